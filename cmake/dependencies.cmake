@@ -1,0 +1,23 @@
+# Components are named one by one: asking for all of ITK or VTK links hundreds of libraries.
+
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
+find_package(hwy REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C)
+
+find_package(ITK REQUIRED COMPONENTS ITKCommon ITKMesh)
+add_library(surfheat_itk_mesh INTERFACE)
+target_include_directories(surfheat_itk_mesh SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})
+target_link_libraries(surfheat_itk_mesh INTERFACE ITKCommon ITKMesh)
+
+find_package(ITK REQUIRED COMPONENTS ITKIOImageBase ITKIONIFTI ITKIONRRD ITKIOMeta)
+add_library(surfheat_itk_io INTERFACE)
+target_include_directories(surfheat_itk_io SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})
+target_link_libraries(surfheat_itk_io INTERFACE ${ITK_LIBRARIES})
+
+find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOLegacy IOXML)

@@ -1,0 +1,9 @@
+# One library a subject, so that each links only the heavy dependency that it needs.
+
+surfheat_add_library(surfheat_io_text text/*.cpp)
+target_link_libraries(surfheat_io_text PUBLIC surfheat_mesh)
+
+add_subdirectory(config)
+add_subdirectory(image)
+add_subdirectory(mesh)
+add_subdirectory(result)

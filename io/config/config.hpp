@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/geometry/geometry_source.hpp"
+#include "io/result/result_format.hpp"
+#include "sim/model/problem.hpp"
+#include "sim/model/solver_settings.hpp"
+
+namespace surfheat {
+
+struct OutputSettings {
+  std::filesystem::path directory;
+  std::vector<ResultFormat> formats{ResultFormat::vtkhdf, ResultFormat::xdmf};
+  std::vector<std::string> fields{"temperature"};
+};
+
+/// A config file, checked and with its defaults filled in. Paths are ready to open.
+struct Config {
+  GeometrySource geometry;
+  Problem problem;
+  SolverSettings solver;
+  OutputSettings output;
+
+  /// The file's settings with overrides and defaults applied, as a JSON object of the same shape.
+  std::string resolved_json;
+
+  /// Where a dotted key ("probes.0.point") was set, for messages: "liver.toml:12", "--set". For a
+  /// key that was not set, the place of its nearest parent that was, or else the file's name.
+  std::string place_of(const std::string& key) const;
+
+  std::filesystem::path file;
+  std::map<std::string, std::string> places;
+};
+
+/// Reads `file`, then applies each "KEY=VALUE" of `overrides`. Throws InputError, with the file,
+/// line, key and what was expected. It writes nothing, and does not open the geometry.
+Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
+                   Notices& notices);
+
+}  // namespace surfheat

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "mesh/coordinates.hpp"
+#include "mesh/mask/selection.hpp"
+
+namespace surfheat {
+
+/// A mask or a mesh file, and how to make a surface of it: a config's [geometry], or the options of
+/// `convert`. What the user did not say is empty.
+struct GeometrySource {
+  std::filesystem::path file;
+  Selection selection;
+  /// Keep only the surface part of greatest area.
+  bool largest_part = false;
+  std::optional<bool> smooth;
+  std::optional<bool> open;
+  /// Names the coordinates; it never rescales them.
+  std::optional<LengthUnit> unit;
+  std::optional<Space> space;
+  /// Replaces an image's voxel size.
+  std::optional<Vec3> spacing;
+  /// Refine until no edge is longer.
+  std::optional<double> max_edge;
+  /// Vertices of a mesh this close conduct as one. Zero joins only equal points, and a negative
+  /// value none. By default it follows the rounding of the file's coordinates.
+  std::optional<double> join_tolerance;
+};
+
+}  // namespace surfheat

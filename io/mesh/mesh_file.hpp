@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+
+#include "mesh/notices.hpp"
+#include "mesh/surface.hpp"
+
+namespace surfheat {
+
+/// Whether the name, or for formats without an extension the first bytes, say that it is a mesh.
+bool is_mesh_file(const std::filesystem::path& file);
+
+/// The surface in the file's own coordinates and vertex order. It has at least one triangle, and
+/// all its indices and coordinates are valid. Throws InputError.
+Surface read_mesh(const std::filesystem::path& file, Notices& notices);
+
+struct MeshWriteOptions {
+  /// Text, where the format has both forms.
+  bool ascii = false;
+};
+
+/// Throws InputError, listing the formats, unless `write_mesh` knows the one that `file` names.
+void require_writable_mesh_format(const std::filesystem::path& file);
+
+/// Writes the format that the name asks for, whole or not at all, and warns of what it cannot hold.
+void write_mesh(const std::filesystem::path& file, const Surface& surface,
+                const MeshWriteOptions& options, Notices& notices);
+
+}  // namespace surfheat

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace surfheat {
+
+enum class ResultFormat { vtkhdf, xdmf, pvd };
+
+/// The words for each format in configs, in the order of the enumerators.
+constexpr std::array<std::string_view, 3> names_of(ResultFormat /*format*/) {
+  return {"vtkhdf", "xdmf", "pvd"};
+}
+
+/// Rises when a stored result changes in a way that an older reader would misread.
+inline constexpr int result_format_version = 1;
+
+}  // namespace surfheat

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/result/result_format.hpp"
+#include "mesh/surface.hpp"
+
+namespace surfheat {
+
+/// Writes a time series on one surface. After each `append`, the files on disk are whole and hold
+/// every frame so far.
+class ResultWriter {
+ public:
+  virtual ~ResultWriter() = default;
+
+  /// `fields` are in the order of the names given at opening, with a value for each vertex.
+  virtual void append(double time, const std::vector<std::span<const double>>& fields) = 0;
+
+  /// Closes the files, and throws if that fails.
+  virtual void finish() = 0;
+};
+
+/// Starts result.vtkhdf, result.xdmf and result.pvd, as `formats` asks, in a folder that exists.
+/// The surface's arrays are stored once, beside the mesh. `surface` must outlive the writer.
+std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
+                                          const Surface& surface,
+                                          const std::vector<std::string>& field_names,
+                                          const std::vector<ResultFormat>& formats);
+
+}  // namespace surfheat

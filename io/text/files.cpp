@@ -1,0 +1,92 @@
+#include "io/text/files.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <system_error>
+
+#include "mesh/input_error.hpp"
+#include "mesh/words.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string last_system_error() {
+  return std::generic_category().message(errno);
+}
+
+}  // namespace
+
+void require_readable(const fs::path& file) {
+  if (access(file.c_str(), R_OK) != 0) {
+    throw InputError(file, "cannot be read: " + last_system_error());
+  }
+  if (fs::is_directory(file)) {
+    throw InputError(file, "is a folder, where a file was expected");
+  }
+}
+
+std::string read_bytes(const fs::path& file) {
+  require_readable(file);
+  std::ifstream stream(file, std::ios::binary);
+  std::string bytes;
+  // In blocks, because a pipe has no size.
+  std::string block(std::size_t{1} << 16, '\0');
+  if (fs::is_regular_file(file)) {
+    bytes.reserve(fs::file_size(file));
+  }
+  while (stream.read(block.data(), std::ssize(block)) || stream.gcount() > 0) {
+    bytes.append(block, 0, stream.gcount());
+  }
+  if (!stream.eof()) {
+    throw InputError(file, "cannot be read: " + last_system_error());
+  }
+  return bytes;
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.starts_with(mark) ? text.substr(mark.size()) : text;
+}
+
+bool has_extension(const fs::path& file, std::string_view extension) {
+  return lower_case(file.filename().string()).ends_with(extension);
+}
+
+void replace_file(const fs::path& file, const std::function<void(const fs::path&)>& write) {
+  const fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
+  if (access(folder.c_str(), W_OK) != 0) {
+    throw InputError(file, fmt::format("cannot be written in folder {}: {}", folder.string(),
+                                       last_system_error()));
+  }
+  if (fs::is_directory(file)) {
+    throw InputError(file, "is a folder, where a file is to be written");
+  }
+  const fs::path temporary = folder / fmt::format(".{}.{}", getpid(), file.filename().string());
+  try {
+    write(temporary);
+    fs::rename(temporary, file);
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove(temporary, ignored);
+    throw;
+  }
+}
+
+void write_bytes(const fs::path& file, std::string_view bytes) {
+  replace_file(file, [&](const fs::path& temporary) {
+    std::ofstream stream(temporary, std::ios::binary);
+    stream.write(bytes.data(), std::ssize(bytes));
+    stream.close();
+    if (!stream) {
+      throw std::runtime_error(
+          fmt::format("{}: cannot be written: {}", file.string(), last_system_error()));
+    }
+  });
+}
+
+}  // namespace surfheat

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "mesh/buckets.hpp"
+#include "mesh/triangle_mesh.hpp"
+
+namespace surfheat {
+
+struct Neighbour {
+  Index vertex = 0;
+  double weight = 0;
+};
+
+/// Linear finite elements with lumped mass. The Laplace-Beltrami operator at vertex i is
+///
+///     (1 / area[i]) * sum over neighbours j of weight_ij * (u[j] - u[i]),
+///
+/// which is negative semi-definite: the stiffness matrix K has K_ij = -weight_ij, and rows that sum
+/// to zero.
+struct CotangentOperator {
+  /// For each vertex, its neighbours in rising order. weight_ij is half the sum of the cotangents
+  /// of the angles that face the edge, and equals weight_ji bit for bit.
+  Buckets<Neighbour> neighbours;
+  /// The lumped mass, in the mesh's unit squared. It sums to the mesh's area.
+  std::vector<double> area;
+};
+
+/// A triangle known by its edge lengths alone: `lengths[k]` faces corner `vertices[k]`.
+struct IntrinsicTriangle {
+  Triangle vertices{};
+  std::array<double, 3> lengths{};
+  /// Scales its weights and its area: one half on each sheet of a double cover.
+  double share = 1;
+};
+
+/// Triangles without area add nothing. A vertex may stand at several corners of one triangle.
+CotangentOperator cotangent_operator(Index vertex_count,
+                                     const std::vector<IntrinsicTriangle>& triangles);
+
+/// On the mesh's own triangles, so an edge that is not Delaunay gets a negative weight.
+CotangentOperator cotangent_operator(const TriangleMesh& mesh);
+
+/// K_ii / M_ii for each vertex, per unit squared, and zero where it has no area. The stiffest
+/// vertex sets the cost of explicit steps.
+std::vector<double> vertex_stiffness(const CotangentOperator& cotangent);
+
+}  // namespace surfheat

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "mesh/mask/selection.hpp"
+#include "mesh/surface.hpp"
+
+namespace surfheat {
+
+struct ExtractionOptions {
+  /// Remove the voxels' staircase.
+  bool smooth = true;
+  /// Leave the surface open where the image's border cuts the object, instead of closing it there.
+  bool open = false;
+  /// Keep only the part of greatest area.
+  bool largest_part = false;
+};
+
+/// The boundary of the mask in LPS, facing outward. Voxels connect through faces. Where the mask
+/// has labels, point array "label" gives each vertex's. The caller sets the unit.
+Surface extract_surface(const Mask& mask, const ExtractionOptions& options);
+
+}  // namespace surfheat

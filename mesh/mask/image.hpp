@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "kernels/vec3.hpp"
+#include "mesh/coordinates.hpp"
+
+namespace surfheat {
+
+/// Where an image's voxels lie, in LPS. The first index runs fastest in memory.
+struct ImageGrid {
+  std::array<int, 3> size{};
+  /// The centre of voxel (0, 0, 0).
+  Vec3 origin;
+  /// The step from one voxel to the next along each index: spacing times direction. The three may
+  /// be oblique, skewed or left-handed.
+  std::array<Vec3, 3> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+
+  std::size_t voxel_count() const { return static_cast<std::size_t>(size[0]) * size[1] * size[2]; }
+  std::size_t offset(int i, int j, int k) const {
+    return (static_cast<std::size_t>(k) * size[1] + j) * size[0] + i;
+  }
+  Vec3 position(const Vec3& index) const {
+    return origin + index.x * axes[0] + index.y * axes[1] + index.z * axes[2];
+  }
+  Vec3 spacing() const { return {norm(axes[0]), norm(axes[1]), norm(axes[2])}; }
+  /// Negative for a left-handed grid.
+  double signed_voxel_volume() const { return dot(axes[0], cross(axes[1], axes[2])); }
+};
+
+/// One value a voxel, in a type that holds the file's values exactly, with any scaling applied.
+using Voxels =
+    std::variant<std::vector<std::uint8_t>, std::vector<std::int16_t>, std::vector<std::uint16_t>,
+                 std::vector<std::int32_t>, std::vector<float>, std::vector<double>>;
+
+/// A named structure of a segmentation: the voxels of one layer that hold one label.
+struct Segment {
+  std::string name;
+  std::int64_t label = 0;
+  int layer = 0;
+};
+
+struct Image {
+  ImageGrid grid;
+  /// One layer, unless the file is a segmentation whose segments overlap.
+  std::vector<Voxels> layers;
+  std::vector<Segment> segments;
+  /// Empty where the file does not tell and its kind has no convention.
+  std::optional<LengthUnit> unit;
+  /// False where the file gives no voxel size, so that the grid's is a placeholder.
+  bool has_spacing = true;
+};
+
+}  // namespace surfheat

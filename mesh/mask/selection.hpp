@@ -1,0 +1,41 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "mesh/mask/image.hpp"
+#include "mesh/notices.hpp"
+
+namespace surfheat {
+
+/// A label's number, or a segment's name.
+using LabelChoice = std::variant<std::int64_t, std::string>;
+
+/// Which voxels of an image make the object. With neither member, every non-zero voxel does.
+struct Selection {
+  std::vector<LabelChoice> labels;
+  /// Voxels at or above this value.
+  std::optional<double> threshold;
+};
+
+/// The selected voxels, cropped to their bounding box.
+struct Mask {
+  /// The cropped grid: its voxels lie where they lay in the image.
+  ImageGrid grid;
+  /// 1 inside the object, 0 outside.
+  std::vector<std::uint8_t> inside;
+  /// Each inside voxel's label, where the selection holds several labels; else empty.
+  std::vector<std::int64_t> labels;
+  /// Whether the box's low and high face along each axis is the image's own border.
+  std::array<std::array<bool, 2>, 3> at_image_border{};
+};
+
+/// Throws InputError, without the file's name, for a selection that is empty or makes no sense for
+/// this image.
+Mask select_voxels(const Image& image, const Selection& selection, Notices& notices);
+
+}  // namespace surfheat

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <limits>
+#include <vector>
+
+#include "mesh/triangle_mesh.hpp"
+
+namespace surfheat {
+
+/// An axis-aligned box. It starts empty.
+struct Bounds {
+  static constexpr double far = std::numeric_limits<double>::infinity();
+
+  Vec3 min{far, far, far};
+  Vec3 max{-far, -far, -far};
+
+  void include(const Vec3& point);
+  void include(const Bounds& other);
+  Vec3 size() const { return max - min; }
+  Vec3 centre() const { return 0.5 * (min + max); }
+};
+
+/// The box around the points that triangles use.
+Bounds bounds_of(const TriangleMesh& mesh);
+
+/// Along the triangle's normal, and as long as its area.
+inline Vec3 area_vector(const std::array<Vec3, 3>& corners) {
+  return 0.5 * cross(corners[1] - corners[0], corners[2] - corners[0]);
+}
+
+inline double triangle_area(const std::array<Vec3, 3>& corners) {
+  return norm(area_vector(corners));
+}
+
+inline Vec3 triangle_centroid(const std::array<Vec3, 3>& corners) {
+  return (corners[0] + corners[1] + corners[2]) / 3;
+}
+
+double surface_area(const TriangleMesh& mesh);
+
+/// The solid inside a closed mesh. The volume is positive when the triangles face outward.
+struct EnclosedVolume {
+  double volume = 0;
+  Vec3 centroid;
+};
+
+EnclosedVolume enclosed_volume(const TriangleMesh& mesh);
+
+/// Unit normals by the triangles' winding, weighted by area; zero at an unused vertex.
+std::vector<Vec3> vertex_normals(const TriangleMesh& mesh);
+
+}  // namespace surfheat

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <numeric>
+#include <vector>
+
+#include "mesh/surface.hpp"
+
+namespace surfheat {
+
+/// Sets of indices that can be merged. The lowest member stands for each set.
+class DisjointSets {
+ public:
+  explicit DisjointSets(Index count) : parent_(count) {
+    std::iota(parent_.begin(), parent_.end(), 0);
+  }
+
+  Index find(Index item) {
+    while (parent_[item] != item) {
+      item = parent_[item] = parent_[parent_[item]];
+    }
+    return item;
+  }
+
+  void merge(Index a, Index b) {
+    const Index root_a = find(a);
+    const Index root_b = find(b);
+    parent_[std::max(root_a, root_b)] = std::min(root_a, root_b);
+  }
+
+ private:
+  std::vector<Index> parent_;
+};
+
+/// The pieces of a mesh that hang together through shared vertices, by their lowest vertex.
+struct Parts {
+  Index count = 0;
+  /// `no_index` for a vertex that no triangle uses.
+  std::vector<Index> of_vertex;
+
+  Index of(const Triangle& triangle) const { return of_vertex[triangle[0]]; }
+};
+
+Parts find_parts(const TriangleMesh& mesh);
+
+std::vector<double> part_areas(const TriangleMesh& mesh, const Parts& parts);
+
+/// The flagged triangles and the vertices that they use, both in their old order, with their share
+/// of the arrays and groups.
+Surface keep_triangles(const Surface& surface, const std::vector<bool>& keep);
+
+}  // namespace surfheat

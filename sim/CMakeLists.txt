@@ -1,0 +1,2 @@
+surfheat_add_library(surfheat_model model/*.cpp)
+target_link_libraries(surfheat_model PUBLIC surfheat_mesh)

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+
+/// A setting that proves wrong only beside the geometry: a probe far from the surface, say.
+/// Whoever read the config adds the file and line, by the key.
+class SettingError : public InputError {
+ public:
+  /// `key` is the config's dotted path, with list items by index: "probes.0.point".
+  SettingError(const std::string& key, const std::string& cause)
+      : InputError(key + ": " + cause), key_size_(key.size()) {}
+
+  std::string key() const { return {what(), key_size_}; }
+
+ private:
+  std::size_t key_size_;
+};
+
+}  // namespace surfheat

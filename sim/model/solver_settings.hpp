@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+
+#include "kernels/backend_options.hpp"
+
+namespace surfheat {
+
+enum class BackendChoice { automatic, cuda, cpu };
+enum class Method { automatic, chebyshev, euler };
+
+/// How a problem is solved. No choice here changes the answer by more than the tolerance, except a
+/// fixed Euler step.
+struct SolverSettings {
+  BackendChoice backend = BackendChoice::automatic;
+  CudaKernel kernel = CudaKernel::automatic;
+  Precision precision = Precision::float64;
+  Method method = Method::automatic;
+  /// Bounds the accumulated time error at any vertex, as a share of the temperatures' span.
+  double tolerance = 1e-4;
+};
+
+/// The words for each choice in configs and summaries, in the order of its enumerators.
+constexpr std::array<std::string_view, 3> names_of(BackendChoice /*choice*/) {
+  return {"auto", "cuda", "cpu"};
+}
+constexpr std::array<std::string_view, 3> names_of(CudaKernel /*choice*/) {
+  return {"auto", "texture", "plain"};
+}
+constexpr std::array<std::string_view, 2> names_of(Precision /*choice*/) {
+  return {"float64", "float32"};
+}
+constexpr std::array<std::string_view, 3> names_of(Method /*choice*/) {
+  return {"auto", "chebyshev", "euler"};
+}
+
+template <class Choice>
+  requires requires(Choice choice) { names_of(choice); }
+constexpr std::string_view name_of(Choice choice) {
+  return names_of(choice).at(static_cast<std::size_t>(choice));
+}
+
+}  // namespace surfheat

@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+surfheat_add_library(surfheat_test_support support/*.cpp)
+target_link_libraries(surfheat_test_support PUBLIC surfheat_mesh GTest::gtest)
+set_source_files_properties(support/files.cpp
+                            PROPERTIES COMPILE_DEFINITIONS "SURFHEAT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
+
+# surfheat_add_tests(FOLDER LIBRARY...): the program test-FOLDER, from the files in tests/FOLDER.
+function(surfheat_add_tests folder)
+  string(REPLACE "/" "-" target "test-${folder}")
+  surfheat_add_program(${target} ${folder}/*.cpp)
+  target_link_libraries(${target} PRIVATE ${ARGN} surfheat_test_support GTest::gtest_main)
+  # Assertion macros take twice as long to optimise fully, and the work is in the libraries.
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O1>")
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
+endfunction()
+
+surfheat_add_tests(mesh surfheat_mesh)
