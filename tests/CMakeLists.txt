@@ -17,3 +17,4 @@ function(surfheat_add_tests folder)
 endfunction()
 
 surfheat_add_tests(mesh surfheat_mesh)
+surfheat_add_tests(model surfheat_model)

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "kernels/bytecode.hpp"
+
+namespace surfheat::expression {
+
+/// Bytecode for `text`, with its constant parts worked out, that fits the interpreter's stack.
+/// Throws InputError, showing the place and saying what to write.
+std::vector<Instruction> compile(std::string_view text, std::span<const Variable> allowed);
+
+}  // namespace surfheat::expression
