@@ -18,3 +18,4 @@ endfunction()
 
 surfheat_add_tests(mesh surfheat_mesh)
 surfheat_add_tests(model surfheat_model)
+surfheat_add_tests(io/text surfheat_io_text)

@@ -1,0 +1,109 @@
+#include "io/text/gzip.hpp"
+
+#include <fmt/format.h>
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+constexpr std::size_t block_size = std::size_t{1} << 16;
+
+/// Calls `step` (inflate or deflate) once, and drops from `in` and `out` what it has used.
+template <class Step>
+int advance(z_stream& stream, std::string_view& in, std::span<char>& out, const Step& step) {
+  constexpr std::size_t most = std::size_t{1} << 30;  // zlib counts in 32 bits.
+  const auto in_size = static_cast<uInt>(std::min(in.size(), most));
+  const auto out_size = static_cast<uInt>(std::min(out.size(), most));
+  stream.next_in = reinterpret_cast<const Bytef*>(in.data());
+  stream.avail_in = in_size;
+  stream.next_out = reinterpret_cast<Bytef*>(out.data());
+  stream.avail_out = out_size;
+  const int status = step(&stream, in_size == in.size() ? Z_FINISH : Z_NO_FLUSH);
+  in.remove_prefix(in_size - stream.avail_in);
+  out = out.subspan(out_size - stream.avail_out);
+  return status;
+}
+
+}  // namespace
+
+bool is_gzip(std::string_view bytes) {
+  return bytes.starts_with("\x1f\x8b");
+}
+
+struct Inflater::Stream : z_stream {};
+
+Inflater::Inflater(std::filesystem::path file, std::string_view packed)
+    : file_(std::move(file)), packed_(packed), stream_(std::make_unique<Stream>()) {
+  constexpr int either_wrapper = 32;
+  if (inflateInit2(stream_.get(), MAX_WBITS + either_wrapper) != Z_OK) {
+    throw std::bad_alloc();
+  }
+}
+
+Inflater::~Inflater() {
+  inflateEnd(stream_.get());
+}
+
+std::size_t Inflater::read(std::span<char> out) {
+  const std::size_t wanted = out.size();
+  while (!out.empty() && !ended_) {
+    const int status = advance(*stream_, packed_, out, inflate);
+    if (status == Z_STREAM_END) {
+      ended_ = !is_gzip(packed_);
+      inflateReset(stream_.get());
+    } else if (status != Z_OK && status != Z_BUF_ERROR) {
+      throw InputError(file_, fmt::format("its compressed data is corrupt ({})",
+                                          stream_->msg != nullptr ? stream_->msg : zError(status)));
+    } else if (packed_.empty() && !out.empty()) {
+      throw InputError(file_, "is truncated: its compressed data ends early");
+    }
+  }
+  return wanted - out.size();
+}
+
+std::size_t Inflater::finish() {
+  std::string block(block_size, '\0');
+  std::size_t passed = 0;
+  while (!ended_) {
+    passed += read(block);
+  }
+  return passed;
+}
+
+std::string inflated(const std::filesystem::path& file, std::string_view packed) {
+  Inflater inflater(file, packed);
+  std::string bytes;
+  std::string block(block_size, '\0');
+  while (const std::size_t size = inflater.read(block)) {
+    bytes.append(block, 0, size);
+  }
+  return bytes;
+}
+
+std::string deflated(std::string_view bytes, DeflateWrapper wrapper) {
+  const int window_bits = MAX_WBITS + (wrapper == DeflateWrapper::gzip ? 16 : 0);
+  constexpr int memory_level = 8;
+  z_stream stream{};
+  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, window_bits, memory_level,
+                   Z_DEFAULT_STRATEGY) != Z_OK) {
+    throw std::bad_alloc();
+  }
+  const std::unique_ptr<z_stream, decltype(&deflateEnd)> closer(&stream, deflateEnd);
+  std::string packed;
+  std::string block(block_size, '\0');
+  for (int status = Z_OK; status != Z_STREAM_END;) {
+    std::span<char> room(block);
+    status = advance(stream, bytes, room, deflate);
+    packed.append(block, 0, block.size() - room.size());
+  }
+  return packed;
+}
+
+}  // namespace surfheat

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace surfheat {
+
+/// Whether the bytes start as a gzip file does.
+bool is_gzip(std::string_view bytes);
+
+/// Deflate cannot pack more than this many bytes into one: a bound on what a header may claim.
+inline constexpr std::size_t max_inflation = 1032;
+
+/// Unpacks gzip (of one member or several) or zlib data piece by piece. Data that is cut short,
+/// damaged or fails its checksum throws an InputError that names `file`.
+class Inflater {
+ public:
+  /// `packed` must outlive the inflater.
+  Inflater(std::filesystem::path file, std::string_view packed);
+  ~Inflater();
+  Inflater(const Inflater&) = delete;
+  Inflater& operator=(const Inflater&) = delete;
+
+  /// Fills `out` and returns its size, or less once the data has ended.
+  std::size_t read(std::span<char> out);
+
+  /// Passes over what is left, which verifies the checksum. Returns how many bytes that was.
+  std::size_t finish();
+
+ private:
+  struct Stream;
+
+  std::filesystem::path file_;
+  std::string_view packed_;
+  std::unique_ptr<Stream> stream_;
+  bool ended_ = false;
+};
+
+/// All that `packed` holds, as an Inflater gives it.
+std::string inflated(const std::filesystem::path& file, std::string_view packed);
+
+enum class DeflateWrapper { gzip, zlib };
+
+/// Packed for speed rather than size.
+std::string deflated(std::string_view bytes, DeflateWrapper wrapper);
+
+}  // namespace surfheat

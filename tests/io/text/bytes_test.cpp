@@ -1,0 +1,72 @@
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "io/text/binary.hpp"
+#include "io/text/gzip.hpp"
+#include "tests/support/messages.hpp"
+
+namespace surfheat {
+namespace {
+
+using namespace std::string_view_literals;
+using test::refuses;
+
+// What `printf heat | gzip -n` gives.
+constexpr std::string_view gzip_of_heat =
+    "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\x03\xcb\x48\x4d\x2c\x01\x00\xf8\xe6\x44\xba\x04\x00\x00\x00"sv;
+
+TEST(Gzip, ReadsEveryMemberOfAFile) {
+  EXPECT_TRUE(is_gzip(gzip_of_heat));
+  EXPECT_EQ(inflated("a.gz", gzip_of_heat), "heat");
+  EXPECT_EQ(inflated("a.gz", std::string(gzip_of_heat).append(gzip_of_heat)), "heatheat");
+}
+
+TEST(Gzip, RefusesEveryTruncationAndAWrongChecksum) {
+  for (std::size_t size = 0; size < gzip_of_heat.size(); ++size) {
+    EXPECT_TRUE(
+        refuses([&] { inflated("a.gz", gzip_of_heat.substr(0, size)); }, {"a.gz", "truncated"}));
+  }
+  std::string damaged(gzip_of_heat);
+  damaged[damaged.size() - 6] ^= 1;
+  EXPECT_TRUE(refuses([&] { inflated("a.gz", damaged); }, {"a.gz", "corrupt"}));
+}
+
+TEST(Gzip, PacksAndUnpacksPieceByPiece) {
+  std::string bytes(300'000, '\0');
+  std::mt19937 random(bytes.size());
+  std::ranges::generate(bytes, [&] { return static_cast<char>(random() % 16); });
+  for (const DeflateWrapper wrapper : {DeflateWrapper::gzip, DeflateWrapper::zlib}) {
+    const std::string packed = deflated(bytes, wrapper);
+    EXPECT_EQ(is_gzip(packed), wrapper == DeflateWrapper::gzip);
+    EXPECT_EQ(inflated("a", packed), bytes);
+    Inflater inflater("a", packed);
+    std::string start(100, '\0');
+    EXPECT_EQ(inflater.read(start), 100);
+    EXPECT_EQ(start, bytes.substr(0, 100));
+    EXPECT_EQ(inflater.finish(), bytes.size() - 100);
+  }
+}
+
+TEST(Binary, ReadsAndWritesEitherByteOrder) {
+  for (const auto& [order, bytes] : {std::pair{std::endian::big, "\xff\xfe\x3f\xc0\0\0"sv},
+                                     std::pair{std::endian::little, "\xfe\xff\0\0\xc0\x3f"sv}}) {
+    BinaryReader reader("a", bytes, order);
+    EXPECT_EQ(reader.read<std::int16_t>(), -2);
+    EXPECT_EQ(reader.read(ScalarType::float32), 1.5);
+    std::string written;
+    BinaryWriter writer(written, order);
+    writer.write(-2, ScalarType::int16);
+    writer.write(1.5F);
+    EXPECT_EQ(written, bytes);
+  }
+}
+
+TEST(Binary, RefusesToPassTheEnd) {
+  BinaryReader reader("a.bin", "abc", std::endian::little);
+  EXPECT_TRUE(refuses([&] { reader.read<float>(); }, {"a.bin", "truncated"}));
+  EXPECT_TRUE(refuses([&] { reader.require(std::uint64_t{1} << 63, 2, "points"); }, {"points"}));
+}
+
+}  // namespace
+}  // namespace surfheat
