@@ -28,7 +28,8 @@ struct Mask {
   ImageGrid grid;
   /// 1 inside the object, 0 outside.
   std::vector<std::uint8_t> inside;
-  /// Each inside voxel's label, where the selection holds several labels; else empty.
+  /// Each inside voxel's label, where the selection holds several labels; else empty. Where
+  /// segments overlap, the later layer's counts.
   std::vector<std::int64_t> labels;
   /// Whether the box's low and high face along each axis is the image's own border.
   std::array<std::array<bool, 2>, 3> at_image_border{};

@@ -1,0 +1,156 @@
+#include "mesh/mask/contents.hpp"
+
+#include <cmath>
+#include <limits>
+#include <map>
+#include <mutex>
+#include <type_traits>
+#include <unordered_map>
+#include <utility>
+
+namespace surfheat {
+namespace {
+
+struct ValueTally {
+  double min = std::numeric_limits<double>::infinity();
+  double max = -std::numeric_limits<double>::infinity();
+  std::size_t nans = 0;
+  std::size_t fractions = 0;
+  std::size_t non_zeros = 0;
+  /// Pairs of consecutive voxels that differ, with neither of them zero.
+  std::size_t changes = 0;
+};
+
+ValueTally operator+(const ValueTally& a, const ValueTally& b) {
+  return {std::min(a.min, b.min),    std::max(a.max, b.max),    a.nans + b.nans,
+          a.fractions + b.fractions, a.non_zeros + b.non_zeros, a.changes + b.changes};
+}
+
+// Free of branches, so that it is vectorised.
+template <class Value>
+ValueTally tally_block(const Value* values, int count) {
+  Value low = std::numeric_limits<Value>::max();
+  Value high = std::numeric_limits<Value>::lowest();
+  int nans = 0;
+  int fractions = 0;
+  int non_zeros = 0;
+  for (int i = 0; i < count; ++i) {
+    const Value value = values[i];
+    low = value < low ? value : low;
+    high = value > high ? value : high;
+    non_zeros += int{value != 0};
+    if constexpr (std::is_floating_point_v<Value>) {
+      nans += int{std::isnan(value)};
+      fractions += int{std::trunc(value) < value};
+    }
+  }
+  int changes = 0;
+  for (int i = 1; i < count; ++i) {
+    changes += int{values[i] > 0} & int{values[i - 1] > 0} & int{values[i] != values[i - 1]};
+  }
+  return {static_cast<double>(low),
+          static_cast<double>(high),
+          static_cast<std::size_t>(nans),
+          static_cast<std::size_t>(fractions),
+          static_cast<std::size_t>(non_zeros - nans),
+          static_cast<std::size_t>(changes)};
+}
+
+template <class Value>
+ValueTally tally_values(const std::vector<Value>& values) {
+  ValueTally total;
+  std::mutex mutex;
+  parallel_chunks(values.size(), std::size_t{1} << 18, [&](std::size_t begin, std::size_t end) {
+    const ValueTally block = tally_block(&values[begin], static_cast<int>(end - begin));
+    const std::scoped_lock lock(mutex);
+    total = total + block;
+  });
+  return total;
+}
+
+using LabelsByLayer = std::map<std::pair<int, std::int64_t>, LabelContents>;
+
+template <class Value>
+void count_layer(const std::vector<Value>& values, const std::array<int, 3>& size, int layer,
+                 LabelsByLayer& labels) {
+  std::mutex mutex;
+  parallel_rows(size, [&](std::size_t first_row, std::size_t end_row) {
+    std::unordered_map<std::int64_t, LabelContents> found;
+    for (std::size_t row = first_row; row < end_row; ++row) {
+      for_each_run(&values[row * size[0]], size[0], [&](Value value, int begin, int end) {
+        if (!std::isnan(value)) {
+          LabelContents& contents = found[static_cast<std::int64_t>(value)];
+          contents.voxels += end - begin;
+          contents.box.include(box_in_row(size, row, begin, end));
+        }
+      });
+    }
+    const std::scoped_lock lock(mutex);
+    for (const auto& [label, contents] : found) {
+      LabelContents& total = labels[{layer, label}];
+      total.voxels += contents.voxels;
+      total.box.include(contents.box);
+    }
+  });
+}
+
+bool touches_border(const VoxelBox& box, const std::array<int, 3>& size) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box.begin[axis] == 0 || box.end[axis] == size[axis]) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+ValueSummary summarise_values(const Image& image) {
+  ValueTally tally;
+  for (const Voxels& layer : image.layers) {
+    tally = tally + std::visit([](const auto& values) { return tally_values(values); }, layer);
+  }
+  if (tally.min > tally.max) {
+    tally.min = tally.max = std::numeric_limits<double>::quiet_NaN();
+  }
+  // Beyond this, a double no longer tells whole numbers apart.
+  constexpr double largest_label = 0x1p53;
+  // Fewer changes than this say nothing about the kind of image.
+  constexpr std::size_t telling_changes = 1000;
+  const bool whole = tally.fractions == 0 && !(tally.min < 0) && !(tally.max > largest_label);
+  const bool noisy = tally.changes > std::max(telling_changes, tally.non_zeros / 2);
+  return {tally.min, tally.max, tally.nans, whole, whole && (!noisy || !image.segments.empty())};
+}
+
+std::vector<LabelContents> count_labels(const Image& image) {
+  LabelsByLayer found;
+  for (int layer = 0; layer < std::ssize(image.layers); ++layer) {
+    std::visit([&](const auto& values) { count_layer(values, image.grid.size, layer, found); },
+               image.layers[layer]);
+  }
+  for (const Segment& segment : image.segments) {
+    found[{segment.layer, segment.label}].name = segment.name;
+  }
+  const double voxel_volume = std::abs(image.grid.signed_voxel_volume());
+  std::vector<LabelContents> labels;
+  labels.reserve(found.size());
+  for (auto& [key, contents] : found) {
+    contents.layer = key.first;
+    contents.label = key.second;
+    contents.volume = static_cast<double>(contents.voxels) * voxel_volume;
+    contents.touches_border = touches_border(contents.box, image.grid.size);
+    labels.push_back(std::move(contents));
+  }
+  return labels;
+}
+
+ImageContents describe_contents(const Image& image) {
+  ImageContents contents{summarise_values(image), {}};
+  if (contents.values.holds_labels) {
+    contents.labels = count_labels(image);
+    std::erase_if(contents.labels, [](const LabelContents& entry) { return entry.label == 0; });
+  }
+  return contents;
+}
+
+}  // namespace surfheat

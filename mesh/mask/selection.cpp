@@ -1,0 +1,201 @@
+#include "mesh/mask/selection.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <map>
+#include <mutex>
+#include <set>
+#include <type_traits>
+
+#include "mesh/input_error.hpp"
+#include "mesh/mask/contents.hpp"
+#include "mesh/mask/label_choice.hpp"
+#include "mesh/mask/voxel_rows.hpp"
+
+namespace surfheat {
+namespace {
+
+/// A mask over `box` with nothing inside yet.
+Mask blank_mask(const ImageGrid& grid, const VoxelBox& box) {
+  Mask mask{grid};
+  Vec3 corner;
+  for (int axis = 0; axis < 3; ++axis) {
+    corner[axis] = box.begin[axis];
+    mask.grid.size[axis] = box.end[axis] - box.begin[axis];
+    mask.at_image_border[axis] = {box.begin[axis] == 0, box.end[axis] == grid.size[axis]};
+  }
+  mask.grid.origin = grid.position(corner);
+  mask.inside.resize(mask.grid.voxel_count());
+  return mask;
+}
+
+/// Calls `body(row, offset)` in parallel with each row of the layer that lies in `box`, and that
+/// row's offset in the mask.
+template <class Body>
+void for_rows_in_box(const ImageGrid& grid, const Voxels& layer, const VoxelBox& box,
+                     const ImageGrid& cropped, const Body& body) {
+  parallel_rows(cropped.size, [&](std::size_t first_row, std::size_t end_row) {
+    for (std::size_t row = first_row; row < end_row; ++row) {
+      const auto [i, j, k] = box_in_row(cropped.size, row, 0, 0).begin;
+      const std::size_t source = grid.offset(box.begin[0] + i, box.begin[1] + j, box.begin[2] + k);
+      std::visit([&](const auto& values) { body(&values[source], row * cropped.size[0]); }, layer);
+    }
+  });
+}
+
+/// Single-precision voxels meet the threshold in their own precision, or a voxel that was set to
+/// 0.7 would fall short of 0.7.
+template <class Value>
+bool reaches(Value value, double threshold) {
+  if constexpr (std::is_same_v<Value, float>) {
+    return value >= static_cast<float>(threshold);
+  } else {
+    return value >= threshold;
+  }
+}
+
+template <class Value>
+VoxelBox box_at_or_above(const std::vector<Value>& values, const std::array<int, 3>& size,
+                         double threshold) {
+  VoxelBox total;
+  std::mutex mutex;
+  parallel_rows(size, [&](std::size_t first_row, std::size_t end_row) {
+    VoxelBox box;
+    for (std::size_t row = first_row; row < end_row; ++row) {
+      const Value* const voxels = &values[row * size[0]];
+      int begin = 0;
+      int end = size[0];
+      while (begin < end && !reaches(voxels[begin], threshold)) {
+        ++begin;
+      }
+      while (begin < end && !reaches(voxels[end - 1], threshold)) {
+        --end;
+      }
+      if (begin < end) {
+        box.include(box_in_row(size, row, begin, end));
+      }
+    }
+    const std::scoped_lock lock(mutex);
+    total.include(box);
+  });
+  return total;
+}
+
+Mask mask_at_or_above(const Image& image, double threshold, const ValueSummary& summary) {
+  VoxelBox box;
+  for (const Voxels& layer : image.layers) {
+    box.include(std::visit(
+        [&](const auto& values) { return box_at_or_above(values, image.grid.size, threshold); },
+        layer));
+  }
+  if (box.empty()) {
+    throw InputError(fmt::format(
+        "no voxel is at or above the threshold {}; the values run from {:.7g} to {:.7g}", threshold,
+        summary.min, summary.max));
+  }
+  Mask mask = blank_mask(image.grid, box);
+  const int length = mask.grid.size[0];
+  for (const Voxels& layer : image.layers) {
+    for_rows_in_box(image.grid, layer, box, mask.grid, [&](const auto* row, std::size_t offset) {
+      std::transform(row, row + length, &mask.inside[offset], &mask.inside[offset],
+                     [threshold](auto value, std::uint8_t inside) -> std::uint8_t {
+                       return inside != 0 || reaches(value, threshold);
+                     });
+    });
+  }
+  return mask;
+}
+
+/// For each layer, the number that the mask gives to each chosen label: the label itself, unless
+/// an earlier layer has taken it.
+std::map<int, std::map<std::int64_t, std::int64_t>> number_labels(std::vector<LabelContents> chosen,
+                                                                  Notices& notices) {
+  std::stable_sort(chosen.begin(), chosen.end(),
+                   [](const auto& a, const auto& b) { return a.layer < b.layer; });
+  std::int64_t highest = 0;
+  for (const LabelContents& entry : chosen) {
+    highest = std::max(highest, entry.label);
+  }
+  std::map<int, std::map<std::int64_t, std::int64_t>> numbers;
+  std::set<std::int64_t> taken;
+  for (const LabelContents& entry : chosen) {
+    const std::int64_t number = taken.insert(entry.label).second ? entry.label : ++highest;
+    if (number != entry.label) {
+      notices.note(
+          fmt::format("segment \"{}\" shares label {} with another layer's, and is labelled {}",
+                      entry.name, entry.label, number));
+    }
+    numbers[entry.layer][entry.label] = number;
+  }
+  return numbers;
+}
+
+Mask mask_of_labels(const Image& image, const std::vector<LabelContents>& chosen,
+                    Notices& notices) {
+  VoxelBox box;
+  for (const LabelContents& entry : chosen) {
+    box.include(entry.box);
+  }
+  Mask mask = blank_mask(image.grid, box);
+  mask.labels.resize(chosen.size() > 1 ? mask.inside.size() : 0);
+  for (const auto& layer : number_labels(chosen, notices)) {
+    const auto& numbers = layer.second;
+    const auto paint_row = [&](const auto* row, std::size_t offset) {
+      for_each_run(row, mask.grid.size[0], [&](auto value, int begin, int end) {
+        const auto found =
+            std::isnan(value) ? numbers.end() : numbers.find(static_cast<std::int64_t>(value));
+        if (found == numbers.end()) {
+          return;
+        }
+        std::fill_n(&mask.inside[offset + begin], end - begin, 1);
+        if (!mask.labels.empty()) {
+          std::fill_n(&mask.labels[offset + begin], end - begin, found->second);
+        }
+      });
+    };
+    for_rows_in_box(image.grid, image.layers[layer.first], box, mask.grid, paint_row);
+  }
+  return mask;
+}
+
+}  // namespace
+
+Mask select_voxels(const Image& image, const Selection& selection, Notices& notices) {
+  if (selection.threshold && !selection.labels.empty()) {
+    throw InputError("give either `labels` (--label) or `threshold` (--threshold), not both");
+  }
+  const ValueSummary values = summarise_values(image);
+  if (std::isnan(values.min)) {
+    throw InputError("the mask is empty: every voxel is NaN");
+  }
+  if (values.nan_voxels > 0) {
+    notices.note(fmt::format("NaN voxels ({}) count as outside", values.nan_voxels));
+  }
+  if (selection.threshold) {
+    if (*selection.threshold <= values.min && values.nan_voxels == 0) {
+      notices.warn(
+          fmt::format("every voxel is at or above the threshold {}, so the object is the image's "
+                      "whole box; the values run from {:.7g} to {:.7g}",
+                      *selection.threshold, values.min, values.max));
+    }
+    return mask_at_or_above(image, *selection.threshold, values);
+  }
+  if (!values.whole) {
+    throw InputError(
+        fmt::format("the image has {} values, from {:.7g} to {:.7g}, which are not labels; give "
+                    "`threshold` (--threshold) to take the voxels at or above a value",
+                    values.min < 0 ? "negative" : "fractional", values.min, values.max));
+  }
+  if (selection.labels.empty() && !values.holds_labels) {
+    notices.warn(
+        fmt::format("every non-zero voxel counts, which merges values from {:.7g} to {:.7g} that "
+                    "look like intensities, not labels; give `threshold` (--threshold)",
+                    values.min, values.max));
+    return mask_at_or_above(image, 1, values);
+  }
+  return mask_of_labels(image, choose_labels(count_labels(image), selection.labels, notices),
+                        notices);
+}
+
+}  // namespace surfheat
