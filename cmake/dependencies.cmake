@@ -14,6 +14,11 @@ find_package(ITK REQUIRED COMPONENTS ITKCommon ITKMesh)
 add_library(surfheat_itk_mesh INTERFACE)
 target_include_directories(surfheat_itk_mesh SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})
 target_link_libraries(surfheat_itk_mesh INTERFACE ITKCommon ITKMesh)
+# Debian's ITK 5.2 has a header that refuses every compiler but GCC, and so clang-tidy too. This skips
+# it, and supplies the one macro that ITK needs from it.
+if(ITK_VERSION VERSION_LESS 5.3)
+  target_compile_definitions(surfheat_itk_mesh INTERFACE ITK_COMPILER_DETECTION_H ITK_NOEXCEPT=noexcept)
+endif()
 
 find_package(ITK REQUIRED COMPONENTS ITKIOImageBase ITKIONIFTI ITKIONRRD ITKIOMeta)
 add_library(surfheat_itk_io INTERFACE)
