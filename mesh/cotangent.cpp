@@ -1,6 +1,7 @@
 #include "mesh/cotangent.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/parallel.hpp"
 #include "mesh/measures.hpp"
@@ -8,29 +9,12 @@
 namespace surfheat {
 namespace {
 
-/// What one triangle adds: `weights[k]` to the edge that faces corner k, and a third of `area` to
-/// each corner.
+/// What the operator needs to know of a triangle. Squared length k faces corner k.
 struct Element {
   Triangle vertices{};
-  std::array<double, 3> weights{};
-  double area = 0;
+  std::array<double, 3> squared_lengths{};
+  double share = 1;
 };
-
-/// cot(angle) = (b^2 + c^2 - a^2) / (4 area), where side a faces the angle.
-Element make_element(const Triangle& vertices, const std::array<double, 3>& squared_lengths,
-                     double area, double share) {
-  Element element{vertices};
-  // Below this the area is rounding noise, and so would be the cotangents.
-  constexpr double flat = 1e-14;
-  if (area > flat * std::ranges::max(squared_lengths)) {
-    element.area = share * area;
-    for (int k = 0; k < 3; ++k) {
-      const double sides = squared_lengths[(k + 1) % 3] + squared_lengths[(k + 2) % 3];
-      element.weights[k] = share * (sides - squared_lengths[k]) / (8 * area);
-    }
-  }
-  return element;
-}
 
 /// Heron's formula in Kahan's arrangement, which stays accurate for needles.
 double area_from_lengths(std::array<double, 3> lengths) {
@@ -40,87 +24,123 @@ double area_from_lengths(std::array<double, 3> lengths) {
   return std::sqrt(std::max(product, 0.0)) / 4;
 }
 
-/// Sorts a vertex's entries by neighbour, sums those of one neighbour, and returns how many remain.
-/// The sort is stable, so both ends of an edge add the same numbers in the same order.
-std::size_t merge_entries(std::span<Neighbour> row) {
-  const auto by_vertex = [](const Neighbour& a, const Neighbour& b) { return a.vertex < b.vertex; };
-  if (row.size() > 32) {
-    std::ranges::stable_sort(row, by_vertex);
-  } else {  // An insertion sort, which needs no memory.
-    for (auto next = row.begin(); next != row.end(); ++next) {
-      std::rotate(std::upper_bound(row.begin(), next, *next, by_vertex), next, next + 1);
-    }
-  }
-  std::size_t merged = 0;
-  for (const Neighbour& entry : row) {
-    if (merged > 0 && row[merged - 1].vertex == entry.vertex) {
-      row[merged - 1].weight += entry.weight;
-    } else {
-      row[merged++] = entry;
-    }
-  }
-  return merged;
-}
-
-CotangentOperator assemble(Index vertex_count, std::vector<Element> elements) {
-  CotangentOperator result;
-  result.area.assign(vertex_count, 0);
-  for (const Element& element : elements) {
-    for (const Index vertex : element.vertices) {
-      result.area[vertex] += element.area / 3;
-    }
-  }
-
-  Buckets<Neighbour> entries(vertex_count, [&](const auto& put) {
-    for (const Element& element : elements) {
-      for (int k = 0; k < 3; ++k) {
-        const Index from = element.vertices[(k + 1) % 3];
-        const Index to = element.vertices[(k + 2) % 3];
-        if (from != to && element.area > 0) {
-          put(from, {to, element.weights[k]});
-          put(to, {from, element.weights[k]});
+/// Builds the operator row by row, in parallel, with little memory beside the result.
+/// `element(i)` describes triangle i.
+template <class GetElement>
+class Assembler {
+ public:
+  template <class GetArea>
+  Assembler(Index vertex_count, Index triangle_count, const GetElement& element,
+            const GetArea& area)
+      : element_(element), areas_(triangle_count) {
+    parallel_for(triangle_count, [&](Index triangle) {
+      // Below this the area is rounding noise, and so would be the cotangents.
+      const double flat = 1e-14 * std::ranges::max(element(triangle).squared_lengths);
+      const double measured = area(triangle);
+      areas_[triangle] = measured > flat ? measured : 0;
+    });
+    corners_ = Buckets<Index>(vertex_count, [&](const auto& put) {
+      for (Index triangle = 0; triangle < triangle_count; ++triangle) {
+        const Triangle vertices = element(triangle).vertices;
+        for (int k = 0; k < 3 && areas_[triangle] > 0; ++k) {
+          put(vertices[k], 3 * triangle + k);
         }
       }
-    }
-  });
-  elements = std::vector<Element>();
+    });
+  }
 
-  std::vector<std::size_t> row_size(vertex_count);
-  parallel_for(vertex_count,
-               [&](Index vertex) { row_size[vertex] = merge_entries(entries[vertex]); });
-  result.neighbours = Buckets<Neighbour>(vertex_count, [&](const auto& put) {
-    for (Index vertex = 0; vertex < vertex_count; ++vertex) {
-      for (const Neighbour& entry : entries[vertex].first(row_size[vertex])) {
-        put(vertex, entry);
+  CotangentOperator assemble() const {
+    const Index vertex_count = corners_.key_count();
+    CotangentOperator result{empty_rows(), std::vector<double>(vertex_count)};
+    for_each_row([&](Index vertex, const Row& row) {
+      auto entry = result.neighbours[vertex].begin();
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        entry += i > 0 && row[i].first != row[i - 1].first ? 1 : 0;
+        entry->vertex = row[i].first;
+        entry->weight += side_weight(row[i].second);
       }
-    }
-  });
-  return result;
-}
+      for (const Index corner : corners_[vertex]) {
+        result.area[vertex] += element_(corner / 3).share * areas_[corner / 3] / 3;
+      }
+    });
+    return result;
+  }
+
+ private:
+  /// The far end and the number of each side at a vertex; side 3 t + k faces corner k of triangle
+  /// t. It is sorted, so both ends of an edge add the same numbers in the same order.
+  using Row = std::vector<std::pair<Index, Index>>;
+
+  template <class Visit>
+  void for_each_row(const Visit& visit) const {
+    parallel_chunks(corners_.key_count(), default_chunk_size, [&](auto begin, auto end) {
+      Row row;
+      for (auto vertex = static_cast<Index>(begin); std::cmp_less(vertex, end); ++vertex) {
+        row.clear();
+        for (const Index corner : corners_[vertex]) {
+          const Triangle vertices = element_(corner / 3).vertices;
+          for (const int step : {1, 2}) {
+            if (const Index far_end = vertices[(corner + step) % 3]; far_end != vertex) {
+              row.emplace_back(far_end, corner - corner % 3 + (corner + 2 * step) % 3);
+            }
+          }
+        }
+        std::ranges::sort(row);
+        visit(vertex, row);
+      }
+    });
+  }
+
+  Buckets<Neighbour> empty_rows() const {
+    std::vector<Index> sizes(corners_.key_count());
+    for_each_row([&](Index vertex, const Row& row) {
+      for (std::size_t i = 0; i < row.size(); ++i) {
+        sizes[vertex] += i == 0 || row[i].first != row[i - 1].first ? 1 : 0;
+      }
+    });
+    return Buckets<Neighbour>(count_of(sizes), [&](const auto& put) {
+      for (Index vertex = 0; vertex < count_of(sizes); ++vertex) {
+        for (Index i = 0; i < sizes[vertex]; ++i) {
+          put(vertex, {});
+        }
+      }
+    });
+  }
+
+  /// cot(angle) = (b^2 + c^2 - a^2) / (4 area), where side a faces the angle.
+  double side_weight(Index side) const {
+    const Element element = element_(side / 3);
+    const auto& squared = element.squared_lengths;
+    const auto [shorter, longer] = std::minmax(squared[(side + 1) % 3], squared[(side + 2) % 3]);
+    return element.share * (shorter + (longer - squared[side % 3])) / (8 * areas_[side / 3]);
+  }
+
+  GetElement element_;
+  /// Zero for a triangle that adds nothing.
+  std::vector<double> areas_;
+  Buckets<Index> corners_;
+};
 
 }  // namespace
 
 CotangentOperator cotangent_operator(Index vertex_count,
                                      const std::vector<IntrinsicTriangle>& triangles) {
-  std::vector<Element> elements(triangles.size());
-  parallel_for(triangles.size(), [&](std::size_t i) {
-    const auto& [vertices, lengths, share] = triangles[i];
-    const auto [a, b, c] = lengths;
-    elements[i] = make_element(vertices, {a * a, b * b, c * c}, area_from_lengths(lengths), share);
-  });
-  return assemble(vertex_count, std::move(elements));
+  const auto element = [&](Index i) {
+    const auto [a, b, c] = triangles[i].lengths;
+    return Element{triangles[i].vertices, {a * a, b * b, c * c}, triangles[i].share};
+  };
+  const auto area = [&](Index i) { return area_from_lengths(triangles[i].lengths); };
+  return Assembler(vertex_count, count_of(triangles), element, area).assemble();
 }
 
 CotangentOperator cotangent_operator(const TriangleMesh& mesh) {
-  std::vector<Element> elements(mesh.triangles.size());
-  parallel_for(mesh.triangle_count(), [&](Index triangle) {
-    const auto corners = mesh.corners(triangle);
-    const auto [a, b, c] = corners;
-    elements[triangle] = make_element(
-        mesh.triangles[triangle], {squared_norm(b - c), squared_norm(c - a), squared_norm(a - b)},
-        triangle_area(corners), 1);
-  });
-  return assemble(mesh.vertex_count(), std::move(elements));
+  const auto element = [&](Index i) {
+    const auto [a, b, c] = mesh.corners(i);
+    return Element{mesh.triangles[i],
+                   {squared_norm(b - c), squared_norm(c - a), squared_norm(a - b)}};
+  };
+  const auto area = [&](Index i) { return triangle_area(mesh.corners(i)); };
+  return Assembler(mesh.vertex_count(), mesh.triangle_count(), element, area).assemble();
 }
 
 std::vector<double> vertex_stiffness(const CotangentOperator& cotangent) {

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "mesh/cotangent.hpp"
+
+namespace surfheat {
+
+/// Each list is empty, or has an item for every triangle or vertex of the mesh.
+struct FlipRules {
+  /// Each triangle's side lengths in some metric, in place of those in space; length k faces corner
+  /// k. An edge whose triangles disagree on its length is not flipped.
+  std::span<const std::array<double, 3>> lengths;
+  /// For each triangle. An edge between two regions is not flipped.
+  std::span<const Index> region;
+  /// Set at vertices where heat may cross the rim: those of fixed or loaded open edges. An open
+  /// edge between two of them is not flipped, since such a flip presumes that it is insulated.
+  std::vector<bool> uninsulated;
+};
+
+struct IntrinsicTriangulation {
+  std::vector<IntrinsicTriangle> triangles;
+  /// For each, a triangle of the mesh that lies near it, in the same region.
+  std::vector<Index> source_triangle;
+};
+
+/// The intrinsic Delaunay triangulation of a mesh from `clean_mesh`: the same vertices and the same
+/// surface, with edges flipped until no weight is negative but those that `rules` protect.
+///
+/// Where an open or non-manifold edge needs a flip, the triangles around it come in two sheets of
+/// share one half: the tufted cover of Sharp and Crane, "A Laplacian for Nonmanifold Triangle
+/// Meshes", 2020. On a flat mesh, linear fields stay harmonic at inner vertices, with one
+/// exception: a vertex that takes over a stretch of insulated rim through such a flip acts as part
+/// of the rim.
+IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const FlipRules& rules = {});
+
+/// The operator on that triangulation, for one material with an insulated rim. No weight is
+/// negative, every vertex has area, and neither the winding nor the thread count matters.
+CotangentOperator delaunay_operator(const TriangleMesh& clean);
+
+}  // namespace surfheat

@@ -1,0 +1,43 @@
+#include "mesh/repair/triangles.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "kernels/parallel.hpp"
+#include "mesh/buckets.hpp"
+
+namespace surfheat {
+
+std::vector<bool> used_vertices(const TriangleMesh& mesh) {
+  std::vector<bool> used(mesh.points.size());
+  for (const Triangle& triangle : mesh.triangles) {
+    for (const Index vertex : triangle) {
+      used[vertex] = true;
+    }
+  }
+  return used;
+}
+
+Flags find_repeats(Index vertex_count, const std::vector<Triangle>& triangles) {
+  Buckets<Index> by_lowest_vertex(vertex_count, [&](const auto& put) {
+    for (Index triangle = 0; triangle < count_of(triangles); ++triangle) {
+      put(std::ranges::min(triangles[triangle]), triangle);
+    }
+  });
+  const auto upper_vertices = [&](Index triangle) {
+    const auto [a, b, c] = triangles[triangle];
+    return std::pair(std::clamp(c, std::min(a, b), std::max(a, b)), std::max({a, b, c}));
+  };
+  Flags repeats(triangles.size());
+  parallel_for(vertex_count, [&](Index vertex) {
+    const std::span<Index> bucket = by_lowest_vertex[vertex];
+    std::ranges::sort(bucket, {},
+                      [&](Index each) { return std::pair(upper_vertices(each), each); });
+    for (std::size_t i = 1; i < bucket.size(); ++i) {
+      repeats[bucket[i]] = upper_vertices(bucket[i]) == upper_vertices(bucket[i - 1]);
+    }
+  });
+  return repeats;
+}
+
+}  // namespace surfheat
