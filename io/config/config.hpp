@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "io/geometry/geometry_source.hpp"
@@ -19,14 +21,25 @@ struct OutputSettings {
   std::vector<std::string> fields{"temperature"};
 };
 
+/// A file with a value for each vertex of the geometry.
+struct VertexFile {
+  std::filesystem::path file;
+  /// A name, or an index from 0. Empty where the user did not say.
+  std::optional<std::variant<std::int64_t, std::string>> column;
+};
+
 /// A config file, checked and with its defaults filled in. Paths are ready to open.
 struct Config {
   GeometrySource geometry;
   Problem problem;
   SolverSettings solver;
   OutputSettings output;
+  /// If set, the caller loads it into `problem.initial_temperature`, which holds no values till
+  /// then.
+  std::optional<VertexFile> initial_file;
 
-  /// The file's settings with overrides and defaults applied, as a JSON object of the same shape.
+  /// The file's settings with overrides and defaults applied, as a JSON object of the same shape:
+  /// quantities in SI, paths absolute, choices in their standard spelling.
   std::string resolved_json;
 
   /// Where a dotted key ("probes.0.point") was set, for messages: "liver.toml:12", "--set". For a
@@ -38,7 +51,8 @@ struct Config {
 };
 
 /// Reads `file`, then applies each "KEY=VALUE" of `overrides`. Throws InputError, with the file,
-/// line, key and what was expected. It writes nothing, and does not open the geometry.
+/// line, key and what was expected. It writes nothing. The files that the config names must exist,
+/// but are not opened.
 Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                    Notices& notices);
 

@@ -1,0 +1,81 @@
+#include <array>
+
+#include "io/config/sections.hpp"
+
+namespace surfheat::config {
+namespace {
+
+Selection read_selection(const Setting& table) {
+  Selection selection;
+  if (const auto labels = table.find("labels")) {
+    for (const Setting& label : labels->items()) {
+      selection.labels.push_back(label.number_or_name());
+    }
+    if (selection.labels.empty()) {
+      labels->fail("expected at least one label; without this key, every non-zero voxel counts");
+    }
+  }
+  if (const auto threshold = table.find("threshold")) {
+    if (!selection.labels.empty()) {
+      threshold->fail("give either labels or threshold, not both");
+    }
+    selection.threshold = threshold->number();
+  }
+  return selection;
+}
+
+/// For choices with several spellings, which `parse` knows.
+template <class Parse>
+auto read_spelling(const Setting& setting, const Parse& parse, std::string_view choices) {
+  const std::string* text = std::get_if<std::string>(&setting.node().content);
+  const auto choice = text == nullptr ? std::nullopt : parse(*text);
+  if (!choice) {
+    setting.expected(choices);
+  }
+  setting.resolve_to(std::string(name_of(*choice)));
+  return *choice;
+}
+
+double read_join_tolerance(const Setting& setting) {
+  constexpr double join_nothing = -1;
+  const bool is_switch = setting.node().is<bool>();
+  if (is_switch ? setting.boolean() : setting.number() < 0) {
+    setting.expected("a length of 0 or more, or false to join no vertices");
+  }
+  return is_switch ? join_nothing : setting.number();
+}
+
+}  // namespace
+
+GeometrySource read_geometry(const Setting& table, const Context& context) {
+  GeometrySource source;
+  source.selection = read_selection(table);
+  constexpr std::array<std::string_view, 2> components{"all", "largest"};
+  source.largest_part = table.with_default("components", "all").one_of(components) == 1;
+  if (const auto smooth = table.find("smooth")) {
+    source.smooth = smooth->boolean();
+  }
+  if (const auto open = table.find("open")) {
+    source.open = open->boolean();
+  }
+  if (const auto unit = table.find("unit")) {
+    source.unit = read_spelling(*unit, parse_length_unit, R"("m", "cm", "mm", "um", "nm" or "in")");
+  }
+  if (const auto space = table.find("space")) {
+    source.space = read_spelling(*space, parse_space, R"("lps" or "ras")");
+  }
+  if (const auto spacing = table.find("spacing")) {
+    source.spacing = spacing->vector(&Setting::positive);
+  }
+  if (const auto max_edge = table.find("max_edge")) {
+    source.max_edge = max_edge->positive();
+  }
+  if (const auto tolerance = table.find("join_tolerance")) {
+    source.join_tolerance = read_join_tolerance(*tolerance);
+  }
+  source.file = read_input_path(
+      table.required("file", "the path of a mask, a DICOM folder or a mesh"), context);
+  return source;
+}
+
+}  // namespace surfheat::config

@@ -1,0 +1,119 @@
+#include "io/config/keys.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <span>
+
+#include "mesh/words.hpp"
+
+namespace surfheat::config {
+namespace {
+
+struct Section {
+  /// Empty for the top table.
+  std::string name;
+  Keys keys;
+  /// Written [[name]], any number of times.
+  bool repeats = false;
+};
+
+const std::vector<Section> sections{
+    {"",
+     {{"temperature_unit", "geometry", "material", "initial", "time", "solver", "probes", "output"},
+      {"regions", "conditions", "measured", "sweep"}}},
+    {"geometry",
+     {{"file", "labels", "threshold", "components", "smooth", "open", "unit", "space", "spacing",
+       "max_edge", "join_tolerance"},
+      {"remove"}}},
+    {"material",
+     {{"diffusivity", "conductivity", "density", "specific_heat", "thickness"}, {"regions"}}},
+    {"initial", {{"temperature"}, {"regions"}}},
+    {"time", {{"end", "frames", "times", "step", "max_step"}, {"steady"}}},
+    {"solver", {{"backend", "precision", "method", "tolerance", "kernel"}}},
+    {"probes", {{"name", "point", "max_distance"}}, true},
+    {"output", {{"directory", "formats", "fields"}, {"thresholds", "preview"}}},
+};
+
+bool contains(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+std::vector<std::string> all_of(const Keys& keys) {
+  std::vector<std::string> all = keys.known;
+  all.insert(all.end(), keys.planned.begin(), keys.planned.end());
+  return all;
+}
+
+std::string where_is(const Section& section) {
+  if (section.name.empty()) {
+    return "at the top of the file, before the first [table]";
+  }
+  return section.repeats ? fmt::format("in [[{}]]", section.name)
+                         : fmt::format("in [{}]", section.name);
+}
+
+std::string advice_for(const std::string& name, const Keys& keys, std::span<const Section> others) {
+  std::vector<std::string> candidates = all_of(keys);
+  for (const Section& section : others) {
+    candidates.insert(candidates.end(), section.keys.known.begin(), section.keys.known.end());
+  }
+  // Of two that are as near, the first wins, and that is this table's own.
+  const std::optional<std::string> nearest = nearest_word(name, candidates);
+  if (!nearest) {
+    return fmt::format("the keys here are {}", fmt::join(keys.known, ", "));
+  }
+  if (contains(all_of(keys), *nearest)) {
+    return fmt::format("did you mean '{}'?", *nearest);
+  }
+  const Section& home = *std::ranges::find_if(
+      others, [&](const Section& section) { return contains(section.keys.known, *nearest); });
+  return *nearest == name ? fmt::format("it belongs {}", where_is(home))
+                          : fmt::format("did you mean '{}', {}?", *nearest, where_is(home));
+}
+
+bool asks_for_nothing(const Node& node) {
+  if (node.is<bool>()) {
+    return !std::get<bool>(node.content);
+  }
+  return (node.is<Node::List>() || node.is<Node::Table>()) && node.children.empty();
+}
+
+void check_table(const Setting& table, const Keys& keys, std::span<const Section> others) {
+  if (!table.node().is<Node::Table>()) {
+    table.expected("a table of keys");
+  }
+  for (const Setting& entry : table.children()) {
+    const std::string& name = entry.node().name;
+    if (!contains(all_of(keys), name)) {
+      entry.fail("unknown key: " + advice_for(name, keys, others));
+    }
+    if (contains(keys.planned, name) && !asks_for_nothing(entry.node())) {
+      entry.unsupported("this key is");
+    }
+  }
+}
+
+}  // namespace
+
+void check_keys(const Setting& table, const Keys& keys) {
+  check_table(table, keys, {});
+}
+
+void check_sections(const Setting& root) {
+  for (const Section& section : sections) {
+    const std::optional<Setting> setting = section.name.empty() ? root : root.find(section.name);
+    if (!setting) {
+      continue;
+    }
+    if (section.repeats && !setting->node().is<Node::List>()) {
+      setting->expected(fmt::format("a list of tables, each headed [[{}]]", section.name));
+    }
+    for (const Setting& table : section.repeats ? setting->children() : std::vector{*setting}) {
+      check_table(table, section.keys, sections);
+    }
+  }
+}
+
+}  // namespace surfheat::config

@@ -1,0 +1,86 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "io/config/sections.hpp"
+
+namespace surfheat::config {
+namespace {
+
+template <class Item>
+bool contains(const std::vector<Item>& items, const Item& item) {
+  return std::ranges::find(items, item) != items.end();
+}
+
+std::vector<ResultFormat> read_formats(const Setting& table, const Context& context) {
+  if (!table.find("formats")) {
+    const Setting list = table.with_default("formats", Node::List{});
+    for (const ResultFormat format : OutputSettings{}.formats) {
+      list.append(std::string(name_of(format)));
+    }
+  }
+  const Setting list = *table.find("formats");
+  std::vector<ResultFormat> formats;
+  for (const Setting& item : list.items()) {
+    if (const auto format = item.choice<ResultFormat>(); !contains(formats, format)) {
+      formats.push_back(format);
+    }
+  }
+  if (contains(formats, ResultFormat::xdmf) && !contains(formats, ResultFormat::vtkhdf)) {
+    context.notices.note(list.message("vtkhdf is written too, because xdmf is an index into it"));
+    formats.push_back(ResultFormat::vtkhdf);
+    list.append(std::string(name_of(ResultFormat::vtkhdf)));
+  }
+  return formats;
+}
+
+/// There is only one field so far, so there is nothing to return.
+void check_fields(const Setting& list) {
+  constexpr std::array<std::string_view, 4> fields{"temperature", "heat_flux", "peak_temperature",
+                                                   "peak_time"};
+  if (list.items().empty()) {
+    list.expected("at least one field, such as \"temperature\"");
+  }
+  for (const Setting& item : list.items()) {
+    if (const std::size_t field = item.one_of(fields); field != 0) {
+      item.unsupported(fmt::format("the field \"{}\" is", fields.at(field)));
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Probe> read_probes(const Setting& list) {
+  std::vector<Probe> probes;
+  std::map<std::string, std::string> places;
+  for (const Setting& table : list.items()) {
+    const Setting name = table.required("name", "a name for its column of history.csv");
+    Probe probe{name.text(), table.required("point", "a position, as [x, y, z]").vector()};
+    if (const auto [first, is_new] = places.emplace(probe.name, name.node().place); !is_new) {
+      name.fail(fmt::format("there is already a probe named \"{}\", at {}: give each its own name",
+                            probe.name, first->second));
+    }
+    if (const auto max_distance = table.find("max_distance")) {
+      probe.max_distance = max_distance->positive();
+    }
+    probes.push_back(std::move(probe));
+  }
+  return probes;
+}
+
+OutputSettings read_output(const Setting& table, const Context& context) {
+  OutputSettings output;
+  if (const auto directory = table.find("directory")) {
+    output.directory = read_path(*directory, context);
+  } else {
+    output.directory = context.config_file.stem();
+    table.with_default("directory", std::filesystem::absolute(output.directory).string());
+  }
+  output.formats = read_formats(table, context);
+  check_fields(table.with_default("fields", "temperature"));
+  return output;
+}
+
+}  // namespace surfheat::config

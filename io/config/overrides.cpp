@@ -1,0 +1,147 @@
+#include "io/config/overrides.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <charconv>
+#include <vector>
+
+#include "io/config/toml.hpp"
+#include "mesh/input_error.hpp"
+#include "mesh/words.hpp"
+
+namespace surfheat::config {
+namespace {
+
+[[noreturn]] void fail(std::string_view assignment, std::string_view cause) {
+  throw InputError(fmt::format("{} {}: {}", override_place, assignment, cause));
+}
+
+/// The trimmed pieces between those separators that are not in double quotes.
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> pieces;
+  std::size_t start = 0;
+  bool quoted = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    quoted = quoted != (text[i] == '"');
+    if (text[i] == separator && !quoted) {
+      pieces.push_back(trimmed(text.substr(start, i - start)));
+      start = i + 1;
+    }
+  }
+  pieces.push_back(trimmed(text.substr(start)));
+  return pieces;
+}
+
+std::string_view unquoted(std::string_view text) {
+  const bool quoted = text.size() >= 2 && text.starts_with('"') && text.ends_with('"');
+  return quoted ? text.substr(1, text.size() - 2) : text;
+}
+
+/// What a word that is not TOML means: `True` and `.5` are plain enough, and the rest is text.
+Node::Content meaning_of_word(std::string_view word) {
+  const std::string lowered = lower_case(word);
+  if (lowered == "true" || lowered == "false") {
+    return lowered == "true";
+  }
+  double number = 0;
+  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  if (error == std::errc{} && end == word.data() + word.size()) {
+    return number;
+  }
+  return std::string(word);
+}
+
+Node parse_value(std::string_view text, std::string_view assignment) {
+  if (text.empty()) {
+    fail(assignment, "a value is missing");
+  }
+  const bool bare = text.find_first_of("\"'[{") != 0;
+  std::optional<Node> node = parse_toml_value(text, override_place);
+  if (bare) {
+    return {.content = node ? node->content : meaning_of_word(text),
+            .place = std::string(override_place),
+            .as_typed = std::string(text)};
+  }
+  if (node) {
+    return std::move(*node);
+  }
+  if (!text.starts_with('[') || text.find_first_of("[]{}", 1) != text.size() - 1 ||
+      !text.ends_with(']')) {
+    fail(assignment,
+         "the value is not valid TOML. Put the whole argument in 'single quotes', so that the "
+         "shell leaves its spaces and \"quotes\" alone");
+  }
+  // The shell makes [vtkhdf,pvd] of ["vtkhdf","pvd"].
+  Node list{.content = Node::List{}, .place = std::string(override_place)};
+  for (const std::string_view item : split(text.substr(1, text.size() - 2), ',')) {
+    list.children.push_back(parse_value(item, assignment));
+  }
+  return list;
+}
+
+std::optional<std::string> name_of_item(Node& item) {
+  const Node* name = item.find("name");
+  if (name == nullptr || !name->is<std::string>()) {
+    return std::nullopt;
+  }
+  return std::get<std::string>(name->content);
+}
+
+Node& item_of(Node& list, std::string_view key, std::string_view assignment) {
+  std::vector<std::string> labels;
+  Node* by_index = nullptr;
+  for (Node& item : list.children) {
+    const std::optional<std::string> name = name_of_item(item);
+    if (name == key) {
+      return item;
+    }
+    const std::string index = std::to_string(labels.size());
+    by_index = index == key ? &item : by_index;
+    labels.push_back(name ? fmt::format("{} ({})", index, *name) : index);
+  }
+  if (by_index == nullptr) {
+    fail(assignment, labels.empty() ? "the list is empty: set it as a whole"
+                                    : fmt::format("the list has no item '{}', only {}", key,
+                                                  fmt::join(labels, ", ")));
+  }
+  return *by_index;
+}
+
+Node& child_of(Node& parent, std::string_view key, std::string_view assignment) {
+  if (parent.is<Node::List>()) {
+    return item_of(parent, key, assignment);
+  }
+  if (!parent.is<Node::Table>()) {
+    fail(assignment, fmt::format("'{}' is a single value, with no '{}' in it: set it as a whole",
+                                 parent.name, key));
+  }
+  if (Node* child = parent.find(key)) {
+    return *child;
+  }
+  return parent.children.emplace_back(
+      Node{.name = std::string(key), .place = std::string(override_place)});
+}
+
+}  // namespace
+
+void apply_override(Node& root, std::string_view assignment) {
+  constexpr std::string_view usage = "expected KEY=VALUE, as in solver.backend=cpu";
+  const std::vector<std::string_view> sides = split(assignment, '=');
+  if (sides.size() < 2) {
+    fail(assignment, usage);
+  }
+  Node* target = &root;
+  for (const std::string_view key : split(sides.front(), '.')) {
+    if (key.empty()) {
+      fail(assignment, usage);
+    }
+    target = &child_of(*target, unquoted(key), assignment);
+  }
+  const std::size_t equals = assignment.find('=', sides.front().size());
+  Node value = parse_value(trimmed(assignment.substr(equals + 1)), assignment);
+  value.name = target->name;
+  *target = std::move(value);
+}
+
+}  // namespace surfheat::config

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mesh/coordinates.hpp"
+#include "mesh/mask/selection.hpp"
+
+namespace surfheat {
+
+/// What a starter config is written from.
+struct StarterFacts {
+  struct Label {
+    std::int64_t value = 0;
+    /// A segment's name, if it has one.
+    std::string name;
+    std::int64_t voxels = 0;
+  };
+  struct Range {
+    double low = 0;
+    double high = 0;
+  };
+  /// In the coordinates that a run of the starter config has.
+  struct Extent {
+    /// The diagonal of the surface's bounding box.
+    double size = 0;
+    /// On the surface: where the hot spot and the probe go.
+    Vec3 point;
+  };
+
+  /// As the user typed it.
+  std::filesystem::path file;
+  bool is_mask = false;
+  /// A mask's non-zero labels, in any order.
+  std::vector<Label> labels;
+  /// Set, in place of labels, for an image that needs a threshold.
+  std::optional<Range> values;
+  /// Empty where the file does not tell.
+  std::optional<LengthUnit> unit;
+  bool has_spacing = true;
+  /// Of the mesh, or of the surface of `starter_selection`. Not used without a spacing.
+  std::optional<Extent> surface;
+};
+
+/// The voxels that the starter config takes: the largest label, or a threshold near the middle of
+/// the values. It needs only `labels` and `values`.
+Selection starter_selection(const StarterFacts& facts);
+
+/// A commented config that runs as printed. Where the unit or the spacing is unknown it has "?",
+/// which `read_config` refuses until the user fills it in.
+std::string starter_config(const StarterFacts& facts);
+
+}  // namespace surfheat

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+#include "io/config/node.hpp"
+
+namespace surfheat::config {
+
+/// The file's top table. Throws InputError, showing the line, unless the file is valid TOML.
+Node read_toml(const std::filesystem::path& file);
+
+/// What stands right of a `=` in TOML, if `text` is that. Every node gets the one `place`.
+std::optional<Node> parse_toml_value(std::string_view text, std::string_view place);
+
+}  // namespace surfheat::config
