@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
-#include <random>
 
 #include "mesh/mask/contents.hpp"
 #include "tests/support/messages.hpp"
@@ -136,9 +135,8 @@ TEST_F(Selecting, LayersThatShareALabelStayApart) {
 }
 
 TEST_F(Selecting, AScanIsToldFromALabelImage) {
-  std::mt19937 random(1);
   std::vector<std::uint16_t> values(5000);
-  std::generate(values.begin(), values.end(), [&] { return 1 + random() % 3000; });
+  std::generate(values.begin(), values.end(), [i = 0]() mutable { return 1 + 977 * i++ % 3000; });
   const ImageContents scan = describe_contents(row_of(values));
   EXPECT_TRUE(scan.values.whole);
   EXPECT_FALSE(scan.values.holds_labels);

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "io/text/gzip.hpp"
+#include "mesh/notices.hpp"
+
+namespace surfheat {
+
+/// An image's bytes in order, unpacked on the way if need be. Asking for more than there is throws
+/// an InputError that names the file, where ITK's readers would fill in zeros.
+class DataStream {
+ public:
+  /// `bytes` must outlive the stream. Packed means gzip or zlib.
+  DataStream(std::filesystem::path file, std::string_view bytes, bool packed);
+
+  const std::filesystem::path& file() const { return file_; }
+
+  /// Throws if `size` more bytes cannot possibly follow. Call it before allocating for them.
+  void expect(std::uint64_t size);
+
+  void read(std::span<char> out);
+  std::string take(std::size_t size);
+  void skip(std::uint64_t size);
+
+  /// Verifies the checksum, if there is one. Returns how many bytes were left unread.
+  std::size_t finish();
+
+  /// The same where nothing should follow the voxels, so that a surplus hints at a wrong header.
+  void finish(Notices& notices);
+
+ private:
+  [[noreturn]] void refuse(std::uint64_t available, std::string_view qualifier) const;
+
+  std::filesystem::path file_;
+  std::string_view bytes_;
+  std::optional<Inflater> inflater_;
+  std::uint64_t position_ = 0;
+  std::uint64_t expected_end_ = 0;
+};
+
+}  // namespace surfheat

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+#include "mesh/mask/image.hpp"
+
+namespace surfheat {
+
+/// The most voxels that a file may hold, over all its layers: about 2048 cubed.
+inline constexpr std::int64_t max_voxels = std::int64_t{1} << 33;
+
+/// The product of a header's sizes. Throws InputError unless each is positive and fits an int, and
+/// the product is at most max_voxels.
+std::size_t checked_voxel_count(const std::filesystem::path& file,
+                                const std::vector<std::int64_t>& sizes);
+
+/// The same checks, for the sizes of one volume: missing ones are 1, and so must all past the third
+/// be.
+std::array<int, 3> checked_volume_size(const std::filesystem::path& file,
+                                       std::vector<std::int64_t> sizes);
+
+/// Throws InputError for several values a voxel.
+void require_one_component(const std::filesystem::path& file, std::int64_t components);
+
+/// Whether the grid is finite and its voxels have a volume.
+bool is_usable(const ImageGrid& grid);
+
+/// RAS to LPS, or back.
+ImageGrid swap_lps_and_ras(ImageGrid grid);
+
+/// The same grid with its coordinates in another unit.
+ImageGrid converted(ImageGrid grid, LengthUnit from, LengthUnit to);
+
+}  // namespace surfheat

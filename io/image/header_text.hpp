@@ -1,0 +1,46 @@
+#pragma once
+
+#include <charconv>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mesh/words.hpp"
+
+namespace surfheat {
+
+/// Drops the first line from `text`, and returns it without its LF or CRLF.
+std::string_view take_line(std::string_view& text);
+
+/// The pieces between any of the separators, without empty ones.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t\r\n");
+
+/// Empty unless all of `text`, but for space around it, is such a number.
+template <class Number>
+std::optional<Number> number_in(std::string_view text) {
+  text = trimmed(text);
+  text.remove_prefix(text.starts_with('+') ? 1 : 0);
+  Number number{};
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return error == std::errc{} && end == text.data() + text.size() ? std::optional(number)
+                                                                  : std::nullopt;
+}
+
+/// The keys and values of a text header.
+class HeaderFields {
+ public:
+  /// Adds what stands before and after the first `separator`, if the line has one.
+  void add(std::string_view line, std::string_view separator);
+
+  bool has(std::string_view key) const { return values_.contains(key); }
+
+  /// Empty for a key that is absent.
+  std::string_view operator[](std::string_view key) const;
+
+ private:
+  std::map<std::string, std::string, std::less<>> values_;
+};
+
+}  // namespace surfheat

@@ -1,0 +1,90 @@
+#include "io/image/image_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "io/image/formats.hpp"
+#include "io/image/grids.hpp"
+#include "io/text/files.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Format {
+  std::string_view extension;
+  Image (*read)(const fs::path&, Notices&);
+  void (*write)(const fs::path&, const Image&) = nullptr;
+};
+
+constexpr Format formats[]{
+    {".nii", read_nifti, write_nifti},
+    {".nii.gz", read_nifti, write_nifti},
+    {".hdr", read_nifti, write_nifti},
+    {".hdr.gz", read_nifti, write_nifti},
+    {".img", read_nifti, write_nifti},
+    {".img.gz", read_nifti, write_nifti},
+    {".nrrd", read_nrrd, write_nrrd},
+    {".nhdr", read_nrrd, write_nrrd},
+    {".mha", read_metaimage, write_metaimage},
+    {".mhd", read_metaimage, write_metaimage},
+    {".mgh", read_mgh},
+    {".mgz", read_mgh},
+    {".mgh.gz", read_mgh},
+};
+
+const Format* format_of(const fs::path& path) {
+  const auto* const found = std::ranges::find_if(
+      formats, [&](const Format& format) { return has_extension(path, format.extension); });
+  return found == std::end(formats) ? nullptr : found;
+}
+
+std::string extensions(bool for_writing) {
+  std::vector<std::string_view> names;
+  for (const Format& format : formats) {
+    if (!for_writing || format.write != nullptr) {
+      names.push_back(format.extension);
+    }
+  }
+  return fmt::format("{}", fmt::join(names, " "));
+}
+
+}  // namespace
+
+bool is_image_file(const fs::path& path) {
+  return format_of(path) != nullptr;
+}
+
+Image read_image(const fs::path& path, Notices& notices) {
+  const Format* const format = format_of(path);
+  require_readable(path);
+  if (format == nullptr) {
+    throw InputError(path, "is not an image of a known kind: " + extensions(false));
+  }
+  Image image = format->read(path, notices);
+  if (!is_usable(image.grid)) {
+    const Vec3 spacing = image.grid.spacing();
+    throw InputError(path, fmt::format("its header does not place the voxels: the spacing ({:g} x "
+                                       "{:g} x {:g}), the directions or the origin are zero, "
+                                       "parallel or not finite",
+                                       spacing.x, spacing.y, spacing.z));
+  }
+  return image;
+}
+
+void write_image(const fs::path& file, const Image& image) {
+  const Format* const format = format_of(file);
+  if (format == nullptr || format->write == nullptr) {
+    throw InputError(file, "an image can be written only as " + extensions(true));
+  }
+  if (image.layers.size() != 1) {
+    throw std::invalid_argument("write_image takes an image of one layer");
+  }
+  format->write(file, image);
+}
+
+}  // namespace surfheat

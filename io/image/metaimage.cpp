@@ -1,0 +1,128 @@
+// ITK interprets the header. The voxels are read here, because ITK takes a short or damaged data
+// file, or a wrong CompressedDataSize, for an image whose last slices are empty.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/image/data_source.hpp"
+#include "io/image/formats.hpp"
+#include "io/image/grids.hpp"
+#include "io/image/header_text.hpp"
+#include "io/image/itk_io.hpp"
+#include "io/image/voxel_values.hpp"
+#include "io/text/files.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Drops the header, which ends with ElementDataFile, from `bytes`.
+HeaderFields take_header(const fs::path& file, std::string_view& bytes) {
+  HeaderFields fields;
+  while (!fields.has("ElementDataFile")) {
+    if (bytes.empty()) {
+      throw InputError(file, "is truncated, or not a MetaImage: it has no ElementDataFile line");
+    }
+    fields.add(take_line(bytes), "=");
+  }
+  return fields;
+}
+
+/// ITK reads on into the next line where a list is short, and overruns its arrays for a large rank.
+void check_lists(const fs::path& file, const HeaderFields& fields) {
+  const auto rank = number_in<std::size_t>(fields["NDims"]);
+  if (!rank || *rank < 1 || *rank > 7) {
+    throw InputError(file, fmt::format("is corrupt: its NDims is \"{}\"", fields["NDims"]));
+  }
+  const auto check = [&](std::string_view key, std::size_t count) {
+    const std::vector<std::string_view> words = split(fields[key]);
+    if (fields.has(key) && (words.size() < count || !std::ranges::all_of(words, [](auto word) {
+                              return number_in<double>(word).has_value();
+                            }))) {
+      throw InputError(file, fmt::format("is corrupt: its {} should be {} numbers, not \"{}\"", key,
+                                         count, fields[key]));
+    }
+  };
+  for (const char* key :
+       {"DimSize", "ElementSpacing", "ElementSize", "Offset", "Origin", "Position"}) {
+    check(key, *rank);
+  }
+  for (const char* key : {"TransformMatrix", "Orientation", "Rotation"}) {
+    check(key, *rank * *rank);
+  }
+}
+
+bool is_true(std::string_view value) {
+  return value.find_first_of("Tt1") == 0;
+}
+
+DataSource data_source(const fs::path& file, const HeaderFields& fields, std::string_view bytes,
+                       std::string_view after_header) {
+  DataSource source{file};
+  source.skipped_bytes = number_in<std::int64_t>(fields["HeaderSize"]).value_or(0);
+  if (lower_case(fields["ElementDataFile"]) == "local") {
+    // HeaderSize counts from the start of the file.
+    source.attached = source.skipped_bytes > 0 ? bytes : after_header;
+  } else {
+    source.files = data_files(file, fields["ElementDataFile"], after_header);
+  }
+  if (fields.has("BinaryData") && !is_true(fields["BinaryData"])) {
+    source.encoding = DataSource::Encoding::text;
+  } else if (is_true(fields["CompressedData"])) {
+    source.encoding = DataSource::Encoding::deflate;
+  }
+  if (is_true(fields[fields.has("BinaryDataByteOrderMSB") ? "BinaryDataByteOrderMSB"
+                                                          : "ElementByteOrderMSB"])) {
+    source.order = std::endian::big;
+  }
+  return source;
+}
+
+}  // namespace
+
+Image read_metaimage(const fs::path& file, Notices& notices) {
+  const std::string bytes = read_bytes(file);
+  std::string_view rest = without_byte_order_mark(bytes);
+  const HeaderFields fields = take_header(file, rest);
+  check_lists(file, fields);
+  const ItkHeader header = read_metaimage_header(file);
+  require_one_component(file, header.components);
+  if (!fields.has("ElementSpacing") && !fields.has("ElementSize")) {
+    notices.warn(file.string() + ": it gives no ElementSpacing, so voxels are taken to be 1 wide");
+  }
+  Image image{header.grid};
+  image.unit = parse_length_unit(fields["DistanceUnits"]).value_or(LengthUnit::mm);
+  image.layers.push_back(read_voxels(data_source(file, fields, bytes, rest),
+                                     image.grid.voxel_count(), header.type, notices));
+  return image;
+}
+
+void write_metaimage(const fs::path& file, const Image& image) {
+  // In the order of Voxels.
+  constexpr std::array types{"UCHAR", "SHORT", "USHORT", "INT", "FLOAT", "DOUBLE"};
+  const Voxels& voxels = image.layers.front();
+  // Other programs take every MetaImage to be in millimetres.
+  const ImageGrid grid = converted(image.grid, image.unit.value_or(LengthUnit::mm), LengthUnit::mm);
+  const auto text = [](const Vec3& v) { return fmt::format("{} {} {}", v.x, v.y, v.z); };
+  const std::string data = deflated(bytes_of(voxels), DeflateWrapper::zlib);
+  const bool detached = has_extension(file, ".mhd");
+  const fs::path data_file = fs::path(file).replace_extension(".zraw");
+  const std::string header = fmt::format(
+      "ObjectType = Image\nNDims = 3\nBinaryData = True\nBinaryDataByteOrderMSB = {}\n"
+      "CompressedData = True\nCompressedDataSize = {}\nTransformMatrix = {} {} {}\nOffset = {}\n"
+      "ElementSpacing = {}\nDimSize = {}\nElementType = MET_{}\nElementDataFile = {}\n",
+      std::endian::native == std::endian::big ? "True" : "False", data.size(),
+      text(normalized(grid.axes[0])), text(normalized(grid.axes[1])),
+      text(normalized(grid.axes[2])), text(grid.origin), text(grid.spacing()),
+      fmt::join(grid.size, " "), types.at(voxels.index()),
+      detached ? data_file.filename().string() : "LOCAL");
+  if (detached) {
+    write_bytes(data_file, data);
+  }
+  write_bytes(file, detached ? header : header + data);
+}
+
+}  // namespace surfheat

@@ -1,0 +1,115 @@
+// NIfTI is read and written without ITK, which refuses or straightens a skewed sform, rescales the
+// unit, fills a short file with zeros, and knows no NIfTI-2.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/image/formats.hpp"
+#include "io/image/grids.hpp"
+#include "io/image/nifti_placement.hpp"
+#include "io/image/voxel_values.hpp"
+#include "io/text/files.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_half_of_pair(const fs::path& file) {
+  return !has_extension(file, ".nii") && !has_extension(file, ".nii.gz");
+}
+
+fs::path without_gz(fs::path file) {
+  return has_extension(file, ".gz") ? file.replace_extension() : file;
+}
+
+/// The half of a pair that has one of these two spellings of an extension, compressed or not.
+fs::path find_half(const fs::path& file, const std::string& lower, const std::string& upper) {
+  if (has_extension(without_gz(file), lower)) {
+    return file;
+  }
+  const std::string stem = without_gz(file).replace_extension().string();
+  for (const std::string& extension : {lower, upper, lower + ".gz", upper + ".GZ"}) {
+    if (fs::exists(stem + extension)) {
+      return stem + extension;
+    }
+  }
+  throw InputError(file, fmt::format("is half of a pair, and {}{} is missing", stem, lower));
+}
+
+/// `position` is how many bytes the stream has given already.
+Voxels read_values(DataStream& stream, int position, const NiftiHeader& header, std::size_t count,
+                   Notices& notices) {
+  if (!(header.vox_offset >= 0 && header.vox_offset < 0x1p53)) {
+    throw InputError(stream.file(),
+                     fmt::format("is corrupt: its voxels start at byte {}", header.vox_offset));
+  }
+  // Some writers leave the offset 0, although the header and four more bytes come first.
+  const double earliest = position > 0 ? position + 4 : 0;
+  stream.skip(static_cast<std::uint64_t>(std::max(header.vox_offset, earliest)) - position);
+  Voxels voxels = read_voxels(stream, count, header.type, header.order);
+  stream.finish(notices);
+  if (!std::isnormal(header.scl_slope)) {
+    return voxels;
+  }
+  return scaled(std::move(voxels), header.scl_slope,
+                std::isfinite(header.scl_inter) ? header.scl_inter : 0);
+}
+
+}  // namespace
+
+Image read_nifti(const fs::path& file, Notices& notices) {
+  const bool pair = is_half_of_pair(file);
+  const fs::path header_file = pair ? find_half(file, ".hdr", ".HDR") : file;
+  const std::string bytes = read_bytes(header_file);
+  DataStream stream(header_file, bytes, is_gzip(bytes));
+  const NiftiHeader header = read_nifti_header(stream);
+  Image image = placed_image(file, header, notices);
+  const std::size_t count = image.grid.voxel_count();
+  if (pair) {
+    const fs::path data_file = find_half(file, ".img", ".IMG");
+    const std::string data = read_bytes(data_file);
+    DataStream data_stream(data_file, data, has_extension(data_file, ".gz"));
+    image.layers.push_back(read_values(data_stream, 0, header, count, notices));
+  } else {
+    image.layers.push_back(read_values(stream, header.sizeof_hdr, header, count, notices));
+  }
+  return image;
+}
+
+void write_nifti(const fs::path& file, const Image& image) {
+  constexpr int longest_axis = 32767;
+  if (std::ranges::max(image.grid.size) > longest_axis) {
+    throw InputError(file, fmt::format("NIfTI holds at most {} voxels along an axis; write .nrrd",
+                                       longest_axis));
+  }
+  NiftiHeader header;
+  header.detached = is_half_of_pair(file);
+  header.sizes.assign(image.grid.size.begin(), image.grid.size.end());
+  header.type = type_of(image.layers.front());
+  const LengthUnit unit = image.unit.value_or(LengthUnit::mm);
+  header.unit = unit == LengthUnit::m || unit == LengthUnit::um ? unit : LengthUnit::mm;
+  set_placement(header, converted(image.grid, unit, header.unit));
+
+  const bool packed = has_extension(file, ".gz");
+  const auto write = [&](const fs::path& target, std::string_view bytes) {
+    write_bytes(target, packed ? deflated(bytes, DeflateWrapper::gzip) : bytes);
+  };
+  const std::string_view voxels = bytes_of(image.layers.front());
+  if (!header.detached) {
+    write(file, nifti_header_bytes(header).append(voxels));
+    return;
+  }
+  const auto half = [&](const std::string& extension) {
+    return has_extension(without_gz(file), extension)
+               ? file
+               : without_gz(file).replace_extension(packed ? extension + ".gz" : extension);
+  };
+  write(half(".img"), voxels);
+  write(half(".hdr"), nifti_header_bytes(header));
+}
+
+}  // namespace surfheat

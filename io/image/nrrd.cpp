@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+
+#include "io/image/data_source.hpp"
+#include "io/image/formats.hpp"
+#include "io/image/grids.hpp"
+#include "io/image/header_text.hpp"
+#include "io/image/nrrd_header.hpp"
+#include "io/image/slicer_segments.hpp"
+#include "io/image/voxel_values.hpp"
+#include "io/text/files.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+using Encoding = DataSource::Encoding;
+
+struct NrrdText {
+  /// The format's own fields, by their names in lower case and without spaces.
+  HeaderFields fields;
+  /// The writer's "key:=value" pairs.
+  HeaderFields pairs;
+  /// The lines that describe the grid and the type.
+  std::string description;
+  /// The voxels, or a list of data files.
+  std::string_view rest;
+};
+
+NrrdText split_header(const fs::path& file, std::string_view bytes) {
+  NrrdText text;
+  text.description.append(take_line(bytes)) += '\n';
+  if (!text.description.starts_with("NRRD")) {
+    throw InputError(file, "is not a NRRD file: it does not start with \"NRRD\"");
+  }
+  while (!text.fields["datafile"].starts_with("LIST ") && text.fields["datafile"] != "LIST") {
+    const std::string_view line = take_line(bytes);
+    if (line.empty()) {
+      break;
+    }
+    const std::size_t colon = line.find(": ");
+    if (line.find(":=") < colon) {
+      text.pairs.add(line, ":=");
+    } else if (colon != std::string_view::npos) {
+      std::string name = lower_case(line.substr(0, colon));
+      std::erase(name, ' ');
+      if (name != "datafile" && name != "lineskip" && name != "byteskip") {
+        text.description.append(line) += '\n';
+      }
+      text.fields.add(name.append(line.substr(colon)), ":");
+    }
+  }
+  text.rest = bytes;
+  return text;
+}
+
+Encoding encoding_of(const fs::path& file, const std::string& name) {
+  if (name == "raw") {
+    return Encoding::raw;
+  }
+  if (name == "gzip" || name == "gz") {
+    return Encoding::deflate;
+  }
+  if (name == "ascii" || name == "text" || name == "txt") {
+    return Encoding::text;
+  }
+  if (name == "hex") {
+    return Encoding::hex;
+  }
+  throw InputError(file, name.empty()
+                             ? "is truncated or corrupt: its header gives no encoding"
+                             : fmt::format("has the encoding \"{}\"; save it as raw, gzip, "
+                                           "ascii or hex",
+                                           name));
+}
+
+DataSource data_source(const fs::path& file, const NrrdText& text) {
+  const HeaderFields& fields = text.fields;
+  DataSource source{file, text.rest};
+  if (fields.has("datafile")) {
+    source.files = data_files(file, fields["datafile"], text.rest);
+  }
+  source.encoding = encoding_of(file, lower_case(fields["encoding"]));
+  source.order = lower_case(fields["endian"]) == "big" ? std::endian::big : std::endian::little;
+  const auto skip = [&](std::string_view name) {
+    const auto count = fields.has(name) ? number_in<std::int64_t>(fields[name]) : 0;
+    if (!count) {
+      throw InputError(file, fmt::format("is corrupt: its {} is \"{}\"", name, fields[name]));
+    }
+    return *count;
+  };
+  source.skipped_lines = skip("lineskip");
+  source.skipped_bytes = skip("byteskip");
+  return source;
+}
+
+}  // namespace
+
+Image read_nrrd(const fs::path& file, Notices& notices) {
+  const std::string bytes = read_bytes(file);
+  const NrrdText text = split_header(file, without_byte_order_mark(bytes));
+  const DataSource source = data_source(file, text);
+  const NrrdHeader header = parse_nrrd_header(file, text.description, notices);
+  Image image = header.image;
+  image.segments = slicer_segments(file, text.pairs, header.layer_count);
+  if (image.segments.empty()) {
+    require_one_component(file, header.layer_count);
+  }
+  const std::size_t count = image.grid.voxel_count() * header.layer_count;
+  image.layers = split_layers(read_voxels(source, count, header.type, notices), header.layer_count,
+                              header.layer_stride);
+  return image;
+}
+
+void write_nrrd(const fs::path& file, const Image& image) {
+  // In the order of Voxels.
+  constexpr std::array types{"uint8", "int16", "uint16", "int32", "float", "double"};
+  const Voxels& voxels = image.layers.front();
+  const ImageGrid& grid = image.grid;
+  const auto text = [](const Vec3& v) { return fmt::format("({},{},{})", v.x, v.y, v.z); };
+  std::string header = fmt::format(
+      "NRRD0004\ntype: {}\ndimension: 3\nspace: left-posterior-superior\nsizes: {}\n"
+      "space directions: {} {} {}\nkinds: domain domain domain\nendian: {}\nencoding: gzip\n"
+      "space origin: {}\n",
+      types.at(voxels.index()), fmt::join(grid.size, " "), text(grid.axes[0]), text(grid.axes[1]),
+      text(grid.axes[2]), std::endian::native == std::endian::big ? "big" : "little",
+      text(grid.origin));
+  if (image.unit) {
+    header += fmt::format("space units: \"{0}\" \"{0}\" \"{0}\"\n", name_of(*image.unit));
+  }
+  const std::string data = deflated(bytes_of(voxels), DeflateWrapper::gzip);
+  if (has_extension(file, ".nhdr")) {
+    const fs::path data_file = fs::path(file).replace_extension(".raw.gz");
+    write_bytes(data_file, data);
+    write_bytes(file, fmt::format("{}data file: {}\n", header, data_file.filename().string()));
+  } else {
+    write_bytes(file, header + '\n' + data);
+  }
+}
+
+}  // namespace surfheat
