@@ -1,0 +1,76 @@
+#include "io/hdf5/file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "io/hdf5/library.hpp"
+
+namespace surfheat::hdf5 {
+namespace {
+
+Handle access_properties() {
+  prepare_library();
+  Handle properties(H5Pcreate(H5P_FILE_ACCESS));
+  checked(H5Pset_fapl_sec2(properties.id()));
+  checked(H5Pset_file_locking(properties.id(), false, true));
+  // Without a chunk cache, values go straight between their array and the file.
+  checked(H5Pset_cache(properties.id(), 0, 0, 0, 0));
+  return properties;
+}
+
+}  // namespace
+
+File File::open(const std::filesystem::path& path) {
+  const Handle access = access_properties();
+  return File(Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id())));
+}
+
+File File::create(const std::filesystem::path& path) {
+  const Handle access = access_properties();
+  // Newer layouts mark the file as open for writing, which shuts readers out, even after a crash.
+  checked(H5Pset_libver_bounds(access.id(), H5F_LIBVER_EARLIEST, H5F_LIBVER_V110));
+  // A flush visits every cached entry, so a cache that grows makes each flush slower than the last.
+  H5AC_cache_config_t cache{.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+  checked(H5Pget_mdc_config(access.id(), &cache));
+  cache.set_initial_size = true;
+  cache.initial_size = cache.min_size = cache.max_size = std::size_t{1} << 17;
+  checked(H5Pset_mdc_config(access.id(), &cache));
+  return File(Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id())));
+}
+
+void File::reserve(std::int64_t bytes) const {
+  const int error = posix_fallocate(descriptor(), size(), bytes);
+  // Some file systems cannot reserve; there, the write itself has to tell.
+  if (error == ENOSPC || error == EDQUOT || error == EFBIG) {
+    throw Error(std::generic_category().message(error));
+  }
+}
+
+void File::flush() const {
+  checked(H5Fflush(id(), H5F_SCOPE_LOCAL));
+  if (ftruncate(descriptor(), size()) != 0) {
+    throw Error(std::generic_category().message(errno));
+  }
+}
+
+void File::finish() {
+  flush();
+  close();
+}
+
+int File::descriptor() const {
+  void* pointer = nullptr;
+  checked(H5Fget_vfd_handle(id(), H5P_DEFAULT, &pointer));
+  return *static_cast<int*>(pointer);
+}
+
+std::int64_t File::size() const {
+  hsize_t bytes = 0;
+  checked(H5Fget_filesize(id(), &bytes));
+  return static_cast<std::int64_t>(bytes);
+}
+
+}  // namespace surfheat::hdf5
