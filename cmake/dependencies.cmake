@@ -25,4 +25,4 @@ add_library(surfheat_itk_io INTERFACE)
 target_include_directories(surfheat_itk_io SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})
 target_link_libraries(surfheat_itk_io INTERFACE ${ITK_LIBRARIES})
 
-find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOLegacy IOXML)
+find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOCore IOXMLParser IOLegacy IOXML)

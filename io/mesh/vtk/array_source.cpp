@@ -1,0 +1,130 @@
+#include "io/mesh/vtk/array_source.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+#include <fstream>
+#include <limits>
+#include <system_error>
+
+#include "io/text/binary.hpp"
+
+namespace surfheat::vtk {
+namespace {
+
+bool fits_its_type(const DataArray& array) {
+  return !is_integer(array.type) || visit_scalar_type(array.type, [&](auto zero) {
+    using Limits = std::numeric_limits<decltype(zero)>;
+    const double end = std::ldexp(1.0, Limits::digits);
+    const double lowest = Limits::is_signed ? -end : 0;
+    return std::ranges::all_of(array.values, [&](double value) {
+      return value >= lowest && value < end && value == std::floor(value);
+    });
+  });
+}
+
+auto fill_from(std::span<const double> all, std::size_t components) {
+  return [=](std::size_t first_row, std::span<double> values) {
+    std::ranges::copy(all.subspan(first_row * components, values.size()), values.begin());
+  };
+}
+
+}  // namespace
+
+void ArraySource::for_each_block(
+    const std::function<void(std::size_t, std::span<const double>)>& use) const {
+  // About a megabyte, which stays in the cache between filling and writing.
+  const std::size_t block_rows = std::max(1, (1 << 17) / components);
+  std::vector<double> block;
+  for (std::size_t first = 0; first < rows; first += block_rows) {
+    block.resize(std::min(block_rows, rows - first) * components);
+    fill(first, block);
+    use(first, block);
+  }
+}
+
+ArraySource source_of(const std::string& name, std::span<const double> values) {
+  return {name, ScalarType::float64, 1, values.size(), fill_from(values, 1)};
+}
+
+ArraySource source_of(const DataArray& array) {
+  return {array.name, fits_its_type(array) ? array.type : ScalarType::float64, array.components,
+          array.values.size() / array.components, fill_from(array.values, array.components)};
+}
+
+std::vector<ArraySource> sources_of(const std::vector<DataArray>& arrays) {
+  std::vector<ArraySource> sources;
+  sources.reserve(arrays.size());
+  for (const DataArray& array : arrays) {
+    sources.push_back(source_of(array));
+  }
+  return sources;
+}
+
+ArraySource points_of(const TriangleMesh& mesh) {
+  return {"Points", ScalarType::float64, 3, mesh.points.size(),
+          [&mesh](std::size_t first_row, std::span<double> values) {
+            std::memcpy(values.data(), &mesh.points[first_row], values.size_bytes());
+          }};
+}
+
+ArraySource corners_of(const TriangleMesh& mesh) {
+  return {"connectivity", ScalarType::int64, 1, 3 * mesh.triangles.size(),
+          [&mesh](std::size_t first_row, std::span<double> values) {
+            for (std::size_t i = 0; i < values.size(); ++i) {
+              values[i] = mesh.triangles[(first_row + i) / 3][(first_row + i) % 3];
+            }
+          }};
+}
+
+ArraySource sequence(const std::string& name, ScalarType type, std::size_t rows, double first,
+                     double step) {
+  return {name, type, 1, rows, [=](std::size_t first_row, std::span<double> values) {
+            for (std::size_t i = 0; i < values.size(); ++i) {
+              values[i] = first + step * static_cast<double>(first_row + i);
+            }
+          }};
+}
+
+void append_text(const ArraySource& array, std::span<const double> values, std::string& text) {
+  visit_scalar_type(array.type, [&](auto zero) {
+    std::array<char, 32> digits{};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const auto value = static_cast<decltype(zero)>(values[i]);
+      text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
+      text += (i + 1) % array.components == 0 ? '\n' : ' ';
+    }
+  });
+}
+
+void append_binary(const ArraySource& array, std::span<const double> values, std::endian order,
+                   std::string& bytes) {
+  visit_scalar_type(array.type, [&](auto zero) {
+    const std::size_t start = bytes.size();
+    bytes.resize(start + values.size() * sizeof zero);
+    char* out = bytes.data() + start;
+    for (const double value : values) {
+      const auto stored = static_cast<decltype(zero)>(value);
+      std::memcpy(out, &stored, sizeof stored);
+      if (order != std::endian::native) {
+        std::reverse(out, out + sizeof stored);
+      }
+      out += sizeof stored;
+    }
+  });
+}
+
+void write_stream(const std::filesystem::path& file,
+                  const std::function<void(std::ostream&)>& write) {
+  std::ofstream stream(file, std::ios::binary);
+  stream.imbue(std::locale::classic());
+  write(stream);
+  stream.close();
+  if (!stream) {
+    throw std::system_error(errno, std::generic_category(), file.string() + ": cannot be written");
+  }
+}
+
+}  // namespace surfheat::vtk

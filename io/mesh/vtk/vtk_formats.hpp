@@ -1,0 +1,31 @@
+#pragma once
+
+#include <filesystem>
+
+#include "io/mesh/mesh_file.hpp"
+
+// VTK's family of mesh formats. The readers take PolyData and UnstructuredGrid, and throw
+// InputError. The writers keep all of a Surface.
+
+namespace surfheat {
+
+/// Reads versions 1.0 to 5.1, text and binary.
+Surface read_legacy_vtk(const std::filesystem::path& file, Notices& notices);
+/// Writes version 4.2, because many programs still cannot read 5.1.
+void write_legacy_vtk(const std::filesystem::path& file, const Surface& surface,
+                      const MeshWriteOptions& options);
+
+Surface read_vtp(const std::filesystem::path& file, Notices& notices);
+void write_vtp(const std::filesystem::path& file, const Surface& surface,
+               const MeshWriteOptions& options);
+
+Surface read_vtu(const std::filesystem::path& file, Notices& notices);
+void write_vtu(const std::filesystem::path& file, const Surface& surface,
+               const MeshWriteOptions& options);
+
+/// Of a time series, reads the first step.
+Surface read_vtkhdf(const std::filesystem::path& file, Notices& notices);
+void write_vtkhdf(const std::filesystem::path& file, const Surface& surface,
+                  const MeshWriteOptions& options);
+
+}  // namespace surfheat

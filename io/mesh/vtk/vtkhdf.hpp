@@ -1,0 +1,60 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/hdf5/file.hpp"
+#include "io/mesh/vtk/array_source.hpp"
+#include "io/mesh/vtk/content.hpp"
+#include "mesh/input_error.hpp"
+
+// VTKHDF through HDF5 itself, because VTK 9.1 can neither write it nor read its PolyData.
+
+namespace surfheat::vtk {
+
+/// PolyData's four lists of cells, in the order of `poly_data_types`.
+inline constexpr std::array<const char*, 4> hdf_cell_lists{"Vertices", "Lines", "Polygons",
+                                                           "Strips"};
+
+/// Returns what `read` does, and turns a failure of HDF5 into an InputError.
+template <class Read>
+auto reading_hdf(const std::filesystem::path& file, const Read& read) {
+  try {
+    return read();
+  } catch (const hdf5::Error& error) {
+    throw InputError(file,
+                     std::string("is not VTKHDF, or is truncated or corrupt: ") + error.what());
+  }
+}
+
+/// Returns what `write` does, and adds the file's name to a failure of HDF5.
+template <class Write>
+auto writing_hdf(const std::filesystem::path& file, const Write& write) {
+  try {
+    return write();
+  } catch (const hdf5::Error& error) {
+    throw std::runtime_error(file.string() + ": cannot be written: " + error.what());
+  }
+}
+
+/// Makes the group VTKHDF, with the mesh as PolyData in one piece, and empty groups for its arrays.
+hdf5::Group write_hdf_mesh(const hdf5::File& file, const TriangleMesh& mesh);
+
+/// Where HDF5 cannot take an array's name as it is, an attribute keeps it.
+hdf5::Dataset write_hdf_array(const hdf5::Group& group, const ArraySource& array);
+void keep_name(const hdf5::Dataset& dataset, const std::string& stored_as, const std::string& name);
+
+/// The group FieldData, inside `parent`.
+void write_hdf_fields(const hdf5::Group& parent, const FieldData& fields);
+FieldData read_hdf_fields(const hdf5::Group& parent);
+
+/// The time of each step that is complete; none if the file is no time series.
+std::vector<double> read_hdf_times(const hdf5::File& file);
+
+/// All pieces of one step, which is 0 if the file is no time series.
+Content read_hdf_step(const hdf5::File& file, const std::filesystem::path& name, std::int64_t step);
+
+}  // namespace surfheat::vtk
