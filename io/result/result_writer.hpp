@@ -25,7 +25,9 @@ class ResultWriter {
 };
 
 /// Starts result.vtkhdf, result.xdmf and result.pvd, as `formats` asks, in a folder that exists.
-/// The surface's arrays are stored once, beside the mesh. `surface` must outlive the writer.
+/// The index result.xdmf needs result.vtkhdf, and brings it along. The surface's arrays are stored
+/// once, beside the mesh; a point array gives way to a later one or a field of the same name.
+/// `surface` must outlive the writer. A failure to write throws, with the file's name.
 std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
                                           const Surface& surface,
                                           const std::vector<std::string>& field_names,

@@ -1,0 +1,42 @@
+#include "io/result/pvd_series.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "io/mesh/vtk/xml_writer.hpp"
+#include "io/result/result_files.hpp"
+#include "io/result/stamp.hpp"
+#include "io/text/files.hpp"
+
+namespace surfheat {
+
+PvdSeries::PvdSeries(std::filesystem::path folder, vtk::MeshOutput constants,
+                     std::vector<std::string> field_names)
+    : folder_(std::move(folder)),
+      constants_(std::move(constants)),
+      field_names_(std::move(field_names)),
+      index_(folder_ / pvd_file_name,
+             index_stamp() + "<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n",
+             "</Collection>\n</VTKFile>\n") {
+  std::filesystem::create_directory(folder_ / frame_file_name(0).parent_path());
+  constants_.fields.numbers.push_back(
+      {version_field, {result_format_version}, 1, ScalarType::int32});
+}
+
+void PvdSeries::append(double time, const std::vector<std::span<const double>>& fields) {
+  vtk::MeshOutput frame = constants_;
+  frame.fields.numbers.push_back({"TimeValue", {time}});
+  for (std::size_t i = 0; i < fields.size(); ++i) {
+    frame.point_arrays.insert(frame.point_arrays.begin() + static_cast<std::ptrdiff_t>(i),
+                              vtk::source_of(field_names_[i], fields[i]));
+  }
+  const std::filesystem::path name = frame_file_name(frame_count_++);
+  replace_file(folder_ / name, [&](const std::filesystem::path& temporary) {
+    write_xml(temporary, frame, vtk::GridType::poly_data, false);
+  });
+  index_.add(
+      fmt::format("  <DataSet timestep=\"{}\" file=\"{}\"/>\n", time, name.generic_string()));
+}
+
+}  // namespace surfheat

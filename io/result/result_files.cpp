@@ -1,0 +1,111 @@
+#include "io/result/result_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "io/result/stamp.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view frame_folder = "result_frames";
+constexpr std::string_view digits = "0123456789";
+
+bool is_reserved_at_top(std::string_view name) {
+  return std::ranges::count(std::array{vtkhdf_file_name, xdmf_file_name, pvd_file_name,
+                                       history_file_name, summary_file_name},
+                            name) > 0;
+}
+
+bool is_frame_name(std::string_view name) {
+  constexpr std::string_view stem = "frame_";
+  const std::size_t end = name.find_first_not_of(digits, stem.size());
+  return name.starts_with(stem) && end != name.npos && end >= stem.size() + 6 &&
+         name.substr(end) == ".vtp";
+}
+
+/// NAME for a file on its way to being NAME, which is called ".PROCESS.NAME"; or else empty.
+std::string_view name_behind_temporary(std::string_view name) {
+  const std::size_t end = name.find_first_not_of(digits, 1);
+  const bool fits = name.starts_with('.') && end != name.npos && end > 1 && name[end] == '.';
+  return fits ? name.substr(end + 1) : "";
+}
+
+bool starts_like_ours(const fs::path& file) {
+  if (!fs::is_regular_file(file)) {
+    return false;
+  }
+  const std::string name = file.filename().string();
+  if (name == history_file_name) {
+    return first_bytes(file, 64).starts_with("time,min,max,mean,energy");
+  }
+  if (name == summary_file_name) {
+    const std::string text = first_bytes(file, 1 << 20);
+    return text.find("\"status\"") != text.npos && text.find("\"format_version\"") != text.npos;
+  }
+  if (is_frame_name(name)) {
+    return first_bytes(file, 512).find(names_field) != std::string::npos;
+  }
+  return stamped_version(file).has_value();
+}
+
+/// The files with names that a run writes to.
+struct Survey {
+  std::vector<fs::path> ours;
+  std::vector<fs::path> foreign;
+
+  explicit Survey(const fs::path& folder) {
+    add(folder, is_reserved_at_top);
+    add(folder / frame_folder, is_frame_name);
+  }
+
+  void add(const fs::path& folder, bool (*is_reserved)(std::string_view)) {
+    if (!fs::is_directory(folder)) {
+      return;
+    }
+    for (const fs::path& file : fs::directory_iterator(folder)) {
+      const std::string name = file.filename().string();
+      if (is_reserved(name)) {
+        (starts_like_ours(file) ? ours : foreign).push_back(file);
+      } else if (is_reserved(name_behind_temporary(name)) && fs::is_regular_file(file)) {
+        ours.push_back(file);
+      }
+    }
+  }
+};
+
+}  // namespace
+
+fs::path frame_file_name(std::size_t frame) {
+  return fs::path(frame_folder) / fmt::format("frame_{:06}.vtp", frame);
+}
+
+std::vector<fs::path> result_files(const fs::path& folder) {
+  std::vector<fs::path> files = Survey(folder).ours;
+  std::ranges::sort(files);
+  return files;
+}
+
+void remove_result(const fs::path& folder) {
+  const Survey survey(folder);
+  if (!survey.foreign.empty()) {
+    throw InputError(std::ranges::min(survey.foreign),
+                     "is in the way, and is not recognised as part of an earlier result. Move it, "
+                     "or choose another output folder");
+  }
+  for (const fs::path& file : survey.ours) {
+    fs::remove(file);
+  }
+  const fs::path frames = folder / frame_folder;
+  if (fs::is_directory(fs::symlink_status(frames)) && fs::is_empty(frames)) {
+    fs::remove(frames);
+  }
+}
+
+}  // namespace surfheat

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+namespace surfheat {
+
+inline constexpr std::string_view vtkhdf_file_name = "result.vtkhdf";
+inline constexpr std::string_view xdmf_file_name = "result.xdmf";
+inline constexpr std::string_view pvd_file_name = "result.pvd";
+inline constexpr std::string_view history_file_name = "history.csv";
+inline constexpr std::string_view summary_file_name = "summary.json";
+
+/// The .vtp of one frame, from the result's folder.
+std::filesystem::path frame_file_name(std::size_t frame);
+
+/// The files that a run wrote in `folder`, with what it left behind if it was killed. Each is known
+/// by its name and by how it starts: summary.json by its keys "status" and "format_version", and
+/// history.csv by the columns time, min, max, mean, energy.
+std::vector<std::filesystem::path> result_files(const std::filesystem::path& folder);
+
+/// Clears the way for a new run: removes `result_files(folder)` and nothing else. Throws
+/// InputError, before it removes anything, if some other file has a name that a run writes to.
+void remove_result(const std::filesystem::path& folder);
+
+}  // namespace surfheat

@@ -1,0 +1,106 @@
+#include "io/result/result_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <charconv>
+#include <optional>
+
+#include "io/mesh/vtk/vtkhdf.hpp"
+#include "io/mesh/vtk/xml_file.hpp"
+#include "io/mesh/vtk/xml_reader.hpp"
+#include "io/result/result_files.hpp"
+#include "io/result/stamp.hpp"
+#include "io/text/files.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The file that holds or lists the frames.
+fs::path main_file(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::is_directory(path, ignored)) {
+    return path / (fs::exists(path / vtkhdf_file_name, ignored) ? vtkhdf_file_name : pvd_file_name);
+  }
+  if (has_extension(path, ".xdmf") && stamped_version(path)) {
+    return path.parent_path() / vtkhdf_file_name;
+  }
+  return path;
+}
+
+}  // namespace
+
+bool is_result(const fs::path& path) {
+  const fs::path file = main_file(path);
+  std::error_code ignored;
+  // A damaged file in a result's folder is still a result, and opening it will say what is wrong.
+  return stamped_version(path) || (file != path && fs::exists(file, ignored));
+}
+
+ResultReader::ResultReader(const fs::path& path) : file_(main_file(path)) {
+  if (fs::is_directory(path) && !fs::exists(file_)) {
+    throw InputError(path, fmt::format("is not a result: it holds neither {} nor {}",
+                                       vtkhdf_file_name, pvd_file_name));
+  }
+  require_readable(file_);
+  const std::optional<int> version = stamped_version(file_);
+  if (!version) {
+    throw InputError(file_, "is not a result that surfheat wrote, or is truncated or corrupt");
+  }
+  if (*version > result_format_version) {
+    throw InputError(file_, fmt::format("has format_version {}, but this surfheat reads only up "
+                                        "to {}. Use a newer surfheat",
+                                        *version, result_format_version));
+  }
+  format_version_ = *version;
+  if (has_extension(file_, ".vtkhdf")) {
+    open_vtkhdf();
+  } else {
+    open_pvd();
+  }
+  if (times_.empty()) {
+    throw InputError(file_, "holds no frame: its run stopped, or has not got that far");
+  }
+}
+
+Surface ResultReader::frame(std::size_t index) const {
+  if (index >= times_.size()) {
+    throw InputError(file_, fmt::format("has no frame {}, only {} frames", index, times_.size()));
+  }
+  Notices unheard;
+  if (!frame_files_.empty()) {
+    return to_surface(vtk::read_xml(frame_files_[index]), unheard);
+  }
+  return vtk::reading_hdf(file_, [&] {
+    const auto step = static_cast<std::int64_t>(index);
+    return to_surface(vtk::read_hdf_step(hdf5::File::open(file_), file_, step), unheard);
+  });
+}
+
+void ResultReader::open_vtkhdf() {
+  vtk::reading_hdf(file_, [&] {
+    const hdf5::File file = hdf5::File::open(file_);
+    times_ = vtk::read_hdf_times(file);
+    field_names_ = vtk::read_hdf_fields(file).text(names_field);
+  });
+}
+
+void ResultReader::open_pvd() {
+  const vtk::XmlFile index(file_);
+  for (const vtk::XmlElement& entry : index.root().child("Collection").children) {
+    const std::string text = entry.attribute("timestep");
+    double time = 0;
+    if (std::from_chars(text.data(), text.data() + text.size(), time).ec != std::errc{}) {
+      throw InputError(file_, fmt::format("is corrupt: \"{}\" is no time", text));
+    }
+    times_.push_back(time);
+    frame_files_.push_back(file_.parent_path() / entry.attribute("file"));
+  }
+  if (!frame_files_.empty()) {
+    field_names_ = vtk::read_xml_fields(frame_files_.front()).text(names_field);
+  }
+}
+
+}  // namespace surfheat

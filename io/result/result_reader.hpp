@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "mesh/surface.hpp"
+
+namespace surfheat {
+
+/// Whether `path` is a folder that a run wrote to, or the result.vtkhdf, .xdmf or .pvd in one. A
+/// VTKHDF mesh from elsewhere is no result.
+bool is_result(const std::filesystem::path& path);
+
+/// Reads what `open_result` wrote, as far as it had got. It holds no file open.
+class ResultReader {
+ public:
+  /// Throws InputError if `path` is no result, has no frame, or has a newer format.
+  explicit ResultReader(const std::filesystem::path& path);
+
+  /// The .vtkhdf or the .pvd that it reads.
+  const std::filesystem::path& file() const { return file_; }
+  int format_version() const { return format_version_; }
+  /// In seconds, one for each frame.
+  const std::vector<double>& times() const { return times_; }
+  const std::vector<std::string>& field_names() const { return field_names_; }
+
+  /// The surface with that frame's fields as its first point arrays. Throws InputError.
+  Surface frame(std::size_t index) const;
+
+ private:
+  void open_vtkhdf();
+  void open_pvd();
+
+  std::filesystem::path file_;
+  int format_version_ = 0;
+  std::vector<double> times_;
+  std::vector<std::string> field_names_;
+  /// Empty for a .vtkhdf.
+  std::vector<std::filesystem::path> frame_files_;
+};
+
+}  // namespace surfheat

@@ -1,0 +1,94 @@
+#include "io/result/result_writer.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <set>
+#include <stdexcept>
+
+#include "io/result/hdf_series.hpp"
+#include "io/result/pvd_series.hpp"
+#include "io/result/result_files.hpp"
+#include "io/result/stamp.hpp"
+#include "io/result/xdmf_index.hpp"
+
+namespace surfheat {
+namespace {
+
+/// What stays the same in every frame.
+vtk::MeshOutput constants_of(const Surface& surface, const std::vector<std::string>& field_names) {
+  vtk::MeshOutput constants(surface);
+  // First, where `result_files` looks for it.
+  constants.fields.texts.insert(constants.fields.texts.begin(), {names_field, field_names});
+  std::set<std::string> taken(field_names.begin(), field_names.end());
+  std::vector<vtk::ArraySource>& arrays = constants.point_arrays;
+  for (std::ptrdiff_t i = std::ssize(arrays) - 1; i >= 0; --i) {
+    if (!taken.insert(arrays[i].name).second) {
+      arrays.erase(arrays.begin() + i);
+    }
+  }
+  return constants;
+}
+
+class ResultFiles : public ResultWriter {
+ public:
+  ResultFiles(const std::filesystem::path& folder, const Surface& surface,
+              const std::vector<std::string>& field_names, const std::vector<ResultFormat>& formats)
+      : vertex_count_(surface.mesh.points.size()), field_count_(field_names.size()) {
+    const auto wanted = [&](ResultFormat format) {
+      return std::ranges::count(formats, format) > 0;
+    };
+    const vtk::MeshOutput constants = constants_of(surface, field_names);
+    if (wanted(ResultFormat::vtkhdf) || wanted(ResultFormat::xdmf)) {
+      hdf_.emplace(folder / vtkhdf_file_name, constants, field_names);
+    }
+    if (wanted(ResultFormat::xdmf)) {
+      xdmf_.emplace(folder / xdmf_file_name, constants, field_names);
+    }
+    if (wanted(ResultFormat::pvd)) {
+      pvd_.emplace(folder, constants, field_names);
+    }
+  }
+
+  void append(double time, const std::vector<std::span<const double>>& fields) override {
+    const auto fits = [&](std::span<const double> field) { return field.size() == vertex_count_; };
+    if (fields.size() != field_count_ || !std::ranges::all_of(fields, fits)) {
+      throw std::invalid_argument("a frame needs every field, with a value for each vertex");
+    }
+    if (hdf_) {
+      hdf_->append(time, fields);
+    }
+    if (xdmf_) {
+      xdmf_->append(time);
+    }
+    if (pvd_) {
+      pvd_->append(time, fields);
+    }
+  }
+
+  void finish() override {
+    xdmf_.reset();
+    pvd_.reset();
+    if (hdf_) {
+      hdf_->finish();
+      hdf_.reset();
+    }
+  }
+
+ private:
+  std::size_t vertex_count_;
+  std::size_t field_count_;
+  std::optional<HdfSeries> hdf_;
+  std::optional<XdmfIndex> xdmf_;
+  std::optional<PvdSeries> pvd_;
+};
+
+}  // namespace
+
+std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
+                                          const Surface& surface,
+                                          const std::vector<std::string>& field_names,
+                                          const std::vector<ResultFormat>& formats) {
+  return std::make_unique<ResultFiles>(folder, surface, field_names, formats);
+}
+
+}  // namespace surfheat

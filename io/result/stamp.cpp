@@ -1,0 +1,60 @@
+#include "io/result/stamp.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <fstream>
+#include <limits>
+
+#include "io/hdf5/file.hpp"
+#include "io/text/files.hpp"
+
+namespace surfheat {
+namespace {
+
+constexpr std::string_view comment = "<!-- surfheat result, format_version ";
+
+std::optional<int> version_of_hdf(const std::filesystem::path& file) {
+  try {
+    if (const auto version = hdf5::File::open(file).integer_attribute(version_field)) {
+      return static_cast<int>(std::min<std::int64_t>(*version, std::numeric_limits<int>::max()));
+    }
+    return std::nullopt;
+  } catch (const hdf5::Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+std::string index_stamp() {
+  return fmt::format("<?xml version=\"1.0\"?>\n{}{} -->\n", comment, result_format_version);
+}
+
+std::string first_bytes(const std::filesystem::path& file, std::size_t count) {
+  std::string bytes(count, '\0');
+  std::ifstream stream(file, std::ios::binary);
+  stream.read(bytes.data(), std::ssize(bytes));
+  bytes.resize(stream.gcount());
+  return bytes;
+}
+
+std::optional<int> stamped_version(const std::filesystem::path& file) {
+  if (std::error_code ignored; !is_regular_file(file, ignored)) {
+    return std::nullopt;
+  }
+  if (has_extension(file, ".vtkhdf")) {
+    return version_of_hdf(file);
+  }
+  const std::string start = first_bytes(file, 128);
+  const std::size_t at = start.find(comment);
+  if (at == std::string::npos) {
+    return std::nullopt;
+  }
+  int version = 0;
+  std::from_chars(start.data() + at + comment.size(), start.data() + start.size(), version);
+  return version;
+}
+
+}  // namespace surfheat

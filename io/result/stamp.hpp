@@ -1,0 +1,29 @@
+#pragma once
+
+// How the files of a result say what they are. Private to this folder.
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "io/result/result_format.hpp"
+
+namespace surfheat {
+
+/// An attribute of result.vtkhdf's root group, and field data in each .vtp.
+inline constexpr const char* version_field = "format_version";
+
+/// Field data that names the point arrays that change with time.
+inline constexpr const char* names_field = "RESULT_FIELDS";
+
+/// The first two lines of result.xdmf and result.pvd.
+std::string index_stamp();
+
+/// The start of a file, or nothing if it cannot be read.
+std::string first_bytes(const std::filesystem::path& file, std::size_t count);
+
+/// The format version of a .vtkhdf, .xdmf or .pvd that a run wrote, whatever it is called now.
+std::optional<int> stamped_version(const std::filesystem::path& file);
+
+}  // namespace surfheat

@@ -1,0 +1,71 @@
+#include "io/result/xdmf_index.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "io/mesh/vtk/xml_writer.hpp"
+#include "io/result/hdf_series.hpp"
+#include "io/result/result_files.hpp"
+#include "io/result/stamp.hpp"
+
+namespace surfheat {
+namespace {
+
+constexpr std::string_view head = R"(<Xdmf Version="2.0">
+<Domain>
+<Grid Name="result" GridType="Collection" CollectionType="Temporal">
+)";
+constexpr std::string_view tail = "</Grid>\n</Domain>\n</Xdmf>\n";
+
+std::string data_item(std::string_view number_type, std::size_t rows, int columns,
+                      std::string_view path) {
+  return fmt::format(
+      R"(<DataItem Format="HDF" NumberType="{}" Precision="8" Dimensions="{}{}">{}:{}</DataItem>)",
+      number_type, rows, columns > 1 ? fmt::format(" {}", columns) : "", vtkhdf_file_name, path);
+}
+
+/// Every array is declared as float64, which HDF5 converts to: XDMF lacks some integer types.
+std::string attribute(const vtk::ArraySource& array, std::string_view centre,
+                      std::string_view path) {
+  const char* wide_type = array.components == 3 ? "Vector" : "Matrix";
+  return fmt::format("  <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"{}\">{}</Attribute>\n",
+                     vtk::xml_escaped(array.name), array.components == 1 ? "Scalar" : wide_type,
+                     centre, data_item("Float", array.rows, array.components, path));
+}
+
+}  // namespace
+
+XdmfIndex::XdmfIndex(const std::filesystem::path& file, const vtk::MeshOutput& constants,
+                     std::vector<std::string> field_names)
+    : index_(file, index_stamp().append(head), std::string(tail)),
+      field_names_(std::move(field_names)),
+      vertex_count_(constants.mesh.points.size()) {
+  const std::size_t triangles = constants.mesh.triangles.size();
+  geometry_ = fmt::format(
+      "  <Topology TopologyType=\"Triangle\" NumberOfElements=\"{}\">{}</Topology>\n"
+      "  <Geometry GeometryType=\"XYZ\">{}</Geometry>\n",
+      triangles, data_item("Int", 3 * triangles, 1, "/VTKHDF/Polygons/Connectivity"),
+      data_item("Float", vertex_count_, 3, "/VTKHDF/Points"));
+  for (std::size_t i = 0; i < constants.point_arrays.size(); ++i) {
+    constant_arrays_ +=
+        attribute(constants.point_arrays[i], "Node", HdfSeries::point_array_path(i));
+  }
+  for (std::size_t i = 0; i < constants.cell_arrays.size(); ++i) {
+    constant_arrays_ += attribute(constants.cell_arrays[i], "Cell", HdfSeries::cell_array_path(i));
+  }
+}
+
+void XdmfIndex::append(double time) {
+  std::string grid = fmt::format(
+      "<Grid Name=\"surface\" GridType=\"Uniform\">\n  <Time Value=\"{}\"/>\n{}", time, geometry_);
+  // Fields come first, because ParaView colours by the first array.
+  for (std::size_t i = 0; i < field_names_.size(); ++i) {
+    grid += attribute({.name = field_names_[i], .rows = vertex_count_}, "Node",
+                      HdfSeries::field_path(i, frame_count_));
+  }
+  index_.add(grid + constant_arrays_ + "</Grid>\n");
+  ++frame_count_;
+}
+
+}  // namespace surfheat

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "io/mesh/vtk/array_source.hpp"
+#include "io/result/growing_index.hpp"
+
+namespace surfheat {
+
+/// Writes result.xdmf, which points into the result.vtkhdf that HdfSeries writes beside it.
+class XdmfIndex {
+ public:
+  XdmfIndex(const std::filesystem::path& file, const vtk::MeshOutput& constants,
+            std::vector<std::string> field_names);
+
+  /// Lists the next frame, which must be in result.vtkhdf already.
+  void append(double time);
+
+ private:
+  GrowingIndex index_;
+  std::vector<std::string> field_names_;
+  std::size_t vertex_count_;
+  /// The elements that every frame repeats.
+  std::string geometry_;
+  std::string constant_arrays_;
+  std::size_t frame_count_ = 0;
+};
+
+}  // namespace surfheat
