@@ -10,7 +10,10 @@ option(SURFHEAT_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL
 option(SURFHEAT_WARNINGS_AS_ERRORS "Stop the build at any compiler warning" OFF)
 
 include(cmake/cuda.cmake)
+# Debian's ITK, GDCM and VTK report, at length, each optional tool that is not installed.
+set(CMAKE_MESSAGE_LOG_LEVEL NOTICE)
 include(cmake/dependencies.cmake)
+unset(CMAKE_MESSAGE_LOG_LEVEL)
 include(cmake/targets.cmake)
 
 add_subdirectory(kernels)

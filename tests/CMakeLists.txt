@@ -1,6 +1,10 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+add_test(NAME Scripts.CheckIncludes
+         COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scripts/check_includes_test.py")
+
 surfheat_add_library(surfheat_test_support support/*.cpp)
 target_link_libraries(surfheat_test_support PUBLIC surfheat_mesh GTest::gtest)
 set_source_files_properties(support/files.cpp

@@ -1,0 +1,122 @@
+"""Fails on an include that goes against the layout. Run it from the top of the checkout.
+
+Usage: check_includes.py FILE...
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+# Types and helpers that bring no back end with them.
+PLAIN_KERNELS = tuple(
+    f"kernels/{name}.hpp"
+    for name in ("backend_options", "bytecode", "host_device", "index", "parallel", "vec3")
+)
+PRODUCT = ("kernels/", "mesh/", "sim/", "analysis/", "io/", "app/")
+
+# What the files in each folder may include. The first folder that matches counts.
+LAYERS = {
+    "kernels/": ("kernels/",),
+    "mesh/": ("kernels/", "mesh/"),
+    "sim/model/": (*PLAIN_KERNELS, "mesh/", "sim/model/"),
+    "sim/": ("kernels/", "mesh/", "sim/"),
+    "analysis/": ("kernels/", "mesh/", "analysis/"),
+    "io/": (*PLAIN_KERNELS, "mesh/", "sim/model/", "io/"),
+    "app/": PRODUCT,
+    "bench/": (*PRODUCT, "bench/"),
+    "tests/": (*PRODUCT, "bench/", "tests/"),
+}
+
+
+@dataclass(frozen=True)
+class Library:
+    """One that must stay private to some folders, even by way of the project's own headers."""
+
+    name: str
+    header_pattern: str
+    folders: tuple[str, ...]
+
+
+LIBRARIES = (
+    Library("ITK", r"itk|vnl|gdcm|NrrdIO|meta[A-Z]", ("mesh/", "io/", "tests/")),
+    Library("VTK", r"vtk", ("mesh/", "io/", "tests/")),
+    Library("HDF5", r"hdf5|H5", ("io/", "tests/")),
+    Library("TOML", r"toml", ("io/config/",)),
+    Library(
+        "CUDA",
+        r"cuda|cub/|cublas|curand|cusolver|cusparse|cooperative_groups|nvrtc|thrust/",
+        ("kernels/cuda/", "bench/", "tests/"),
+    ),
+)
+
+INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)[>"]')
+
+
+@dataclass(frozen=True)
+class Include:
+    line: int
+    header: str
+    quoted: bool
+
+    @property
+    def is_ours(self) -> bool:
+        return self.header.startswith(tuple(LAYERS)) and ".." not in self.header
+
+
+@cache
+def includes_of(file: str) -> list[Include]:
+    lines = Path(file).read_text(encoding="utf-8").splitlines()
+    return [
+        Include(number, match[2], match[1] == '"')
+        for number, line in enumerate(lines, start=1)
+        if (match := INCLUDE.match(line))
+    ]
+
+
+def outside_headers(include: Include, visited: set[str]) -> Iterator[str]:
+    """The headers from outside the project that it brings in, directly or through ours."""
+    if not include.is_ours:
+        yield include.header
+    elif include.header not in visited and Path(include.header).is_file():
+        visited.add(include.header)
+        for inner in includes_of(include.header):
+            yield from outside_headers(inner, visited)
+
+
+def faults_of(file: str, layer: str, include: Include) -> Iterator[str]:
+    if include.is_ours and not include.header.startswith(LAYERS[layer]):
+        yield f"{layer} may include only {', '.join(LAYERS[layer])}"
+    if not include.is_ours and (include.quoted or ".." in include.header):
+        yield "write our headers' paths from the top of the checkout, and others' in <>"
+    headers = set(outside_headers(include, set()))
+    for library in LIBRARIES:
+        used = any(re.match(library.header_pattern, header) for header in headers)
+        if used and not file.startswith(library.folders):
+            yield f"it brings in {library.name}, which only {', '.join(library.folders)} may use"
+
+
+def check(file: str) -> Iterator[str]:
+    layer = next((folder for folder in LAYERS if file.startswith(folder)), None)
+    if layer is None:
+        yield f"{file}: its folder has no rule in scripts/check_includes.py"
+        return
+    for include in includes_of(file):
+        for fault in faults_of(file, layer, include):
+            yield f"{file}:{include.line}: {include.header}: {fault}"
+
+
+def main(files: list[str]) -> int:
+    if not files:
+        print(__doc__)
+        return 2
+    faults = [fault for file in files for fault in check(file)]
+    for fault in faults:
+        print(fault)
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

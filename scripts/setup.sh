@@ -1,0 +1,109 @@
+# shellcheck shell=bash
+# What the project needs from the machine, and how to get it. Sourced from the top of the checkout.
+# shellcheck disable=SC2034  # The lists of packages are used where this file is sourced.
+
+# Named as in Debian 12 and Ubuntu 24.04.
+readonly build_packages=(
+  g++ cmake ninja-build ccache python3
+  libinsighttoolkit5-dev libvtk9-dev libhdf5-dev libeigen3-dev libtomlplusplus-dev libcli11-dev
+  libfmt-dev nlohmann-json3-dev libhwy-dev libtbb-dev libgtest-dev zlib1g-dev libexpat1-dev
+  libtiff-dev
+)
+readonly bundle_packages=(binutils patchelf xz-utils)
+readonly lint_packages=(git python3-venv shellcheck)
+# Each release formats and warns a little differently, so all contributors use this one.
+readonly clang_version=22
+readonly lint_tools=build/lint-tools
+
+say() {
+  echo "dev: $*" >&2
+}
+
+fail() {
+  say "$@"
+  exit 1
+}
+
+builds_cuda() {
+  grep -q '"file": ".*\.cu"' "$1/compile_commands.json"
+}
+
+can_install() {
+  [[ ${SURFHEAT_NO_INSTALL:-0} == 0 ]] && command -v apt-get >/dev/null
+}
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    fail "this needs root, and there is no sudo. As root, install those packages; then try again."
+  fi
+}
+
+update_package_lists() {
+  [[ -z ${package_lists_updated:-} ]] || return 0
+  # One broken source is no reason to stop: the others may have all that is needed.
+  as_root apt-get update -qq || say "some package lists could not be updated"
+  package_lists_updated=yes
+}
+
+install_packages() {
+  local package missing=()
+  if ! can_install; then
+    say "not installing anything, as there is no apt or SURFHEAT_NO_INSTALL is set."
+    say "this step needs your system's equivalents of: $*"
+    return
+  fi
+  for package; do
+    [[ $(dpkg-query -W -f='${db:Status-Abbrev}' "$package" 2>/dev/null) == ?i* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  say "installing with apt: ${missing[*]}"
+  update_package_lists
+  as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -q --no-install-recommends --no-remove "${missing[@]}" ||
+    fail "apt could not install these. They need Debian 12, Ubuntu 24.04 or later." \
+      "Nothing is ever removed to make room, and Debian's ParaView conflicts with libvtk9-dev."
+}
+
+apt_offers() {
+  can_install || return 1
+  say "asking apt for $1"
+  update_package_lists
+  [[ $(LC_ALL=C apt-cache policy "$1") =~ Candidate:\ [0-9] ]]
+}
+
+# From the system where it has this version, else from PyPI.
+install_clang_tool() {
+  local name=$1-$clang_version
+  [[ ! -x $lint_tools/bin/$1 ]] || return 0
+  if ! command -v "$name" >/dev/null && apt_offers "$name"; then
+    install_packages "$name"
+  fi
+  if command -v "$name" >/dev/null; then
+    ln -sf "$(command -v "$name")" "$lint_tools/bin/$1"
+  else
+    say "installing with pip, in $lint_tools: $1 $clang_version"
+    "$lint_tools/bin/pip" install --quiet "$1==$clang_version.*"
+  fi
+}
+
+# Puts the linters on PATH.
+install_lint_tools() {
+  local wanted
+  install_packages "${lint_packages[@]}"
+  wanted="$PWD clang $clang_version $(<scripts/lint-requirements.txt)"
+  if [[ ! -f $lint_tools/installed || $(<"$lint_tools/installed") != "$wanted" ]]; then
+    say "installing with pip, in $lint_tools: what scripts/lint-requirements.txt lists"
+    python3 -m venv --clear "$lint_tools"
+    "$lint_tools/bin/pip" install --quiet --disable-pip-version-check \
+      --requirement scripts/lint-requirements.txt
+    echo "$wanted" >"$lint_tools/installed"
+  fi
+  install_clang_tool clang-format
+  install_clang_tool clang-tidy
+  export PATH=$PWD/$lint_tools/bin:$PATH
+}
