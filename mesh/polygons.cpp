@@ -21,6 +21,7 @@ class Outline {
   }
 
   Index size() const { return count_of(polygon_); }
+  bool has_area() const { return squared_norm(normal_) > 0; }
   const Vec3& at(Index corner) const { return points_[polygon_[corner]]; }
   Triangle triangle(Index a, Index b, Index c) const {
     return {polygon_[a], polygon_[b], polygon_[c]};
@@ -71,16 +72,26 @@ void clip_ears(const Outline& outline, std::vector<Triangle>& triangles) {
     }
   }
   const auto is_ear = [&](Index i) {
-    return is_convex(i) && std::ranges::none_of(reflex, [&](Index other) {
-             return outline.covers(before[i], i, after[i], other);
-           });
+    const auto covers = [&](Index other) { return outline.covers(before[i], i, after[i], other); };
+    return outline.at(i) == outline.at(after[i]) ||
+           (is_convex(i) && std::ranges::none_of(reflex, covers));
+  };
+  const auto is_straight = [&](Index i) {
+    return !is_convex(i) && !outline.turns_left(after[i], i, before[i]);
   };
   Index corner = 1;
-  for (Index left = size; left >= 3; --left) {
-    // An outline that has no area or crosses itself may have no ear: then any corner goes.
-    for (Index tried = 0; tried < left && !is_ear(corner); ++tried) {
+  const auto find = [&](const auto& wanted) {
+    const Index start = corner;
+    while (!wanted(corner)) {
       corner = after[corner];
+      if (corner == start) {
+        return false;
+      }
     }
+    return true;
+  };
+  Index left = size;
+  for (; left > 3 && (find(is_ear) || find(is_straight)); --left) {
     const Index a = before[corner];
     const Index c = after[corner];
     triangles.push_back(outline.triangle(a, corner, c));
@@ -89,6 +100,10 @@ void clip_ears(const Outline& outline, std::vector<Triangle>& triangles) {
     std::erase_if(reflex,
                   [&](Index i) { return i == corner || ((i == a || i == c) && is_convex(i)); });
     corner = after[c];  // Moving on by two avoids a fan of slivers.
+  }
+  // The last triangle, or an outline that crosses itself and has no right cover.
+  for (Index b = after[corner]; left >= 3; --left, b = after[b]) {
+    triangles.push_back(outline.triangle(corner, b, after[b]));
   }
 }
 
@@ -170,7 +185,7 @@ void flag_shared(std::span<const VolumeCell> cells, std::span<CellSide> sides) {
 void triangulate_polygon(std::span<const Vec3> points, std::span<const Index> polygon,
                          std::vector<Triangle>& triangles) {
   if (polygon.size() > 3) {
-    if (const Outline outline(points, polygon); !can_be_fanned(outline)) {
+    if (const Outline outline(points, polygon); outline.has_area() && !can_be_fanned(outline)) {
       clip_ears(outline, triangles);
       return;
     }

@@ -22,6 +22,11 @@ struct MeshWriteOptions {
 /// Throws InputError, listing the formats, unless `write_mesh` knows the one that `file` names.
 void require_writable_mesh_format(const std::filesystem::path& file);
 
+/// Whether other programs take the coordinates of the format that `file` names to be RAS
+/// millimetres, whatever the file says: GIFTI and FreeSurfer. `write_mesh` never moves a surface,
+/// so one that is made for such a file should be in RAS already.
+bool mesh_format_assumes_ras(const std::filesystem::path& file);
+
 /// Writes the format that the name asks for, whole or not at all, and warns of what it cannot hold.
 void write_mesh(const std::filesystem::path& file, const Surface& surface,
                 const MeshWriteOptions& options, Notices& notices);

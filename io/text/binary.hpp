@@ -64,7 +64,7 @@ class BinaryReader {
     if (size > rest_.size()) {
       fail_at_end();
     }
-    const std::string_view taken(rest_.data(), size);
+    const std::string_view taken = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return taken;
   }

@@ -8,6 +8,7 @@
 #include <new>
 #include <utility>
 
+#include "io/text/files.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -83,6 +84,14 @@ std::string inflated(const std::filesystem::path& file, std::string_view packed)
   std::string block(block_size, '\0');
   while (const std::size_t size = inflater.read(block)) {
     bytes.append(block, 0, size);
+  }
+  return bytes;
+}
+
+std::string read_unpacked(const std::filesystem::path& file) {
+  std::string bytes = read_bytes(file);
+  if (has_extension(file, ".gz") && is_gzip(bytes)) {
+    return inflated(file, bytes);
   }
   return bytes;
 }

@@ -43,6 +43,9 @@ class Inflater {
 /// All that `packed` holds, as an Inflater gives it.
 std::string inflated(const std::filesystem::path& file, std::string_view packed);
 
+/// The whole file, unpacked if its name ends in ".gz" and it is gzip. Throws InputError.
+std::string read_unpacked(const std::filesystem::path& file);
+
 enum class DeflateWrapper { gzip, zlib };
 
 /// Packed for speed rather than size.

@@ -63,6 +63,13 @@ TEST(Polygons, FansAWarpedQuadAndSurvivesAFlatOne) {
   EXPECT_EQ(triangles.size(), 4);
 }
 
+TEST(Polygons, RepeatedCornersAddNoArea) {
+  TriangleMesh mesh{{{0, 0}, {2, 1}, {4, 0}, {2, 3}}, {}};
+  triangulate_polygon(mesh.points, std::vector<Index>{0, 0, 1, 1, 2, 2, 3, 3, 0}, mesh.triangles);
+  EXPECT_EQ(mesh.triangle_count(), 7);
+  EXPECT_EQ(surface_area(mesh), 4);
+}
+
 TEST(Polygons, UnrollsStripsWithOneWinding) {
   std::vector<Triangle> triangles;
   triangulate_strip(std::vector<Index>{0, 1, 2, 3, 3, 4, 4, 5, 6}, triangles);

@@ -1,0 +1,147 @@
+#include "io/mesh/losses.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <set>
+
+#include "io/text/binary.hpp"
+#include "kernels/parallel.hpp"
+#include "mesh/input_error.hpp"
+#include "mesh/measures.hpp"
+
+namespace surfheat {
+namespace {
+
+template <class Item, class Predicate>
+std::vector<std::string> names_of(const std::vector<Item>& items, const Predicate& wanted) {
+  std::vector<std::string> names;
+  for (const Item& item : items) {
+    if (wanted(item)) {
+      names.push_back(item.name);
+    }
+  }
+  return names;
+}
+
+std::string_view advice(const WriteTarget& target, unsigned wanted) {
+  return (target.kept_as_text & wanted) != 0 ? "write it with --ascii, or write .vtp"
+                                             : "write .vtp instead";
+}
+
+void warn_of_rounding(const WriteTarget& target, const TriangleMesh& mesh, Notices& notices) {
+  const auto rounding_of = [&](Index vertex) {
+    Vec3 move;
+    for (int axis = 0; axis < 3; ++axis) {
+      move[axis] = mesh.points[vertex][axis] - static_cast<float>(mesh.points[vertex][axis]);
+    }
+    return norm(move);
+  };
+  const double move = parallel_reduce(mesh.vertex_count(), 0.0, rounding_of,
+                                      [](double a, double b) { return std::max(a, b); });
+  if (!std::isfinite(move)) {
+    throw InputError(target.file, fmt::format("the coordinates are too large for {}; {}",
+                                              target.format, advice(target, keeps::doubles)));
+  }
+  const auto mean_side = [&](Index triangle) {
+    const auto [a, b, c] = mesh.corners(triangle);
+    return (norm(b - a) + norm(c - b) + norm(a - c)) / 3;
+  };
+  const double edge = parallel_sum(mesh.triangle_count(), mean_side) / mesh.triangle_count();
+  // About the origin, rounding is under 1e-7 of the mesh's size, and is not worth a word.
+  if (move > std::min(1e-3 * edge, 1e-5 * norm(bounds_of(mesh).size()))) {
+    notices.warn(fmt::format(
+        "{}: precision is lost: {} stores float32 coordinates, and this far from the origin they "
+        "move vertices by up to {:.2g}, where the mean edge is {:.3g}; {}",
+        target.file.string(), target.format, move, edge, advice(target, keeps::doubles)));
+  }
+}
+
+}  // namespace
+
+void warn_of_losses(const WriteTarget& target, const Surface& surface, Notices& notices) {
+  const auto loses = [&](unsigned what) { return (target.kept & what) == 0; };
+  const auto warn_of = [&](unsigned what, std::string_view kind,
+                           const std::vector<std::string>& names) {
+    if (loses(what) && !names.empty()) {
+      notices.warn(fmt::format("{}: {} cannot hold the {}{} {}; {}", target.file.string(),
+                               target.format, kind, names.size() > 1 ? "s" : "", listed(names),
+                               advice(target, what)));
+    }
+  };
+  if (loses(keeps::doubles)) {
+    warn_of_rounding(target, surface.mesh, notices);
+  }
+  const auto all = [](const DataArray& /*array*/) { return true; };
+  warn_of(keeps::point_arrays, "point array", names_of(surface.point_arrays, all));
+  warn_of(keeps::cell_arrays, "cell array", names_of(surface.cell_arrays, all));
+  warn_of(keeps::face_groups, "group",
+          names_of(surface.groups, [](const Group& group) { return !group.triangles.empty(); }));
+  warn_of(keeps::edge_groups, "edge group",
+          names_of(surface.groups, [](const Group& group) { return !group.edges.empty(); }));
+  if (const Vec3& offset = surface.scanner_offset;
+      loses(keeps::scanner_offset) && offset != Vec3{}) {
+    notices.warn(fmt::format(
+        "{}: {} cannot hold the surface's c_ras: add ({:g}, {:g}, {:g}) to meet its scan",
+        target.file.string(), target.format, offset.x, offset.y, offset.z));
+  }
+  if (loses(keeps::vertex_order)) {
+    notices.note(fmt::format("{}: {} keeps no vertex order", target.file.string(), target.format));
+  }
+}
+
+bool holds_exactly(ScalarType type, std::span<const double> values) {
+  return visit_scalar_type(type, [&]<class Number>(Number /*zero*/) {
+    using Limits = std::numeric_limits<Number>;
+    const double beyond = std::ldexp(1.0, Limits::digits);
+    return std::ranges::all_of(values, [&](double value) {
+      if (Limits::is_integer && !(value >= (Limits::is_signed ? -beyond : 0) && value < beyond)) {
+        return false;
+      }
+      return std::isnan(value) || static_cast<double>(static_cast<Number>(value)) == value;
+    });
+  });
+}
+
+std::string listed(const std::vector<std::string>& names) {
+  constexpr std::size_t most = 20;
+  const std::span shown = std::span(names).first(std::min(names.size(), most));
+  return fmt::format("'{}'{}", fmt::join(shown, "', '"),
+                     names.size() > most ? fmt::format(" and {} more", names.size() - most) : "");
+}
+
+std::string storable_name(std::string_view name, std::string_view forbidden) {
+  std::string stored(name.empty() ? "_" : name);
+  const auto is_forbidden = [&](char letter) {
+    return static_cast<unsigned char>(letter) < ' ' || forbidden.find(letter) != std::string::npos;
+  };
+  std::ranges::replace_if(stored, is_forbidden, '_');
+  return stored;
+}
+
+std::vector<std::string> storable_group_names(const std::filesystem::path& file,
+                                              const std::vector<Group>& groups,
+                                              std::string_view forbidden, Notices& notices) {
+  std::set<std::string> taken;
+  for (const Group& group : groups) {
+    taken.insert(group.name);
+  }
+  std::vector<std::string> names;
+  for (const Group& group : groups) {
+    std::string name = storable_name(group.name, forbidden);
+    if (name != group.name) {
+      while (!taken.insert(name).second) {
+        name += '_';
+      }
+      notices.warn(fmt::format("{}: the format cannot hold the group name '{}', so it is '{}'",
+                               file.string(), group.name, name));
+    }
+    names.push_back(name);
+  }
+  return names;
+}
+
+}  // namespace surfheat

@@ -1,0 +1,124 @@
+#include "io/mesh/mesh_file.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "io/mesh/formats.hpp"
+#include "io/mesh/losses.hpp"
+#include "io/mesh/validation.hpp"
+#include "io/text/encoding.hpp"
+#include "io/text/files.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct MeshFormat {
+  std::string_view name;
+  std::vector<std::string_view> extensions;
+  MeshReader* read;
+  void (*write)(const fs::path&, const Surface&, const MeshWriteOptions&, Notices&);
+  /// Bits of `keeps`.
+  unsigned kept;
+  unsigned also_kept_as_text = 0;
+  bool assumes_ras = false;
+};
+
+template <MeshWriter* Write>
+void streamed(const fs::path& file, const Surface& surface, const MeshWriteOptions& options,
+              Notices& notices) {
+  write_in_pieces(file, [&](OutputFile& out) { Write(out, surface, options, notices); });
+}
+
+const std::vector<MeshFormat>& formats() {
+  using namespace keeps;
+  static const std::vector<MeshFormat> table{
+      {"STL", {".stl"}, read_stl, streamed<write_stl>, 0, doubles | face_groups},
+      {"OBJ", {".obj"}, read_obj, streamed<write_obj>, geometry | groups},
+      {"PLY", {".ply"}, read_ply, streamed<write_ply>, geometry | arrays},
+      {"OFF", {".off"}, read_off, streamed<write_off>, geometry},
+  };
+  return table;
+}
+
+const MeshFormat* format_named_by(const fs::path& file) {
+  const auto names_it = [&](std::string_view extension) { return has_extension(file, extension); };
+  const auto format = std::ranges::find_if(formats(), [&](const MeshFormat& candidate) {
+    return std::ranges::any_of(candidate.extensions, names_it);
+  });
+  return format == formats().end() ? nullptr : &*format;
+}
+
+const MeshFormat* format_to_read(const fs::path& file) {
+  return format_named_by(has_extension(file, ".gz") ? file.stem() : file);
+}
+
+[[noreturn]] void refuse_name(const fs::path& file) {
+  std::vector<std::string> known;
+  for (const MeshFormat& format : formats()) {
+    known.push_back(fmt::format("{} ({})", format.name, fmt::join(format.extensions, " ")));
+  }
+  throw InputError(file, fmt::format("its extension names no mesh format; the formats are {}",
+                                     fmt::join(known, ", ")));
+}
+
+/// Few formats say how their names are encoded, and XML and JSON need them to be valid.
+template <class Item>
+void make_names_utf8(std::vector<Item>& items) {
+  for (Item& item : items) {
+    item.name = as_utf8(item.name);
+  }
+}
+
+}  // namespace
+
+bool is_mesh_file(const fs::path& file) {
+  return format_to_read(file) != nullptr;
+}
+
+Surface read_mesh(const fs::path& file, Notices& notices) {
+  require_readable(file);
+  const MeshFormat* format = format_to_read(file);
+  if (format == nullptr) {
+    refuse_name(file);
+  }
+  if (fs::is_regular_file(file) && fs::is_empty(file)) {
+    throw InputError(file, "is empty");
+  }
+  Surface surface = format->read(file, notices);
+  make_names_utf8(surface.point_arrays);
+  make_names_utf8(surface.cell_arrays);
+  make_names_utf8(surface.groups);
+  require_valid(file, surface);
+  return surface;
+}
+
+void require_writable_mesh_format(const fs::path& file) {
+  if (format_named_by(file) == nullptr) {
+    refuse_name(file);
+  }
+}
+
+bool mesh_format_assumes_ras(const fs::path& file) {
+  const MeshFormat* format = format_named_by(file);
+  return format != nullptr && format->assumes_ras;
+}
+
+void write_mesh(const fs::path& file, const Surface& surface, const MeshWriteOptions& options,
+                Notices& notices) {
+  require_writable_mesh_format(file);
+  require_valid(file, surface);
+  const MeshFormat& format = *format_named_by(file);
+  const unsigned kept_as_text = format.kept | format.also_kept_as_text;
+  const std::string name = fmt::format(
+      "{}{}", options.ascii || kept_as_text == format.kept ? "" : "binary ", format.name);
+  warn_of_losses({file, name, options.ascii ? kept_as_text : format.kept, kept_as_text}, surface,
+                 notices);
+  format.write(file, surface, options, notices);
+}
+
+}  // namespace surfheat

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace surfheat {
+
+/// A file's bytes less their byte-order mark, turned into UTF-8 if the mark is that of UTF-16.
+/// Bytes without a mark are left alone. Throws InputError.
+std::string decode_marked_text(const std::filesystem::path& file, std::string bytes);
+
+/// The whole file as `read_unpacked` and then `decode_marked_text` give it.
+std::string read_text(const std::filesystem::path& file);
+
+/// `text` itself if it is valid UTF-8, and otherwise its reading as Latin-1.
+std::string as_utf8(std::string_view text);
+
+/// The start of `text` in quotes, safe to print whatever bytes it holds.
+std::string excerpt(std::string_view text);
+
+}  // namespace surfheat
