@@ -24,6 +24,7 @@ inline constexpr unsigned scanner_offset = 1U << 6;
 inline constexpr unsigned geometry = vertex_order | doubles;
 inline constexpr unsigned arrays = point_arrays | cell_arrays;
 inline constexpr unsigned groups = face_groups | edge_groups;
+inline constexpr unsigned everything = geometry | arrays | groups | scanner_offset;
 }  // namespace keeps
 
 /// A file about to be written.

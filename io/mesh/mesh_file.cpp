@@ -8,6 +8,7 @@
 #include "io/mesh/formats.hpp"
 #include "io/mesh/losses.hpp"
 #include "io/mesh/validation.hpp"
+#include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
 #include "mesh/input_error.hpp"
@@ -34,6 +35,12 @@ void streamed(const fs::path& file, const Surface& surface, const MeshWriteOptio
   write_in_pieces(file, [&](OutputFile& out) { Write(out, surface, options, notices); });
 }
 
+template <void (*Write)(const fs::path&, const Surface&, const MeshWriteOptions&)>
+void replacing(const fs::path& file, const Surface& surface, const MeshWriteOptions& options,
+               Notices& /*notices*/) {
+  replace_file(file, [&](const fs::path& temporary) { Write(temporary, surface, options); });
+}
+
 const std::vector<MeshFormat>& formats() {
   using namespace keeps;
   static const std::vector<MeshFormat> table{
@@ -41,6 +48,10 @@ const std::vector<MeshFormat>& formats() {
       {"OBJ", {".obj"}, read_obj, streamed<write_obj>, geometry | groups},
       {"PLY", {".ply"}, read_ply, streamed<write_ply>, geometry | arrays},
       {"OFF", {".off"}, read_off, streamed<write_off>, geometry},
+      {"legacy VTK", {".vtk"}, read_legacy_vtk, replacing<write_legacy_vtk>, everything},
+      {"VTP", {".vtp"}, read_vtp, replacing<write_vtp>, everything},
+      {"VTU", {".vtu"}, read_vtu, replacing<write_vtu>, everything},
+      {"VTKHDF", {".vtkhdf"}, read_vtkhdf, replacing<write_vtkhdf>, everything},
   };
   return table;
 }

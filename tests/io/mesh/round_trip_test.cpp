@@ -24,8 +24,11 @@ struct Form {
 };
 
 const std::vector<Form> forms{
-    {"a.stl", false, "L"},     {"a.stl", true, "DGL"},   {"a.obj", true, "ODGE"},
-    {"a.ply", false, "ODPCL"}, {"a.ply", true, "ODPCL"}, {"a.off", true, "ODL"},
+    {"a.stl", false, "L"},          {"a.stl", true, "DGL"},      {"a.obj", true, "ODGE"},
+    {"a.ply", false, "ODPCL"},      {"a.ply", true, "ODPCL"},    {"a.off", true, "ODL"},
+    {"a.vtk", false, "ODPCGEL"},    {"a.vtk", true, "ODPCGEL"},  {"a.vtp", false, "ODPCGEL"},
+    {"a.vtp", true, "ODPCGEL"},     {"a.vtu", false, "ODPCGEL"}, {"a.vtu", true, "ODPCGEL"},
+    {"a.vtkhdf", false, "ODPCGEL"},
 };
 
 std::vector<DataArray> random_arrays(const std::string& prefix, Index items, std::mt19937& random) {
