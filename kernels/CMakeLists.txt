@@ -1,2 +1,8 @@
-surfheat_add_library(surfheat_kernels *.cpp)
-target_link_libraries(surfheat_kernels PRIVATE TBB::tbb)
+set(patterns *.cpp cpu/*.cpp)
+if(SURFHEAT_HAS_CUDA)
+  list(APPEND patterns cuda/*.cu)
+  set_source_files_properties(cpu/without_cuda.cpp PROPERTIES COMPILE_DEFINITIONS SURFHEAT_HAS_CUDA)
+endif()
+
+surfheat_add_library(surfheat_kernels ${patterns})
+target_link_libraries(surfheat_kernels PRIVATE TBB::tbb hwy::hwy)

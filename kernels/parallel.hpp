@@ -33,22 +33,22 @@ void parallel_for(Integer count, const Body& body, std::size_t chunk_size = defa
 
 /// Combines `term(i)` over [0, count) in a fixed order, so that rounding is the same on any number
 /// of threads.
-template <class Integer, class Value, class Term, class Combine>
-Value parallel_reduce(Integer count, const Value& identity, const Term& term,
-                      const Combine& combine) {
+template <class Integer, class Result, class Term, class Combine>
+Result parallel_reduce(Integer count, const Result& identity, const Term& term,
+                       const Combine& combine) {
   struct Partial {  // Wrapped, because threads cannot share a vector<bool>.
-    Value value;
+    Result value;
   };
   const auto size = static_cast<std::size_t>(count);
   std::vector<Partial> partials(size / default_chunk_size + 1, Partial{identity});
   parallel_chunks(size, default_chunk_size, [&](std::size_t begin, std::size_t end) {
-    Value value = identity;
+    Result value = identity;
     for (std::size_t i = begin; i < end; ++i) {
       value = combine(value, term(static_cast<Integer>(i)));
     }
     partials[begin / default_chunk_size].value = value;
   });
-  Value total = identity;
+  Result total = identity;
   for (const Partial& partial : partials) {
     total = combine(total, partial.value);
   }
@@ -57,8 +57,8 @@ Value parallel_reduce(Integer count, const Value& identity, const Term& term,
 
 template <class Integer, class Term>
 auto parallel_sum(Integer count, const Term& term) {
-  using Value = decltype(term(count));
-  return parallel_reduce(count, Value{}, term, std::plus<>{});
+  using Result = decltype(term(count));
+  return parallel_reduce(count, Result{}, term, std::plus<>{});
 }
 
 /// Sorts by `<`. Equal items keep their order, so the result is the same on any number of threads.

@@ -20,6 +20,7 @@ function(surfheat_add_tests folder)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
+surfheat_add_tests(kernels surfheat_mesh)
 surfheat_add_tests(mesh surfheat_mesh)
 surfheat_add_tests(model surfheat_model)
 surfheat_add_tests(io/text surfheat_io_text)
@@ -29,3 +30,4 @@ surfheat_add_tests(io/config surfheat_io_config)
 surfheat_add_tests(io/image surfheat_io_image surfheat_io_text nlohmann_json::nlohmann_json)
 surfheat_add_tests(io/result surfheat_io_result surfheat_io_vtk surfheat_io_text)
 surfheat_add_tests(io/mesh surfheat_io_mesh surfheat_io_text nlohmann_json::nlohmann_json)
+

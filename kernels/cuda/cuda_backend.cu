@@ -1,0 +1,79 @@
+#include <chrono>
+
+#include "kernels/basic_backend.hpp"
+#include "kernels/cuda/cuda_backend.hpp"
+#include "kernels/cuda/stage_kernel.cuh"
+
+namespace surfheat::cuda {
+namespace {
+
+struct CudaExecutor {
+  template <class T>
+  using Array = Texture2D<T>;
+
+  template <class Functor>
+  void for_each(Index count, const Functor& functor) const {
+    cuda::for_each(count, functor);
+  }
+
+  template <class Matrix, class Real>
+  void run_stage(const Matrix& matrix, const BasicStage<Real>& stage,
+                 const StageFields<Texture2D<Real>>& fields) const {
+    if (through_textures) {
+      for_each(matrix.padded_rows, StageRow<TexturePath, Real>(matrix, stage, fields));
+    } else {
+      for_each(matrix.padded_rows, StageRow<PlainPath, Real>(matrix, stage, fields));
+    }
+  }
+
+  std::string kernel_name() const { return through_textures ? "texture" : "plain"; }
+  static void wait() { check(cudaDeviceSynchronize(), "stepping"); }
+
+  Reducer reduce;
+  bool through_textures = false;
+};
+
+/// Times a few stages on each path, and keeps the faster.
+template <class Real>
+void choose_path(BasicBackend<CudaExecutor, Real>& backend) {
+  Field current = backend.make_field();
+  Field previous = backend.make_field();
+  const Field forcing = backend.make_field();
+  const std::vector<Stage> stages(6, Stage{1, 1, 1, 1});
+  const auto time_path = [&](bool through_textures) {
+    backend.executor().through_textures = through_textures;
+    auto fastest = std::chrono::steady_clock::duration::max();
+    // The first round also loads the kernel.
+    for (int round = 0; round < 3; ++round) {
+      const auto start = std::chrono::steady_clock::now();
+      backend.run_stages(stages, current, previous, forcing);
+      backend.wait();
+      fastest = std::min(fastest, std::chrono::steady_clock::now() - start);
+    }
+    return fastest;
+  };
+  const auto texture_time = time_path(true);
+  const auto plain_time = time_path(false);
+  backend.executor().through_textures = texture_time < plain_time;
+}
+
+template <class Real>
+std::unique_ptr<Backend> load_as(const PackedOperator& packed, CudaKernel kernel) {
+  auto backend = std::make_unique<BasicBackend<CudaExecutor, Real>>(packed);
+  if (kernel == CudaKernel::automatic) {
+    choose_path(*backend);
+  } else {
+    backend->executor().through_textures = kernel == CudaKernel::texture;
+  }
+  return backend;
+}
+
+}  // namespace
+
+std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
+                              CudaKernel kernel) {
+  return precision == Precision::float32 ? load_as<float>(packed, kernel)
+                                         : load_as<double>(packed, kernel);
+}
+
+}  // namespace surfheat::cuda

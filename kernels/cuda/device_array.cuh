@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "kernels/cuda/status.cuh"
+
+namespace surfheat::cuda {
+
+/// Zeroed GPU memory for plain values.
+template <class T>
+class DeviceArray {
+ public:
+  explicit DeviceArray(std::size_t size) {
+    void* memory = nullptr;
+    check(cudaMalloc(&memory, size * sizeof(T)), "allocating");
+    values_.reset(static_cast<T*>(memory));
+    check(cudaMemset(memory, 0, size * sizeof(T)), "clearing memory");
+  }
+
+  explicit DeviceArray(const std::vector<T>& values) : DeviceArray(values.size()) { write(values); }
+
+  T* data() { return values_.get(); }
+  const T* data() const { return values_.get(); }
+
+  void write(const std::vector<T>& values) {
+    check(cudaMemcpy(data(), values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice),
+          "copying to the GPU");
+  }
+
+  std::vector<T> read(std::size_t count) const {
+    std::vector<T> values(count);
+    check(cudaMemcpy(values.data(), data(), count * sizeof(T), cudaMemcpyDeviceToHost),
+          "copying from the GPU");
+    return values;
+  }
+
+ private:
+  struct Release {
+    void operator()(T* values) const { cudaFree(values); }
+  };
+
+  std::unique_ptr<T, Release> values_;
+};
+
+}  // namespace surfheat::cuda

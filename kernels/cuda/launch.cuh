@@ -1,0 +1,90 @@
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/cuda/device_array.cuh"
+#include "kernels/index.hpp"
+
+namespace surfheat::cuda {
+
+inline constexpr int block_threads = 256;
+
+inline unsigned blocks_for(Index count) {
+  return (static_cast<unsigned>(count) + block_threads - 1) / block_threads;
+}
+
+__device__ inline Index thread_index() {
+  return static_cast<Index>(blockIdx.x * blockDim.x + threadIdx.x);
+}
+
+template <class Functor>
+__global__ void for_each_kernel(Index count, const Functor functor) {
+  if (const Index i = thread_index(); i < count) {
+    functor(i);
+  }
+}
+
+/// Calls `functor(i)` on the GPU for each i in [0, count).
+template <class Functor>
+void for_each(Index count, const Functor& functor) {
+  if (count > 0) {
+    for_each_kernel<<<blocks_for(count), block_threads>>>(count, functor);
+    check(cudaGetLastError(), "starting a kernel");
+  }
+}
+
+template <class Functor>
+__global__ void reduce_kernel(Index count, const Functor functor,
+                              typename Functor::Result* block_values) {
+  using Result = typename Functor::Result;
+  // Raw bytes, because shared memory cannot run Result's initialisers.
+  __shared__ alignas(Result) unsigned char storage[block_threads * sizeof(Result)];
+  auto* values = reinterpret_cast<Result*>(storage);
+
+  Result value{};
+  for (long long i = thread_index(); i < count; i += gridDim.x * blockDim.x) {
+    value = Functor::merge(value, functor(static_cast<Index>(i)));
+  }
+  values[threadIdx.x] = value;
+  for (unsigned half = block_threads / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (threadIdx.x < half) {
+      values[threadIdx.x] = Functor::merge(values[threadIdx.x], values[threadIdx.x + half]);
+    }
+  }
+  if (threadIdx.x == 0) {
+    block_values[blockIdx.x] = values[0];
+  }
+}
+
+/// Merges `functor(i)` over [0, count) without atomics, so that every run rounds the same way.
+class Reducer {
+ public:
+  template <class Functor>
+  auto operator()(Index count, const Functor& functor) {
+    using Result = typename Functor::Result;
+    static_assert(sizeof(Result) <= max_value_size);
+    const unsigned blocks = std::clamp(blocks_for(count), 1U, max_blocks);
+    reduce_kernel<<<blocks, block_threads>>>(count, functor,
+                                             reinterpret_cast<Result*>(scratch_.data()));
+    check(cudaGetLastError(), "starting a reduction");
+
+    std::vector<Result> block_values(blocks);
+    check(cudaMemcpy(block_values.data(), scratch_.data(), blocks * sizeof(Result),
+                     cudaMemcpyDeviceToHost),
+          "reducing");
+    Result total{};
+    for (const Result& value : block_values) {
+      total = Functor::merge(total, value);
+    }
+    return total;
+  }
+
+ private:
+  static constexpr unsigned max_blocks = 1024;
+  static constexpr std::size_t max_value_size = 64;
+
+  DeviceArray<unsigned char> scratch_{max_blocks * max_value_size};
+};
+
+}  // namespace surfheat::cuda

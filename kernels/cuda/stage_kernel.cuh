@@ -1,0 +1,104 @@
+#pragma once
+
+#include "kernels/cuda/launch.cuh"
+#include "kernels/cuda/texture.cuh"
+#include "kernels/packed_operator.hpp"
+#include "kernels/stage.hpp"
+
+namespace surfheat::cuda {
+
+/// The texture path: the mesh and the field come through the texture unit.
+struct TexturePath {
+  template <class T>
+  using Gathered = TextureReader<T>;
+  template <class T>
+  using Streamed = TextureReader<T>;
+};
+
+/// The plain path: the same memory, through ordinary loads.
+struct PlainPath {
+  /// For the field, which neighbouring rows read again.
+  template <class T>
+  struct Gathered {
+    explicit Gathered(const Texture2D<T>& array) : values(array.data()) {}
+    __device__ T operator[](Index i) const { return __ldg(values + i); }
+    const T* values;
+  };
+  /// For what a stage reads once: it should not push the field out of the caches.
+  template <class T>
+  struct Streamed {
+    explicit Streamed(const Texture2D<T>& array) : values(array.data()) {}
+    __device__ T operator[](Index i) const { return __ldcs(values + i); }
+    const T* values;
+  };
+};
+
+/// One stage, with a thread for each row and so a warp for each slice.
+template <class Path, class Real>
+struct StageRow {
+  template <class T>
+  using Gathered = typename Path::template Gathered<T>;
+  template <class T>
+  using Streamed = typename Path::template Streamed<T>;
+
+  /// Neighbours whose loads are in flight together. Most rows need one batch.
+  static constexpr int batch = 8;
+
+  BasicStage<Real> stage;
+  Gathered<Index> slice_starts;
+  Streamed<Index> neighbours;
+  Streamed<Real> conductances;
+  Streamed<Real> inverse_capacity;
+  Gathered<Real> current;
+  Streamed<Real> forcing;
+  /// Plain on both paths: it may be `next`, and a kernel must not write a texture that it reads.
+  const Real* previous;
+  Real* next;
+
+  template <class Matrix>
+  StageRow(const Matrix& matrix, const BasicStage<Real>& coefficients,
+           const StageFields<Texture2D<Real>>& fields)
+      : stage(coefficients),
+        slice_starts(matrix.slice_starts),
+        neighbours(matrix.neighbours),
+        conductances(matrix.conductances),
+        inverse_capacity(matrix.inverse_capacity),
+        current(fields.current),
+        forcing(fields.forcing),
+        previous(fields.previous.data()),
+        next(fields.next.data()) {}
+
+  /// The sum of conductance * (neighbour - own).
+  __device__ Real flow_into(Index row, Real own) const {
+    const Index slice = row / slice_rows;
+    const Index end = slice_starts[slice + 1];
+    Real flow = 0;
+    for (Index column = slice_starts[slice]; column < end; column += batch) {
+      const Index first = column * slice_rows + row % slice_rows;
+      Index neighbour[batch];
+      Real conductance[batch];
+#pragma unroll
+      for (int k = 0; k < batch; ++k) {
+        const bool present = column + k < end;
+        neighbour[k] = present ? neighbours[first + k * slice_rows] : row;
+        conductance[k] = present ? conductances[first + k * slice_rows] : 0;
+      }
+#pragma unroll
+      for (int k = 0; k < batch; ++k) {
+        flow = fma(conductance[k], current[neighbour[k]] - own, flow);
+      }
+    }
+    return flow;
+  }
+
+  __device__ void operator()(Index row) const {
+    const Real own = current[row];
+    const Real before = stage.previous != 0 ? previous[row] : 0;
+    const Real force = stage.forcing != 0 ? forcing[row] : 0;
+    const Real rate = inverse_capacity[row] * flow_into(row, own);
+    next[row] = fma(stage.previous, before, stage.current * own) +
+                fma(stage.forcing, force, stage.applied * rate);
+  }
+};
+
+}  // namespace surfheat::cuda

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/index.hpp"
+
+namespace surfheat {
+
+/// Rows that are stored side by side: one GPU warp, or a few SIMD vectors.
+inline constexpr Index slice_rows = 32;
+
+/// The operator A of du/dt = A u, as the step kernels read it:
+///
+///     (A u)[i] = (1 / capacity[i]) * sum over neighbours j of conductance_ij * (u[j] - u[i]).
+///
+/// Neighbours are in sliced ELL form. A slice is as wide as its row of highest valence, so there is
+/// no cap on valence; shorter rows are filled with themselves, at zero conductance.
+struct PackedOperator {
+  /// Slice s owns the columns from `slice_starts[s]` up to `slice_starts[s + 1]`. The entry of
+  /// column k for row i is at `k * slice_rows + i % slice_rows`.
+  std::vector<Index> slice_starts;
+  std::vector<Index> neighbours;
+  /// W/K, and symmetric.
+  std::vector<double> conductances;
+  /// J/K for each row, and positive.
+  std::vector<double> capacity;
+  /// For each row, its weight in means by area.
+  std::vector<double> area;
+
+  Index rows() const { return count_of(capacity); }
+  /// The rows, and those that fill the last slice.
+  Index padded_rows() const { return (count_of(slice_starts) - 1) * slice_rows; }
+};
+
+}  // namespace surfheat

@@ -1,0 +1,98 @@
+#include "mesh/packing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "kernels/parallel.hpp"
+#include "mesh/input_error.hpp"
+#include "mesh/morton.hpp"
+
+namespace surfheat {
+namespace {
+
+/// What 65,000 rows of a 2D texture hold, with room to spare.
+constexpr std::size_t max_entries = 2'000'000'000;
+
+std::vector<Index> lay_out_slices(const Buckets<Neighbour>& neighbours, const RowOrder& order) {
+  const Index rows = count_of(order.vertex_of_row);
+  const Index slices = (rows + slice_rows - 1) / slice_rows;
+  std::vector<std::size_t> widths(slices);
+  parallel_for(rows, [&](Index row) {
+    std::size_t& width = widths[row / slice_rows];
+    width = std::max(width, neighbours[order.vertex_of_row[row]].size());
+  });
+
+  std::vector<Index> starts{0};
+  std::size_t columns = 0;
+  for (const std::size_t width : widths) {
+    columns += width;
+    if (columns * slice_rows > max_entries) {
+      throw InputError(fmt::format("the mesh of {} vertices is too large: the limit is {} edges",
+                                   rows, max_entries / 2));
+    }
+    starts.push_back(static_cast<Index>(columns));
+  }
+  return starts;
+}
+
+}  // namespace
+
+RowOrder::RowOrder(std::vector<Index> vertices)
+    : vertex_of_row(std::move(vertices)), row_of_vertex(vertex_of_row.size()) {
+  parallel_for(count_of(vertex_of_row),
+               [&](Index row) { row_of_vertex[vertex_of_row[row]] = row; });
+}
+
+std::vector<double> RowOrder::to_rows(const std::vector<double>& by_vertex) const {
+  std::vector<double> by_row(by_vertex.size());
+  parallel_for(count_of(by_row), [&](Index row) { by_row[row] = by_vertex[vertex_of_row[row]]; });
+  return by_row;
+}
+
+RowOrder octree_order(const TriangleMesh& mesh) {
+  const std::vector<MortonEntry> entries = morton_order(mesh.points, bounds_of(mesh));
+  std::vector<Index> vertices(entries.size());
+  std::ranges::transform(entries, vertices.begin(), &MortonEntry::item);
+  return RowOrder(std::move(vertices));
+}
+
+RowOrder group_by_valence(RowOrder order, const Buckets<Neighbour>& neighbours) {
+  constexpr std::size_t run = 256;
+  std::vector<Index>& vertices = order.vertex_of_row;
+  parallel_chunks(vertices.size(), run, [&](std::size_t begin, std::size_t end) {
+    std::ranges::stable_sort(std::span(vertices).subspan(begin, end - begin), {},
+                             [&](Index vertex) { return neighbours[vertex].size(); });
+  });
+  return RowOrder(std::move(vertices));
+}
+
+PackedOperator pack(const Buckets<Neighbour>& conductances, const std::vector<double>& capacity,
+                    const std::vector<double>& area, const RowOrder& order) {
+  static_assert(default_chunk_size % slice_rows == 0, "no two threads share a slice");
+  PackedOperator packed;
+  packed.capacity = order.to_rows(capacity);
+  packed.area = order.to_rows(area);
+  packed.slice_starts = lay_out_slices(conductances, order);
+  packed.neighbours.resize(std::size_t{slice_rows} * packed.slice_starts.back());
+  packed.conductances.resize(packed.neighbours.size());
+
+  parallel_for(packed.padded_rows(), [&](Index row) {
+    const Index slice = row / slice_rows;
+    const Index end = packed.slice_starts[slice + 1] * slice_rows;
+    Index entry = packed.slice_starts[slice] * slice_rows + row % slice_rows;
+    if (row < packed.rows()) {
+      for (const Neighbour& neighbour : conductances[order.vertex_of_row[row]]) {
+        packed.neighbours[entry] = order.row_of_vertex[neighbour.vertex];
+        packed.conductances[entry] = neighbour.weight;
+        entry += slice_rows;
+      }
+    }
+    for (; entry < end; entry += slice_rows) {
+      packed.neighbours[entry] = row;
+    }
+  });
+  return packed;
+}
+
+}  // namespace surfheat

@@ -1,0 +1,226 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+#include "mesh/packing.hpp"
+#include "mesh/shapes.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/fields.hpp"
+
+namespace surfheat {
+namespace {
+
+using test::max_difference;
+using test::random_values;
+using Values = std::vector<double>;
+
+/// A random symmetric operator, with a serial reference that knows nothing of packing.
+struct Network {
+  struct Link {
+    Index a;
+    Index b;
+    double conductance;
+  };
+
+  /// Three links a vertex, and `spokes` more that all meet at vertex 0.
+  Network(Index size, Index spokes, unsigned seed)
+      : capacity(random_values(size, seed, 1, 2)), area(random_values(size, seed + 1, 1, 2)) {
+    std::mt19937 random(seed);
+    std::uniform_real_distribution<double> conductance(0.01, 0.1);
+    std::uniform_int_distribution<Index> vertex(0, size - 1);
+    for (Index i = 0; i < 3 * size + spokes; ++i) {
+      links.push_back({i < spokes ? 0 : vertex(random), vertex(random), conductance(random)});
+    }
+    capacity[0] += spokes;
+    std::vector<Index> shuffled(size);
+    std::iota(shuffled.begin(), shuffled.end(), 0);
+    std::ranges::shuffle(shuffled, random);
+    const Buckets<Neighbour> rows(size, [&](const auto& put) {
+      for (const Link& link : links) {
+        put(link.a, Neighbour{link.b, link.conductance});
+        put(link.b, Neighbour{link.a, link.conductance});
+      }
+    });
+    order = group_by_valence(RowOrder(shuffled), rows);
+    packed = pack(rows, capacity, area, order);
+  }
+
+  Values apply(const Values& u) const {
+    Values rate(u.size());
+    for (const auto& [a, b, conductance] : links) {
+      rate[a] += conductance * (u[b] - u[a]) / capacity[a];
+      rate[b] += conductance * (u[a] - u[b]) / capacity[b];
+    }
+    return rate;
+  }
+
+  Field upload(Backend& backend, const Values& by_vertex) const {
+    Field field = backend.make_field();
+    backend.upload(order.to_rows(by_vertex), field);
+    return field;
+  }
+
+  std::vector<Link> links;
+  Values capacity;
+  Values area;
+  RowOrder order;
+  PackedOperator packed;
+};
+
+/// With each combination of the terms that a kernel may leave out.
+const std::vector<Stage> stages{
+    {1, 0, 0.5, 0}, {0.7, 0.3, 0.4, 0}, {0.9, 0, 0.6, -0.2}, {1.1, -0.4, 0.3, 0.25}, {0, 1, 1, 1}};
+
+/// The last two terms of `stages` on random fields, by row, one after the other.
+Values run_on(Backend& backend, const Network& network) {
+  const std::size_t size = network.capacity.size();
+  Field current = network.upload(backend, random_values(size, 1));
+  Field previous = network.upload(backend, random_values(size, 2));
+  backend.run_stages(stages, current, previous, network.upload(backend, random_values(size, 3)));
+  Values both = backend.download(current);
+  std::ranges::copy(backend.download(previous), std::back_inserter(both));
+  return both;
+}
+
+Values run_serially(const Network& network) {
+  const std::size_t size = network.capacity.size();
+  Values current = random_values(size, 1);
+  Values previous = random_values(size, 2);
+  const Values forcing = random_values(size, 3);
+  for (const Stage& stage : stages) {
+    const Values rate = network.apply(current);
+    for (std::size_t i = 0; i < size; ++i) {
+      previous[i] = stage.current * current[i] + stage.previous * previous[i] +
+                    stage.applied * rate[i] + stage.forcing * forcing[i];
+    }
+    std::swap(current, previous);
+  }
+  Values both = network.order.to_rows(current);
+  std::ranges::copy(network.order.to_rows(previous), std::back_inserter(both));
+  return both;
+}
+
+class Stages : public test::OnEachPath {};
+INSTANTIATE_ON_EACH_PATH(Stages);
+
+// Values are of order one, and each passes through some twenty roundings.
+constexpr double double_rounding = 1e-14;
+constexpr double float_rounding = 4e-6;
+
+TEST_P(Stages, EqualASerialReferenceAtTheEdgesOfSlicesChunksAndTextureRows) {
+  for (const Index size : {1, 3, 31, 32, 33, 257, 4097, 32767, 32768, 32769, 70001}) {
+    const Network network(size, 0, size);
+    const Values expected = run_serially(network);
+    const auto in_double = device().load(network.packed, Precision::float64, kernel());
+    EXPECT_LT(max_difference(run_on(*in_double, network), expected), double_rounding) << size;
+    const auto in_float = device().load(network.packed, Precision::float32, kernel());
+    EXPECT_LT(max_difference(run_on(*in_float, network), expected), float_rounding) << size;
+  }
+}
+
+TEST_P(Stages, HaveNoCapOnValence) {
+  const Network network(500, 5000, 7);
+  const auto backend = device().load(network.packed, Precision::float64, kernel());
+  EXPECT_LT(max_difference(run_on(*backend, network), run_serially(network)), double_rounding);
+}
+
+TEST_P(Stages, DoNotReadAFieldWhoseCoefficientIsZero) {
+  const Network network(100, 0, 5);
+  const auto backend = device().load(network.packed, Precision::float64, kernel());
+  const Values start = random_values(100, 1);
+  const Values poison(100, std::nan(""));
+  Field current = network.upload(*backend, start);
+  Field previous = network.upload(*backend, poison);
+  backend->run_stages({{0, 0, 1, 0}}, current, previous, network.upload(*backend, poison));
+  EXPECT_LT(max_difference(backend->download(current), network.order.to_rows(network.apply(start))),
+            double_rounding);
+}
+
+TEST_P(Stages, ApplyCombineAndGatherFollowTheirFormulas) {
+  const Network network(1000, 0, 11);
+  const auto backend = device().load(network.packed, Precision::float64, kernel());
+  const Values u = random_values(1000, 1);
+  Field field = network.upload(*backend, u);
+  Field rate = backend->make_field();
+  backend->apply(field, rate);
+  backend->combine(2, field, -3, rate, field);
+
+  const std::vector<Index>& row = network.order.row_of_vertex;
+  const Values a = network.apply(u);
+  EXPECT_LT(max_difference(backend->gather(field, {row[999], row[0]}),
+                           Values{2 * u[999] - 3 * a[999], 2 * u[0] - 3 * a[0]}),
+            double_rounding);
+}
+
+TEST_P(Stages, StatisticsOfAFloatFieldAreSummedInDouble) {
+  // More rows than a reduction has threads, and all positive, unlike the rows that pad.
+  constexpr Index size = 270001;
+  const Network network(size, 0, 13);
+  const auto backend = device().load(network.packed, Precision::float32, kernel());
+  Values u = random_values(size, 1, 1, 2);
+  std::ranges::transform(u, u.begin(), [](double value) { return static_cast<float>(value); });
+  const FieldStatistics found = backend->statistics(network.upload(*backend, u));
+
+  const auto sum_by = [&](const Values& weights) {
+    return std::inner_product(u.begin(), u.end(), weights.begin(), 0.0);
+  };
+  Values heat(size);
+  std::ranges::transform(u, network.capacity, heat.begin(), std::multiplies<>{});
+  EXPECT_EQ(found.min, std::ranges::min(u));
+  EXPECT_EQ(found.max, std::ranges::max(u));
+  EXPECT_NEAR(found.area_sum / sum_by(network.area), 1, 1e-12);
+  EXPECT_NEAR(found.capacity_sum / sum_by(network.capacity), 1, 1e-12);
+  EXPECT_NEAR(found.capacity_squares / sum_by(heat), 1, 1e-12);
+}
+
+TEST(CpuStages, AreTheSameOnAnyNumberOfThreads) {
+  const Network network(50000, 100, 17);
+  const auto run_with = [&](int threads) {
+    const test::ThreadCount scope(threads);
+    const auto backend = open_cpu()->load(network.packed, Precision::float32, {});
+    Values values = run_on(*backend, network);
+    values.push_back(backend->statistics(network.upload(*backend, network.area)).capacity_sum);
+    return values;
+  };
+  const Values serial = run_with(1);
+  EXPECT_EQ(max_difference(run_with(2), serial), 0);
+  EXPECT_EQ(max_difference(run_with(7), serial), 0);
+}
+
+using GpuStages = test::OnGpu;
+
+TEST_F(GpuStages, AreTheSameThroughTexturesAndPlainLoads) {
+  const Network network(70001, 100, 19);
+  for (const Precision precision : {Precision::float64, Precision::float32}) {
+    const auto texture = gpu().load(network.packed, precision, CudaKernel::texture);
+    const auto plain = gpu().load(network.packed, precision, CudaKernel::plain);
+    const auto chosen = gpu().load(network.packed, precision, CudaKernel::automatic);
+    EXPECT_EQ(texture->kernel_name(), "texture");
+    EXPECT_EQ(plain->kernel_name(), "plain");
+    const Values expected = run_on(*plain, network);
+    EXPECT_EQ(max_difference(run_on(*texture, network), expected), 0);
+    EXPECT_EQ(max_difference(run_on(*chosen, network), expected), 0);
+  }
+}
+
+TEST(Packing, PutsNeighboursNearInMemoryAndPadsLittle) {
+  const TriangleMesh sphere = make_sphere(5);
+  const CotangentOperator cotangent = cotangent_operator(sphere);
+  const RowOrder order = group_by_valence(octree_order(sphere), cotangent.neighbours);
+  const PackedOperator packed = pack(cotangent.neighbours, cotangent.area, cotangent.area, order);
+  EXPECT_LT(packed.neighbours.size(), cotangent.neighbours.item_count() * 101 / 100);
+
+  // A compact patch of 256 vertices has about 16 along a side, so about one edge in eight leaves
+  // it. In the sphere's own order, nearly all would.
+  std::size_t near = 0;
+  for (Index vertex = 0; vertex < sphere.vertex_count(); ++vertex) {
+    near += std::ranges::count_if(cotangent.neighbours[vertex], [&](const Neighbour& other) {
+      return std::abs(order.row_of_vertex[other.vertex] - order.row_of_vertex[vertex]) < 256;
+    });
+  }
+  EXPECT_GT(near, cotangent.neighbours.item_count() * 7 / 8);
+}
+
+}  // namespace
+}  // namespace surfheat
