@@ -1,2 +1,5 @@
 surfheat_add_library(surfheat_model model/*.cpp)
 target_link_libraries(surfheat_model PUBLIC surfheat_mesh)
+
+surfheat_add_library(surfheat_sim *.cpp stepping/*.cpp)
+target_link_libraries(surfheat_sim PUBLIC surfheat_model)

@@ -15,6 +15,7 @@ class SettingError : public InputError {
       : InputError(key + ": " + cause), key_size_(key.size()) {}
 
   std::string key() const { return {what(), key_size_}; }
+  std::string cause() const { return what() + key_size_ + 2; }
 
  private:
   std::size_t key_size_;

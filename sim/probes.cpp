@@ -1,0 +1,70 @@
+#include "sim/probes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mesh/coordinates.hpp"
+#include "mesh/measures.hpp"
+#include "mesh/octree_builder.hpp"
+#include "sim/model/setting_error.hpp"
+
+namespace surfheat {
+namespace {
+
+double reach_of(const Probe& probe, const std::array<Vec3, 3>& corners) {
+  const auto [a, b, c] = corners;
+  return probe.max_distance.value_or(2 * std::max({norm(b - a), norm(c - b), norm(a - c)}));
+}
+
+std::string text_of(const Vec3& point) {
+  return fmt::format("[{:.8g}, {:.8g}, {:.8g}]", point.x, point.y, point.z);
+}
+
+std::string too_far(const Probe& probe, const SurfacePoint& found, const TriangleMesh& mesh,
+                    const SurfacePoint& mirrored) {
+  const auto corners = mesh.corners(found.triangle);
+  const auto [u, v, w] = found.weights;
+  const Bounds bounds = bounds_of(mesh);
+  std::string message = fmt::format(
+      "probe \"{}\" at {} is {:.4g} from the surface, and max_distance allows {:.4g}. The nearest "
+      "surface point is {}, and the surface spans {} to {}",
+      probe.name, text_of(probe.point), found.distance, reach_of(probe, corners),
+      text_of(u * corners[0] + v * corners[1] + w * corners[2]), text_of(bounds.min),
+      text_of(bounds.max));
+  if (mirrored.distance <= reach_of(probe, mesh.corners(mirrored.triangle))) {
+    message +=
+        ". With x and y negated it would lie on the surface: is it in RAS, and the surface "
+        "in LPS, or the reverse? See geometry.space";
+  }
+  return message;
+}
+
+}  // namespace
+
+std::vector<LocatedProbe> locate_probes(const std::vector<Probe>& probes, const TriangleMesh& mesh,
+                                        const Device& device) {
+  if (probes.empty()) {
+    return {};
+  }
+  const Octree tree = build_octree(mesh);
+  std::vector<Vec3> points(probes.size());
+  std::ranges::transform(probes, points.begin(), &Probe::point);
+  const std::vector<SurfacePoint> found = device.nearest_points(tree, points);
+
+  std::vector<LocatedProbe> located;
+  for (std::size_t i = 0; i < probes.size(); ++i) {
+    const std::string key = fmt::format("probes.{}.point", i);
+    if (found[i].triangle == no_index) {
+      throw SettingError(key, "the point is too far away for its distance to be computed");
+    }
+    if (found[i].distance > reach_of(probes[i], mesh.corners(found[i].triangle))) {
+      const SurfacePoint mirrored = device.nearest_points(tree, {swap_lps_and_ras(points[i])})[0];
+      throw SettingError(key, too_far(probes[i], found[i], mesh, mirrored));
+    }
+    located.push_back({mesh.triangles[found[i].triangle], found[i].weights});
+  }
+  return located;
+}
+
+}  // namespace surfheat

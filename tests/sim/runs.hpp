@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/simulation.hpp"
+
+namespace surfheat::test {
+
+/// All that a run hands over.
+struct Outcome : Observer {
+  void on_frame(const Frame& frame) override;
+
+  /// A column of the history, with a value for each frame.
+  std::vector<double> column(const std::string& name) const;
+
+  std::vector<std::vector<double>> frames;
+  std::vector<std::vector<double>> history;
+  std::vector<std::string> columns;
+  std::vector<double> vertex_area;
+  std::vector<double> heat_capacity;
+  Plan plan;
+  RunTotals totals;
+  std::string warnings;
+};
+
+Surface in_metres(TriangleMesh mesh);
+
+/// A unit sphere whose vertices are moved at random, by up to about a third of an edge.
+Surface rough_sphere(int subdivisions, unsigned seed);
+
+/// An expression of position and normal.
+Expression formula(const std::string& text);
+
+/// At a diffusivity of 1 m^2/s.
+Problem diffusion_of(Value initial, std::vector<double> frame_times);
+
+Outcome simulate(const Surface& surface, const Problem& problem,
+                 const SolverSettings& settings = {}, const Device& device = *open_cpu());
+
+}  // namespace surfheat::test
