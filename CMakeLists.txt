@@ -23,5 +23,6 @@ add_subdirectory(io)
 
 if(SURFHEAT_TESTS)
   enable_testing()
+  add_subdirectory(bench)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,8 @@
+if(SURFHEAT_HAS_CUDA)
+  surfheat_add_program(surfheat-bench *.cpp *.cu)
+  target_compile_definitions(surfheat-bench PRIVATE SURFHEAT_HAS_CUDA)
+  target_link_libraries(surfheat-bench PRIVATE CUDA::cusparse)
+else()
+  surfheat_add_program(surfheat-bench *.cpp)
+endif()
+target_link_libraries(surfheat-bench PRIVATE surfheat_sim surfheat_io_image CLI11::CLI11)
