@@ -20,6 +20,7 @@ add_subdirectory(kernels)
 add_subdirectory(mesh)
 add_subdirectory(sim)
 add_subdirectory(io)
+add_subdirectory(app)
 
 if(SURFHEAT_TESTS)
   enable_testing()

@@ -4,6 +4,7 @@ surfheat_add_library(surfheat_io_text text/*.cpp)
 target_link_libraries(surfheat_io_text PUBLIC surfheat_mesh PRIVATE ZLIB::ZLIB)
 
 add_subdirectory(config)
+add_subdirectory(geometry)
 add_subdirectory(hdf5)
 add_subdirectory(image)
 add_subdirectory(mesh)

@@ -32,3 +32,4 @@ surfheat_add_tests(io/image surfheat_io_image surfheat_io_text nlohmann_json::nl
 surfheat_add_tests(io/result surfheat_io_result surfheat_io_vtk surfheat_io_text)
 surfheat_add_tests(io/mesh surfheat_io_mesh surfheat_io_text nlohmann_json::nlohmann_json)
 
+add_subdirectory(app)

@@ -35,8 +35,7 @@ def play(path: Path, history: Sequence[Row]) -> None:
         # Not updated again, so these are the values that were just drawn.
         arrays = source.GetClientSideObject().GetOutputDataObject(0).GetPointData()
         temperature, area = (
-            vtk_to_numpy(arrays.GetArray(name))
-            for name in ("temperature", "vertex_area")
+            vtk_to_numpy(arrays.GetArray(name)) for name in ("temperature", "vertex_area")
         )
         check_frame(path.name, temperature, area, row)
     simple.Delete(view)
@@ -46,11 +45,7 @@ def play(path: Path, history: Sequence[Row]) -> None:
 
 def main(folder: Path, picture: Path | None) -> None:
     history = read_history(folder)
-    indices = [
-        path
-        for path in (folder / "result.xdmf", folder / "result.pvd")
-        if path.exists()
-    ]
+    indices = [path for path in (folder / "result.xdmf", folder / "result.pvd") if path.exists()]
     require(bool(indices), f"{folder} holds neither result.xdmf nor result.pvd")
     for path in indices:
         play(path, history)

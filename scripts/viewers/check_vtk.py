@@ -62,9 +62,7 @@ def main(folder: Path) -> None:
                 for name in ("temperature", "vertex_area")
             )
             check_frame(path.name, temperature, area, row)
-    print(
-        f"VTK {vtkVersion.GetVTKVersion()} read all {len(history)} frames of {path.name} exactly"
-    )
+    print(f"VTK {vtkVersion.GetVTKVersion()} read all {len(history)} frames of {path.name} exactly")
 
 
 if __name__ == "__main__":

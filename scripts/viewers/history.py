@@ -50,6 +50,4 @@ def check_frame(
     mean = float(np.average(temperature[used], weights=area[used]))
     # The two sums differ only in their order: at worst by one rounding a vertex.
     rounding = len(area) * sys.float_info.epsilon * max(abs(row.low), abs(row.high))
-    require(
-        abs(mean - row.mean) <= rounding, f"{label} has the mean {mean}, not {row.mean}"
-    )
+    require(abs(mean - row.mean) <= rounding, f"{label} has the mean {mean}, not {row.mean}")

@@ -36,9 +36,7 @@ def aim_camera(view: Any, source: Any, time: float) -> None:
     direction = (points[np.nanargmax(temperature)] - centre) / radius + [0.1, -0.2, 0.3]
     view.CameraParallelProjection = 1
     view.CameraFocalPoint = centre.tolist()
-    view.CameraPosition = (
-        centre + 4 * radius * direction / np.linalg.norm(direction)
-    ).tolist()
+    view.CameraPosition = (centre + 4 * radius * direction / np.linalg.norm(direction)).tolist()
     view.CameraViewUp = [0, 0, 1]
     view.CameraParallelScale = 1.1 * radius
 

@@ -1,0 +1,13 @@
+surfheat_add_program(surfheat *.cpp)
+target_compile_definitions(surfheat PRIVATE "SURFHEAT_VERSION=\"${PROJECT_VERSION}\"")
+target_link_libraries(
+  surfheat
+  PRIVATE surfheat_sim
+          surfheat_io_config
+          surfheat_io_geometry
+          surfheat_io_image
+          surfheat_io_mesh
+          surfheat_io_result
+          surfheat_io_text
+          CLI11::CLI11
+          nlohmann_json::nlohmann_json)

@@ -1,0 +1,243 @@
+// The only file that knows CLI11, which is slow to compile.
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
+
+#include "app/commands.hpp"
+#include "app/cores.hpp"
+#include "app/version.hpp"
+#include "kernels/device.hpp"
+#include "kernels/parallel.hpp"
+#include "mesh/input_error.hpp"
+#include "mesh/words.hpp"
+
+namespace surfheat {
+namespace {
+
+using Text = const std::string&;
+
+struct CommonOptions {
+  bool quiet = false;
+  std::optional<std::string> backend;
+  std::optional<int> threads;
+};
+
+[[noreturn]] void refuse(Text flag, Text expected, Text given) {
+  throw InputError(fmt::format("{}: expected {}, not \"{}\"", flag, expected, given));
+}
+
+template <class Number>
+std::optional<Number> parse_whole_text(std::string_view text) {
+  Number number{};
+  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
+  return fault == std::errc() && end == text.data() + text.size() ? std::optional(number)
+                                                                  : std::nullopt;
+}
+
+std::optional<double> parse_finite(std::string_view text) {
+  const std::optional<double> number = parse_whole_text<double>(trimmed(text));
+  return number && std::isfinite(*number) ? number : std::nullopt;
+}
+
+std::optional<double> parse_positive(std::string_view text) {
+  const std::optional<double> number = parse_finite(text);
+  return number > 0.0 ? number : std::nullopt;
+}
+
+std::optional<Vec3> parse_spacing(std::string_view text) {
+  Vec3 spacing;
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::size_t comma = axis < 2 ? text.find(',') : text.size();
+    const std::optional<double> step = parse_positive(text.substr(0, comma));
+    if (!step || comma == std::string_view::npos) {
+      return std::nullopt;
+    }
+    spacing[axis] = *step;
+    text.remove_prefix(std::min(comma + 1, text.size()));
+  }
+  return spacing;
+}
+
+std::optional<double> parse_join_tolerance(std::string_view text) {
+  const std::optional<double> length = parse_finite(text);
+  return lower_case(text) == "off" ? -1 : (length >= 0.0 ? length : std::nullopt);
+}
+
+std::optional<std::string> parse_backend(std::string_view text) {
+  const std::string word = lower_case(text);
+  return word == "auto" || word == "cuda" || word == "cpu" ? std::optional(word) : std::nullopt;
+}
+
+std::optional<int> parse_threads(std::string_view text) {
+  const std::optional<int> count = parse_whole_text<int>(text);
+  return count >= 1 && count <= 1024 ? count : std::nullopt;
+}
+
+/// An option whose text `parse` turns into `target`, or refuses as not `expected`.
+template <class Parsed, class Parse>
+void add_parsed(CLI::App& command, Text flag, Text placeholder, std::optional<Parsed>& target,
+                Parse parse, Text expected, Text help) {
+  const auto store = [=, &target](Text text) {
+    target = parse(text);
+    if (!target) {
+      refuse(flag, expected, text);
+    }
+  };
+  command.add_option_function<std::string>(flag, store, help)->type_name(placeholder);
+}
+
+void add_path(CLI::App& command, Text name, std::filesystem::path& path, Text help) {
+  command.add_option_function<std::string>(
+             name, [&path](Text text) { path = text; }, help)
+      ->required()
+      ->type_name("");
+}
+
+void add_common(CLI::App& command, CommonOptions& options) {
+  command.add_flag_callback(
+      "-q,--quiet", [&] { options.quiet = true; }, "Print only warnings and errors");
+  add_parsed(command, "--backend", "NAME", options.backend, parse_backend, "auto, cuda or cpu",
+             "Where to compute: auto, cuda or cpu");
+  add_parsed(command, "--threads", "N", options.threads, parse_threads, "a count from 1 to 1024",
+             "CPU threads; by default, the cores that the process may use");
+}
+
+CLI::App* add_run(CLI::App& program, RunOptions& options) {
+  CLI::App* run = program.add_subcommand("run", "Simulate the heat flow that a config describes");
+  run->footer("Example:\n  surfheat run liver.toml --set time.end=120 --output out/long");
+  add_path(*run, "CONFIG", options.config, "A TOML file; `surfheat init` prints one to start from");
+  run->add_option_function<std::string>(
+         "-o,--output", [&](Text text) { options.output = text; }, "The folder for the result")
+      ->type_name("DIR");
+  run->add_option("--set", options.overrides, "Replace a setting of the config; repeatable")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  run->add_flag("--check", options.check, "Check everything and print the plan; write nothing");
+  return run;
+}
+
+void add_mask_options(CLI::App& convert, GeometrySource& source) {
+  const auto store_labels = [&](const std::vector<std::string>& labels) {
+    for (Text label : labels) {
+      const std::optional<std::int64_t> number = parse_whole_text<std::int64_t>(label);
+      source.selection.labels.push_back(number ? LabelChoice(*number) : LabelChoice(label));
+    }
+  };
+  convert
+      .add_option_function<std::vector<std::string>>(
+          "--label", store_labels, "A mask's label or segment name; several give their union")
+      ->type_name("L")
+      ->allow_extra_args(false);
+  add_parsed(convert, "--threshold", "T", source.selection.threshold, parse_finite, "a number",
+             "Take an image's voxels at or above this");
+  convert.add_flag_callback(
+      "--no-smooth", [&] { source.smooth = false; }, "Keep a mask's staircase");
+  convert.add_flag_callback(
+      "--open", [&] { source.open = true; },
+      "Leave the surface open where the image's border cuts it");
+  add_parsed(convert, "--spacing", "X,Y,Z", source.spacing, parse_spacing,
+             "three positive numbers, such as 0.2,0.2,1", "An image's voxel size");
+}
+
+CLI::App* add_convert(CLI::App& program, ConvertOptions& options) {
+  CLI::App* convert =
+      program.add_subcommand("convert", "Make a mesh of a mask, a mesh or a result's frame");
+  convert->footer(
+      "Masks:  .nii .nii.gz .hdr .nrrd .nhdr .mha .mhd\n"
+      "Meshes: .stl .obj .ply .off .vtk .vtp\n\n"
+      "Example:\n  surfheat convert labels.nii.gz liver.stl --label 5 --largest");
+  GeometrySource& source = options.source;
+  add_path(*convert, "INPUT", source.file, "A mask, a mesh or a result");
+  add_path(*convert, "OUTPUT", options.output, "A mesh, in the format that its extension names");
+  add_mask_options(*convert, source);
+  convert->add_flag("--largest", source.largest_part, "Keep only the part of greatest area");
+  add_parsed(*convert, "--max-edge", "H", source.max_edge, parse_positive, "a positive length",
+             "Refine until no edge is longer");
+  add_parsed(*convert, "--join-tolerance", "D", source.join_tolerance, parse_join_tolerance,
+             "a length, or off", "For --largest and --max-edge: vertices this close are one");
+  add_parsed(*convert, "--space", "lps|ras", source.space, parse_space, "lps or ras",
+             "The space to put a mask's surface in, or that a mesh is in");
+  add_parsed(*convert, "--unit", "U", source.unit, parse_length_unit, "m, cm, mm, um, nm or in",
+             "What the coordinates measure; it never rescales them");
+  add_parsed(*convert, "--time", "T", options.time, parse_finite, "a number of seconds",
+             "A result's frame, in seconds; by default the last");
+  convert->add_flag("--ascii", options.ascii, "Write text, where the format has both forms");
+  return convert;
+}
+
+/// False if the arguments asked only for help or the version.
+bool parse(CLI::App& program, int argc, const char* const* argv) {
+  try {
+    program.parse(argc, argv);
+    return true;
+  } catch (const CLI::Success& request) {
+    program.exit(request);
+    return false;
+  } catch (const CLI::ParseError& error) {
+    const std::vector<CLI::App*> chosen = program.get_subcommands();
+    if (!chosen.empty()) {
+      throw InputError(
+          fmt::format("{}; see `surfheat {} --help`", error.what(), chosen[0]->get_name()));
+    }
+    const std::vector<std::string> rest = program.remaining();
+    throw InputError(fmt::format("{}\n\n{}",
+                                 rest.empty() ? error.what() : rest[0] + " is not a command",
+                                 trimmed(program.help())));
+  }
+}
+
+}  // namespace
+
+void run_command_line(int argc, const char* const* argv, Console& console) {
+  CLI::App program("Heat flow on surfaces from masks and meshes, on the GPU or the CPU.",
+                   "surfheat");
+  program.require_subcommand(1);
+  program.set_version_flag("--version", fmt::format("surfheat {} ({})", program_version(),
+                                                    built_with_cuda() ? "with CUDA" : "CPU only"));
+  RunOptions run_options;
+  const CLI::App* run = add_run(program, run_options);
+  ConvertOptions convert_options;
+  const CLI::App* convert = add_convert(program, convert_options);
+
+  std::filesystem::path file;
+  bool as_json = false;
+  CLI::App* info = program.add_subcommand("info", "Describe a mask, a mesh or a result");
+  add_path(*info, "FILE", file, "A mask, a mesh or a result");
+  info->add_flag("--json", as_json, "Print JSON");
+  info->footer("Example:\n  surfheat info labels.nii.gz");
+  CLI::App* init = program.add_subcommand("init", "Print a commented config to start from");
+  add_path(*init, "GEOMETRY", file, "A mask or a mesh");
+  init->footer("Example:\n  surfheat init labels.nii.gz > liver.toml");
+  CLI::App* phantom = program.add_subcommand("phantom", "Write the demo's kidney-shaped mask");
+  add_path(*phantom, "OUTPUT", file, "A NIfTI, NRRD or MetaImage file");
+  phantom->footer("Example:\n  surfheat phantom kidney.nii.gz");
+
+  CommonOptions common;
+  add_common(program, common);
+  for (CLI::App* command : program.get_subcommands({})) {
+    add_common(*command, common);
+  }
+  if (!parse(program, argc, argv)) {
+    return;
+  }
+  console.set_quiet(common.quiet);
+  set_thread_count(common.threads.value_or(usable_cores()));
+
+  if (run->parsed()) {
+    run_options.backend = common.backend;
+    run_command(run_options, console);
+  } else if (convert->parsed()) {
+    convert_command(convert_options, console);
+  } else if (info->parsed()) {
+    info_command(file, as_json, console);
+  } else if (init->parsed()) {
+    init_command(file, console);
+  } else {
+    phantom_command(file, console);
+  }
+}
+
+}  // namespace surfheat

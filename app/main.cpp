@@ -1,0 +1,32 @@
+#include <exception>
+#include <new>
+
+#include "app/commands.hpp"
+#include "app/interruption.hpp"
+#include "mesh/input_error.hpp"
+
+namespace {
+
+enum ExitStatus { done = 0, failed = 1, bad_input = 2, interrupted = 130 };
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  surfheat::Console console;
+  try {
+    surfheat::run_command_line(argc, argv, console);
+    return done;
+  } catch (const surfheat::InputError& error) {
+    console.error(error.what());
+    return bad_input;
+  } catch (const surfheat::Interrupted&) {
+    console.error("interrupted; the result holds every frame so far");
+    return interrupted;
+  } catch (const std::bad_alloc&) {
+    console.error("out of memory");
+    return failed;
+  } catch (const std::exception& error) {
+    console.error(error.what());
+    return failed;
+  }
+}

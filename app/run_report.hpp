@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "io/config/config.hpp"
+#include "sim/simulation.hpp"
+
+namespace surfheat {
+
+/// What there is to say about a run.
+struct RunFacts {
+  const Config& config;
+  const Surface& surface;
+  const Device& device;
+  const Simulation& simulation;
+};
+
+/// A few lines for a person.
+std::string plan_text(const RunFacts& run);
+
+/// summary.json. `failure` is the cause, where `status` is "failed".
+std::string summary_json(const RunFacts& run, const std::string& status, const std::string& failure,
+                         PhaseClock& clock);
+
+}  // namespace surfheat

@@ -1,0 +1,174 @@
+#include "io/geometry/geometry.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/image/image_file.hpp"
+#include "io/mesh/mesh_file.hpp"
+#include "io/result/result_reader.hpp"
+#include "io/text/files.hpp"
+#include "mesh/mask/extraction.hpp"
+#include "mesh/parts.hpp"
+#include "mesh/repair/clean_mesh.hpp"
+#include "sim/model/setting_error.hpp"
+
+namespace surfheat {
+namespace {
+
+void apply_spacing(Image& image, const GeometrySource& source) {
+  if (source.spacing) {
+    for (int axis = 0; axis < 3; ++axis) {
+      image.grid.axes[axis] = (*source.spacing)[axis] * normalized(image.grid.axes[axis]);
+    }
+  } else if (!image.has_spacing) {
+    throw SettingError(
+        "geometry.spacing",
+        fmt::format("{} does not tell its voxels' size; give it along x, y and z{}",
+                    source.file.string(), image.unit || source.unit ? "" : ", and its unit"));
+  }
+}
+
+Surface read_mask_surface(const GeometrySource& source, Notices& notices) {
+  Image image = read_image(source.file, notices);
+  apply_spacing(image, source);
+  Surface surface;
+  try {
+    const Mask mask = select_voxels(image, source.selection, notices);
+    image.layers.clear();
+    surface = extract_surface(mask, {.smooth = source.smooth.value_or(true),
+                                     .open = source.open.value_or(false),
+                                     .largest_part = source.largest_part});
+  } catch (const InputError& error) {
+    const Selection& selection = source.selection;
+    throw SettingError(selection.threshold         ? "geometry.threshold"
+                       : !selection.labels.empty() ? "geometry.labels"
+                                                   : "geometry.file",
+                       fmt::format("{}: {}", source.file.string(), error.what()));
+  }
+  surface.unit = image.unit;
+  surface.space = source.space.value_or(Space::lps);
+  if (surface.space == Space::ras) {
+    std::ranges::transform(surface.mesh.points, surface.mesh.points.begin(), swap_lps_and_ras);
+  }
+  return surface;
+}
+
+Surface read_frame(const std::filesystem::path& file, std::optional<double> time,
+                   Notices& notices) {
+  const ResultReader result(file);
+  const std::vector<double>& times = result.times();
+  const double wanted = time.value_or(times.back());
+  // Lets a time be typed with the six digits that are shown.
+  const double slack = 1e-5 * std::abs(wanted);
+  if (wanted < times.front() - slack || wanted > times.back() + slack) {
+    throw InputError(file, fmt::format("there is no frame at {:g} s: they run from {:g} to {:g} s",
+                                       wanted, times.front(), times.back()));
+  }
+  const auto nearest =
+      std::ranges::min_element(times, {}, [&](double other) { return std::abs(other - wanted); });
+  if (std::abs(*nearest - wanted) > slack) {
+    notices.warn(
+        fmt::format("no frame is at {:g} s; took the nearest, at {:g} s", wanted, *nearest));
+  } else if (!time) {
+    notices.note(fmt::format("took the last frame, at {:g} s", wanted));
+  }
+  return result.frame(static_cast<std::size_t>(nearest - times.begin()));
+}
+
+void refuse_mask_settings(const GeometrySource& source) {
+  for (const auto& [key, is_set] : {std::pair{"geometry.labels", !source.selection.labels.empty()},
+                                    {"geometry.threshold", source.selection.threshold.has_value()},
+                                    {"geometry.spacing", source.spacing.has_value()},
+                                    {"geometry.smooth", source.smooth.value_or(false)},
+                                    {"geometry.open", source.open.value_or(false)}}) {
+    if (is_set) {
+      throw SettingError(key,
+                         fmt::format("this is for masks, but {} is a mesh", source.file.string()));
+    }
+  }
+}
+
+/// The user's word for a unit or a space replaces the file's, and moves nothing.
+template <class Fact>
+void rename(std::optional<Fact>& fact, const std::optional<Fact>& users,
+            const std::filesystem::path& file, Notices& notices) {
+  if (fact && users && *fact != *users) {
+    notices.warn(
+        fmt::format("{} is in {}, by its own account; its coordinates are taken to be in "
+                    "{}, and stay as they are",
+                    file.string(), name_of(*fact), name_of(*users)));
+  }
+  if (users) {
+    fact = users;
+  }
+}
+
+/// Parts hang together across seams, as they do for heat.
+void keep_largest_part(Geometry& geometry) {
+  const CleanMesh clean = clean_mesh(geometry.surface.mesh, geometry.join_tolerance);
+  const Parts parts = find_parts(clean.mesh);
+  if (parts.count < 2) {
+    return;
+  }
+  const std::vector<double> areas = part_areas(clean.mesh, parts);
+  const auto largest = static_cast<Index>(std::ranges::max_element(areas) - areas.begin());
+  const auto in_largest = [&](Index vertex) {
+    const Index joined = clean.vertex_of[vertex];
+    return joined != no_index && parts.of_vertex[joined] == largest;
+  };
+  std::vector<bool> keep;
+  for (const Triangle& triangle : geometry.surface.mesh.triangles) {
+    keep.push_back(std::ranges::all_of(triangle, in_largest));
+  }
+  geometry.surface = keep_triangles(geometry.surface, keep);
+}
+
+}  // namespace
+
+GeometryKind kind_of_geometry(const std::filesystem::path& file) {
+  if (is_result(file)) {
+    return GeometryKind::result;
+  }
+  if (is_image_file(file)) {
+    return GeometryKind::mask;
+  }
+  require_readable(file);
+  if (!is_mesh_file(file)) {
+    throw InputError(file,
+                     "this is no mask, mesh or result that surfheat knows by its name; "
+                     "`surfheat convert --help` lists the formats");
+  }
+  return GeometryKind::mesh;
+}
+
+Geometry read_geometry(const GeometrySource& source, Notices& notices, std::optional<double> time) {
+  Geometry geometry{.kind = kind_of_geometry(source.file), .join_tolerance = source.join_tolerance};
+  if (time && geometry.kind != GeometryKind::result) {
+    throw InputError(source.file, "a time picks a frame of a result, and this is no result");
+  }
+  if (geometry.kind == GeometryKind::mask) {
+    geometry.surface = read_mask_surface(source, notices);
+    geometry.join_tolerance = source.join_tolerance.value_or(-1);
+  } else {
+    refuse_mask_settings(source);
+    geometry.surface = geometry.kind == GeometryKind::mesh ? read_mesh(source.file, notices)
+                                                           : read_frame(source.file, time, notices);
+    rename(geometry.surface.space, source.space, source.file, notices);
+  }
+  rename(geometry.surface.unit, source.unit, source.file, notices);
+  return geometry;
+}
+
+void reshape_geometry(Geometry& geometry, const GeometrySource& source, Notices& /*notices*/) {
+  // A mask's largest part is taken before smoothing.
+  if (source.largest_part && geometry.kind != GeometryKind::mask) {
+    keep_largest_part(geometry);
+  }
+  if (source.max_edge) {
+    throw SettingError("geometry.max_edge", "refinement is not supported in this version");
+  }
+}
+
+}  // namespace surfheat

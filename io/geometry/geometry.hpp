@@ -1,0 +1,29 @@
+#pragma once
+
+#include "io/geometry/geometry_source.hpp"
+#include "mesh/notices.hpp"
+#include "mesh/surface.hpp"
+
+namespace surfheat {
+
+enum class GeometryKind { mask, mesh, result };
+
+/// By the name or the first bytes. Throws InputError if the file is missing or of no known kind.
+GeometryKind kind_of_geometry(const std::filesystem::path& file);
+
+struct Geometry {
+  GeometryKind kind = GeometryKind::mesh;
+  Surface surface;
+  /// For `clean_mesh`. A mask's vertices are never joined: its voxels decide what touches.
+  std::optional<double> join_tolerance;
+};
+
+/// The surface of a mask, a mesh as it is, or a result's frame: the one nearest to `time`, or else
+/// the last. Throws InputError, or SettingError with a key of [geometry].
+Geometry read_geometry(const GeometrySource& source, Notices& notices,
+                       std::optional<double> time = std::nullopt);
+
+/// Applies the settings that renumber vertices. Arrays follow their vertices and triangles.
+void reshape_geometry(Geometry& geometry, const GeometrySource& source, Notices& notices);
+
+}  // namespace surfheat

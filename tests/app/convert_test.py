@@ -1,0 +1,117 @@
+"""`surfheat convert` and `surfheat info`."""
+
+import unittest
+
+import numpy as np
+from numpy.testing import assert_allclose, assert_array_equal
+from support import ProgramTest, diffusion, enclosed, is_closed_and_consistent, plate
+
+
+class ConvertTest(ProgramTest):
+    def setUp(self):
+        super().setUp()
+        voxels = np.zeros((12, 14, 30))
+        voxels[2:10, 3:11, 2:12] = 3
+        voxels[4:8, 5:9, 24:] = 7
+        self.write_mask("blocks.nrrd", voxels, np.diag([1, 2, 3]), [100, 200, 300])
+
+    def convert(self, source, *options):
+        """The points and triangles of the OFF file that it makes."""
+        self.messages = self.succeed("convert", source, "out.off", *options).stderr
+        lines = (self.folder / "out.off").read_text().splitlines()
+        _, counts, *rows = [line.split() for line in lines if not line.startswith("#")]
+        count = int(counts[0])
+        return np.array(rows[:count], dtype=float), np.array(rows[count:], dtype=int)[:, 1:]
+
+
+class Convert(ConvertTest):
+    def test_a_label_lands_in_lps_or_ras_facing_outward(self):
+        for options, signs in [((), [1, 1, 1]), (("--space", "RAS"), [-1, -1, 1])]:
+            points, triangles = self.convert("blocks.nrrd", "--label", 3, *options)
+            self.assertTrue(is_closed_and_consistent(triangles))
+            volume, centroid = enclosed(points, triangles)
+            self.assertAlmostEqual(volume / (640 * 6), 1, delta=0.02)
+            assert_allclose(centroid * signs, [106.5, 213, 316.5], atol=0.05)
+
+    def test_without_smoothing_the_surface_is_on_the_voxels_faces(self):
+        points, _ = self.convert("blocks.nrrd", "--threshold", 7, "--no-smooth")
+        assert_array_equal(points.min(axis=0), [123.5, 209, 310.5])
+        assert_array_equal(points.max(axis=0), [129.5, 217, 322.5])
+
+    def test_spacing_replaces_the_voxel_size(self):
+        points, _ = self.convert("blocks.nrrd", "--label", 7, "--no-smooth", "--spacing", "2,1,0.5")
+        assert_array_equal(np.ptp(points, axis=0), [12, 4, 2])
+
+    def test_merging_labels_draws_a_warning_and_largest_keeps_one_part(self):
+        points, _ = self.convert("blocks.nrrd", "--largest")
+        self.assertIn("warning", self.messages)
+        self.assertLess(points[:, 0].max(), 113)
+
+    def test_the_largest_part_of_a_mesh_is_found_across_seams(self):
+        points, triangles = plate(1, 1, 2, 2)
+        halves = [points, points + np.array([1, 0, 0]), 1.2 * points + 5]
+        self.write_mesh(
+            "parts.off", np.vstack(halves), np.vstack([triangles + k for k in (0, 9, 18)])
+        )
+        assert_array_equal(self.convert("parts.off", "--largest")[0], np.vstack(halves[:2]))
+        apart = self.convert("parts.off", "--largest", "--join-tolerance", "off")[0]
+        assert_array_equal(apart, halves[2])
+
+    def test_a_mesh_keeps_its_coordinates_whatever_it_is_said_to_be_in(self):
+        self.succeed("convert", "blocks.nrrd", "block.vtp", "--label", 3)
+        plain, _ = self.convert("block.vtp")
+        renamed, _ = self.convert("block.vtp", "--unit", "um", "--space", "ras")
+        assert_array_equal(renamed, plain)
+        self.assertEqual(self.messages.count("warning"), 2)
+
+    def test_a_results_frame_is_chosen_by_its_time(self):
+        self.write_plate("plate.off", 1, 1, 8, 8)
+        result = self.simulate(diffusion("plate.off", "x", 0.4))
+        start = ["geometry.file=frame.vtp", 'initial.temperature={array="temperature"}']
+        for options, frame in [((), 4), (("--time", 0.3), 3), (("--time", 0.12), 1)]:
+            done = self.succeed("convert", "out", "frame.vtp", *options)
+            self.assertEqual("nearest" in done.stderr, frame == 1)
+            read_back = self.simulate(self.folder / "case.toml", *start, output="again")
+            assert_allclose(read_back.temperature[0], result.temperature[frame], atol=1e-15)
+        self.refuse(["convert", "out", "late.vtp", "--time", 1], "0 to 0.4 s")
+
+    def test_refusals_name_the_flag_or_file(self):
+        self.write_plate("plate.off", 1, 1, 1, 1)
+        self.write("notes.txt", "words")
+        to_stl = ["convert", "blocks.nrrd", "out.stl"]
+        self.refuse([*to_stl, "--label", 4], "--label", "blocks.nrrd", "3", "7")
+        self.refuse([*to_stl, "--threshold", 8], "--threshold")
+        self.refuse([*to_stl, "--threshold", "nan"], "--threshold")
+        self.refuse([*to_stl, "--label", 3, "--threshold", 1], "label", "threshold")
+        self.refuse([*to_stl, "--spacing", "1,2"], "--spacing")
+        self.refuse([*to_stl, "--unit", "furlong"], "--unit", "mm")
+        self.refuse([*to_stl, "--time", 1], "no result")
+        self.refuse(["convert", "blocks.nrrd", "out.xyz"], "out.xyz", ".stl")
+        self.refuse(["convert", "plate.off", "out.stl", "--label", 1], "--label", "is a mesh")
+        self.refuse(["convert", "notes.txt", "out.stl"], "notes.txt")
+        self.refuse(["convert", "missing.stl", "out.stl"], "missing.stl")
+
+
+class Info(ConvertTest):
+    def test_a_mask_has_its_grid_and_labels(self):
+        info = self.info("blocks.nrrd")
+        self.assertEqual((info["kind"], info["unit"], info["size"]), ("mask", "mm", [30, 14, 12]))
+        self.assertEqual((info["spacing"], info["origin"]), ([1, 2, 3], [100, 200, 300]))
+        found = [(row["label"], row["volume"], row["touches_border"]) for row in info["labels"]]
+        self.assertEqual(found, [(3, 640 * 6, False), (7, 96 * 6, True)])
+        self.assertRegex(self.succeed("info", "blocks.nrrd").stdout, r"7 +96 +576 +at the border")
+
+    def test_a_mesh_and_its_result_have_their_counts_and_area(self):
+        self.write_plate("plate.off", 3, 2, 4, 5)
+        self.simulate(diffusion("plate.off", "x", 2))
+        for file in ("plate.off", "out", "out/result.vtkhdf", "out/result.xdmf"):
+            info = self.info(file)
+            self.assertEqual((info["vertices"], info["triangles"]), (30, 40))
+            self.assertAlmostEqual(info["area"], 6, places=13)
+            self.assertEqual(info["bounds"], {"min": [0, 0, 0], "max": [3, 2, 0]})
+        self.assertEqual((info["kind"], info["status"]), ("result", "complete"))
+        self.assertEqual(info["times"], [0, 0.5, 1, 1.5, 2])
+
+
+if __name__ == "__main__":
+    unittest.main()
