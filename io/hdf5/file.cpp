@@ -11,6 +11,9 @@
 namespace surfheat::hdf5 {
 namespace {
 
+/// More than HDF5 allocates during a flush.
+constexpr std::int64_t flush_bytes = 1 << 14;
+
 Handle access_properties() {
   prepare_library();
   Handle properties(H5Pcreate(H5P_FILE_ACCESS));
@@ -50,6 +53,11 @@ void File::reserve(std::int64_t bytes) const {
 }
 
 void File::flush() const {
+  // A file that is shorter than its header says cannot be opened, and HDF5 changes the two one
+  // after the other. So the file must never shrink, which a few bytes that are never freed at its
+  // end ensure, and it must have grown already.
+  checked(H5Fincrement_filesize(id(), 8));
+  reserve(flush_bytes);
   checked(H5Fflush(id(), H5F_SCOPE_LOCAL));
   if (ftruncate(descriptor(), size()) != 0) {
     throw Error(std::generic_category().message(errno));

@@ -168,6 +168,21 @@ TEST(ResultLayout, XdmfPointsToEachFrameEvenAfterTheFolderMoves) {
   }
 }
 
+// HDF5 cuts the file before it lowers the length in the header, and a kill between the two would
+// leave nothing readable.
+TEST(ResultLayout, AFlushNeverShrinksTheFile) {
+  const ScratchFolder folder;
+  const auto file = hdf5::File::create(folder / "a.h5");
+  const hdf5::Group group = file.add_group("names");
+  for (int i = 0; i < 100; ++i) {
+    group.add_dataset(std::to_string(i), ScalarType::float64, 1).write(0, Values{1});
+    file.flush();
+    const auto size = fs::file_size(folder / "a.h5");
+    file.flush();
+    ASSERT_GE(fs::file_size(folder / "a.h5"), size);
+  }
+}
+
 TEST(ResultLayout, StoresEachValueOnce) {
   const ScratchFolder folder;
   const Surface surface = sphere_with_arrays(5);
