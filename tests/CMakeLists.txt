@@ -33,3 +33,5 @@ surfheat_add_tests(io/result surfheat_io_result surfheat_io_vtk surfheat_io_text
 surfheat_add_tests(io/mesh surfheat_io_mesh surfheat_io_text nlohmann_json::nlohmann_json)
 
 add_subdirectory(app)
+surfheat_add_tests(io/vtk surfheat_io_vtk surfheat_io_text HDF5::HDF5 VTK::IOLegacy VTK::IOXML
+                   nlohmann_json::nlohmann_json)

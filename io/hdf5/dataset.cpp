@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <bit>
+#include <filesystem>
 #include <limits>
 
 #include "io/hdf5/library.hpp"
@@ -21,11 +23,41 @@ std::vector<hsize_t> shape_of(hid_t dataset) {
   return shape;
 }
 
+/// For the calls that give a text's length first, and the text when called again.
+template <class Fetch>
+std::string fetch_text(const Fetch& fetch) {
+  std::string text(checked(fetch(nullptr, 0)), '\0');
+  checked(fetch(text.data(), text.size() + 1));
+  return text;
+}
+
 /// Memory of the same shape as the rows in the file: any other makes HDF5 map it value by value.
 Handle memory_space(hid_t dataset, std::int64_t row_count) {
   std::vector<hsize_t> shape = shape_of(dataset);
   shape[0] = row_count;
   return make_space(shape);
+}
+
+/// HDF5 reads zeros in place of a virtual dataset's source file that is missing.
+void require_source_files(hid_t dataset, const Handle& properties) {
+  const std::filesystem::path file =
+      fetch_text([&](char* text, std::size_t size) { return H5Fget_name(dataset, text, size); });
+  std::size_t count = 0;
+  checked(H5Pget_virtual_count(properties.id(), &count));
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::filesystem::path source = fetch_text([&](char* text, std::size_t size) {
+      return H5Pget_virtual_filename(properties.id(), i, text, size);
+    });
+    const auto opens = [](const std::filesystem::path& path) {
+      const hid_t id = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
+      return id >= 0 && H5Fclose(id) >= 0;
+    };
+    // The places where HDF5 looks.
+    if (source != "." && !opens(file.parent_path() / source) && !opens(source) &&
+        !opens(file.parent_path() / source.filename())) {
+      throw Error(fmt::format("part of it lies in {}, which cannot be opened", source.string()));
+    }
+  }
 }
 
 }  // namespace
@@ -101,9 +133,7 @@ void Dataset::append(std::span<const double> whole_rows) const {
 }
 
 std::string Dataset::path() const {
-  std::string text(checked(H5Iget_name(id(), nullptr, 0)), '\0');
-  checked(H5Iget_name(id(), text.data(), text.size() + 1));
-  return text;
+  return fetch_text([&](char* text, std::size_t size) { return H5Iget_name(id(), text, size); });
 }
 
 void Dataset::require_stored(std::int64_t first_row, std::int64_t row_count) const {
@@ -111,9 +141,14 @@ void Dataset::require_stored(std::int64_t first_row, std::int64_t row_count) con
     throw Error(fmt::format("{} has {} rows, but {} are needed from row {} on", path(), rows(),
                             row_count, first_row));
   }
-  // Small reads need no proof, and a virtual dataset's values lie elsewhere.
+  const Handle properties(H5Dget_create_plist(id()));
+  if (H5Pget_layout(properties.id()) == H5D_VIRTUAL) {
+    require_source_files(id(), properties);
+    return;
+  }
+  // A small read needs no proof, which takes a walk through all chunks.
   const double values = static_cast<double>(row_count) * static_cast<double>(columns());
-  if (values < 1e6 || H5Pget_layout(Handle(H5Dget_create_plist(id())).id()) == H5D_VIRTUAL) {
+  if (values < 1e6) {
     return;
   }
   hsize_t file_size = 0;

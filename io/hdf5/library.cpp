@@ -53,7 +53,6 @@ hid_t native_type(ScalarType type) {
 Handle text_type() {
   Handle type(H5Tcopy(H5T_C_S1));
   checked(H5Tset_size(type.id(), H5T_VARIABLE));
-  checked(H5Tset_cset(type.id(), H5T_CSET_UTF8));
   return type;
 }
 

@@ -29,7 +29,7 @@ Status checked(Status status) {
 
 hid_t native_type(ScalarType type);
 
-/// Variable-length UTF-8 strings.
+/// Variable-length strings. UTF-8 passes through, but is declared as ASCII, or VTK cannot read it.
 Handle text_type();
 
 Handle make_space(const std::vector<hsize_t>& shape);

@@ -142,7 +142,7 @@ Surface to_surface(Content content, Notices& notices) {
                     content.file.string()));
   }
   for (const std::string& name : content.skipped_arrays) {
-    notices.warn(fmt::format("{}: array \"{}\" is left out, because it does not hold numbers",
+    notices.warn(fmt::format("{}: array \"{}\" is left out, because it holds text or bits",
                              content.file.string(), name));
   }
   return surface;

@@ -74,7 +74,7 @@ class StepReader {
         lists_.push_back({root_.group(name)});
       }
     } else if (type == "UnstructuredGrid") {
-      lists_.push_back({root_.group(".")});
+      lists_.push_back({root_.group("/VTKHDF")});
     } else {
       throw InputError(content_.file, fmt::format("holds VTK data of type \"{}\", where PolyData "
                                                   "or UnstructuredGrid was expected",
