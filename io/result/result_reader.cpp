@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <optional>
 
 #include "io/mesh/vtk/vtkhdf.hpp"
@@ -11,6 +10,7 @@
 #include "io/result/result_files.hpp"
 #include "io/result/stamp.hpp"
 #include "io/text/files.hpp"
+#include "io/text/numbers.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -91,11 +91,11 @@ void ResultReader::open_pvd() {
   const vtk::XmlFile index(file_);
   for (const vtk::XmlElement& entry : index.root().child("Collection").children) {
     const std::string text = entry.attribute("timestep");
-    double time = 0;
-    if (std::from_chars(text.data(), text.data() + text.size(), time).ec != std::errc{}) {
+    const std::optional<double> time = parse_number(text);
+    if (!time) {
       throw InputError(file_, fmt::format("is corrupt: \"{}\" is no time", text));
     }
-    times_.push_back(time);
+    times_.push_back(*time);
     frame_files_.push_back(file_.parent_path() / entry.attribute("file"));
   }
   if (!frame_files_.empty()) {

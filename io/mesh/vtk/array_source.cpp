@@ -2,14 +2,13 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cmath>
 #include <cstring>
 #include <fstream>
 #include <limits>
 #include <system_error>
 
-#include "io/text/binary.hpp"
+#include "io/text/value_writer.hpp"
 
 namespace surfheat::vtk {
 namespace {
@@ -88,32 +87,15 @@ ArraySource sequence(const std::string& name, ScalarType type, std::size_t rows,
           }};
 }
 
-void append_text(const ArraySource& array, std::span<const double> values, std::string& text) {
-  visit_scalar_type(array.type, [&](auto zero) {
-    std::array<char, 32> digits{};
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      const auto value = static_cast<decltype(zero)>(values[i]);
-      text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), value).ptr);
-      text += (i + 1) % array.components == 0 ? '\n' : ' ';
+void append_rows(const ArraySource& array, std::span<const double> values,
+                 std::optional<std::endian> order, std::string& out) {
+  ValueWriter writer(out, order);
+  for (std::size_t at = 0; at < values.size(); at += array.components) {
+    for (const double value : values.subspan(at, array.components)) {
+      writer.put(value, array.type);
     }
-  });
-}
-
-void append_binary(const ArraySource& array, std::span<const double> values, std::endian order,
-                   std::string& bytes) {
-  visit_scalar_type(array.type, [&](auto zero) {
-    const std::size_t start = bytes.size();
-    bytes.resize(start + values.size() * sizeof zero);
-    char* out = bytes.data() + start;
-    for (const double value : values) {
-      const auto stored = static_cast<decltype(zero)>(value);
-      std::memcpy(out, &stored, sizeof stored);
-      if (order != std::endian::native) {
-        std::reverse(out, out + sizeof stored);
-      }
-      out += sizeof stored;
-    }
-  });
+    writer.end_row();
+  }
 }
 
 void write_stream(const std::filesystem::path& file,

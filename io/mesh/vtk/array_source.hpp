@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <functional>
+#include <optional>
 #include <ostream>
 #include <span>
 #include <string>
@@ -53,10 +54,9 @@ struct MeshOutput {
   FieldData fields;
 };
 
-/// Appends a row to a line, in the fewest digits that read back the same.
-void append_text(const ArraySource& array, std::span<const double> values, std::string& text);
-void append_binary(const ArraySource& array, std::span<const double> values, std::endian order,
-                   std::string& bytes);
+/// Appends whole rows of the array: as bytes, or without a byte order as a line each.
+void append_rows(const ArraySource& array, std::span<const double> values,
+                 std::optional<std::endian> order, std::string& out);
 
 /// Has `write` fill a new file. Throws, with the file's name and the cause, if that fails.
 void write_stream(const std::filesystem::path& file,

@@ -32,6 +32,17 @@ void require_sizes(const Content& content, const std::vector<DataArray>& arrays,
   }
 }
 
+/// Text stands for the nearest value of its type. Only coordinates keep all their digits.
+void round_to_type(std::vector<DataArray>& arrays) {
+  for (DataArray& array : arrays) {
+    if (array.type == ScalarType::float32) {
+      for (double& value : array.values) {
+        value = static_cast<float>(value);
+      }
+    }
+  }
+}
+
 void append_arrays(const Content& content, std::vector<DataArray>& arrays,
                    const std::vector<DataArray>& of_piece) {
   for (DataArray& array : arrays) {
@@ -127,6 +138,8 @@ void Content::fail(const std::string& cause) const {
 }
 
 Surface to_surface(Content content, Notices& notices) {
+  round_to_type(content.point_arrays);
+  round_to_type(content.cell_arrays);
   Faces faces = triangulate_cells(content, notices);
   Surface surface{{std::move(content.points), std::move(faces.triangles)},
                   std::move(content.point_arrays),

@@ -7,6 +7,7 @@
 #include <limits>
 #include <map>
 
+#include "io/text/encoding.hpp"
 #include "mesh/words.hpp"
 
 namespace surfheat::vtk {
@@ -26,7 +27,7 @@ ScalarType number_type(const LegacyScanner& in, const std::string& name) {
       {"float", float32},       {"double", float64}};
   const auto found = types.find(name);
   if (found == types.end()) {
-    in.fail(fmt::format("found {} where a type of number was expected", quoted_start(name)));
+    in.fail_expecting("a type of number", name);
   }
   return found->second;
 }
@@ -40,7 +41,9 @@ void skip_metadata(LegacyScanner& in, std::size_t components) {
   for (std::string_view line = in.line(); !line.empty(); line = in.line()) {
     if (lower_case(line) == "component_names") {
       // These lines may be empty.
-      in.skip_lines(components);
+      for (std::size_t i = 0; i < components && !in.rest().empty(); ++i) {
+        in.line();
+      }
     }
   }
 }
@@ -55,7 +58,7 @@ struct ArrayHeading {
 void read_array(LegacyScanner& in, const ArrayHeading& heading, FieldData& arrays) {
   const auto& [name, type_name, rows, components] = heading;
   if (components == 0 || components > std::numeric_limits<int>::max()) {
-    in.fail(fmt::format("array {} cannot have {} components", quoted_start(name), components));
+    in.fail(fmt::format("array {} cannot have {} components", excerpt(name), components));
   }
   const auto width = static_cast<int>(components);
   if (type_name == "string" || type_name == "utf8_string") {
@@ -65,12 +68,6 @@ void read_array(LegacyScanner& in, const ArrayHeading& heading, FieldData& array
   } else {
     const ScalarType type = number_type(in, type_name);
     arrays.numbers.push_back({name, in.numbers(type, rows, components), width, type});
-    if (type == ScalarType::float32) {
-      // Text stands for the nearest value of its type.
-      for (double& value : arrays.numbers.back().values) {
-        value = static_cast<float>(value);
-      }
-    }
   }
   skip_metadata(in, components);
 }

@@ -10,8 +10,9 @@
 #include "io/mesh/vtk/content.hpp"
 #include "io/mesh/vtk/legacy_arrays.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
-#include "io/text/files.hpp"
+#include "io/text/encoding.hpp"
 #include "mesh/input_error.hpp"
+#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace vtk {
@@ -30,14 +31,15 @@ class LegacyReader {
     }
     title_ = in_.line();
     in_.set_binary(in_.accept("binary"));
-    if ((!in_.is_binary() && !in_.accept("ascii")) || !in_.accept("dataset")) {
-      in_.fail("its title is not followed by ASCII or BINARY, and DATASET");
+    if (!in_.is_binary()) {
+      in_.expect("ASCII");
     }
+    in_.expect("DATASET");
     poly_data_ = in_.accept("polydata");
     if (!poly_data_ && !in_.accept("unstructured_grid")) {
       throw InputError(file, fmt::format("holds VTK data of type {}, where POLYDATA or "
                                          "UNSTRUCTURED_GRID was expected",
-                                         quoted_start(in_.word())));
+                                         excerpt(in_.word())));
     }
   }
 
@@ -45,8 +47,8 @@ class LegacyReader {
   bool is_text() const { return !in_.is_binary(); }
 
   Content read() {
-    while (!in_.at_end()) {
-      read_section(in_.word());
+    for (std::string_view word = in_.word(); !word.empty(); word = in_.word()) {
+      read_section(word);
     }
     if (poly_data_) {
       for (std::size_t i = 0; i < poly_data_keywords.size(); ++i) {
@@ -77,7 +79,7 @@ class LegacyReader {
     } else if (keyword == "field") {
       read_field(in_, *arrays_);
     } else if (arrays_ == &file_data_ || !read_attribute(in_, keyword, rows_, *arrays_)) {
-      in_.fail(fmt::format("found {} where a new section was expected", quoted_start(word)));
+      in_.fail_expecting("a new section", word);
     }
   }
 
@@ -93,9 +95,7 @@ class LegacyReader {
     }
     // From version 5 on, the first number counts offsets, not cells.
     CellArrays cells{read_typed_numbers(in_, count, 1)};
-    if (!in_.accept("connectivity")) {
-      in_.fail("OFFSETS is not followed by CONNECTIVITY");
-    }
+    in_.expect("CONNECTIVITY");
     cells.connectivity = read_typed_numbers(in_, size, 1);
     if (cells.offsets.empty()) {
       cells.offsets = {0};
@@ -155,8 +155,8 @@ class LegacyReader {
 }  // namespace vtk
 
 Surface read_legacy_vtk(const std::filesystem::path& file, Notices& notices) {
-  const std::string bytes = read_bytes(file);
-  vtk::LegacyReader reader(file, without_byte_order_mark(bytes));
+  const std::string bytes = read_text(file);
+  vtk::LegacyReader reader(file, bytes);
   Surface surface = to_surface(reader.read(), notices);
   read_space_note(reader.title(), surface);
   if (reader.is_text() && bytes.back() > ' ') {

@@ -4,33 +4,20 @@
 
 #include <algorithm>
 #include <charconv>
-#include <utility>
 
 #include "io/text/binary.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::vtk {
 namespace {
-
-bool is_blank(char letter) {
-  return letter == ' ' || (letter >= '\t' && letter <= '\r');
-}
-
-template <class Number, class... Base>
-bool parse_whole(std::string_view text, Number& number, Base... base) {
-  const char* const last = std::to_address(text.end());
-  const auto [end, error] = std::from_chars(std::to_address(text.begin()), last, number, base...);
-  return error == std::errc{} && end == last;
-}
 
 std::string percent_decoded(std::string_view word) {
   std::string text;
   for (std::size_t i = 0; i < word.size(); ++i) {
     unsigned code = 0;
-    const bool escape =
-        word[i] == '%' && i + 2 < word.size() && parse_whole(word.substr(i + 1, 2), code, 16);
-    text += escape ? static_cast<char>(code) : word[i];
+    const char* const at = &word[i];
+    const bool escape = *at == '%' && i + 2 < word.size() &&
+                        std::from_chars(at + 1, at + 3, code, 16).ptr == at + 3;
+    text += escape ? static_cast<char>(code) : *at;
     i += escape ? 2 : 0;
   }
   return text;
@@ -38,68 +25,21 @@ std::string percent_decoded(std::string_view word) {
 
 }  // namespace
 
-std::string quoted_start(std::string_view word) {
-  std::string shown(word.substr(0, 32));
-  std::ranges::replace_if(shown, [](char letter) { return letter < ' ' || letter > '~'; }, '?');
-  return '"' + shown + '"';
-}
-
-LegacyScanner::LegacyScanner(std::filesystem::path file, std::string_view bytes)
-    : file_(std::move(file)), rest_(bytes) {}
-
-bool LegacyScanner::at_end() {
-  skip_blanks();
-  return rest_.empty();
-}
-
-std::string_view LegacyScanner::line() {
-  const std::size_t length = std::min(rest_.find('\n'), rest_.size());
-  const std::string_view text = take(length);
-  take(std::min<std::size_t>(1, rest_.size()));
-  return trimmed(text);
-}
-
-void LegacyScanner::skip_lines(std::size_t count) {
-  for (; count > 0 && !rest_.empty(); --count) {
-    line();
-  }
-}
-
-std::string_view LegacyScanner::word() {
-  if (at_end()) {
-    fail("it ends in the middle of its data");
-  }
-  return take(std::ranges::find_if(rest_, is_blank) - rest_.begin());
-}
-
 std::string LegacyScanner::name() {
   return percent_decoded(word());
 }
 
-std::size_t LegacyScanner::count() {
-  const std::string_view text = word();
-  std::size_t value = 0;
-  if (!parse_whole(text, value)) {
-    fail(fmt::format("found {} where a count was expected", quoted_start(text)));
-  }
-  return value;
-}
-
 std::optional<std::size_t> LegacyScanner::count_on_line() {
-  const std::size_t at = rest_.find_first_not_of(" \t");
-  if (at == std::string_view::npos || rest_[at] < '0' || rest_[at] > '9') {
-    return std::nullopt;
-  }
-  return count();
+  const std::string_view text = word_on_line();
+  return text.empty() ? std::nullopt : std::optional(to_count(text));
 }
 
 bool LegacyScanner::accept(std::string_view keyword) {
-  const std::string_view before = rest_;
-  if (!at_end() && lower_case(rest_.substr(0, keyword.size())) == keyword &&
-      word().size() == keyword.size()) {
+  const std::size_t before = position();
+  if (same_word(word(), keyword)) {
     return true;
   }
-  rest_ = before;
+  move_to(before);
   return false;
 }
 
@@ -108,12 +48,12 @@ std::vector<double> LegacyScanner::numbers(ScalarType type, std::size_t rows,
   if (!binary_) {
     // Each takes a blank and a digit.
     std::vector<double> values(require(rows, components, 2));
-    std::ranges::generate(values, [&] { return text_number(); });
+    std::ranges::generate(values, [&] { return number(); });
     return values;
   }
   line();
   std::vector<double> values(require(rows, components, static_cast<double>(size_of(type))));
-  BinaryReader reader(file_, take(values.size() * size_of(type)), std::endian::big);
+  BinaryReader reader(file(), take(values.size() * size_of(type)), std::endian::big);
   std::ranges::generate(values, [&] { return reader.read(type); });
   return values;
 }
@@ -138,39 +78,28 @@ std::vector<std::string> LegacyScanner::strings(std::size_t rows, std::size_t co
   return texts;
 }
 
-void LegacyScanner::fail(const std::string& cause) const {
-  throw InputError(file_, "is truncated or corrupt: " + cause);
-}
-
-void LegacyScanner::skip_blanks() {
-  rest_.remove_prefix(std::ranges::find_if_not(rest_, is_blank) - rest_.begin());
+std::size_t LegacyScanner::to_count(std::string_view text) const {
+  const std::int64_t value = to_integer(text);
+  if (value < 0) {
+    fail_expecting("a count", text);
+  }
+  return value;
 }
 
 std::string_view LegacyScanner::take(std::size_t size) {
-  if (size > rest_.size()) {
-    fail("it ends in the middle of its data");
-  }
-  const std::string_view taken = rest_.substr(0, size);
-  rest_.remove_prefix(size);
+  const std::string_view taken = rest().substr(0, require(size, 1, 1));
+  move_to(position() + size);
   return taken;
 }
 
 std::size_t LegacyScanner::require(std::size_t rows, std::size_t components,
                                    double bytes_each) const {
   const double values = static_cast<double>(rows) * static_cast<double>(components);
-  if (values * bytes_each > static_cast<double>(rest_.size())) {
-    fail(fmt::format("it claims {:.0f} values where only {} bytes are left", values, rest_.size()));
+  if (values * bytes_each > static_cast<double>(rest().size())) {
+    fail(fmt::format("it claims {:.0f} values where {} bytes are left: it is truncated or corrupt",
+                     values, rest().size()));
   }
   return rows * components;
-}
-
-double LegacyScanner::text_number() {
-  const std::string_view text = word();
-  double value = 0;
-  if (!parse_whole(text.substr(text.starts_with('+') ? 1 : 0), value)) {
-    fail(fmt::format("found {} where a number was expected", quoted_start(text)));
-  }
-  return value;
 }
 
 std::string LegacyScanner::binary_string() {

@@ -100,11 +100,7 @@ class LegacyWriter {
     std::string bytes;
     array.for_each_block([&](std::size_t /*first_row*/, std::span<const double> values) {
       bytes.clear();
-      if (ascii_) {
-        append_text(array, values, bytes);
-      } else {
-        append_binary(array, values, std::endian::big, bytes);
-      }
+      append_rows(array, values, ascii_ ? std::nullopt : std::optional(std::endian::big), bytes);
       out_ << bytes;
     });
     out_ << (ascii_ ? "" : "\n");

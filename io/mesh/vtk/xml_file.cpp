@@ -1,7 +1,6 @@
 #include "io/mesh/vtk/xml_file.hpp"
 
 #include <fmt/format.h>
-#include <vtkBase64Utilities.h>
 #include <vtkCallbackCommand.h>
 #include <vtkLZ4DataCompressor.h>
 #include <vtkLZMADataCompressor.h>
@@ -12,13 +11,12 @@
 #include <vtkZLibDataCompressor.h>
 
 #include <algorithm>
-#include <charconv>
-#include <fstream>
-#include <limits>
+#include <sstream>
 
-#include "io/mesh/vtk/xml_writer.hpp"
 #include "io/text/binary.hpp"
-#include "io/text/files.hpp"
+#include "io/text/encoding.hpp"
+#include "io/text/gzip.hpp"
+#include "io/text/numbers.hpp"
 #include "mesh/input_error.hpp"
 #include "mesh/words.hpp"
 
@@ -33,74 +31,38 @@ constexpr std::array<int, 10> word_types{
 /// No element that we read lies deeper: VTKFile, PolyData, Piece, Polys, DataArray.
 constexpr int deepest_level = 5;
 
+/// VTK prints an error only if nothing listens for it.
+void silence(vtkObject& object) {
+  const vtkNew<vtkCallbackCommand> ignore;
+  object.AddObserver(vtkCommand::ErrorEvent, ignore);
+  object.AddObserver(vtkCommand::WarningEvent, ignore);
+}
+
+vtkSmartPointer<vtkDataCompressor> make_compressor(const std::filesystem::path& file,
+                                                   const std::string& name) {
+  if (name == "vtkZLibDataCompressor") {
+    return vtkSmartPointer<vtkZLibDataCompressor>::New();
+  }
+  if (name == "vtkLZ4DataCompressor") {
+    return vtkSmartPointer<vtkLZ4DataCompressor>::New();
+  }
+  if (name == "vtkLZMADataCompressor") {
+    return vtkSmartPointer<vtkLZMADataCompressor>::New();
+  }
+  throw InputError(file, fmt::format("is compressed by {}, which is not known", excerpt(name)));
+}
+
 }  // namespace
 
-class XmlFile::Parser {
- public:
-  explicit Parser(const std::filesystem::path& file)
-      : file_(file), stream_(file, std::ios::binary) {
-    size_ = std::filesystem::file_size(file);
-    stream_.imbue(std::locale::classic());
-    silence(*parser_);
-    parser_->SetStream(&stream_);
-    parser_->SetIgnoreCharacterData(1);
-    if (parser_->Parse() == 0 || parser_->GetRootElement() == nullptr) {
-      fail("its XML is not well-formed");
-    }
-    root_ = copy_of(*parser_->GetRootElement(), 1);
-    if (root_.tag != "VTKFile") {
-      throw InputError(file, "is XML, but not one of VTK's formats");
-    }
-    choose_compressor(root_.attribute("compressor"));
-  }
-
-  const XmlElement& root() const { return root_; }
-
-  [[noreturn]] void fail(const std::string& cause) const {
-    throw InputError(file_, "is truncated or corrupt: " + cause);
-  }
-
-  std::size_t count(const XmlElement& element, std::string_view name, std::size_t fallback) const {
-    const std::string text(trimmed(element.attribute(name)));
-    std::size_t value = fallback;
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (!text.empty() && (error != std::errc{} || end != text.data() + text.size())) {
-      fail(fmt::format("{} of {} is \"{}\", which is no count", name, element.tag, text));
-    }
-    return value;
-  }
-
-  template <class Word>
-  std::vector<double> read(const XmlElement& array, int word_type) {
-    const bool ascii = array.attribute("format") == "ascii";
-    const std::size_t room = ascii ? text_words(array) : stored_bytes(array) / sizeof(Word);
-    if (room == 0) {
-      return {};
-    }
-    // Left untouched, so that a size that lies costs no memory.
-    const auto words = std::make_unique_for_overwrite<Word[]>(room);
-    stream_.clear();
-    const std::size_t got =
-        is_appended(array)
-            ? parser_->ReadAppendedData(offset_of(array), words.get(), 0, room, word_type)
-            : parser_->ReadInlineData(elements_[array.id], ascii, words.get(), 0, room, word_type);
-    if (got != room) {
-      fail_in(array);
-    }
-    return {words.get(), words.get() + got};
-  }
-
- private:
-  /// VTK prints an error only if nothing listens for it.
-  static void silence(vtkObject& object) {
-    const vtkNew<vtkCallbackCommand> ignore;
-    object.AddObserver(vtkCommand::ErrorEvent, ignore);
-    object.AddObserver(vtkCommand::WarningEvent, ignore);
-  }
+struct XmlFile::Parser {
+  std::istringstream stream;
+  vtkNew<vtkXMLDataParser> vtk;
+  /// By XmlElement::id.
+  std::vector<vtkXMLDataElement*> elements;
 
   XmlElement copy_of(vtkXMLDataElement& source, int level) {
-    XmlElement element{.tag = source.GetName(), .id = elements_.size()};
-    elements_.push_back(&source);
+    XmlElement element{.tag = source.GetName(), .id = elements.size()};
+    elements.push_back(&source);
     for (int i = 0; i < source.GetNumberOfAttributes(); ++i) {
       element.attributes[source.GetAttributeName(i)] = source.GetAttributeValue(i);
     }
@@ -109,119 +71,6 @@ class XmlFile::Parser {
     }
     return element;
   }
-
-  void choose_compressor(const std::string& name) {
-    vtkSmartPointer<vtkDataCompressor> compressor;
-    if (name == "vtkZLibDataCompressor") {
-      compressor = vtkSmartPointer<vtkZLibDataCompressor>::New();
-    } else if (name == "vtkLZ4DataCompressor") {
-      compressor = vtkSmartPointer<vtkLZ4DataCompressor>::New();
-    } else if (name == "vtkLZMADataCompressor") {
-      compressor = vtkSmartPointer<vtkLZMADataCompressor>::New();
-    } else if (name.empty()) {
-      return;
-    } else {
-      throw InputError(file_, fmt::format("is compressed by {}, which is not known", name));
-    }
-    silence(*compressor);
-    parser_->SetCompressor(compressor);
-  }
-
-  [[noreturn]] void fail_in(const XmlElement& array) const {
-    fail(fmt::format("array \"{}\" cannot be decoded", array.attribute("Name")));
-  }
-
-  static bool is_appended(const XmlElement& array) { return array.attributes.contains("offset"); }
-
-  std::int64_t offset_of(const XmlElement& array) const {
-    return static_cast<std::int64_t>(std::min(count(array, "offset", 0), size_));
-  }
-
-  void seek_data(const XmlElement& array) {
-    stream_.clear();
-    if (is_appended(array)) {
-      stream_.seekg(parser_->GetAppendedDataPosition() + offset_of(array));
-      return;
-    }
-    stream_.seekg(elements_[array.id]->GetXMLByteIndex());
-    stream_.ignore(std::numeric_limits<std::streamsize>::max(), '>') >> std::ws;
-  }
-
-  /// VTK stops silently at the first word that is no number, so they are counted beforehand.
-  std::size_t text_words(const XmlElement& array) {
-    seek_data(array);
-    std::size_t words = 0;
-    bool in_word = false;
-    for (auto at = std::istreambuf_iterator(stream_); at != std::default_sentinel && *at != '<';
-         ++at) {
-      words += *at > ' ' && !in_word ? 1 : 0;
-      in_word = *at > ' ';
-    }
-    return words;
-  }
-
-  /// The first words of a binary array, which give its size.
-  std::vector<std::uint64_t> read_header(const XmlElement& array, std::size_t word_count) {
-    const bool wide = root_.attribute("header_type") == "UInt64";
-    const bool raw =
-        is_appended(array) && root_.child("AppendedData").attribute("encoding") == "raw";
-    std::string bytes(word_count * (wide ? 8 : 4), '\0');
-    std::string stored(raw ? bytes.size() : (bytes.size() + 2) / 3 * 4, '\0');
-    seek_data(array);
-    if (!stream_.read(stored.data(), std::ssize(stored))) {
-      fail_in(array);
-    }
-    if (raw) {
-      bytes = stored;
-    } else if (vtkBase64Utilities::DecodeSafely(
-                   reinterpret_cast<const unsigned char*>(stored.data()), stored.size(),
-                   reinterpret_cast<unsigned char*>(bytes.data()), bytes.size()) < bytes.size()) {
-      fail_in(array);
-    }
-    const bool big = root_.attribute("byte_order") == "BigEndian";
-    BinaryReader reader(file_, bytes, big ? std::endian::big : std::endian::little);
-    std::vector<std::uint64_t> words(word_count);
-    for (std::uint64_t& word : words) {
-      word = wide ? reader.read<std::uint64_t>() : reader.read<std::uint32_t>();
-    }
-    return words;
-  }
-
-  /// VTK trusts an array's header: it allocates for its block count, and divides by its block size.
-  std::size_t stored_bytes(const XmlElement& array) {
-    if (parser_->GetCompressor() == nullptr) {
-      const std::uint64_t bytes = read_header(array, 1)[0];
-      if (bytes > size_) {
-        fail_in(array);
-      }
-      return bytes;
-    }
-    const std::vector<std::uint64_t> header = read_header(array, 3);
-    const std::uint64_t blocks = header[0];
-    const std::uint64_t block_size = header[1];
-    const std::uint64_t last_size = header[2] == 0 ? block_size : header[2];
-    if (blocks == 0) {
-      return 0;
-    }
-    constexpr double best_compression = 1e4;  // LZMA's is about 7000.
-    if (blocks > size_ / 4 || block_size == 0 || last_size > block_size ||
-        static_cast<double>(blocks) * static_cast<double>(block_size) >
-            best_compression * static_cast<double>(size_)) {
-      fail_in(array);
-    }
-    const std::vector<std::uint64_t> sizes = read_header(array, 3 + blocks);
-    if (*std::max_element(sizes.begin() + 3, sizes.end()) > size_) {
-      fail_in(array);
-    }
-    return (blocks - 1) * block_size + last_size;
-  }
-
-  std::filesystem::path file_;
-  std::ifstream stream_;
-  std::size_t size_ = 0;
-  vtkNew<vtkXMLDataParser> parser_;
-  std::vector<vtkXMLDataElement*> elements_;
-  XmlElement root_;
 };
 
 std::string XmlElement::attribute(std::string_view name) const {
@@ -235,51 +84,86 @@ const XmlElement& XmlElement::child(std::string_view child_tag) const {
   return found == children.end() ? none : *found;
 }
 
-XmlFile::XmlFile(const std::filesystem::path& file) {
-  require_readable(file);
-  parser_ = std::make_unique<Parser>(file);
+XmlFile::XmlFile(const std::filesystem::path& file)
+    : path_(file), parser_(std::make_unique<Parser>()) {
+  parser_->stream.str(read_unpacked(file));
+  vtkXMLDataParser& vtk = *parser_->vtk;
+  silence(vtk);
+  vtk.SetStream(&parser_->stream);
+  vtk.SetIgnoreCharacterData(1);
+  if (vtk.Parse() == 0 || vtk.GetRootElement() == nullptr) {
+    fail("its XML is not well-formed");
+  }
+  root_ = parser_->copy_of(*vtk.GetRootElement(), 1);
+  if (root_.tag != "VTKFile") {
+    throw InputError(file, "is XML, but not one of VTK's formats");
+  }
+  if (const std::string name = root_.attribute("compressor"); !name.empty()) {
+    vtk.SetCompressor(make_compressor(file, name));
+    silence(*vtk.GetCompressor());
+  }
 }
 
 XmlFile::~XmlFile() = default;
 
-const XmlElement& XmlFile::root() const {
-  return parser_->root();
+std::size_t XmlFile::size() const {
+  return parser_->stream.view().size();
 }
 
 std::size_t XmlFile::count(const XmlElement& element, std::string_view name,
                            std::size_t fallback) const {
-  return parser_->count(element, name, fallback);
+  const std::string text(trimmed(element.attribute(name)));
+  if (text.empty()) {
+    return fallback;
+  }
+  const std::int64_t value = parse_integer(text).value_or(-1);
+  if (value < 0) {
+    fail(fmt::format("{} of <{}> is {}, which is no count", name, element.tag, excerpt(text)));
+  }
+  return value;
 }
 
-std::optional<ScalarType> XmlFile::type_of(const XmlElement& array) {
-  const auto* const found = std::ranges::find(xml_type_names, array.attribute("type"));
-  if (found == xml_type_names.end()) {
-    return std::nullopt;
+std::string_view XmlFile::data_of(const XmlElement& array) const {
+  const std::string_view bytes = parser_->stream.view();
+  std::size_t start = 0;
+  if (array.is_appended()) {
+    start = parser_->vtk->GetAppendedDataPosition() + offset_of(array);
+  } else {
+    const std::size_t tag_end = bytes.find('>', parser_->elements[array.id]->GetXMLByteIndex());
+    start = bytes.find_first_not_of(" \t\r\n", tag_end + 1);
   }
-  return static_cast<ScalarType>(found - xml_type_names.begin());
+  return bytes.substr(std::min(start, bytes.size()));
 }
 
-std::vector<double> XmlFile::read_numbers(const XmlElement& array) {
-  const std::optional<ScalarType> type = type_of(array);
-  if (!type) {
-    parser_->fail(fmt::format("array \"{}\" should hold numbers", array.attribute("Name")));
-  }
-  return visit_scalar_type(*type, [&](auto zero) {
-    return parser_->read<decltype(zero)>(array, word_types.at(static_cast<std::size_t>(*type)));
+std::vector<double> XmlFile::decompress(const XmlElement& array, ScalarType type,
+                                        std::size_t count) const {
+  vtkXMLDataParser& vtk = *parser_->vtk;
+  const int word_type = word_types.at(static_cast<std::size_t>(type));
+  parser_->stream.clear();
+  return visit_scalar_type(type, [&]<class Word>(Word /*zero*/) {
+    // Left untouched, so that a count that lies costs no memory.
+    const auto words = std::make_unique_for_overwrite<Word[]>(count);
+    const std::size_t got =
+        array.is_appended()
+            ? vtk.ReadAppendedData(offset_of(array), words.get(), 0, count, word_type)
+            : vtk.ReadInlineData(parser_->elements[array.id], 0, words.get(), 0, count, word_type);
+    if (got != count) {
+      fail_in(array);
+    }
+    return std::vector<double>(words.get(), words.get() + count);
   });
 }
 
-std::vector<std::string> XmlFile::read_strings(const XmlElement& array) {
-  std::vector<std::string> strings;
-  std::string text;
-  for (const double byte : parser_->read<signed char>(array, VTK_SIGNED_CHAR)) {
-    if (byte == 0) {
-      strings.push_back(std::exchange(text, {}));
-    } else {
-      text += static_cast<char>(static_cast<int>(byte));
-    }
-  }
-  return strings;
+void XmlFile::fail(const std::string& cause) const {
+  throw InputError(path_, "is truncated or corrupt: " + cause);
+}
+
+void XmlFile::fail_in(const XmlElement& array) const {
+  fail(fmt::format("array \"{}\" cannot be decoded", array.attribute("Name")));
+}
+
+std::int64_t XmlFile::offset_of(const XmlElement& array) const {
+  return static_cast<std::int64_t>(std::min(count(array, "offset", 0), size()));
 }
 
 }  // namespace surfheat::vtk

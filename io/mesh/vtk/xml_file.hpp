@@ -1,10 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,32 +24,43 @@ struct XmlElement {
   std::string attribute(std::string_view name) const;
   /// The first with that tag, or an element without children or attributes.
   const XmlElement& child(std::string_view child_tag) const;
+  /// Whether an array's data lies at the end of the file, not inside the element.
+  bool is_appended() const { return attributes.contains("offset"); }
 };
 
-/// A file in one of VTK's XML formats. VTK parses it and decodes its arrays: text, base64 or raw,
-/// inline or appended, in either byte order, plain or compressed. Everything here throws
-/// InputError, and prints nothing.
+/// A file in one of VTK's XML formats, as VTK's parser sees it. Everything here throws InputError,
+/// and prints nothing.
 class XmlFile {
  public:
   explicit XmlFile(const std::filesystem::path& file);
   ~XmlFile();
 
+  const std::filesystem::path& path() const { return path_; }
+  std::size_t size() const;
   /// The VTKFile element.
-  const XmlElement& root() const;
+  const XmlElement& root() const { return root_; }
 
   /// An attribute that is a whole number from 0 on, or `fallback` if it is missing.
   std::size_t count(const XmlElement& element, std::string_view name, std::size_t fallback) const;
 
-  /// Empty unless the element holds numbers.
-  static std::optional<ScalarType> type_of(const XmlElement& array);
+  /// From where the array's data starts, inline or appended, to the end of the file.
+  std::string_view data_of(const XmlElement& array) const;
 
-  /// All the values that the element holds, however many the file claims elsewhere.
-  std::vector<double> read_numbers(const XmlElement& array);
-  std::vector<std::string> read_strings(const XmlElement& array);
+  /// Unpacks a compressed array of that many values. VTK trusts the array's header, so check it
+  /// first.
+  std::vector<double> decompress(const XmlElement& array, ScalarType type, std::size_t count) const;
+
+  [[noreturn]] void fail(const std::string& cause) const;
+  [[noreturn]] void fail_in(const XmlElement& array) const;
 
  private:
-  class Parser;
+  struct Parser;
+
+  std::int64_t offset_of(const XmlElement& array) const;
+
+  std::filesystem::path path_;
   std::unique_ptr<Parser> parser_;
+  XmlElement root_;
 };
 
 }  // namespace surfheat::vtk

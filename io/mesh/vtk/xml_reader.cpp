@@ -5,10 +5,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "io/mesh/vtk/vtk_formats.hpp"
-#include "io/mesh/vtk/xml_file.hpp"
+#include "io/mesh/vtk/xml_arrays.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -35,8 +33,8 @@ class XmlReader {
     FieldData fields;
     for (const XmlElement& array : grid_->child("FieldData").children) {
       if (array.attribute("type") == "String") {
-        fields.texts.push_back({array.attribute("Name"), xml_.read_strings(array)});
-      } else if (XmlFile::type_of(array)) {
+        fields.texts.push_back({array.attribute("Name"), read_strings(xml_, array)});
+      } else if (number_type_of(array)) {
         fields.numbers.push_back(read_array(array));
       }
     }
@@ -79,7 +77,7 @@ class XmlReader {
     // The file gives only where each cell ends.
     cells.offsets.insert(cells.offsets.begin(), 0);
     if (count > 0) {
-      cells.connectivity = xml_.read_numbers(find(piece, section, "connectivity"));
+      cells.connectivity = read_numbers(xml_, find(piece, section, "connectivity"));
     }
     return cells;
   }
@@ -100,7 +98,7 @@ class XmlReader {
     if (rows == 0) {
       return {};
     }
-    std::vector<double> values = xml_.read_numbers(find(piece, section, name));
+    std::vector<double> values = read_numbers(xml_, find(piece, section, name));
     if (values.size() % width != 0 || values.size() / width != rows) {
       content_.fail(fmt::format("it claims {} items in <{}>, but holds {}", rows, section,
                                 values.size() / width));
@@ -110,19 +108,19 @@ class XmlReader {
 
   DataArray read_array(const XmlElement& element) {
     const std::size_t components = xml_.count(element, "NumberOfComponents", 1);
-    DataArray array{element.attribute("Name"), xml_.read_numbers(element)};
+    DataArray array{element.attribute("Name"), read_numbers(xml_, element)};
     if (components == 0 || components > INT32_MAX || array.values.size() % components != 0) {
       content_.fail(fmt::format("array \"{}\" cannot have {} components", array.name, components));
     }
     array.components = static_cast<int>(components);
-    array.type = *XmlFile::type_of(element);
+    array.type = *number_type_of(element);
     return array;
   }
 
   std::vector<DataArray> read_arrays(const XmlElement& section, Content& piece) {
     std::vector<DataArray> arrays;
     for (const XmlElement& element : section.children) {
-      if (XmlFile::type_of(element)) {
+      if (number_type_of(element)) {
         arrays.push_back(read_array(element));
       } else if (is_array(element)) {
         piece.skipped_arrays.push_back(element.attribute("Name"));

@@ -6,24 +6,13 @@
 #include <vtkBase64Utilities.h>
 #include <vtkCellType.h>
 
-#include <algorithm>
-
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/text/binary.hpp"
+#include "io/text/encoding.hpp"
 
 namespace surfheat {
 namespace vtk {
 namespace {
-
-/// The length of the UTF-8 sequence of several bytes that `text` starts with, or 0.
-std::size_t multibyte_length(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const std::size_t length = std::countl_one(lead);
-  const auto continues = [](char byte) { return (byte & 0xC0) == 0x80; };
-  const bool whole = lead >= 0xC2 && lead <= 0xF4 && length <= text.size() &&
-                     std::ranges::all_of(text.substr(1, length - 1), continues);
-  return whole ? length : 0;
-}
 
 class XmlWriter {
  public:
@@ -101,7 +90,7 @@ class XmlWriter {
     if (ascii_) {
       array.for_each_block([&](std::size_t /*first_row*/, std::span<const double> values) {
         pending.clear();
-        append_text(array, values, pending);
+        append_rows(array, values, std::nullopt, pending);
         out_ << pending;
       });
       return;
@@ -109,7 +98,7 @@ class XmlWriter {
     const std::uint64_t size = array.rows * array.components * size_of(array.type);
     BinaryWriter(pending, std::endian::little).write(size);
     array.for_each_block([&](std::size_t /*first_row*/, std::span<const double> values) {
-      append_binary(array, values, std::endian::little, pending);
+      append_rows(array, values, std::endian::little, pending);
       // Only the end of the array may be padded, so a block stops at a multiple of three bytes.
       write_base64(pending, pending.size() / 3 * 3);
     });
@@ -135,17 +124,12 @@ class XmlWriter {
 
 std::string xml_escaped(std::string_view text) {
   std::string escaped;
-  while (!text.empty()) {
-    const auto byte = static_cast<unsigned char>(text.front());
-    const std::size_t length = multibyte_length(text);
-    if (length > 0) {
-      escaped += text.substr(0, length);
-    } else if (byte > 127 || std::string_view("<>&\"'\t\n\r").find(text.front()) != text.npos) {
-      escaped += fmt::format("&#{};", byte);
+  for (const char letter : as_utf8(text)) {
+    if (std::string_view("<>&\"'\t\n\r").find(letter) != std::string_view::npos) {
+      escaped += fmt::format("&#{};", static_cast<int>(letter));
     } else {
-      escaped += byte < ' ' ? ' ' : text.front();
+      escaped += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
     }
-    text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return escaped;
 }

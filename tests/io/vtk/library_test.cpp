@@ -101,9 +101,9 @@ TEST_F(VtkLibrary, ItsXmlIsReadInEveryEncoding) {
 }
 
 TEST_F(VtkLibrary, ItsXmlIsRefusedOrValidWhenDamaged) {
-  std::mt19937 random(1);
   int refusals = 0;
   for (int variant = 0; variant < xml_variants; ++variant) {
+    std::mt19937 random(variant);
     const std::string sound = encoded_xml(variant);
     EXPECT_TRUE(test::refuses([&] { read_text("a.vtp", sound.substr(0, sound.size() - 50)); },
                               {"a.vtp", "truncated"}))
