@@ -8,6 +8,7 @@ find_package(tomlplusplus REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(EXPAT REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 
 find_package(ITK REQUIRED COMPONENTS ITKCommon ITKMesh)

@@ -1,0 +1,263 @@
+#include "io/text/csv.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <optional>
+
+#include "io/text/csv_cells.hpp"
+#include "io/text/csv_number.hpp"
+#include "io/text/encoding.hpp"
+#include "io/text/numbers.hpp"
+#include "mesh/input_error.hpp"
+#include "mesh/words.hpp"
+
+namespace surfheat {
+namespace {
+
+using Row = std::span<const std::string_view>;
+
+/// A file's rows, sorted into titles, header and data.
+class Table {
+ public:
+  Table(const std::filesystem::path& file, std::string_view text, char delimiter)
+      : file_(file), cells_(text, delimiter) {
+    for (std::size_t row = 0; row < cells_.row_count(); ++row) {
+      if (!is_csv_comment(cells_[row][0])) {
+        rows_.push_back(row);
+      }
+    }
+    find_text_columns();
+    rows_.erase(rows_.begin(), std::ranges::find_if(rows_, [&](auto row) { return is_data(row); }));
+    if (rows_.empty()) {
+      throw InputError(file_, "holds no rows of numbers");
+    }
+    for (const std::size_t row : rows_) {
+      width_ = std::max(width_, filled_width(row));
+    }
+  }
+
+  std::size_t width() const { return width_; }
+
+  bool is_even() const {
+    return std::ranges::all_of(rows_, [&](auto row) { return cells_[row].size() >= width_; });
+  }
+
+  /// Whether the row above the data names its columns.
+  bool has_header() const {
+    return rows_[0] > 0 && filled_width(rows_[0] - 1) == width_ &&
+           !is_csv_comment(cells_[rows_[0] - 1][0]);
+  }
+
+  /// Whether a cell of the last column is like "05", as no whole number is written.
+  bool has_leading_zero() const {
+    return std::ranges::any_of(rows_, [&](std::size_t row) {
+      const std::string_view cell = cells_[row][width_ - 1];
+      return cell.size() > 1 && cell[0] == '0' && cell[1] != '.';
+    });
+  }
+
+  [[noreturn]] void fail_at_start(const std::string& cause) const { fail(rows_[0], cause); }
+
+  std::vector<CsvColumn> columns() const {
+    const std::vector<std::string> names = column_names();
+    std::vector<std::size_t> places;
+    for (std::size_t column = 0; column < width_; ++column) {
+      const auto is_filled = [&](std::size_t row) { return !cell_at(row, column).empty(); };
+      if (!is_text(column) && std::ranges::any_of(rows_, is_filled)) {
+        places.push_back(column);
+      }
+    }
+    const bool decimal_commas = has_decimal_commas(places);
+    std::vector<CsvColumn> columns;
+    columns.reserve(places.size());
+    for (const std::size_t column : places) {
+      columns.push_back({names[column], values_of(column, decimal_commas)});
+    }
+    return columns;
+  }
+
+ private:
+  [[noreturn]] void fail(std::size_t row, const std::string& cause) const {
+    throw InputError(file_, fmt::format("line {}: {}", cells_.line_of(row), cause));
+  }
+
+  std::string_view cell_at(std::size_t row, std::size_t column) const {
+    if (column >= cells_[row].size()) {
+      fail(row, fmt::format("it has {} of the {} cells that other rows have", cells_[row].size(),
+                            width_));
+    }
+    return cells_[row][column];
+  }
+
+  std::size_t filled_width(std::size_t row) const {
+    std::size_t size = cells_[row].size();
+    while (cells_[row][size - 1].empty()) {
+      --size;
+    }
+    return size;
+  }
+
+  /// Judged on the later half of the rows, where there are no titles.
+  void find_text_columns() {
+    const auto has_number = [&](auto row) { return std::ranges::any_of(cells_[row], is_number); };
+    const std::span from_first_number(std::ranges::find_if(rows_, has_number), rows_.end());
+    for (const std::size_t row : from_first_number.subspan(from_first_number.size() / 2)) {
+      text_lead_.resize(std::max(text_lead_.size(), cells_[row].size()));
+      for (std::size_t column = 0; column < cells_[row].size(); ++column) {
+        if (const std::string_view cell = cells_[row][column]; !is_missing_value(cell)) {
+          text_lead_[column] += is_number(cell) ? -1 : 1;
+        }
+      }
+    }
+  }
+
+  bool is_text(std::size_t column) const {
+    return column < text_lead_.size() && text_lead_[column] > 0;
+  }
+
+  bool is_data(std::size_t row) const {
+    bool has_value = false;
+    for (std::size_t column = 0; column < cells_[row].size(); ++column) {
+      if (const std::string_view cell = cells_[row][column]; !is_text(column) && !cell.empty()) {
+        if (!is_value(cell) && !starts_with_spreadsheet_error(cell)) {
+          return false;
+        }
+        has_value = true;
+      }
+    }
+    return has_value;
+  }
+
+  /// From the nearest row above the data that has enough cells. NumPy writes it as a comment.
+  std::vector<std::string> column_names() const {
+    std::vector<std::string> names(width_);
+    for (std::size_t row = rows_[0]; row-- > 0;) {
+      const Row cells = cells_[row].subspan(cells_[row][0] == "#" ? 1 : 0);
+      if (!is_csv_comment(cells_[row][0])) {
+        require_header_or_title(row);
+      }
+      if (cells.size() >= width_) {
+        const Row header = is_units(row) ? cells_[row - 1] : cells;
+        std::ranges::transform(header.first(width_), names.begin(), to_name);
+        break;
+      }
+    }
+    return names;
+  }
+
+  /// Of two full rows above the data, the second gives units. In one column a title is full too.
+  bool is_units(std::size_t row) const {
+    const std::string_view first = cells_[row][0];
+    return row > 0 && filled_width(row - 1) == width_ && !is_csv_comment(cells_[row - 1][0]) &&
+           (width_ > 1 || first == "-" || first.starts_with('[') || first.starts_with('('));
+  }
+
+  static std::string to_name(std::string_view cell) {
+    std::string name = as_utf8(trimmed(cell.substr(cell.starts_with('#') ? 1 : 0)));
+    for (auto at = name.find("\"\""); at != std::string::npos; at = name.find("\"\"", at + 1)) {
+      name.erase(at, 1);
+    }
+    return name;
+  }
+
+  /// Neither a faulty first row of data nor a header that does not fit may pass for a title.
+  void require_header_or_title(std::size_t row) const {
+    const Row cells = cells_[row];
+    const auto text = std::ranges::find_if_not(cells, is_value);
+    if (row > 0 && cells_[row - 1].size() == width_ && cells.size() == width_ &&
+        text != cells.end() && std::ranges::any_of(cells, is_number)) {
+      fail(row, "expected a number, but found " + excerpt(*text));
+    }
+    if (row + 1 == rows_[0] && filled_width(row) > 1 && cells.size() < width_) {
+      fail(row, fmt::format("it names {} columns, but the rows have {}; if their numbers have "
+                            "decimal commas, save the table with semicolons",
+                            cells.size(), width_));
+    }
+  }
+
+  /// By the first number that can be read in one way only. Without one, "1.234" has a decimal
+  /// point.
+  bool has_decimal_commas(std::span<const std::size_t> columns) const {
+    std::optional<std::pair<std::size_t, std::string_view>> doubtful;
+    for (const std::size_t row : rows_) {
+      for (const std::size_t column : columns) {
+        const std::string_view cell = cell_at(row, column);
+        const CsvNumber number(cell);
+        if (number.with_point.has_value() != number.with_comma.has_value()) {
+          return number.with_comma.has_value();
+        }
+        if (!doubtful && number.is_number() && cell.find(',') != std::string_view::npos) {
+          doubtful = {row, cell};
+        }
+      }
+    }
+    // Spreadsheets write semicolons where commas are decimal marks.
+    if (doubtful && !(width_ > 1 && cells_.delimiter() == ';')) {
+      fail(doubtful->first, fmt::format("the comma in {} may be a decimal mark or group thousands; "
+                                        "save the table with decimal points and no grouping",
+                                        excerpt(doubtful->second)));
+    }
+    return doubtful.has_value();
+  }
+
+  std::vector<double> values_of(std::size_t column, bool decimal_commas) const {
+    std::vector<double> values;
+    values.reserve(rows_.size());
+    for (const std::size_t row : rows_) {
+      const std::string_view cell = cell_at(row, column);
+      std::optional<double> value = decimal_commas ? std::nullopt : parse_number(cell);
+      if (!value) {
+        value = decimal_commas ? CsvNumber(cell).with_comma : CsvNumber(cell).with_point;
+      }
+      if (!value && !is_missing_value(cell)) {
+        fail(row, is_number(cell) ? excerpt(cell) + " has another decimal mark than earlier numbers"
+                                  : "expected a number, but found " + excerpt(cell));
+      }
+      values.push_back(value.value_or(std::numeric_limits<double>::quiet_NaN()));
+    }
+    return values;
+  }
+
+  const std::filesystem::path& file_;
+  CsvCells cells_;
+  /// Those of data.
+  std::vector<std::size_t> rows_;
+  std::size_t width_ = 0;
+  /// For each column, how many more of its cells are text than numbers.
+  std::vector<std::ptrdiff_t> text_lead_;
+};
+
+std::vector<CsvColumn> read_columns(const std::filesystem::path& file, std::string_view text,
+                                    char delimiter) {
+  const Table table(file, text, delimiter);
+  if (table.width() == 1 && delimiter == blank_delimiter) {  // The only blanks are in the titles.
+    return read_columns(file, text, ';');
+  }
+  if (table.width() > 1 || delimiter == ',' || text.find(',') == std::string::npos) {
+    return table.columns();
+  }
+  // Rows such as "1,5" are one number or two.
+  const Table split(file, text, ',');
+  if (split.width() > 1 && split.is_even() && !split.has_leading_zero()) {
+    if (split.has_header()) {
+      return split.columns();
+    }
+    if (!table.has_header()) {
+      table.fail_at_start(
+          "its commas may be decimal marks or separate columns; add a header that names the "
+          "columns");
+    }
+  }
+  return table.columns();
+}
+
+}  // namespace
+
+std::vector<CsvColumn> read_csv(const std::filesystem::path& file) {
+  const std::string text = read_text(file);
+  return read_columns(file, text, guess_delimiter(text));
+}
+
+}  // namespace surfheat

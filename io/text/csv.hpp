@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace surfheat {
+
+struct CsvColumn {
+  /// Empty where the file has no header, or the header has no name for it.
+  std::string name;
+  /// NaN for an empty cell, "NaN", "NA" and "#N/A".
+  std::vector<double> values;
+};
+
+/// The columns of numbers of a table as people and spreadsheets save it: with a header or none,
+/// under title lines, with empty rows and `#` comments, split by commas, semicolons, tabs or
+/// blanks, with decimal points or commas, in UTF-8, UTF-16 or Latin-1. Columns of text are left
+/// out. There is at least one column, and all are equally long.
+///
+/// Throws InputError, with the line, for a cell that is no number, a row that is too long, and
+/// whatever can be read in two ways, such as "1,234" between tabs.
+std::vector<CsvColumn> read_csv(const std::filesystem::path& file);
+
+}  // namespace surfheat
