@@ -26,4 +26,18 @@ MeshWriter write_ply;
 MeshReader read_off;
 MeshWriter write_off;
 
+MeshReader read_gmsh;
+MeshWriter write_gmsh41;
+MeshWriter write_gmsh22;
+
+MeshReader read_gifti;
+MeshWriter write_gifti;
+/// Without arrays, which Connectome Workbench refuses in a surface.
+MeshWriter write_gifti_geometry;
+
+MeshReader read_freesurfer;
+MeshWriter write_freesurfer;
+MeshReader read_freesurfer_text;
+MeshWriter write_freesurfer_text;
+
 }  // namespace surfheat

@@ -93,6 +93,26 @@ void warn_of_losses(const WriteTarget& target, const Surface& surface, Notices& 
   }
 }
 
+void warn_unless_ras_millimetres(const std::filesystem::path& file, const Surface& surface,
+                                 Notices& notices) {
+  if (surface.space == Space::lps) {
+    notices.warn(file.string() +
+                 ": the coordinates are LPS, and its comment says so, but other programs take this "
+                 "format to be RAS, and will show the surface turned by half a turn");
+  }
+  if (surface.unit && surface.unit != LengthUnit::mm) {
+    notices.warn(
+        fmt::format("{}: the coordinates are in {}, and its comment says so, but other "
+                    "programs take this format to be in mm",
+                    file.string(), name_of(*surface.unit)));
+  }
+  if (!surface.space || !surface.unit) {
+    notices.note(
+        fmt::format("{}: from now on the coordinates count as{}{}, as is usual in this format",
+                    file.string(), surface.space ? "" : " RAS", surface.unit ? "" : " mm"));
+  }
+}
+
 bool holds_exactly(ScalarType type, std::span<const double> values) {
   return visit_scalar_type(type, [&]<class Number>(Number /*zero*/) {
     using Limits = std::numeric_limits<Number>;

@@ -40,6 +40,10 @@ struct WriteTarget {
 /// it damages the mesh, and throws InputError where it overflows.
 void warn_of_losses(const WriteTarget& target, const Surface& surface, Notices& notices);
 
+/// For a format that other programs take to be RAS millimetres whatever its comment says.
+void warn_unless_ras_millimetres(const std::filesystem::path& file, const Surface& surface,
+                                 Notices& notices);
+
 /// Whether storing the values as `type` changes none of them.
 bool holds_exactly(ScalarType type, std::span<const double> values);
 

@@ -4,8 +4,10 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <map>
 
 #include "io/mesh/formats.hpp"
+#include "io/mesh/freesurfer.hpp"
 #include "io/mesh/losses.hpp"
 #include "io/mesh/validation.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
@@ -43,6 +45,10 @@ void replacing(const fs::path& file, const Surface& surface, const MeshWriteOpti
 
 const std::vector<MeshFormat>& formats() {
   using namespace keeps;
+  constexpr unsigned cortex = vertex_order | scanner_offset;
+  static const std::vector<std::string_view> freesurfer_names{
+      ".surf",       ".pial", ".white",    ".inflated",     ".sphere",
+      ".sphere.reg", ".orig", ".smoothwm", ".midthickness", ".graymid"};
   static const std::vector<MeshFormat> table{
       {"STL", {".stl"}, read_stl, streamed<write_stl>, 0, doubles | face_groups},
       {"OBJ", {".obj"}, read_obj, streamed<write_obj>, geometry | groups},
@@ -52,6 +58,27 @@ const std::vector<MeshFormat>& formats() {
       {"VTP", {".vtp"}, read_vtp, replacing<write_vtp>, everything},
       {"VTU", {".vtu"}, read_vtu, replacing<write_vtu>, everything},
       {"VTKHDF", {".vtkhdf"}, read_vtkhdf, replacing<write_vtkhdf>, everything},
+      {"Gmsh 4.1",
+       {".msh", ".msh41"},
+       read_gmsh,
+       streamed<write_gmsh41>,
+       geometry | arrays | groups},
+      {"Gmsh 2.2",
+       {".msh22", ".msh2"},
+       read_gmsh,
+       streamed<write_gmsh22>,
+       geometry | arrays | groups},
+      {"bare GIFTI", {".surf.gii"}, read_gifti, streamed<write_gifti_geometry>, cortex, 0, true},
+      {"GIFTI", {".gii"}, read_gifti, streamed<write_gifti>, cortex | point_arrays, 0, true},
+      {"FreeSurfer", freesurfer_names, read_freesurfer, streamed<write_freesurfer>, cortex, 0,
+       true},
+      {"FreeSurfer text",
+       {".asc"},
+       read_freesurfer_text,
+       streamed<write_freesurfer_text>,
+       geometry,
+       0,
+       true},
   };
   return table;
 }
@@ -65,6 +92,9 @@ const MeshFormat* format_named_by(const fs::path& file) {
 }
 
 const MeshFormat* format_to_read(const fs::path& file) {
+  if (is_freesurfer_surface(file)) {
+    return &*std::ranges::find(formats(), &read_freesurfer, &MeshFormat::read);
+  }
   return format_named_by(has_extension(file, ".gz") ? file.stem() : file);
 }
 
@@ -77,11 +107,18 @@ const MeshFormat* format_to_read(const fs::path& file) {
                                      fmt::join(known, ", ")));
 }
 
-/// Few formats say how their names are encoded, and XML and JSON need them to be valid.
+/// Makes the names valid UTF-8, which few formats promise and XML and JSON need, and distinct.
 template <class Item>
-void make_names_utf8(std::vector<Item>& items) {
+void mend_names(std::vector<Item>& items) {
+  std::map<std::string, int> uses;
   for (Item& item : items) {
-    item.name = as_utf8(item.name);
+    const std::string name = item.name.empty() ? "unnamed" : as_utf8(item.name);
+    item.name = name;
+    if (int& count = uses[name]; ++count > 1) {
+      while (!uses.emplace(item.name = fmt::format("{}_{}", name, count), 1).second) {
+        ++count;
+      }
+    }
   }
 }
 
@@ -95,15 +132,19 @@ Surface read_mesh(const fs::path& file, Notices& notices) {
   require_readable(file);
   const MeshFormat* format = format_to_read(file);
   if (format == nullptr) {
+    if (is_freesurfer_curv(file)) {
+      throw InputError(file,
+                       "holds FreeSurfer per-vertex data; give the surface that it belongs to");
+    }
     refuse_name(file);
   }
   if (fs::is_regular_file(file) && fs::is_empty(file)) {
     throw InputError(file, "is empty");
   }
   Surface surface = format->read(file, notices);
-  make_names_utf8(surface.point_arrays);
-  make_names_utf8(surface.cell_arrays);
-  make_names_utf8(surface.groups);
+  mend_names(surface.point_arrays);
+  mend_names(surface.cell_arrays);
+  mend_names(surface.groups);
   require_valid(file, surface);
   return surface;
 }
@@ -129,6 +170,9 @@ void write_mesh(const fs::path& file, const Surface& surface, const MeshWriteOpt
       "{}{}", options.ascii || kept_as_text == format.kept ? "" : "binary ", format.name);
   warn_of_losses({file, name, options.ascii ? kept_as_text : format.kept, kept_as_text}, surface,
                  notices);
+  if (format.assumes_ras) {
+    warn_unless_ras_millimetres(file, surface, notices);
+  }
   format.write(file, surface, options, notices);
 }
 

@@ -10,9 +10,10 @@
 namespace surfheat {
 namespace {
 
+/// Integers other than colours are int32: PLY has none wider, and meshio misreads the narrower.
 ScalarType stored_type(const DataArray& array) {
-  const bool is_wide = array.type == ScalarType::int64 || array.type == ScalarType::uint64;
-  const ScalarType type = is_wide ? ScalarType::int32 : array.type;
+  const bool is_colour = array.type == ScalarType::uint8 && array.components >= 3;
+  const ScalarType type = is_integer(array.type) && !is_colour ? ScalarType::int32 : array.type;
   return !is_integer(type) || holds_exactly(type, array.values) ? type : ScalarType::float64;
 }
 

@@ -24,11 +24,14 @@ struct Form {
 };
 
 const std::vector<Form> forms{
-    {"a.stl", false, "L"},          {"a.stl", true, "DGL"},      {"a.obj", true, "ODGE"},
-    {"a.ply", false, "ODPCL"},      {"a.ply", true, "ODPCL"},    {"a.off", true, "ODL"},
-    {"a.vtk", false, "ODPCGEL"},    {"a.vtk", true, "ODPCGEL"},  {"a.vtp", false, "ODPCGEL"},
-    {"a.vtp", true, "ODPCGEL"},     {"a.vtu", false, "ODPCGEL"}, {"a.vtu", true, "ODPCGEL"},
-    {"a.vtkhdf", false, "ODPCGEL"},
+    {"a.stl", false, "L"},          {"a.stl", true, "DGL"},       {"a.obj", true, "ODGE"},
+    {"a.ply", false, "ODPCL"},      {"a.ply", true, "ODPCL"},     {"a.off", true, "ODL"},
+    {"a.vtk", false, "ODPCGEL"},    {"a.vtk", true, "ODPCGEL"},   {"a.vtp", false, "ODPCGEL"},
+    {"a.vtp", true, "ODPCGEL"},     {"a.vtu", false, "ODPCGEL"},  {"a.vtu", true, "ODPCGEL"},
+    {"a.vtkhdf", false, "ODPCGEL"}, {"a.msh", false, "ODPCGEL"},  {"a.msh", true, "ODPCGEL"},
+    {"a.msh22", false, "ODPCGEL"},  {"a.msh22", true, "ODPCGEL"}, {"a.gii", false, "OPL"},
+    {"a.gii", true, "OPL"},         {"a.surf.gii", false, "OL"},  {"lh.pial", false, "OL"},
+    {"a.asc", true, "ODL"},
 };
 
 std::vector<DataArray> random_arrays(const std::string& prefix, Index items, std::mt19937& random) {
@@ -100,7 +103,8 @@ class EveryFormat : public MeshFixture, public ::testing::WithParamInterface<For
                      const std::vector<DataArray>& got) const {
     ASSERT_EQ(got.size(), kept ? sent.size() : 0);
     for (std::size_t i = 0; i < sent.size(); ++i) {
-      EXPECT_EQ(warned_of(sent[i].name), !kept) << notices.warnings;
+      const bool is_rounded = !GetParam().has('D') && sent[i].type == ScalarType::float64;
+      EXPECT_EQ(warned_of(sent[i].name), !kept || is_rounded) << notices.warnings;
       if (kept) {
         EXPECT_EQ(got[i].name, sent[i].name);
         EXPECT_EQ(got[i].components, sent[i].components);
@@ -194,7 +198,9 @@ TEST_P(EveryFormat, AnswersDamageWithAValidMeshOrARefusal) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, EveryFormat, ::testing::ValuesIn(forms), [](const auto& test) {
-  return test.param.name.substr(test.param.name.find('.') + 1) + (test.param.ascii ? "_text" : "");
+  std::string name = test.param.name.substr(test.param.name.find('.') + 1);
+  std::ranges::replace(name, '.', '_');
+  return name + (test.param.ascii ? "_text" : "");
 });
 
 using MeshFile = MeshFixture;

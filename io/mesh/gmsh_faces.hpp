@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "io/mesh/gmsh_content.hpp"
+
+namespace surfheat {
+
+/// The surface that a Gmsh mesh stands for, and the elements that each piece of it comes from.
+struct GmshFaces {
+  std::vector<Triangle> triangles;
+  /// For each triangle its surface element and the volume element behind it, or `no_index`.
+  std::vector<Index> face_elements;
+  std::vector<Index> volume_elements;
+  std::vector<Edge> edges;
+  std::vector<Index> line_elements;
+};
+
+/// The boundary of the volume elements, and the surface elements that are not inside them.
+/// Second-order elements are split at their mid-side nodes.
+GmshFaces find_faces(const GmshContent& content, Notices& notices);
+
+}  // namespace surfheat

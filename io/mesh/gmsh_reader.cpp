@@ -1,0 +1,157 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "io/mesh/formats.hpp"
+#include "io/mesh/gmsh_faces.hpp"
+#include "io/mesh/groups.hpp"
+#include "io/mesh/space_note.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+/// A dimension and a tag.
+using Physical = std::pair<int, int>;
+using PhysicalGroups = std::map<Physical, Group>;
+
+PhysicalGroups collect_members(const GmshContent& content, const GmshFaces& faces) {
+  PhysicalGroups groups;
+  const auto for_each_group = [&](Index number, const auto& add) {
+    if (number != no_index) {
+      const GmshElement& element = content.elements[number];
+      for (const int tag : content.physical_sets[element.physical_set]) {
+        add(groups[{element.type->dimension, tag}]);
+      }
+    }
+  };
+  for (Index triangle = 0; triangle < count_of(faces.triangles); ++triangle) {
+    const auto add = [&](Group& group) { group.triangles.push_back(triangle); };
+    for_each_group(faces.face_elements[triangle], add);
+    for_each_group(faces.volume_elements[triangle], add);
+  }
+  for (std::size_t i = 0; i < faces.edges.size(); ++i) {
+    for_each_group(faces.line_elements[i],
+                   [&](Group& group) { group.edges.push_back(faces.edges[i]); });
+  }
+  return groups;
+}
+
+/// A group without a name goes by its number. Gmsh numbers each dimension on its own, so where a
+/// number is used in two, the names say which: "curve 1" and "surface 1".
+std::string name_of(const Physical& physical, const GmshContent& content,
+                    const PhysicalGroups& groups) {
+  const auto given_name = [&](const Physical& key) {
+    const auto found = content.physical_names.find(key);
+    return found == content.physical_names.end() ? std::string() : found->second;
+  };
+  if (std::string name = given_name(physical); !name.empty()) {
+    return name;
+  }
+  for (int dimension = 1; dimension <= 3; ++dimension) {
+    const Physical other{dimension, physical.second};
+    if (other != physical && groups.contains(other) && given_name(other).empty()) {
+      constexpr std::string_view kinds[] = {"curve", "surface", "volume"};
+      return fmt::format("{} {}", kinds[physical.first - 1], physical.second);
+    }
+  }
+  return std::to_string(physical.second);
+}
+
+void add_groups(const GmshContent& content, const GmshFaces& faces, Surface& surface) {
+  const PhysicalGroups physicals = collect_members(content, faces);
+  GroupList groups;
+  for (const auto& [physical, members] : physicals) {
+    Group& group = groups[groups.number_of(name_of(physical, content, physicals))];
+    std::ranges::copy(members.triangles, std::back_inserter(group.triangles));
+    std::ranges::copy(members.edges, std::back_inserter(group.edges));
+    surface.metadata[physical_tag_key(group.name, physical.first)] =
+        std::to_string(physical.second);
+  }
+  surface.groups = std::move(groups).finish();
+}
+
+/// An array over all `items` for each view, NaN where the view has no value. A view may come in
+/// several sections, for partitions and for time steps: the later values win.
+std::vector<DataArray> gather_views(const GmshContent& content, const std::vector<GmshData>& views,
+                                    const TagIndex& tags, std::size_t items, Notices& notices) {
+  std::vector<DataArray> arrays;
+  for (const GmshData& view : views) {
+    const std::size_t width = view.array.components;
+    auto array = std::ranges::find_if(arrays, [&](const DataArray& other) {
+      return other.name == view.array.name && other.components == view.array.components;
+    });
+    if (array == arrays.end()) {
+      if (width > 9 && view.tags.size() < items) {  // Or a small file could claim any memory.
+        throw InputError(content.file, fmt::format("view '{}' has {} components, but only some "
+                                                   "values: it is corrupt",
+                                                   view.array.name, width));
+      }
+      const std::vector unknown(items * width, std::numeric_limits<double>::quiet_NaN());
+      array = arrays.insert(array, {view.array.name, unknown, view.array.components});
+    } else if (view.step == 1) {
+      notices.note(fmt::format("{}: view '{}' has several time steps, and the last is taken",
+                               content.file.string(), view.array.name));
+    }
+    for (std::size_t i = 0; i < view.tags.size(); ++i) {
+      if (const Index item = tags.find(view.tags[i]); item != no_index) {
+        std::copy_n(&view.array.values[i * width], width, &array->values[item * width]);
+      }
+    }
+  }
+  return arrays;
+}
+
+std::vector<DataArray> cell_arrays(const GmshContent& content, const GmshFaces& faces,
+                                   Notices& notices) {
+  if (content.element_data.empty()) {
+    return {};
+  }
+  TagIndex tags;
+  for (const GmshElement& element : content.elements) {
+    tags.add(element.tag);
+  }
+  if (const auto twin = tags.sort()) {
+    throw InputError(content.file, fmt::format("two elements have the tag {}", *twin));
+  }
+  auto arrays = gather_views(content, content.element_data, tags, content.elements.size(), notices);
+  for (DataArray& array : arrays) {
+    const std::vector<double> by_element = std::move(array.values);
+    const std::size_t width = array.components;
+    array.values.assign(faces.triangles.size() * width, 0);
+    for (std::size_t triangle = 0; triangle < faces.triangles.size(); ++triangle) {
+      const Index face = faces.face_elements[triangle];
+      const Index volume = faces.volume_elements[triangle];
+      const bool on_face =
+          volume == no_index || (face != no_index && !std::isnan(by_element[face * width]));
+      std::copy_n(&by_element[(on_face ? face : volume) * width], width,
+                  &array.values[triangle * width]);
+    }
+  }
+  return arrays;
+}
+
+}  // namespace
+
+Surface read_gmsh(const std::filesystem::path& file, Notices& notices) {
+  GmshContent content = read_gmsh_content(file, notices);
+  GmshFaces faces = find_faces(content, notices);
+  if (faces.triangles.empty() && !content.elements.empty()) {
+    throw InputError(
+        file,
+        "has no triangles, only lines or points. Gmsh saves only what is in a physical "
+        "group: add a Physical Surface, or set Mesh.SaveAll");
+  }
+  Surface surface;
+  read_space_note(content.comments, surface);
+  add_groups(content, faces, surface);
+  surface.point_arrays =
+      gather_views(content, content.node_data, content.node_tags, content.points.size(), notices);
+  surface.cell_arrays = cell_arrays(content, faces, notices);
+  surface.mesh = {std::move(content.points), std::move(faces.triangles)};
+  return surface;
+}
+
+}  // namespace surfheat

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "mesh/surface.hpp"
+
+namespace surfheat {
+
+/// Values for the vertices of a surface that is in another file.
+struct VertexData {
+  /// At least one. Each has a name, one component, and as many values as the others.
+  std::vector<DataArray> columns;
+  /// What the file says of the anatomy, with the keys of `Surface::metadata`.
+  std::map<std::string, std::string> metadata;
+};
+
+/// Reads GIFTI, MGH, MGZ, a table of text with a row for each vertex, or FreeSurfer's curv format
+/// under any name. Throws InputError.
+VertexData read_vertex_data(const std::filesystem::path& file);
+
+/// Throws InputError unless the data of `file` has a value for each vertex of `surface`, and is not
+/// known to be of the other hemisphere.
+void require_data_fits(const std::filesystem::path& file, const VertexData& data,
+                       const Surface& surface);
+
+}  // namespace surfheat
