@@ -75,7 +75,11 @@ CleanMesh clean_mesh(const TriangleMesh& input, std::optional<double> join_toler
   clean.degenerate_triangles = count_of(flat);
   clean.repeated_triangles =
       count_of(drop_triangles(clean, find_repeats(mesh.vertex_count(), mesh.triangles)));
-  seal_t_junctions(flat, mesh, clean.source_triangle);
+  if (!flat.empty()) {
+    seal_t_junctions(flat, mesh, clean.source_triangle);
+    // Where triangles overlap, a piece of one may repeat another.
+    drop_triangles(clean, find_repeats(mesh.vertex_count(), mesh.triangles));
+  }
   drop_unused_vertices(clean, input, joined.leader);
   return clean;
 }

@@ -17,6 +17,11 @@ inline Edge side_ends(const std::vector<Triangle>& triangles, Index side) {
   return side_ends(triangles[side / 3], side);
 }
 
+/// The side of the same triangle that comes `steps` later.
+inline Index turned(Index side, int steps) {
+  return side - side % 3 + (side % 3 + steps) % 3;
+}
+
 /// The same for both directions of an edge.
 inline Edge undirected(const Edge& edge) {
   return {std::min(edge[0], edge[1]), std::max(edge[0], edge[1])};

@@ -39,12 +39,11 @@ double diagonal_length(double a, double b, const HalfAngle& first, const HalfAng
 }  // namespace
 
 std::array<double, 3> corner_slacks(const std::array<double, 3>& lengths) {
-  std::array<double, 3> slacks{};
-  for (int k = 0; k < 3; ++k) {
-    const auto [shorter, longer] = std::minmax(lengths[(k + 1) % 3], lengths[(k + 2) % 3]);
-    slacks[k] = std::max(0.0, shorter + (longer - lengths[k]));
-  }
-  return slacks;
+  const auto slack = [](double facing, double b, double c) {
+    return std::max(0.0, std::min(b, c) + (std::max(b, c) - facing));
+  };
+  const auto [a, b, c] = lengths;
+  return {slack(a, b, c), slack(b, c, a), slack(c, a, b)};
 }
 
 double corner_cotangent(const std::array<double, 3>& lengths, int k) {
@@ -118,7 +117,6 @@ void GluedTriangles::flip(Index side) {
   // sides that face them.
   const Index other = twin(side);
   const bool aligned = links_[side].aligned;
-  const auto turned = [](Index from, int steps) { return from - from % 3 + (from + steps) % 3; };
   const auto vertex = [&](Index at) { return triangles_[at / 3].vertices[at % 3]; };
   const auto length = [&](Index at) { return triangles_[at / 3].lengths[at % 3]; };
   const Index qr = turned(side, 1);

@@ -17,6 +17,8 @@ struct Patch {
   bool open = false;
   /// Ends at a non-manifold edge where no patch that could enclose something takes over.
   bool ends_at_rib = false;
+  /// Meets others at an edge where their windings do not cancel.
+  bool meets_wall = false;
   bool consistent = true;
   /// The area that keeps its winding, less the area that is reversed.
   double kept_area = 0;
@@ -86,11 +88,14 @@ DisjointSets unite_at_ribs(const TriangleMesh& mesh, const EdgeRings& rings, con
     });
     std::erase_if(balance,
                   [&](const auto& each) { return each.second == 0 || patches[each.first].open; });
+    int total = 0;
     for (const auto& [patch, count] : balance) {
       sets.merge(patch, balance.begin()->first);
+      total += count;
     }
-    if (balance.size() == 1) {
-      patches[balance.begin()->first].ends_at_rib = true;
+    if (total != 0) {
+      Patch& first = patches[balance.begin()->first];
+      (balance.size() == 1 ? first.ends_at_rib : first.meets_wall) = true;
     }
   }
   return sets;
@@ -147,9 +152,9 @@ Shells oriented_shells(const TriangleMesh& clean) {
       shells.list.push_back({true});
       consistent.push_back(true);
     }
-    if (patches[patch].open || patches[patch].ends_at_rib) {
-      shells.list[shell_of[patch]].closed = false;
-    }
+    Shell& shell = shells.list[shell_of[patch]];
+    shell.closed = shell.closed && !patches[patch].open && !patches[patch].ends_at_rib;
+    shell.has_inner_wall = shell.has_inner_wall || patches[patch].meets_wall;
     if (!patches[patch].consistent) {
       consistent[shell_of[patch]] = false;
     }

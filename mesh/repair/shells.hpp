@@ -13,6 +13,8 @@ struct Shell {
   double area = 0;
   /// Of a closed shell, once oriented: negative for the wall of a cavity.
   double volume = 0;
+  /// A wall inside the skin, such as a baffle, makes `volume` only an estimate.
+  bool has_inner_wall = false;
 };
 
 struct Shells {

@@ -162,6 +162,20 @@ TEST(Delaunay, RandomJunkConductsSoundly) {
   }
 }
 
+TEST(Delaunay, CapThatRoundingLeftNearlyFlatConductsLikeASeam) {
+  // Vertex 2 lies on the edge from 0 to 1, but for its rounding to either side.
+  for (const double offset : {1e-4, 2e-7, -2e-7, 1e-9, -1e-15}) {
+    const TriangleMesh mesh{{{0, 0, 0}, {2, 0, 0}, {1, 0, offset}, {1, 1, 0}, {1, -1, 0}},
+                            {{0, 2, 3}, {2, 1, 3}, {0, 1, 2}, {1, 0, 4}}};
+    const CotangentOperator cotangent = delaunay_operator(clean_mesh(mesh, std::nullopt).mesh);
+    ASSERT_EQ(cotangent.neighbours[2].size(), 4);
+    for (const Neighbour& neighbour : cotangent.neighbours[2]) {
+      // The cap's height changes the angles by as much, and mollifying lifts it to 4.5e-7.
+      EXPECT_NEAR(neighbour.weight, 1, 2 * std::max(std::abs(offset), 4.5e-7));
+    }
+  }
+}
+
 TEST(Delaunay, RegionsKeepTheirBorders) {
   const TriangleMesh square = make_rectangle(1, 1, 8, 8);
   const TriangleMesh mesh =
