@@ -15,45 +15,34 @@ struct ValueTally {
   double min = std::numeric_limits<double>::infinity();
   double max = -std::numeric_limits<double>::infinity();
   std::size_t nans = 0;
-  std::size_t fractions = 0;
+  bool fractional = false;
   std::size_t non_zeros = 0;
   /// Pairs of consecutive voxels that differ, with neither of them zero.
   std::size_t changes = 0;
 };
 
 ValueTally operator+(const ValueTally& a, const ValueTally& b) {
-  return {std::min(a.min, b.min),    std::max(a.max, b.max),    a.nans + b.nans,
-          a.fractions + b.fractions, a.non_zeros + b.non_zeros, a.changes + b.changes};
+  return {std::min(a.min, b.min),       std::max(a.max, b.max),    a.nans + b.nans,
+          a.fractional || b.fractional, a.non_zeros + b.non_zeros, a.changes + b.changes};
 }
 
-// Free of branches, so that it is vectorised.
 template <class Value>
 ValueTally tally_block(const Value* values, int count) {
-  Value low = std::numeric_limits<Value>::max();
-  Value high = std::numeric_limits<Value>::lowest();
-  int nans = 0;
-  int fractions = 0;
-  int non_zeros = 0;
-  for (int i = 0; i < count; ++i) {
-    const Value value = values[i];
-    low = value < low ? value : low;
-    high = value > high ? value : high;
-    non_zeros += int{value != 0};
-    if constexpr (std::is_floating_point_v<Value>) {
-      nans += int{std::isnan(value)};
-      fractions += int{std::trunc(value) < value};
+  ValueTally tally;
+  for_each_run(values, count, [&](Value value, int begin, int end) {
+    if (std::isnan(value)) {
+      tally.nans += end - begin;
+      return;
     }
-  }
-  int changes = 0;
-  for (int i = 1; i < count; ++i) {
-    changes += int{values[i] > 0} & int{values[i - 1] > 0} & int{values[i] != values[i - 1]};
-  }
-  return {static_cast<double>(low),
-          static_cast<double>(high),
-          static_cast<std::size_t>(nans),
-          static_cast<std::size_t>(fractions),
-          static_cast<std::size_t>(non_zeros - nans),
-          static_cast<std::size_t>(changes)};
+    tally.min = std::min<double>(tally.min, value);
+    tally.max = std::max<double>(tally.max, value);
+    tally.non_zeros += value != 0 ? end - begin : 0;
+    tally.changes += begin > 0 && value != 0 && values[begin - 1] != 0 ? 1 : 0;
+    if constexpr (std::is_floating_point_v<Value>) {
+      tally.fractional = tally.fractional || std::trunc(value) != value;
+    }
+  });
+  return tally;
 }
 
 template <class Value>
@@ -117,7 +106,7 @@ ValueSummary summarise_values(const Image& image) {
   constexpr double largest_label = 0x1p53;
   // Fewer changes than this say nothing about the kind of image.
   constexpr std::size_t telling_changes = 1000;
-  const bool whole = tally.fractions == 0 && !(tally.min < 0) && !(tally.max > largest_label);
+  const bool whole = !tally.fractional && !(tally.min < 0) && !(tally.max > largest_label);
   const bool noisy = tally.changes > std::max(telling_changes, tally.non_zeros / 2);
   return {tally.min, tally.max, tally.nans, whole, whole && (!noisy || !image.segments.empty())};
 }

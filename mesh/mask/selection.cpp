@@ -98,10 +98,11 @@ Mask mask_at_or_above(const Image& image, double threshold, const ValueSummary& 
   const int length = mask.grid.size[0];
   for (const Voxels& layer : image.layers) {
     for_rows_in_box(image.grid, layer, box, mask.grid, [&](const auto* row, std::size_t offset) {
-      std::transform(row, row + length, &mask.inside[offset], &mask.inside[offset],
-                     [threshold](auto value, std::uint8_t inside) -> std::uint8_t {
-                       return inside != 0 || reaches(value, threshold);
-                     });
+      for_each_run(row, length, [&](auto value, int begin, int end) {
+        if (reaches(value, threshold)) {
+          std::fill_n(&mask.inside[offset + begin], end - begin, 1);
+        }
+      });
     });
   }
   return mask;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <cstring>
 #include <limits>
 
 #include "kernels/parallel.hpp"
@@ -45,11 +46,17 @@ void parallel_rows(const std::array<int, 3>& size, const Body& body) {
 /// runs, so a look-up a run costs far less than one a voxel.
 template <class Value, class Visit>
 void for_each_run(const Value* row, int length, const Visit& visit) {
+  constexpr int stretch = 16 / sizeof(Value);
+  const auto bytes = [row](int i) { return reinterpret_cast<const char*>(row + i); };
   for (int begin = 0, end = 0; begin < length; begin = end) {
     const Value value = row[begin];
-    do {
-      ++end;
-    } while (end < length && row[end] == value);
+    ++end;
+    while (end < length && row[end] == value) {
+      // Comparing a stretch with itself, shifted by one, passes it in a few instructions.
+      const bool long_run = length - end > stretch &&
+                            std::memcmp(bytes(end), bytes(end + 1), stretch * sizeof(Value)) == 0;
+      end += long_run ? stretch : 1;
+    }
     visit(value, begin, end);
   }
 }
