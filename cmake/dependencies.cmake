@@ -21,9 +21,12 @@ if(ITK_VERSION VERSION_LESS 5.3)
   target_compile_definitions(surfheat_itk_mesh INTERFACE ITK_COMPILER_DETECTION_H ITK_NOEXCEPT=noexcept)
 endif()
 
-find_package(ITK REQUIRED COMPONENTS ITKIOImageBase ITKIOMeta ITKNrrdIO)
+find_package(ITK REQUIRED COMPONENTS ITKIOImageBase ITKIOMeta ITKNrrdIO ITKGDCM)
 add_library(surfheat_itk_io INTERFACE)
 target_include_directories(surfheat_itk_io SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})
 target_link_libraries(surfheat_itk_io INTERFACE ${ITK_LIBRARIES})
+target_compile_definitions(surfheat_itk_io
+                           INTERFACE $<TARGET_PROPERTY:surfheat_itk_mesh,INTERFACE_COMPILE_DEFINITIONS>)
+find_package(TIFF 4.5 REQUIRED)
 
 find_package(VTK REQUIRED COMPONENTS CommonCore CommonDataModel IOCore IOXMLParser IOLegacy IOXML)

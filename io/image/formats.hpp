@@ -14,6 +14,9 @@ Image read_nifti(const std::filesystem::path& file, Notices& notices);
 Image read_nrrd(const std::filesystem::path& file, Notices& notices);
 Image read_metaimage(const std::filesystem::path& file, Notices& notices);
 Image read_mgh(const std::filesystem::path& file, Notices& notices);
+Image read_tiff(const std::filesystem::path& file, Notices& notices);
+/// A folder of slices, or one file of several frames.
+Image read_dicom(const std::filesystem::path& path, Notices& notices);
 
 void write_nifti(const std::filesystem::path& file, const Image& image);
 void write_nrrd(const std::filesystem::path& file, const Image& image);

@@ -35,6 +35,12 @@ constexpr Format formats[]{
     {".mgh", read_mgh},
     {".mgz", read_mgh},
     {".mgh.gz", read_mgh},
+    {".tif", read_tiff},
+    {".tiff", read_tiff},
+    {".btf", read_tiff},
+    {".dcm", read_dicom},
+    {".dicom", read_dicom},
+    {".ima", read_dicom},
 };
 
 const Format* format_of(const fs::path& path) {
@@ -53,19 +59,29 @@ std::string extensions(bool for_writing) {
   return fmt::format("{}", fmt::join(names, " "));
 }
 
+bool is_folder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+Image read_file(const fs::path& file, Notices& notices) {
+  require_readable(file);
+  const Format* const format = format_of(file);
+  if (format == nullptr) {
+    throw InputError(
+        file, "is neither a DICOM folder nor an image of a known kind: " + extensions(false));
+  }
+  return format->read(file, notices);
+}
+
 }  // namespace
 
 bool is_image_file(const fs::path& path) {
-  return format_of(path) != nullptr;
+  return format_of(path) != nullptr || is_folder(path);
 }
 
 Image read_image(const fs::path& path, Notices& notices) {
-  const Format* const format = format_of(path);
-  require_readable(path);
-  if (format == nullptr) {
-    throw InputError(path, "is not an image of a known kind: " + extensions(false));
-  }
-  Image image = format->read(path, notices);
+  Image image = is_folder(path) ? read_dicom(path, notices) : read_file(path, notices);
   if (!is_usable(image.grid)) {
     const Vec3 spacing = image.grid.spacing();
     throw InputError(path, fmt::format("its header does not place the voxels: the spacing ({:g} x "

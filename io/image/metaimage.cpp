@@ -9,7 +9,7 @@
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
 #include "io/image/header_text.hpp"
-#include "io/image/itk_io.hpp"
+#include "io/image/metaimage_header.hpp"
 #include "io/image/voxel_values.hpp"
 #include "io/text/files.hpp"
 #include "mesh/input_error.hpp"
@@ -88,8 +88,7 @@ Image read_metaimage(const fs::path& file, Notices& notices) {
   std::string_view rest = without_byte_order_mark(bytes);
   const HeaderFields fields = take_header(file, rest);
   check_lists(file, fields);
-  const ItkHeader header = read_metaimage_header(file);
-  require_one_component(file, header.components);
+  const MetaImageHeader header = read_metaimage_header(file);
   if (!fields.has("ElementSpacing") && !fields.has("ElementSize")) {
     notices.warn(file.string() + ": it gives no ElementSpacing, so voxels are taken to be 1 wide");
   }

@@ -55,8 +55,8 @@ Voxels read_values(DataStream& stream, int position, const NiftiHeader& header, 
   if (!std::isnormal(header.scl_slope)) {
     return voxels;
   }
-  return scaled(std::move(voxels), header.scl_slope,
-                std::isfinite(header.scl_inter) ? header.scl_inter : 0);
+  const double intercept = std::isfinite(header.scl_inter) ? header.scl_inter : 0;
+  return scaled(std::move(voxels), {{header.scl_slope, intercept}});
 }
 
 }  // namespace

@@ -63,6 +63,18 @@ double greatest_shift(const ImageGrid& a, const ImageGrid& b) {
   return greatest;
 }
 
+/// Whether the two forms differ by more than a tenth of a voxel, and more than rounding explains.
+bool disagree(const NiftiHeader& header, const ImageGrid& sform, const ImageGrid& qform) {
+  const Vec3 spacing = sform.spacing();
+  const double negligible = 0.1 * std::min({spacing.x, spacing.y, spacing.z});
+  // Near a half turn, a single-precision quaternion fixes the angle only to a milliradian.
+  const double angle = squared_norm(header.quatern) > 0.9999 ? 1e-3 : 0;
+  const double extent =
+      std::hypot(spacing.x * sform.size[0], spacing.y * sform.size[1], spacing.z * sform.size[2]);
+  return norm(sform.origin - qform.origin) > negligible ||
+         greatest_shift(sform, qform) > negligible + angle * extent;
+}
+
 /// The b, c and d, with a >= 0, of the rotation that takes the coordinate axes to x, y and z.
 Vec3 quaternion_of(const Vec3& x, const Vec3& y, const Vec3& z) {
   // Row i is the quaternion times four times its component i: the longest loses least to rounding.
@@ -88,13 +100,9 @@ Image placed_image(const std::filesystem::path& file, const NiftiHeader& header,
 
   if (header.sform_code > 0 && is_usable(sform)) {
     image.grid = sform;
-    // A single-precision quaternion alone can be off by a tenth of a voxel across an image.
-    const Vec3 spacing = sform.spacing();
-    const double negligible = 0.1 * std::min({spacing.x, spacing.y, spacing.z});
-    if (const double shift = greatest_shift(sform, qform);
-        header.qform_code > 0 && shift > negligible) {
-      warn(fmt::format("its qform and sform disagree by up to {:.3g} {}; the sform is used", shift,
-                       name_of(header.unit)));
+    if (header.qform_code > 0 && disagree(header, sform, qform)) {
+      warn(fmt::format("its qform and sform disagree by up to {:.3g} {}; the sform is used",
+                       greatest_shift(sform, qform), name_of(header.unit)));
     }
     return image;
   }

@@ -25,9 +25,7 @@ std::vector<Value> read_values(DataStream& stream, std::size_t count, std::endia
                           (values.size() - done) * sizeof(Value));
     stream.read(bytes);
     if (order != std::endian::native) {
-      for (std::size_t at = 0; at < bytes.size(); at += sizeof(Value)) {
-        std::reverse(&bytes[at], &bytes[at] + sizeof(Value));
-      }
+      reverse_each(bytes, sizeof(Value));
     }
   }
   return values;
@@ -66,15 +64,21 @@ void restore_whole_numbers(std::vector<Real>& values, double step) {
 }
 
 template <class Value>
-Voxels scaled_values(const std::vector<Value>& stored, double slope, double intercept) {
+Voxels scaled_values(const std::vector<Value>& stored, const std::vector<Scaling>& scalings) {
   using Real =
       std::conditional_t<sizeof(Value) <= 2 || std::is_same_v<Value, float>, float, double>;
   std::vector<Real> values(stored.size());
-  parallel_for(values.size(), [&](std::size_t i) {
-    values[i] = static_cast<Real>(slope * stored[i] + intercept);
-  });
+  const std::size_t share = values.size() / scalings.size();
+  double step = 0;
+  for (std::size_t part = 0; part < scalings.size(); ++part) {
+    const Scaling scaling = scalings[part];
+    parallel_for(share, [&, first = part * share](std::size_t i) {
+      values[first + i] = static_cast<Real>(scaling.slope * stored[first + i] + scaling.intercept);
+    });
+    step = std::max(step, std::abs(scaling.slope));
+  }
   if constexpr (std::is_integral_v<Value>) {
-    restore_whole_numbers(values, std::abs(slope));
+    restore_whole_numbers(values, step);
   }
   return values;
 }
@@ -87,12 +91,11 @@ Voxels read_voxels(DataStream& stream, std::size_t count, ScalarType type, std::
   });
 }
 
-Voxels scaled(Voxels stored, double slope, double intercept) {
-  if (slope == 1 && intercept == 0) {
+Voxels scaled(Voxels stored, const std::vector<Scaling>& scalings) {
+  if (std::ranges::count(scalings, Scaling{}) == std::ssize(scalings)) {
     return stored;
   }
-  return std::visit([&](const auto& values) { return scaled_values(values, slope, intercept); },
-                    stored);
+  return std::visit([&](const auto& values) { return scaled_values(values, scalings); }, stored);
 }
 
 ScalarType type_of(const Voxels& voxels) {

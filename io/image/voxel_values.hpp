@@ -1,7 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <span>
+#include <string_view>
+#include <vector>
 
 #include "io/image/data_stream.hpp"
 #include "mesh/mask/image.hpp"
@@ -9,12 +13,28 @@
 
 namespace surfheat {
 
+/// Changes the byte order of values of this size.
+inline void reverse_each(std::span<char> bytes, std::size_t value_size) {
+  for (std::size_t at = 0; at < bytes.size(); at += value_size) {
+    std::ranges::reverse(bytes.subspan(at, value_size));
+  }
+}
+
 /// The next `count` values. Types that Voxels lacks go into one that holds them exactly; integers
 /// beyond 2^53 are refused.
 Voxels read_voxels(DataStream& stream, std::size_t count, ScalarType type, std::endian order);
 
-/// slope * value + intercept. Whole numbers that were stored as finer steps come back whole.
-Voxels scaled(Voxels stored, double slope, double intercept);
+/// A value is slope * stored value + intercept.
+struct Scaling {
+  double slope = 1;
+  double intercept = 0;
+
+  bool operator==(const Scaling&) const = default;
+};
+
+/// Applies each scaling to an equal share of the values. Whole numbers that were stored as finer
+/// steps come back whole.
+Voxels scaled(Voxels stored, const std::vector<Scaling>& scalings);
 
 ScalarType type_of(const Voxels& voxels);
 

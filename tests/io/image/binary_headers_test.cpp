@@ -168,6 +168,21 @@ TEST_F(Nifti, SaysWhichOfTwoFormsIsUsed) {
   EXPECT_TRUE(refused("a.nii", file.version1(), {"does not place"}));
 }
 
+TEST_F(Nifti, AQuaternionsRoundingIsNoDisagreement) {
+  // So near a half turn that single precision stores it as one.
+  const double angle = 4e-4;
+  file.dim = {3, 1000, 1, 1};
+  file.data.resize(1000);
+  file.pixdim = {1, 1, 1, 1};
+  file.quatern = {0, 0, std::cos(angle / 2), 0, 0, 0};
+  file.srow = {-std::cos(angle), -angle, 0, 0, angle, -std::cos(angle), 0, 0, 0, 0, 1, 0};
+  read_file();
+  EXPECT_EQ(notices.warnings, "");
+  file.quatern[3] = 0.5;
+  read_file();
+  EXPECT_TRUE(mentions(notices.warnings, {"disagree"}));
+}
+
 TEST_F(Nifti, WithoutAFormOnlyTheVoxelSizeCounts) {
   file.qform_code = file.sform_code = 0;
   EXPECT_TRUE(same_grid(read_file().grid, {{4, 3, 2}, {}, {{{2, 0, 0}, {0, 3, 0}, {0, 0, 4}}}}));

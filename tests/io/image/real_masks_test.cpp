@@ -81,9 +81,7 @@ TEST_F(RealMasks, AgreeWithIndependentReaders) {
   ASSERT_FALSE(masks.empty());
   for (const auto& [name, facts] : masks.items()) {
     SCOPED_TRACE(name);
-    if (!is_image_file(real_data(name))) {
-      continue;
-    }
+    EXPECT_TRUE(is_image_file(real_data(name)));
     Image image = read(real_data(name));
     EXPECT_TRUE(same_grid(image.grid, grid_in(facts), tolerance));
     EXPECT_EQ(image.has_spacing, !name.ends_with(".tif"));

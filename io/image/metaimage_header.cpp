@@ -1,6 +1,5 @@
-#include "io/image/itk_io.hpp"
+#include "io/image/metaimage_header.hpp"
 
-#include <fmt/format.h>
 #include <itkMetaImageIO.h>
 
 #include <iostream>
@@ -16,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// ITK and the libraries in it complain straight to the standard streams. This keeps what they say.
+/// MetaIO complains straight to the standard streams. This keeps what it says from the user.
 class CapturedOutput {
  public:
   CapturedOutput() : out_(std::cout.rdbuf(&text_)), error_(std::cerr.rdbuf(&text_)) {}
@@ -34,39 +33,6 @@ class CapturedOutput {
   std::streambuf* out_;
   std::streambuf* error_;
 };
-
-/// The line of a library's complaint that gives the cause, without the names of its functions.
-std::string cause_in(const std::string& printed, const std::string& thrown) {
-  const std::vector<std::string_view> lines = split(printed.empty() ? thrown : printed, "\n");
-  if (lines.empty()) {
-    return "no cause is known";
-  }
-  std::string_view cause = printed.empty() ? lines.back() : lines.front();
-  if (const std::size_t at = cause.find("): "); at != std::string_view::npos) {
-    cause.remove_prefix(at + 3);
-  }
-  if (const std::size_t colon = cause.find(": "); colon < cause.find(' ')) {
-    cause.remove_prefix(colon + 2);
-  }
-  return std::string(trimmed(cause.substr(0, 200)));
-}
-
-/// Returns `read(io)` for a reader of type `Io` that has read the file's header.
-template <class Io, class Read>
-auto with_reader(const fs::path& file, std::string_view format, const Read& read) {
-  static std::mutex mutex;  // The standard streams are shared.
-  const std::scoped_lock lock(mutex);
-  const CapturedOutput output;
-  try {
-    const auto io = Io::New();
-    io->SetFileName(file.string());
-    io->ReadImageInformation();
-    return read(file, *io);
-  } catch (const itk::ExceptionObject& error) {
-    throw InputError(file, fmt::format("cannot be read as {}: {}", format,
-                                       cause_in(output.text(), error.GetDescription())));
-  }
-}
 
 ScalarType type_in(const fs::path& file, const itk::ImageIOBase& io) {
   using Component = itk::IOComponentEnum;
@@ -99,15 +65,14 @@ ScalarType type_in(const fs::path& file, const itk::ImageIOBase& io) {
   }
 }
 
-ItkHeader header_in(const fs::path& file, const itk::ImageIOBase& io) {
+MetaImageHeader header_in(const fs::path& file, const itk::ImageIOBase& io) {
   const unsigned rank = io.GetNumberOfDimensions();
   std::vector<std::int64_t> sizes(rank);
   for (unsigned axis = 0; axis < rank; ++axis) {
     sizes[axis] = static_cast<std::int64_t>(io.GetDimensions(axis));
   }
-  ItkHeader header{{checked_volume_size(file, sizes)},
-                   type_in(file, io),
-                   static_cast<int>(io.GetNumberOfComponents())};
+  require_one_component(file, io.GetNumberOfComponents());
+  MetaImageHeader header{{checked_volume_size(file, sizes)}, type_in(file, io)};
   const int spatial_rank = std::min(static_cast<int>(rank), 3);
   for (int axis = 0; axis < spatial_rank; ++axis) {
     header.grid.origin[axis] = io.GetOrigin(axis);
@@ -121,8 +86,21 @@ ItkHeader header_in(const fs::path& file, const itk::ImageIOBase& io) {
 
 }  // namespace
 
-ItkHeader read_metaimage_header(const fs::path& file) {
-  return with_reader<itk::MetaImageIO>(file, "MetaImage", header_in);
+MetaImageHeader read_metaimage_header(const fs::path& file) {
+  static std::mutex mutex;  // The streams are shared.
+  const std::scoped_lock lock(mutex);
+  const CapturedOutput output;
+  try {
+    const auto io = itk::MetaImageIO::New();
+    io->SetFileName(file.string());
+    io->ReadImageInformation();
+    return header_in(file, *io);
+  } catch (const itk::ExceptionObject&) {
+    // The cause is printed, not thrown.
+    const std::string printed = output.text();
+    std::string_view lines = printed;
+    throw InputError(file, "its MetaImage header is not valid: " + std::string(take_line(lines)));
+  }
 }
 
 }  // namespace surfheat
