@@ -9,13 +9,16 @@ struct ExtractionOptions {
   /// Remove the voxels' staircase.
   bool smooth = true;
   /// Leave the surface open where the image's border cuts the object, instead of closing it there.
+  /// The rims lie in the planes of the outermost voxels' centres.
   bool open = false;
-  /// Keep only the part of greatest area.
+  /// Keep only the part of greatest area before smoothing.
   bool largest_part = false;
 };
 
 /// The boundary of the mask in LPS, facing outward. Voxels connect through faces. Where the mask
-/// has labels, point array "label" gives each vertex's. The caller sets the unit.
+/// has labels, point array "label" gives each vertex's. The caller sets the unit. Smoothing changes
+/// only the points' positions. Throws InputError, without the file's name, if `open` leaves
+/// nothing.
 Surface extract_surface(const Mask& mask, const ExtractionOptions& options);
 
 }  // namespace surfheat

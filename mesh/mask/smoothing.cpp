@@ -1,39 +1,29 @@
 #include "mesh/mask/smoothing.hpp"
 
-#include <algorithm>
-
 #include "kernels/parallel.hpp"
-#include "mesh/buckets.hpp"
+#include "mesh/mask/curvature_flow.hpp"
+#include "mesh/mask/stiffness_relief.hpp"
+#include "mesh/mask/volume_keeper.hpp"
 
 namespace surfheat {
 
-void smooth_voxel_mesh(const Mask& /*mask*/, TriangleMesh& mesh) {
-  const Buckets<Index> neighbours(mesh.vertex_count(), [&](const auto& put) {
-    for (const Triangle& triangle : mesh.triangles) {
-      for (int k = 0; k < 3; ++k) {
-        put(triangle[k], triangle[(k + 1) % 3]);
-      }
+void smooth_voxel_mesh(const Mask& mask, TriangleMesh& mesh) {
+  const Staircase staircase(mask, mesh);
+  // Finding the parts takes one thread and needs no positions, so it runs beside the flow.
+  Parts parts;
+  const std::array<std::function<void()>, 2> tasks{
+      [&] { parts = find_parts(mesh); }, [&] { even_out_curvature(staircase, mesh.points); }};
+  parallel_for(tasks.size(), [&](std::size_t task) { tasks[task](); }, 1);
+
+  // Each of these two disturbs the other's work a little. Most masks need one round.
+  const VolumeKeeper volumes(staircase, parts);
+  constexpr int most_rounds = 8;
+  for (int round = 0; round < most_rounds; ++round) {
+    volumes.restore(mesh.points);
+    if (!relieve_stiff_vertices(staircase, mesh.points)) {
+      break;
     }
-  });
-  const std::vector<Vec3> start = mesh.points;
-  std::vector<Vec3> next(start.size());
-  // Taubin's filter: a step towards the neighbours' mean, then a step back that undoes shrinking.
-  for (int pass = 0; pass < 120; ++pass) {
-    const double step = pass % 2 == 0 ? 0.7 : -0.703;
-    parallel_for(mesh.vertex_count(), [&](Index vertex) {
-      Vec3 pull;
-      for (const Index other : neighbours[vertex]) {
-        pull += mesh.points[other] - mesh.points[vertex];
-      }
-      next[vertex] = mesh.points[vertex] + (step / count_of(neighbours[vertex])) * pull;
-    });
-    mesh.points.swap(next);
   }
-  // Part of the way only, so that what the filter would shrink to a point keeps some size.
-  parallel_for(mesh.vertex_count(), [&](Index vertex) {
-    const Vec3 move = mesh.points[vertex] - start[vertex];
-    mesh.points[vertex] = start[vertex] + std::min(0.98, 0.8 / norm(move)) * move;
-  });
 }
 
 }  // namespace surfheat

@@ -5,7 +5,9 @@
 
 namespace surfheat {
 
-/// Removes the staircase from whole parts of `mesh_voxels(mask)`, in index space.
+/// Removes the staircase from `mesh_voxels(mask)`, in index space. Whole parts, and the caps at the
+/// image's border, may have been taken from it. Only the points change, each by less than a voxel
+/// along every axis; docs/surfaces.md lists what else holds.
 void smooth_voxel_mesh(const Mask& mask, TriangleMesh& mesh);
 
 }  // namespace surfheat

@@ -3,6 +3,8 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
+#include <numbers>
 #include <set>
 
 #include "mesh/mask/phantoms.hpp"
@@ -12,6 +14,7 @@
 #include "mesh/parts.hpp"
 #include "tests/mask/masks.hpp"
 #include "tests/mask/surface_checks.hpp"
+#include "tests/support/messages.hpp"
 
 namespace surfheat::test {
 namespace {
@@ -121,6 +124,111 @@ TEST(Extraction, LargestPartIsByPhysicalArea) {
   const TriangleMesh mesh = extract_surface(mask, {.smooth = false, .largest_part = true}).mesh;
   EXPECT_TRUE(is_closed_manifold(mesh));
   EXPECT_EQ(bounds_of(mesh).size(), (Vec3{1, 1, 80}));
+}
+
+TEST(Extraction, EachVertexOfAUnionHasItsVoxelsLabel) {
+  const ImageGrid grid = plain_grid({8, 4, 4});
+  Mask mask = noise_mask(grid, 1, 0);
+  for (std::size_t voxel = 0; voxel < grid.voxel_count(); ++voxel) {
+    mask.labels.push_back(voxel % 8 < 4 ? 7 : 70000);
+  }
+  const Surface raw = extract_surface(mask, {.smooth = false});
+  const DataArray* labels = find_array(raw.point_arrays, "label");
+  ASSERT_NE(labels, nullptr);
+  EXPECT_EQ(labels->type, ScalarType::int32);
+  for (Index vertex = 0; vertex < raw.mesh.vertex_count(); ++vertex) {
+    const double x = raw.mesh.points[vertex].x;
+    const double label = labels->values[vertex];
+    EXPECT_TRUE((x <= 3.5 && label == 7) || (x >= 3.5 && label == 70000)) << x << ": " << label;
+  }
+  EXPECT_EQ(extract_surface(mask, {}).point_arrays.at(0).values, labels->values);
+
+  mask.labels[0] = std::int64_t{1} << 40;
+  EXPECT_EQ(extract_surface(mask, {}).point_arrays.at(0).type, ScalarType::int64);
+  mask.labels.clear();
+  EXPECT_TRUE(extract_surface(mask, {}).point_arrays.empty());
+}
+
+/// Each open edge's end, by its start. Fails the test where rims touch.
+std::map<Index, Index> rim_edges(const TriangleMesh& mesh) {
+  std::set<Edge> edges;
+  for (const auto& [a, b, c] : mesh.triangles) {
+    edges.insert({{a, b}, {b, c}, {c, a}});
+  }
+  std::map<Index, Index> rim;
+  for (const auto& [from, to] : edges) {
+    if (!edges.contains({to, from})) {
+      EXPECT_TRUE(rim.emplace(from, to).second);
+    }
+  }
+  return rim;
+}
+
+TEST(OpenSurface, SlantedPipeHasRoundRimsInTheBorderPlanes) {
+  const double radius = 9;
+  const double lean = 0.4;
+  const auto off_axis = [&](const Vec3& point) {
+    return std::hypot(point.x - 11.2 - lean * point.z, point.y - 11.4);
+  };
+  const Mask mask = make_mask(plain_grid({36, 24, 31}), [&](double i, double j, double k) {
+    return off_axis({i, j, k}) <= radius;
+  });
+  const TriangleMesh mesh = extract_surface(mask, {.open = true}).mesh;
+
+  double rim_length = 0;
+  for (const auto& [from, to] : rim_edges(mesh)) {
+    const Vec3& point = mesh.points[from];
+    EXPECT_TRUE(point.z == 0 || point.z == 30) << point.z;
+    EXPECT_NEAR(off_axis(point), radius, 0.25);  // The staircase is up to 0.5 off.
+    rim_length += norm(mesh.points[to] - point);
+  }
+  // The staircase's rims are 5% too long, and its area is 8% too large.
+  const double circumference = 2 * std::numbers::pi * radius;
+  EXPECT_NEAR(rim_length / (2 * circumference), 1, 0.01);
+  const double stretch = 1 + lean * lean / 4;  // The mean of sqrt(1 + (lean cos)^2), to 0.1%.
+  EXPECT_NEAR(surface_area(mesh) / (30 * circumference * stretch), 1, 0.005);
+}
+
+TEST(OpenSurface, RimsOfRandomMasksStayOnTheBorder) {
+  for (std::uint32_t seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    const Vec3 spacing = seed % 2 == 0 ? Vec3{1, 1, 1} : Vec3{0.5, 8, 0.5};
+    const Mask mask = noise_mask(plain_grid({7, 5, 2 + static_cast<int>(seed % 5)}, spacing),
+                                 0.2 + 0.018 * seed, seed);
+    const TriangleMesh raw = extract_surface(mask, {.smooth = false, .open = true}).mesh;
+    const TriangleMesh smooth = extract_surface(mask, {.open = true}).mesh;
+    ASSERT_TRUE(smooth.triangles == raw.triangles);
+    EXPECT_LE(stiffness_ratio(smooth), 8);
+    for (const auto& [from, to] : rim_edges(smooth)) {
+      const auto runs_in_border = [&, a = smooth.points[from], b = smooth.points[to]](int axis) {
+        return a[axis] == b[axis] &&
+               (a[axis] == 0 || a[axis] == (mask.grid.size[axis] - 1) * spacing[axis]);
+      };
+      EXPECT_TRUE(runs_in_border(0) || runs_in_border(1) || runs_in_border(2));
+    }
+  }
+}
+
+TEST(OpenSurface, OpensOnlyWhereTheImageEnds) {
+  const ImageGrid grid = plain_grid({16, 16, 16});
+  const Mask clear = select(make_ball_phantom(grid, {7.3, 7.6, 7.5}, 5));
+  EXPECT_TRUE(extract_surface(clear, {.open = true}).mesh.points ==
+              extract_surface(clear, {}).mesh.points);
+
+  const Mask cut = select(make_ball_phantom(grid, {7.3, 7.6, 14}, 5));
+  const TriangleMesh dome = extract_surface(cut, {.open = true}).mesh;
+  const std::map<Index, Index> rim = rim_edges(dome);
+  EXPECT_FALSE(rim.empty());
+  for (const auto& [from, to] : rim) {
+    EXPECT_EQ(dome.points[from].z, 15);
+  }
+}
+
+TEST(OpenSurface, RefusesToLeaveNothing) {
+  for (const Mask& mask :
+       {noise_mask(plain_grid({6, 6, 1}), 0.5, 1), noise_mask(plain_grid({3, 3, 3}), 1, 1)}) {
+    EXPECT_TRUE(refuses([&] { extract_surface(mask, {.open = true}); }, {"empty", "--open"}));
+  }
 }
 
 TEST(Phantoms, OrganHasTwoSeparateStructuresClearOfTheBorder) {

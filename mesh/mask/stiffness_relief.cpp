@@ -1,0 +1,164 @@
+#include "mesh/mask/stiffness_relief.hpp"
+
+#include <algorithm>
+
+#include "kernels/parallel.hpp"
+
+namespace surfheat {
+namespace {
+
+// As multiples of the median. The promise is 8; the room below it is for rounding, and for the
+// median itself, which moves a little with the vertices.
+constexpr double tolerated_stiffness = 7;
+constexpr double wanted_stiffness = 6;
+
+/// Lowers the stiffness by trying small moves of one vertex at a time. Going back towards the
+/// staircase would not do: with thick slices, its flat caps are too stiff beside its walls.
+class Relief {
+ public:
+  Relief(const Staircase& staircase, std::vector<Vec3>& points)
+      : staircase_(staircase), grid_(staircase.mask.grid), points_(points), placed_(points.size()) {
+    parallel_for(points.size(), [&](std::size_t i) { placed_[i] = grid_.position(points[i]); });
+  }
+
+  bool run() {
+    std::vector<float> stiffness(points_.size());
+    parallel_for(count_of(points_), [&](Index vertex) {
+      stiffness[vertex] = static_cast<float>(stiffness_at(vertex));
+    });
+    const double median = lower_median(stiffness);
+    if (std::ranges::max(stiffness) <= tolerated_stiffness * median) {
+      return false;
+    }
+    goal_ = wanted_stiffness * median;
+    std::vector<Index> stiff;
+    for (Index vertex = 0; vertex < count_of(points_); ++vertex) {
+      if (stiffness[vertex] > goal_) {
+        stiff.push_back(vertex);
+      }
+    }
+    constexpr int most_sweeps = 12;
+    for (int sweep = 0; sweep < most_sweeps && !stiff.empty(); ++sweep) {
+      stiff = relieve(stiff);
+    }
+    return true;
+  }
+
+ private:
+  static double lower_median(std::vector<float> values) {
+    const auto middle = values.begin() + (count_of(values) - 1) / 2;
+    std::ranges::nth_element(values, middle);
+    return *middle;
+  }
+
+  /// K_ii / M_ii. A triangle adds |far edge|^2 / (4 area) to the first, and area / 3 to the second.
+  double stiffness_at(Index vertex) const {
+    double conductance = 0;
+    double twice_area = 0;
+    for (const auto& [a, b] : staircase_.fans[vertex]) {
+      const Vec3 far_edge = placed_[b] - placed_[a];
+      const double twice = norm(cross(placed_[a] - placed_[vertex], far_edge));
+      conductance += squared_norm(far_edge) / twice;
+      twice_area += twice;
+    }
+    return 3 * conductance / twice_area;
+  }
+
+  /// The vertex and its neighbours: those whose stiffness changes when it moves.
+  std::vector<Index> neighbourhood(Index vertex) const {
+    std::vector<Index> vertices{vertex};
+    for (const Edge& far_edge : staircase_.fans[vertex]) {
+      for (const Index other : far_edge) {
+        if (std::ranges::find(vertices, other) == vertices.end()) {
+          vertices.push_back(other);
+        }
+      }
+    }
+    return vertices;
+  }
+
+  double excess(const std::vector<Index>& vertices) const {
+    double sum = 0;
+    for (const Index vertex : vertices) {
+      const double over = std::max(stiffness_at(vertex) / goal_ - 1, 0.0);
+      sum += over * over;
+    }
+    return sum;
+  }
+
+  /// How many triangles at the vertex have turned their backs on the staircase's.
+  std::ptrdiff_t turned_triangles(Index vertex) const {
+    return std::ranges::count_if(staircase_.fans[vertex], [&](const Edge& far_edge) {
+      const auto normal = [&](const std::vector<Vec3>& points) {
+        return cross(points[far_edge[0]] - points[vertex], points[far_edge[1]] - points[vertex]);
+      };
+      return dot(normal(points_), normal(staircase_.points)) <= 0;
+    });
+  }
+
+  void place(Index vertex, const Vec3& point) {
+    points_[vertex] = point;
+    placed_[vertex] = grid_.position(point);
+  }
+
+  /// Takes the best of a few steps along each axis, if any lowers the excess nearby.
+  void nudge(Index vertex) {
+    const std::vector<Index> nearby = neighbourhood(vertex);
+    const Vec3 start = points_[vertex];
+    const std::ptrdiff_t turned = turned_triangles(vertex);
+    Vec3 best = start;
+    double least = excess(nearby);
+    // Stiffness is 3 / height^2, so this is the height that the goal asks of the triangles.
+    const double height = std::sqrt(3 / goal_);
+    for (const double step : {0.1, -0.1, 0.4, -0.4}) {
+      for (int axis = 0; axis < 3 && least > 0; ++axis) {
+        if (staircase_.is_pinned(vertex, axis)) {
+          continue;
+        }
+        Vec3 trial = start;
+        trial[axis] += step * std::min(height / norm(grid_.axes[axis]), 0.5);
+        place(vertex, staircase_.within_reach(vertex, trial));
+        if (const double left = excess(nearby);
+            left < least && turned_triangles(vertex) <= turned) {
+          least = left;
+          best = points_[vertex];
+        }
+      }
+    }
+    place(vertex, best);
+  }
+
+  /// One sweep, on one thread because each move depends on the last. Returns who is still stiff.
+  std::vector<Index> relieve(const std::vector<Index>& stiff) {
+    const auto is_relieved = [&](Index vertex) { return stiffness_at(vertex) < 1.05 * goal_; };
+    std::vector<Index> touched;
+    for (const Index vertex : stiff) {
+      for (const Index other : neighbourhood(vertex)) {
+        if (!is_relieved(vertex)) {
+          nudge(other);
+          const std::vector<Index> nearby = neighbourhood(other);
+          touched.insert(touched.end(), nearby.begin(), nearby.end());
+        }
+      }
+    }
+    std::ranges::sort(touched);
+    touched.erase(std::unique(touched.begin(), touched.end()), touched.end());
+    std::erase_if(touched, is_relieved);
+    return touched;
+  }
+
+  const Staircase& staircase_;
+  const ImageGrid& grid_;
+  std::vector<Vec3>& points_;
+  /// The points in physical space.
+  std::vector<Vec3> placed_;
+  double goal_ = 0;
+};
+
+}  // namespace
+
+bool relieve_stiff_vertices(const Staircase& staircase, std::vector<Vec3>& points) {
+  return Relief(staircase, points).run();
+}
+
+}  // namespace surfheat

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "mesh/buckets.hpp"
+#include "mesh/mask/staircase.hpp"
+#include "mesh/parts.hpp"
+
+namespace surfheat {
+
+/// Gives each closed part of a surface the volume and the centroid of the voxels that it encloses.
+class VolumeKeeper {
+ public:
+  VolumeKeeper(const Staircase& staircase, const Parts& parts);
+
+  /// Moves `points` along their normals, by a distance that varies linearly across each part. Flat
+  /// triangles lie inside the curved surface through their corners, and it is that surface which
+  /// gets the volume; so the triangles enclose up to 0.4% less. Open parts stay as they are.
+  void restore(std::vector<Vec3>& points) const;
+
+ private:
+  const Staircase& staircase_;
+  Buckets<Index> part_vertices_;
+};
+
+}  // namespace surfheat
