@@ -146,8 +146,9 @@ CLI::App* add_convert(CLI::App& program, ConvertOptions& options) {
   CLI::App* convert =
       program.add_subcommand("convert", "Make a mesh of a mask, a mesh or a result's frame");
   convert->footer(
-      "Masks:  .nii .nii.gz .hdr .nrrd .nhdr .mha .mhd\n"
-      "Meshes: .stl .obj .ply .off .vtk .vtp\n\n"
+      "Masks:  .nii .nii.gz .hdr .nrrd .nhdr .seg.nrrd .mha .mhd .mgh .mgz .tif, a DICOM folder\n"
+      "Meshes: .stl .obj .ply .off .vtk .vtp .vtu .vtkhdf .msh .msh22 .gii, FreeSurfer's "
+      "lh.pial\n\n"
       "Example:\n  surfheat convert labels.nii.gz liver.stl --label 5 --largest");
   GeometrySource& source = options.source;
   add_path(*convert, "INPUT", source.file, "A mask, a mesh or a result");

@@ -24,10 +24,15 @@ InputError about_flag(const SettingError& error) {
 
 void convert_command(const ConvertOptions& options, Console& console) {
   require_writable_mesh_format(options.output);
+  GeometrySource source = options.source;
+  if (!source.space && mesh_format_assumes_ras(options.output) &&
+      kind_of_geometry(source.file) == GeometryKind::mask) {
+    source.space = Space::ras;
+  }
   Geometry geometry;
   try {
-    geometry = read_geometry(options.source, console, options.time);
-    reshape_geometry(geometry, options.source, console);
+    geometry = read_geometry(source, console, options.time);
+    reshape_geometry(geometry, source);
   } catch (const SettingError& error) {
     throw about_flag(error);
   }

@@ -75,7 +75,7 @@ Geometry load_geometry(Config& config, Console& console) {
   if (config.initial_file) {
     throw SettingError("initial.temperature", "files of values are not supported in this version");
   }
-  reshape_geometry(geometry, config.geometry, console);
+  reshape_geometry(geometry, config.geometry);
   return geometry;
 }
 

@@ -12,6 +12,7 @@
 #include "mesh/mask/extraction.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/repair/clean_mesh.hpp"
+#include "mesh/repair/refine.hpp"
 #include "sim/model/setting_error.hpp"
 
 namespace surfheat {
@@ -161,13 +162,17 @@ Geometry read_geometry(const GeometrySource& source, Notices& notices, std::opti
   return geometry;
 }
 
-void reshape_geometry(Geometry& geometry, const GeometrySource& source, Notices& /*notices*/) {
+void reshape_geometry(Geometry& geometry, const GeometrySource& source) {
   // A mask's largest part is taken before smoothing.
   if (source.largest_part && geometry.kind != GeometryKind::mask) {
     keep_largest_part(geometry);
   }
   if (source.max_edge) {
-    throw SettingError("geometry.max_edge", "refinement is not supported in this version");
+    try {
+      geometry.surface = refine(geometry.surface, *source.max_edge, geometry.join_tolerance);
+    } catch (const InputError& error) {
+      throw SettingError("geometry.max_edge", error.what());
+    }
   }
 }
 

@@ -24,6 +24,6 @@ Geometry read_geometry(const GeometrySource& source, Notices& notices,
                        std::optional<double> time = std::nullopt);
 
 /// Applies the settings that renumber vertices. Arrays follow their vertices and triangles.
-void reshape_geometry(Geometry& geometry, const GeometrySource& source, Notices& notices);
+void reshape_geometry(Geometry& geometry, const GeometrySource& source);
 
 }  // namespace surfheat

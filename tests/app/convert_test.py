@@ -42,6 +42,28 @@ class Convert(ConvertTest):
         points, _ = self.convert("blocks.nrrd", "--label", 7, "--no-smooth", "--spacing", "2,1,0.5")
         assert_array_equal(np.ptp(points, axis=0), [12, 4, 2])
 
+    def test_open_leaves_a_rim_only_where_the_border_cuts(self):
+        for label, loops in [(3, 0), (7, 1)]:
+            self.succeed("convert", "blocks.nrrd", "out.ply", "--label", label, "--open")
+            self.assertEqual(self.info("out.ply")["boundary_loops"], loops)
+
+    def test_gifti_and_freesurfer_from_a_mask_are_in_ras_unless_told(self):
+        for name, options, x in [
+            ("a.gii", (), -106.5),
+            ("lh.pial", (), -106.5),
+            ("b.gii", ("--space", "lps"), 106.5),
+        ]:
+            self.succeed("convert", "blocks.nrrd", name, "--label", 3, *options)
+            self.assertAlmostEqual(enclosed(*self.convert(name))[1][0], x, delta=0.05)
+
+    def test_max_edge_refines_and_keeps_the_shape(self):
+        self.write_plate("plate.off", 10, 1, 1, 1)
+        points, triangles = self.convert("plate.off", "--max-edge", 0.3)
+        sides = points[triangles] - points[np.roll(triangles, 1, axis=1)]
+        self.assertLessEqual(np.linalg.norm(sides, axis=2).max(), 0.3)
+        self.assertAlmostEqual(np.cross(sides[:, 0], sides[:, 1])[:, 2].sum() / 2, 10, places=12)
+        self.refuse(["convert", "plate.off", "fine.off", "--max-edge", 1e-6], "--max-edge")
+
     def test_merging_labels_draws_a_warning_and_largest_keeps_one_part(self):
         points, _ = self.convert("blocks.nrrd", "--largest")
         self.assertIn("warning", self.messages)
@@ -100,6 +122,17 @@ class Info(ConvertTest):
         found = [(row["label"], row["volume"], row["touches_border"]) for row in info["labels"]]
         self.assertEqual(found, [(3, 640 * 6, False), (7, 96 * 6, True)])
         self.assertRegex(self.succeed("info", "blocks.nrrd").stdout, r"7 +96 +576 +at the border")
+
+    def test_a_mesh_has_its_faults_counted_with_advice(self):
+        fin = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, 1], [1, 0, 0], [9, 9, 9]]
+        self.write_mesh("fin.off", fin, [[0, 1, 2], [1, 0, 3], [0, 5, 4], [0, 1, 2]])
+        info = self.info("fin.off")
+        expected = {"parts": 1, "open_edges": 6, "non_manifold_edges": 1, "volume": None}
+        expected |= {"joined_vertices": 1, "unused_vertices": 1, "repeated_triangles": 1}
+        self.assertEqual({key: info[key] for key in expected}, expected)
+        assert_allclose([info["smallest_angle"], info["largest_angle"]], [45, 90])
+        self.assertIn("geometry.unit", info["advice"][-1])
+        self.assertIn("1 non-manifold", self.succeed("info", "fin.off").stdout)
 
     def test_a_mesh_and_its_result_have_their_counts_and_area(self):
         self.write_plate("plate.off", 3, 2, 4, 5)

@@ -107,7 +107,7 @@ class ProgramTest(unittest.TestCase):
         return points
 
     def write_mask(self, name, voxels, axes, origin):
-        """A NRRD in LPS. `voxels` is indexed [k, j, i], and `axes` has a row for each of i, j, k."""
+        """A NRRD in LPS. `voxels` is indexed [k, j, i]; `axes` has rows for i, j and k."""
 
         def vector(values):
             return "(" + ",".join(repr(float(value)) for value in values) + ")"
