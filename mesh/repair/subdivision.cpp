@@ -40,6 +40,10 @@ class Subdivider {
     flip_due_sides();
     split_from_long_to_short(true);
     split_from_long_to_short(false);
+    // A few rounds settle all but the corners where borders meet at a sharp angle.
+    for (int round = 0; round < 8 && split_under_obtuse_angles(); ++round) {
+      split_from_long_to_short(false);
+    }
     return {std::move(mesh_), std::move(splits_), std::move(source_)};
   }
 
@@ -74,6 +78,33 @@ class Subdivider {
         }
       }
     }
+  }
+
+  /// An open edge, or a border within a plane, may carry a condition or part two materials, and
+  /// then cannot be flipped. Splitting it under an obtuse corner makes two right angles, so that it
+  /// keeps no negative weight. Returns whether any was split.
+  bool split_under_obtuse_angles() {
+    const Index triangles_before = mesh_.triangle_count();
+    for (Index side = 0; side < side_count(); ++side) {
+      const Vec3 apex = point(side);
+      const Vec3 p = point(turned(side, 1));
+      const Vec3 q = point(turned(side, 2));
+      if (!is_border_[side] || !(cotangent_at(apex, p, q) < -1e-6)) {
+        continue;
+      }
+      const Index twin = next_[side];
+      const bool may_be_held =
+          twin == side ||
+          (next_[twin] == side && Crease(p, q, apex, point(twin)).is_within(rounding_));
+      const double share = dot(apex - p, q - p) / squared_norm(q - p);
+      const Vec3 foot = p + share * (q - p);
+      if (may_be_held &&
+          std::min({norm(foot - p), norm(foot - q), norm(foot - apex)}) > max_edge_ / 16) {
+        split(side, share);
+        flip_due_sides();
+      }
+    }
+    return mesh_.triangle_count() > triangles_before;
   }
 
   /// Climbs to an edge that is the longest of both its triangles. If such an edge is Delaunay, it

@@ -23,7 +23,7 @@ struct Subdivision {
 };
 
 /// Redraws the regions until no edge is longer than `max_edge`. Borders are cut into equal pieces,
-/// and the insides are filled with Delaunay triangles.
+/// and again where they face an obtuse angle, and the insides are filled with Delaunay triangles.
 Subdivision subdivide(const FlatRegions& regions, double max_edge);
 
 /// About how many triangles `subdivide` would give.

@@ -60,6 +60,18 @@ TEST(Refine, SliverPlateBecomesAnEvenMeshThatDecaysAtTheRightRate) {
               rate * 0.05 * 0.05 / 12);
 }
 
+TEST(Refine, PlateNeedsNoFlipAtItsRim) {
+  for (const double max_edge : {0.3, 0.071, 0.013}) {
+    const Surface fine = refined({make_rectangle(0.6, 1, 1, 1)}, max_edge);
+    EXPECT_LE(report_as_is(fine).edge_length.max, max_edge);
+    const CotangentOperator plain = cotangent_operator(fine.mesh);
+    for (Index vertex = 0; vertex < fine.mesh.vertex_count(); ++vertex) {
+      // Flips and splits both leave ties within 1e-6 alone.
+      ASSERT_GT(std::ranges::min(plain.neighbours[vertex], {}, &Neighbour::weight).weight, -1e-6);
+    }
+  }
+}
+
 TEST(Refine, ObliqueFloat32PlateLosesItsSliversToo) {
   const Surface plate{moved(sliver_plate().mesh, [](const Vec3& p) {
     const auto rounded = [](double value) { return double{static_cast<float>(value)}; };
@@ -132,9 +144,13 @@ TEST(Refine, SeamBetweenDifferentValuesStaysAndMatches) {
     }
   }
   const MeshReport joined = report_mesh(fine.mesh, 0);
-  EXPECT_EQ(joined.joined_vertices, 11);
-  EXPECT_EQ(joined.open_edges, 60);
-  EXPECT_EQ(fine.groups[0].edges.size(), 10);
+  const auto on_seam = std::ranges::count_if(
+      fine.mesh.points, [](const Vec3& p) { return std::abs(p.x - 1) < 1e-7; });
+  EXPECT_GE(on_seam, 2 * 11);
+  EXPECT_EQ(2 * joined.joined_vertices, on_seam);
+  EXPECT_EQ(joined.boundary_loops, 1);
+  EXPECT_EQ(joined.euler_characteristic, 1);
+  EXPECT_EQ(count_of(fine.groups[0].edges), joined.joined_vertices - 1);
 }
 
 TEST(Refine, GroupsAndCellValuesKeepTheirBorders) {
