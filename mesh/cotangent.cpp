@@ -24,6 +24,23 @@ double area_from_lengths(std::array<double, 3> lengths) {
   return std::sqrt(std::max(product, 0.0)) / 4;
 }
 
+Element element_of(const IntrinsicTriangle& triangle) {
+  const auto [a, b, c] = triangle.lengths;
+  return {triangle.vertices, {a * a, b * b, c * c}, triangle.share};
+}
+
+/// Zero where the area is rounding noise, as the cotangents would be.
+double counted_area(const Element& element, double area) {
+  return area > 1e-14 * std::ranges::max(element.squared_lengths) ? area : 0;
+}
+
+/// cot(angle) = (b^2 + c^2 - a^2) / (4 area), where side a faces the angle.
+double side_weight(const Element& element, int corner, double area) {
+  const auto& squared = element.squared_lengths;
+  const auto [shorter, longer] = std::minmax(squared[(corner + 1) % 3], squared[(corner + 2) % 3]);
+  return element.share * (shorter + (longer - squared[corner])) / (8 * area);
+}
+
 /// Builds the operator row by row, in parallel, with little memory beside the result.
 /// `element(i)` describes triangle i.
 template <class GetElement>
@@ -34,10 +51,7 @@ class Assembler {
             const GetArea& area)
       : element_(element), areas_(triangle_count) {
     parallel_for(triangle_count, [&](Index triangle) {
-      // Below this the area is rounding noise, and so would be the cotangents.
-      const double flat = 1e-14 * std::ranges::max(element(triangle).squared_lengths);
-      const double measured = area(triangle);
-      areas_[triangle] = measured > flat ? measured : 0;
+      areas_[triangle] = counted_area(element(triangle), area(triangle));
     });
     corners_ = Buckets<Index>(vertex_count, [&](const auto& put) {
       for (Index triangle = 0; triangle < triangle_count; ++triangle) {
@@ -57,7 +71,8 @@ class Assembler {
       for (std::size_t i = 0; i < row.size(); ++i) {
         entry += i > 0 && row[i].first != row[i - 1].first ? 1 : 0;
         entry->vertex = row[i].first;
-        entry->weight += side_weight(row[i].second);
+        const Index side = row[i].second;
+        entry->weight += side_weight(element_(side / 3), side % 3, areas_[side / 3]);
       }
       for (const Index corner : corners_[vertex]) {
         result.area[vertex] += element_(corner / 3).share * areas_[corner / 3] / 3;
@@ -107,14 +122,6 @@ class Assembler {
     });
   }
 
-  /// cot(angle) = (b^2 + c^2 - a^2) / (4 area), where side a faces the angle.
-  double side_weight(Index side) const {
-    const Element element = element_(side / 3);
-    const auto& squared = element.squared_lengths;
-    const auto [shorter, longer] = std::minmax(squared[(side + 1) % 3], squared[(side + 2) % 3]);
-    return element.share * (shorter + (longer - squared[side % 3])) / (8 * areas_[side / 3]);
-  }
-
   GetElement element_;
   /// Zero for a triangle that adds nothing.
   std::vector<double> areas_;
@@ -123,11 +130,21 @@ class Assembler {
 
 }  // namespace
 
+double intrinsic_area(const IntrinsicTriangle& triangle) {
+  return triangle.share * counted_area(element_of(triangle), area_from_lengths(triangle.lengths));
+}
+
+double edge_weight(const IntrinsicTriangle& triangle, int corner) {
+  return side_weight(element_of(triangle), corner, area_from_lengths(triangle.lengths));
+}
+
 CotangentOperator cotangent_operator(Index vertex_count,
-                                     const std::vector<IntrinsicTriangle>& triangles) {
+                                     const std::vector<IntrinsicTriangle>& triangles,
+                                     std::span<const double> factors) {
   const auto element = [&](Index i) {
-    const auto [a, b, c] = triangles[i].lengths;
-    return Element{triangles[i].vertices, {a * a, b * b, c * c}, triangles[i].share};
+    Element scaled = element_of(triangles[i]);
+    scaled.share *= factors.empty() ? 1 : factors[i];
+    return scaled;
   };
   const auto area = [&](Index i) { return area_from_lengths(triangles[i].lengths); };
   return Assembler(vertex_count, count_of(triangles), element, area).assemble();

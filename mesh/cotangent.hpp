@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "mesh/buckets.hpp"
@@ -34,9 +35,17 @@ struct IntrinsicTriangle {
   double share = 1;
 };
 
-/// Triangles without area add nothing. A vertex may stand at several corners of one triangle.
+/// Times its share. Zero for a triangle that is flat to rounding, and so adds nothing.
+double intrinsic_area(const IntrinsicTriangle& triangle);
+
+/// What a triangle with area adds to the weight of the edge that faces `corner`.
+double edge_weight(const IntrinsicTriangle& triangle, int corner);
+
+/// A vertex may stand at several corners of one triangle. `factors`, if given, multiply each
+/// triangle's weights and area.
 CotangentOperator cotangent_operator(Index vertex_count,
-                                     const std::vector<IntrinsicTriangle>& triangles);
+                                     const std::vector<IntrinsicTriangle>& triangles,
+                                     std::span<const double> factors = {});
 
 /// On the mesh's own triangles, so an edge that is not Delaunay gets a negative weight.
 CotangentOperator cotangent_operator(const TriangleMesh& mesh);

@@ -113,7 +113,9 @@ class Flipper {
   bool may_glue(Index a, Index b) const {
     const double length_a = glued_.triangles()[a / 3].lengths[a % 3];
     const double length_b = glued_.triangles()[b / 3].lengths[b % 3];
-    return (rules_.region.empty() || rules_.region[a / 3] == rules_.region[b / 3]) &&
+    const auto [from, to] = edge_of(a);
+    return (rules_.fixed.empty() || !rules_.fixed[from] || !rules_.fixed[to]) &&
+           (!rules_.is_border || !rules_.is_border(a / 3, b / 3)) &&
            std::abs(length_a - length_b) <= 1e-10 * length_a;
   }
 

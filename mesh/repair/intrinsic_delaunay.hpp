@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -12,16 +13,19 @@ struct FlipRules {
   /// Each triangle's side lengths in some metric, in place of those in space; length k faces corner
   /// k. An edge whose triangles disagree on its length is not flipped.
   std::span<const std::array<double, 3>> lengths;
-  /// For each triangle. An edge between two regions is not flipped.
-  std::span<const Index> region;
+  /// If set, it says of two neighbouring triangles whether their edge is a border, and must stay.
+  std::function<bool(Index, Index)> is_border;
   /// Set at vertices where heat may cross the rim: those of fixed or loaded open edges. An open
   /// edge between two of them is not flipped, since such a flip presumes that it is insulated.
   std::vector<bool> uninsulated;
+  /// Set at vertices of fixed temperature. No edge between two of them is flipped, since heat would
+  /// then pass under the line that they hold.
+  std::vector<bool> fixed;
 };
 
 struct IntrinsicTriangulation {
   std::vector<IntrinsicTriangle> triangles;
-  /// For each, a triangle of the mesh that lies near it, in the same region.
+  /// For each, a triangle of the mesh that lies near it, on the same side of every border.
   std::vector<Index> source_triangle;
 };
 

@@ -184,7 +184,8 @@ TEST(Delaunay, RegionsKeepTheirBorders) {
   for (Index triangle = 0; triangle < square.triangle_count(); ++triangle) {
     region[triangle] = triangle_centroid(square.corners(triangle)).y < 0.25 ? 0 : 1;
   }
-  const IntrinsicTriangulation flipped = intrinsic_delaunay(mesh, {.region = region});
+  const IntrinsicTriangulation flipped = intrinsic_delaunay(
+      mesh, {.is_border = [&](Index a, Index b) { return region[a] != region[b]; }});
   std::vector<IntrinsicTriangle> lower;
   for (std::size_t i = 0; i < flipped.triangles.size(); ++i) {
     if (region[flipped.source_triangle[i]] == 0) {
