@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "io/mesh/vtk/vtkhdf.hpp"
+#include "io/result/result_format.hpp"
 #include "io/result/stamp.hpp"
 #include "io/text/files.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 
 constexpr std::int64_t table_chunk_rows = 256;
 /// HDF5's chunks must stay under 4 GiB.
-constexpr std::int64_t largest_chunk_rows = 1 << 28;
+constexpr std::int64_t largest_chunk_values = 1 << 28;
 /// More than a frame adds to one dataset beside its values: a table's chunk, and index nodes.
 constexpr std::int64_t bookkeeping_bytes = 1 << 15;
 
@@ -38,8 +39,11 @@ HdfSeries::HdfSeries(std::filesystem::path file, const vtk::MeshOutput& constant
 
 void HdfSeries::append(double time, const std::vector<std::span<const double>>& fields) {
   vtk::writing_hdf(path_, [&] {
-    file_->reserve(std::ssize(fields_) * (8 * vertex_count_ + bookkeeping_bytes) +
-                   std::ssize(tables_) * bookkeeping_bytes);
+    std::int64_t bytes = std::ssize(tables_) * bookkeeping_bytes;
+    for (const std::span<const double> field : fields) {
+      bytes += 8 * std::ssize(field) + bookkeeping_bytes;
+    }
+    file_->reserve(bytes);
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       fields_[i].append(fields[i]);
       file_->add_view(field_path(i, frame_count_), fields_[i], frame_count_ * vertex_count_,
@@ -97,10 +101,11 @@ void HdfSeries::lay_out(const vtk::MeshOutput& constants,
   const hdf5::Group point_data = root.group("PointData");
   for (const std::string& name : field_names) {
     const std::string stored_as = point_data.free_name(name);
+    const int columns = components_of(name);
     // A chunk is a frame, so each frame is one write and one read.
     fields_.push_back(point_data.add_growing_dataset(
         stored_as, ScalarType::float64,
-        std::clamp<std::int64_t>(vertex_count_, 1, largest_chunk_rows)));
+        std::clamp<std::int64_t>(vertex_count_, 1, largest_chunk_values / columns), columns));
     vtk::keep_name(fields_.back(), stored_as, name);
     add_table(offsets, stored_as, 0, static_cast<double>(vertex_count_));
   }

@@ -6,6 +6,7 @@
 
 #include "io/mesh/vtk/xml_writer.hpp"
 #include "io/result/result_files.hpp"
+#include "io/result/result_format.hpp"
 #include "io/result/stamp.hpp"
 #include "io/text/files.hpp"
 
@@ -28,8 +29,9 @@ void PvdSeries::append(double time, const std::vector<std::span<const double>>& 
   vtk::MeshOutput frame = constants_;
   frame.fields.numbers.push_back({"TimeValue", {time}});
   for (std::size_t i = 0; i < fields.size(); ++i) {
-    frame.point_arrays.insert(frame.point_arrays.begin() + static_cast<std::ptrdiff_t>(i),
-                              vtk::source_of(field_names_[i], fields[i]));
+    frame.point_arrays.insert(
+        frame.point_arrays.begin() + static_cast<std::ptrdiff_t>(i),
+        vtk::source_of(field_names_[i], fields[i], components_of(field_names_[i])));
   }
   const std::filesystem::path name = frame_file_name(frame_count_++);
   replace_file(folder_ / name, [&](const std::filesystem::path& temporary) {

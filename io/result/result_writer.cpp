@@ -33,7 +33,7 @@ class ResultFiles : public ResultWriter {
  public:
   ResultFiles(const std::filesystem::path& folder, const Surface& surface,
               const std::vector<std::string>& field_names, const std::vector<ResultFormat>& formats)
-      : vertex_count_(surface.mesh.points.size()), field_count_(field_names.size()) {
+      : vertex_count_(surface.mesh.points.size()), field_names_(field_names) {
     const auto wanted = [&](ResultFormat format) {
       return std::ranges::count(formats, format) > 0;
     };
@@ -50,8 +50,10 @@ class ResultFiles : public ResultWriter {
   }
 
   void append(double time, const std::vector<std::span<const double>>& fields) override {
-    const auto fits = [&](std::span<const double> field) { return field.size() == vertex_count_; };
-    if (fields.size() != field_count_ || !std::ranges::all_of(fields, fits)) {
+    const auto fits = [&](std::span<const double> field, const std::string& name) {
+      return field.size() == vertex_count_ * components_of(name);
+    };
+    if (!std::ranges::equal(fields, field_names_, fits)) {
       throw std::invalid_argument("a frame needs every field, with a value for each vertex");
     }
     if (hdf_) {
@@ -76,7 +78,7 @@ class ResultFiles : public ResultWriter {
 
  private:
   std::size_t vertex_count_;
-  std::size_t field_count_;
+  std::vector<std::string> field_names_;
   std::optional<HdfSeries> hdf_;
   std::optional<XdmfIndex> xdmf_;
   std::optional<PvdSeries> pvd_;

@@ -17,7 +17,8 @@ class ResultWriter {
  public:
   virtual ~ResultWriter() = default;
 
-  /// `fields` are in the order of the names given at opening, with a value for each vertex.
+  /// `fields` are in the order of the names given at opening. Each has `components_of` its name
+  /// for one vertex after another.
   virtual void append(double time, const std::vector<std::span<const double>>& fields) = 0;
 
   /// Closes the files, and throws if that fails.

@@ -7,6 +7,7 @@
 #include "io/mesh/vtk/xml_writer.hpp"
 #include "io/result/hdf_series.hpp"
 #include "io/result/result_files.hpp"
+#include "io/result/result_format.hpp"
 #include "io/result/stamp.hpp"
 
 namespace surfheat {
@@ -61,8 +62,9 @@ void XdmfIndex::append(double time) {
       "<Grid Name=\"surface\" GridType=\"Uniform\">\n  <Time Value=\"{}\"/>\n{}", time, geometry_);
   // Fields come first, because ParaView colours by the first array.
   for (std::size_t i = 0; i < field_names_.size(); ++i) {
-    grid += attribute({.name = field_names_[i], .rows = vertex_count_}, "Node",
-                      HdfSeries::field_path(i, frame_count_));
+    const std::string& name = field_names_[i];
+    grid += attribute({.name = name, .components = components_of(name), .rows = vertex_count_},
+                      "Node", HdfSeries::field_path(i, frame_count_));
   }
   index_.add(grid + constant_arrays_ + "</Grid>\n");
   ++frame_count_;

@@ -44,8 +44,9 @@ void ArraySource::for_each_block(
   }
 }
 
-ArraySource source_of(const std::string& name, std::span<const double> values) {
-  return {name, ScalarType::float64, 1, values.size(), fill_from(values, 1)};
+ArraySource source_of(const std::string& name, std::span<const double> values, int components) {
+  return {name, ScalarType::float64, components, values.size() / components,
+          fill_from(values, components)};
 }
 
 ArraySource source_of(const DataArray& array) {

@@ -29,7 +29,7 @@ struct ArraySource {
       const std::function<void(std::size_t first_row, std::span<const double>)>& use) const;
 };
 
-ArraySource source_of(const std::string& name, std::span<const double> values);
+ArraySource source_of(const std::string& name, std::span<const double> values, int components);
 /// In the array's own type, or in float64 if that is an integer type that cannot hold its values.
 ArraySource source_of(const DataArray& array);
 std::vector<ArraySource> sources_of(const std::vector<DataArray>& arrays);

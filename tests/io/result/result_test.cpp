@@ -234,6 +234,33 @@ TEST_P(EachFormat, ReadsBackExactly) {
   }
 }
 
+TEST_P(EachFormat, HeatFluxIsAVector) {
+  const Surface surface = sphere_with_arrays();
+  const auto flux_at = [&](int frame) {
+    Values flux;
+    for (const Vec3& point : surface.mesh.points) {
+      flux.insert(flux.end(), {point.x + frame, point.y, point.z});
+    }
+    return flux;
+  };
+  const auto writer =
+      open_result(folder.path(), surface, {"temperature", "heat_flux"}, {GetParam()});
+  EXPECT_THROW(writer->append(0, {field_at(surface, 0), field_at(surface, 0)}),
+               std::invalid_argument);
+  for (int frame = 0; frame < 3; ++frame) {
+    writer->append(time_at(frame), {field_at(surface, frame), flux_at(frame)});
+  }
+  writer->finish();
+  const Surface frame = ResultReader(file()).frame(1);
+  EXPECT_EQ(frame.point_arrays.at(1).components, 3);
+  EXPECT_EQ(frame.point_arrays.at(1).values, flux_at(1));
+  if (GetParam() == xdmf) {
+    EXPECT_TRUE(mentions(read_bytes(file()), {R"(Name="heat_flux" AttributeType="Vector")",
+                                              R"("42 3">result.vtkhdf:/XDMF/Field_1_2<)"}));
+    EXPECT_EQ(read_all(hdf5::File::open(folder / "result.vtkhdf"), "XDMF/Field_1_2"), flux_at(2));
+  }
+}
+
 TEST_P(EachFormat, IsWholeOnDiskAfterEveryFrame) {
   const Surface surface = sphere_with_arrays();
   const auto writer = open_result(folder.path(), surface, {"temperature"}, {GetParam()});
