@@ -6,6 +6,7 @@ target_link_libraries(
           surfheat_io_config
           surfheat_io_geometry
           surfheat_io_image
+          surfheat_io_inputs
           surfheat_io_mesh
           surfheat_io_result
           surfheat_io_text

@@ -11,6 +11,9 @@ using namespace std::chrono_literals;
 Progress::Progress(Console& console, double end_time) : console_(console), end_time_(end_time) {}
 
 void Progress::reach(double time) {
+  if (end_time_ == 0) {
+    return;
+  }
   const Clock::time_point now = Clock::now();
   const double share = time / end_time_;
   const auto percent = static_cast<int>(std::floor(100 * share + 1e-9));

@@ -11,7 +11,8 @@ namespace surfheat {
 /// plain line for each tenth, or each minute.
 class Progress {
  public:
-  /// `end_time` is the simulated time at which the run is done.
+  /// `end_time` is the simulated time at which the run is done. A steady state has 0, and shows
+  /// nothing.
   Progress(Console& console, double end_time);
 
   void reach(double time);

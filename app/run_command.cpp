@@ -8,12 +8,14 @@
 #include "app/progress.hpp"
 #include "app/run_report.hpp"
 #include "io/geometry/geometry.hpp"
+#include "io/inputs/inputs.hpp"
 #include "io/result/history.hpp"
 #include "io/result/result_files.hpp"
 #include "io/result/result_writer.hpp"
 #include "io/text/files.hpp"
 #include "sim/device_choice.hpp"
 #include "sim/model/setting_error.hpp"
+#include "sim/regions/removal.hpp"
 
 namespace surfheat {
 namespace {
@@ -24,15 +26,21 @@ namespace fs = std::filesystem;
 class Recorder final : public Observer {
  public:
   Recorder(const RunFacts& run, Console& console)
-      : result_(open_result(run.config.output.directory, run.surface, run.config.output.fields,
+      : field_names_(run.config.output.fields),
+        result_(open_result(run.config.output.directory, run.surface, run.config.output.fields,
                             run.config.output.formats)),
         history_(run.config.output.directory / history_file_name, run.simulation.history_columns()),
         progress_(console, run.config.problem.time.frame_times.back()) {}
 
   void on_frame(const Frame& frame) override {
-    result_->append(frame.time, {frame.temperature});
-    history_.append(frame.history);
-    on_progress(frame.time);
+    std::vector<std::vector<double>> fields;
+    fields.reserve(field_names_.size());
+    for (const std::string& name : field_names_) {
+      fields.push_back(name == "heat_flux" ? frame.heat_flux() : frame.temperature());
+    }
+    result_->append(frame.time(), {fields.begin(), fields.end()});
+    history_.append(frame.history());
+    on_progress(frame.time());
   }
 
   void on_progress(double time) override {
@@ -43,6 +51,7 @@ class Recorder final : public Observer {
   void finish() { result_->finish(); }
 
  private:
+  std::vector<std::string> field_names_;
   std::unique_ptr<ResultWriter> result_;
   HistoryWriter history_;
   Progress progress_;
@@ -72,10 +81,9 @@ Geometry load_geometry(Config& config, Console& console) {
                                    R"("m", "cm", "mm", "um", "nm" or "in")",
                                    config.geometry.file.string()));
   }
-  if (config.initial_file) {
-    throw SettingError("initial.temperature", "files of values are not supported in this version");
-  }
+  load_inputs(config, geometry.surface, console);
   reshape_geometry(geometry, config.geometry);
+  remove_regions(geometry.surface, config.problem, geometry.join_tolerance);
   return geometry;
 }
 
@@ -166,7 +174,7 @@ void run_config(Config& config, bool check_only, Console& console) {
   clock.enter("geometry");
   Geometry geometry = load_geometry(config, console);
   clock.enter("assemble");
-  const Domain domain(geometry.surface, geometry.join_tolerance, console);
+  const Domain domain(geometry.surface, config.problem, geometry.join_tolerance, console);
   Simulation simulation(domain, config.problem, config.solver, *device, console, clock);
 
   const RunFacts run{config, geometry.surface, *device, simulation};

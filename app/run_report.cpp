@@ -8,6 +8,15 @@
 #include "kernels/parallel.hpp"
 
 namespace surfheat {
+namespace {
+
+std::string text_of(const Extremes& extremes) {
+  const std::string lowest = fmt::format("{:.4g}", extremes.lowest);
+  const std::string highest = fmt::format("{:.4g}", extremes.highest);
+  return lowest == highest ? lowest : lowest + " to " + highest;
+}
+
+}  // namespace
 
 std::string plan_text(const RunFacts& run) {
   const Plan& plan = run.simulation.plan();
@@ -19,14 +28,27 @@ std::string plan_text(const RunFacts& run) {
                                  run.config.geometry.file.string(), surface.mesh.vertex_count(),
                                  surface.mesh.triangle_count(), plan.area, unit,
                                  surface.space ? fmt::format(", {}", name_of(*surface.space)) : "");
-  text += fmt::format("material  diffusivity {:.4g} m^2/s", plan.diffusivity);
+  text += fmt::format("material  diffusivity {} m^2/s", text_of(plan.diffusivity));
   if (plan.thickness && plan.mass) {
-    text += fmt::format(", thickness {:.4g} {}, mass {:.4g} kg", *plan.thickness, unit, *plan.mass);
+    text += fmt::format(", thickness {} {}, mass {:.4g} kg", text_of(*plan.thickness), unit,
+                        *plan.mass);
   }
-  text += fmt::format("\ntime      {} frames to {:g} s; diffusion length sqrt(D t) {:.4g} {}\n",
-                      times.size(), times.back(), plan.diffusion_length, unit);
-  text += fmt::format("solver    {}, {}, about {:.0f} stages\n", name_of(plan.method),
-                      name_of(run.config.solver.precision), plan.estimated_stages);
+  text += '\n';
+  for (const Condition& condition : run.config.problem.conditions) {
+    text += fmt::format("condition {}: {} on {}\n", condition.name, name_of(condition.type),
+                        condition.region);
+  }
+  const std::string solver =
+      fmt::format("solver    {}, {}", name_of(plan.method), name_of(run.config.solver.precision));
+  const std::optional<double> max_step = run.config.problem.time.max_step;
+  if (run.config.problem.time.steady) {
+    text += fmt::format("time      steady state\n{}\n", solver);
+  } else {
+    text += fmt::format("time      {} frames to {:g} s; diffusion length sqrt(D t) {} {}\n",
+                        times.size(), times.back(), text_of(plan.diffusion_length), unit);
+    text += fmt::format("{}, the work of about {:.0f} stages{}\n", solver, plan.estimated_stages,
+                        max_step ? fmt::format("; max_step {:g} s", *max_step) : "");
+  }
   text += fmt::format(
       "device    {}: {}, {} kernel{}\n", run.device.kind(), run.device.name(), plan.kernel,
       run.device.kind() == "cpu" ? fmt::format(", {} threads", thread_count()) : "");
@@ -46,7 +68,7 @@ std::string summary_json(const RunFacts& run, const std::string& status, const s
                {"device", run.device.name()},
                {"kernel", plan.kernel},
                {"threads", thread_count()},
-               {"method", name_of(plan.method)},
+               {"method", name_of(totals.method)},
                {"precision", name_of(run.config.solver.precision)},
                {"vertices", run.surface.mesh.vertex_count()},
                {"triangles", run.surface.mesh.triangle_count()},
@@ -56,8 +78,17 @@ std::string summary_json(const RunFacts& run, const std::string& status, const s
                {"area", plan.area},
                {"mass", plan.mass ? Json(*plan.mass) : Json()},
                {"steps", totals.counts.steps},
+               {"rejected_steps", totals.counts.rejected_steps},
                {"stages", totals.counts.stages},
+               {"solves", totals.counts.solves},
+               {"iterations", totals.counts.iterations},
                {"energy_balance_error", totals.energy_balance_error}};
+  for (std::size_t i = 0; i < totals.energy.size(); ++i) {
+    summary["energy_in"][run.config.problem.conditions[i].name] = totals.energy[i];
+  }
+  if (totals.misfit) {
+    summary["misfit"] = *totals.misfit;
+  }
   if (!failure.empty()) {
     summary["error"] = failure;
   }

@@ -1,21 +1,19 @@
 #pragma once
 
+#include <cmath>
+#include <initializer_list>
 #include <limits>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "kernels/field.hpp"
+#include "kernels/linear_solver.hpp"
+#include "kernels/physics/packed_physics.hpp"
+#include "kernels/physics/physics.hpp"
 #include "kernels/stage.hpp"
 
 namespace surfheat {
-
-/// One value for each row, in the memory and precision of the back end that made it.
-class FieldStorage {
- public:
-  virtual ~FieldStorage() = default;
-};
-
-using Field = std::unique_ptr<FieldStorage>;
 
 /// Reductions over a field u, taken in double. A NaN in the field makes the sums NaN.
 struct FieldStatistics {
@@ -26,6 +24,9 @@ struct FieldStatistics {
   double area_sum = 0;          ///< of area * u
   double capacity_sum = 0;      ///< of capacity * u
   double capacity_squares = 0;  ///< of capacity * u^2
+
+  bool is_finite() const { return std::isfinite(capacity_squares); }
+  double magnitude() const { return max > -min ? max : -min; }
 };
 
 /// A PackedOperator loaded on a processor, and all that can be done there with fields. Values and
@@ -33,6 +34,12 @@ struct FieldStatistics {
 /// data.
 class Backend {
  public:
+  struct Term {
+    double factor;
+    const Field& field;
+  };
+  static constexpr int max_terms = 4;
+
   virtual ~Backend() = default;
 
   /// The step kernel in use: "texture", "plain", or the CPU's instruction set.
@@ -42,21 +49,23 @@ class Backend {
   virtual Field make_field() = 0;
   virtual void upload(const std::vector<double>& values, Field& field) = 0;
   virtual std::vector<double> download(const Field& field) = 0;
-  /// Only the values at `rows` leave the processor.
-  virtual std::vector<double> gather(const Field& field, const std::vector<Index>& rows) = 0;
 
-  /// rate = A field.
-  virtual void apply(const Field& field, Field& rate) = 0;
   /// Runs the stages in turn. `current` and `previous` hold the last two terms, before and after.
   /// `forcing` may be null if no stage uses it.
   virtual void run_stages(const std::vector<Stage>& stages, Field& current, Field& previous,
                           const Field& forcing) = 0;
-  /// result = a x + b y. `result` may be `x` or `y`.
-  virtual void combine(double a, const Field& x, double b, const Field& y, Field& result) = 0;
+  /// Sums up to `max_terms` terms, from the left. `result` may be one of their fields.
+  virtual void combine(std::initializer_list<Term> terms, Field& result) = 0;
   virtual FieldStatistics statistics(const Field& field) = 0;
+  /// The sum of x * y over the rows, in double.
+  virtual double dot(const Field& x, const Field& y) = 0;
 
   /// Returns when all work so far is done.
   virtual void wait() = 0;
+
+  /// The back end must outlive each of these.
+  virtual std::unique_ptr<Physics> load_physics(const PackedPhysics& packed) = 0;
+  virtual std::unique_ptr<LinearSolver> make_solver() = 0;
 };
 
 }  // namespace surfheat

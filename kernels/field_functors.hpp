@@ -8,22 +8,32 @@ namespace surfheat::functors {
 
 template <class Real>
 struct Combine {
-  Real a;
-  const Real* x;
-  Real b;
-  const Real* y;
+  int count;
+  Real factors[Backend::max_terms];
+  const Real* fields[Backend::max_terms];
   Real* result;
 
-  SURFHEAT_HOST_DEVICE void operator()(Index row) const { result[row] = a * x[row] + b * y[row]; }
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
+    Real sum = 0;
+    // A fixed count, so that the GPU keeps the arrays in registers.
+    for (int term = 0; term < Backend::max_terms; ++term) {
+      if (term < count) {
+        sum += factors[term] * fields[term][row];
+      }
+    }
+    result[row] = sum;
+  }
 };
 
 template <class Real>
-struct Gather {
-  const Real* field;
-  const Index* rows;
-  double* values;
+struct Dot {
+  using Result = double;
 
-  SURFHEAT_HOST_DEVICE void operator()(Index i) const { values[i] = field[rows[i]]; }
+  const Real* x;
+  const Real* y;
+
+  SURFHEAT_HOST_DEVICE Result operator()(Index row) const { return double{x[row]} * y[row]; }
+  SURFHEAT_HOST_DEVICE static Result merge(Result a, Result b) { return a + b; }
 };
 
 template <class Real>

@@ -11,7 +11,9 @@ inline constexpr Index slice_rows = 32;
 
 /// The operator A of du/dt = A u, as the step kernels read it:
 ///
-///     (A u)[i] = (1 / capacity[i]) * sum over neighbours j of conductance_ij * (u[j] - u[i]).
+///     (A u)[i] = (1 / capacity[i]) * sum over neighbours j of conductance_ij * (u[j] - u[i]),
+///
+/// and zero on fixed rows.
 ///
 /// Neighbours are in sliced ELL form. A slice is as wide as its row of highest valence, so there is
 /// no cap on valence; shorter rows are filled with themselves, at zero conductance.
@@ -26,6 +28,8 @@ struct PackedOperator {
   std::vector<double> capacity;
   /// For each row, its weight in means by area.
   std::vector<double> area;
+  /// The rows whose values are prescribed.
+  std::vector<Index> fixed_rows;
 
   Index rows() const { return count_of(capacity); }
   /// The rows, and those that fill the last slice.

@@ -6,8 +6,9 @@ namespace surfheat {
 
 /// The coefficients of one stage of a three-term recurrence:
 ///
-///     next = current * x + previous * x_before + applied * (A x) + forcing * f.
+///     next = current * x + previous * x_before + applied * (J x) + forcing * f,
 ///
+/// where J x = A x - loss * x.
 /// Euler steps, Chebyshev sums and stabilised Runge-Kutta methods all take this form. Where
 /// `previous` or `forcing` is zero, its field is not read.
 template <class Real>
@@ -26,14 +27,19 @@ struct BasicStage {
 
 using Stage = BasicStage<double>;
 
-/// A PackedOperator in one processor's memory.
-template <template <class> class Array, class Real>
+/// A PackedOperator in one processor's memory, as it stands at one moment of a run.
+template <class Indices, class Values>
 struct StageMatrix {
   Index padded_rows;
-  Array<Index> slice_starts;
-  Array<Index> neighbours;
-  Array<Real> conductances;
-  Array<Real> inverse_capacity;
+  Indices slice_starts;
+  Indices neighbours;
+  Values conductances;
+  /// Zero on fixed rows, and on those that fill the last slice.
+  Values inverse_capacity;
+  /// How fast the loads pull each row back, in 1/s: not negative, and zero on fixed rows.
+  Values loss;
+  /// False while `loss` is all zero, so that a stage need not read it.
+  bool has_loss = false;
 };
 
 /// The fields of one stage. `next` may be `previous`, but not `current`.

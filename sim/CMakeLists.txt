@@ -1,5 +1,7 @@
 surfheat_add_library(surfheat_model model/*.cpp)
 target_link_libraries(surfheat_model PUBLIC surfheat_mesh)
 
-surfheat_add_library(surfheat_sim *.cpp stepping/*.cpp)
-target_link_libraries(surfheat_sim PUBLIC surfheat_model)
+surfheat_add_library(surfheat_sim *.cpp assembly/*.cpp stepping/*.cpp)
+target_link_libraries(surfheat_sim PUBLIC surfheat_model surfheat_regions PRIVATE Eigen3::Eigen)
+
+add_subdirectory(regions)

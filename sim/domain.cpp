@@ -1,13 +1,9 @@
 #include "sim/domain.hpp"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <cmath>
+#include <fmt/core.h>
 
 #include "kernels/parallel.hpp"
-#include "mesh/repair/shells.hpp"
-#include "mesh/words.hpp"
+#include "mesh/measures.hpp"
 #include "sim/model/setting_error.hpp"
 
 namespace surfheat {
@@ -31,7 +27,8 @@ void report_repairs(const CleanMesh& clean, Notices& notices) {
 
 }  // namespace
 
-Domain::Domain(const Surface& surface, std::optional<double> join_tolerance, Notices& notices)
+Domain::Domain(const Surface& surface, const Problem& problem, std::optional<double> join_tolerance,
+               Notices& notices)
     : surface_(surface),
       clean_(clean_mesh(surface.mesh, join_tolerance)),
       multiplicity_(clean_.mesh.points.size()) {
@@ -46,28 +43,43 @@ Domain::Domain(const Surface& surface, std::optional<double> join_tolerance, Not
     }
   }
   report_repairs(clean_, notices);
+  regions_ = select_regions(problem, surface, clean_);
 }
 
-std::vector<double> Domain::evaluate(const Value& value, const std::string& key) const {
-  std::vector<double> values;
-  if (const auto* expression = std::get_if<Expression>(&value)) {
-    values = from_expression(*expression);
-  } else if (const auto* array = std::get_if<ArrayName>(&value)) {
-    values = from_array(array->name, key);
-  } else {
-    values = from_vertices(std::get<VertexValues>(value).values, key);
-  }
+const Region* Domain::find_region(const std::string& name) const {
+  const auto found = regions_.find(name);
+  return found == regions_.end() ? nullptr : &found->second;
+}
 
-  const auto is_bad = [](double number) { return !std::isfinite(number); };
-  if (const auto bad = std::ranges::find_if(values, is_bad); bad != values.end()) {
-    const Vec3& point = mesh().points[bad - values.begin()];
+const Region& Domain::region(const std::string& name, const std::string& key) const {
+  const Region* found = find_region(name);
+  if (found == nullptr) {
     throw SettingError(
-        key, fmt::format("expected a finite number everywhere, but it is {} at ({:g}, {:g}, {:g}); "
-                         "{} of {} vertices are not finite",
-                         std::isnan(*bad) ? "NaN" : "infinite", point.x, point.y, point.z,
-                         std::ranges::count_if(values, is_bad), values.size()));
+        key, fmt::format("nothing of region \"{}\" is left after geometry.remove; {}", name,
+                         bounds_text()));
   }
-  return values;
+  if (found->vertices.empty() && found->triangles.empty()) {
+    throw SettingError(key, fmt::format("region \"{}\" selects nothing, because the surface has no "
+                                        "open edge; {}",
+                                        name, bounds_text()));
+  }
+  return *found;
+}
+
+void Domain::refuse_without_triangles(const std::string& name, const std::string& key) const {
+  const bool of_edges = !region(name, key).edges.empty();
+  throw SettingError(
+      key, fmt::format("this needs triangles, but region \"{}\" {}; {}", name,
+                       of_edges ? "is of edges"
+                                : "holds no triangle's centroid. Widen it, refine the mesh with "
+                                  "geometry.max_edge, or for an open edge use `boundary`",
+                       bounds_text()));
+}
+
+std::string Domain::bounds_text() const {
+  const Bounds bounds = bounds_of(mesh());
+  return fmt::format("the geometry spans {} to {} {}", point_text(bounds.min),
+                     point_text(bounds.max), name_of(surface_.unit.value()));
 }
 
 std::vector<double> Domain::share_among_vertices(const std::vector<double>& amounts) const {
@@ -79,51 +91,19 @@ std::vector<double> Domain::share_among_vertices(const std::vector<double>& amou
   return shares;
 }
 
-std::vector<double> Domain::from_expression(const Expression& expression) const {
-  const bool uses_normal = expression.uses(Variable::nx) || expression.uses(Variable::ny) ||
-                           expression.uses(Variable::nz);
-  const std::vector<Vec3> normals = uses_normal ? outward_normals(mesh()) : std::vector<Vec3>();
-  std::vector<double> values(mesh().points.size());
-  parallel_for(mesh().vertex_count(), [&](Index unknown) {
-    values[unknown] = expression({mesh().points[unknown], uses_normal ? normals[unknown] : Vec3{}});
-  });
-  return values;
-}
-
-std::vector<double> Domain::from_array(const std::string& name, const std::string& key) const {
-  const DataArray* array = find_array(surface_.point_arrays, name);
-  if (array == nullptr) {
-    std::vector<std::string> names;
-    for (const DataArray& other : surface_.point_arrays) {
-      names.push_back(other.name);
-    }
-    const std::optional<std::string> nearest = nearest_word(name, names);
-    throw SettingError(
-        key, fmt::format("the geometry has no point array \"{}\"{}; it has {}{}", name,
-                         find_array(surface_.cell_arrays, name) ? ", only a cell array" : "",
-                         names.empty() ? "none" : fmt::format("\"{}\"", fmt::join(names, "\", \"")),
-                         nearest ? fmt::format(". Did you mean \"{}\"?", *nearest) : ""));
-  }
-  if (array->components != 1) {
-    throw SettingError(key, fmt::format("expected one number a vertex, but array \"{}\" has {}",
-                                        name, array->components));
-  }
-  return from_vertices(array->values, key);
-}
-
-std::vector<double> Domain::from_vertices(const std::vector<double>& values,
-                                          const std::string& key) const {
-  if (values.size() != clean_.vertex_of.size()) {
-    throw SettingError(key, fmt::format("there are {} values, but the geometry has {} vertices",
-                                        values.size(), clean_.vertex_of.size()));
-  }
+std::vector<double> Domain::mean_at_unknowns(const std::vector<double>& by_vertex, int components,
+                                             int component) const {
   std::vector<double> means(multiplicity_.size());
-  for (Index vertex = 0; vertex < count_of(values); ++vertex) {
+  for (std::size_t vertex = 0; vertex < clean_.vertex_of.size(); ++vertex) {
     if (const Index unknown = clean_.vertex_of[vertex]; unknown != no_index) {
-      means[unknown] += values[vertex] / multiplicity_[unknown];
+      means[unknown] += by_vertex[vertex * components + component] / multiplicity_[unknown];
     }
   }
   return means;
+}
+
+std::string point_text(const Vec3& point) {
+  return fmt::format("({:.8g}, {:.8g}, {:.8g})", point.x, point.y, point.z);
 }
 
 }  // namespace surfheat

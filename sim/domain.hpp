@@ -1,45 +1,55 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "mesh/notices.hpp"
-#include "mesh/repair/clean_mesh.hpp"
-#include "mesh/surface.hpp"
-#include "sim/model/problem.hpp"
+#include "sim/regions/selection.hpp"
 
 namespace surfheat {
 
-/// The surface as the solver sees it, with one unknown at each vertex of `mesh()`, and the way back
-/// to the user's vertices. Several of those may share an unknown, and an unused one has none.
+/// The surface as the solver sees it, with one unknown at each vertex of `mesh()`, its regions, and
+/// the way back to the user's vertices. Several of those may share an unknown, and an unused one
+/// has none.
 class Domain {
  public:
-  /// `surface` has a unit, and must outlive the domain. Throws SettingError if it has no area.
-  Domain(const Surface& surface, std::optional<double> join_tolerance, Notices& notices);
+  /// `surface` has a unit, and must outlive the domain. Throws SettingError if it has no area, or
+  /// if a region selects nothing.
+  Domain(const Surface& surface, const Problem& problem, std::optional<double> join_tolerance,
+         Notices& notices);
 
   const Surface& surface() const { return surface_; }
+  const CleanMesh& clean() const { return clean_; }
   const TriangleMesh& mesh() const { return clean_.mesh; }
-  /// For each of the user's vertices; `no_index` at an unused one.
-  const std::vector<Index>& unknown_of_vertex() const { return clean_.vertex_of; }
+  /// In one unit of the coordinates.
+  double metres() const { return metres_per(surface_.unit.value()); }
 
-  /// `value` at each unknown. Joined vertices give their mean. Throws SettingError, for `key`,
-  /// where it is missing or not finite.
-  std::vector<double> evaluate(const Value& value, const std::string& key) const;
+  /// Null for a region that `geometry.remove` took away.
+  const Region* find_region(const std::string& name) const;
+  /// Throws SettingError, for `key`, if the region is gone or has no vertex.
+  const Region& region(const std::string& name, const std::string& key) const;
+  /// Throws SettingError, for `key`, that `region` has no triangle, and why that may be.
+  [[noreturn]] void refuse_without_triangles(const std::string& name, const std::string& key) const;
 
   /// An amount at each unknown, such as its area, shared evenly among the user's vertices there.
   std::vector<double> share_among_vertices(const std::vector<double>& amounts) const;
+  /// At each unknown, the mean of its vertices' `component` in an array of `components` a vertex.
+  std::vector<double> mean_at_unknowns(const std::vector<double>& by_vertex, int components = 1,
+                                       int component = 0) const;
 
  private:
-  std::vector<double> from_expression(const Expression& expression) const;
-  std::vector<double> from_array(const std::string& name, const std::string& key) const;
-  std::vector<double> from_vertices(const std::vector<double>& values,
-                                    const std::string& key) const;
+  std::string bounds_text() const;
 
   const Surface& surface_;
   CleanMesh clean_;
   /// How many of the user's vertices each unknown has.
   std::vector<Index> multiplicity_;
+  std::map<std::string, Region> regions_;
 };
+
+/// "(1, 2.5, 0)"
+std::string point_text(const Vec3& point);
 
 }  // namespace surfheat

@@ -7,6 +7,7 @@
 #include "mesh/coordinates.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/octree_builder.hpp"
+#include "sim/domain.hpp"
 #include "sim/model/setting_error.hpp"
 
 namespace surfheat {
@@ -17,10 +18,6 @@ double reach_of(const Probe& probe, const std::array<Vec3, 3>& corners) {
   return probe.max_distance.value_or(2 * std::max({norm(b - a), norm(c - b), norm(a - c)}));
 }
 
-std::string text_of(const Vec3& point) {
-  return fmt::format("[{:.8g}, {:.8g}, {:.8g}]", point.x, point.y, point.z);
-}
-
 std::string too_far(const Probe& probe, const SurfacePoint& found, const TriangleMesh& mesh,
                     const SurfacePoint& mirrored) {
   const auto corners = mesh.corners(found.triangle);
@@ -29,9 +26,9 @@ std::string too_far(const Probe& probe, const SurfacePoint& found, const Triangl
   std::string message = fmt::format(
       "probe \"{}\" at {} is {:.4g} from the surface, and max_distance allows {:.4g}. The nearest "
       "surface point is {}, and the surface spans {} to {}",
-      probe.name, text_of(probe.point), found.distance, reach_of(probe, corners),
-      text_of(u * corners[0] + v * corners[1] + w * corners[2]), text_of(bounds.min),
-      text_of(bounds.max));
+      probe.name, point_text(probe.point), found.distance, reach_of(probe, corners),
+      point_text(u * corners[0] + v * corners[1] + w * corners[2]), point_text(bounds.min),
+      point_text(bounds.max));
   if (mirrored.distance <= reach_of(probe, mesh.corners(mirrored.triangle))) {
     message +=
         ". With x and y negated it would lie on the surface: is it in RAS, and the surface "

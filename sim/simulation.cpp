@@ -4,192 +4,191 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+#include <numeric>
 #include <stdexcept>
 
 #include "kernels/parallel.hpp"
-#include "mesh/packing.hpp"
-#include "mesh/repair/intrinsic_delaunay.hpp"
+#include "sim/advice.hpp"
+#include "sim/assembly/conditions.hpp"
 #include "sim/model/setting_error.hpp"
-#include "sim/probes.hpp"
-#include "sim/spectrum.hpp"
-#include "sim/stepping/chebyshev.hpp"
-#include "sim/stepping/euler.hpp"
+#include "sim/stepping/method_choice.hpp"
 
 namespace surfheat {
-namespace {
-
-/// What a square metre of the surface stores, in J/K, and what a square of it conducts, in W/K.
-struct Sheet {
-  double capacity;
-  double conductance;
-};
-
-Sheet sheet_of(const Material& material) {
-  if (const auto* wall = std::get_if<Thermal>(&material)) {
-    return {wall->density * wall->specific_heat * wall->thickness,
-            wall->conductivity * wall->thickness};
-  }
-  return {1, std::get<Diffusive>(material).diffusivity};
-}
-
-double sum_of(const std::vector<double>& values) {
-  return parallel_sum(values.size(), [&](std::size_t i) { return values[i]; });
-}
-
-Plan describe(const Problem& problem, const std::vector<double>& area, double metres) {
-  const Sheet sheet = sheet_of(problem.material);
-  Plan plan;
-  plan.unknowns = count_of(area);
-  plan.area = sum_of(area);
-  plan.diffusivity = sheet.conductance / sheet.capacity;
-  plan.diffusion_length = std::sqrt(plan.diffusivity * problem.time.frame_times.back()) / metres;
-  if (const auto* wall = std::get_if<Thermal>(&problem.material)) {
-    plan.thickness = wall->thickness / metres;
-    plan.mass = wall->density * wall->thickness * plan.area * metres * metres;
-  }
-  return plan;
-}
-
-}  // namespace
 
 Simulation::Simulation(const Domain& domain, const Problem& problem, const SolverSettings& settings,
                        const Device& device, Notices& notices, PhaseClock& clock)
-    : domain_(domain), clock_(clock), frame_times_(problem.time.frame_times) {
-  clock.enter("assemble");
-  const std::vector<double> initial =
-      domain.evaluate(problem.initial_temperature, "initial.temperature");
-  const double metres = metres_per(domain.surface().unit.value());
-  const Sheet sheet = sheet_of(problem.material);
-  auto [conductances, area] = delaunay_operator(domain.mesh());
-  area_ = std::move(area);
-  capacity_.resize(area_.size());
-  parallel_for(count_of(area_), [&, &rows = conductances](Index unknown) {
-    capacity_[unknown] = sheet.capacity * area_[unknown] * metres * metres;
-    for (Neighbour& neighbour : rows[unknown]) {
-      neighbour.weight *= sheet.conductance;
-    }
-  });
-  total_capacity_ = sum_of(capacity_);
-  plan_ = describe(problem, area_, metres);
-  facts_ = {.rows = count_of(area_),
-            .fastest_rate = fastest_rate_bound(conductances, capacity_),
-            .least_capacity = std::ranges::min(capacity_)};
-
-  clock.enter("pack");
-  const RowOrder order = group_by_valence(octree_order(domain.mesh()), conductances);
-  row_of_vertex_ = domain.unknown_of_vertex();
-  parallel_for(count_of(row_of_vertex_), [&](Index vertex) {
-    Index& row = row_of_vertex_[vertex];
-    row = row == no_index ? no_index : order.row_of_vertex[row];
-  });
-  for (const LocatedProbe& probe : locate_probes(problem.probes, domain.mesh(), device)) {
-    for (int corner = 0; corner < 3; ++corner) {
-      probe_rows_.push_back(order.row_of_vertex[probe.vertices[corner]]);
-      probe_weights_.push_back(probe.weights[corner]);
-    }
+    : domain_(domain),
+      notices_(notices),
+      clock_(clock),
+      frame_times_(problem.time.frame_times),
+      tolerance_(settings.tolerance),
+      measured_(problem.measured),
+      absolute_zero_(temperature_range(problem).lowest),
+      radiates_(std::ranges::count(problem.conditions, ConditionType::radiation, &Condition::type) >
+                0),
+      history_(domain, problem, device) {
+  if (measured_) {
+    measured_column_ = history_.find(measured_->column, "measured.column");
   }
-  for (const Probe& probe : problem.probes) {
-    history_columns_.push_back("probe:" + probe.name);
+  try {
+    assembly_ = assemble(domain, problem, settings, device, notices, clock);
+    prepare(problem, settings);
+  } catch (const ValueOutOfRange& fault) {
+    throw SettingError(fault.key(), fault.cause());
   }
-
-  backend_ =
-      device.load(pack(conductances, capacity_, area_, order), settings.precision, settings.kernel);
-  plan_.kernel = backend_->kernel_name();
-  start_from(initial, order.vertex_of_row);
-  choose_integrator(problem.time, settings);
-  if (settings.precision == Precision::float32 && settings.tolerance < 1e-6) {
-    notices.warn("float32 rounding exceeds a solver.tolerance below 1e-6; use float64 to meet it");
-  }
+  advise(domain, problem, settings, plan_, notices);
 }
 
-void Simulation::start_from(const std::vector<double>& temperature,
-                            const std::vector<Index>& vertex_of_row) {
-  const auto [lowest, highest] = std::ranges::minmax(temperature);
-  const double heat =
-      parallel_sum(facts_.rows, [&](Index i) { return capacity_[i] * temperature[i]; });
-  if (!std::isfinite(heat) || !std::isfinite(highest - lowest)) {
-    throw SettingError("initial.temperature", "the values are too large to compute with");
+void Simulation::prepare(const Problem& problem, const SolverSettings& settings) {
+  scratch_ = equation().backend().make_field();
+  equation().linearise(0, assembly_.field, scratch_);
+  const std::vector<double> temperature = fetch_temperature();
+  plan_ = make_plan(domain_, problem, assembly_, temperature);
+  if (problem.time.steady) {
+    steady_state_ =
+        std::make_unique<SteadyState>(domain_, assembly_, settings.tolerance, totals_.counts);
+    return;
   }
-  scale_ =
-      StoredScale::around(std::clamp(heat / total_capacity_, lowest, highest), highest - lowest);
-  facts_.span = (highest - lowest) / scale_.unit;
-  movable_heat_ = parallel_sum(
-      facts_.rows, [&](Index i) { return capacity_[i] * std::abs(scale_.stored(temperature[i])); });
+  ChosenMethod chosen = choose_method(equation(), problem.time, settings, totals_.counts);
+  integrator_ = std::move(chosen.integrator);
+  plan_.method = totals_.method = integrator_->method();
+  plan_.estimated_stages = chosen.estimated_stages;
 
-  std::vector<double> stored(temperature.size());
-  parallel_for(facts_.rows,
-               [&](Index row) { stored[row] = scale_.stored(temperature[vertex_of_row[row]]); });
-  field_ = backend_->make_field();
-  backend_->upload(stored, field_);
-  initial_heat_ = backend_->statistics(field_).capacity_sum;
-}
-
-void Simulation::choose_integrator(const TimeSettings& time, const SolverSettings& settings) {
-  if (settings.method == Method::euler) {
-    plan_.method = Method::euler;
-    plan_.estimated_stages = EulerIntegrator::estimated_stages(facts_, time, settings);
-    integrator_ = std::make_unique<EulerIntegrator>(*backend_, facts_, time, settings);
-  } else {
-    plan_.method = Method::chebyshev;
-    plan_.estimated_stages = ChebyshevIntegrator::estimated_stages(facts_, time, settings);
-    integrator_ = std::make_unique<ChebyshevIntegrator>(*backend_, facts_, time, settings);
-  }
-  // At a microsecond each, which no device reaches, this many take over a week.
-  constexpr double most_stages = 1e12;
-  if (!(plan_.estimated_stages <= most_stages)) {
-    throw SettingError("time", fmt::format("the run would take {:.1g} products with the operator; "
-                                           "check the units, the material and the step",
-                                           plan_.estimated_stages));
-  }
+  const StoredScale& scale = equation().scale();
+  initial_heat_ = scale.unit * equation().backend().statistics(assembly_.field).capacity_sum;
+  const double mean = scale.reference + initial_heat_ / equation().facts().total_capacity;
+  movable_heat_ = parallel_sum(temperature.size(), [&](std::size_t i) {
+    return assembly_.capacity[i] * std::abs(temperature[i] - mean);
+  });
 }
 
 void Simulation::run(Observer& observer) {
-  hand_over_frame(frame_times_.front(), observer);
-  for (std::size_t frame = 1; frame < frame_times_.size(); ++frame) {
-    clock_.enter("step");
-    integrator_->advance(field_, frame_times_[frame - 1], frame_times_[frame],
-                         [&](double time) { observer.on_progress(time); });
-    backend_->wait();
-    hand_over_frame(frame_times_[frame], observer);
+  if (steady_state_) {
+    run_steady(observer);
+  } else {
+    run_in_time(observer);
+  }
+  warn_of_rounding();
+}
+
+void Simulation::warn_of_rounding() const {
+  // Each step rounds the field, and a slow drift rounds the same way every time.
+  const double roundings = static_cast<double>(totals_.counts.steps) / 2;
+  if (const double drift = roundings * equation().facts().rounding;
+      drift > tolerance_ && roundings > 10) {
+    notices_.warn(
+        fmt::format("rounding in {} steps may add up to {:.1g} of the span, more than "
+                    "solver.tolerance; float64 or fewer steps avoid that",
+                    totals_.counts.steps, drift));
+  }
+  if (totals_.energy_balance_error > std::max(tolerance_, 1e-8)) {
+    notices_.warn(fmt::format(
+        "the energy balance is off by {:.2g} of the energy moved, so do not trust the watts and "
+        "joules. Use float64, and `fixed` in place of a huge h",
+        totals_.energy_balance_error));
   }
 }
 
-void Simulation::hand_over_frame(double time, Observer& observer) {
-  clock_.enter("write");
-  const FieldStatistics field = backend_->statistics(field_);
-  if (!std::isfinite(field.capacity_sum)) {
-    throw std::runtime_error(fmt::format("the temperature is not finite at t = {:g} s", time));
+void Simulation::run_steady(Observer& observer) {
+  clock_.enter("step");
+  const EnergyFlow power = steady_state_->solve([&] { observer.on_progress(0); });
+  if (power.gross > 0) {
+    totals_.energy_balance_error =
+        std::abs(std::reduce(power.net.begin(), power.net.end())) / power.gross;
   }
-  totals_.counts = integrator_->counts();
-  if (movable_heat_ > 0) {
-    totals_.energy_balance_error = std::max(
-        totals_.energy_balance_error, std::abs(field.capacity_sum - initial_heat_) / movable_heat_);
-  }
-
-  const std::vector<double> stored = backend_->download(field_);
-  std::vector<double> temperature(row_of_vertex_.size());
-  parallel_for(count_of(temperature), [&](Index vertex) {
-    const Index row = row_of_vertex_[vertex];
-    temperature[vertex] = row == no_index ? std::numeric_limits<double>::quiet_NaN()
-                                          : scale_.temperature(stored[row]);
-  });
-  const std::vector<double> history = history_row(time, field);
-  observer.on_frame({time, temperature, history});
+  observe(&observer);
 }
 
-std::vector<double> Simulation::history_row(double time, const FieldStatistics& field) {
-  std::vector<double> row{
-      time, scale_.temperature(field.min), scale_.temperature(field.max),
-      scale_.temperature(field.area_sum / plan_.area),
-      total_capacity_ * scale_.temperature(field.capacity_sum / total_capacity_)};
-  const std::vector<double> corners = backend_->gather(field_, probe_rows_);
-  for (std::size_t first = 0; first < corners.size(); first += 3) {
-    double stored = 0;
-    for (std::size_t i = first; i < first + 3; ++i) {
-      stored += probe_weights_[i] * corners[i];
+void Simulation::run_in_time(Observer& observer) {
+  const std::vector<double> no_times;
+  const std::vector<double>& measured_times = measured_ ? measured_->times : no_times;
+  std::size_t measurement = 0;
+  double squares = 0;
+  const auto compare_now = [&](const std::vector<double>& row) {
+    for (; measurement < measured_times.size() &&
+           Schedule::is_same_time(measured_times[measurement], now_);
+         ++measurement) {
+      squares += std::pow(row[measured_column_] - measured_->values[measurement], 2);
     }
-    row.push_back(scale_.temperature(stored));
+  };
+
+  for (const double frame_time : frame_times_) {
+    while (measurement < measured_times.size() && measured_times[measurement] < frame_time &&
+           !Schedule::is_same_time(measured_times[measurement], frame_time)) {
+      advance_to(measured_times[measurement], observer);
+      compare_now(observe(nullptr));
+    }
+    advance_to(frame_time, observer);
+    check_balance();
+    compare_now(observe(&observer));
+  }
+  if (measurement > 0) {
+    totals_.misfit = std::sqrt(squares / static_cast<double>(measurement));
+  }
+}
+
+void Simulation::advance_to(double time, Observer& observer) {
+  clock_.enter("step");
+  while (now_ < time) {
+    const double corner = equation().schedule().next_corner();
+    const bool meets_corner = corner < time || Schedule::is_same_time(corner, time);
+    const double stop = Schedule::is_same_time(corner, time) ? time : std::min(corner, time);
+    integrator_->advance(assembly_.field, {now_, stop, last_corner_, std::max(corner, stop), time},
+                         [&](double reached) { observer.on_progress(reached); });
+    totals_.method = integrator_->method();
+    now_ = stop;
+    last_corner_ = meets_corner ? stop : last_corner_;
+    equation().enter(now_, assembly_.field);
+    if (now_ < time) {
+      observer.on_progress(now_);
+    }
+  }
+}
+
+void Simulation::check_balance() {
+  const EnergyFlow& energy = equation().energy();
+  totals_.energy = energy.net;
+  const double stored =
+      equation().scale().unit * equation().backend().statistics(assembly_.field).capacity_sum;
+  const double gap = stored - initial_heat_ - std::reduce(energy.net.begin(), energy.net.end());
+  if (const double moved = movable_heat_ + std::abs(energy.gross); moved > 0) {
+    totals_.energy_balance_error = std::max(totals_.energy_balance_error, std::abs(gap) / moved);
+  }
+}
+
+std::vector<double> Simulation::fetch_temperature() {
+  const std::vector<double> stored = equation().backend().download(assembly_.field);
+  const StoredScale& scale = equation().scale();
+  std::vector<double> temperature(stored.size());
+  parallel_for(stored.size(), [&](std::size_t unknown) {
+    temperature[unknown] = scale.temperature(stored[assembly_.order.row_of_vertex[unknown]]);
+  });
+
+  const double coldest = absolute_zero_ - 1e-3 * scale.unit * equation().span();
+  const auto bad = std::ranges::find_if(
+      temperature, [&](double value) { return !std::isfinite(value) || value < coldest; });
+  if (bad != temperature.end()) {
+    const std::string message =
+        fmt::format("the temperature at {} is {}{}",
+                    point_text(domain_.mesh().points[bad - temperature.begin()]),
+                    std::isfinite(*bad) ? "below absolute zero" : "not finite",
+                    now_ > 0 ? fmt::format(" at t = {:g} s", now_) : "");
+    if (radiates_ || !std::isfinite(*bad)) {
+      throw std::runtime_error(message);
+    }
+    notices_.warn(message + "; check the signs of the loads, which are positive inward");
+    absolute_zero_ = -HUGE_VAL;  // Once is enough.
+  }
+  return temperature;
+}
+
+std::vector<double> Simulation::observe(Observer* observer) {
+  clock_.enter("write");
+  const std::vector<double> temperature = fetch_temperature();
+  std::vector<double> row =
+      history_.row(now_, temperature, equation().power_now(assembly_.field, scratch_), assembly_);
+  if (observer != nullptr) {
+    observer->on_frame(Frame(now_, row, temperature, domain_, assembly_.materials));
   }
   return row;
 }

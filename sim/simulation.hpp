@@ -2,116 +2,94 @@
 
 #include <memory>
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
-#include "kernels/device.hpp"
-#include "sim/domain.hpp"
-#include "sim/model/solver_settings.hpp"
-#include "sim/phase_clock.hpp"
-#include "sim/stepping/integrator.hpp"
-#include "sim/stored_scale.hpp"
+#include "sim/frame.hpp"
+#include "sim/history.hpp"
+#include "sim/plan.hpp"
+#include "sim/steady_state.hpp"
 
 namespace surfheat {
 
-/// The state at one saved time. It is valid only during the call that hands it over.
-struct Frame {
-  double time = 0;
-  /// In the user's vertex order, and NaN at unused vertices.
-  std::span<const double> temperature;
-  /// One number for each of Simulation::history_columns().
-  std::span<const double> history;
-};
-
-class Observer {
- public:
-  virtual ~Observer() = default;
-
-  virtual void on_frame(const Frame& frame) = 0;
-  /// Between frames, with the simulated time reached. An exception ends the run.
-  virtual void on_progress(double /*time*/) {}
-};
-
-/// What a run is going to do. Lengths and areas are in the geometry's unit.
-struct Plan {
-  Method method = Method::chebyshev;
-  /// The step kernel: "texture", "plain", or the CPU's instruction set.
-  std::string kernel;
-  Index unknowns = 0;
-  double area = 0;
-  /// Empty with diffusivity alone, as is `mass`.
-  std::optional<double> thickness;
-  /// kg
-  std::optional<double> mass;
-  /// m^2/s
-  double diffusivity = 0;
-  /// sqrt(diffusivity * end time).
-  double diffusion_length = 0;
-  /// About how many products with the operator it takes.
-  double estimated_stages = 0;
-};
-
 struct RunTotals {
-  StepCounts counts;
-  /// The greatest change in total energy at any frame, as a share of the energy that could move:
-  /// the sum of capacity * |T - mean T| at the start.
+  /// The last one used.
+  Method method = Method::implicit;
+  WorkCounts counts;
+  /// Joules in, for each condition. Empty for a steady state.
+  std::vector<double> energy;
+  /// The greatest gap, at any frame, between the change in stored energy and what the conditions
+  /// brought. It is a share of the energy moved: all that crossed them either way, and the sum of
+  /// capacity * |T - mean T| at the start. For a steady state: the net watts, as a share of all.
   double energy_balance_error = 0;
+  /// The root mean square distance from the measured curve, once the run is complete.
+  std::optional<double> misfit;
 };
 
-/// Heat flow on an insulated surface of one material.
+/// Heat flow on a surface, in time or steady.
 class Simulation {
  public:
-  /// Assembles the problem and loads it on `device`. Every fault of the input shows here, as a
-  /// SettingError. `domain` and `clock` must outlive the simulation.
+  /// Assembles the problem and loads it on `device`. Every fault of the input that shows at the
+  /// start is a SettingError. `domain`, `notices` and `clock` must outlive the simulation.
   Simulation(const Domain& domain, const Problem& problem, const SolverSettings& settings,
              const Device& device, Notices& notices, PhaseClock& clock);
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
 
   const Plan& plan() const { return plan_; }
-  const std::vector<std::string>& history_columns() const { return history_columns_; }
+  const std::vector<std::string>& history_columns() const { return history_.columns(); }
 
   /// The solver's own weights, in the user's vertex order: unit squared, and J/K (or m^2 with
   /// diffusivity alone). Joined vertices share theirs, so that sums over vertices are right.
-  std::vector<double> vertex_area() const { return domain_.share_among_vertices(area_); }
-  std::vector<double> heat_capacity() const { return domain_.share_among_vertices(capacity_); }
+  std::vector<double> vertex_area() const { return domain_.share_among_vertices(assembly_.area); }
+  std::vector<double> heat_capacity() const {
+    return domain_.share_among_vertices(assembly_.capacity);
+  }
 
-  /// Runs from the start to the end, once.
+  /// Runs from the start to the end, once. Throws std::runtime_error if it cannot.
   void run(Observer& observer);
-  /// Up to the last frame, also after an exception.
+  /// So far, also after an exception.
   const RunTotals& totals() const { return totals_; }
 
  private:
-  void start_from(const std::vector<double>& temperature, const std::vector<Index>& vertex_of_row);
-  void choose_integrator(const TimeSettings& time, const SolverSettings& settings);
-  void hand_over_frame(double time, Observer& observer);
-  std::vector<double> history_row(double time, const FieldStatistics& field);
+  HeatEquation& equation() const { return *assembly_.equation; }
+  void prepare(const Problem& problem, const SolverSettings& settings);
+  void run_steady(Observer& observer);
+  void run_in_time(Observer& observer);
+  /// Steps on from `now_`, over any corners.
+  void advance_to(double time, Observer& observer);
+  void check_balance();
+  void warn_of_rounding() const;
+  /// By unknown. Throws std::runtime_error if it is not finite.
+  std::vector<double> fetch_temperature();
+  /// The history's row, now. It hands the frame to `observer`, if there is one.
+  std::vector<double> observe(Observer* observer);
 
   const Domain& domain_;
+  Notices& notices_;
   PhaseClock& clock_;
   std::vector<double> frame_times_;
-  std::vector<std::string> history_columns_{"time", "min", "max", "mean", "energy"};
+  double tolerance_;
+  std::optional<MeasuredCurve> measured_;
+  std::size_t measured_column_ = 0;
+  /// A temperature below this draws a warning, or with radiation ends the run.
+  double absolute_zero_;
+  bool radiates_;
+
+  History history_;
+  Assembly assembly_;
+  Field scratch_;
   Plan plan_;
   RunTotals totals_;
+  /// One of these two.
+  std::unique_ptr<Integrator> integrator_;
+  std::unique_ptr<SteadyState> steady_state_;
 
-  /// By unknown.
-  std::vector<double> area_;
-  std::vector<double> capacity_;
-  double total_capacity_ = 0;
-  /// By the user's vertex.
-  std::vector<Index> row_of_vertex_;
-  /// Three of each for every probe.
-  std::vector<Index> probe_rows_;
-  std::vector<double> probe_weights_;
-
-  SystemFacts facts_;
-  StoredScale scale_;
-  /// Sums of capacity times the stored field, and times its magnitude, at the start.
+  double now_ = 0;
+  double last_corner_ = 0;
+  /// Sums of capacity times the stored field, and times its distance from its mean, at the start.
   double initial_heat_ = 0;
   double movable_heat_ = 0;
-
-  std::unique_ptr<Backend> backend_;
-  Field field_;
-  std::unique_ptr<Integrator> integrator_;
 };
 
 }  // namespace surfheat

@@ -1,5 +1,7 @@
 #include "io/config/config.hpp"
 
+#include <algorithm>
+
 #include "io/config/json.hpp"
 #include "io/config/keys.hpp"
 #include "io/config/overrides.hpp"
@@ -17,31 +19,42 @@ void record_places(const Setting& parent, std::map<std::string, std::string>& pl
   }
 }
 
-Config read_sections(const Setting& root, const Context& context) {
+bool has_expression_of_time(Problem& problem) {
+  return std::ranges::any_of(values_of(problem), [](const Value* value) {
+    return std::holds_alternative<Expression>(value->source) && value->uses(Variable::time);
+  });
+}
+
+Config read_sections(const Setting& root, const std::filesystem::path& file, Notices& notices) {
   check_sections(root);
   const auto section = [&](std::string_view name) {
     return root.with_default(name, Node::Table{});
   };
-  Config config;
+  Config config{.file = file};
   Problem& problem = config.problem;
-  config.file = context.config_file;
+  const Context context{file, notices, problem, config.inputs};
   record_places(root, config.places);
 
   if (const auto unit = root.find("temperature_unit")) {
     problem.temperature_unit = read_temperature_unit(*unit);
   }
   config.geometry = read_geometry(section("geometry"), context);
-  problem.material = read_material(section("material"));
-  auto initial = read_initial(section("initial"), problem.temperature_unit, context);
-  if (auto* file = std::get_if<VertexFile>(&initial)) {
-    config.initial_file = std::move(*file);
-    problem.initial_temperature = VertexValues{};
-  } else {
-    problem.initial_temperature = std::get<Value>(std::move(initial));
-  }
-  config.solver = read_solver(section("solver"));
+  const bool steady = is_steady(section("time"));
+  config.solver = read_solver(section("solver"), steady);
   problem.time = read_time(section("time"), config.solver.method, context);
+  problem.removed_regions = read_removed_regions(section("geometry"), section("regions"));
+  problem.regions = read_regions(section("regions"), context);
+
+  problem.material = read_material(section("material"), context);
+  problem.initial = read_initial(section("initial"), context);
+  problem.conditions = read_conditions(root.with_default("conditions", Node::List{}), context);
+  if (has_expression_of_time(problem)) {
+    limit_steps(section("time"), problem.time);
+  }
   problem.probes = read_probes(root.with_default("probes", Node::List{}));
+  if (const auto measured = root.find("measured")) {
+    problem.measured = read_measured(*measured, context);
+  }
   config.output = read_output(section("output"), context);
 
   config.resolved_json = to_json(root.node());
@@ -65,7 +78,31 @@ Config read_config(const std::filesystem::path& file, const std::vector<std::str
   for (const std::string& assignment : overrides) {
     config::apply_override(root, assignment);
   }
-  return config::read_sections(config::Setting(root), {file, notices});
+  return config::read_sections(config::Setting(root), file, notices);
+}
+
+std::vector<Value*> values_of(Problem& problem) {
+  std::vector<Value*> values;
+  for (MaterialProperties& layer : problem.material.layers) {
+    Conduction* conduction = layer.conduction ? &*layer.conduction : nullptr;
+    if (auto* anisotropic = std::get_if<Anisotropic>(conduction)) {
+      values.insert(values.end(), {&anisotropic->along, &anisotropic->across});
+    } else if (auto* value = std::get_if<Value>(conduction)) {
+      values.push_back(value);
+    }
+    for (auto* property : {&layer.density, &layer.specific_heat, &layer.thickness}) {
+      if (*property) {
+        values.push_back(&**property);
+      }
+    }
+  }
+  for (InitialTemperature& initial : problem.initial) {
+    values.push_back(&initial.temperature);
+  }
+  for (Condition& condition : problem.conditions) {
+    values.insert(values.end(), {&condition.value, &condition.ambient});
+  }
+  return values;
 }
 
 }  // namespace surfheat

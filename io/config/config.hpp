@@ -1,13 +1,11 @@
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
 #include <map>
-#include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
+#include "io/config/pending_inputs.hpp"
 #include "io/geometry/geometry_source.hpp"
 #include "io/result/result_format.hpp"
 #include "sim/model/problem.hpp"
@@ -18,14 +16,8 @@ namespace surfheat {
 struct OutputSettings {
   std::filesystem::path directory;
   std::vector<ResultFormat> formats{ResultFormat::vtkhdf, ResultFormat::xdmf};
+  /// Temperature is always the first.
   std::vector<std::string> fields{"temperature"};
-};
-
-/// A file with a value for each vertex of the geometry.
-struct VertexFile {
-  std::filesystem::path file;
-  /// A name, or an index from 0. Empty where the user did not say.
-  std::optional<std::variant<std::int64_t, std::string>> column;
 };
 
 /// A config file, checked and with its defaults filled in. Paths are ready to open.
@@ -34,12 +26,11 @@ struct Config {
   Problem problem;
   SolverSettings solver;
   OutputSettings output;
-  /// If set, the caller loads it into `problem.initial_temperature`, which holds no values till
-  /// then.
-  std::optional<VertexFile> initial_file;
+  /// The values and regions that these are for hold nothing until `load_inputs` has run.
+  PendingInputs inputs;
 
   /// The file's settings with overrides and defaults applied, as a JSON object of the same shape:
-  /// quantities in SI, paths absolute, choices in their standard spelling.
+  /// constants in SI, paths absolute, choices in their standard spelling.
   std::string resolved_json;
 
   /// Where a dotted key ("probes.0.point") was set, for messages: "liver.toml:12", "--set". For a
@@ -52,8 +43,11 @@ struct Config {
 
 /// Reads `file`, then applies each "KEY=VALUE" of `overrides`. Throws InputError, with the file,
 /// line, key and what was expected. It writes nothing. The files that the config names must exist,
-/// but are not opened.
+/// but only tables and the measured curve are opened.
 Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                    Notices& notices);
+
+/// Every value of the material, the initial field and the conditions.
+std::vector<Value*> values_of(Problem& problem);
 
 }  // namespace surfheat

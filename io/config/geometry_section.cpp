@@ -1,5 +1,6 @@
 #include <array>
 
+#include "io/config/paths.hpp"
 #include "io/config/sections.hpp"
 
 namespace surfheat::config {
@@ -8,12 +9,7 @@ namespace {
 Selection read_selection(const Setting& table) {
   Selection selection;
   if (const auto labels = table.find("labels")) {
-    for (const Setting& label : labels->items()) {
-      selection.labels.push_back(label.number_or_name());
-    }
-    if (selection.labels.empty()) {
-      labels->fail("expected at least one label; without this key, every non-zero voxel counts");
-    }
+    selection.labels = read_labels(*labels);
   }
   if (const auto threshold = table.find("threshold")) {
     if (!selection.labels.empty()) {
@@ -46,6 +42,17 @@ double read_join_tolerance(const Setting& setting) {
 }
 
 }  // namespace
+
+std::vector<LabelChoice> read_labels(const Setting& list) {
+  std::vector<LabelChoice> labels;
+  for (const Setting& label : list.items()) {
+    labels.push_back(label.number_or_name());
+  }
+  if (labels.empty()) {
+    list.fail("expected at least one label; without this key, every non-zero voxel counts");
+  }
+  return labels;
+}
 
 GeometrySource read_geometry(const Setting& table, const Context& context) {
   GeometrySource source;

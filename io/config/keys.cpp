@@ -21,18 +21,23 @@ struct Section {
 
 const std::vector<Section> sections{
     {"",
-     {{"temperature_unit", "geometry", "material", "initial", "time", "solver", "probes", "output"},
-      {"regions", "conditions", "measured", "sweep"}}},
+     {{"temperature_unit", "geometry", "material", "initial", "regions", "conditions", "time",
+       "solver", "probes", "measured", "output"},
+      {"sweep"}}},
     {"geometry",
      {{"file", "labels", "threshold", "components", "smooth", "open", "unit", "space", "spacing",
-       "max_edge", "join_tolerance"},
-      {"remove"}}},
+       "max_edge", "join_tolerance", "remove"}}},
     {"material",
-     {{"diffusivity", "conductivity", "density", "specific_heat", "thickness"}, {"regions"}}},
-    {"initial", {{"temperature"}, {"regions"}}},
-    {"time", {{"end", "frames", "times", "step", "max_step"}, {"steady"}}},
+     {{"diffusivity", "conductivity", "density", "specific_heat", "thickness", "regions"}}},
+    {"initial", {{"temperature", "regions"}}},
+    {"conditions",
+     {{"name", "type", "region", "temperature", "flux", "power", "h", "emissivity", "ambient",
+       "sides", "rate"}},
+     true},
+    {"time", {{"end", "frames", "times", "step", "max_step", "steady"}}},
     {"solver", {{"backend", "precision", "method", "tolerance", "kernel"}}},
     {"probes", {{"name", "point", "max_distance"}}, true},
+    {"measured", {{"file", "column", "file_column"}}},
     {"output", {{"directory", "formats", "fields"}, {"thresholds", "preview"}}},
 };
 
@@ -101,16 +106,45 @@ void check_keys(const Setting& table, const Keys& keys) {
   check_table(table, keys, {});
 }
 
+std::vector<Setting> repeated_tables(const Setting& list) {
+  if (!list.node().is<Node::List>()) {
+    list.expected(fmt::format("a list of tables, each headed [[{}]]", list.key()));
+  }
+  return list.children();
+}
+
+std::optional<Setting> find_one_of(const Setting& table, const std::vector<std::string>& names) {
+  std::optional<Setting> found;
+  for (const Setting& entry : table.children()) {
+    if (!contains(names, entry.node().name)) {
+      continue;
+    }
+    if (found) {
+      entry.fail(
+          fmt::format("give either {} or {}, not both", found->node().name, entry.node().name));
+    }
+    found = entry;
+  }
+  return found;
+}
+
+void refuse_keys(const Setting& table, const std::vector<std::string>& names,
+                 std::string_view cause) {
+  for (const Setting& entry : table.children()) {
+    if (contains(names, entry.node().name)) {
+      entry.fail(cause);
+    }
+  }
+}
+
 void check_sections(const Setting& root) {
   for (const Section& section : sections) {
     const std::optional<Setting> setting = section.name.empty() ? root : root.find(section.name);
     if (!setting) {
       continue;
     }
-    if (section.repeats && !setting->node().is<Node::List>()) {
-      setting->expected(fmt::format("a list of tables, each headed [[{}]]", section.name));
-    }
-    for (const Setting& table : section.repeats ? setting->children() : std::vector{*setting}) {
+    for (const Setting& table :
+         section.repeats ? repeated_tables(*setting) : std::vector{*setting}) {
       check_table(table, section.keys, sections);
     }
   }

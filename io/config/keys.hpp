@@ -1,6 +1,8 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/config/setting.hpp"
@@ -17,8 +19,18 @@ struct Keys {
 /// Refuses any other key in `table`, and suggests the nearest.
 void check_keys(const Setting& table, const Keys& keys);
 
-/// The same for the top table and all its sections, where a key in the wrong one is told the right
-/// one. It comes before any reading, so that a misspelt key is not reported as a missing one.
+/// The tables of a list that is written [[like.this]].
+std::vector<Setting> repeated_tables(const Setting& list);
+
+/// The one of `names` that `table` has, if any. Two are refused.
+std::optional<Setting> find_one_of(const Setting& table, const std::vector<std::string>& names);
+
+/// Fails at the first of `names` that `table` has.
+void refuse_keys(const Setting& table, const std::vector<std::string>& names,
+                 std::string_view cause);
+
+/// `check_keys` for the top table and all its sections, where a key in the wrong one is told the
+/// right one. It comes before any reading, so that a misspelt key is not reported as a missing one.
 void check_sections(const Setting& root);
 
 }  // namespace surfheat::config

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "io/config/paths.hpp"
 #include "io/config/sections.hpp"
 
 namespace surfheat::config {
@@ -36,18 +37,29 @@ std::vector<ResultFormat> read_formats(const Setting& table, const Context& cont
   return formats;
 }
 
-/// There is only one field so far, so there is nothing to return.
-void check_fields(const Setting& list) {
-  constexpr std::array<std::string_view, 4> fields{"temperature", "heat_flux", "peak_temperature",
-                                                   "peak_time"};
+std::vector<std::string> read_fields(const Setting& list) {
+  constexpr std::array<std::string_view, 4> names{"temperature", "heat_flux", "peak_temperature",
+                                                  "peak_time"};
+  constexpr std::size_t first_planned = 2;
   if (list.items().empty()) {
     list.expected("at least one field, such as \"temperature\"");
   }
+  std::vector<std::string> fields = OutputSettings{}.fields;
   for (const Setting& item : list.items()) {
-    if (const std::size_t field = item.one_of(fields); field != 0) {
-      item.unsupported(fmt::format("the field \"{}\" is", fields.at(field)));
+    const std::size_t index = item.one_of(names);
+    const std::string field(names.at(index));
+    if (index >= first_planned) {
+      item.unsupported(fmt::format("the field \"{}\" is", field));
+    }
+    if (!contains(fields, field)) {
+      fields.push_back(field);
     }
   }
+  list.resolve_to(Node::List{});
+  for (const std::string& field : fields) {
+    list.append(field);
+  }
+  return fields;
 }
 
 }  // namespace
@@ -79,7 +91,7 @@ OutputSettings read_output(const Setting& table, const Context& context) {
     table.with_default("directory", std::filesystem::absolute(output.directory).string());
   }
   output.formats = read_formats(table, context);
-  check_fields(table.with_default("fields", "temperature"));
+  output.fields = read_fields(table.with_default("fields", "temperature"));
   return output;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/config/config.hpp"
-#include "io/config/values.hpp"
+#include "io/config/context.hpp"
+#include "io/config/setting.hpp"
 
 /// A reader for each section of a config. Each takes the section's table, whose keys are already
 /// checked against the lists in keys.cpp.
@@ -9,20 +9,35 @@ namespace surfheat::config {
 
 // geometry_section.cpp
 GeometrySource read_geometry(const Setting& table, const Context& context);
+std::vector<LabelChoice> read_labels(const Setting& list);
 
-// physics_sections.cpp
+// region_section.cpp
+std::vector<std::string> read_removed_regions(const Setting& geometry, const Setting& regions);
+std::vector<RegionDefinition> read_regions(const Setting& table, const Context& context);
+/// The `region` that a material, an initial temperature or a condition applies to.
+std::string read_region_of(const Setting& table, const Context& context);
+
+// material_section.cpp
+Material read_material(const Setting& table, const Context& context);
+
+// condition_sections.cpp
 TemperatureUnit read_temperature_unit(const Setting& setting);
-Material read_material(const Setting& table);
-std::variant<Value, VertexFile> read_initial(const Setting& table,
-                                             std::optional<TemperatureUnit> unit,
-                                             const Context& context);
+std::vector<InitialTemperature> read_initial(const Setting& table, const Context& context);
+std::vector<Condition> read_conditions(const Setting& list, const Context& context);
 
 // stepping_sections.cpp
-SolverSettings read_solver(const Setting& table);
+bool is_steady(const Setting& table);
+SolverSettings read_solver(const Setting& table, bool steady);
 TimeSettings read_time(const Setting& table, Method method, const Context& context);
+/// Gives max_step its default for a problem with an expression of t, whose pulses nothing
+/// announces.
+void limit_steps(const Setting& table, TimeSettings& time);
 
 // output_sections.cpp
 std::vector<Probe> read_probes(const Setting& list);
 OutputSettings read_output(const Setting& table, const Context& context);
+
+// measured_section.cpp
+MeasuredCurve read_measured(const Setting& table, const Context& context);
 
 }  // namespace surfheat::config

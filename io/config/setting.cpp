@@ -5,7 +5,6 @@
 
 #include <cmath>
 
-#include "mesh/input_error.hpp"
 #include "mesh/words.hpp"
 
 namespace surfheat::config {

@@ -8,6 +8,7 @@
 
 #include "io/config/node.hpp"
 #include "kernels/vec3.hpp"
+#include "mesh/input_error.hpp"
 
 namespace surfheat::config {
 
@@ -65,8 +66,18 @@ class Setting {
   [[noreturn]] void fail(std::string_view cause) const;
   /// "expected `what`, not" the value.
   [[noreturn]] void expected(std::string_view what) const;
-  /// For what later versions will do. `what` ends in its verb: "a table of values is".
+  /// For what later versions will do. `what` ends in its verb: "this key is".
   [[noreturn]] void unsupported(std::string_view what) const;
+
+  /// Runs code that knows nothing of configs, and adds the place and the key to its InputError.
+  template <class Action>
+  auto blame(const Action& action) const {
+    try {
+      return action();
+    } catch (const InputError& error) {
+      fail(error.what());
+    }
+  }
 
   /// "place: key: `text`", for a notice.
   std::string message(std::string_view text) const;

@@ -137,6 +137,16 @@ std::string time_section(const StarterFacts& facts, double width) {
          line("frames = 30", "saved at even times, after the one at 0");
 }
 
+std::string condition_sections() {
+  return line("# [regions]", R"(named parts of the surface; "all" and "boundary" always exist)") +
+         line(R"(# underside = { where = "nz < -0.5" })", "or a sphere, a box, a label, ...") +
+         "\n" + line("# [[conditions]]", "with none, the surface is insulated") +
+         line(R"(# type = "fixed")",
+              R"(or "rate"; for a wall also "flux", "power", "convection", "radiation")") +
+         "# region = \"underside\"\n" +
+         line("# temperature = 37", R"(or an "expression" of x y z and t, or a table)");
+}
+
 std::string probe_section(const std::optional<Vec3>& point) {
   const Vec3 at = point.value_or(Vec3{});
   const std::string_view off = point ? "" : "# ";
@@ -181,10 +191,10 @@ std::string starter_config(const StarterFacts& facts) {
   return fmt::format(
       "# Save this as NAME.toml, then: surfheat run NAME.toml\n"
       "# Positions are in {}. Physical properties are SI, and time is in seconds.\n"
-      "\n{}\n{}\n{}\n{}\n{}\n{}",
+      "\n{}\n{}\n{}\n{}\n{}\n{}\n{}",
       facts.unit ? name_of(*facts.unit) : "geometry.unit", geometry_section(facts),
-      material_section(), initial_section(centre, width), time_section(facts, width),
-      probe_section(centre), solver_and_output_sections());
+      material_section(), initial_section(centre, width), condition_sections(),
+      time_section(facts, width), probe_section(centre), solver_and_output_sections());
 }
 
 }  // namespace surfheat

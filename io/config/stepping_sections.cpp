@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "io/config/keys.hpp"
+#include "io/config/quantities.hpp"
 #include "io/config/sections.hpp"
 
 namespace surfheat::config {
@@ -17,7 +19,8 @@ Choice read_choice(const Setting& table, std::string_view name, Choice fallback)
 }
 
 std::vector<double> read_even_times(const Setting& table) {
-  const Setting end_setting = table.required("end", "the duration in seconds, or a list of times");
+  const Setting end_setting =
+      table.required("end", "the duration in seconds, a list of times, or steady = true");
   const double end = read_positive_quantity(end_setting, "s");
   const Setting frames_setting = table.with_default("frames", default_frames);
   const std::int64_t frames = frames_setting.whole_number();
@@ -82,11 +85,19 @@ std::vector<double> read_frame_times(const Setting& table, const Context& contex
 
 }  // namespace
 
-SolverSettings read_solver(const Setting& table) {
+bool is_steady(const Setting& table) {
+  const std::optional<Setting> steady = table.find("steady");
+  return steady && steady->boolean();
+}
+
+SolverSettings read_solver(const Setting& table, bool steady) {
   SolverSettings solver;
   solver.backend = read_choice(table, "backend", solver.backend);
   solver.precision = read_choice(table, "precision", solver.precision);
   solver.method = read_choice(table, "method", solver.method);
+  if (steady && solver.method != Method::automatic && solver.method != Method::implicit) {
+    table.find("method")->expected(R"("auto" or "implicit" for a steady state)");
+  }
   solver.kernel = read_choice(table, "kernel", solver.kernel);
   const Setting tolerance = table.with_default("tolerance", solver.tolerance);
   solver.tolerance = tolerance.positive();
@@ -97,6 +108,11 @@ SolverSettings read_solver(const Setting& table) {
 }
 
 TimeSettings read_time(const Setting& table, Method method, const Context& context) {
+  if (is_steady(table)) {
+    refuse_keys(table, {"end", "frames", "times", "step", "max_step"},
+                "a steady state has no time: leave out either this key or time.steady");
+    return {.frame_times = {0}, .steady = true};
+  }
   TimeSettings time{.frame_times = read_frame_times(table, context)};
   if (const auto max_step = table.find("max_step")) {
     time.max_step = read_positive_quantity(*max_step, "s");
@@ -113,6 +129,12 @@ TimeSettings read_time(const Setting& table, Method method, const Context& conte
     }
   }
   return time;
+}
+
+void limit_steps(const Setting& table, TimeSettings& time) {
+  if (!time.step && !time.max_step) {
+    time.max_step = table.with_default("max_step", time.frame_times.back() / 1000).number();
+  }
 }
 
 }  // namespace surfheat::config

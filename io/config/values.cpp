@@ -1,174 +1,146 @@
 #include "io/config/values.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
-#include <cstdlib>
+#include <fmt/core.h>
 
 #include "io/config/keys.hpp"
-#include "io/config/units.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
+#include "io/config/paths.hpp"
+#include "io/config/quantities.hpp"
+#include "io/config/tables.hpp"
 
 namespace surfheat::config {
 namespace {
 
-namespace fs = std::filesystem;
-
-/// Runs a parser that knows nothing of configs on the setting's text, and adds the place to errors.
-template <class Parse>
-auto parse_text(const Setting& setting, const Parse& parse) {
-  const std::string text = setting.text();
-  try {
-    return parse(text);
-  } catch (const InputError& error) {
-    setting.fail(error.what());
+std::string_view forms_for(Dependence dependence) {
+  switch (dependence) {
+    case Dependence::place:
+      return R"(a number, an "expression", { array = "name" }, { file = "data.gii" } or )"
+             R"({ image = "scan.nii.gz" })";
+    case Dependence::time:
+      return R"(a number, an "expression" of t or { table = [[0, 50], [20, 0]] })";
+    default:
+      return R"(a number, an "expression", { array = "name" }, { file = "data.gii" }, )"
+             R"({ image = "scan.nii.gz" } or { table = [[0, 50], [20, 0]] })";
   }
 }
 
-Expression read_expression(const Setting& setting, std::initializer_list<Variable> allowed) {
-  return parse_text(setting, [&](const std::string& text) { return Expression(text, allowed); });
-}
-
-bool is_override(const Setting& setting) {
-  return setting.node().place == override_place;
-}
-
-/// "~/scans" starts at the home folder, as in a shell.
-fs::path path_as_written(const Setting& setting) {
-  const std::string text = setting.text();
-  const char* home = std::getenv("HOME");
-  return home != nullptr && text.starts_with("~/") ? fs::path(home) / text.substr(2)
-                                                   : fs::path(text);
-}
-
-fs::path resolved(const Setting& setting, const fs::path& path) {
-  setting.resolve_to(fs::absolute(path).string());
-  return path;
-}
-
-/// People write "2 mm". As an expression, it would draw only a puzzling complaint about 'mm'.
-void refuse_unit_in_text(const Setting& setting, std::string_view si_unit) {
+Expression read_formula(const Setting& setting, const ValueRules& rules) {
+  if (setting.node().is<std::int64_t>() || setting.node().is<double>()) {
+    return Expression(setting.number());
+  }
   if (!setting.node().is<std::string>()) {
-    return;
+    setting.expected(forms_for(rules.dependence));
   }
-  const std::string text = setting.text();
-  const std::size_t split = text.find_first_not_of("0123456789.eE+- ");
-  if (split == 0 || split == std::string::npos) {
-    return;
+  if (!rules.si_unit.empty()) {
+    refuse_unit_in_text(setting, rules.si_unit);
   }
-  try {
-    if (parse_unit(text.substr(split)).dimension != parse_unit(si_unit).dimension) {
-      return;
-    }
-  } catch (const InputError&) {
-    return;
-  }
-  setting.fail(fmt::format(R"(write a quantity as {{ value = {}, unit = "{}" }})",
-                           trimmed(text.substr(0, split)), text.substr(split)));
+  return read_expression(setting, rules.dependence);
 }
 
-double read_in_unit(const Setting& setting, std::string_view si_unit,
-                    double (Setting::*read)() const) {
-  refuse_unit_in_text(setting, si_unit);
-  if (!setting.node().is<Node::Table>()) {
-    return (setting.*read)();
+double read_scale(const Setting& table, const ValueRules& rules) {
+  const std::optional<Setting> unit = table.find("unit");
+  if (unit && rules.si_unit.empty()) {
+    unit->fail(
+        "this value takes no unit. Temperatures are in temperature_unit, at the top of the file");
   }
-  check_keys(setting, {{"value", "unit"}});
-  const double value = (setting.required("value", "a number").*read)();
-  const Setting name = setting.required("unit", fmt::format("a unit such as \"{}\"", si_unit));
-  const Unit unit = parse_text(name, parse_unit);
-  if (unit.dimension != parse_unit(si_unit).dimension) {
-    name.expected(fmt::format("a unit that converts to {}", si_unit));
+  return unit ? read_unit(*unit, rules.si_unit) : 1;
+}
+
+/// An `array`, a `file` or an `image`.
+Value::Source read_field(const Setting& table, const Setting& form, const Context& context) {
+  const std::string& name = form.node().name;
+  if (name == "array") {
+    return ArrayName{form.text()};
   }
-  setting.resolve_to(value * unit.scale);
-  return (setting.*read)();
+  if (name == "image") {
+    context.inputs.image_values.push_back({table.key(), read_input_path(form, context)});
+    return SampledField{};
+  }
+  VertexFile input{table.key(), read_input_path(form, context)};
+  if (const auto column = table.find("column")) {
+    input.column = read_column_choice(*column);
+  }
+  context.inputs.vertex_files.push_back(std::move(input));
+  return VertexValues{};
+}
+
+/// The forms that are written in braces.
+Value read_braces(const Setting& table, const ValueRules& rules, const Context& context) {
+  check_keys(table, {{"value", "array", "file", "image", "table", "column", "interpolation",
+                      "period", "of", "unit"}});
+  const auto form = find_one_of(table, {"value", "array", "file", "image", "table"});
+  if (!form) {
+    table.fail(fmt::format("expected {}", forms_for(rules.dependence)));
+  }
+  const std::string& name = form->node().name;
+  if (name != "table") {
+    refuse_keys(table, {"interpolation", "period", "of"}, "this key goes with table");
+  }
+  if (name != "file" && !(name == "table" && form->node().is<std::string>())) {
+    refuse_keys(table, {"column"}, "this key goes with file, or with a table that is in a file");
+  }
+  Value value;
+  value.scale = read_scale(table, rules);
+  if (name == "value") {
+    if (!rules.si_unit.empty()) {
+      table.required("unit", fmt::format("a unit such as \"{}\"", rules.si_unit));
+    }
+    value.source = read_formula(*form, rules);
+  } else if (rules.dependence == (name == "table" ? Dependence::place : Dependence::time)) {
+    form->fail(fmt::format("this value cannot vary {}: expected {}",
+                           name == "table" ? "with time or temperature" : "over the surface",
+                           forms_for(rules.dependence)));
+  } else if (name == "table") {
+    value.source = read_table(table, rules, value.scale, context);
+  } else {
+    value.source = read_field(table, *form, context);
+  }
+  return value;
 }
 
 }  // namespace
 
-fs::path read_path(const Setting& setting, const Context& context) {
-  const fs::path folder = is_override(setting) ? fs::path() : context.config_file.parent_path();
-  return resolved(setting, folder / path_as_written(setting));
-}
-
-fs::path read_input_path(const Setting& setting, const Context& context) {
-  const fs::path written = path_as_written(setting);
-  const fs::path beside_config = context.config_file.parent_path() / written;
-  std::error_code error;
-  if (is_override(setting) && fs::exists(written, error)) {
-    if (fs::exists(beside_config, error) && !fs::equivalent(written, beside_config, error)) {
-      context.notices.warn(setting.message(
-          fmt::format("taking {} from the working directory, not {} beside the config",
-                      written.string(), beside_config.string())));
+Value read_value(const Setting& setting, const ValueRules& rules, const Context& context) {
+  Value value = setting.node().is<Node::Table>() ? read_braces(setting, rules, context)
+                                                 : Value(read_formula(setting, rules));
+  const auto* formula = std::get_if<Expression>(&value.source);
+  if (formula != nullptr && formula->is_constant()) {
+    const double number = (*formula)({}) * value.scale;
+    setting.resolve_to(number);
+    if (!rules.range.holds(number)) {
+      setting.expected(rules.range.description);
     }
-    return resolved(setting, written);
+    value = number;
   }
-  if (!fs::exists(fs::status(beside_config, error))) {
-    const std::string_view rule = is_override(setting) ? ", nor in the working directory"
-                                                       : " (paths are relative to the config file)";
-    setting.fail(fmt::format("cannot find {}{}: {}", beside_config.string(),
-                             written == beside_config ? "" : rule, error.message()));
+  if (context.problem.time.steady && value.uses(Variable::time)) {
+    setting.fail("this depends on t, but a steady state has no time");
   }
-  return resolved(setting, beside_config);
+  value.key = setting.key();
+  return value;
 }
 
-double read_quantity(const Setting& setting, std::string_view si_unit) {
-  return read_in_unit(setting, si_unit, &Setting::number);
-}
-
-double read_positive_quantity(const Setting& setting, std::string_view si_unit) {
-  return read_in_unit(setting, si_unit, &Setting::positive);
-}
-
-double read_material_property(const Setting& setting, std::string_view si_unit) {
-  refuse_unit_in_text(setting, si_unit);
-  if (setting.node().is<std::string>()) {
+Expression read_expression(const Setting& setting, Dependence dependence) {
+  const std::string text = setting.text();
+  return setting.blame([&] {
     using enum Variable;
-    const Expression formula = read_expression(setting, {x, y, z, nx, ny, nz, time, temperature});
-    if (!formula.is_constant()) {
-      setting.unsupported("a material that is not uniform and constant is");
+    switch (dependence) {
+      case Dependence::place:
+        return Expression(text, {x, y, z, nx, ny, nz});
+      case Dependence::time:
+        return Expression(text, {time});
+      case Dependence::place_and_time:
+        return Expression(text, {x, y, z, nx, ny, nz, time});
+      default:
+        return Expression(text, {x, y, z, nx, ny, nz, time, temperature});
     }
-    setting.resolve_to(formula({}));
-  } else if (setting.node().is<Node::Table>()) {
-    check_keys(setting, {{"value", "unit"},
-                         {"array", "file", "column", "image", "table", "interpolation", "period",
-                          "of", "along", "across", "direction"}});
-  }
-  return read_positive_quantity(setting, si_unit);
+  });
 }
 
-std::variant<Value, VertexFile> read_surface_value(const Setting& setting, const Context& context) {
-  const Node& node = setting.node();
-  if (node.is<std::int64_t>() || node.is<double>()) {
-    return Expression(setting.number());
+ColumnChoice read_column_choice(const Setting& setting) {
+  ColumnChoice choice = setting.number_or_name();
+  if (const auto* index = std::get_if<std::int64_t>(&choice); index != nullptr && *index < 0) {
+    setting.expected("a name, or an index from 0");
   }
-  if (node.is<std::string>()) {
-    using enum Variable;
-    return read_expression(setting, {x, y, z, nx, ny, nz});
-  }
-  constexpr std::string_view forms =
-      R"(a number, an "expression", { array = "name" } or { file = "data.gii" })";
-  if (!node.is<Node::Table>()) {
-    setting.expected(forms);
-  }
-  check_keys(setting,
-             {{"array", "file", "column"}, {"image", "table", "interpolation", "period", "of"}});
-  const std::optional<Setting> column = setting.find("column");
-  if (const std::optional<Setting> array = setting.find("array")) {
-    if (column || setting.find("file")) {
-      array->fail("give either array, or file with its column, not both");
-    }
-    return ArrayName{array->text()};
-  }
-  VertexFile source{read_input_path(setting.required("file", forms), context)};
-  if (column) {
-    source.column = column->number_or_name();
-    if (column->node().is<std::int64_t>() && column->whole_number() < 0) {
-      column->expected("a name, or an index from 0");
-    }
-  }
-  return source;
+  return choice;
 }
 
 }  // namespace surfheat::config

@@ -1,35 +1,18 @@
 #pragma once
 
-#include <filesystem>
-#include <string_view>
-#include <variant>
-
-#include "io/config/config.hpp"
+#include "io/config/context.hpp"
 #include "io/config/setting.hpp"
+#include "io/config/value_rules.hpp"
 
 namespace surfheat::config {
 
-/// What reading a setting needs to know, beside the setting.
-struct Context {
-  std::filesystem::path config_file;
-  Notices& notices;
-};
+/// A value in any form that `rules` allow. A constant comes in SI; other forms carry their scale.
+/// Constants and tables are checked against the range. `{ file }` and `{ image }` are left empty,
+/// and added to the context's inputs.
+Value read_value(const Setting& setting, const ValueRules& rules, const Context& context);
 
-/// A path is relative to where it was written: to the config file, or for an override to the
-/// working directory.
-std::filesystem::path read_path(const Setting& setting, const Context& context);
+Expression read_expression(const Setting& setting, Dependence dependence);
 
-/// The same for a file or folder that must exist. An override's is also sought beside the config.
-std::filesystem::path read_input_path(const Setting& setting, const Context& context);
-
-/// A number, or `{ value, unit }` of the same dimension as `si_unit`. The result is in SI.
-double read_quantity(const Setting& setting, std::string_view si_unit);
-double read_positive_quantity(const Setting& setting, std::string_view si_unit);
-
-/// A positive quantity that is the same everywhere. It may be written as a constant expression.
-double read_material_property(const Setting& setting, std::string_view si_unit);
-
-/// A number, an expression of position and normal, `{ array }` or `{ file, column }`.
-std::variant<Value, VertexFile> read_surface_value(const Setting& setting, const Context& context);
+ColumnChoice read_column_choice(const Setting& setting);
 
 }  // namespace surfheat::config

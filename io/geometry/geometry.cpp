@@ -120,6 +120,7 @@ void keep_largest_part(Geometry& geometry) {
     return joined != no_index && parts.of_vertex[joined] == largest;
   };
   std::vector<bool> keep;
+  keep.reserve(geometry.surface.mesh.triangles.size());
   for (const Triangle& triangle : geometry.surface.mesh.triangles) {
     keep.push_back(std::ranges::all_of(triangle, in_largest));
   }

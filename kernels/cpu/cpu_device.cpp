@@ -1,38 +1,12 @@
 #include <fstream>
 
 #include "kernels/basic_backend.hpp"
-#include "kernels/cpu/stage_kernel.hpp"
+#include "kernels/cpu/cpu_executor.hpp"
 #include "kernels/device.hpp"
 #include "kernels/nearest_point.hpp"
 
 namespace surfheat {
 namespace {
-
-struct CpuExecutor {
-  template <class T>
-  using Array = HostArray<T>;
-
-  template <class Functor>
-  void for_each(Index count, const Functor& functor) const {
-    parallel_for(count, functor);
-  }
-
-  template <class Functor>
-  auto reduce(Index count, const Functor& functor) const {
-    using Result = Functor::Result;
-    return parallel_reduce(count, Result{}, functor,
-                           [](const Result& a, const Result& b) { return Functor::merge(a, b); });
-  }
-
-  template <class Matrix, class Real>
-  void run_stage(const Matrix& matrix, const BasicStage<Real>& stage,
-                 const StageFields<HostArray<Real>>& fields) const {
-    cpu::run_stage(matrix, stage, fields);
-  }
-
-  static std::string kernel_name() { return cpu::instruction_set(); }
-  static void wait() {}
-};
 
 struct HostPool {
   const pool::Texel* texels;

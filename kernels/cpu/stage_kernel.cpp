@@ -28,7 +28,7 @@ HWY_INLINE auto gather_rows(Tag tag, const Real* field, const Index* rows) {
 
 /// The same operations in the same order as the CUDA kernel, so that the two round alike.
 template <class Real>
-HWY_INLINE void run_rows(const StageMatrix<HostArray, Real>& matrix, const BasicStage<Real> stage,
+HWY_INLINE void run_rows(const HostMatrix<Real>& matrix, const BasicStage<Real> stage,
                          const StageFields<HostArray<Real>>& fields, std::size_t begin,
                          std::size_t end) {
   const hn::CappedTag<Real, slice_rows> tag;
@@ -36,6 +36,7 @@ HWY_INLINE void run_rows(const StageMatrix<HostArray, Real>& matrix, const Basic
   const Index* neighbours = matrix.neighbours.data();
   const Real* conductances = matrix.conductances.data();
   const Real* inverse_capacity = matrix.inverse_capacity.data();
+  const Real* loss = matrix.has_loss ? matrix.loss.data() : nullptr;
   const Real* current = fields.current.data();
   const Real* previous = fields.previous.data();
   const Real* forcing = fields.forcing.data();
@@ -52,7 +53,10 @@ HWY_INLINE void run_rows(const StageMatrix<HostArray, Real>& matrix, const Basic
       flow = hn::MulAdd(hn::Load(tag, conductances + entry), difference, flow);
     }
 
-    const auto rate = hn::Mul(hn::Load(tag, inverse_capacity + row), flow);
+    auto rate = hn::Mul(hn::Load(tag, inverse_capacity + row), flow);
+    if (loss != nullptr) {
+      rate = hn::NegMulAdd(hn::Load(tag, loss + row), own, rate);
+    }
     auto change = hn::Mul(hn::Set(tag, stage.applied), rate);
     if (stage.forcing != 0) {
       change = hn::MulAdd(hn::Set(tag, stage.forcing), hn::Load(tag, forcing + row), change);
@@ -65,13 +69,13 @@ HWY_INLINE void run_rows(const StageMatrix<HostArray, Real>& matrix, const Basic
   }
 }
 
-void run_float_rows(const StageMatrix<HostArray, float>& matrix, const BasicStage<float>& stage,
+void run_float_rows(const HostMatrix<float>& matrix, const BasicStage<float>& stage,
                     const StageFields<HostArray<float>>& fields, std::size_t begin,
                     std::size_t end) {
   run_rows(matrix, stage, fields, begin, end);
 }
 
-void run_double_rows(const StageMatrix<HostArray, double>& matrix, const BasicStage<double>& stage,
+void run_double_rows(const HostMatrix<double>& matrix, const BasicStage<double>& stage,
                      const StageFields<HostArray<double>>& fields, std::size_t begin,
                      std::size_t end) {
   run_rows(matrix, stage, fields, begin, end);
@@ -93,7 +97,7 @@ HWY_EXPORT(target_name);
 
 static_assert(default_chunk_size % slice_rows == 0, "a chunk holds whole slices");
 
-void run_stage(const StageMatrix<HostArray, float>& matrix, const BasicStage<float>& stage,
+void run_stage(const HostMatrix<float>& matrix, const BasicStage<float>& stage,
                const StageFields<HostArray<float>>& fields) {
   parallel_chunks(matrix.padded_rows, default_chunk_size, [&](std::size_t begin, std::size_t end) {
     [[maybe_unused]] const FlushSubnormals flush;
@@ -101,7 +105,7 @@ void run_stage(const StageMatrix<HostArray, float>& matrix, const BasicStage<flo
   });
 }
 
-void run_stage(const StageMatrix<HostArray, double>& matrix, const BasicStage<double>& stage,
+void run_stage(const HostMatrix<double>& matrix, const BasicStage<double>& stage,
                const StageFields<HostArray<double>>& fields) {
   parallel_chunks(matrix.padded_rows, default_chunk_size, [&](std::size_t begin, std::size_t end) {
     [[maybe_unused]] const FlushSubnormals flush;

@@ -2,36 +2,10 @@
 
 #include "kernels/basic_backend.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
-#include "kernels/cuda/stage_kernel.cuh"
+#include "kernels/cuda/cuda_executor.cuh"
 
 namespace surfheat::cuda {
 namespace {
-
-struct CudaExecutor {
-  template <class T>
-  using Array = Texture2D<T>;
-
-  template <class Functor>
-  void for_each(Index count, const Functor& functor) const {
-    cuda::for_each(count, functor);
-  }
-
-  template <class Matrix, class Real>
-  void run_stage(const Matrix& matrix, const BasicStage<Real>& stage,
-                 const StageFields<Texture2D<Real>>& fields) const {
-    if (through_textures) {
-      for_each(matrix.padded_rows, StageRow<TexturePath, Real>(matrix, stage, fields));
-    } else {
-      for_each(matrix.padded_rows, StageRow<PlainPath, Real>(matrix, stage, fields));
-    }
-  }
-
-  std::string kernel_name() const { return through_textures ? "texture" : "plain"; }
-  static void wait() { check(cudaDeviceSynchronize(), "stepping"); }
-
-  Reducer reduce;
-  bool through_textures = false;
-};
 
 /// Times a few stages on each path, and keeps the faster.
 template <class Real>
@@ -41,7 +15,7 @@ void choose_path(BasicBackend<CudaExecutor, Real>& backend) {
   const Field forcing = backend.make_field();
   const std::vector<Stage> stages(6, Stage{1, 1, 1, 1});
   const auto time_path = [&](bool through_textures) {
-    backend.executor().through_textures = through_textures;
+    backend.state().executor.through_textures = through_textures;
     auto fastest = std::chrono::steady_clock::duration::max();
     // The first round also loads the kernel.
     for (int round = 0; round < 3; ++round) {
@@ -54,7 +28,7 @@ void choose_path(BasicBackend<CudaExecutor, Real>& backend) {
   };
   const auto texture_time = time_path(true);
   const auto plain_time = time_path(false);
-  backend.executor().through_textures = texture_time < plain_time;
+  backend.state().executor.through_textures = texture_time < plain_time;
 }
 
 template <class Real>
@@ -63,7 +37,7 @@ std::unique_ptr<Backend> load_as(const PackedOperator& packed, CudaKernel kernel
   if (kernel == CudaKernel::automatic) {
     choose_path(*backend);
   } else {
-    backend->executor().through_textures = kernel == CudaKernel::texture;
+    backend->state().executor.through_textures = kernel == CudaKernel::texture;
   }
   return backend;
 }

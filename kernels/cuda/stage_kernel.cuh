@@ -49,6 +49,8 @@ struct StageRow {
   Streamed<Index> neighbours;
   Streamed<Real> conductances;
   Streamed<Real> inverse_capacity;
+  Streamed<Real> loss;
+  bool has_loss;
   Gathered<Real> current;
   Streamed<Real> forcing;
   /// Plain on both paths: it may be `next`, and a kernel must not write a texture that it reads.
@@ -63,6 +65,8 @@ struct StageRow {
         neighbours(matrix.neighbours),
         conductances(matrix.conductances),
         inverse_capacity(matrix.inverse_capacity),
+        loss(matrix.loss),
+        has_loss(matrix.has_loss),
         current(fields.current),
         forcing(fields.forcing),
         previous(fields.previous.data()),
@@ -95,7 +99,8 @@ struct StageRow {
     const Real own = current[row];
     const Real before = stage.previous != 0 ? previous[row] : 0;
     const Real force = stage.forcing != 0 ? forcing[row] : 0;
-    const Real rate = inverse_capacity[row] * flow_into(row, own);
+    const Real pull = has_loss ? loss[row] : 0;
+    const Real rate = fma(-pull, own, inverse_capacity[row] * flow_into(row, own));
     next[row] = fma(stage.previous, before, stage.current * own) +
                 fma(stage.forcing, force, stage.applied * rate);
   }

@@ -2,50 +2,32 @@
 
 #include <optional>
 #include <string>
-#include <variant>
 #include <vector>
 
-#include "sim/model/expression.hpp"
+#include "sim/model/condition.hpp"
+#include "sim/model/material.hpp"
+#include "sim/model/region.hpp"
 
 namespace surfheat {
 
-/// A point array of the geometry, by name.
-struct ArrayName {
-  std::string name;
-};
-
-/// One number for each vertex of the geometry, in the user's order.
-struct VertexValues {
-  std::vector<double> values;
-};
-
-/// A quantity that may vary over the surface.
-using Value = std::variant<Expression, ArrayName, VertexValues>;
-
-/// Any diffusing quantity. Capacity is then area, in m^2.
-struct Diffusive {
-  double diffusivity = 0;  ///< m^2/s
-};
-
-/// A thin wall that conducts heat.
-struct Thermal {
-  double conductivity = 0;   ///< W/(m K)
-  double density = 0;        ///< kg/m^3
-  double specific_heat = 0;  ///< J/(kg K)
-  double thickness = 0;      ///< m
-};
-
-using Material = std::variant<Diffusive, Thermal>;
-
 enum class TemperatureUnit { celsius, kelvin };
+
+/// The temperature at the start, on the vertices of a region. It does not depend on t or T.
+struct InitialTemperature {
+  Value temperature;
+  std::string region = "all";
+};
 
 /// In seconds.
 struct TimeSettings {
-  /// When frames are saved: rising, from 0, and the last is the end of the run.
+  /// When frames are saved: rising, from 0, and the last is the end of the run. A steady state has
+  /// the one frame at 0, and no value that depends on t.
   std::vector<double> frame_times;
   /// The fixed step of Method::euler.
   std::optional<double> step;
+  /// It is all that keeps a step from passing over a pulse in a formula of t.
   std::optional<double> max_step;
+  bool steady = false;
 };
 
 /// The value at the surface point nearest to `point`. Lengths are in the geometry's unit.
@@ -56,13 +38,30 @@ struct Probe {
   std::optional<double> max_distance;
 };
 
+/// Data to compare one column of the history with.
+struct MeasuredCurve {
+  /// Such as "mean:tip".
+  std::string column;
+  /// At least one, never falling, and within the run. The values are finite.
+  std::vector<double> times;
+  std::vector<double> values;
+};
+
 /// The physics of a run, apart from its geometry and from how it is solved.
 struct Problem {
   std::optional<TemperatureUnit> temperature_unit;
   Material material;
-  Value initial_temperature;
+  /// The first covers "all". The others are [[initial.regions]], in order, and later ones win. A
+  /// steady state may have none.
+  std::vector<InitialTemperature> initial;
+  /// In the order of the config.
+  std::vector<RegionDefinition> regions;
+  /// The names in geometry.remove.
+  std::vector<std::string> removed_regions;
+  std::vector<Condition> conditions;
   TimeSettings time;
   std::vector<Probe> probes;
+  std::optional<MeasuredCurve> measured;
 };
 
 }  // namespace surfheat

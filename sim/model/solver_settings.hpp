@@ -8,7 +8,7 @@
 namespace surfheat {
 
 enum class BackendChoice { automatic, cuda, cpu };
-enum class Method { automatic, chebyshev, euler };
+enum class Method { automatic, chebyshev, rkc, implicit, euler };
 
 /// How a problem is solved. No choice here changes the answer by more than the tolerance, except a
 /// fixed Euler step.
@@ -31,8 +31,8 @@ constexpr std::array<std::string_view, 3> names_of(CudaKernel /*choice*/) {
 constexpr std::array<std::string_view, 2> names_of(Precision /*choice*/) {
   return {"float64", "float32"};
 }
-constexpr std::array<std::string_view, 3> names_of(Method /*choice*/) {
-  return {"auto", "chebyshev", "euler"};
+constexpr std::array<std::string_view, 5> names_of(Method /*choice*/) {
+  return {"auto", "chebyshev", "rkc", "implicit", "euler"};
 }
 
 template <class Choice>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <stdexcept>
 
 #include "sim/stepping/chebyshev_series.hpp"
@@ -10,91 +11,102 @@
 namespace surfheat {
 namespace {
 
-/// The rest of the tolerance is left for rounding.
-constexpr double truncation_share = 0.5;
-
-double rounding_unit(Precision precision) {
-  return precision == Precision::float32 ? std::numeric_limits<float>::epsilon()
-                                         : std::numeric_limits<double>::epsilon();
+/// Half of the tolerance is left for rounding. What the series leaves out lies in the stiffest
+/// modes, which the watts through a fixed edge magnify, and four more digits cost only a quarter
+/// more.
+double truncation_share(const EquationFacts& facts) {
+  return facts.is_plain_diffusion ? 0.5 : 0.5e-4;
 }
 
 /// The terms of Clenshaw's sum grow to sqrt(z) times the field, where z = h L / 2, and about
 /// sqrt(z) of them add their rounding at random: z^(3/4) roundings in all.
-double longest_step(const SystemFacts& facts, const TimeSettings& time,
-                    const SolverSettings& settings) {
-  const double roundings = settings.tolerance / rounding_unit(settings.precision) / 2;
+double longest_step(double fastest_rate, const EquationFacts& facts, const StepSettings& settings) {
+  const double roundings = settings.tolerance / facts.rounding / 2;
   const double z = std::clamp(std::pow(roundings, 4.0 / 3), 10.0, 1e9);
-  return std::min(2 * z / facts.fastest_rate, time.max_step.value_or(HUGE_VAL));
+  return std::min(2 * z / fastest_rate, settings.max_step);
 }
 
-/// The heat in a step's change is zero but for the rounding of h A u, which is large while the
-/// field is rough. Holding that to this many spans keeps the heat to 1e-11, or 1e-5 in float32.
-double spans_per_step(Precision precision) {
-  return precision == Precision::float32 ? 30 : 1e4;
+/// The heat in a step's change is rounded like h f, which is large while the field is rough.
+/// Holding that to this many spans keeps the heat to 1e-11, or 1e-5 in float32.
+double spans_per_step(const EquationFacts& facts) {
+  return facts.rounding > std::numeric_limits<double>::epsilon() ? 30 : 1e4;
 }
 
 }  // namespace
 
-ChebyshevIntegrator::ChebyshevIntegrator(Backend& backend, const SystemFacts& facts,
-                                         const TimeSettings& time, const SolverSettings& settings)
-    : Integrator(backend, facts),
-      longest_step_(longest_step(facts, time, settings)),
-      interval_error_(truncation_share * settings.tolerance * facts.span /
-                      static_cast<double>(time.frame_times.size() - 1)),
-      greatest_change_(spans_per_step(settings.precision) * facts.span),
-      rate_(backend.make_field()),
-      current_(backend.make_field()),
-      previous_(backend.make_field()) {}
+ChebyshevIntegrator::ChebyshevIntegrator(HeatEquation& equation, const StepSettings& settings,
+                                         WorkCounts& counts)
+    : equation_(equation),
+      settings_(settings),
+      counts_(counts),
+      stages_(equation, counts),
+      rate_(equation.backend().make_field()),
+      current_(equation.backend().make_field()),
+      previous_(equation.backend().make_field()),
+      mean_(equation.facts().is_plain_diffusion ? nullptr : equation.backend().make_field()) {}
 
-double ChebyshevIntegrator::estimated_stages(const SystemFacts& facts, const TimeSettings& time,
-                                             const SolverSettings& settings) {
-  double stages = 0;
-  for (std::size_t frame = 1; frame < time.frame_times.size(); ++frame) {
-    const double duration = time.frame_times[frame] - time.frame_times[frame - 1];
-    const double steps = steps_within(duration, longest_step(facts, time, settings));
-    const double z = facts.fastest_rate * duration / steps / 2;
-    const double error = settings.tolerance / steps / std::sqrt(facts.rows);
-    stages += steps * static_cast<double>(phi_series(z, error).size());
-  }
-  return stages;
+double ChebyshevIntegrator::estimated_stages(double duration, double fastest_rate,
+                                             const EquationFacts& facts,
+                                             const StepSettings& settings) {
+  const double steps = steps_within(duration, longest_step(fastest_rate, facts, settings));
+  const double digits = std::log(steps * std::sqrt(facts.rows) / settings.tolerance);
+  return steps * (std::sqrt(fastest_rate * duration / steps * digits) + 4);
 }
 
-// A is symmetric in the norm that capacity weighs, so a step errs in that norm by at most the
-// series' error times the norm of h A u. Dividing by the least capacity bounds the error at every
+// J is symmetric in the norm that capacity weighs, so a step errs in that norm by at most the
+// series' error times the norm of h f. Dividing by the least capacity bounds the error at every
 // vertex, and later steps only damp it.
-void ChebyshevIntegrator::advance(Field& field, double from, double to,
+void ChebyshevIntegrator::advance(Field& field, const Interval& interval,
                                   const ProgressCallback& progress) {
-  for (double now = from; now < to;) {
-    backend().apply(field, rate_);
-    const FieldStatistics rate = backend().statistics(rate_);
-    if (!std::isfinite(rate.capacity_squares)) {
+  Backend& backend = equation_.backend();
+  const EquationFacts& facts = equation_.facts();
+  for (double now = interval.from; now < interval.to;) {
+    EnergyFlow power = equation_.linearise(now, field, rate_);
+    const FieldStatistics rate = backend.statistics(rate_);
+    if (!rate.is_finite()) {
       throw std::runtime_error("the temperature's rate of change is not finite");
     }
-    const double rate_bound = std::sqrt(rate.capacity_squares / facts().least_capacity);
-    if (rate_bound == 0) {
-      count_steps(1);
-      return;
+    const double remaining = interval.to - now;
+    double step = remaining;
+    if (rate.capacity_squares > 0) {
+      const double fastest = std::max(equation_.fastest_rate(), 1 / settings_.end_time);
+      // A source on a uniform field makes its own span: even the fastest mode moves this far.
+      const double least_change = 0.6 * std::sqrt(rate.capacity_squares / facts.total_capacity) *
+                                  std::min(remaining, 1 / fastest);
+      const double span = std::max(equation_.span(), least_change);
+      step /= steps_within(remaining, std::min(longest_step(fastest, facts, settings_),
+                                               spans_per_step(facts) * span / rate.magnitude()));
+      const double error_rate =
+          truncation_share(facts) * settings_.tolerance * span / settings_.end_time;
+      sum_series(step, fastest,
+                 error_rate / std::sqrt(rate.capacity_squares / facts.least_capacity),
+                 [&](double share) { progress(now + share * step); });
+      if (mean_) {
+        // The conditions are linear, so their mean is their value at the mean field.
+        backend.combine({{1, field}, {1, mean_}}, mean_);
+        power = equation_.rate(now, mean_, rate_);
+      }
+      backend.combine({{1, field}, {1, current_}}, field);
     }
-
-    const double gentle_step = greatest_change_ / std::max(rate.max, -rate.min);
-    const double steps_left = steps_within(to - now, std::min(longest_step_, gentle_step));
-    const double step = (to - now) / steps_left;
-    sum_series(step, interval_error_ / (to - from) / rate_bound,
-               [&](double share) { progress(now + share * step); });
-    backend().combine(1, field, 1, current_, field);
-    count_steps(1);
-    now = steps_left == 1 ? to : now + step;
+    EnergyFlow energy;
+    energy.add(step, power);
+    equation_.record_step(energy, backend.statistics(field));
+    ++counts_.steps;
+    now = step == remaining ? interval.to : now + step;
   }
 }
 
-// Clenshaw's sum, with X = I + 2 A / L, whose spectrum lies in [-1, 1]:
-//   b_k = c_k f + 2 X b_(k+1) - b_(k+2),   and the sum is c_0 f / 2 + X b_1 - b_2.
-void ChebyshevIntegrator::sum_series(double step, double error,
+// Clenshaw's sum, with X = I + 2 J / L, whose spectrum lies in [-1, 1]:
+//   b_k = c_k f + 2 X b_(k+1) - b_(k+2),   and p(X) f = c_0 f / 2 + X b_1 - b_2.
+// The b_k are also the coefficients of a quotient, (p(X) - p(1)) f / (X - 1) = b_1 + 2 b_2 + 2 b_3
+// + ..., which is the change's integral over the step, times L / 2.
+void ChebyshevIntegrator::sum_series(double step, double fastest, double error,
                                      const std::function<void(double)>& done_share) {
-  const double fastest = facts().fastest_rate;
-  const std::vector<double> series = phi_series(step * fastest / 2, error);
+  Backend& backend = equation_.backend();
+  std::vector<double> series = phi_series(step * fastest / 2, error / 2);
+  // p(1) = 1 delivers a source's heat in full. It at most doubles the error.
+  series[0] = 2 * (1 - std::accumulate(series.rbegin(), series.rend() - 1, 0.0));
   const std::int64_t degree = std::ssize(series) - 1;
-  backend().combine(step * series.back(), rate_, 0, rate_, current_);
   const auto stage_at = [&](std::int64_t stage) {
     const std::int64_t k = degree - 1 - stage;
     const double weight = k == 0 ? 1 : 2;
@@ -103,7 +115,22 @@ void ChebyshevIntegrator::sum_series(double step, double error,
                  .applied = weight * 2 / fastest,
                  .forcing = weight / 2 * step * series[k]};
   };
-  run_stages(degree, stage_at, current_, previous_, rate_, done_share);
+
+  backend.combine({{step * series.back(), rate_}}, current_);
+  if (!mean_) {
+    stages_.run(degree, stage_at, current_, previous_, rate_, done_share);
+    return;
+  }
+  backend.combine({}, mean_);
+  for (std::int64_t stage = 0; stage < degree; ++stage) {
+    const Stage next = stage_at(stage);
+    backend.combine({{1, mean_}, {next.applied / step, current_}}, mean_);
+    stages_.run(
+        1, [&](std::int64_t /*only*/) { return next; }, current_, previous_, rate_,
+        [&](double /*all*/) {
+          done_share(static_cast<double>(stage) / static_cast<double>(degree));
+        });
+  }
 }
 
 }  // namespace surfheat

@@ -4,20 +4,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
+#include <stdexcept>
 
 #include "sim/model/setting_error.hpp"
 
 namespace surfheat {
 namespace {
-
-/// A mode of rate r errs at time t by h t r^2 exp(-r t) / 2, which is at most 0.27 h / t. Steps of
-/// 1 / L or less also keep every value within the range of its neighbours.
-double step_towards(double frame_time, const SystemFacts& facts, const TimeSettings& time,
-                    double tolerance) {
-  const double step = time.step.value_or(std::min(1 / facts.fastest_rate, tolerance * frame_time));
-  return std::min(step, time.max_step.value_or(HUGE_VAL));
-}
 
 /// Down to three digits, so that the number in a message can be used as it stands.
 double rounded_down(double value) {
@@ -25,46 +17,77 @@ double rounded_down(double value) {
   return std::floor(value / unit) * unit;
 }
 
-}  // namespace
-
-EulerIntegrator::EulerIntegrator(Backend& backend, const SystemFacts& facts, TimeSettings time,
-                                 const SolverSettings& settings)
-    : Integrator(backend, facts),
-      time_(std::move(time)),
-      tolerance_(settings.tolerance),
-      previous_(backend.make_field()) {}
-
-double EulerIntegrator::estimated_stages(const SystemFacts& facts, const TimeSettings& time,
-                                         const SolverSettings& settings) {
-  const double stable_step = 2 / facts.fastest_rate;
-  if (time.step && *time.step > stable_step) {
-    throw SettingError(
-        "time.step",
-        fmt::format("Euler steps of {:g} s are unstable on this mesh; use {:.3g} s or less, or "
-                    "leave out time.step and solver.method, and the solver picks stable steps",
-                    *time.step, rounded_down(stable_step)));
-  }
-  double stages = 0;
-  for (std::size_t frame = 1; frame < time.frame_times.size(); ++frame) {
-    const double to = time.frame_times[frame];
-    stages += steps_within(to - time.frame_times[frame - 1],
-                           step_towards(to, facts, time, settings.tolerance));
-  }
-  return stages;
+std::string instability(double step, double fastest_rate) {
+  return fmt::format(
+      "Euler steps of {:g} s are unstable on this mesh; use {:.3g} s or less, or leave out "
+      "time.step and solver.method, and the solver picks stable steps",
+      step, rounded_down(2 / fastest_rate));
 }
 
-void EulerIntegrator::advance(Field& field, double from, double to,
+}  // namespace
+
+EulerIntegrator::EulerIntegrator(HeatEquation& equation, const StepSettings& settings,
+                                 WorkCounts& counts, std::optional<double> step,
+                                 double fastest_rate)
+    : equation_(equation),
+      settings_(settings),
+      counts_(counts),
+      step_(step),
+      stages_(equation, counts),
+      scratch_(equation.backend().make_field()) {
+  if (step && *step * fastest_rate > 2) {
+    throw SettingError("time.step", instability(*step, fastest_rate));
+  }
+  if (!step && !equation.facts().has_constant_slope()) {
+    throw SettingError("solver.method",
+                       "\"euler\" cannot hold a nonlinear or time-varying problem "
+                       "to a tolerance; give time.step, or use \"auto\"");
+  }
+}
+
+// A mode of rate r errs at time t by h t r^2 exp(-r t) / 2, which is at most 0.27 h / t. Steps of
+// 1 / L or less also keep every value within the range of its neighbours.
+double EulerIntegrator::step_for(double age, double fastest_rate) const {
+  return std::min(step_.value_or(std::min(1 / fastest_rate, settings_.tolerance * age)),
+                  settings_.max_step);
+}
+
+void EulerIntegrator::advance(Field& field, const Interval& interval,
                               const ProgressCallback& progress) {
-  const double step = step_towards(to, facts(), time_, tolerance_);
-  const double steps = steps_within(to - from, step);
-  const double last_step = to - from - (steps - 1) * step;
+  const double duration = interval.to - interval.from;
+  equation_.linearise(interval.from, field, scratch_);
+  const double step = step_for(interval.to - interval.last_corner, equation_.fastest_rate());
+  const double steps = steps_within(duration, step);
   const auto count = static_cast<std::int64_t>(steps);
-  const auto stage_at = [&](std::int64_t stage) {
-    return Stage{.current = 1, .applied = stage + 1 < count ? step : last_step};
-  };
-  run_stages(count, stage_at, field, previous_, nullptr,
-             [&](double share) { progress(from + share * (to - from)); });
-  count_steps(count);
+  if (equation_.facts().is_plain_diffusion) {
+    const auto stage_at = [&](std::int64_t stage) {
+      return Stage{.current = 1,
+                   .applied = stage + 1 < count ? step : duration - (steps - 1) * step};
+    };
+    stages_.run(count, stage_at, field, scratch_, nullptr,
+                [&](double share) { progress(interval.from + share * duration); });
+    counts_.steps += count;
+    return;
+  }
+  for (std::int64_t done = 0; done < count; ++done) {
+    const double now = interval.from + static_cast<double>(done) * step;
+    take_step(field, now, done + 1 < count ? now + step : interval.to);
+    progress(now);
+  }
+}
+
+void EulerIntegrator::take_step(Field& field, double from, double to) {
+  EnergyFlow energy;
+  energy.add(to - from, equation_.linearise(from, field, scratch_));
+  if (const double fastest = equation_.fastest_rate(); step_ && (to - from) * fastest > 2.000001) {
+    throw std::runtime_error(
+        fmt::format("time.step: from t = {:g} s, {}", from, instability(*step_, fastest)));
+  }
+  equation_.backend().combine({{1, field}, {to - from, scratch_}}, field);
+  equation_.impose(to, field);
+  equation_.record_step(energy, {});
+  ++counts_.steps;
+  ++counts_.stages;
 }
 
 }  // namespace surfheat

@@ -1,26 +1,36 @@
 #pragma once
 
+#include <optional>
+
 #include "sim/stepping/integrator.hpp"
 
 namespace surfheat {
 
-/// Forward Euler: u += h A u. With `time.step` every step is that long, but for a shorter one that
-/// lands on each frame. Without it, the steps are short enough to meet the tolerance.
+/// Forward Euler: u += h f(t, u). With a given step, every step is that long, but for a shorter one
+/// that lands on each frame and corner. Without one, the steps are short enough to meet the
+/// tolerance, which is known only for linear problems that are constant between corners.
 class EulerIntegrator final : public Integrator {
  public:
-  EulerIntegrator(Backend& backend, const SystemFacts& facts, TimeSettings time,
-                  const SolverSettings& settings);
+  /// Throws SettingError if the step is unstable at `fastest_rate`, or is needed and missing.
+  EulerIntegrator(HeatEquation& equation, const StepSettings& settings, WorkCounts& counts,
+                  std::optional<double> step, double fastest_rate);
 
-  void advance(Field& field, double from, double to, const ProgressCallback& progress) override;
+  Method method() const override { return Method::euler; }
+  void advance(Field& field, const Interval& interval, const ProgressCallback& progress) override;
 
-  /// How many stages the whole run takes. Throws SettingError if `time.step` is unstable.
-  static double estimated_stages(const SystemFacts& facts, const TimeSettings& time,
-                                 const SolverSettings& settings);
+  /// The step over an interval that ends `age` after the last corner.
+  double step_for(double age, double fastest_rate) const;
 
  private:
-  TimeSettings time_;
-  double tolerance_;
-  Field previous_;
+  /// Takes one step, with all the conditions.
+  void take_step(Field& field, double from, double to);
+
+  HeatEquation& equation_;
+  StepSettings settings_;
+  WorkCounts& counts_;
+  std::optional<double> step_;
+  StageRunner stages_;
+  Field scratch_;
 };
 
 }  // namespace surfheat

@@ -5,59 +5,71 @@
 #include <memory>
 #include <vector>
 
-#include "kernels/backend.hpp"
+#include "sim/heat_equation.hpp"
 #include "sim/model/problem.hpp"
 #include "sim/model/solver_settings.hpp"
 
 namespace surfheat {
 
-/// What an integrator must know about du/dt = A u beyond the back end that applies A.
-struct SystemFacts {
-  Index rows = 0;
-  /// No mode decays faster, in 1/s.
-  double fastest_rate = 0;
-  double least_capacity = 0;
-  /// The range of the initial field, to which the tolerance refers, in the field's stored scale.
-  double span = 0;
-};
-
-struct StepCounts {
+struct WorkCounts {
   std::int64_t steps = 0;
-  /// Products with the operator.
+  /// Tried, and found too inaccurate.
+  std::int64_t rejected_steps = 0;
+  /// Products with the operator, outside linear solves.
   std::int64_t stages = 0;
+  std::int64_t solves = 0;
+  /// Of conjugate gradients, in all solves.
+  std::int64_t iterations = 0;
 };
 
-/// Is told, a few times a second, the simulated time that the work has reached.
+/// What a run asks of its time steps.
+struct StepSettings {
+  double end_time = 0;
+  double max_step = HUGE_VAL;
+  double tolerance = 0;
+};
+
+/// A stretch of time with no frame and no corner of a table inside it.
+struct Interval {
+  double from = 0;
+  double to = 0;
+  /// The corners, or the run's ends, on each side: at or beyond the interval's own.
+  double last_corner = 0;
+  double next_corner = 0;
+  /// When the field is next looked at: at `to`, or later.
+  double next_output = 0;
+};
+
+/// Is told, a few times a second or more, the simulated time that the work has reached.
 using ProgressCallback = std::function<void(double time)>;
 
-/// Carries a field through time on a back end.
+/// Carries a field through time, and books each step with the equation.
 class Integrator {
  public:
   virtual ~Integrator() = default;
 
-  /// From one frame's time to the next one's, exactly.
-  virtual void advance(Field& field, double from, double to, const ProgressCallback& progress) = 0;
+  virtual Method method() const = 0;
 
-  const StepCounts& counts() const { return counts_; }
+  /// Over the interval, exactly. The equation has entered its start.
+  virtual void advance(Field& field, const Interval& interval,
+                       const ProgressCallback& progress) = 0;
+};
 
- protected:
-  Integrator(Backend& backend, const SystemFacts& facts) : backend_(backend), facts_(facts) {}
+/// Runs the stages of a recurrence in batches, between which a long run can report its progress.
+class StageRunner {
+ public:
+  StageRunner(HeatEquation& equation, WorkCounts& counts);
 
-  Backend& backend() { return backend_; }
-  const SystemFacts& facts() const { return facts_; }
-  void count_steps(std::int64_t steps) { counts_.steps += steps; }
-
-  /// Runs `stage_at(0)` to `stage_at(count - 1)`, and calls `done_share` between batches of them.
-  void run_stages(std::int64_t count, const std::function<Stage(std::int64_t)>& stage_at,
-                  Field& current, Field& previous, const Field& forcing,
-                  const std::function<void(double)>& done_share);
+  /// Runs `stage_at(0)` to `stage_at(count - 1)`, and calls `done_share` between batches.
+  void run(std::int64_t count, const std::function<Stage(std::int64_t)>& stage_at, Field& current,
+           Field& previous, const Field& forcing, const std::function<void(double)>& done_share);
 
  private:
   Backend& backend_;
-  SystemFacts facts_;
-  StepCounts counts_;
+  WorkCounts& counts_;
+  std::int64_t batch_;
   /// Since the last report of progress.
-  std::int64_t unreported_stages_ = 0;
+  std::int64_t unreported_ = 0;
 };
 
 /// The fewest equal steps over `duration` that are none longer than `longest`, rounding apart.

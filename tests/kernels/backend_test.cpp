@@ -137,19 +137,19 @@ TEST_P(Stages, DoNotReadAFieldWhoseCoefficientIsZero) {
             double_rounding);
 }
 
-TEST_P(Stages, ApplyCombineAndGatherFollowTheirFormulas) {
+TEST_P(Stages, CombineSumsItsTermsInPlace) {
   const Network network(1000, 0, 11);
   const auto backend = device().load(network.packed, Precision::float64, kernel());
   const Values u = random_values(1000, 1);
+  const Values v = random_values(1000, 2);
   Field field = network.upload(*backend, u);
-  Field rate = backend->make_field();
-  backend->apply(field, rate);
-  backend->combine(2, field, -3, rate, field);
+  const Field other = network.upload(*backend, v);
+  backend->combine({{2, field}, {-3, other}, {0.5, field}, {1, other}}, field);
 
-  const std::vector<Index>& row = network.order.row_of_vertex;
-  const Values a = network.apply(u);
-  EXPECT_LT(max_difference(backend->gather(field, {row[999], row[0]}),
-                           Values{2 * u[999] - 3 * a[999], 2 * u[0] - 3 * a[0]}),
+  Values expected(1000);
+  std::ranges::transform(u, v, expected.begin(),
+                         [](double a, double b) { return 2.5 * a - 2 * b; });
+  EXPECT_LT(max_difference(backend->download(field), network.order.to_rows(expected)),
             double_rounding);
 }
 

@@ -10,8 +10,9 @@
 namespace surfheat::test {
 
 void Outcome::on_frame(const Frame& frame) {
-  frames.emplace_back(frame.temperature.begin(), frame.temperature.end());
-  history.emplace_back(frame.history.begin(), frame.history.end());
+  frames.push_back(frame.temperature());
+  last_flux = frame.heat_flux();
+  history.emplace_back(frame.history().begin(), frame.history().end());
 }
 
 std::vector<double> Outcome::column(const std::string& name) const {
@@ -37,12 +38,17 @@ Surface rough_sphere(int subdivisions, unsigned seed) {
 
 Expression formula(const std::string& text) {
   using enum Variable;
-  return Expression(text, {x, y, z, nx, ny, nz});
+  return Expression(text, {x, y, z, nx, ny, nz, time, temperature});
+}
+
+Value keyed(Value value, std::string key) {
+  value.key = std::move(key);
+  return value;
 }
 
 Problem diffusion_of(Value initial, std::vector<double> frame_times) {
-  return {.material = Diffusive{1},
-          .initial_temperature = std::move(initial),
+  return {.material = Material::diffusive(1.0),
+          .initial = {{keyed(std::move(initial), "initial.temperature")}},
           .time = {.frame_times = std::move(frame_times)}};
 }
 
@@ -50,7 +56,7 @@ Outcome simulate(const Surface& surface, const Problem& problem, const SolverSet
                  const Device& device) {
   RecordedNotices notices;
   PhaseClock clock;
-  const Domain domain(surface, std::nullopt, notices);
+  const Domain domain(surface, problem, std::nullopt, notices);
   Simulation simulation(domain, problem, settings, device, notices, clock);
   Outcome run;
   simulation.run(run);

@@ -15,6 +15,7 @@ struct Outcome : Observer {
   std::vector<double> column(const std::string& name) const;
 
   std::vector<std::vector<double>> frames;
+  std::vector<double> last_flux;
   std::vector<std::vector<double>> history;
   std::vector<std::string> columns;
   std::vector<double> vertex_area;
@@ -29,8 +30,10 @@ Surface in_metres(TriangleMesh mesh);
 /// A unit sphere whose vertices are moved at random, by up to about a third of an edge.
 Surface rough_sphere(int subdivisions, unsigned seed);
 
-/// An expression of position and normal.
 Expression formula(const std::string& text);
+
+/// With the key that messages name.
+Value keyed(Value value, std::string key);
 
 /// At a diffusivity of 1 m^2/s.
 Problem diffusion_of(Value initial, std::vector<double> frame_times);

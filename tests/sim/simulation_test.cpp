@@ -66,7 +66,7 @@ TEST_P(Diffusion, HeightOnAnObliqueLeftHandedBallMaskDecaysAtTwoDOverRSquared) {
   EXPECT_LT(norm(enclosed_volume(ball.mesh).centroid - centre), 0.05);
 
   Problem problem = diffusion_of(formula("z - " + std::to_string(centre.z)), {0, 1000});
-  problem.material = Diffusive{1.4e-7};
+  problem.material = Material::diffusive(1.4e-7);
   const Outcome run = simulate(ball, problem, {.kernel = kernel()}, device());
   const double left = weighted_product(run.vertex_area, run.frames[0], run.frames[1]) /
                       weighted_product(run.vertex_area, run.frames[0], run.frames[0]);
@@ -88,7 +88,7 @@ using GpuSimulation = OnGpu;
 TEST_F(GpuSimulation, AgreesWithTheCpuOnTheOrganPhantom) {
   const Surface organ = surface_of(make_organ_phantom());
   Problem problem = diffusion_of(formula("37 + (z > 20)"), {0, 10, 100});
-  problem.material = Diffusive{1e-6};
+  problem.material = Material::diffusive(1e-6);
   const Outcome on_cpu = simulate(organ, problem);
   const Outcome on_gpu = simulate(organ, problem, {}, gpu());
   EXPECT_LT(max_difference(on_gpu.frames[2], on_cpu.frames[2]), 1e-10);
@@ -136,11 +136,11 @@ TEST(Simulation, AnswersInTheUsersVertexOrderWithNanAtUnusedVertices) {
 TEST(Simulation, AWallInMillimetresHasItsSiCapacityMassAndDecayRate) {
   Surface strip{.mesh = make_rectangle(100, 4, 200, 8), .unit = LengthUnit::mm};
   Problem problem = diffusion_of(formula("20 + cos(pi * x / 100)"), {0, 60});
-  problem.material = Thermal{50, 8000, 500, 0.002};
+  problem.material = Material::wall(50.0, 8000, 500, 0.002);
   const Outcome run = simulate(strip, problem);
 
   EXPECT_NEAR(run.plan.area, 400, 1e-10);
-  EXPECT_NEAR(run.plan.thickness.value(), 2, 1e-14);
+  EXPECT_NEAR(run.plan.thickness.value().lowest, 2, 1e-14);
   EXPECT_NEAR(run.plan.mass.value(), 8000 * 0.002 * 4e-4, 1e-15);
   const double capacity = 8000 * 500 * 0.002 * 4e-4;
   EXPECT_NEAR(std::reduce(run.heat_capacity.begin(), run.heat_capacity.end()), capacity, 1e-12);

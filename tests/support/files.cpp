@@ -23,7 +23,7 @@ ScratchFolder::~ScratchFolder() {
 fs::path ScratchFolder::write(const fs::path& name, std::string_view bytes) const {
   fs::path file = path_ / name;
   fs::create_directories(file.parent_path());
-  std::ofstream(file, std::ios::binary).write(bytes.data(), std::ssize(bytes));
+  std::ofstream(file, std::ios::binary) << bytes;
   return file;
 }
 

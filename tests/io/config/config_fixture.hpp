@@ -11,6 +11,16 @@
 
 namespace surfheat::test {
 
+/// In SI, of a value that is a number or an expression.
+inline double evaluated(const Value& value, const Variables& at = {}) {
+  return value.scale * std::get<Expression>(value.source)(at);
+}
+
+/// The conductivity or diffusivity of [material] itself.
+inline const Value& conduction_of(const Problem& problem) {
+  return std::get<Value>(*problem.material.layers.at(0).conduction);
+}
+
 /// Reads configs saved as case.toml, in a folder that also holds mask.nii and data.gii.
 class ConfigTest : public ::testing::Test {
  protected:
@@ -45,6 +55,11 @@ class ConfigTest : public ::testing::Test {
   const std::string minimal =
       "[geometry]\nfile = 'mask.nii'\n[material]\ndiffusivity = 1e-7\n"
       "[initial]\ntemperature = 37\n[time]\nend = 60\n";
+  /// Of fourteen lines, with the region "tip".
+  const std::string wall =
+      "temperature_unit = 'C'\n" +
+      changed("diffusivity", "conductivity = 1\ndensity = 1\nspecific_heat = 1\nthickness = 1") +
+      "[regions]\ntip = { where = 'z > 0' }\n";
   ScratchFolder folder;
   RecordedNotices notices;
 };

@@ -8,9 +8,11 @@ namespace {
 namespace fs = std::filesystem;
 using ConfigReading = test::ConfigTest;
 using ConfigOverrides = test::ConfigTest;
+using test::conduction_of;
+using test::evaluated;
 using Times = std::vector<double>;
 
-constexpr std::string_view every_key = R"toml(temperature_unit = "k"
+constexpr std::string_view plain_problem = R"toml(temperature_unit = "k"
 [geometry]
 file = "mask.nii"
 labels = [5, "left lung", 70000.0]
@@ -55,8 +57,8 @@ fields = ["temperature"]
 preview = false
 )toml";
 
-TEST_F(ConfigReading, TakesEveryKey) {
-  const Config config = read(every_key);
+TEST_F(ConfigReading, TakesAPlainProblem) {
+  const Config config = read(plain_problem);
   const GeometrySource& geometry = config.geometry;
   EXPECT_EQ(geometry.file, folder / "mask.nii");
   EXPECT_TRUE(geometry.selection.labels == (std::vector<LabelChoice>{5, "left lung", 70000}));
@@ -71,12 +73,13 @@ TEST_F(ConfigReading, TakesEveryKey) {
 
   const Problem& problem = config.problem;
   EXPECT_EQ(problem.temperature_unit, TemperatureUnit::kelvin);
-  const auto& wall = std::get<Thermal>(problem.material);
-  EXPECT_EQ(wall.conductivity, 15);
-  EXPECT_DOUBLE_EQ(wall.density, 7900);
-  EXPECT_EQ(wall.specific_heat, 500);
-  EXPECT_DOUBLE_EQ(wall.thickness, 0.001524);
-  EXPECT_EQ(std::get<Expression>(problem.initial_temperature)({{2, 0, 0}, {0, 0, -1}}), 298);
+  EXPECT_TRUE(problem.material.is_wall);
+  const MaterialProperties& steel = problem.material.layers.at(0);
+  EXPECT_EQ(evaluated(conduction_of(problem)), 15);
+  EXPECT_DOUBLE_EQ(evaluated(*steel.density), 7900);
+  EXPECT_EQ(evaluated(*steel.specific_heat), 500);
+  EXPECT_DOUBLE_EQ(evaluated(*steel.thickness), 0.001524);
+  EXPECT_EQ(evaluated(problem.initial.at(0).temperature, {{2, 0, 0}, {0, 0, -1}}), 298);
   EXPECT_EQ(problem.time.frame_times, (Times{0, 30, 60, 90, 120}));
   EXPECT_EQ(problem.time.step, 0.5);
   EXPECT_EQ(problem.time.max_step, 1);
@@ -98,7 +101,7 @@ TEST_F(ConfigReading, TakesEveryKey) {
 
 TEST_F(ConfigReading, FillsInAndRecordsDefaults) {
   const Config config = read(minimal);
-  EXPECT_EQ(std::get<Diffusive>(config.problem.material).diffusivity, 1e-7);
+  EXPECT_EQ(evaluated(conduction_of(config.problem)), 1e-7);
   EXPECT_EQ(config.problem.time.frame_times.size(), 31);
   EXPECT_EQ(config.output.directory, "case");
   EXPECT_EQ(config.resolved_json,
@@ -106,29 +109,30 @@ TEST_F(ConfigReading, FillsInAndRecordsDefaults) {
                 R"(","components":"all"},"material":{"diffusivity":1e-07},)"
                 R"("initial":{"temperature":37.0},"time":{"end":60.0,"frames":30},)"
                 R"("solver":{"backend":"auto","precision":"float64","method":"auto",)"
-                R"("kernel":"auto","tolerance":0.0001},"probes":[],"output":{"directory":")" +
+                R"("kernel":"auto","tolerance":0.0001},"regions":{},"conditions":[],"probes":[],)"
+                R"("output":{"directory":")" +
                 fs::absolute("case").string() +
                 R"(","formats":["vtkhdf","xdmf"],"fields":["temperature"]}})");
 }
 
 TEST_F(ConfigReading, RecordsValuesInTheirStandardForm) {
-  EXPECT_TRUE(test::mentions(read(every_key).resolved_json,
+  EXPECT_TRUE(test::mentions(read(plain_problem).resolved_json,
                              {R"("temperature_unit":"K")", R"("unit":"um")", R"("backend":"cpu")",
                               R"("specific_heat":500.0)", R"("end":120.0,"frames":4,)"}));
 }
 
 TEST_F(ConfigReading, IgnoresWindowsLineEndsAndAByteOrderMark) {
   std::string windows = "\xEF\xBB\xBF";
-  for (const char c : every_key) {
+  for (const char c : plain_problem) {
     windows += c == '\n' ? "\r\n" : std::string(1, c);
   }
   const Config config = read(windows);
-  EXPECT_EQ(config.resolved_json, read(every_key).resolved_json);
+  EXPECT_EQ(config.resolved_json, read(plain_problem).resolved_json);
   EXPECT_TRUE(config.place_of("time.end").ends_with("case.toml:21"));
 }
 
 TEST_F(ConfigReading, KnowsWhereEachKeyWasSet) {
-  const Config config = read(every_key, {"time.step=0.25"});
+  const Config config = read(plain_problem, {"time.step=0.25"});
   const std::string file = (folder / "case.toml").string();
   EXPECT_EQ(config.place_of("probes.1.point"), file + ":37");
   EXPECT_EQ(config.place_of("probes.0.max_distance"), file + ":32");
@@ -160,14 +164,14 @@ TEST_F(ConfigReading, ListedTimesStartAtZeroAndReachTheEnd) {
 
 TEST_F(ConfigReading, TakesTheInitialFieldFromAnArrayOrAFile) {
   const Config array = read(changed("temperature", "temperature = { array = 'thickness' }"));
-  EXPECT_EQ(std::get<ArrayName>(array.problem.initial_temperature).name, "thickness");
-  EXPECT_FALSE(array.initial_file);
+  EXPECT_EQ(std::get<ArrayName>(array.problem.initial.at(0).temperature.source).name, "thickness");
+  EXPECT_TRUE(array.inputs.vertex_files.empty());
 
   const std::string text = changed("temperature", "temperature = { file = 'data.gii' }");
-  EXPECT_EQ(read(text).initial_file->file, folder / "data.gii");
-  EXPECT_FALSE(read(text).initial_file->column);
+  EXPECT_EQ(read(text).inputs.vertex_files.at(0).file, folder / "data.gii");
+  EXPECT_FALSE(read(text).inputs.vertex_files.at(0).column);
   const auto column = [&](const std::string& value) {
-    return *read(text, {"initial.temperature.column=" + value}).initial_file->column;
+    return *read(text, {"initial.temperature.column=" + value}).inputs.vertex_files.at(0).column;
   };
   EXPECT_EQ(std::get<std::int64_t>(column("2")), 2);
   EXPECT_EQ(std::get<std::string>(column("depth")), "depth");
@@ -186,6 +190,12 @@ TEST_F(ConfigReading, XdmfBringsTheFileThatItIndexes) {
   EXPECT_TRUE(test::mentions(notices.notes, {"vtkhdf"}));
 }
 
+TEST_F(ConfigReading, AlwaysWritesTemperatureFirst) {
+  const Config config = read(minimal, {"output.fields=[heat_flux,heat_flux]"});
+  EXPECT_EQ(config.output.fields, (std::vector<std::string>{"temperature", "heat_flux"}));
+  EXPECT_TRUE(test::mentions(config.resolved_json, {R"("fields":["temperature","heat_flux"])"}));
+}
+
 TEST_F(ConfigOverrides, TakeTomlAndBareWords) {
   const Config config =
       read(minimal, {"solver.backend=cuda", "solver.backend = \"cpu\"", "time.end=.5",
@@ -196,20 +206,20 @@ TEST_F(ConfigOverrides, TakeTomlAndBareWords) {
   EXPECT_EQ(config.problem.time.frame_times.back(), 0.5);
   EXPECT_EQ(config.geometry.smooth, false);
   EXPECT_TRUE(config.geometry.selection.labels == (std::vector<LabelChoice>{5, "left lung"}));
-  EXPECT_EQ(std::get<Expression>(config.problem.initial_temperature)({}), 3);
+  EXPECT_EQ(evaluated(config.problem.initial.at(0).temperature), 3);
   EXPECT_EQ(config.output.directory, "007");
-  EXPECT_DOUBLE_EQ(std::get<Diffusive>(config.problem.material).diffusivity, 5e-13);
+  EXPECT_DOUBLE_EQ(evaluated(conduction_of(config.problem)), 5e-13);
 }
 
 TEST_F(ConfigOverrides, ReachListItemsByNameOrIndex) {
   const std::vector<Probe> probes =
-      read(every_key, {"probes.centre.point=[0,0,1]", "probes.0.max_distance=9",
-                       "probes.\"tip 1.5\".point.2=7"})
+      read(plain_problem, {"probes.centre.point=[0,0,1]", "probes.0.max_distance=9",
+                           "probes.\"tip 1.5\".point.2=7"})
           .problem.probes;
   EXPECT_EQ(probes[0].point, (Vec3{0, 0, 1}));
   EXPECT_EQ(probes[0].max_distance, 9);
   EXPECT_EQ(probes[1].point, (Vec3{1, -2, 7}));
-  EXPECT_TRUE(test::refuses([&] { read(every_key, {"probes.center.point=[0,0,1]"}); },
+  EXPECT_TRUE(test::refuses([&] { read(plain_problem, {"probes.center.point=[0,0,1]"}); },
                             {"--set", "'center'", "0 (centre), 1 (tip 1.5)"}));
 }
 

@@ -35,13 +35,8 @@ TEST_F(ConfigRefusals, SuggestTheNearestKey) {
 
 TEST_F(ConfigRefusals, NeverIgnoreWhatIsNotBuilt) {
   for (const char* assignment :
-       {"regions.tip.where=z>0", "conditions=[{type='fixed'}]", "material.regions=[{region='a'}]",
-        "initial.regions=[{region='a'}]", "time.steady=true", "geometry.remove=[valve]",
-        "initial.temperature={table=[[0,1]]}", "initial.temperature={image='mask.nii'}",
-        "material.diffusivity=1e-7*(1+x)", "material.diffusivity={array='d'}",
-        "material.diffusivity={along=2, across=1, direction=[1,0,0]}",
-        "output.fields=[temperature,heat_flux]", "output.thresholds=[85]", "output.preview=true",
-        "measured.file=a.csv", "sweep.cases=a.csv"}) {
+       {"output.fields=[temperature,peak_temperature]", "output.fields=peak_time",
+        "output.thresholds=[85]", "output.preview=true", "sweep.cases=a.csv"}) {
     EXPECT_TRUE(refused_override(assignment, {"not supported in this version"})) << assignment;
   }
 }
@@ -138,8 +133,11 @@ TEST_F(ConfigRefusals, ExplainSlipsOfSyntax) {
 }
 
 TEST_F(ConfigRefusals, AreTheOnlyWayThatADamagedFileFails) {
-  const std::string whole = changed("diffusivity", "diffusivity = { value = 1, unit = 'mm^2/s' }") +
-                            "[[probes]]\nname = \"a\"\npoint = [0, 1.5, -2]\n";
+  const std::string whole =
+      changed("diffusivity", "diffusivity = { value = 1, unit = 'mm^2/s' }") +
+      "[[probes]]\nname = \"a\"\npoint = [0, 1.5, -2]\n"
+      "[regions]\nb = { box = { min = [0, 0, 0], max = [1, 1, 1] } }\nc = { union = ['b'] }\n"
+      "[[conditions]]\ntype = 'rate'\nregion = 'c'\nrate = { table = [[0, 1], [2, 3]] }\n";
   constexpr std::string_view alphabet = "[]{}\"'=.,#\\\n\r -+0e_a\xc3";
   int accepted = 0;
   for (unsigned seed = 0; seed < 2000; ++seed) {

@@ -27,9 +27,18 @@ TEST_F(Starter, PutsAHotSpotAndAProbeOnTheLargestLabel) {
   const Vec3 point = facts.surface->point;
   // Coordinates are rounded to 1e-5 of the size, at worst.
   EXPECT_LT(norm(config.problem.probes.at(0).point - point), 310e-5);
-  const auto& initial = std::get<Expression>(config.problem.initial_temperature);
+  const auto& initial = std::get<Expression>(config.problem.initial.at(0).temperature.source);
   EXPECT_NEAR(initial({point}), 47, 1e-6);
   EXPECT_NEAR(initial({point + Vec3{0, 310, 0}}), 37, 1e-6);
+}
+
+TEST_F(Starter, ShowsARegionAndAConditionThatWorkOnceUncommented) {
+  std::string text = starter_config(mask_facts());
+  for (const std::string start :
+       {"[regions]", "underside", "[[conditions]]", "type", "region =", "temperature ="}) {
+    text.erase(text.find("\n# " + start) + 1, 2);
+  }
+  EXPECT_EQ(read(text).problem.conditions.at(0).region, "underside");
 }
 
 TEST_F(Starter, RunsLongEnoughToSeeHeatSpreadAtAnyScale) {
@@ -37,7 +46,7 @@ TEST_F(Starter, RunsLongEnoughToSeeHeatSpreadAtAnyScale) {
     for (const double size : {1e-4, 1.49, 8e5}) {
       const Problem problem =
           read(starter_config({.file = "mask.nii", .unit = unit, .surface = {{size, {}}}})).problem;
-      const double spread = std::sqrt(4 * std::get<Diffusive>(problem.material).diffusivity *
+      const double spread = std::sqrt(4 * test::evaluated(test::conduction_of(problem)) *
                                       problem.time.frame_times.back());
       // A fifth of the size, but for two roundings to one digit.
       EXPECT_NEAR(spread / metres_per(unit) / size, 0.2, 0.1);

@@ -1,0 +1,44 @@
+#include "io/config/columns.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "mesh/input_error.hpp"
+#include "mesh/words.hpp"
+
+namespace surfheat {
+
+std::size_t find_column(const std::vector<std::string>& names, const ColumnChoice& choice) {
+  if (const auto* index = std::get_if<std::int64_t>(&choice)) {
+    if (*index < 0 || *index >= std::ssize(names)) {
+      throw InputError(
+          fmt::format("there is no column {}; the columns are {}", *index, list_columns(names)));
+    }
+    return static_cast<std::size_t>(*index);
+  }
+  const auto& wanted = std::get<std::string>(choice);
+  const bool has_exact = std::ranges::find(names, wanted) != names.end();
+  const auto matches = [&](const std::string& name) {
+    return has_exact ? name == wanted : lower_case(name) == lower_case(wanted);
+  };
+  if (const auto count = std::ranges::count_if(names, matches); count != 1) {
+    throw InputError(fmt::format("{} named \"{}\"; the columns are {}",
+                                 count == 0 ? "no column is" : "several columns are", wanted,
+                                 list_columns(names)));
+  }
+  return static_cast<std::size_t>(std::ranges::find_if(names, matches) - names.begin());
+}
+
+std::string list_columns(const std::vector<std::string>& names) {
+  constexpr std::size_t max_listed = 20;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(names.size(), max_listed); ++i) {
+    text += fmt::format("{}{}", i == 0 ? "" : ", ", i);
+    text += names[i].empty() ? "" : fmt::format(" \"{}\"", names[i]);
+  }
+  return names.size() > max_listed ? fmt::format("{} and {} more", text, names.size() - max_listed)
+                                   : text;
+}
+
+}  // namespace surfheat

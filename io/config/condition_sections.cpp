@@ -1,0 +1,144 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "io/config/keys.hpp"
+#include "io/config/sections.hpp"
+#include "io/config/values.hpp"
+
+namespace surfheat::config {
+namespace {
+
+/// What a type of condition is made of.
+struct ConditionForm {
+  std::string value_key;
+  std::string_view meaning;
+  ValueRules rules;
+  bool needs_wall = true;
+  /// It exchanges heat with the surroundings, so it has `ambient` and `sides`.
+  bool has_ambient = false;
+};
+
+ValueRules temperature_rules(Dependence dependence, const Context& context) {
+  const std::optional<TemperatureUnit> unit = context.problem.temperature_unit;
+  ValueRules rules{.dependence = dependence};
+  if (unit == TemperatureUnit::kelvin) {
+    rules.range = {.min = 0, .description = "0 (absolute zero) or more"};
+  } else if (unit == TemperatureUnit::celsius) {
+    rules.range = {.min = -273.15, .description = "-273.15 (absolute zero) or more"};
+  }
+  return rules;
+}
+
+ConditionForm form_of(ConditionType type, const Context& context) {
+  using enum Dependence;
+  switch (type) {
+    case ConditionType::fixed:
+      return {"temperature", "the temperature to hold", temperature_rules(place_and_time, context),
+              false};
+    case ConditionType::flux:
+      return {"flux", "W/m^2, positive inward", {"W/m^2", {}, anything}};
+    case ConditionType::power:
+      return {"power", "the watts that go into the region", {"W", {}, time}};
+    case ConditionType::convection:
+      return {"h",
+              "the heat transfer coefficient, in W/(m^2 K)",
+              {"W/(m^2 K)", {.min = 0, .description = "0 or more"}, anything},
+              true,
+              true};
+    case ConditionType::radiation:
+      return {"emissivity", "a number from 0 to 1", {"", {0, 1, "0 to 1"}, anything}, true, true};
+    default:
+      return {"rate", "the change of temperature, in K/s", {"K/s", {}, anything}, false};
+  }
+}
+
+void check_keys_fit(const Setting& table, const Setting& type, const ConditionForm& form) {
+  std::vector<std::string> keys{"name", "type", "region", form.value_key};
+  if (form.has_ambient) {
+    keys.insert(keys.end(), {"ambient", "sides"});
+  }
+  for (const Setting& entry : table.children()) {
+    if (std::ranges::find(keys, entry.node().name) == keys.end()) {
+      entry.fail(fmt::format("type \"{}\" has no such key: its keys are {}", type.text(),
+                             fmt::join(keys, ", ")));
+    }
+  }
+}
+
+Condition read_condition(const Setting& table, const Context& context) {
+  const Setting type = table.required(
+      "type", fmt::format("one of \"{}\"", fmt::join(names_of(ConditionType{}), "\", \"")));
+  Condition condition{.type = type.choice<ConditionType>()};
+  const ConditionForm form = form_of(condition.type, context);
+  check_keys_fit(table, type, form);
+  if (form.needs_wall && !context.problem.material.is_wall) {
+    type.fail(
+        fmt::format("\"{}\" moves watts, so [material] needs conductivity, density, specific_heat "
+                    "and thickness. With a diffusivity alone, the types are \"fixed\" and \"rate\"",
+                    type.text()));
+  }
+  if (condition.type == ConditionType::radiation && !context.problem.temperature_unit) {
+    type.fail(R"(radiation needs temperature_unit = "C" or "K", at the top of the file)");
+  }
+  condition.region = read_region_of(table, context);
+  condition.value = read_value(table.required(form.value_key, form.meaning), form.rules, context);
+  if (form.has_ambient) {
+    condition.ambient = read_value(table.required("ambient", "the surroundings' temperature"),
+                                   temperature_rules(Dependence::place_and_time, context), context);
+    const Setting sides = table.with_default("sides", std::int64_t{1});
+    if (sides.whole_number() != 1 && sides.whole_number() != 2) {
+      sides.expected("1 or 2");
+    }
+    condition.sides = static_cast<int>(sides.whole_number());
+  }
+  return condition;
+}
+
+Value read_initial_value(const Setting& table, const Context& context) {
+  return read_value(
+      table.required("temperature", "the field at time 0, as a number or an \"expression\""),
+      temperature_rules(Dependence::place, context), context);
+}
+
+}  // namespace
+
+TemperatureUnit read_temperature_unit(const Setting& setting) {
+  // In the order of the enumerators.
+  constexpr std::array<std::string_view, 2> words{"C", "K"};
+  return static_cast<TemperatureUnit>(setting.one_of(words));
+}
+
+std::vector<InitialTemperature> read_initial(const Setting& table, const Context& context) {
+  if (context.problem.time.steady && table.children().empty()) {
+    return {};
+  }
+  std::vector<InitialTemperature> initial{{read_initial_value(table, context)}};
+  if (const auto list = table.find("regions")) {
+    for (const Setting& item : repeated_tables(*list)) {
+      check_keys(item, {{"region", "temperature"}});
+      initial.push_back({read_initial_value(item, context), read_region_of(item, context)});
+    }
+  }
+  return initial;
+}
+
+std::vector<Condition> read_conditions(const Setting& list, const Context& context) {
+  std::vector<Condition> conditions;
+  std::map<std::string, std::string> places;
+  for (const Setting& table : list.children()) {
+    const Setting name = table.with_default("name", std::to_string(conditions.size()));
+    if (const auto [first, is_new] = places.emplace(name.text(), name.node().place); !is_new) {
+      name.fail(
+          fmt::format("there is already a condition named \"{}\", at {}: give each its own name",
+                      name.text(), first->second));
+    }
+    conditions.push_back(read_condition(table, context));
+    conditions.back().name = name.text();
+  }
+  return conditions;
+}
+
+}  // namespace surfheat::config

@@ -1,0 +1,120 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/config/keys.hpp"
+#include "io/config/quantities.hpp"
+#include "io/config/sections.hpp"
+#include "io/config/values.hpp"
+
+namespace surfheat::config {
+namespace {
+
+const std::vector<std::string> wall_keys{"conductivity", "density", "specific_heat", "thickness"};
+
+std::variant<Vec3, ArrayName> read_direction(const Setting& setting) {
+  if (setting.node().is<Node::Table>()) {
+    check_keys(setting, {{"array"}});
+    return ArrayName{setting.required("array", "the name of an array of vectors").text()};
+  }
+  const Vec3 direction = setting.vector();
+  if (direction == Vec3{}) {
+    setting.fail("expected a direction, but all three numbers are 0");
+  }
+  return direction;
+}
+
+Anisotropic read_anisotropic(const Setting& table, std::string_view si_unit,
+                             const Context& context) {
+  check_keys(table, {{"along", "across", "direction", "unit"}});
+  const std::optional<Setting> unit = table.find("unit");
+  const auto part = [&](std::string_view name) {
+    const Setting setting = table.required(name, fmt::format("the value {} the direction", name));
+    if (unit && setting.node().is<Node::Table>()) {
+      refuse_keys(setting, {"unit"},
+                  "give a unit either here or beside along and across, not both");
+    }
+    Value value = read_value(setting, {si_unit, positive}, context);
+    value.scale *= unit ? read_unit(*unit, si_unit) : 1;
+    return value;
+  };
+  const Setting direction = table.required("direction", R"([x, y, z] or { array = "name" })");
+  return {part("along"), part("across"), read_direction(direction), direction.key()};
+}
+
+Conduction read_conduction(const Setting& setting, std::string_view si_unit,
+                           const Context& context) {
+  if (setting.node().is<Node::Table>() &&
+      (setting.find("along") || setting.find("across") || setting.find("direction"))) {
+    return read_anisotropic(setting, si_unit, context);
+  }
+  return read_value(setting, {si_unit, positive, Dependence::anything, true}, context);
+}
+
+/// Those that the table gives.
+MaterialProperties read_properties(const Setting& table, const Context& context) {
+  const auto property = [&](std::string_view name, std::string_view si_unit) {
+    const std::optional<Setting> setting = table.find(name);
+    return setting ? std::optional(read_value(*setting, {si_unit, positive}, context))
+                   : std::nullopt;
+  };
+  MaterialProperties properties;
+  if (const auto diffusivity = table.find("diffusivity")) {
+    properties.conduction = read_conduction(*diffusivity, "m^2/s", context);
+  } else if (const auto conductivity = table.find("conductivity")) {
+    properties.conduction = read_conduction(*conductivity, "W/(m K)", context);
+  }
+  properties.density = property("density", "kg/m^3");
+  properties.specific_heat = property("specific_heat", "J/(kg K)");
+  properties.thickness = property("thickness", "m");
+  return properties;
+}
+
+/// Checks that the table has all that either kind of material needs.
+bool describes_wall(const Setting& table) {
+  constexpr std::string_view rule =
+      "either diffusivity alone, or all of conductivity, density, specific_heat and thickness";
+  if (table.find("diffusivity")) {
+    refuse_keys(table, wall_keys, fmt::format("give {}", rule));
+    return false;
+  }
+  if (std::ranges::none_of(wall_keys, [&](auto& name) { return table.find(name).has_value(); })) {
+    table.required("diffusivity", rule);
+  }
+  for (const std::string& name : wall_keys) {
+    table.required(name, rule);
+  }
+  return true;
+}
+
+MaterialProperties read_override(const Setting& table, bool is_wall, const Context& context) {
+  check_keys(table,
+             {{"region", "diffusivity", "conductivity", "density", "specific_heat", "thickness"}});
+  if (is_wall) {
+    refuse_keys(table, {"diffusivity"},
+                "[material] is a wall, so give conductivity, density, specific_heat or thickness");
+  } else {
+    refuse_keys(table, wall_keys, "[material] has a diffusivity alone, so give a diffusivity");
+  }
+  const std::string region = read_region_of(table, context);
+  if (table.children().size() == 1) {
+    table.fail("expected at least one property beside the region");
+  }
+  MaterialProperties properties = read_properties(table, context);
+  properties.region = region;
+  return properties;
+}
+
+}  // namespace
+
+Material read_material(const Setting& table, const Context& context) {
+  Material material{describes_wall(table), {read_properties(table, context)}};
+  if (const auto list = table.find("regions")) {
+    for (const Setting& item : repeated_tables(*list)) {
+      material.layers.push_back(read_override(item, material.is_wall, context));
+    }
+  }
+  return material;
+}
+
+}  // namespace surfheat::config

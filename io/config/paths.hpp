@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+#include "io/config/context.hpp"
+#include "io/config/setting.hpp"
+
+namespace surfheat::config {
+
+/// A path is relative to where it was written: to the config file, or for an override to the
+/// working directory.
+std::filesystem::path read_path(const Setting& setting, const Context& context);
+
+/// The same for a file or folder that must exist. An override's is also sought beside the config.
+std::filesystem::path read_input_path(const Setting& setting, const Context& context);
+
+}  // namespace surfheat::config

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/config/columns.hpp"
+#include "mesh/mask/selection.hpp"
+
+namespace surfheat {
+
+/// `{ file }`: a number for each vertex of the geometry, for the Value with this key.
+struct VertexFile {
+  std::string key;
+  std::filesystem::path file;
+  /// Empty where the user did not say.
+  std::optional<ColumnChoice> column;
+};
+
+/// `{ image }`, for the Value with this key.
+struct ImageValue {
+  std::string key;
+  std::filesystem::path file;
+};
+
+/// The `image` of the region with this name. No labels mean every non-zero voxel.
+struct ImageRegion {
+  std::string name;
+  std::filesystem::path file;
+  std::vector<LabelChoice> labels;
+};
+
+/// The files of a config that mean something only beside the geometry.
+struct PendingInputs {
+  std::vector<VertexFile> vertex_files;
+  std::vector<ImageValue> image_values;
+  std::vector<ImageRegion> image_regions;
+};
+
+}  // namespace surfheat

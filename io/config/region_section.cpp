@@ -1,0 +1,254 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "io/config/keys.hpp"
+#include "io/config/paths.hpp"
+#include "io/config/sections.hpp"
+#include "io/config/values.hpp"
+#include "mesh/words.hpp"
+
+namespace surfheat::config {
+namespace {
+
+using Names = std::vector<std::string>;
+using Form = decltype(RegionDefinition::form);
+
+const Names built_in{region::all, region::boundary};
+const Names form_keys{"sphere", "box",       "where", "array", "image",    "boundary",
+                      "rim",    "loop_near", "group", "union", "intersect"};
+
+bool contains(const Names& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+Names names_in(const Setting& regions) {
+  if (!regions.node().is<Node::Table>()) {
+    regions.expected(R"(a table headed [regions], with lines such as base = { where = "z < 0" })");
+  }
+  Names names = built_in;
+  for (const Node& node : regions.node().children) {
+    names.push_back(node.name);
+  }
+  return names;
+}
+
+std::string read_name(const Setting& setting, const Names& known) {
+  std::string name = setting.text();
+  if (!contains(known, name)) {
+    const std::optional<std::string> nearest = nearest_word(name, known);
+    setting.fail(fmt::format("there is no region named \"{}\": {}", name,
+                             nearest ? fmt::format("did you mean \"{}\"?", *nearest)
+                                     : fmt::format("define it in [regions], or take one of {}",
+                                                   fmt::join(known, ", "))));
+  }
+  return name;
+}
+
+/// Each once.
+Names read_names(const Setting& list, const Names& known) {
+  Names names;
+  for (const Setting& item : list.items()) {
+    if (std::string name = read_name(item, known); !contains(names, name)) {
+      names.push_back(std::move(name));
+    }
+  }
+  return names;
+}
+
+region::Sphere read_sphere(const Setting& table) {
+  check_keys(table, {{"center", "radius"}});
+  return {table.required("center", "a position, as [x, y, z]").vector(),
+          table.required("radius", "a length in the geometry's unit").positive()};
+}
+
+region::Box read_box(const Setting& table) {
+  check_keys(table, {{"min", "max"}});
+  const region::Box box{table.required("min", "the lowest corner, as [x, y, z]").vector(),
+                        table.required("max", "the highest corner, as [x, y, z]").vector()};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (box.min[axis] > box.max[axis]) {
+      table.fail(fmt::format("min is above max along {}: {} and {}", "xyz"[axis], box.min[axis],
+                             box.max[axis]));
+    }
+  }
+  return box;
+}
+
+region::ArrayIs read_array_is(const Setting& table, const Setting& array) {
+  region::ArrayIs form{array.text()};
+  const Setting values = table.required("value", "the array's value in the region, or a list");
+  for (const Setting& value : values.items()) {
+    form.values.push_back(value.number());
+  }
+  if (form.values.empty()) {
+    values.expected("at least one value");
+  }
+  return form;
+}
+
+region::InImage read_in_image(const Setting& table, const Setting& image, const Context& context) {
+  const std::optional<Setting> label = table.find("label");
+  context.inputs.image_regions.push_back(
+      {table.node().name, read_input_path(image, context),
+       label ? read_labels(*label) : std::vector<LabelChoice>{}});
+  return {};
+}
+
+region::Rim read_rim(const Setting& setting, const Names& known, const Context& context) {
+  const std::string name = read_name(setting, known);
+  if (!contains(context.problem.removed_regions, name)) {
+    setting.fail(fmt::format(
+        "only a region that is cut out has a rim: add \"{}\" to geometry.remove", name));
+  }
+  return {name};
+}
+
+/// A Gmsh group without a name goes by its number.
+region::NamedGroup read_group(const Setting& setting) {
+  const auto group = setting.number_or_name();
+  const auto* number = std::get_if<std::int64_t>(&group);
+  return {number != nullptr ? std::to_string(*number) : std::get<std::string>(group)};
+}
+
+Form read_form(const Setting& table, const Setting& form, const Names& known,
+               const Context& context) {
+  const std::string& key = form.node().name;
+  if (key == "sphere") {
+    return read_sphere(form);
+  }
+  if (key == "box") {
+    return read_box(form);
+  }
+  if (key == "where") {
+    return region::Where{read_expression(form, Dependence::place)};
+  }
+  if (key == "array") {
+    return read_array_is(table, form);
+  }
+  if (key == "image") {
+    return read_in_image(table, form, context);
+  }
+  if (key == "boundary") {
+    return region::BoundaryWhere{read_expression(form, Dependence::place)};
+  }
+  if (key == "rim") {
+    return read_rim(form, known, context);
+  }
+  if (key == "loop_near") {
+    return region::LoopNear{form.vector()};
+  }
+  if (key == "group") {
+    return read_group(form);
+  }
+  const Names members = read_names(form, known);
+  if (members.empty()) {
+    form.expected("at least one region");
+  }
+  return key == "union" ? Form(region::Union{members}) : Form(region::Intersection{members});
+}
+
+RegionDefinition read_definition(const Setting& table, const Names& known, const Context& context) {
+  RegionDefinition definition{table.node().name};
+  if (contains(built_in, definition.name)) {
+    table.fail("this region always exists, and cannot be defined again: choose another name");
+  }
+  if (trimmed(definition.name).empty()) {
+    table.fail("a region needs a name");
+  }
+  if (!table.node().is<Node::Table>()) {
+    table.expected(R"(a form in braces, such as { where = "z < 0" })");
+  }
+  Keys keys{form_keys};
+  keys.known.insert(keys.known.end(), {"value", "label", "except"});
+  check_keys(table, keys);
+  if (!table.find("array")) {
+    refuse_keys(table, {"value"}, "this key goes with array");
+  }
+  if (!table.find("image")) {
+    refuse_keys(table, {"label"}, "this key goes with image");
+  }
+  if (const auto except = table.find("except")) {
+    definition.except = read_names(*except, known);
+  }
+  if (const auto form = find_one_of(table, form_keys)) {
+    definition.form = read_form(table, *form, known, context);
+  } else if (definition.except.empty()) {
+    table.fail(fmt::format("expected one of {}", fmt::join(form_keys, ", ")));
+  }
+  return definition;
+}
+
+Names regions_named_by(const RegionDefinition& definition) {
+  Names names = definition.except;
+  if (const auto* any = std::get_if<region::Union>(&definition.form)) {
+    names.insert(names.end(), any->regions.begin(), any->regions.end());
+  } else if (const auto* every = std::get_if<region::Intersection>(&definition.form)) {
+    names.insert(names.end(), every->regions.begin(), every->regions.end());
+  } else if (const auto* rim = std::get_if<region::Rim>(&definition.form)) {
+    names.push_back(rim->removed);
+  }
+  return names;
+}
+
+/// `unchecked` has what each region names, until a search has come back from that region.
+void refuse_cycle(const Setting& table, std::map<std::string, Names>& unchecked, Names& path) {
+  const std::string name = path.back();
+  if (const auto first = std::ranges::find(path, name); first + 1 != path.end()) {
+    table.find(name)->fail(
+        fmt::format("it is defined by itself: {}", fmt::join(first, path.end(), " -> ")));
+  }
+  for (const std::string& next : unchecked[name]) {
+    path.push_back(next);
+    refuse_cycle(table, unchecked, path);
+    path.pop_back();
+  }
+  unchecked[name].clear();
+}
+
+}  // namespace
+
+Names read_removed_regions(const Setting& geometry, const Setting& regions) {
+  const std::optional<Setting> list = geometry.find("remove");
+  Names removed = list ? read_names(*list, names_in(regions)) : Names{};
+  for (const std::string& name : built_in) {
+    if (contains(removed, name)) {
+      list->fail(fmt::format("\"{}\" cannot be cut out: name a part of the faces", name));
+    }
+  }
+  return removed;
+}
+
+std::vector<RegionDefinition> read_regions(const Setting& table, const Context& context) {
+  const Names known = names_in(table);
+  std::vector<RegionDefinition> definitions;
+  std::map<std::string, Names> unchecked;
+  for (const Setting& entry : table.children()) {
+    definitions.push_back(read_definition(entry, known, context));
+    unchecked[entry.node().name] = regions_named_by(definitions.back());
+  }
+  for (const RegionDefinition& definition : definitions) {
+    Names path{definition.name};
+    refuse_cycle(table, unchecked, path);
+  }
+  return definitions;
+}
+
+std::string read_region_of(const Setting& table, const Context& context) {
+  Names known = built_in;
+  for (const RegionDefinition& definition : context.problem.regions) {
+    known.push_back(definition.name);
+  }
+  const Setting setting = table.required("region", R"(a name from [regions], "all" or "boundary")");
+  std::string name = read_name(setting, known);
+  if (contains(context.problem.removed_regions, name)) {
+    setting.fail(fmt::format(
+        "\"{0}\" is cut out by geometry.remove. For the edge that it leaves, define a region as "
+        "{{ rim = \"{0}\" }}",
+        name));
+  }
+  return name;
+}
+
+}  // namespace surfheat::config

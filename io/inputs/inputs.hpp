@@ -1,0 +1,17 @@
+#pragma once
+
+#include "io/config/config.hpp"
+#include "mesh/notices.hpp"
+#include "mesh/surface.hpp"
+
+namespace surfheat {
+
+/// Loads `config.inputs` into `config.problem`, and leaves none pending. Call it while the surface
+/// still has the vertices of its file: before it is refined or cut, or loses a part.
+///
+/// A `{ file }` becomes a point array of the surface, named after its key, so that it follows
+/// those changes. An image becomes a SampledField, which refers to neither argument. Both this and
+/// such a field throw SettingError.
+void load_inputs(Config& config, Surface& surface, Notices& notices);
+
+}  // namespace surfheat

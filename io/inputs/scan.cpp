@@ -1,0 +1,144 @@
+#include "io/inputs/scan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/image/image_file.hpp"
+#include "mesh/mask/contents.hpp"
+#include "mesh/mask/sampling.hpp"
+#include "sim/model/setting_error.hpp"
+
+namespace surfheat {
+namespace {
+
+std::string describe(const Vec3& point) {
+  return fmt::format("[{:g}, {:g}, {:g}]", point.x, point.y, point.z);
+}
+
+std::string compare_places(const Bounds& surface, const ImageGrid& grid) {
+  const Bounds image = bounds_of(grid);
+  return fmt::format(
+      "in the geometry's coordinates, the surface spans {} to {}, and the image {} to {}. Check "
+      "geometry.unit and geometry.space: between LPS and RAS, x and y change sign",
+      describe(surface.min), describe(surface.max), describe(image.min), describe(image.max));
+}
+
+/// What [geometry] says of its own image also goes for one that does not tell.
+void apply_spacing(Scan& scan, const GeometrySource& geometry, Notices& notices) {
+  Image& image = scan.image;
+  if (image.has_spacing && !(scan.is_geometry && geometry.spacing)) {
+    return;
+  }
+  if (!geometry.spacing) {
+    throw InputError(scan.file,
+                     "it does not tell its voxels' size, and there is no geometry.spacing to take");
+  }
+  if (!scan.is_geometry) {
+    notices.note("the image does not tell its voxels' size, so it takes geometry.spacing");
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    image.grid.axes[axis] = (*geometry.spacing)[axis] * normalized(image.grid.axes[axis]);
+  }
+}
+
+/// The surface's units in one of the image's.
+double scale_of(const Scan& scan, const Surface& surface, Notices& notices) {
+  // A geometry.spacing is in the geometry's unit, too.
+  if (scan.is_geometry || !scan.image.has_spacing) {
+    return 1;
+  }
+  if (!scan.image.unit || !surface.unit) {
+    notices.note("the image is taken to be in the geometry's unit");
+    return 1;
+  }
+  return metres_per(*scan.image.unit) / metres_per(*surface.unit);
+}
+
+std::vector<double> values_at(const Scan& scan, const std::vector<Vec3>& points,
+                              const std::string& key) {
+  const ImageGrid& grid = scan.image.grid;
+  if (const std::size_t outside = count_outside(grid, points); outside > 0) {
+    Bounds bounds;
+    for (const Vec3& point : points) {
+      bounds.include(point);
+    }
+    throw SettingError(key,
+                       fmt::format("{} of {} points lie outside {}: {}", outside, points.size(),
+                                   scan.file.string(), compare_places(bounds, grid)));
+  }
+  std::vector<double> values = sample_linear(grid, scan.image.layers.front(), points);
+  const auto is_missing = [](double value) { return std::isnan(value); };
+  if (const auto first = std::ranges::find_if(values, is_missing); first != values.end()) {
+    throw SettingError(
+        key, fmt::format("{} has only NaN around {} of {} points, such as {}", scan.file.string(),
+                         std::ranges::count_if(values, is_missing), points.size(),
+                         describe(points[first - values.begin()])));
+  }
+  return values;
+}
+
+Mask mask_of(const Scan& scan, const std::vector<LabelChoice>& labels, Notices& notices) {
+  const ValueSummary values = summarise_values(scan.image);
+  if (!values.whole) {
+    throw InputError(scan.file, fmt::format("its values, from {:g} to {:g}, are not labels",
+                                            values.min, values.max));
+  }
+  const bool takes_all = labels.empty() && values.max > 0;
+  try {
+    return select_voxels(scan.image, takes_all ? Selection{.threshold = 1} : Selection{labels},
+                         notices);
+  } catch (const InputError& error) {
+    throw InputError(scan.file, error.what());
+  }
+}
+
+}  // namespace
+
+Scan read_scan(const std::filesystem::path& file, const GeometrySource& geometry,
+               const Surface& surface, Notices& notices) {
+  if (!surface.space) {
+    throw SettingError(
+        "geometry.space",
+        fmt::format(R"(to meet the image {}, say whether the coordinates of {} are "lps" or "ras")",
+                    file.string(), geometry.file.string()));
+  }
+  std::error_code ignored;
+  Scan scan{file, read_image(file, notices),
+            std::filesystem::equivalent(file, geometry.file, ignored)};
+  apply_spacing(scan, geometry, notices);
+  ImageGrid& grid = scan.image.grid;
+  grid =
+      grid_in_frame(grid, scale_of(scan, surface, notices), *surface.space, surface.scanner_offset);
+  if (!reaches_grid(surface.mesh, grid)) {
+    throw InputError(file, "the surface lies wholly outside it: " +
+                               compare_places(bounds_of(surface.mesh), grid));
+  }
+  return scan;
+}
+
+SampledField value_field(std::shared_ptr<const Scan> scan, const std::string& key) {
+  if (scan->image.layers.size() != 1) {
+    throw SettingError(key, fmt::format("{} has {} layers of segments, and no single value a voxel",
+                                        scan->file.string(), scan->image.layers.size()));
+  }
+  return {[scan = std::move(scan), key](const std::vector<Vec3>& points) {
+    return values_at(*scan, points, key);
+  }};
+}
+
+SampledField label_field(const Scan& scan, const std::vector<LabelChoice>& labels,
+                         Notices& notices) {
+  auto mask = std::make_shared<const Mask>(mask_of(scan, labels, notices));
+  if (scan.is_geometry) {
+    notices.warn(
+        "the surface runs between this image's voxels, so the nearest one may lie on either side "
+        R"(of it. For a label of geometry.labels, write { array = "label", value = ... })");
+  }
+  return {[mask = std::move(mask)](const std::vector<Vec3>& points) {
+    return sample_nearest(*mask, points);
+  }};
+}
+
+}  // namespace surfheat

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "io/geometry/geometry_source.hpp"
+#include "mesh/mask/image.hpp"
+#include "mesh/surface.hpp"
+#include "sim/model/value.hpp"
+
+namespace surfheat {
+
+/// An image that is sampled on a surface.
+struct Scan {
+  std::filesystem::path file;
+  /// Its grid is in the surface's coordinates, whatever their unit, space and offset.
+  Image image;
+  /// The surface was made from this very image.
+  bool is_geometry = false;
+};
+
+/// Throws InputError unless the image can be placed beside the surface, and meets it.
+Scan read_scan(const std::filesystem::path& file, const GeometrySource& geometry,
+               const Surface& surface, Notices& notices);
+
+/// The scan's values, linear between voxels. Throws SettingError with `key`, and so does the field,
+/// for points where the scan has no value.
+SampledField value_field(std::shared_ptr<const Scan> scan, const std::string& key);
+
+/// 1 in the voxels that have one of the labels, and 0 elsewhere, also outside the scan. No labels
+/// mean all but 0. Throws InputError.
+SampledField label_field(const Scan& scan, const std::vector<LabelChoice>& labels,
+                         Notices& notices);
+
+}  // namespace surfheat

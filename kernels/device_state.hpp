@@ -1,0 +1,85 @@
+#pragma once
+
+#include <type_traits>
+#include <vector>
+
+#include "kernels/backend.hpp"
+#include "kernels/packed_operator.hpp"
+#include "kernels/parallel.hpp"
+
+namespace surfheat {
+
+template <class To, class From>
+std::vector<To> converted(const std::vector<From>& values) {
+  std::vector<To> result(values.size());
+  parallel_for(values.size(), [&](std::size_t i) { result[i] = static_cast<To>(values[i]); });
+  return result;
+}
+
+/// Copies `values` into a processor's array, in that array's precision.
+template <class From, class Array>
+void write_as(const std::vector<From>& values, Array& target) {
+  using To = std::remove_pointer_t<decltype(target.data())>;
+  if constexpr (std::is_same_v<To, From>) {
+    target.write(values);
+  } else {
+    target.write(converted<To>(values));
+  }
+}
+
+/// A new array on the processor.
+template <class Array, class From>
+Array stored_as(const std::vector<From>& values) {
+  Array result(values.size());
+  write_as(values, result);
+  return result;
+}
+
+/// What a back end keeps on its processor, and shares with its physics and its linear solver. An
+/// Executor supplies:
+///
+/// - `Array<T>`: zeroed memory on the processor, with `data()`, `write(values)` and `read(count)`;
+/// - `Buffer<T>`: the same, for what no stage reads, and so need not be a texture;
+/// - `for_each(count, functor)`, and `reduce(count, functor)` in a fixed order;
+/// - `run_stage(matrix, stage, fields)`, the one kernel that is written for each processor;
+/// - `kernel_name()` and `wait()`.
+template <class Executor, class Real>
+struct DeviceState {
+  template <class T>
+  using Array = typename Executor::template Array<T>;
+
+  struct Storage final : FieldStorage {
+    explicit Storage(Index size) : values(size) {}
+    Array<Real> values;
+  };
+
+  explicit DeviceState(const PackedOperator& packed)
+      : rows(packed.rows()),
+        matrix{packed.padded_rows(),
+               stored_as<Array<Index>>(packed.slice_starts),
+               stored_as<Array<Index>>(packed.neighbours),
+               stored_as<Array<Real>>(packed.conductances),
+               stored_as<Array<Real>>(inverse_capacity(packed)),
+               Array<Real>(packed.padded_rows())},
+        area(stored_as<Array<double>>(packed.area)),
+        capacity(stored_as<Array<double>>(packed.capacity)) {}
+
+  static Array<Real>& array(const Field& field) { return static_cast<Storage&>(*field).values; }
+
+  static std::vector<double> inverse_capacity(const PackedOperator& packed) {
+    std::vector<double> inverse(packed.padded_rows());
+    parallel_for(packed.rows(), [&](Index row) { inverse[row] = 1 / packed.capacity[row]; });
+    for (const Index row : packed.fixed_rows) {
+      inverse[row] = 0;
+    }
+    return inverse;
+  }
+
+  Executor executor;
+  Index rows;
+  StageMatrix<Array<Index>, Array<Real>> matrix;
+  Array<double> area;
+  Array<double> capacity;
+};
+
+}  // namespace surfheat

@@ -1,0 +1,136 @@
+#pragma once
+
+#include "kernels/host_device.hpp"
+#include "kernels/packed_operator.hpp"
+
+/// The steps of a V-cycle, row by row. None reads from another row an array that it writes.
+namespace surfheat::multigrid {
+
+/// A matrix in sliced ELL form, in a processor's memory.
+template <class Value>
+struct SlicedView {
+  const Index* slice_starts;
+  const Index* columns;
+  const Value* values;
+
+  /// The row's entries are at every `slice_rows`th place from `first` up to `last`.
+  SURFHEAT_HOST_DEVICE Index first(Index row) const {
+    return slice_starts[row / slice_rows] * slice_rows + row % slice_rows;
+  }
+  SURFHEAT_HOST_DEVICE Index last(Index row) const {
+    return slice_starts[row / slice_rows + 1] * slice_rows;
+  }
+
+  SURFHEAT_HOST_DEVICE double times(const double* x, Index row) const {
+    double sum = 0;
+    for (Index place = first(row), end = last(row); place < end; place += slice_rows) {
+      sum += values[place] * x[columns[place]];
+    }
+    return sum;
+  }
+};
+
+/// One level's equations, (K + diagonal) x = rhs, and its vectors.
+struct LevelView {
+  double* diagonal;
+  /// Twice the sum of the row's positive conductances to free rows.
+  double* coupling;
+  /// The inverse of a diagonal matrix that bounds K + diagonal. Zero on fixed rows, which keeps
+  /// their values at zero.
+  double* inverse_bound;
+  double* rhs;
+  double* work;
+  double* solution;
+
+  /// How far a row follows the coarser level: fully where conduction rules it, and not at all where
+  /// its diagonal does. One row with a strong loss would otherwise pin its whole aggregate.
+  SURFHEAT_HOST_DEVICE double freedom(Index row) const {
+    return coupling[row] * inverse_bound[row];
+  }
+
+  /// `sink` is all that ties the row to zero. What the coarser level sees of it is left in `work`.
+  SURFHEAT_HOST_DEVICE void set_sink(Index row, double sink) const {
+    inverse_bound[row] = 1 / (sink + coupling[row]);
+    work[row] = freedom(row) * sink;
+  }
+
+  /// Also takes the first sweep, which needs no neighbours because it starts from zero.
+  SURFHEAT_HOST_DEVICE void set_rhs(Index row, double value, double weight) const {
+    rhs[row] = value;
+    work[row] = weight * inverse_bound[row] * value;
+  }
+};
+
+/// A row of (K + diagonal) x. In differences, so that a diagonal far below K is not rounded away.
+template <class Value>
+SURFHEAT_HOST_DEVICE double outflow(const SlicedView<Value>& conductances, const double* diagonal,
+                                    const double* x, Index row) {
+  const double own = x[row];
+  double sum = 0;
+  for (Index place = conductances.first(row), end = conductances.last(row); place < end;
+       place += slice_rows) {
+    sum += conductances.values[place] * (own - x[conductances.columns[place]]);
+  }
+  return sum + diagonal[row] * own;
+}
+
+template <class Value>
+struct Sweep {
+  SlicedView<Value> conductances;
+  LevelView level;
+  double weight;
+  const double* from;
+  double* to;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
+    const double residual = level.rhs[row] - outflow(conductances, level.diagonal, from, row);
+    to[row] = from[row] + weight * level.inverse_bound[row] * residual;
+  }
+};
+
+template <class Value>
+struct Residual {
+  SlicedView<Value> conductances;
+  LevelView level;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
+    level.work[row] = level.freedom(row) *
+                      (level.rhs[row] - outflow(conductances, level.diagonal, level.solution, row));
+  }
+};
+
+struct RestrictResidual {
+  SlicedView<double> restrictor;
+  const double* residual;
+  LevelView coarse;
+  double weight;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
+    coarse.set_rhs(row, restrictor.times(residual, row), weight);
+  }
+};
+
+/// Lumps P' D P onto its diagonal.
+struct RestrictDiagonal {
+  SlicedView<double> restrictor;
+  const double* sinks;
+  LevelView coarse;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
+    const double sink = restrictor.times(sinks, row);
+    coarse.diagonal[row] = sink;
+    coarse.set_sink(row, sink);
+  }
+};
+
+struct Prolong {
+  SlicedView<double> prolongator;
+  const double* correction;
+  LevelView fine;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
+    fine.solution[row] += fine.freedom(row) * prolongator.times(correction, row);
+  }
+};
+
+}  // namespace surfheat::multigrid

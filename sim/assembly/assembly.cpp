@@ -1,0 +1,161 @@
+#include "sim/assembly/assembly.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "kernels/parallel.hpp"
+#include "sim/assembly/conditions.hpp"
+#include "sim/assembly/conduction.hpp"
+#include "sim/assembly/initial.hpp"
+#include "sim/ranges.hpp"
+#include "sim/spectrum.hpp"
+
+namespace surfheat {
+namespace {
+
+void lump(const IntrinsicTriangulation& cells, const Domain& domain, Assembly& assembly) {
+  std::vector<double> thirds(cells.triangles.size());
+  parallel_for(thirds.size(),
+               [&](std::size_t i) { thirds[i] = intrinsic_area(cells.triangles[i]) / 3; });
+  const double metres = domain.metres();
+  assembly.area.assign(domain.mesh().points.size(), 0);
+  assembly.capacity.assign(assembly.area.size(), 0);
+  for (std::size_t i = 0; i < thirds.size(); ++i) {
+    const double capacity =
+        thirds[i] * metres * metres * assembly.materials.capacity(cells.source_triangle[i]);
+    for (const Index vertex : cells.triangles[i].vertices) {
+      assembly.area[vertex] += thirds[i];
+      assembly.capacity[vertex] += capacity;
+    }
+  }
+}
+
+/// Where the rules may keep an edge from being flipped.
+std::vector<bool> held_vertices(const TriangleMesh& mesh, const FlipBorders& borders,
+                                const FlipRules& rules) {
+  std::vector<bool> is_held = rules.lengths.empty() ? borders.vertices_on(mesh)
+                                                    : std::vector<bool>(mesh.points.size(), true);
+  for (std::size_t vertex = 0; vertex < rules.uninsulated.size(); ++vertex) {
+    is_held[vertex] = is_held[vertex] || rules.uninsulated[vertex];
+  }
+  return is_held;
+}
+
+bool has_feedback(const PackedCondition& condition) {
+  return condition.law == Law::radiation || condition.value.uses_temperature;
+}
+
+void mark_rows(const PackedPhysics& physics, PackedOperator& packed, Assembly& assembly) {
+  assembly.is_fixed.resize(assembly.area.size());
+  assembly.has_feedback.resize(assembly.area.size());
+  for (const PackedCondition& condition : physics.conditions) {
+    for (const Index row : condition.rows) {
+      const Index vertex = assembly.order.vertex_of_row[row];
+      if (condition.law == Law::fixed) {
+        packed.fixed_rows.push_back(row);
+        assembly.is_fixed[vertex] = true;
+      } else if (condition.value.uses_temperature) {
+        assembly.has_feedback[vertex] = true;
+      }
+    }
+  }
+}
+
+/// Calls `visit(value)` for each value of the conditions, and each conductivity that is one value.
+template <class Visit>
+void for_each_running_value(const Problem& problem, const Visit& visit) {
+  for (const Condition& condition : problem.conditions) {
+    visit(condition.value);
+    visit(condition.ambient);
+  }
+  for (const MaterialProperties& layer : problem.material.layers) {
+    if (const Value* value = layer.conduction ? std::get_if<Value>(&*layer.conduction) : nullptr) {
+      visit(*value);
+    }
+  }
+}
+
+EquationFacts describe(const Problem& problem, const PackedPhysics& physics,
+                       const Assembly& assembly, Precision precision) {
+  const std::vector<double>& capacity = assembly.capacity;
+  EquationFacts facts{
+      .rows = count_of(capacity),
+      .least_capacity = std::ranges::min(capacity),
+      .total_capacity = parallel_sum(capacity.size(), [&](std::size_t i) { return capacity[i]; }),
+      .is_linear = std::ranges::none_of(physics.conditions, has_feedback),
+      .is_plain_diffusion = physics.conditions.empty() && physics.conductivities.empty(),
+      .rounding = precision == Precision::float32 ? std::numeric_limits<float>::epsilon()
+                                                  : std::numeric_limits<double>::epsilon()};
+  for_each_running_value(problem, [&](const Value& value) {
+    const auto* table = std::get_if<Table>(&value.source);
+    const bool changes_in_steps = table != nullptr && table->interpolation == Interpolation::step;
+    facts.is_linear = facts.is_linear && !value.uses(Variable::temperature);
+    facts.is_constant_between_corners =
+        facts.is_constant_between_corners && (changes_in_steps || !value.uses(Variable::time));
+  });
+  for (const VaryingConductivity& law : assembly.materials.varying) {
+    facts.has_timed_conduction = facts.has_timed_conduction || law.value.uses(Variable::time);
+  }
+  return facts;
+}
+
+void start_field(const std::vector<double>& temperatures, Assembly& assembly) {
+  HeatEquation& equation = *assembly.equation;
+  std::vector<double> stored = assembly.order.to_rows(temperatures);
+  parallel_for(stored.size(),
+               [&](std::size_t row) { stored[row] = equation.scale().stored(stored[row]); });
+  assembly.field = equation.backend().make_field();
+  equation.backend().upload(stored, assembly.field);
+  equation.enter(0, assembly.field);
+}
+
+}  // namespace
+
+Assembly assemble(const Domain& domain, const Problem& problem, const SolverSettings& settings,
+                  const Device& device, Notices& notices, PhaseClock& clock) {
+  clock.enter("assemble");
+  const TriangleMesh& mesh = domain.mesh();
+  Assembly assembly{.materials = assign_materials(domain, problem.material)};
+  const TriangleMaterials& materials = assembly.materials;
+  const PlacedConditions conditions(domain, problem);
+
+  const std::vector<std::array<double, 3>> lengths = isotropic_lengths(mesh, materials);
+  FlipBorders borders(domain, problem.material, materials);
+  FlipRules rules{.lengths = lengths, .is_border = std::cref(borders)};
+  conditions.protect_edges(rules);
+  IntrinsicTriangulation cells = intrinsic_delaunay(mesh, rules);
+  const Buckets<Neighbour> conductances = assemble_conductances(
+      cells, materials, held_vertices(mesh, borders, rules), conditions.fixed_by(), notices);
+  // Conduction may flip across the outline of a load, and so keeps its weights positive there.
+  // Capacities and loads may not, so where there is such an outline they get cells of their own.
+  std::optional<IntrinsicTriangulation> load_cells;
+  if (conditions.outline_loads(borders)) {
+    load_cells = intrinsic_delaunay(mesh, rules);
+  }
+  lump(load_cells ? *load_cells : cells, domain, assembly);
+
+  clock.enter("pack");
+  assembly.order = group_by_valence(octree_order(mesh), conductances);
+  PackedOperator packed = pack(conductances, assembly.capacity, assembly.area, assembly.order);
+  Schedule schedule(problem.time.frame_times.back());
+  PackedPhysics physics{
+      .kelvin_offset =
+          problem.temperature_unit == TemperatureUnit::celsius ? ranges::celsius_zero : 0,
+      .conditions =
+          conditions.pack(load_cells ? *load_cells : cells, materials, assembly.order, schedule)};
+  pack_varying_conductivities(domain, cells, materials, packed, assembly.order, schedule, physics);
+  cells = {};
+  load_cells.reset();
+  mark_rows(physics, packed, assembly);
+
+  const std::vector<double> temperatures = initial_temperatures(domain, problem, physics, schedule);
+  physics.scale = choose_scale(temperatures, assembly.capacity, physics, schedule);
+  EquationFacts facts = describe(problem, physics, assembly, settings.precision);
+  facts.conduction_bound = fastest_rate_bound(conductances, assembly.capacity);
+  assembly.equation = std::make_unique<HeatEquation>(
+      device.load(packed, settings.precision, settings.kernel), physics, schedule, facts);
+  start_field(temperatures, assembly);
+  return assembly;
+}
+
+}  // namespace surfheat

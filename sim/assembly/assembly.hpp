@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "kernels/device.hpp"
+#include "mesh/packing.hpp"
+#include "sim/assembly/materials.hpp"
+#include "sim/heat_equation.hpp"
+#include "sim/model/solver_settings.hpp"
+#include "sim/phase_clock.hpp"
+
+namespace surfheat {
+
+/// A problem made discrete, and loaded on a device. Lists are by unknown.
+struct Assembly {
+  TriangleMaterials materials;
+  /// In the geometry's unit, squared.
+  std::vector<double> area;
+  /// J/K, or m^2 with diffusivity alone.
+  std::vector<double> capacity;
+  std::vector<bool> is_fixed;
+  /// Under a load whose value is a formula or table of T.
+  std::vector<bool> has_feedback;
+  RowOrder order;
+  std::unique_ptr<HeatEquation> equation;
+  /// At the start, or for a steady state a first guess. The equation has entered time 0.
+  Field field;
+};
+
+/// Throws SettingError for whatever does not fit the geometry.
+Assembly assemble(const Domain& domain, const Problem& problem, const SolverSettings& settings,
+                  const Device& device, Notices& notices, PhaseClock& clock);
+
+}  // namespace surfheat

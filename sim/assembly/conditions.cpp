@@ -1,0 +1,179 @@
+#include "sim/assembly/conditions.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/assembly/values.hpp"
+#include "sim/model/setting_error.hpp"
+#include "sim/ranges.hpp"
+
+namespace surfheat {
+namespace {
+
+/// W/(m^2 K^4)
+constexpr double stefan_boltzmann = 5.670374419e-8;
+
+Law law_of(ConditionType type) {
+  switch (type) {
+    case ConditionType::fixed:
+      return Law::fixed;
+    case ConditionType::convection:
+      return Law::convection;
+    case ConditionType::radiation:
+      return Law::radiation;
+    default:
+      return Law::source;
+  }
+}
+
+ValueRange range_of(Law law, const Problem& problem) {
+  switch (law) {
+    case Law::fixed:
+      return temperature_range(problem);
+    case Law::convection:
+      return ranges::not_negative;
+    case Law::radiation:
+      return ranges::share;
+    default:
+      return ranges::finite;
+  }
+}
+
+}  // namespace
+
+ValueRange temperature_range(const Problem& problem) {
+  if (!problem.temperature_unit) {
+    return ranges::finite;
+  }
+  return problem.temperature_unit == TemperatureUnit::kelvin ? ranges::kelvin : ranges::celsius;
+}
+
+PlacedConditions::PlacedConditions(const Domain& domain, const Problem& problem)
+    : domain_(domain), problem_(problem), fixed_by_(domain.mesh().points.size(), no_index) {
+  for (const Condition& condition : problem.conditions) {
+    const Index index = count_of(regions_);
+    const std::string key = fmt::format("conditions.{}", index);
+    const Region& region =
+        *regions_.emplace_back(&domain.region(condition.region, key + ".region"));
+    if (condition.type == ConditionType::fixed) {
+      if (region.vertices.empty()) {
+        throw SettingError(
+            key + ".region",
+            fmt::format("a fixed temperature takes vertices, but region \"{}\" holds "
+                        "none. Widen it, or refine the mesh with geometry.max_edge",
+                        condition.region));
+      }
+      for (const Index vertex : region.vertices) {
+        fixed_by_[vertex] = index;
+      }
+    } else if (region.triangles.empty()) {
+      if (region.edges.empty() || condition.type == ConditionType::rate) {
+        domain.refuse_without_triangles(condition.region, key + ".region");
+      }
+      if (condition.sides != 1) {
+        throw SettingError(key + ".sides", "an edge has one side; `sides` is for faces");
+      }
+    }
+  }
+}
+
+void PlacedConditions::protect_edges(FlipRules& rules) const {
+  if (regions_.empty()) {
+    return;
+  }
+  rules.fixed.resize(fixed_by_.size());
+  for (std::size_t vertex = 0; vertex < fixed_by_.size(); ++vertex) {
+    rules.fixed[vertex] = fixed_by_[vertex] != no_index;
+  }
+  rules.uninsulated = rules.fixed;
+  for (const Region* region : regions_) {
+    for (const RegionEdge& edge : region->edges) {
+      rules.uninsulated[edge.vertices[0]] = rules.uninsulated[edge.vertices[1]] = true;
+    }
+  }
+}
+
+bool PlacedConditions::outline_loads(FlipBorders& borders) const {
+  bool has_outline = false;
+  for (std::size_t i = 0; i < regions_.size(); ++i) {
+    const std::size_t count = regions_[i]->triangles.size();
+    if (problem_.conditions[i].type != ConditionType::fixed && count > 0 &&
+        count < domain_.mesh().triangles.size()) {
+      borders.add_outline(regions_[i]->triangles);
+      has_outline = true;
+    }
+  }
+  return has_outline;
+}
+
+std::vector<double> PlacedConditions::load_weights(std::size_t index,
+                                                   const IntrinsicTriangulation& cells,
+                                                   const TriangleMaterials& materials) const {
+  const Condition& condition = problem_.conditions[index];
+  const Region& region = *regions_[index];
+  const bool is_rate = condition.type == ConditionType::rate;
+  const double metres = domain_.metres();
+  std::vector<double> weights(fixed_by_.size());
+
+  std::vector<bool> is_loaded(domain_.mesh().triangles.size());
+  for (const Index triangle : region.triangles) {
+    is_loaded[triangle] = true;
+  }
+  for (std::size_t i = 0; i < cells.triangles.size(); ++i) {
+    if (const Index source = cells.source_triangle[i]; is_loaded[source]) {
+      const double third = intrinsic_area(cells.triangles[i]) / 3 * metres * metres;
+      for (const Index vertex : cells.triangles[i].vertices) {
+        weights[vertex] += third * (is_rate ? materials.capacity(source) : condition.sides);
+      }
+    }
+  }
+  if (!is_rate) {
+    for (const auto& [ends, triangle] : region.edges) {
+      const double length = norm(domain_.mesh().points[ends[0]] - domain_.mesh().points[ends[1]]);
+      for (const Index vertex : ends) {
+        weights[vertex] += length / 2 * metres * materials.thickness[triangle];
+      }
+    }
+  }
+  return weights;
+}
+
+std::vector<PackedCondition> PlacedConditions::pack(const IntrinsicTriangulation& cells,
+                                                    const TriangleMaterials& materials,
+                                                    const RowOrder& order,
+                                                    Schedule& schedule) const {
+  std::vector<PackedCondition> all;
+  for (const Condition& condition : problem_.conditions) {
+    const Index index = count_of(all);
+    PackedCondition& packed = all.emplace_back(PackedCondition{law_of(condition.type)});
+    const bool is_fixed = packed.law == Law::fixed;
+    const std::vector<double> weights =
+        is_fixed ? std::vector<double>() : load_weights(index, cells, materials);
+    const double factor = condition.type == ConditionType::power
+                              ? 1 / std::reduce(weights.begin(), weights.end())
+                              : (packed.law == Law::radiation ? stefan_boltzmann : 1);
+    std::vector<Index> vertices;
+    for (const Index vertex : order.vertex_of_row) {
+      if (is_fixed ? fixed_by_[vertex] == index : weights[vertex] > 0) {
+        vertices.push_back(vertex);
+        packed.rows.push_back(order.row_of_vertex[vertex]);
+        if (!is_fixed) {
+          packed.weights.push_back(factor * weights[vertex]);
+        }
+      }
+    }
+
+    const auto sampler = ValueSampler::at_vertices(domain_, vertices, regions_[index]->triangles);
+    packed.value =
+        sampler.pack(condition.value, range_of(packed.law, problem_), packed.sites, schedule);
+    if (packed.law == Law::convection || packed.law == Law::radiation) {
+      packed.ambient =
+          sampler.pack(condition.ambient, temperature_range(problem_), packed.sites, schedule);
+    }
+  }
+  return all;
+}
+
+}  // namespace surfheat

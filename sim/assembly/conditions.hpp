@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/physics/packed_physics.hpp"
+#include "mesh/packing.hpp"
+#include "mesh/repair/intrinsic_delaunay.hpp"
+#include "sim/assembly/flip_borders.hpp"
+#include "sim/schedule.hpp"
+
+namespace surfheat {
+
+/// The range of a temperature that the user gives.
+ValueRange temperature_range(const Problem& problem);
+
+/// A problem's conditions, placed on a domain.
+class PlacedConditions {
+ public:
+  /// Throws SettingError for a region that has nothing for its condition to act on.
+  PlacedConditions(const Domain& domain, const Problem& problem);
+
+  /// For each unknown, the last condition that fixes it, or `no_index`.
+  const std::vector<Index>& fixed_by() const { return fixed_by_; }
+
+  /// Keeps the edges that heat crosses by a condition from being flipped away.
+  void protect_edges(FlipRules& rules) const;
+  /// Adds the outline of each load. Returns whether any has one.
+  bool outline_loads(FlipBorders& borders) const;
+
+  /// `cells` is a triangulation that flips across no such outline, and that gave the capacities: so
+  /// an even load warms every vertex alike, and has exactly its region's area.
+  std::vector<PackedCondition> pack(const IntrinsicTriangulation& cells,
+                                    const TriangleMaterials& materials, const RowOrder& order,
+                                    Schedule& schedule) const;
+
+ private:
+  /// At each unknown, the area in m^2 that a load acts on, or for a rate the capacity.
+  std::vector<double> load_weights(std::size_t index, const IntrinsicTriangulation& cells,
+                                   const TriangleMaterials& materials) const;
+
+  const Domain& domain_;
+  const Problem& problem_;
+  std::vector<const Region*> regions_;
+  std::vector<Index> fixed_by_;
+};
+
+}  // namespace surfheat

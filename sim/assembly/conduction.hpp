@@ -1,0 +1,25 @@
+#pragma once
+
+#include "kernels/physics/packed_physics.hpp"
+#include "mesh/packing.hpp"
+#include "mesh/repair/intrinsic_delaunay.hpp"
+#include "sim/assembly/materials.hpp"
+#include "sim/schedule.hpp"
+
+namespace surfheat {
+
+/// The conductance of each edge of `cells`, in W/K. Where a conductivity varies it is taken as 1.
+/// Only an edge between two `is_held` vertices may be one that no flip could mend; at any other,
+/// what is below zero is rounding, or a gentle change of material, and becomes zero. Warns if any
+/// stays negative, but for those between two fixed vertices, which carry nothing.
+Buckets<Neighbour> assemble_conductances(const IntrinsicTriangulation& cells,
+                                         const TriangleMaterials& materials,
+                                         const std::vector<bool>& is_held,
+                                         const std::vector<Index>& fixed_by, Notices& notices);
+
+/// Adds to `physics` what the kernels need to keep the varying conductances of `packed` up to date.
+void pack_varying_conductivities(const Domain& domain, const IntrinsicTriangulation& cells,
+                                 const TriangleMaterials& materials, const PackedOperator& packed,
+                                 const RowOrder& order, Schedule& schedule, PackedPhysics& physics);
+
+}  // namespace surfheat

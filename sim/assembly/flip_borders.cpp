@@ -1,0 +1,90 @@
+#include "sim/assembly/flip_borders.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "sim/assembly/values.hpp"
+#include "sim/ranges.hpp"
+
+namespace surfheat {
+
+FlipBorders::FlipBorders(const Domain& domain, const Material& material,
+                         const TriangleMaterials& materials)
+    : triangle_count_(domain.mesh().triangles.size()) {
+  for (const TriangleValues* property : {&materials.conductivity, &materials.density,
+                                         &materials.specific_heat, &materials.thickness}) {
+    if (!property->is_uniform()) {
+      add_property(property->values());
+    }
+  }
+  for (const VaryingConductivity& law : materials.varying) {
+    add_formula(domain, law);
+  }
+  for (std::size_t layer = 1; layer < material.layers.size(); ++layer) {
+    add_outline(domain.find_region(material.layers[layer].region)->triangles);
+  }
+}
+
+void FlipBorders::add_outline(const std::vector<Index>& triangles) {
+  std::vector<bool>& is_inside = outlines_.emplace_back(triangle_count_);
+  for (const Index triangle : triangles) {
+    is_inside[triangle] = true;
+  }
+}
+
+// A few distinct values are materials. Many are a field, and barring every flip in it would leave
+// far worse errors, from negative conductances, than a flip across a gentle change does.
+void FlipBorders::add_property(std::vector<double> values) {
+  constexpr std::size_t most_materials = 16;
+  std::set<double> distinct;
+  for (std::size_t i = 0; i < values.size() && distinct.size() <= most_materials; ++i) {
+    distinct.insert(values[i]);
+  }
+  properties_.push_back({std::move(values), distinct.size() <= most_materials ? 1 + 1e-12 : 1.5});
+}
+
+// A formula of T may hold a border in space too. It is sought at a temperature that suits a
+// concentration, and at one that suits kelvin.
+void FlipBorders::add_formula(const Domain& domain, const VaryingConductivity& law) {
+  if (is_uniform_in_space(law.value)) {
+    return;
+  }
+  for (const double temperature : {0.5, 300.0}) {
+    const std::vector<double> found =
+        ValueSampler::at_triangles(domain, law.triangles)
+            .from_expression(std::get<Expression>(law.value.source), 0, temperature);
+    std::vector<double> values(triangle_count_, 1);
+    for (std::size_t i = 0; i < found.size(); ++i) {
+      values[law.triangles[i]] = ranges::positive.holds(found[i]) ? found[i] : 1;
+    }
+    add_property(std::move(values));
+  }
+}
+
+bool FlipBorders::operator()(Index a, Index b) const {
+  const auto jumps = [&](const Property& property) {
+    const auto [lower, higher] = std::minmax(property.values[a], property.values[b]);
+    return higher > property.smooth_ratio * lower;
+  };
+  const auto parts = [&](const std::vector<bool>& is_inside) {
+    return is_inside[a] != is_inside[b];
+  };
+  return std::ranges::any_of(properties_, jumps) || std::ranges::any_of(outlines_, parts);
+}
+
+std::vector<bool> FlipBorders::vertices_on(const TriangleMesh& mesh) const {
+  std::vector<bool> is_on(mesh.points.size());
+  if (properties_.empty() && outlines_.empty()) {
+    return is_on;
+  }
+  std::vector<Index> first(mesh.points.size(), no_index);
+  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
+    for (const Index vertex : mesh.triangles[triangle]) {
+      first[vertex] = first[vertex] == no_index ? triangle : first[vertex];
+      is_on[vertex] = is_on[vertex] || (*this)(first[vertex], triangle);
+    }
+  }
+  return is_on;
+}
+
+}  // namespace surfheat

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/assembly/materials.hpp"
+
+namespace surfheat {
+
+/// The edges that no flip may cross: where the material jumps, and along any outline added.
+class FlipBorders {
+ public:
+  FlipBorders(const Domain& domain, const Material& material, const TriangleMaterials& materials);
+
+  void add_outline(const std::vector<Index>& triangles);
+
+  /// Whether the edge between two neighbouring triangles is one.
+  bool operator()(Index a, Index b) const;
+
+  /// For each vertex, whether a border passes through it.
+  std::vector<bool> vertices_on(const TriangleMesh& mesh) const;
+
+ private:
+  /// A positive number for each triangle, and the ratio between neighbours that is no jump yet.
+  struct Property {
+    std::vector<double> values;
+    double smooth_ratio;
+  };
+
+  void add_property(std::vector<double> values);
+  void add_formula(const Domain& domain, const VaryingConductivity& law);
+
+  std::size_t triangle_count_;
+  std::vector<Property> properties_;
+  std::vector<std::vector<bool>> outlines_;
+};
+
+}  // namespace surfheat

@@ -1,0 +1,94 @@
+#include "sim/assembly/initial.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/parallel.hpp"
+#include "sim/assembly/conditions.hpp"
+#include "sim/assembly/values.hpp"
+#include "sim/extremes.hpp"
+#include "sim/model/setting_error.hpp"
+
+namespace surfheat {
+namespace {
+
+/// The fixed and ambient temperatures at the start, as far as they are known without a kernel.
+Extremes prescribed_temperatures(const PackedPhysics& physics, Schedule& schedule) {
+  schedule.enter(0);
+  const Moment start = schedule.at(0);
+  Extremes extremes;
+  for (const PackedCondition& condition : physics.conditions) {
+    const PackedValue& value = condition.law == Law::fixed ? condition.value : condition.ambient;
+    if (value.form == PackedValue::Form::uniform) {
+      extremes.include(start.uniforms[value.slot]);
+    } else if (value.form == PackedValue::Form::listed) {
+      for (const double number : value.numbers) {
+        extremes.include(number);
+      }
+    }
+  }
+  return extremes;
+}
+
+double steady_guess(const PackedPhysics& physics, Schedule& schedule) {
+  const auto [lowest, highest] = prescribed_temperatures(physics, schedule);
+  return lowest <= highest ? lowest + (highest - lowest) / 2 : 0;
+}
+
+}  // namespace
+
+std::vector<double> initial_temperatures(const Domain& domain, const Problem& problem,
+                                         const PackedPhysics& physics, Schedule schedule) {
+  std::vector<double> temperatures(domain.mesh().points.size(), steady_guess(physics, schedule));
+  // From the last, which wins, so that each value need make sense only where it is used.
+  std::vector<bool> is_set(temperatures.size());
+  for (std::size_t layer = problem.initial.size(); layer-- > 0;) {
+    const auto& [temperature, name] = problem.initial[layer];
+    const std::string key =
+        layer > 0 ? fmt::format("initial.regions.{}.region", layer - 1) : "initial";
+    const Region& region = domain.region(name, key);
+    if (region.vertices.empty()) {
+      throw SettingError(key, fmt::format("region \"{}\" holds no vertex. Widen it, or refine the "
+                                          "mesh with geometry.max_edge",
+                                          name));
+    }
+    std::vector<Index> vertices;
+    std::ranges::copy_if(region.vertices, std::back_inserter(vertices),
+                         [&](Index vertex) { return !is_set[vertex]; });
+    const std::vector<double> values = ValueSampler::at_vertices(domain, vertices, region.triangles)
+                                           .evaluate(temperature, temperature_range(problem));
+    for (std::size_t i = 0; i < vertices.size(); ++i) {
+      temperatures[vertices[i]] = values[i];
+      is_set[vertices[i]] = true;
+    }
+  }
+  // Near absolute zero radiation has no slope for Newton's method to follow.
+  if (problem.time.steady &&
+      std::ranges::count(physics.conditions, Law::radiation, &PackedCondition::law) > 0) {
+    constexpr double coldest_guess = 100;
+    for (double& temperature : temperatures) {
+      temperature = std::max(temperature, coldest_guess - physics.kelvin_offset);
+    }
+  }
+  return temperatures;
+}
+
+StoredScale choose_scale(const std::vector<double>& temperatures,
+                         const std::vector<double>& capacity, const PackedPhysics& physics,
+                         Schedule schedule) {
+  const auto [lowest, highest] = std::ranges::minmax(temperatures);
+  const double heat =
+      parallel_sum(capacity.size(), [&](std::size_t i) { return capacity[i] * temperatures[i]; });
+  const double total = parallel_sum(capacity.size(), [&](std::size_t i) { return capacity[i]; });
+  Extremes all = prescribed_temperatures(physics, schedule);
+  all.include(lowest);
+  all.include(highest);
+  if (!std::isfinite(heat) || !std::isfinite(all.highest - all.lowest)) {
+    throw SettingError("initial.temperature", "the values are too large to compute with");
+  }
+  return StoredScale::around(std::clamp(heat / total, lowest, highest), all.highest - all.lowest);
+}
+
+}  // namespace surfheat

@@ -1,0 +1,240 @@
+#include "sim/assembly/values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/parallel.hpp"
+#include "mesh/measures.hpp"
+#include "mesh/repair/shells.hpp"
+#include "mesh/words.hpp"
+#include "sim/model/setting_error.hpp"
+
+namespace surfheat {
+namespace {
+
+bool uses_position(const Expression& formula) {
+  return formula.uses(Variable::x) || formula.uses(Variable::y) || formula.uses(Variable::z);
+}
+
+bool uses_normal(const Expression& formula) {
+  return formula.uses(Variable::nx) || formula.uses(Variable::ny) || formula.uses(Variable::nz);
+}
+
+std::string no_such_array(const Surface& surface, const std::string& name) {
+  std::vector<std::string> names;
+  for (const auto* arrays : {&surface.point_arrays, &surface.cell_arrays}) {
+    for (const DataArray& array : *arrays) {
+      names.push_back(array.name);
+    }
+  }
+  const std::optional<std::string> nearest = nearest_word(name, names);
+  return fmt::format("the geometry has no array \"{}\"; it has {}{}", name,
+                     names.empty() ? "none" : fmt::format("\"{}\"", fmt::join(names, "\", \"")),
+                     nearest ? fmt::format(". Did you mean \"{}\"?", *nearest) : "");
+}
+
+}  // namespace
+
+bool is_uniform_in_space(const Value& value) {
+  const auto* formula = std::get_if<Expression>(&value.source);
+  return formula != nullptr ? !uses_position(*formula) && !uses_normal(*formula)
+                            : std::holds_alternative<Table>(value.source);
+}
+
+ValueSampler ValueSampler::at_vertices(const Domain& domain, std::span<const Index> vertices,
+                                       std::span<const Index> triangles) {
+  return {domain, false, vertices, triangles};
+}
+
+ValueSampler ValueSampler::at_triangles(const Domain& domain, std::span<const Index> triangles) {
+  return {domain, true, triangles, {}};
+}
+
+std::vector<double> ValueSampler::evaluate(const Value& value, const ValueRange& range) const {
+  std::vector<double> values;
+  if (const auto* expression = std::get_if<Expression>(&value.source)) {
+    values = from_expression(*expression, 0);
+  } else if (const auto* array = std::get_if<ArrayName>(&value.source)) {
+    values = from_array(array->name, value.key, 1, 0);
+  } else if (const auto* field = std::get_if<SampledField>(&value.source)) {
+    values = field->sample(positions());
+  } else {
+    const std::vector<double>& listed = std::get<VertexValues>(value.source).values;
+    if (listed.size() != domain_.surface().mesh.points.size()) {
+      throw SettingError(value.key,
+                         fmt::format("there are {} values, but the geometry has {} vertices",
+                                     listed.size(), domain_.surface().mesh.points.size()));
+    }
+    values = from_unknowns(domain_.mean_at_unknowns(listed));
+  }
+  parallel_for(values.size(), [&](std::size_t i) { values[i] *= value.scale; });
+
+  const auto is_bad = [&](double number) { return !range.holds(number); };
+  if (const auto bad = std::ranges::find_if(values, is_bad); bad != values.end()) {
+    throw SettingError(
+        value.key,
+        fmt::format("expected {} everywhere, but it is {} at {}; it fails at {} of {} {}",
+                    range.description, std::isnan(*bad) ? "NaN" : fmt::format("{:g}", *bad),
+                    point_text(position(bad - values.begin())),
+                    std::ranges::count_if(values, is_bad), values.size(),
+                    of_triangles_ ? "triangles" : "vertices"));
+  }
+  return values;
+}
+
+std::vector<Vec3> ValueSampler::vectors(const ArrayName& array, const std::string& key) const {
+  std::vector<Vec3> result(places_.size());
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::vector<double> component = from_array(array.name, key, 3, axis);
+    parallel_for(result.size(), [&](std::size_t i) { result[i][axis] = component[i]; });
+  }
+  return result;
+}
+
+PackedValue ValueSampler::pack(const Value& value, const ValueRange& range, Sites& sites,
+                               Schedule& schedule) const {
+  PackedValue packed{.scale = value.scale,
+                     .uses_temperature = value.uses(Variable::temperature),
+                     .range = range,
+                     .key = value.key};
+  if (is_uniform_in_space(value) && !packed.uses_temperature) {
+    packed.form = PackedValue::Form::uniform;
+    packed.slot = schedule.add(value);
+  } else if (!varies(value)) {
+    packed.form = PackedValue::Form::listed;
+    packed.numbers = evaluate(value, range);
+  } else if (const auto* table = std::get_if<Table>(&value.source)) {
+    packed.form = PackedValue::Form::table;
+    packed.knots = table->knots;
+    packed.stepped = table->interpolation == Interpolation::step;
+    for (const double number : table->values) {
+      packed.numbers.push_back(value.scale * number);
+    }
+  } else {
+    const auto& formula = std::get<Expression>(value.source);
+    packed.form = PackedValue::Form::formula;
+    packed.code = formula.code();
+    if (uses_position(formula) && sites.positions.empty()) {
+      sites.positions = positions();
+    }
+    if (uses_normal(formula) && sites.normals.empty()) {
+      sites.normals = normals();
+    }
+  }
+  return packed;
+}
+
+Vec3 ValueSampler::position(std::size_t place) const {
+  const TriangleMesh& mesh = domain_.mesh();
+  return of_triangles_ ? triangle_centroid(mesh.corners(places_[place]))
+                       : mesh.points[places_[place]];
+}
+
+std::vector<Vec3> ValueSampler::positions() const {
+  std::vector<Vec3> points(places_.size());
+  parallel_for(points.size(), [&](std::size_t i) { points[i] = position(i); });
+  return points;
+}
+
+std::vector<Vec3> ValueSampler::normals() const {
+  const TriangleMesh& mesh = domain_.mesh();
+  std::vector<Vec3> result(places_.size());
+  if (of_triangles_) {
+    const Flags reversed = oriented_shells(mesh).reversed;
+    parallel_for(result.size(), [&](std::size_t i) {
+      result[i] =
+          (reversed[places_[i]] ? -1 : 1) * normalized(area_vector(mesh.corners(places_[i])));
+    });
+  } else {
+    const std::vector<Vec3> all = outward_normals(mesh);
+    parallel_for(result.size(), [&](std::size_t i) { result[i] = all[places_[i]]; });
+  }
+  return result;
+}
+
+std::vector<double> ValueSampler::from_expression(const Expression& expression, double time,
+                                                  double temperature) const {
+  if (expression.is_constant()) {
+    return std::vector<double>(places_.size(), expression({}));
+  }
+  const std::vector<Vec3> directions = uses_normal(expression) ? normals() : std::vector<Vec3>();
+  std::vector<double> values(places_.size());
+  parallel_for(values.size(), [&](std::size_t i) {
+    values[i] =
+        expression({position(i), directions.empty() ? Vec3{} : directions[i], time, temperature});
+  });
+  return values;
+}
+
+std::vector<double> ValueSampler::from_array(const std::string& name, const std::string& key,
+                                             int components, int component) const {
+  const DataArray* on_points = find_array(domain_.surface().point_arrays, name);
+  const DataArray* on_cells = find_array(domain_.surface().cell_arrays, name);
+  const DataArray* array =
+      on_points == nullptr || (of_triangles_ && on_cells != nullptr) ? on_cells : on_points;
+  if (array == nullptr) {
+    throw SettingError(key, no_such_array(domain_.surface(), name));
+  }
+  if (array->components != components) {
+    throw SettingError(
+        key, fmt::format("expected an array of {} component{}, but \"{}\" has {}", components,
+                         components > 1 ? "s" : "", name, array->components));
+  }
+  return array == on_cells
+             ? from_cells(*array, component)
+             : from_unknowns(domain_.mean_at_unknowns(array->values, components, component));
+}
+
+std::vector<double> ValueSampler::from_unknowns(const std::vector<double>& values) const {
+  std::vector<double> result(places_.size());
+  parallel_for(result.size(), [&](std::size_t i) {
+    if (of_triangles_) {
+      const auto [a, b, c] = domain_.mesh().triangles[places_[i]];
+      // In this form, three equal values give that very value.
+      result[i] = values[a] + ((values[b] - values[a]) + (values[c] - values[a])) / 3;
+    } else {
+      result[i] = values[places_[i]];
+    }
+  });
+  return result;
+}
+
+std::vector<double> ValueSampler::from_cells(const DataArray& array, int component) const {
+  const TriangleMesh& mesh = domain_.mesh();
+  const auto value_of = [&](Index triangle) {
+    const auto source = static_cast<std::size_t>(domain_.clean().source_triangle[triangle]);
+    return array.values[source * array.components + component];
+  };
+  std::vector<double> result(places_.size());
+  if (of_triangles_) {
+    std::ranges::transform(places_, result.begin(), value_of);
+    return result;
+  }
+
+  std::vector<double> sums(mesh.points.size());
+  std::vector<double> areas(mesh.points.size());
+  std::vector<bool> is_settled(mesh.points.size());
+  const auto add = [&](Index triangle) {
+    const double area = triangle_area(mesh.corners(triangle));
+    for (const Index vertex : mesh.triangles[triangle]) {
+      if (!is_settled[vertex]) {
+        sums[vertex] += area * value_of(triangle);
+        areas[vertex] += area;
+      }
+    }
+  };
+  std::ranges::for_each(triangles_, add);
+  for (std::size_t vertex = 0; vertex < areas.size(); ++vertex) {
+    is_settled[vertex] = areas[vertex] > 0;
+  }
+  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
+    add(triangle);
+  }
+  std::ranges::transform(places_, result.begin(),
+                         [&](Index vertex) { return sums[vertex] / areas[vertex]; });
+  return result;
+}
+
+}  // namespace surfheat

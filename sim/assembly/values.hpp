@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "kernels/physics/packed_physics.hpp"
+#include "sim/domain.hpp"
+#include "sim/schedule.hpp"
+
+namespace surfheat {
+
+inline bool varies(const Value& value) {
+  return value.uses(Variable::time) || value.uses(Variable::temperature);
+}
+
+/// Whether it is the same all over the surface, at equal temperature.
+bool is_uniform_in_space(const Value& value);
+
+/// Takes values at some of a domain's vertices, or at the centroids of some of its triangles.
+/// Whatever is missing or out of range is a SettingError, for the value's key.
+class ValueSampler {
+ public:
+  /// A cell array gives each vertex the mean, by area, of the `triangles` around it, or of all
+  /// those around it if none of these is.
+  static ValueSampler at_vertices(const Domain& domain, std::span<const Index> vertices,
+                                  std::span<const Index> triangles = {});
+  /// A point array gives each triangle the mean of its corners.
+  static ValueSampler at_triangles(const Domain& domain, std::span<const Index> triangles);
+
+  /// In SI, at each place. The value depends on neither t nor T.
+  std::vector<double> evaluate(const Value& value, const ValueRange& range) const;
+  /// Unchecked and unscaled.
+  std::vector<double> from_expression(const Expression& expression, double time,
+                                      double temperature = 0) const;
+  /// An array of three components.
+  std::vector<Vec3> vectors(const ArrayName& array, const std::string& key) const;
+
+  /// For a kernel. It adds to `sites` what a formula reads, and to `schedule` what is uniform.
+  PackedValue pack(const Value& value, const ValueRange& range, Sites& sites,
+                   Schedule& schedule) const;
+
+ private:
+  ValueSampler(const Domain& domain, bool of_triangles, std::span<const Index> places,
+               std::span<const Index> triangles)
+      : domain_(domain), of_triangles_(of_triangles), places_(places), triangles_(triangles) {}
+
+  Vec3 position(std::size_t place) const;
+  std::vector<Vec3> positions() const;
+  std::vector<Vec3> normals() const;
+
+  std::vector<double> from_array(const std::string& name, const std::string& key, int components,
+                                 int component) const;
+  std::vector<double> from_unknowns(const std::vector<double>& values) const;
+  std::vector<double> from_cells(const DataArray& array, int component) const;
+
+  const Domain& domain_;
+  bool of_triangles_;
+  std::span<const Index> places_;
+  std::span<const Index> triangles_;
+};
+
+}  // namespace surfheat

@@ -1,0 +1,89 @@
+#include "sim/heat_equation.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace surfheat {
+
+void EnergyFlow::add(double factor, const EnergyFlow& other) {
+  net.resize(std::max(net.size(), other.net.size()));
+  for (std::size_t i = 0; i < other.net.size(); ++i) {
+    net[i] += factor * other.net[i];
+  }
+  gross += factor * other.gross;
+}
+
+HeatEquation::HeatEquation(std::unique_ptr<Backend> backend, const PackedPhysics& physics,
+                           Schedule schedule, const EquationFacts& facts)
+    : backend_(std::move(backend)),
+      physics_(backend_->load_physics(physics)),
+      schedule_(std::move(schedule)),
+      facts_(facts),
+      scale_(physics.scale),
+      energy_{std::vector<double>(physics.conditions.size())} {}
+
+void HeatEquation::enter(double time, Field& field) {
+  entered_time_ = time;
+  schedule_.enter(time);
+  const std::vector<double> heat = physics_->impose(schedule_.at(time), field);
+  EnergyFlow stored{std::vector<double>(heat.size())};
+  for (std::size_t i = 0; i < fixed_heat_.size(); ++i) {
+    stored.net[i] = heat[i] - fixed_heat_[i];
+    stored.gross += std::abs(stored.net[i]);
+  }
+  fixed_heat_ = heat;
+  record_step(stored, backend_->statistics(field));
+}
+
+EnergyFlow HeatEquation::rate(double time, const Field& field, Field& rate) {
+  return flow_of(physics_->rate(schedule_.at(time), field, rate, false));
+}
+
+EnergyFlow HeatEquation::linearise(double time, const Field& field, Field& rate) {
+  return flow_of(physics_->rate(schedule_.at(time), field, rate, true));
+}
+
+EnergyFlow HeatEquation::flow_of(Exchange exchange) {
+  lowest_ = std::min(lowest_, scale_.stored(exchange.lowest_ambient));
+  highest_ = std::max(highest_, scale_.stored(exchange.highest_ambient));
+  return {std::move(exchange.power), exchange.gross_power};
+}
+
+std::vector<double> HeatEquation::power_now(const Field& field, Field& scratch) {
+  if (fixed_heat_.empty()) {
+    return {};
+  }
+  std::vector<double> power = rate(entered_time_, field, scratch).net;
+  if (!facts_.is_constant_between_corners) {
+    // What the fixed rows store, by a difference that stays within the pieces entered. At the end
+    // of the run it looks back, since a formula need not hold beyond.
+    const double ahead = schedule_.next_corner() - entered_time_;
+    const bool at_end = Schedule::is_same_time(schedule_.next_corner(), entered_time_);
+    const double step = 1e-5 * (at_end ? -entered_time_ : ahead);
+    const auto heat_after = [&](double steps) {
+      return physics_->impose(schedule_.at(entered_time_ + steps * step), scratch);
+    };
+    const std::vector<double> near = heat_after(1);
+    const std::vector<double> far = heat_after(2);
+    for (std::size_t i = 0; i < power.size(); ++i) {
+      const double first = near[i] - fixed_heat_[i];
+      const double second = far[i] - near[i];
+      // A formula that jumps at this very time has no slope to report.
+      const bool jumps = std::abs(first) > 2 * std::abs(second);
+      power[i] += (jumps ? second : 1.5 * first - 0.5 * second) / step;
+    }
+  }
+  return power;
+}
+
+void HeatEquation::record_step(const EnergyFlow& energy, const FieldStatistics& field) {
+  energy_.add(1, energy);
+  lowest_ = std::min(lowest_, field.min);
+  highest_ = std::max(highest_, field.max);
+}
+
+double HeatEquation::span(const FieldStatistics& trial) const {
+  return std::max(highest_, trial.max) - std::min(lowest_, trial.min);
+}
+
+}  // namespace surfheat

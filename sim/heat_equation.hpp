@@ -1,0 +1,101 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "kernels/backend.hpp"
+#include "sim/schedule.hpp"
+
+namespace surfheat {
+
+/// What is known of du/dt = f(t, u) before it runs.
+struct EquationFacts {
+  Index rows = 0;
+  /// With the conductances as assembled, no mode of A decays faster, in 1/s.
+  double conduction_bound = 0;
+  double least_capacity = 0;
+  double total_capacity = 0;
+  /// Nothing depends on T but conduction and convection.
+  bool is_linear = true;
+  /// Nothing changes with t between the corners of tables.
+  bool is_constant_between_corners = true;
+  /// A conductivity depends on t.
+  bool has_timed_conduction = false;
+  /// There is no condition, and the conductances are constant.
+  bool is_plain_diffusion = true;
+  /// The relative rounding of a stored value.
+  double rounding = 0;
+
+  /// Then J is exact, and stays as it is up to the next corner.
+  bool has_constant_slope() const { return is_linear && is_constant_between_corners; }
+};
+
+/// Energy that has crossed the conditions, in joules, or at one moment in watts.
+struct EnergyFlow {
+  /// Inward, for each condition.
+  std::vector<double> net;
+  /// Inward and outward, added up.
+  double gross = 0;
+
+  /// this += factor * other.
+  void add(double factor, const EnergyFlow& other);
+};
+
+/// The discrete heat equation, loaded on a back end, with the accounts that every integrator keeps:
+/// the energy through each condition, and the span of the temperatures so far. Fields are in the
+/// stored scale. Calls that evaluate values throw ValueOutOfRange.
+class HeatEquation {
+ public:
+  HeatEquation(std::unique_ptr<Backend> backend, const PackedPhysics& physics, Schedule schedule,
+               const EquationFacts& facts);
+
+  Backend& backend() { return *backend_; }
+  const EquationFacts& facts() const { return facts_; }
+  const StoredScale& scale() const { return scale_; }
+  const Schedule& schedule() const { return schedule_; }
+
+  /// Sets the fixed rows of a trial field.
+  void impose(double time, Field& field) { physics_->impose(schedule_.at(time), field); }
+
+  /// Moves on to the tables' pieces from `time`, and sets the fixed rows of the run's own field,
+  /// with the energy that this takes.
+  void enter(double time, Field& field);
+
+  /// Sets `rate` to f(t, u), and returns the watts. A fixed condition's are without those that its
+  /// own rows store.
+  EnergyFlow rate(double time, const Field& field, Field& rate);
+  /// The same, and sets J to the slope of f, as far as that is symmetric and damping.
+  EnergyFlow linearise(double time, const Field& field, Field& rate);
+
+  /// A bound on the decay rates of J.
+  double fastest_rate() { return physics_->fastest_rate(facts_.conduction_bound); }
+  Physics& physics() { return *physics_; }
+
+  /// The watts through each condition at the time last entered. `scratch` is overwritten.
+  std::vector<double> power_now(const Field& field, Field& scratch);
+
+  /// Books a step that ended in `field`.
+  void record_step(const EnergyFlow& energy, const FieldStatistics& field);
+  const EnergyFlow& energy() const { return energy_; }
+
+  /// Of the initial, fixed, ambient and recorded temperatures, with those of `trial`.
+  double span(const FieldStatistics& trial = {}) const;
+
+ private:
+  EnergyFlow flow_of(Exchange exchange);
+
+  std::unique_ptr<Backend> backend_;
+  std::unique_ptr<Physics> physics_;
+  Schedule schedule_;
+  EquationFacts facts_;
+  StoredScale scale_;
+
+  double entered_time_ = 0;
+  /// In each condition's fixed rows, at that time.
+  std::vector<double> fixed_heat_;
+  EnergyFlow energy_;
+  double lowest_ = HUGE_VAL;
+  double highest_ = -HUGE_VAL;
+};
+
+}  // namespace surfheat

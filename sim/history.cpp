@@ -1,0 +1,126 @@
+#include "sim/history.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernels/parallel.hpp"
+#include "mesh/measures.hpp"
+#include "mesh/words.hpp"
+#include "sim/model/setting_error.hpp"
+
+namespace surfheat {
+namespace {
+
+struct Summary {
+  double min = HUGE_VAL;
+  double max = -HUGE_VAL;
+  double weight = 0;
+  /// Of weight times the distance from a level nearby, so that a high level costs no digits.
+  double sum = 0;
+};
+
+/// Over `value(i)` with `weight(i)`, for i in [0, count).
+template <class ValueAt, class WeightAt>
+Summary summarise(std::size_t count, double level, const ValueAt& value, const WeightAt& weight) {
+  return parallel_reduce(
+      count, Summary{},
+      [&](std::size_t i) {
+        return Summary{value(i), value(i), weight(i), weight(i) * (value(i) - level)};
+      },
+      [](const Summary& a, const Summary& b) {
+        return Summary{std::min(a.min, b.min), std::max(a.max, b.max), a.weight + b.weight,
+                       a.sum + b.sum};
+      });
+}
+
+}  // namespace
+
+History::History(const Domain& domain, const Problem& problem, const Device& device)
+    : probes_(locate_probes(problem.probes, domain.mesh(), device)) {
+  for (const Probe& probe : problem.probes) {
+    columns_.push_back("probe:" + probe.name);
+  }
+  for (const RegionDefinition& definition : problem.regions) {
+    if (const Region* region = domain.find_region(definition.name)) {
+      regions_.push_back(average_over(*region, domain.mesh()));
+      for (const char* measure : {"mean:", "min:", "max:"}) {
+        columns_.push_back(measure + definition.name);
+      }
+    }
+  }
+  for (const Condition& condition : problem.conditions) {
+    columns_.push_back("power:" + condition.name);
+  }
+}
+
+History::Average History::average_over(const Region& region, const TriangleMesh& mesh) {
+  std::vector<double> weights(mesh.points.size());
+  for (const Index triangle : region.triangles) {
+    for (const Index vertex : mesh.triangles[triangle]) {
+      weights[vertex] += triangle_area(mesh.corners(triangle));
+    }
+  }
+  if (region.triangles.empty()) {
+    for (const auto& [ends, triangle] : region.edges) {
+      for (const Index vertex : ends) {
+        weights[vertex] += norm(mesh.points[ends[0]] - mesh.points[ends[1]]);
+      }
+    }
+  }
+  if (region.triangles.empty() && region.edges.empty()) {
+    for (const Index vertex : region.vertices) {
+      weights[vertex] = 1;
+    }
+  }
+  Average average;
+  for (Index vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
+    if (weights[vertex] > 0) {
+      average.vertices.push_back(vertex);
+      average.weights.push_back(weights[vertex]);
+    }
+  }
+  return average;
+}
+
+std::size_t History::find(const std::string& column, const std::string& key) const {
+  const auto found = std::ranges::find(columns_, column);
+  if (found == columns_.end()) {
+    const std::optional<std::string> nearest = nearest_word(column, columns_);
+    throw SettingError(key,
+                       fmt::format("the history has no column \"{}\"; it has {}{}", column,
+                                   fmt::join(columns_, ", "),
+                                   nearest ? fmt::format(". Did you mean \"{}\"?", *nearest) : ""));
+  }
+  return static_cast<std::size_t>(found - columns_.begin());
+}
+
+std::vector<double> History::row(double time, std::span<const double> temperature,
+                                 const std::vector<double>& power, const Assembly& assembly) const {
+  const double level = assembly.equation->scale().reference;
+  const auto over_all = [&](const std::vector<double>& weights) {
+    return summarise(
+        weights.size(), level, [&](std::size_t i) { return temperature[i]; },
+        [&](std::size_t i) { return weights[i]; });
+  };
+  const Summary by_area = over_all(assembly.area);
+  const Summary by_capacity = over_all(assembly.capacity);
+  std::vector<double> row{time, by_area.min, by_area.max, level + by_area.sum / by_area.weight,
+                          level * by_capacity.weight + by_capacity.sum};
+  for (const auto& [vertices, weights] : probes_) {
+    const auto [a, b, c] = vertices;
+    row.push_back(temperature[a] + weights.y * (temperature[b] - temperature[a]) +
+                  weights.z * (temperature[c] - temperature[a]));
+  }
+  for (const Average& region : regions_) {
+    const Summary found = summarise(
+        region.vertices.size(), level,
+        [&](std::size_t i) { return temperature[region.vertices[i]]; },
+        [&](std::size_t i) { return region.weights[i]; });
+    row.insert(row.end(), {level + found.sum / found.weight, found.min, found.max});
+  }
+  row.insert(row.end(), power.begin(), power.end());
+  return row;
+}
+
+}  // namespace surfheat

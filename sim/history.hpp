@@ -1,0 +1,41 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/assembly/assembly.hpp"
+#include "sim/probes.hpp"
+
+namespace surfheat {
+
+/// The numbers that describe the field at one time: a row of history.csv.
+class History {
+ public:
+  /// Locates the probes on `device`. Throws SettingError for one that is off the surface.
+  History(const Domain& domain, const Problem& problem, const Device& device);
+
+  const std::vector<std::string>& columns() const { return columns_; }
+
+  /// The place of a column. Throws SettingError, for `key`, if there is none of that name.
+  std::size_t find(const std::string& column, const std::string& key) const;
+
+  /// `temperature` is by unknown, and `power` by condition.
+  std::vector<double> row(double time, std::span<const double> temperature,
+                          const std::vector<double>& power, const Assembly& assembly) const;
+
+ private:
+  /// A mean over a region's area, or its length if it has only edges.
+  struct Average {
+    std::vector<Index> vertices;
+    std::vector<double> weights;
+  };
+
+  static Average average_over(const Region& region, const TriangleMesh& mesh);
+
+  std::vector<std::string> columns_{"time", "min", "max", "mean", "energy"};
+  std::vector<LocatedProbe> probes_;
+  std::vector<Average> regions_;
+};
+
+}  // namespace surfheat

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sim/model/value.hpp"
+
+namespace surfheat {
+
+/// Conduction that differs along a direction and across it. Neither depends on t or T.
+struct Anisotropic {
+  Value along;
+  Value across;
+  /// A vector, or an array with three components. It is projected onto each triangle.
+  std::variant<Vec3, ArrayName> direction;
+  /// Of the direction, for messages.
+  std::string key;
+};
+
+/// A single value may depend on t and T.
+using Conduction = std::variant<Value, Anisotropic>;
+
+/// What a region sets; the rest stays as it was. Only `conduction` may depend on t or T.
+struct MaterialProperties {
+  std::string region = "all";
+  /// Conductivity in W/(m K), or diffusivity in m^2/s.
+  std::optional<Conduction> conduction;
+  std::optional<Value> density;        ///< kg/m^3
+  std::optional<Value> specific_heat;  ///< J/(kg K)
+  std::optional<Value> thickness;      ///< m
+};
+
+struct Material {
+  /// A thin wall has all four properties. Otherwise any quantity diffuses, with a diffusivity
+  /// alone, and capacity is area in m^2.
+  bool is_wall = false;
+  /// The first covers "all" and sets every property. The others are [[material.regions]], in
+  /// order, and later ones win.
+  std::vector<MaterialProperties> layers;
+
+  static Material diffusive(Conduction diffusivity) {
+    return {false, {{.conduction = std::move(diffusivity)}}};
+  }
+  static Material wall(Conduction conductivity, Value density, Value specific_heat,
+                       Value thickness) {
+    return {true,
+            {{"all", std::move(conductivity), std::move(density), std::move(specific_heat),
+              std::move(thickness)}}};
+  }
+};
+
+}  // namespace surfheat

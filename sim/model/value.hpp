@@ -1,0 +1,55 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "sim/model/expression.hpp"
+#include "sim/model/table.hpp"
+
+namespace surfheat {
+
+/// A point or cell array of the geometry, by name.
+struct ArrayName {
+  std::string name;
+};
+
+/// One number for each vertex of the geometry, in the user's order.
+struct VertexValues {
+  std::vector<double> values;
+};
+
+/// A function of position that comes from outside, such as a scan. It is asked for all the points
+/// at once, in the geometry's coordinates, and throws InputError if it does not cover them.
+struct SampledField {
+  std::function<std::vector<double>(const std::vector<Vec3>& points)> sample;
+};
+
+/// A quantity that may vary over the surface, in time, or with temperature.
+struct Value {
+  using Source = std::variant<Expression, ArrayName, VertexValues, SampledField, Table>;
+
+  Value(double number = 0) : source(Expression(number)) {}
+  template <class Form>
+    requires(std::is_class_v<Form> && std::is_constructible_v<Source, Form>)
+  Value(Form form) : source(std::move(form)) {}
+
+  /// Whether it depends on `variable`. Arrays and samples count as using none.
+  bool uses(Variable variable) const {
+    const auto* expression = std::get_if<Expression>(&source);
+    const auto* table = std::get_if<Table>(&source);
+    return (expression != nullptr && expression->uses(variable)) ||
+           (table != nullptr && table->of == variable);
+  }
+
+  Source source;
+  /// Multiplies the source's numbers into SI.
+  double scale = 1;
+  /// The config's dotted key, for messages: "conditions.1.h".
+  std::string key;
+};
+
+}  // namespace surfheat

@@ -1,0 +1,40 @@
+#include "sim/plan.hpp"
+
+#include "kernels/parallel.hpp"
+#include "mesh/measures.hpp"
+#include "sim/heat_flux.hpp"
+
+namespace surfheat {
+
+Plan make_plan(const Domain& domain, const Problem& problem, const Assembly& assembly,
+               std::span<const double> temperature) {
+  const TriangleMesh& mesh = domain.mesh();
+  const TriangleMaterials& materials = assembly.materials;
+  const double metres = domain.metres();
+  Plan plan{.kernel = assembly.equation->backend().kernel_name(),
+            .unknowns = mesh.vertex_count(),
+            .area = parallel_sum(mesh.vertex_count(), [&](Index i) { return assembly.area[i]; })};
+
+  const std::vector<double> conductivities = conductivities_now(domain, materials, 0, temperature);
+  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
+    plan.diffusivity.include(conductivities[triangle] /
+                             (materials.density[triangle] * materials.specific_heat[triangle]));
+  }
+  for (const double diffusivity : {plan.diffusivity.lowest, plan.diffusivity.highest}) {
+    plan.diffusion_length.include(std::sqrt(diffusivity * problem.time.frame_times.back()) /
+                                  metres);
+  }
+  if (problem.material.is_wall) {
+    plan.thickness.emplace();
+    for (const double thickness : materials.thickness.values()) {
+      plan.thickness->include(thickness / metres);
+    }
+    plan.mass = metres * metres * parallel_sum(mesh.triangle_count(), [&](Index triangle) {
+                  return triangle_area(mesh.corners(triangle)) * materials.thickness[triangle] *
+                         materials.density[triangle];
+                });
+  }
+  return plan;
+}
+
+}  // namespace surfheat

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "sim/assembly/assembly.hpp"
+#include "sim/extremes.hpp"
+
+namespace surfheat {
+
+/// What a run is going to do. Lengths and areas are in the geometry's unit.
+struct Plan {
+  Method method = Method::implicit;
+  /// About how many products with the operator it takes, or their worth. Zero for a steady state.
+  double estimated_stages = 0;
+  /// The step kernel: "texture", "plain", or the CPU's instruction set.
+  std::string kernel;
+  Index unknowns = 0;
+  double area = 0;
+  /// Empty with diffusivity alone, as is `mass`.
+  std::optional<Extremes> thickness;
+  /// kg
+  std::optional<double> mass;
+  /// m^2/s, at the start.
+  Extremes diffusivity;
+  /// sqrt(diffusivity * end time).
+  Extremes diffusion_length;
+};
+
+/// All but the method and its cost. `temperature` is by unknown, at the start.
+Plan make_plan(const Domain& domain, const Problem& problem, const Assembly& assembly,
+               std::span<const double> temperature);
+
+}  // namespace surfheat

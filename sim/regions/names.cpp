@@ -1,0 +1,67 @@
+#include "sim/regions/names.hpp"
+
+#include <algorithm>
+
+namespace surfheat::region {
+
+const RegionDefinition* find_definition(const Problem& problem, const std::string& name) {
+  const auto found = std::ranges::find(problem.regions, name, &RegionDefinition::name);
+  return found == problem.regions.end() ? nullptr : &*found;
+}
+
+bool is_removed(const Problem& problem, const std::string& name) {
+  return std::ranges::count(problem.removed_regions, name) > 0;
+}
+
+std::vector<std::string> operands_of(const RegionDefinition& definition) {
+  if (const auto* form = std::get_if<Union>(&definition.form)) {
+    return form->regions;
+  }
+  if (const auto* form = std::get_if<Intersection>(&definition.form)) {
+    return form->regions;
+  }
+  return {};
+}
+
+Names with_ingredients(const Problem& problem, const Names& names, const Names& dead_ends) {
+  Names reached;
+  for (std::vector<std::string> pending(names.begin(), names.end()); !pending.empty();) {
+    const std::string name = std::move(pending.back());
+    pending.pop_back();
+    const RegionDefinition* definition = find_definition(problem, name);
+    if (reached.insert(name).second && definition != nullptr && !dead_ends.contains(name)) {
+      std::ranges::copy(operands_of(*definition), std::back_inserter(pending));
+      std::ranges::copy(definition->except, std::back_inserter(pending));
+    }
+  }
+  return reached;
+}
+
+Names names_in_use(const Problem& problem) {
+  Names names;
+  for (const Condition& condition : problem.conditions) {
+    names.insert(condition.region);
+  }
+  for (const MaterialProperties& layer : problem.material.layers) {
+    names.insert(layer.region);
+  }
+  for (const InitialTemperature& initial : problem.initial) {
+    names.insert(initial.region);
+  }
+  for (const std::string prefix : {"mean:", "min:", "max:"}) {
+    if (problem.measured && problem.measured->column.starts_with(prefix)) {
+      const std::string name = problem.measured->column.substr(prefix.size());
+      if (find_definition(problem, name) != nullptr) {
+        names.insert(name);
+      }
+    }
+  }
+  return names;
+}
+
+const Group* find_group(const Surface& surface, const std::string& name) {
+  const auto found = std::ranges::find(surface.groups, name, &Group::name);
+  return found == surface.groups.end() ? nullptr : &*found;
+}
+
+}  // namespace surfheat::region

@@ -1,0 +1,74 @@
+#include "sim/regions/selection.hpp"
+
+#include <numeric>
+
+#include "sim/regions/errors.hpp"
+#include "sim/regions/selector.hpp"
+
+namespace surfheat {
+namespace {
+
+Region whole(const TriangleMesh& mesh) {
+  Region all{std::vector<Index>(mesh.points.size()), std::vector<Index>(mesh.triangles.size())};
+  std::iota(all.vertices.begin(), all.vertices.end(), 0);
+  std::iota(all.triangles.begin(), all.triangles.end(), 0);
+  return all;
+}
+
+/// Every region that does more than define a removed one.
+region::Names names_wanted(const Problem& problem) {
+  const region::Names removed(problem.removed_regions.begin(), problem.removed_regions.end());
+  const region::Names for_removal = region::with_ingredients(problem, removed);
+  region::Names names = region::names_in_use(problem);
+  for (const RegionDefinition& definition : problem.regions) {
+    if (!for_removal.contains(definition.name)) {
+      names.insert(definition.name);
+    }
+  }
+  names = region::with_ingredients(problem, names, removed);
+  names.erase(region::all);
+  return names;
+}
+
+}  // namespace
+
+std::map<std::string, Region> select_regions(const Problem& problem, const Surface& surface,
+                                             const CleanMesh& clean) {
+  std::map<std::string, Region> regions;
+  regions[region::all] = whole(clean.mesh);
+  const region::Names wanted = names_wanted(problem);
+  if (wanted.empty()) {
+    return regions;
+  }
+
+  region::Selector selector(problem, wanted, surface, clean);
+  region::Names empty;
+  for (const std::string& name : wanted) {
+    const region::Members& members = selector.members(name);
+    if (name == region::boundary || !members.empty()) {
+      regions[name] = to_region(members, selector.edges());
+    } else if (!region::is_removed(problem, name) &&
+               region::find_group(surface, region::uncut_group(name)) == nullptr) {
+      empty.insert(name);
+    }
+  }
+
+  // Blame a region that is not empty merely because one of its ingredients is.
+  for (const RegionDefinition& definition : problem.regions) {
+    const auto is_empty = [&](const std::string& name) { return empty.contains(name); };
+    if (is_empty(definition.name) &&
+        std::ranges::none_of(region::operands_of(definition), is_empty)) {
+      throw region::empty_region(definition, "it selects nothing", surface, clean.mesh);
+    }
+  }
+  for (const std::string& name : region::names_in_use(problem)) {
+    if (!regions.contains(name)) {
+      throw SettingError(region::key_of(name),
+                         "it is in use, but geometry.remove leaves nothing of it; to act on the "
+                         "edge of an opening, define a region with `rim`");
+    }
+  }
+  return regions;
+}
+
+}  // namespace surfheat

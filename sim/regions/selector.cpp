@@ -1,0 +1,298 @@
+#include "sim/regions/selector.hpp"
+
+#include <atomic>
+
+#include "mesh/flags.hpp"
+#include "mesh/measures.hpp"
+#include "mesh/weld.hpp"
+#include "sim/model/setting_error.hpp"
+#include "sim/regions/errors.hpp"
+#include "sim/regions/shapes.hpp"
+
+namespace surfheat::region {
+namespace {
+
+bool is_among(double value, const std::vector<double>& wanted, ScalarType type) {
+  return std::ranges::any_of(wanted, [&](double each) {
+    return type == ScalarType::float32 ? static_cast<float>(each) == static_cast<float>(value)
+                                       : each == value;
+  });
+}
+
+/// The least where all differ, so that each triangle has just one label, however it is wound.
+double majority(double a, double b, double c) {
+  if (a == b || a == c) {
+    return a;
+  }
+  return b == c ? b : std::fmin(a, std::fmin(b, c));
+}
+
+}  // namespace
+
+Selector::Selector(const Problem& problem, const Names& names, const Surface& surface,
+                   const CleanMesh& clean)
+    : problem_(problem),
+      surface_(surface),
+      clean_(clean),
+      mesh_(clean.mesh),
+      edges_(list_edges(problem, names, surface, clean)),
+      slack_(border_slack(clean.mesh)) {}
+
+const Members& Selector::members(const std::string& name) {
+  if (const auto found = known_.find(name); found != known_.end()) {
+    return found->second;
+  }
+  Members result;
+  const RegionDefinition* definition = find_definition(problem_, name);
+  if (definition == nullptr) {
+    result = name == boundary ? of_edges(edges_.is_open) : select(Everything{}, key_of(name));
+  } else if (is_removed(problem_, name) && find_group(surface_, rim_group(name)) != nullptr) {
+    result = no_members(mesh_, edges_);
+    result.covered_edges = rim_of(name);
+  } else {
+    result = members_of_form(*definition);
+    for (const std::string& other : definition->except) {
+      subtract(result, members(other), mesh_, edges_);
+    }
+  }
+  return known_[name] = std::move(result);
+}
+
+Members Selector::members_of_form(const RegionDefinition& definition) {
+  return std::visit([&](const auto& form) { return select(form, key_of(definition.name)); },
+                    definition.form);
+}
+
+const Normals& Selector::normals() {
+  return normals_ ? *normals_ : normals_.emplace(mesh_);
+}
+
+template <class Test>
+Members Selector::where(const Test& test, const Normals* normals) const {
+  const auto at_vertex = [&](Index vertex) {
+    return test({mesh_.points[vertex], normals ? normals->of_vertex(vertex) : Vec3{}});
+  };
+  const auto on_triangle = [&](const Vec3& point, Index triangle) {
+    return test({point, normals ? normals->of_triangle(triangle) : Vec3{}});
+  };
+  const auto at_centroid = [&](Index i) {
+    return on_triangle(triangle_centroid(mesh_.corners(i)), i);
+  };
+  const auto at_middle = [&](Index i) {
+    return on_triangle(middle_of(i), edges_.sides[i].triangle);
+  };
+  return of_points(flags_where(mesh_.vertex_count(), at_vertex),
+                   flags_where(mesh_.triangle_count(), at_centroid),
+                   flags_where(edges_.size(), at_middle));
+}
+
+Members Selector::select(const Everything& /*form*/, const std::string& /*key*/) const {
+  return of_points(Flags(true, mesh_.points.size()), Flags(true, mesh_.triangles.size()),
+                   Flags(true, edges_.size()));
+}
+
+Members Selector::select(const Sphere& form, const std::string& /*key*/) const {
+  return where([&](const Variables& at) { return contains(form, at.position, slack_); });
+}
+
+Members Selector::select(const Box& form, const std::string& /*key*/) const {
+  return where([&](const Variables& at) { return contains(form, at.position, slack_); });
+}
+
+Members Selector::select(const Where& form, const std::string& key) {
+  const Normals* outward = uses_normal(form.condition.code()) ? &normals() : nullptr;
+  std::atomic<bool> saw_nan = false;
+  Members result = where(
+      [&](const Variables& at) {
+        const double value = form.condition(at);
+        if (std::isnan(value)) {
+          saw_nan.store(true, std::memory_order_relaxed);
+        }
+        return bytecode::is_true(value);
+      },
+      outward);
+  if (saw_nan) {
+    const Members undefined =
+        where([&](const Variables& at) { return std::isnan(form.condition(at)); }, outward);
+    if (const auto vertices = indices_of(undefined.vertices); !vertices.empty()) {
+      throw undefined_condition(key, form.condition, mesh_.points[vertices[0]]);
+    }
+    if (const auto triangles = indices_of(undefined.triangles); !triangles.empty()) {
+      throw undefined_condition(key, form.condition,
+                                triangle_centroid(mesh_.corners(triangles[0])));
+    }
+  }
+  return result;
+}
+
+Members Selector::select(const ArrayIs& form, const std::string& key) const {
+  const DataArray* cells = find_array(surface_.cell_arrays, form.array);
+  const DataArray* array = cells != nullptr ? cells : find_array(surface_.point_arrays, form.array);
+  if (array == nullptr || array->components != 1) {
+    throw unusable_array(key, form.array, surface_);
+  }
+  const std::vector<double>& values = array->values;
+  const auto is_wanted = [&](double value) { return is_among(value, form.values, array->type); };
+  const Flags wanted = flags_where(count_of(values), [&](Index i) { return is_wanted(values[i]); });
+  if (cells != nullptr) {
+    return of_source_triangles(wanted);
+  }
+
+  Flags vertices(mesh_.points.size());
+  for (const Index vertex : indices_of(wanted)) {
+    if (clean_.vertex_of[vertex] != no_index) {
+      vertices[clean_.vertex_of[vertex]] = true;
+    }
+  }
+  Flags triangles = flags_where(mesh_.triangle_count(), [&](Index triangle) {
+    const auto [a, b, c] = surface_.mesh.triangles[clean_.source_triangle[triangle]];
+    return is_wanted(majority(values[a], values[b], values[c]));
+  });
+  const Flags middles =
+      flags_where(edges_.size(), [&](Index i) { return triangles[edges_.sides[i].triangle]; });
+  return of_points(std::move(vertices), std::move(triangles), middles);
+}
+
+Members Selector::select(const InImage& form, const std::string& key) const {
+  const Index first_centroid = mesh_.vertex_count();
+  const Index first_middle = first_centroid + mesh_.triangle_count();
+  std::vector<Vec3> points = mesh_.points;
+  points.resize(first_middle + edges_.size());
+  parallel_for(mesh_.triangle_count(),
+               [&](Index i) { points[first_centroid + i] = triangle_centroid(mesh_.corners(i)); });
+  parallel_for(edges_.size(), [&](Index i) { points[first_middle + i] = middle_of(i); });
+
+  std::vector<double> samples;
+  try {
+    samples = form.inside.sample(points);
+  } catch (const SettingError&) {
+    throw;
+  } catch (const InputError& error) {
+    throw SettingError(key, error.what());
+  }
+  const auto inside = [&](Index first, Index count) {
+    return flags_where(count, [&](Index i) { return bytecode::is_true(samples[first + i]); });
+  };
+  return of_points(inside(0, mesh_.vertex_count()), inside(first_centroid, mesh_.triangle_count()),
+                   inside(first_middle, edges_.size()));
+}
+
+Members Selector::select(const BoundaryWhere& form, const std::string& key) {
+  const Normals* outward = uses_normal(form.condition.code()) ? &normals() : nullptr;
+  const auto holds = [&](Index vertex) {
+    const Vec3& point = mesh_.points[vertex];
+    const double value = form.condition({point, outward ? outward->of_vertex(vertex) : Vec3{}});
+    if (std::isnan(value)) {
+      throw undefined_condition(key, form.condition, point);
+    }
+    return value != 0;
+  };
+  Flags edges(edges_.size());
+  for (const Index i : indices_of(edges_.is_open)) {
+    edges[i] = std::ranges::count_if(edges_.sides[i].edge, holds) == 2;
+  }
+  return of_edges(edges);
+}
+
+Members Selector::select(const Rim& form, const std::string& key) const {
+  if (!is_removed(problem_, form.removed)) {
+    throw SettingError(key, "\"" + form.removed + "\" has no rim, as it is not in geometry.remove");
+  }
+  return of_edges(rim_of(form.removed));
+}
+
+Members Selector::select(const LoopNear& form, const std::string& /*key*/) const {
+  return of_edges(nearest_loop(edges_, mesh_, form.point));
+}
+
+Members Selector::select(const NamedGroup& form, const std::string& key) const {
+  if (find_group(surface_, form.group) == nullptr) {
+    throw missing_group(key, form.group, surface_, problem_);
+  }
+  Flags triangles(surface_.mesh.triangles.size());
+  Flags edges(edges_.size());
+  // Gmsh lets a group of lines and a group of faces share a name.
+  for (const Group& group : surface_.groups) {
+    if (group.name != form.group) {
+      continue;
+    }
+    for (const Index triangle : group.triangles) {
+      triangles[triangle] = true;
+    }
+    for (const Edge& edge : clean_edges(group, clean_)) {
+      const Index place = edges_.find(edge);
+      if (place == no_index) {
+        throw stray_line(key, form.group, mesh_.points[edge[0]], mesh_.points[edge[1]]);
+      }
+      edges[place] = true;
+    }
+  }
+  Members result = of_source_triangles(triangles);
+  result.edges = edges;
+  result.covered_edges |= edges;
+  return result;
+}
+
+Members Selector::select(const Union& form, const std::string& /*key*/) {
+  Members result = no_members(mesh_, edges_);
+  for (const std::string& name : form.regions) {
+    unite(result, members(name));
+  }
+  return result;
+}
+
+Members Selector::select(const Intersection& form, const std::string& key) {
+  Members result = select(Everything{}, key);
+  for (const std::string& name : form.regions) {
+    intersect(result, members(name));
+  }
+  return result;
+}
+
+Members Selector::of_points(Flags vertices, Flags triangles, const Flags& edge_middles) const {
+  Flags covered = flags_where(edges_.size(), [&](Index i) {
+    const auto [a, b] = edges_.sides[i].edge;
+    return vertices[a] == vertices[b] ? vertices[a] : edge_middles[i];
+  });
+  Flags own = vertices;
+  return {std::move(triangles), std::move(vertices), std::move(own), Flags(edges_.size()),
+          std::move(covered)};
+}
+
+Members Selector::of_source_triangles(const Flags& flags) const {
+  Members result = no_members(mesh_, edges_);
+  result.triangles = flags_where(mesh_.triangle_count(),
+                                 [&](Index i) { return flags[clean_.source_triangle[i]]; });
+  result.vertices = corners_of(mesh_, result.triangles);
+  result.covered_edges = flags_where(edges_.size(), [&](Index i) {
+    const auto& [edge, triangle] = edges_.sides[i];
+    return edges_.is_open[i] ? result.triangles[triangle]
+                             : result.vertices[edge[0]] && result.vertices[edge[1]];
+  });
+  return result;
+}
+
+Members Selector::of_edges(const Flags& edges) const {
+  Members result = no_members(mesh_, edges_);
+  result.edges = result.covered_edges = edges;
+  return result;
+}
+
+Flags Selector::rim_of(const std::string& removed) const {
+  Flags rim(edges_.size());
+  if (const Group* group = find_group(surface_, rim_group(removed))) {
+    for (const Edge& edge : clean_edges(*group, clean_)) {
+      if (const Index place = edges_.find(edge); place != no_index) {
+        rim[place] = true;
+      }
+    }
+  }
+  return rim;
+}
+
+Vec3 Selector::middle_of(Index edge) const {
+  const auto [a, b] = edges_.sides[edge].edge;
+  return 0.5 * (mesh_.points[a] + mesh_.points[b]);
+}
+
+}  // namespace surfheat::region

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "mesh/triangle_mesh.hpp"
+#include "sim/model/region.hpp"
+
+namespace surfheat::region {
+
+/// How far outside a sphere or a box a point may lie and still count as on its border: float32
+/// rounding at the size of the coordinates, but always far less than a typical edge.
+double border_slack(const TriangleMesh& mesh);
+
+inline bool contains(const Sphere& sphere, const Vec3& point, double slack) {
+  return norm(point - sphere.centre) <= sphere.radius + slack;
+}
+
+inline bool contains(const Box& box, const Vec3& point, double slack) {
+  const auto within = [&](int axis) {
+    return point[axis] >= box.min[axis] - slack && point[axis] <= box.max[axis] + slack;
+  };
+  return within(0) && within(1) && within(2);
+}
+
+double distance_to(const TriangleMesh& mesh, const Vec3& point);
+
+/// Whether the box meets the bounds of some triangle.
+bool reaches(const TriangleMesh& mesh, const Box& box);
+
+/// The side of a mesh's triangles, if they were all alike. `mesh` has triangles.
+double typical_edge(const TriangleMesh& mesh);
+
+}  // namespace surfheat::region

@@ -1,0 +1,156 @@
+#include "sim/stepping/method_choice.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/model/setting_error.hpp"
+#include "sim/stepping/adaptive.hpp"
+#include "sim/stepping/chebyshev.hpp"
+#include "sim/stepping/euler.hpp"
+#include "sim/stepping/rkc.hpp"
+
+namespace surfheat {
+namespace {
+
+/// In products with the operator: a stage of rkc, with its loads and vector updates; an implicit
+/// step, with its three solves; and the multigrid's set-up.
+constexpr double rkc_stage_cost = 2.5;
+constexpr double implicit_step_cost = 150;
+constexpr double implicit_setup_cost = 500;
+
+/// Calls `visit(duration, age)` for each stretch between frames and corners, where `age` is the
+/// time from the last corner to the stretch's end.
+template <class Visit>
+void for_each_stretch(Schedule schedule, const std::vector<double>& frame_times, Visit visit) {
+  double now = 0;
+  double last_corner = 0;
+  for (const double frame : frame_times) {
+    while (!Schedule::is_same_time(now, frame) && now < frame) {
+      schedule.enter(now);
+      const double stop = std::min(frame, schedule.next_corner());
+      visit(stop - now, stop - last_corner);
+      now = stop;
+      last_corner = stop == schedule.next_corner() ? stop : last_corner;
+    }
+  }
+}
+
+struct Costs {
+  double chebyshev = 0;
+  double rkc = 0;
+  double implicit = implicit_setup_cost;
+};
+
+Costs estimate_costs(const HeatEquation& equation, const std::vector<double>& frame_times,
+                     const StepSettings& settings, double fastest_rate) {
+  // A second-order step errs by about (h / t)^3, and may use h / end of the tolerance.
+  const auto accurate_step = [&](double age) {
+    return std::min(settings.max_step,
+                    age * std::sqrt(settings.tolerance * age / settings.end_time));
+  };
+  Costs costs;
+  for_each_stretch(equation.schedule(), frame_times, [&](double duration, double age) {
+    const double steps = steps_within(duration, accurate_step(age));
+    costs.chebyshev +=
+        ChebyshevIntegrator::estimated_stages(duration, fastest_rate, equation.facts(), settings);
+    costs.rkc += steps * rkc_stage_cost * RkcScheme::stages_for(duration / steps * fastest_rate);
+    costs.implicit += steps * implicit_step_cost;
+  });
+  return costs;
+}
+
+/// Chebyshev steps, until a table makes the problem so stiff that implicit ones are far cheaper.
+class ChebyshevWhileCheap final : public Integrator {
+ public:
+  ChebyshevWhileCheap(HeatEquation& equation, const StepSettings& settings, WorkCounts& counts)
+      : equation_(equation),
+        settings_(settings),
+        counts_(counts),
+        scratch_(equation.backend().make_field()),
+        current_(std::make_unique<ChebyshevIntegrator>(equation, settings, counts)) {}
+
+  Method method() const override { return current_->method(); }
+
+  void advance(Field& field, const Interval& interval, const ProgressCallback& progress) override {
+    if (method() == Method::chebyshev && is_too_stiff(field, interval)) {
+      current_ = std::make_unique<AdaptiveIntegrator>(equation_, settings_, counts_,
+                                                      Method::implicit, false);
+    }
+    current_->advance(field, interval, progress);
+  }
+
+ private:
+  bool is_too_stiff(const Field& field, const Interval& interval) {
+    equation_.linearise(interval.from, field, scratch_);
+    const double duration = interval.to - interval.from;
+    const double implicit_steps =
+        1 / std::sqrt(settings_.tolerance) + duration / settings_.max_step;
+    return ChebyshevIntegrator::estimated_stages(duration, equation_.fastest_rate(),
+                                                 equation_.facts(), settings_) >
+           3 * (implicit_setup_cost + implicit_steps * implicit_step_cost);
+  }
+
+  HeatEquation& equation_;
+  StepSettings settings_;
+  WorkCounts& counts_;
+  Field scratch_;
+  std::unique_ptr<Integrator> current_;
+};
+
+ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const SolverSettings& solver,
+                    WorkCounts& counts) {
+  const StepSettings settings{time.frame_times.back(), time.max_step.value_or(HUGE_VAL),
+                              solver.tolerance};
+  const double fastest = equation.fastest_rate();
+  if (solver.method == Method::euler) {
+    auto euler = std::make_unique<EulerIntegrator>(equation, settings, counts, time.step, fastest);
+    double stages = 0;
+    for_each_stretch(equation.schedule(), time.frame_times, [&](double duration, double age) {
+      stages += steps_within(duration, euler->step_for(age, fastest));
+    });
+    return {std::move(euler), stages};
+  }
+
+  const bool is_exact = equation.facts().has_constant_slope();
+  if (solver.method == Method::chebyshev && !is_exact) {
+    throw SettingError("solver.method",
+                       "\"chebyshev\" needs a linear problem whose values are constant, or change "
+                       "in steps; use \"auto\", \"rkc\" or \"implicit\"");
+  }
+  const Costs costs = estimate_costs(equation, time.frame_times, settings, fastest);
+  Method method = solver.method;
+  if (method == Method::automatic) {
+    const Method explicit_method = is_exact ? Method::chebyshev : Method::rkc;
+    const double explicit_cost = is_exact ? costs.chebyshev : costs.rkc;
+    method = explicit_cost <= costs.implicit ? explicit_method : Method::implicit;
+  }
+  if (method == Method::chebyshev && solver.method == Method::automatic &&
+      !equation.facts().is_plain_diffusion) {
+    return {std::make_unique<ChebyshevWhileCheap>(equation, settings, counts), costs.chebyshev};
+  }
+  if (method == Method::chebyshev) {
+    return {std::make_unique<ChebyshevIntegrator>(equation, settings, counts), costs.chebyshev};
+  }
+  return {std::make_unique<AdaptiveIntegrator>(equation, settings, counts, method,
+                                               solver.method == Method::automatic),
+          method == Method::rkc ? costs.rkc : costs.implicit};
+}
+
+}  // namespace
+
+ChosenMethod choose_method(HeatEquation& equation, const TimeSettings& time,
+                           const SolverSettings& settings, WorkCounts& counts) {
+  ChosenMethod chosen = choose(equation, time, settings, counts);
+  // At a microsecond each, which no device reaches, this many take over a week.
+  constexpr double most_stages = 1e12;
+  if (!(chosen.estimated_stages <= most_stages)) {
+    throw SettingError("time", fmt::format("the run would take {:.1g} products with the operator; "
+                                           "check the units, the material, the method and the step",
+                                           chosen.estimated_stages));
+  }
+  return chosen;
+}
+
+}  // namespace surfheat

@@ -1,0 +1,126 @@
+#include "sim/stepping/rkc.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace surfheat {
+namespace {
+
+/// The stiffness may grow by this factor within a step.
+constexpr double stiffness_margin = 1.1;
+/// Rounding grows with the square of the stages.
+constexpr double most_stages = 500;
+
+/// Stage j, as an increment d_j to the field and with f_j its rate:
+///   d_j = last * d_(j-1) + before_last * d_(j-2) + h (rate * f_(j-1) + start_rate * f_0).
+struct RkcStage {
+  double last = 0;
+  double before_last = 0;
+  double rate = 0;
+  double start_rate = 0;
+};
+
+std::vector<RkcStage> rkc_stages(int count) {
+  // The Chebyshev polynomials and their first two derivatives, just past 1, which damps the method.
+  const double x = 1 + 2.0 / 13 / count / count;
+  std::vector<double> value{1, x};
+  std::vector<double> slope{0, 1};
+  std::vector<double> curve{0, 0};
+  for (int j = 2; j <= count; ++j) {
+    value.push_back(2 * x * value[j - 1] - value[j - 2]);
+    slope.push_back(2 * x * slope[j - 1] - slope[j - 2] + 2 * value[j - 1]);
+    curve.push_back(2 * x * curve[j - 1] - curve[j - 2] + 4 * slope[j - 1]);
+  }
+  const double reach = slope[count] / curve[count];
+  const auto weight = [&](int j) {
+    const int degree = std::max(j, 2);
+    return curve[degree] / (slope[degree] * slope[degree]);
+  };
+
+  std::vector<RkcStage> stages{{.start_rate = weight(1) * reach}};
+  for (int j = 2; j <= count; ++j) {
+    const double growth = 2 * weight(j) / weight(j - 1);
+    stages.push_back({growth * x, -weight(j) / weight(j - 2), growth * reach,
+                      -growth * reach * (1 - weight(j - 1) * value[j - 1])});
+  }
+  return stages;
+}
+
+}  // namespace
+
+RkcScheme::RkcScheme(HeatEquation& equation, WorkCounts& counts)
+    : equation_(equation),
+      counts_(counts),
+      start_rate_(equation.backend().make_field()),
+      rate_(equation.backend().make_field()),
+      change_(equation.backend().make_field()),
+      earlier_change_(equation.backend().make_field()) {}
+
+double RkcScheme::stages_for(double stiffness) {
+  return 1 + std::floor(std::sqrt(1 + 1.54 * stiffness_margin * stiffness));
+}
+
+double RkcScheme::longest_step() const {
+  return most_stages * most_stages / (1.54 * stiffness_margin * fastest_rate_);
+}
+
+void RkcScheme::start(double time, const Field& field) {
+  power_ = equation_.linearise(time, field, rate_);
+  accept();
+}
+
+void RkcScheme::accept() {
+  std::swap(start_rate_, rate_);
+  start_power_ = power_;
+  fastest_rate_ = equation_.fastest_rate();
+}
+
+std::optional<AttemptResult> RkcScheme::attempt(const Attempt& attempt, const Field& field,
+                                                Field& next) {
+  Backend& backend = equation_.backend();
+  const double h = attempt.step;
+  const std::vector<RkcStage> stages = rkc_stages(static_cast<int>(stages_for(h * fastest_rate_)));
+
+  // The time and the energy follow the same recurrence as the field.
+  double share = 0;
+  double earlier_share = 0;
+  EnergyFlow energy;
+  EnergyFlow earlier_energy;
+  backend.combine({}, change_);
+  for (const RkcStage& stage : stages) {
+    if (&stage == stages.data()) {
+      backend.combine({{h * stage.start_rate, start_rate_}}, earlier_change_);
+    } else {
+      backend.combine({{h * stage.rate, rate_},
+                       {h * stage.start_rate, start_rate_},
+                       {stage.before_last, earlier_change_},
+                       {stage.last, change_}},
+                      earlier_change_);
+    }
+    std::swap(change_, earlier_change_);
+    earlier_share = std::exchange(share, stage.last * share + stage.before_last * earlier_share +
+                                             stage.rate + stage.start_rate);
+    EnergyFlow sum;
+    sum.add(stage.last, energy);
+    sum.add(stage.before_last, earlier_energy);
+    sum.add(h * stage.start_rate, start_power_);
+    if (stage.rate != 0) {
+      sum.add(h * stage.rate, power_);
+    }
+    earlier_energy = std::exchange(energy, sum);
+
+    const bool is_last = &stage == &stages.back();
+    const double time = attempt.time + (is_last ? h : share * h);
+    backend.combine({{1, field}, {1, change_}}, next);
+    equation_.impose(time, next);
+    power_ = is_last ? equation_.linearise(time, next, rate_) : equation_.rate(time, next, rate_);
+    ++counts_.stages;
+  }
+
+  // The step's distance from the trapezoidal rule.
+  backend.combine({{0.4 * h, start_rate_}, {0.4 * h, rate_}, {-0.8, change_}}, earlier_change_);
+  const FieldStatistics error = backend.statistics(earlier_change_);
+  return error.is_finite() ? std::optional(AttemptResult{error.magnitude(), energy}) : std::nullopt;
+}
+
+}  // namespace surfheat

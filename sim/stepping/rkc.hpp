@@ -1,0 +1,38 @@
+#pragma once
+
+#include "sim/stepping/scheme.hpp"
+
+namespace surfheat {
+
+/// The second-order Runge-Kutta-Chebyshev method of Sommeijer, Shampine and Verwer. It is explicit,
+/// and s stages are stable for steps up to 0.65 s^2 / L. Stages are kept as increments to the
+/// field, so that float32 rounds the change, not the temperature.
+class RkcScheme final : public Scheme {
+ public:
+  RkcScheme(HeatEquation& equation, WorkCounts& counts);
+
+  Method method() const override { return Method::rkc; }
+  void start(double time, const Field& field) override;
+  double longest_step() const override;
+  std::optional<AttemptResult> attempt(const Attempt& attempt, const Field& field,
+                                       Field& next) override;
+  void accept() override;
+
+  /// The stages of a stable step, where `stiffness` is h L.
+  static double stages_for(double stiffness);
+
+ private:
+  HeatEquation& equation_;
+  WorkCounts& counts_;
+  /// At the start of the step, and at its latest stage.
+  Field start_rate_;
+  Field rate_;
+  EnergyFlow start_power_;
+  EnergyFlow power_;
+  /// The last two stages, less the field.
+  Field change_;
+  Field earlier_change_;
+  double fastest_rate_ = 0;
+};
+
+}  // namespace surfheat
