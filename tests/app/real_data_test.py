@@ -27,6 +27,40 @@ class Organs(ProgramTest):
 
 
 @needs_real_data
+class Meshes(ProgramTest):
+    def test_a_hot_spot_on_each_mesh_keeps_its_heat_and_its_range(self):
+        per_vertex_data = ("thick", "curv")
+        files = [
+            f for f in (DATA / "meshes").iterdir() if not any(w in f.name for w in per_vertex_data)
+        ]
+        self.assertGreaterEqual(len(files), 16)
+        for file in files:
+            with self.subTest(file.name):
+                low, high = map(np.array, self.info(file)["bounds"].values())
+                size = np.linalg.norm(high - low)
+                spot = f"x > {0.3 * low[0] + 0.7 * high[0]}"
+                result = self.simulate(diffusion(file, spot, (0.1 * size) ** 2))
+                is_used = result.arrays["vertex_area"] > 0
+                self.assertTrue(np.isnan(result.temperature[:, ~is_used]).all())
+                frames = result.temperature[:, is_used]
+                assert_allclose(frames, 0.5, atol=0.5 + 1e-4, rtol=0, equal_nan=False)
+                heat = frames @ result.arrays["heat_capacity"][is_used]
+                assert_allclose(heat, heat[0], rtol=1e-11)
+                self.assertGreater(np.abs(frames[-1] - frames[0]).max(), 0.01)
+
+    def test_a_cortex_starts_from_its_thickness_file(self):
+        meshes = DATA / "meshes"
+        for surface, data in [
+            ("lh.pial", "lh.thickness"),
+            ("fsaverage5_pial_left.gii", "fsaverage5_thick_left.gii"),
+        ]:
+            config = diffusion(meshes / surface, "0", 400, "", 1e-6)
+            result = self.simulate(config, f'initial.temperature={{file="{meshes / data}"}}')
+            self.assertTrue(2 < result.history["mean"][0] < 3, "a cortex is 2 to 3 mm thick")
+            self.assertLess(result.temperature[-1].std(), result.temperature[0].std())
+
+
+@needs_real_data
 class OrgansOnGpu(ProgramTest):
     def test_the_gpu_agrees_with_the_cpu_on_the_liver_and_the_brain(self):
         self.require_gpu()

@@ -17,6 +17,7 @@ from support import (
     diffusion,
     enclosed,
     is_closed_and_consistent,
+    plate,
 )
 
 PLATE = diffusion("plate.off", "5 + cos(pi * x / 2)", 0.4)
@@ -123,6 +124,34 @@ class Messages(PlateTest):
                 self.write("case.toml", config)
                 self.refuse(run, *words)
 
+    def test_a_coarse_mesh_draws_a_warning_that_max_edge_ends(self):
+        self.write_plate("plate.off", 2, 0.5, 1, 1)
+        self.simulate(PLATE)
+        self.assertRegex(self.messages, "warning: the mesh is too coarse.*max_edge")
+        result = self.simulate(PLATE, "geometry.max_edge=0.05")
+        self.assertNotIn("warning", self.messages)
+        self.assertAlmostEqual(result.history["max"][-1], 5 + np.exp(-(np.pi**2) / 10), delta=1e-3)
+
+    def test_a_wall_thicker_than_its_solid_draws_a_warning(self):
+        corners = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]
+        self.write_mesh("plate.off", corners, [[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]])
+        # Volume over area is 0.0704.
+        for thickness, is_solid in [(0.07, False), (0.071, True)]:
+            wall = f"conductivity = 99\ndensity = 1\nspecific_heat = 1\nthickness = {thickness}"
+            self.simulate(PLATE.replace("diffusivity = 1", wall))
+            self.assertEqual("counted twice" in self.messages, is_solid)
+
+    def test_seams_conduct_unless_joining_is_turned_off(self):
+        points, triangles = plate(1, 1, 4, 4)
+        halves = np.vstack([points, points + np.array([1 + 1e-9, 0, 0])])
+        self.write_mesh("plate.off", halves, np.vstack([triangles, triangles + 25]))
+        joined = self.simulate(PLATE, "time.end=20")
+        self.assertIn("joined 5 vertices", self.messages)
+        assert_allclose(joined.temperature[-1], 5, atol=2e-4)
+        self.assertAlmostEqual(joined.arrays["vertex_area"].sum(), 2, places=8)
+        apart = self.simulate(PLATE, "time.end=20", "geometry.join_tolerance=false")
+        self.assertGreater(np.ptp(apart.temperature[-1]), 1)
+
     def test_bad_usage_is_refused(self):
         self.refuse([], "run", "convert")
         self.refuse(["simulate"], "simulate is not a command")
@@ -194,7 +223,7 @@ class Masks(ProgramTest):
         self.assertNotIn("warning", self.messages)
         self.assertGreater(history["probe:spot"][0], 59)
         self.assertTrue(np.all(np.diff(history["max"]) < 0))
-        self.assertGreater(history["probe:rim"][-1], history["probe:rim"][0] + 0.5)
+        self.assertGreater(history["probe:between"][-1], history["probe:between"][0] + 0.5)
         assert_allclose(history["energy"], history["energy"][0], rtol=1e-11)
 
     def test_a_starter_config_runs_as_printed(self):
