@@ -51,7 +51,7 @@ def show(source: Any, history: Sequence[Row], size: tuple[int, int]) -> Any:
     view.OrientationAxesVisibility = 0
     display = simple.Show(source, view)
     simple.ColorBy(display, ("POINTS", "temperature"))
-    display.Ambient = 0.25
+    display.Ambient = 0.35
     display.Diffuse = 0.8
     colours = simple.GetColorTransferFunction("temperature")
     colours.ApplyPreset("Plasma (matplotlib)", True)
