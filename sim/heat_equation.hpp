@@ -19,7 +19,7 @@ struct EquationFacts {
   bool is_linear = true;
   /// Nothing changes with t between the corners of tables.
   bool is_constant_between_corners = true;
-  /// A conductivity depends on t.
+  /// A conductivity changes with t between corners.
   bool has_timed_conduction = false;
   /// There is no condition, and the conductances are constant.
   bool is_plain_diffusion = true;

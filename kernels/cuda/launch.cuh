@@ -60,31 +60,38 @@ __global__ void reduce_kernel(Index count, const Functor functor,
 /// Merges `functor(i)` over [0, count) without atomics, so that every run rounds the same way.
 class Reducer {
  public:
+  Reducer() {
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, max_blocks * max_result_size), "allocating");
+    block_results_.reset(memory);
+  }
+
   template <class Functor>
   auto operator()(Index count, const Functor& functor) {
     using Result = typename Functor::Result;
-    static_assert(sizeof(Result) <= max_value_size);
+    static_assert(sizeof(Result) <= max_result_size);
     const unsigned blocks = std::clamp(blocks_for(count), 1U, max_blocks);
-    reduce_kernel<<<blocks, block_threads>>>(count, functor,
-                                             reinterpret_cast<Result*>(scratch_.data()));
+    auto* results = static_cast<Result*>(block_results_.get());
+    reduce_kernel<<<blocks, block_threads>>>(count, functor, results);
     check(cudaGetLastError(), "starting a reduction");
-
-    std::vector<Result> block_values(blocks);
-    check(cudaMemcpy(block_values.data(), scratch_.data(), blocks * sizeof(Result),
-                     cudaMemcpyDeviceToHost),
-          "reducing");
+    check(cudaStreamSynchronize(nullptr), "reducing");
     Result total{};
-    for (const Result& value : block_values) {
-      total = Functor::merge(total, value);
+    for (unsigned block = 0; block < blocks; ++block) {
+      total = Functor::merge(total, results[block]);
     }
     return total;
   }
 
  private:
   static constexpr unsigned max_blocks = 1024;
-  static constexpr std::size_t max_value_size = 64;
+  static constexpr std::size_t max_result_size = 64;
 
-  DeviceArray<unsigned char> scratch_{max_blocks * max_value_size};
+  struct Release {
+    void operator()(void* memory) const { cudaFreeHost(memory); }
+  };
+
+  /// Pinned host memory, which the kernel writes directly: small problems would wait on a copy.
+  std::unique_ptr<void, Release> block_results_;
 };
 
 }  // namespace surfheat::cuda

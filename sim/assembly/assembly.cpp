@@ -75,6 +75,12 @@ void for_each_running_value(const Problem& problem, const Visit& visit) {
   }
 }
 
+bool changes_between_corners(const Value& value) {
+  const auto* table = std::get_if<Table>(&value.source);
+  return value.uses(Variable::time) &&
+         (table == nullptr || table->interpolation != Interpolation::step);
+}
+
 EquationFacts describe(const Problem& problem, const PackedPhysics& physics,
                        const Assembly& assembly, Precision precision) {
   const std::vector<double>& capacity = assembly.capacity;
@@ -87,14 +93,12 @@ EquationFacts describe(const Problem& problem, const PackedPhysics& physics,
       .rounding = precision == Precision::float32 ? std::numeric_limits<float>::epsilon()
                                                   : std::numeric_limits<double>::epsilon()};
   for_each_running_value(problem, [&](const Value& value) {
-    const auto* table = std::get_if<Table>(&value.source);
-    const bool changes_in_steps = table != nullptr && table->interpolation == Interpolation::step;
     facts.is_linear = facts.is_linear && !value.uses(Variable::temperature);
     facts.is_constant_between_corners =
-        facts.is_constant_between_corners && (changes_in_steps || !value.uses(Variable::time));
+        facts.is_constant_between_corners && !changes_between_corners(value);
   });
   for (const VaryingConductivity& law : assembly.materials.varying) {
-    facts.has_timed_conduction = facts.has_timed_conduction || law.value.uses(Variable::time);
+    facts.has_timed_conduction = facts.has_timed_conduction || changes_between_corners(law.value);
   }
   return facts;
 }

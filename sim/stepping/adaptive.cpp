@@ -58,7 +58,10 @@ void AdaptiveIntegrator::advance(Field& field, const Interval& interval,
       now = steps_left == 1 ? interval.to : now + step;
     }
     const bool has_collapsed = !(step_ > std::max(1e-14 * now, 1e-30 * settings_.end_time));
-    if (has_collapsed && switch_scheme(now, field)) {
+    if (has_collapsed && now > (1 + 1e-6) * leap_time_) {
+      // A transient too quick for the clock to resolve may yet be leapt over by an implicit step.
+      leap_time_ = now;
+      switch_scheme(now, field);
       step_ = std::sqrt(settings_.tolerance) * settings_.end_time;
     } else if (has_collapsed || is_crawling(now, interval)) {
       give_up(now);
@@ -77,13 +80,11 @@ double AdaptiveIntegrator::longest_step() const {
   return settings_.max_step * (1 - jitter / 4);
 }
 
-bool AdaptiveIntegrator::switch_scheme(double now, const Field& field) {
-  if (!may_switch_ || method() == Method::implicit) {
-    return false;
+void AdaptiveIntegrator::switch_scheme(double now, const Field& field) {
+  if (may_switch_ && method() != Method::implicit) {
+    scheme_ = make_scheme(Method::implicit, equation_, counts_);
+    scheme_->start(now, field);
   }
-  scheme_ = make_scheme(Method::implicit, equation_, counts_);
-  scheme_->start(now, field);
-  return true;
 }
 
 bool AdaptiveIntegrator::try_step(Field& field, double now, double step, const Interval& interval) {

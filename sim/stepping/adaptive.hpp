@@ -31,7 +31,7 @@ class AdaptiveIntegrator final : public Integrator {
   bool is_crawling(double now, const Interval& interval);
   [[noreturn]] void give_up(double now) const;
   /// Goes over to the implicit scheme, if that is allowed.
-  bool switch_scheme(double now, const Field& field);
+  void switch_scheme(double now, const Field& field);
 
   HeatEquation& equation_;
   StepSettings settings_;
@@ -43,6 +43,8 @@ class AdaptiveIntegrator final : public Integrator {
   /// Zero before the first step.
   double step_ = 0;
   double last_error_ = 0;
+  /// When the steps last collapsed.
+  double leap_time_ = -1;
   bool last_was_rejected_ = false;
   /// The span that the loads will have made by the next output, at the least.
   double least_span_ = 0;

@@ -70,9 +70,8 @@ std::optional<AttemptResult> TrBdf2Scheme::attempt(const Attempt& attempt, const
   // own reach, and half the time left to decay. That damps less than the true flow does. A loss
   // that may weaken meanwhile counts only over the reach.
   const double shift = 1 / (reach + attempt.time_to_decay / 2);
-  if (!equation_.facts().has_constant_slope()) {
-    equation_.physics().scale_loss(reach * shift);
-  }
+  const double loss_share = equation_.facts().has_constant_slope() ? 1 : reach * shift;
+  equation_.physics().scale_loss(loss_share);
   backend.combine({{shift * h * (4 * earlier_weight - 1) / 3, start_slope_},
                    {-shift * h / 3, middle_slope_},
                    {shift * h * 2 * own_weight / 3, end_slope_}},
@@ -81,10 +80,10 @@ std::optional<AttemptResult> TrBdf2Scheme::attempt(const Attempt& attempt, const
     return std::nullopt;
   }
   AttemptResult result{backend.statistics(work_).magnitude()};
-  if (!equation_.facts().has_constant_slope() && result.error > 1e4 * attempt.expected_error) {
+  if (result.error > 1e4 * attempt.expected_error) {
     // A mode that dies at once within the step keeps its whole size in that estimate, though the
     // method damps it too. A second filter shows whether that is all that was found.
-    equation_.physics().scale_loss(1 / (reach * shift));
+    equation_.physics().scale_loss(1 / loss_share);
     backend.combine({{1 / reach, work_}}, work_);
     if (!solve(1 / reach,
                {.absolute = iteration_share * attempt.expected_error, .relative = 0.1})) {
