@@ -66,6 +66,14 @@ std::optional<double> parse_join_tolerance(std::string_view text) {
   return lower_case(text) == "off" ? -1 : (length >= 0.0 ? length : std::nullopt);
 }
 
+/// A whole number, with or without a point and zeros after it; or else a segment's name.
+LabelChoice parse_label(std::string_view text) {
+  const std::size_t last = text.find_last_not_of('0');
+  const bool has_point = last != std::string_view::npos && text[last] == '.';
+  const auto number = parse_whole_text<std::int64_t>(has_point ? text.substr(0, last) : text);
+  return number ? LabelChoice(*number) : LabelChoice(std::string(text));
+}
+
 std::optional<std::string> parse_backend(std::string_view text) {
   const std::string word = lower_case(text);
   return word == "auto" || word == "cuda" || word == "cpu" ? std::optional(word) : std::nullopt;
@@ -122,8 +130,7 @@ CLI::App* add_run(CLI::App& program, RunOptions& options) {
 void add_mask_options(CLI::App& convert, GeometrySource& source) {
   const auto store_labels = [&](const std::vector<std::string>& labels) {
     for (Text label : labels) {
-      const std::optional<std::int64_t> number = parse_whole_text<std::int64_t>(label);
-      source.selection.labels.push_back(number ? LabelChoice(*number) : LabelChoice(label));
+      source.selection.labels.push_back(parse_label(label));
     }
   };
   convert

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <mutex>
@@ -132,14 +133,37 @@ std::map<int, std::map<std::int64_t, std::int64_t>> number_labels(std::vector<La
   return numbers;
 }
 
-Mask mask_of_labels(const Image& image, const std::vector<LabelContents>& chosen,
-                    Notices& notices) {
+/// A number that no voxel has stands for the segment of that name, if there is one.
+std::vector<LabelChoice> with_numbers_as_names(std::vector<LabelChoice> choices,
+                                               const std::vector<LabelContents>& labels) {
+  for (LabelChoice& choice : choices) {
+    const auto* number = std::get_if<std::int64_t>(&choice);
+    if (number == nullptr) {
+      continue;
+    }
+    const auto has_it = [&](const auto& entry) {
+      return entry.label == *number && entry.voxels > 0;
+    };
+    const std::string name = std::to_string(*number);
+    if (std::ranges::none_of(labels, has_it) &&
+        std::ranges::count(labels, name, &LabelContents::name) > 0) {
+      choice = name;
+    }
+  }
+  return choices;
+}
+
+Mask mask_of_labels(const Image& image, const std::vector<LabelChoice>& choices, Notices& notices) {
+  const std::vector<LabelContents> labels = count_labels(image);
+  const std::vector<LabelContents> chosen =
+      choose_labels(labels, with_numbers_as_names(choices, labels), notices);
   VoxelBox box;
   for (const LabelContents& entry : chosen) {
     box.include(entry.box);
   }
   Mask mask = blank_mask(image.grid, box);
-  mask.labels.resize(chosen.size() > 1 ? mask.inside.size() : 0);
+  // What was asked for counts too, so that a config also serves a scan that lacks some labels.
+  mask.labels.resize(chosen.size() > 1 || choices.size() > 1 ? mask.inside.size() : 0);
   for (const auto& layer : number_labels(chosen, notices)) {
     const auto& numbers = layer.second;
     const auto paint_row = [&](const auto* row, std::size_t offset) {
@@ -195,8 +219,7 @@ Mask select_voxels(const Image& image, const Selection& selection, Notices& noti
                     values.min, values.max));
     return mask_at_or_above(image, 1, values);
   }
-  return mask_of_labels(image, choose_labels(count_labels(image), selection.labels, notices),
-                        notices);
+  return mask_of_labels(image, selection.labels, notices);
 }
 
 }  // namespace surfheat
