@@ -7,6 +7,7 @@
 #include "io/config/keys.hpp"
 #include "io/config/sections.hpp"
 #include "io/config/values.hpp"
+#include "mesh/input_error.hpp"
 
 namespace surfheat::config {
 namespace {
@@ -68,6 +69,19 @@ void check_keys_fit(const Setting& table, const Setting& type, const ConditionFo
   }
 }
 
+/// Whether a value as it is written is a formula or a table of T.
+bool is_of_temperature(const Setting& value) {
+  const std::optional<Setting> formula = !value.node().is<Node::Table>() ? value
+                                         : value.find("of")              ? value.find("of")
+                                                                         : value.find("value");
+  try {
+    return formula && formula->node().is<std::string>() &&
+           Value(read_expression(*formula, Dependence::anything)).uses(Variable::temperature);
+  } catch (const InputError&) {
+    return false;  // `read_value` says what is wrong with it.
+  }
+}
+
 Condition read_condition(const Setting& table, const Context& context) {
   const Setting type = table.required(
       "type", fmt::format("one of \"{}\"", fmt::join(names_of(ConditionType{}), "\", \"")));
@@ -84,7 +98,12 @@ Condition read_condition(const Setting& table, const Context& context) {
     type.fail(R"(radiation needs temperature_unit = "C" or "K", at the top of the file)");
   }
   condition.region = read_region_of(table, context);
-  condition.value = read_value(table.required(form.value_key, form.meaning), form.rules, context);
+  const Setting value = table.required(form.value_key, form.meaning);
+  if (condition.type == ConditionType::power && is_of_temperature(value)) {
+    value.fail(R"(a power is the whole region's, so it cannot depend on T, which varies over it. )"
+               R"(Use type = "flux", in W/m^2, which can)");
+  }
+  condition.value = read_value(value, form.rules, context);
   if (form.has_ambient) {
     condition.ambient = read_value(table.required("ambient", "the surroundings' temperature"),
                                    temperature_rules(Dependence::place_and_time, context), context);
