@@ -9,6 +9,7 @@
 #include "mesh/mask/extraction.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/parts.hpp"
+#include "mesh/repair/report.hpp"
 
 namespace surfheat {
 namespace {
@@ -27,7 +28,7 @@ StarterFacts::Extent extent_of(const TriangleMesh& mesh) {
       nearest = point;
     }
   }
-  return {norm(bounds.size()), nearest};
+  return {norm(bounds.size()), nearest, typical_edge_length(mesh)};
 }
 
 StarterFacts mask_facts(const std::filesystem::path& file, Notices& notices) {

@@ -29,6 +29,8 @@ struct StarterFacts {
     double size = 0;
     /// On the surface: where the hot spot and the probe go.
     Vec3 point;
+    /// See `typical_edge_length`.
+    double edge = 0;
   };
 
   /// As the user typed it.
