@@ -4,7 +4,11 @@
 
 #include "app/commands.hpp"
 #include "io/geometry/geometry.hpp"
+#include "io/mesh/data_space.hpp"
 #include "io/mesh/mesh_file.hpp"
+#include "io/result/result_files.hpp"
+#include "io/text/writable.hpp"
+#include "mesh/counted.hpp"
 #include "sim/model/setting_error.hpp"
 
 namespace surfheat {
@@ -20,26 +24,41 @@ InputError about_flag(const SettingError& error) {
   return InputError(fmt::format("--{}: {}", name == "labels" ? "label" : name, error.cause()));
 }
 
+void check_output(const std::filesystem::path& file) {
+  require_writable_mesh_format(file);
+  require_writable(file);
+  if (is_result_file(file)) {
+    throw InputError(
+        file, "is part of a result, which a mesh in its place would ruin; choose another name");
+  }
+}
+
 }  // namespace
 
 void convert_command(const ConvertOptions& options, Console& console) {
-  require_writable_mesh_format(options.output);
+  check_output(options.output);
   GeometrySource source = options.source;
-  if (!source.space && mesh_format_assumes_ras(options.output) &&
-      kind_of_geometry(source.file) == GeometryKind::mask) {
+  const bool is_mask_to_ras = source.space != Space::lps &&
+                              mesh_format_assumes_ras(options.output) &&
+                              kind_of_geometry(source.file) == GeometryKind::mask;
+  if (is_mask_to_ras) {
     source.space = Space::ras;
   }
   Geometry geometry;
   try {
     geometry = read_geometry(source, console, options.time);
-    reshape_geometry(geometry, source);
+    reshape_geometry(geometry, source, console);
   } catch (const SettingError& error) {
     throw about_flag(error);
   }
-  const Surface& surface = geometry.surface;
+  Surface& surface = geometry.surface;
+  if (is_mask_to_ras && surface.unit == LengthUnit::mm) {
+    surface.metadata[data_space_key] = scanner_data_space;
+  }
   write_mesh(options.output, surface, {.ascii = options.ascii}, console);
-  console.say(fmt::format("wrote {}: {} vertices, {} triangles{}{}", options.output.string(),
-                          surface.mesh.vertex_count(), surface.mesh.triangle_count(),
+  console.say(fmt::format("wrote {}: {} vertices, {}{}{}", options.output.string(),
+                          surface.mesh.vertex_count(),
+                          counted(surface.mesh.triangle_count(), "triangle", "triangles"),
                           surface.unit ? fmt::format(", {}", name_of(*surface.unit)) : "",
                           surface.space ? fmt::format(", {}", name_of(*surface.space)) : ""));
 }

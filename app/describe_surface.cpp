@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "app/description.hpp"
+#include "mesh/counted.hpp"
 #include "mesh/repair/report.hpp"
 
 namespace surfheat {
@@ -27,8 +28,9 @@ void describe_groups(const std::vector<Group>& groups, Description& description)
                                           {"triangles", group.triangles.size()},
                                           {"edges", group.edges.size()}});
     description.line(&group == groups.data() ? "groups" : "",
-                     fmt::format("\"{}\": {} triangles, {} edges", group.name,
-                                 group.triangles.size(), group.edges.size()));
+                     fmt::format("\"{}\": {}, {}", group.name,
+                                 counted(count_of(group.triangles), "triangle", "triangles"),
+                                 counted(count_of(group.edges), "edge", "edges")));
   }
 }
 
@@ -51,13 +53,17 @@ void describe_connections(const MeshReport& report, Description& description) {
                            {"degenerate_triangles", report.degenerate_triangles},
                            {"repeated_triangles", report.repeated_triangles}});
   description.line("parts", fmt::format("{}", report.parts));
-  description.line("edges", fmt::format("{}: {} open, in {} loops; {} non-manifold; {} badly wound",
-                                        report.edges, report.open_edges, report.boundary_loops,
-                                        report.non_manifold_edges, report.inconsistent_edges));
-  description.line("repairs", fmt::format("{} vertices joined, {} unused; {} triangles without "
-                                          "area, {} repeated",
-                                          report.joined_vertices, report.unused_vertices,
-                                          report.degenerate_triangles, report.repeated_triangles));
+  description.line("edges",
+                   fmt::format("{}: {} open, in {}; {} non-manifold; {} badly wound", report.edges,
+                               report.open_edges, counted(report.boundary_loops, "loop", "loops"),
+                               report.non_manifold_edges, report.inconsistent_edges));
+  description.line(
+      "repairs",
+      fmt::format("{} joined, {} unused; {} without "
+                  "area, {} repeated",
+                  counted(report.joined_vertices, "vertex", "vertices"), report.unused_vertices,
+                  counted(report.degenerate_triangles, "triangle", "triangles"),
+                  report.repeated_triangles));
 }
 
 void describe_quality(const MeshReport& report, Description& description) {
@@ -91,8 +97,8 @@ void describe_surface(const Surface& surface, Description& description) {
                            {"bounds", {{"min", json_of(bounds.min)}, {"max", json_of(bounds.max)}}},
                            {"area", report.area},
                            {"volume", report.volume ? Json(*report.volume) : Json()}});
-  description.line("size",
-                   fmt::format("{} vertices, {} triangles", report.vertices, report.triangles));
+  description.line("size", fmt::format("{} vertices, {}", report.vertices,
+                                       counted(report.triangles, "triangle", "triangles")));
   description.line("unit", surface.unit ? name_of(*surface.unit) : "not in the file");
   description.line("space", surface.space ? name_of(*surface.space) : "not in the file");
   description.line("bounds", fmt::format("({}) to ({})", text_of(bounds.min), text_of(bounds.max)));

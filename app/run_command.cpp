@@ -15,6 +15,7 @@
 #include "io/text/files.hpp"
 #include "sim/device_choice.hpp"
 #include "sim/model/setting_error.hpp"
+#include "sim/regions/names.hpp"
 #include "sim/regions/removal.hpp"
 
 namespace surfheat {
@@ -82,7 +83,10 @@ Geometry load_geometry(Config& config, Console& console) {
                                    config.geometry.file.string()));
   }
   load_inputs(config, geometry.surface, console);
-  reshape_geometry(geometry, config.geometry);
+  reshape_geometry(geometry, config.geometry, console);
+  if (!config.problem.removed_regions.empty()) {
+    note_joined_vertices(geometry, console);
+  }
   remove_regions(geometry.surface, config.problem, geometry.join_tolerance);
   return geometry;
 }
@@ -93,6 +97,11 @@ void check_output_folder(const Config& config) {
   std::error_code ignored;
   if (folder.empty() || (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))) {
     throw SettingError("output.directory", fmt::format("\"{}\" is not a folder", folder.string()));
+  }
+  try {
+    require_room_for_result(folder);
+  } catch (const InputError& error) {
+    throw SettingError("output.directory", error.what());
   }
   const std::vector<fs::path> replaced = result_files(folder);
   const auto is_input = [&](const fs::path& path) {
@@ -128,6 +137,15 @@ void add_solver_weights(Surface& surface, const Simulation& simulation,
   }
   surface.point_arrays.push_back({"vertex_area", simulation.vertex_area()});
   surface.point_arrays.push_back({"heat_capacity", simulation.heat_capacity()});
+}
+
+/// They serve only the selection of regions, and are no part of the result.
+void drop_uncut_groups(Surface& surface, const Problem& problem) {
+  for (const RegionDefinition& definition : problem.regions) {
+    std::erase_if(surface.groups, [&](const Group& group) {
+      return group.name == region::uncut_group(definition.name);
+    });
+  }
 }
 
 void simulate(const RunFacts& run, Simulation& simulation, PhaseClock& clock, Console& console) {
@@ -185,6 +203,7 @@ void run_config(Config& config, bool check_only, Console& console) {
   console.say(plan_text(run));
   clock.enter("write");
   add_solver_weights(geometry.surface, simulation, config.output.fields);
+  drop_uncut_groups(geometry.surface, config.problem);
   simulate(run, simulation, clock, console);
   say_what_to_open(config.output, clock.total(), console);
 }

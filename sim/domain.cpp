@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "kernels/parallel.hpp"
+#include "mesh/counted.hpp"
 #include "mesh/measures.hpp"
 #include "sim/model/setting_error.hpp"
 
@@ -12,16 +13,19 @@ namespace {
 void report_repairs(const CleanMesh& clean, Notices& notices) {
   if (clean.joined_vertices > 0) {
     notices.note(
-        fmt::format("joined {} vertices to others within {:.3g}, so that heat crosses their seams; "
+        fmt::format("joined {} within {:.3g}, so that heat crosses the seams; "
                     "geometry.join_tolerance sets that distance, and false turns it off",
-                    clean.joined_vertices, clean.join_tolerance));
+                    counted(clean.joined_vertices, "vertex to another", "vertices to others"),
+                    clean.join_tolerance));
   }
   if (clean.degenerate_triangles + clean.repeated_triangles > 0) {
-    notices.note(fmt::format("{} triangles without area and {} repeated ones carry no heat",
-                             clean.degenerate_triangles, clean.repeated_triangles));
+    notices.note(fmt::format("{} without area and {} carry no heat",
+                             counted(clean.degenerate_triangles, "triangle", "triangles"),
+                             counted(clean.repeated_triangles, "repeated one", "repeated ones")));
   }
   if (clean.unused_vertices > 0) {
-    notices.note(fmt::format("{} vertices are unused, and hold NaN", clean.unused_vertices));
+    notices.note(counted(clean.unused_vertices, "vertex is unused, and holds NaN",
+                         "vertices are unused, and hold NaN"));
   }
 }
 
@@ -33,7 +37,7 @@ Domain::Domain(const Surface& surface, const Problem& problem, std::optional<dou
       clean_(clean_mesh(surface.mesh, join_tolerance)),
       multiplicity_(clean_.mesh.points.size()) {
   if (clean_.mesh.triangles.empty()) {
-    throw clean_.joined_vertices > 0 && join_tolerance > 0.0
+    throw join_tolerance > 0.0 && !clean_mesh(surface.mesh, 0.0).mesh.triangles.empty()
         ? SettingError("geometry.join_tolerance", "it is so large that no triangle keeps any area")
         : SettingError("geometry.file", "no triangle of the surface has any area");
   }

@@ -6,9 +6,11 @@
 #include <cmath>
 
 #include "io/image/image_file.hpp"
+#include "io/mesh/freesurfer.hpp"
 #include "io/mesh/mesh_file.hpp"
 #include "io/result/result_reader.hpp"
 #include "io/text/files.hpp"
+#include "mesh/counted.hpp"
 #include "mesh/mask/extraction.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/repair/clean_mesh.hpp"
@@ -18,8 +20,16 @@
 namespace surfheat {
 namespace {
 
-void apply_spacing(Image& image, const GeometrySource& source) {
+void apply_spacing(Image& image, const GeometrySource& source, Notices& notices) {
   if (source.spacing) {
+    const auto& [i, j, k] = image.grid.axes;
+    const Vec3 own{norm(i), norm(j), norm(k)};
+    // Lets a spacing be typed with the six digits that are shown.
+    if (image.has_spacing && norm(own - *source.spacing) > 1e-5 * norm(own)) {
+      notices.warn(fmt::format(
+          "{} has a spacing of {:g} x {:g} x {:g}, by its own account; the one given replaces it",
+          source.file.string(), own.x, own.y, own.z));
+    }
     for (int axis = 0; axis < 3; ++axis) {
       image.grid.axes[axis] = (*source.spacing)[axis] * normalized(image.grid.axes[axis]);
     }
@@ -33,7 +43,7 @@ void apply_spacing(Image& image, const GeometrySource& source) {
 
 Surface read_mask_surface(const GeometrySource& source, Notices& notices) {
   Image image = read_image(source.file, notices);
-  apply_spacing(image, source);
+  apply_spacing(image, source, notices);
   Surface surface;
   try {
     const Mask mask = select_voxels(image, source.selection, notices);
@@ -137,7 +147,8 @@ GeometryKind kind_of_geometry(const std::filesystem::path& file) {
     return GeometryKind::mask;
   }
   require_readable(file);
-  if (!is_mesh_file(file)) {
+  // `read_mesh` explains what to do with per-vertex data.
+  if (!is_mesh_file(file) && !is_freesurfer_curv(file)) {
     throw InputError(file,
                      "this is no mask, mesh or result that surfheat knows by its name; "
                      "`surfheat convert --help` lists the formats");
@@ -163,14 +174,32 @@ Geometry read_geometry(const GeometrySource& source, Notices& notices, std::opti
   return geometry;
 }
 
-void reshape_geometry(Geometry& geometry, const GeometrySource& source) {
+void note_joined_vertices(const Geometry& geometry, Notices& notices) {
+  if (geometry.join_tolerance.value_or(0) < 0) {
+    return;
+  }
+  const CleanMesh clean = clean_mesh(geometry.surface.mesh, geometry.join_tolerance);
+  if (clean.joined_vertices > 0) {
+    notices.note(fmt::format(
+        "joined {} within {:.3g}; geometry.join_tolerance (--join-tolerance) sets that distance",
+        counted(clean.joined_vertices, "vertex to another", "vertices to others"),
+        clean.join_tolerance));
+  }
+}
+
+void reshape_geometry(Geometry& geometry, const GeometrySource& source, Notices& notices) {
   // A mask's largest part is taken before smoothing.
   if (source.largest_part && geometry.kind != GeometryKind::mask) {
     keep_largest_part(geometry);
   }
   if (source.max_edge) {
     try {
-      geometry.surface = refine(geometry.surface, *source.max_edge, geometry.join_tolerance);
+      Surface refined = refine(geometry.surface, *source.max_edge, geometry.join_tolerance);
+      // A mesh that is fine enough comes back as it was, with nothing joined.
+      if (refined.mesh.triangles != geometry.surface.mesh.triangles) {
+        note_joined_vertices(geometry, notices);
+      }
+      geometry.surface = std::move(refined);
     } catch (const InputError& error) {
       throw SettingError("geometry.max_edge", error.what());
     }

@@ -24,6 +24,9 @@ Geometry read_geometry(const GeometrySource& source, Notices& notices,
                        std::optional<double> time = std::nullopt);
 
 /// Applies the settings that renumber vertices. Arrays follow their vertices and triangles.
-void reshape_geometry(Geometry& geometry, const GeometrySource& source);
+void reshape_geometry(Geometry& geometry, const GeometrySource& source, Notices& notices);
+
+/// For a step that joins vertices for good, after which a run would find none to report.
+void note_joined_vertices(const Geometry& geometry, Notices& notices);
 
 }  // namespace surfheat

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/mesh/data_space.hpp"
 #include "io/mesh/formats.hpp"
 #include "io/mesh/gifti_file.hpp"
 #include "io/mesh/losses.hpp"
@@ -45,10 +46,12 @@ GiftiArray stored_array(const std::filesystem::path& file, const DataArray& arra
 }
 
 GiftiFile geometry_of(const Surface& surface) {
-  GiftiArray points{std::string(gifti_points),
-                    {"", {}, 3, ScalarType::float32},
-                    surface.metadata,
-                    "NIFTI_XFORM_UNKNOWN"};
+  const auto data_space = surface.metadata.find(data_space_key);
+  GiftiArray points{
+      std::string(gifti_points),
+      {"", {}, 3, ScalarType::float32},
+      surface.metadata,
+      data_space == surface.metadata.end() ? "NIFTI_XFORM_UNKNOWN" : data_space->second};
   std::erase_if(points.metadata, [](const auto& entry) { return !is_structure_key(entry.first); });
   if (surface.scanner_offset != Vec3{} || surface.metadata.contains("VolGeomWidth")) {
     points.metadata.merge(volume_geometry_of(surface));
@@ -80,7 +83,7 @@ Surface read_gifti(const std::filesystem::path& file, Notices& notices) {
   }
   Surface surface = neuroimaging_surface(content.metadata["Comment"]);
   surface.metadata = content.structure();
-  if (points.data_space != "NIFTI_XFORM_SCANNER_ANAT") {
+  if (points.data_space != scanner_data_space) {
     apply_volume_geometry(file, points.metadata, surface, notices);
   }
   surface.mesh.points.resize(xyz.size() / 3);

@@ -27,6 +27,12 @@ std::vector<std::string> names_of(const std::vector<Item>& items, const Predicat
   return names;
 }
 
+/// One group of every triangle, as nearly any text STL has: to lose it is to lose only a name.
+bool has_only_a_title(const Surface& surface) {
+  return surface.groups.size() == 1 &&
+         surface.groups.front().triangles.size() == surface.mesh.triangles.size();
+}
+
 std::string_view advice(const WriteTarget& target, unsigned wanted) {
   return (target.kept_as_text & wanted) != 0 ? "write it with --ascii, or write .vtp"
                                              : "write .vtp instead";
@@ -78,8 +84,13 @@ void warn_of_losses(const WriteTarget& target, const Surface& surface, Notices& 
   const auto all = [](const DataArray& /*array*/) { return true; };
   warn_of(keeps::point_arrays, "point array", names_of(surface.point_arrays, all));
   warn_of(keeps::cell_arrays, "cell array", names_of(surface.cell_arrays, all));
-  warn_of(keeps::face_groups, "group",
-          names_of(surface.groups, [](const Group& group) { return !group.triangles.empty(); }));
+  if (!has_only_a_title(surface)) {
+    warn_of(keeps::face_groups, "group",
+            names_of(surface.groups, [](const Group& group) { return !group.triangles.empty(); }));
+  } else if (loses(keeps::face_groups)) {
+    notices.note(fmt::format("{}: {} cannot hold the group '{}', which is the whole surface",
+                             target.file.string(), target.format, surface.groups.front().name));
+  }
   warn_of(keeps::edge_groups, "edge group",
           names_of(surface.groups, [](const Group& group) { return !group.edges.empty(); }));
   if (const Vec3& offset = surface.scanner_offset;

@@ -29,6 +29,7 @@ struct MeshFormat {
   unsigned kept;
   unsigned also_kept_as_text = 0;
   bool assumes_ras = false;
+  bool has_text_form = true;
 };
 
 template <MeshWriter* Write>
@@ -57,7 +58,7 @@ const std::vector<MeshFormat>& formats() {
       {"legacy VTK", {".vtk"}, read_legacy_vtk, replacing<write_legacy_vtk>, everything},
       {"VTP", {".vtp"}, read_vtp, replacing<write_vtp>, everything},
       {"VTU", {".vtu"}, read_vtu, replacing<write_vtu>, everything},
-      {"VTKHDF", {".vtkhdf"}, read_vtkhdf, replacing<write_vtkhdf>, everything},
+      {"VTKHDF", {".vtkhdf"}, read_vtkhdf, replacing<write_vtkhdf>, everything, 0, false, false},
       {"Gmsh 4.1",
        {".msh", ".msh41"},
        read_gmsh,
@@ -70,8 +71,8 @@ const std::vector<MeshFormat>& formats() {
        geometry | arrays | groups},
       {"bare GIFTI", {".surf.gii"}, read_gifti, streamed<write_gifti_geometry>, cortex, 0, true},
       {"GIFTI", {".gii"}, read_gifti, streamed<write_gifti>, cortex | point_arrays, 0, true},
-      {"FreeSurfer", freesurfer_names, read_freesurfer, streamed<write_freesurfer>, cortex, 0,
-       true},
+      {"FreeSurfer", freesurfer_names, read_freesurfer, streamed<write_freesurfer>, cortex, 0, true,
+       false},
       {"FreeSurfer text",
        {".asc"},
        read_freesurfer_text,
@@ -173,7 +174,19 @@ void write_mesh(const fs::path& file, const Surface& surface, const MeshWriteOpt
   if (format.assumes_ras) {
     warn_unless_ras_millimetres(file, surface, notices);
   }
-  format.write(file, surface, options, notices);
+  if (options.ascii && !format.has_text_form) {
+    notices.note(
+        fmt::format("{}: this format has no text form, so the file is binary", file.string()));
+  }
+  if (surface.scanner_offset == Vec3{} || (format.kept & keeps::scanner_offset) != 0 ||
+      format.assumes_ras) {
+    format.write(file, surface, options, notices);
+    return;
+  }
+  // Without its offset the surface is not in that space, and an image would be sampled amiss.
+  Surface unplaced = surface;
+  unplaced.space.reset();
+  format.write(file, unplaced, options, notices);
 }
 
 }  // namespace surfheat

@@ -10,6 +10,7 @@
 #include "io/text/encoding.hpp"
 #include "io/text/gzip.hpp"
 #include "io/text/value_reader.hpp"
+#include "mesh/counted.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -148,8 +149,7 @@ Surface read_ascii(const std::filesystem::path& file, std::string_view bytes) {
   FaceList faces;
   GroupList groups;
   std::vector<Index> corners;
-  int solids = 0;
-  for (std::string_view word = text.word(); !word.empty(); word = text.word(), ++solids) {
+  for (std::string_view word = text.word(); !word.empty(); word = text.word()) {
     if (!same_word(word, "solid")) {
       text.fail_expecting("'solid'", word);
     }
@@ -172,10 +172,7 @@ Surface read_ascii(const std::filesystem::path& file, std::string_view bytes) {
     }
   }
   surface.mesh.triangles = std::move(faces).triangulate(surface.mesh.points);
-  // A lone solid's name is the file's title, and mostly names the program that wrote it.
-  if (solids > 1) {
-    surface.groups = std::move(groups).finish();
-  }
+  surface.groups = std::move(groups).finish();
   return surface;
 }
 
@@ -186,7 +183,13 @@ Surface read_stl(const std::filesystem::path& file, Notices& notices) {
   if (!has_binary_size(file, bytes)) {
     bytes = decode_marked_text(file, std::move(bytes));
   }
-  return is_text(bytes) ? read_ascii(file, bytes) : read_binary(file, bytes, notices);
+  Surface surface = is_text(bytes) ? read_ascii(file, bytes) : read_binary(file, bytes, notices);
+  if (const std::size_t corners = 3 * surface.mesh.triangles.size();
+      corners > surface.mesh.points.size()) {
+    notices.note(fmt::format("{}: joined {} corners into {}", file.string(), corners,
+                             counted(surface.mesh.vertex_count(), "vertex", "vertices")));
+  }
+  return surface;
 }
 
 }  // namespace surfheat

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <string>
+#include <system_error>
 
 #include "io/result/stamp.hpp"
+#include "io/text/writable.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -37,24 +39,6 @@ std::string_view name_behind_temporary(std::string_view name) {
   return fits ? name.substr(end + 1) : "";
 }
 
-bool starts_like_ours(const fs::path& file) {
-  if (!fs::is_regular_file(file)) {
-    return false;
-  }
-  const std::string name = file.filename().string();
-  if (name == history_file_name) {
-    return first_bytes(file, 64).starts_with("time,min,max,mean,energy");
-  }
-  if (name == summary_file_name) {
-    const std::string text = first_bytes(file, 1 << 20);
-    return text.find("\"status\"") != text.npos && text.find("\"format_version\"") != text.npos;
-  }
-  if (is_frame_name(name)) {
-    return first_bytes(file, 512).find(names_field) != std::string::npos;
-  }
-  return stamped_version(file).has_value();
-}
-
 /// The files with names that a run writes to.
 struct Survey {
   std::vector<fs::path> ours;
@@ -72,7 +56,7 @@ struct Survey {
     for (const fs::path& file : fs::directory_iterator(folder)) {
       const std::string name = file.filename().string();
       if (is_reserved(name)) {
-        (starts_like_ours(file) ? ours : foreign).push_back(file);
+        (is_result_file(file) ? ours : foreign).push_back(file);
       } else if (is_reserved(name_behind_temporary(name)) && fs::is_regular_file(file)) {
         ours.push_back(file);
       }
@@ -86,21 +70,52 @@ fs::path frame_file_name(std::size_t frame) {
   return fs::path(frame_folder) / fmt::format("frame_{:06}.vtp", frame);
 }
 
+bool is_result_file(const fs::path& file) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(file, ignored)) {
+    return false;
+  }
+  const std::string name = file.filename().string();
+  if (name == history_file_name) {
+    return first_bytes(file, 64).starts_with("time,min,max,mean,energy");
+  }
+  if (name == summary_file_name) {
+    const std::string text = first_bytes(file, 1 << 20);
+    return text.find("\"status\"") != text.npos && text.find("\"format_version\"") != text.npos;
+  }
+  if (is_frame_name(name)) {
+    return first_bytes(file, 512).find(names_field) != std::string::npos;
+  }
+  return stamped_version(file).has_value();
+}
+
 std::vector<fs::path> result_files(const fs::path& folder) {
   std::vector<fs::path> files = Survey(folder).ours;
   std::ranges::sort(files);
   return files;
 }
 
-void remove_result(const fs::path& folder) {
+void require_room_for_result(const fs::path& folder) {
+  require_writable_folder(folder);
+  if (fs::is_directory(folder / frame_folder)) {
+    require_writable_folder(folder / frame_folder);
+  }
   const Survey survey(folder);
   if (!survey.foreign.empty()) {
     throw InputError(std::ranges::min(survey.foreign),
                      "is in the way, and is not recognised as part of an earlier result. Move it, "
                      "or choose another output folder");
   }
-  for (const fs::path& file : survey.ours) {
-    fs::remove(file);
+}
+
+void remove_result(const fs::path& folder) {
+  require_room_for_result(folder);
+  for (const fs::path& file : result_files(folder)) {
+    std::error_code fault;
+    fs::remove(file, fault);
+    if (fault) {
+      throw InputError(file, "cannot be removed: " + fault.message());
+    }
   }
   const fs::path frames = folder / frame_folder;
   if (fs::is_directory(fs::symlink_status(frames)) && fs::is_empty(frames)) {

@@ -16,13 +16,20 @@ inline constexpr std::string_view summary_file_name = "summary.json";
 /// The .vtp of one frame, from the result's folder.
 std::filesystem::path frame_file_name(std::size_t frame);
 
+/// Whether a run wrote `file`.
+bool is_result_file(const std::filesystem::path& file);
+
 /// The files that a run wrote in `folder`, with what it left behind if it was killed. Each is known
 /// by its name and by how it starts: summary.json by its keys "status" and "format_version", and
 /// history.csv by the columns time, min, max, mean, energy.
 std::vector<std::filesystem::path> result_files(const std::filesystem::path& folder);
 
-/// Clears the way for a new run: removes `result_files(folder)` and nothing else. Throws
-/// InputError, before it removes anything, if some other file has a name that a run writes to.
+/// Throws InputError if `folder` cannot be made or written in, or if a file that no run wrote has a
+/// name that a run writes to. Changes nothing.
+void require_room_for_result(const std::filesystem::path& folder);
+
+/// Clears the way for a new run: removes `result_files(folder)` and nothing else. Throws as
+/// `require_room_for_result` does, before it removes anything.
 void remove_result(const std::filesystem::path& folder);
 
 }  // namespace surfheat

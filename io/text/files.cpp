@@ -7,6 +7,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "io/text/writable.hpp"
 #include "mesh/input_error.hpp"
 #include "mesh/words.hpp"
 
@@ -58,15 +59,9 @@ bool has_extension(const fs::path& file, std::string_view extension) {
 }
 
 void replace_file(const fs::path& file, const std::function<void(const fs::path&)>& write) {
-  const fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
-  if (access(folder.c_str(), W_OK) != 0) {
-    throw InputError(file, fmt::format("cannot be written in folder {}: {}", folder.string(),
-                                       last_system_error()));
-  }
-  if (fs::is_directory(file)) {
-    throw InputError(file, "is a folder, where a file is to be written");
-  }
-  const fs::path temporary = folder / fmt::format(".{}.{}", getpid(), file.filename().string());
+  require_writable(file);
+  const fs::path temporary =
+      file.parent_path() / fmt::format(".{}.{}", getpid(), file.filename().string());
   try {
     write(temporary);
     fs::rename(temporary, file);

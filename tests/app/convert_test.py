@@ -1,5 +1,6 @@
 """`surfheat convert` and `surfheat info`."""
 
+import struct
 import unittest
 
 import numpy as np
@@ -41,6 +42,92 @@ class Convert(ConvertTest):
     def test_spacing_replaces_the_voxel_size(self):
         points, _ = self.convert("blocks.nrrd", "--label", 7, "--no-smooth", "--spacing", "2,1,0.5")
         assert_array_equal(np.ptp(points, axis=0), [12, 4, 2])
+        self.assertIn("1 x 2 x 3", self.messages)
+        self.convert("blocks.nrrd", "--label", 7, "--spacing", "1,2,3")
+        self.assertNotIn("warning", self.messages)
+
+    def test_several_labels_give_the_label_array_though_only_one_is_present(self):
+        self.succeed("convert", "blocks.nrrd", "out.vtp", "--label", 3, "--label", 4)
+        self.assertEqual([row["name"] for row in self.info("out.vtp")["point_arrays"]], ["label"])
+
+    def test_a_label_is_a_number_first_and_then_a_name(self):
+        names = b"".join(
+            b"Segment%d_%s:=%s\n" % (segment, key, value)
+            for segment, name, label in [(0, b"7", b"3"), (1, b"12", b"7")]
+            for key, value in [(b"Name", name), (b"LabelValue", label), (b"Layer", b"0")]
+        )
+        plain = (self.folder / "blocks.nrrd").read_bytes()
+        (self.folder / "a.seg.nrrd").write_bytes(plain.replace(b"\n\n", b"\n" + names + b"\n", 1))
+        for label in ("7", "7.0", "12"):
+            points, _ = self.convert("a.seg.nrrd", "--label", label, "--no-smooth")
+            self.assertEqual(points[:, 0].min(), 123.5)
+        self.refuse(["convert", "a.seg.nrrd", "b.off", "--label", "7.5"], "7.5")
+
+    def test_only_a_masks_gifti_claims_to_be_in_scanner_space(self):
+        self.write_plate("plate.off", 1, 1, 1, 1)
+        for source, space in [
+            (["blocks.nrrd"], "SCANNER_ANAT"),
+            (["blocks.nrrd", "--space", "lps"], "UNKNOWN"),
+            (["plate.off"], "UNKNOWN"),
+        ]:
+            self.succeed("convert", *source, "a.gii")
+            self.assertIn(f"<DataSpace>NIFTI_XFORM_{space}<", (self.folder / "a.gii").read_text())
+
+    def test_a_format_that_loses_c_ras_records_no_space(self):
+        self.write_plate("plate.off", 1, 1, 1, 1)
+        self.succeed("convert", "plate.off", "a.gii")
+        offset = "<MD><Name>VolGeomC_R</Name><Value>7</Value></MD>"
+        head, arrays = (self.folder / "a.gii").read_text().split("<DataArray", 1)
+        arrays = arrays.replace("<MetaData/>", "<MetaData></MetaData>")
+        self.write(
+            "b.gii", f"{head}<DataArray{arrays.replace('</MetaData>', offset + '</MetaData>', 1)}"
+        )
+        for source, name, is_placed in [
+            ("a.gii", "a.ply", True),
+            ("b.gii", "b.vtp", True),
+            *[("b.gii", f"b.{ending}", False) for ending in ("ply", "stl", "obj", "off", "msh")],
+        ]:
+            self.succeed("convert", source, name)
+            info = self.info(name)
+            self.assertEqual((info["space"] is not None, info["unit"]), (is_placed, "mm"), name)
+
+    def test_ascii_is_noted_where_there_is_no_text_form(self):
+        self.write_plate("plate.off", 1, 1, 1, 1)
+        for name, is_binary in [("lh.pial", True), ("a.vtkhdf", True), ("a.ply", False)]:
+            done = self.succeed("convert", "plate.off", name, "--ascii")
+            self.assertEqual("no text form" in done.stderr, is_binary)
+
+    def test_an_stl_counts_its_corners_and_keeps_a_lone_group(self):
+        self.write("a.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\ng wing\nf 1 2 3\nf 1 3 4\n")
+        self.succeed("convert", "a.obj", "a.stl", "--ascii")
+        self.assertEqual(
+            self.info("a.stl")["groups"], [{"name": "wing", "triangles": 2, "edges": 0}]
+        )
+        self.convert("a.stl")
+        self.assertIn("joined 6 corners into 4 vertices", self.messages)
+        self.assertIn("'wing'", self.messages)
+        self.assertNotIn("warning", self.messages)
+
+    def test_refining_says_how_many_vertices_it_joined(self):
+        points, triangles = plate(1, 1, 2, 2)
+        halves = np.vstack([points, points + np.array([1.001, 0, 0])])
+        self.write_mesh("two.off", halves, np.vstack([triangles, triangles + 9]))
+        for max_edge, is_joined in [(0.2, True), (5, False)]:
+            self.convert("two.off", "--max-edge", max_edge, "--join-tolerance", 0.01)
+            self.assertEqual("joined 3 vertices" in self.messages, is_joined)
+
+    def test_no_file_of_a_result_is_replaced(self):
+        self.write_plate("plate.off", 1, 1, 8, 8)
+        self.simulate(diffusion("plate.off", "x", 0.4), 'output.formats=["vtkhdf", "pvd"]')
+        for source in ("out", "plate.off"):
+            for name in ("out/result.vtkhdf", "out/result_frames/frame_000001.vtp"):
+                self.refuse(["convert", source, name], name, "part of a result")
+        for _ in range(2):
+            self.succeed("convert", "out", "out/last.vtkhdf")
+
+    def test_a_missing_folder_is_found_before_the_input_is_read(self):
+        self.write("broken.off", "OFF")
+        self.refuse(["convert", "broken.off", "no/a.stl"], "no/a.stl", "cannot be written")
 
     def test_open_leaves_a_rim_only_where_the_border_cuts(self):
         for label, loops in [(3, 0), (7, 1)]:
@@ -133,6 +220,17 @@ class Info(ConvertTest):
         assert_allclose([info["smallest_angle"], info["largest_angle"]], [45, 90])
         self.assertIn("geometry.unit", info["advice"][-1])
         self.assertIn("1 non-manifold", self.succeed("info", "fin.off").stdout)
+
+    def test_one_of_a_kind_is_in_the_singular(self):
+        self.write_mesh("one.off", np.eye(3), [[0, 1, 2]])
+        text = self.succeed("info", "one.off").stdout
+        self.assertIn("1 triangle\n", text)
+        self.assertIn("in 1 loop;", text)
+
+    def test_per_vertex_data_is_called_so(self):
+        curv = b"\xff\xff\xff" + struct.pack(">3i3f", 3, 1, 1, 2.5, 2.5, 2.5)
+        (self.folder / "lh.thickness").write_bytes(curv)
+        self.refuse(["info", "lh.thickness"], "per-vertex data")
 
     def test_a_mesh_and_its_result_have_their_counts_and_area(self):
         self.write_plate("plate.off", 3, 2, 4, 5)

@@ -87,6 +87,27 @@ class Results(PlateTest):
         assert_allclose(second.temperature[0], first.temperature[-1], rtol=1e-15)
         self.refuse(["run", "case.toml", "-o", "out", "--set", again[0]], "--output", "replace")
 
+    def test_check_finds_what_is_in_the_way_of_the_result(self):
+        (self.folder / "out").mkdir()
+        self.write("out/history.csv", "mine")
+        for check in ([], ["--check"]):
+            run = ["run", "case.toml", *check, "-o"]
+            self.refuse([*run, "out"], "--output", "history.csv", "in the way")
+            self.refuse([*run, "plate.off/a/b"], "--output", "cannot be made in plate.off")
+
+    @unittest.skipIf(os.geteuid() == 0, "root may write anywhere")
+    def test_a_read_only_folder_is_refused(self):
+        self.simulate(PLATE, 'output.formats=["vtkhdf", "pvd"]')
+        for locked, output in [("out/result_frames", "out"), ("out", "out"), ("out", "out/new")]:
+            (self.folder / locked).chmod(0o555)
+            for check in ([], ["--check"]):
+                self.refuse(["run", "case.toml", "-o", output, *check], "--output", "denied")
+            (self.folder / locked).chmod(0o755)
+
+    def test_a_cut_leaves_its_rim_as_the_only_group(self):
+        self.simulate(PLATE + '[regions]\nend = { where = "x > 1.5" }', "geometry.remove=end")
+        self.assertEqual([group["name"] for group in self.info("out")["groups"]], ["rim:end"])
+
     def test_the_thread_count_changes_no_digit(self):
         self.write_plate("plate.off", 2, 0.5, 200, 50)
         for threads in (1, 3):
@@ -151,6 +172,21 @@ class Messages(PlateTest):
         self.assertAlmostEqual(joined.arrays["vertex_area"].sum(), 2, places=8)
         apart = self.simulate(PLATE, "time.end=20", "geometry.join_tolerance=false")
         self.assertGreater(np.ptp(apart.temperature[-1]), 1)
+        for reshaping in ("geometry.max_edge=0.2", "geometry.max_edge=5", "geometry.remove=end"):
+            self.simulate(PLATE + '[regions]\nend = { where = "x > 1.6" }', reshaping)
+            self.assertEqual(self.messages.count("joined 5 vertices"), 1, reshaping)
+        too_wide = ["run", "case.toml", "--set", "geometry.join_tolerance=10"]
+        self.refuse(too_wide, "geometry.join_tolerance", "so large")
+
+    def test_a_power_that_depends_on_temperature_is_pointed_to_flux(self):
+        wall = "material={conductivity=1, density=1, specific_heat=1, thickness=0.01}"
+        for power in (
+            '"T < 60 ? 40 : 0"',
+            '{value="T", unit="W"}',
+            '{table=[[0,1],[9,0]], of="T"}',
+        ):
+            heater = f'conditions=[{{type="power", region="all", power={power}}}]'
+            self.refuse(["run", "case.toml", "--set", wall, "--set", heater], '"flux"')
 
     def test_bad_usage_is_refused(self):
         self.refuse([], "run", "convert")
@@ -232,6 +268,13 @@ class Masks(ProgramTest):
         for geometry in ("organ.mha", "organ.vtp"):
             history = self.simulate(self.succeed("init", geometry).stdout).history
             self.assertLess(history["max"][-1], history["max"][0])
+
+    def test_a_starter_config_suits_its_mesh(self):
+        for cells, is_refined in [(1, True), (12, True), (21, False), (45, False)]:
+            self.write_plate("plate.off", 10, 10, cells, cells)
+            result = self.simulate(self.succeed("init", "plate.off").stdout, "geometry.unit=mm")
+            self.assertNotIn("warning", self.messages)
+            self.assertEqual(len(result.points) > (cells + 1) ** 2, is_refined)
 
     def test_a_starter_config_does_not_guess_a_unit(self):
         self.write_plate("plate.off", 1, 1, 10, 10)

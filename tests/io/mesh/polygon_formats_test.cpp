@@ -46,7 +46,8 @@ TEST_F(Stl, SeveralSolidsAreGroups) {
                         "endsolid\nsolid hot end\n" + lower + "endsolid");
   EXPECT_EQ(surface.mesh.points, unit_square);
   EXPECT_EQ(describe(surface.groups), "hot end: 0 2; b: 1");
-  EXPECT_EQ(describe(read("a.stl", "solid ascii\n" + lower + "endsolid\n").groups), "");
+  EXPECT_EQ(read("a.stl", "solid lone\n" + lower + "endsolid\n").groups.at(0).name, "lone");
+  EXPECT_EQ(describe(read("a.stl", "solid\n" + lower + "endsolid\n").groups), "");
 }
 
 TEST_F(Stl, NamesTheLineOfAFault) {

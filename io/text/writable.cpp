@@ -1,0 +1,54 @@
+#include "io/text/writable.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path folder_of(const fs::path& path) {
+  return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+/// Why `folder` does not allow `mode`, if it does not.
+std::error_code folder_fault(const fs::path& folder, int mode) {
+  // With the dot, a file in the folder's place is reported as such.
+  return {access((folder / ".").c_str(), mode) == 0 ? 0 : errno, std::generic_category()};
+}
+
+}  // namespace
+
+void require_writable(const fs::path& file) {
+  const fs::path folder = folder_of(file);
+  if (const std::error_code fault = folder_fault(folder, W_OK)) {
+    throw InputError(
+        file, fmt::format("cannot be written in folder {}: {}", folder.string(), fault.message()));
+  }
+  if (fs::is_directory(file)) {
+    throw InputError(file, "is a folder, where a file is to be written");
+  }
+}
+
+void require_writable_folder(const fs::path& folder) {
+  std::error_code ignored;
+  fs::path nearest = folder;
+  while (fs::symlink_status(nearest, ignored).type() == fs::file_type::not_found &&
+         nearest != folder_of(nearest)) {
+    nearest = folder_of(nearest);
+  }
+  const bool exists = nearest == folder;
+  if (const std::error_code fault = folder_fault(nearest, exists ? R_OK | W_OK : W_OK)) {
+    throw InputError(folder, exists ? "cannot be written in: " + fault.message()
+                                    : fmt::format("cannot be made in {}: {}", nearest.string(),
+                                                  fault.message()));
+  }
+}
+
+}  // namespace surfheat
