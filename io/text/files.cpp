@@ -75,7 +75,7 @@ void replace_file(const fs::path& file, const std::function<void(const fs::path&
 void write_bytes(const fs::path& file, std::string_view bytes) {
   replace_file(file, [&](const fs::path& temporary) {
     std::ofstream stream(temporary, std::ios::binary);
-    stream.write(bytes.data(), std::ssize(bytes));
+    stream << bytes;
     stream.close();
     if (!stream) {
       throw std::runtime_error(
