@@ -1,15 +1,12 @@
 #include <fmt/format.h>
 
+#include "mesh/counted.hpp"
 #include "mesh/repair/report.hpp"
 
 namespace surfheat {
 namespace {
 
 using Sentences = std::vector<std::string>;
-
-std::string counted(Index count, std::string_view one, std::string_view many) {
-  return fmt::format("{} {}", count, count == 1 ? one : many);
-}
 
 /// The largest of 1, 2 and 5 times a power of ten that does not exceed `value`.
 double round_down(double value) {

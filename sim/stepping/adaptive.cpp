@@ -70,10 +70,8 @@ void AdaptiveIntegrator::advance(Field& field, const Interval& interval,
   }
 }
 
-// Many equal steps could all meet a periodic formula in the same phase, and never see it change.
 double AdaptiveIntegrator::longest_step() const {
-  constexpr double many = 500;
-  if (settings_.end_time < many * settings_.max_step) {
+  if (!settings_.uneven_steps) {
     return settings_.max_step;
   }
   const double jitter = std::fmod(static_cast<double>(counts_.steps) * std::numbers::phi, 1);

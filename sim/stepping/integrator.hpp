@@ -27,6 +27,8 @@ struct StepSettings {
   double end_time = 0;
   double max_step = HUGE_VAL;
   double tolerance = 0;
+  /// As in TimeSettings.
+  bool uneven_steps = false;
 };
 
 /// A stretch of time with no frame and no corner of a table inside it.

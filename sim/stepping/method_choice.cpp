@@ -102,7 +102,7 @@ class ChebyshevWhileCheap final : public Integrator {
 ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const SolverSettings& solver,
                     WorkCounts& counts) {
   const StepSettings settings{time.frame_times.back(), time.max_step.value_or(HUGE_VAL),
-                              solver.tolerance};
+                              solver.tolerance, time.uneven_steps};
   const double fastest = equation.fastest_rate();
   if (solver.method == Method::euler) {
     auto euler = std::make_unique<EulerIntegrator>(equation, settings, counts, time.step, fastest);

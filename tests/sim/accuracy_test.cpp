@@ -206,6 +206,7 @@ TEST(AdaptiveSteps, DoNotCountOnALossThatEnds) {
 TEST(AdaptiveSteps, DoNotLockOntoAPeriodThatEqualsMaxStep) {
   Problem problem = on_sphere(0.0, {{"duty", rate, "all", formula("mod(t, 1) < 0.5")}}, {0, 500});
   problem.time.max_step = 1;
+  problem.time.uneven_steps = true;
   problem.material = Material::diffusive(1e-3);
   // A pulse of half a step may still be missed now and then, but not every time.
   EXPECT_NEAR(simulate(rough_sphere(0, 1), problem, {.tolerance = 1e-2}).column("mean")[1], 250,
