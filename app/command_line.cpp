@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cmath>
 
 #include "app/commands.hpp"
@@ -27,14 +26,6 @@ struct CommonOptions {
 
 [[noreturn]] void refuse(Text flag, Text expected, Text given) {
   throw InputError(fmt::format("{}: expected {}, not \"{}\"", flag, expected, given));
-}
-
-template <class Number>
-std::optional<Number> parse_whole_text(std::string_view text) {
-  Number number{};
-  const auto [end, fault] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return fault == std::errc() && end == text.data() + text.size() ? std::optional(number)
-                                                                  : std::nullopt;
 }
 
 std::optional<double> parse_finite(std::string_view text) {

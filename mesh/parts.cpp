@@ -1,5 +1,7 @@
 #include "mesh/parts.hpp"
 
+#include <algorithm>
+
 #include "mesh/measures.hpp"
 
 namespace surfheat {
@@ -68,6 +70,11 @@ std::vector<double> part_areas(const TriangleMesh& mesh, const Parts& parts) {
     areas[parts.of(mesh.triangles[triangle])] += triangle_area(mesh.corners(triangle));
   }
   return areas;
+}
+
+Index largest_part(const TriangleMesh& mesh, const Parts& parts) {
+  const std::vector<double> areas = part_areas(mesh, parts);
+  return static_cast<Index>(std::ranges::max_element(areas) - areas.begin());
 }
 
 Surface keep_triangles(const Surface& surface, const std::vector<bool>& keep) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <charconv>
 #include <vector>
 
 #include "io/config/toml.hpp"
@@ -44,10 +43,8 @@ Node::Content meaning_of_word(std::string_view word) {
   if (lowered == "true" || lowered == "false") {
     return lowered == "true";
   }
-  double number = 0;
-  const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number);
-  if (error == std::errc{} && end == word.data() + word.size()) {
-    return number;
+  if (const std::optional<double> number = parse_whole_text<double>(word)) {
+    return *number;
   }
   return std::string(word);
 }

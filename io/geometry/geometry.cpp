@@ -22,17 +22,14 @@ namespace {
 
 void apply_spacing(Image& image, const GeometrySource& source, Notices& notices) {
   if (source.spacing) {
-    const auto& [i, j, k] = image.grid.axes;
-    const Vec3 own{norm(i), norm(j), norm(k)};
+    const Vec3 own = image.grid.spacing();
     // Lets a spacing be typed with the six digits that are shown.
     if (image.has_spacing && norm(own - *source.spacing) > 1e-5 * norm(own)) {
       notices.warn(fmt::format(
           "{} has a spacing of {:g} x {:g} x {:g}, by its own account; the one given replaces it",
           source.file.string(), own.x, own.y, own.z));
     }
-    for (int axis = 0; axis < 3; ++axis) {
-      image.grid.axes[axis] = (*source.spacing)[axis] * normalized(image.grid.axes[axis]);
-    }
+    image.grid.set_spacing(*source.spacing);
   } else if (!image.has_spacing) {
     throw SettingError(
         "geometry.spacing",
@@ -123,8 +120,7 @@ void keep_largest_part(Geometry& geometry) {
   if (parts.count < 2) {
     return;
   }
-  const std::vector<double> areas = part_areas(clean.mesh, parts);
-  const auto largest = static_cast<Index>(std::ranges::max_element(areas) - areas.begin());
+  const Index largest = largest_part(clean.mesh, parts);
   const auto in_largest = [&](Index vertex) {
     const Index joined = clean.vertex_of[vertex];
     return joined != no_index && parts.of_vertex[joined] == largest;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <charconv>
 #include <map>
 #include <optional>
 #include <string>
@@ -22,10 +21,7 @@ template <class Number>
 std::optional<Number> number_in(std::string_view text) {
   text = trimmed(text);
   text.remove_prefix(text.starts_with('+') ? 1 : 0);
-  Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
-  return error == std::errc{} && end == text.data() + text.size() ? std::optional(number)
-                                                                  : std::nullopt;
+  return parse_whole_text<Number>(text);
 }
 
 /// The keys and values of a text header.

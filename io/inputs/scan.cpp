@@ -38,9 +38,7 @@ void apply_spacing(Scan& scan, const GeometrySource& geometry, Notices& notices)
   if (!scan.is_geometry) {
     notices.note("the image does not tell its voxels' size, so it takes geometry.spacing");
   }
-  for (int axis = 0; axis < 3; ++axis) {
-    image.grid.axes[axis] = (*geometry.spacing)[axis] * normalized(image.grid.axes[axis]);
-  }
+  image.grid.set_spacing(*geometry.spacing);
 }
 
 /// The surface's units in one of the image's.

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <set>
 
 #include "io/text/binary.hpp"
@@ -122,19 +121,6 @@ void warn_unless_ras_millimetres(const std::filesystem::path& file, const Surfac
         fmt::format("{}: from now on the coordinates count as{}{}, as is usual in this format",
                     file.string(), surface.space ? "" : " RAS", surface.unit ? "" : " mm"));
   }
-}
-
-bool holds_exactly(ScalarType type, std::span<const double> values) {
-  return visit_scalar_type(type, [&]<class Number>(Number /*zero*/) {
-    using Limits = std::numeric_limits<Number>;
-    const double beyond = std::ldexp(1.0, Limits::digits);
-    return std::ranges::all_of(values, [&](double value) {
-      if (Limits::is_integer && !(value >= (Limits::is_signed ? -beyond : 0) && value < beyond)) {
-        return false;
-      }
-      return std::isnan(value) || static_cast<double>(static_cast<Number>(value)) == value;
-    });
-  });
 }
 
 std::string listed(const std::vector<std::string>& names) {

@@ -44,9 +44,6 @@ void warn_of_losses(const WriteTarget& target, const Surface& surface, Notices& 
 void warn_unless_ras_millimetres(const std::filesystem::path& file, const Surface& surface,
                                  Notices& notices);
 
-/// Whether storing the values as `type` changes none of them.
-bool holds_exactly(ScalarType type, std::span<const double> values);
-
 /// "'a', 'b' and 3 more".
 std::string listed(const std::vector<std::string>& names);
 

@@ -2,9 +2,25 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+#include <limits>
+
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
+
+bool holds_exactly(ScalarType type, std::span<const double> values) {
+  return visit_scalar_type(type, [&]<class Number>(Number /*zero*/) {
+    using Limits = std::numeric_limits<Number>;
+    const double beyond = std::ldexp(1.0, Limits::digits);
+    return std::ranges::all_of(values, [&](double value) {
+      if (Limits::is_integer && !(value >= (Limits::is_signed ? -beyond : 0) && value < beyond)) {
+        return false;
+      }
+      return std::isnan(value) || static_cast<double>(static_cast<Number>(value)) == value;
+    });
+  });
+}
 
 void BinaryReader::require(std::uint64_t count, std::size_t item_size,
                            std::string_view items) const {

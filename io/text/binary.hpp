@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -44,6 +45,9 @@ auto visit_scalar_type(ScalarType type, const Visit& visit) {
 inline std::size_t size_of(ScalarType type) {
   return visit_scalar_type(type, [](auto zero) { return sizeof zero; });
 }
+
+/// Whether storing the values as `type` changes none of them.
+bool holds_exactly(ScalarType type, std::span<const double> values);
 
 /// Reads numbers from a file's bytes. Going past their end throws an InputError that names the
 /// file.

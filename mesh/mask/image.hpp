@@ -29,6 +29,12 @@ struct ImageGrid {
     return origin + index.x * axes[0] + index.y * axes[1] + index.z * axes[2];
   }
   Vec3 spacing() const { return {norm(axes[0]), norm(axes[1]), norm(axes[2])}; }
+  /// Keeps the origin and the directions.
+  void set_spacing(const Vec3& lengths) {
+    for (int axis = 0; axis < 3; ++axis) {
+      axes[axis] = lengths[axis] * normalized(axes[axis]);
+    }
+  }
   /// Negative for a left-handed grid.
   double signed_voxel_volume() const { return dot(axes[0], cross(axes[1], axes[2])); }
 };

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <iterator>
 #include <set>
 #include <utility>
@@ -87,13 +86,11 @@ Labels with_name(const Labels& labels, const std::string& name, Notices& notices
         named, [&](const auto& entry) { return lower_case(entry.name) == lower_case(name); });
   }
   if (found.empty()) {
-    std::int64_t number = 0;
-    const char* const end = name.data() + name.size();
-    const auto [stop, error] = std::from_chars(name.data(), end, number);
-    if (error != std::errc{} || stop != end) {
+    const std::optional<std::int64_t> number = parse_whole_text<std::int64_t>(name);
+    if (!number) {
       refuse_name(labels, name);
     }
-    return with_number(labels, number, notices);
+    return with_number(labels, *number, notices);
   }
   if (found.size() > 1) {
     notices.warn(fmt::format("{} segments are named \"{}\"; all are used", found.size(), name));

@@ -24,13 +24,6 @@ struct VoxelFace {
   int axis = 0;
   /// 1 or -1: the step along `axis` that leads outside.
   int outward = 1;
-
-  /// The voxel that lies `steps` outward from the inside one.
-  VoxelIndex voxel_at(int steps) const {
-    VoxelIndex voxel = inside;
-    voxel[axis] += steps * outward;
-    return voxel;
-  }
 };
 
 /// Whether a vertex of `mesh_voxels` is a hub. A face vertex has two whole coordinates, a hub none.

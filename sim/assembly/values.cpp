@@ -8,8 +8,9 @@
 #include "kernels/parallel.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/shells.hpp"
-#include "mesh/words.hpp"
 #include "sim/model/setting_error.hpp"
+#include "sim/regions/errors.hpp"
+#include "sim/regions/normals.hpp"
 
 namespace surfheat {
 namespace {
@@ -18,28 +19,11 @@ bool uses_position(const Expression& formula) {
   return formula.uses(Variable::x) || formula.uses(Variable::y) || formula.uses(Variable::z);
 }
 
-bool uses_normal(const Expression& formula) {
-  return formula.uses(Variable::nx) || formula.uses(Variable::ny) || formula.uses(Variable::nz);
-}
-
-std::string no_such_array(const Surface& surface, const std::string& name) {
-  std::vector<std::string> names;
-  for (const auto* arrays : {&surface.point_arrays, &surface.cell_arrays}) {
-    for (const DataArray& array : *arrays) {
-      names.push_back(array.name);
-    }
-  }
-  const std::optional<std::string> nearest = nearest_word(name, names);
-  return fmt::format("the geometry has no array \"{}\"; it has {}{}", name,
-                     names.empty() ? "none" : fmt::format("\"{}\"", fmt::join(names, "\", \"")),
-                     nearest ? fmt::format(". Did you mean \"{}\"?", *nearest) : "");
-}
-
 }  // namespace
 
 bool is_uniform_in_space(const Value& value) {
   const auto* formula = std::get_if<Expression>(&value.source);
-  return formula != nullptr ? !uses_position(*formula) && !uses_normal(*formula)
+  return formula != nullptr ? !uses_position(*formula) && !region::uses_normal(formula->code())
                             : std::holds_alternative<Table>(value.source);
 }
 
@@ -119,7 +103,7 @@ PackedValue ValueSampler::pack(const Value& value, const ValueRange& range, Site
     if (uses_position(formula) && sites.positions.empty()) {
       sites.positions = positions();
     }
-    if (uses_normal(formula) && sites.normals.empty()) {
+    if (region::uses_normal(formula.code()) && sites.normals.empty()) {
       sites.normals = normals();
     }
   }
@@ -159,7 +143,8 @@ std::vector<double> ValueSampler::from_expression(const Expression& expression, 
   if (expression.is_constant()) {
     return std::vector<double>(places_.size(), expression({}));
   }
-  const std::vector<Vec3> directions = uses_normal(expression) ? normals() : std::vector<Vec3>();
+  const std::vector<Vec3> directions =
+      region::uses_normal(expression.code()) ? normals() : std::vector<Vec3>();
   std::vector<double> values(places_.size());
   parallel_for(values.size(), [&](std::size_t i) {
     values[i] =
@@ -175,7 +160,7 @@ std::vector<double> ValueSampler::from_array(const std::string& name, const std:
   const DataArray* array =
       on_points == nullptr || (of_triangles_ && on_cells != nullptr) ? on_cells : on_points;
   if (array == nullptr) {
-    throw SettingError(key, no_such_array(domain_.surface(), name));
+    throw region::unusable_array(key, name, domain_.surface());
   }
   if (array->components != components) {
     throw SettingError(

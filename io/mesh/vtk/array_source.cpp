@@ -2,26 +2,18 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cmath>
 #include <cstring>
 #include <fstream>
-#include <limits>
 #include <system_error>
 
+#include "io/text/binary.hpp"
 #include "io/text/value_writer.hpp"
 
 namespace surfheat::vtk {
 namespace {
 
 bool fits_its_type(const DataArray& array) {
-  return !is_integer(array.type) || visit_scalar_type(array.type, [&](auto zero) {
-    using Limits = std::numeric_limits<decltype(zero)>;
-    const double end = std::ldexp(1.0, Limits::digits);
-    const double lowest = Limits::is_signed ? -end : 0;
-    return std::ranges::all_of(array.values, [&](double value) {
-      return value >= lowest && value < end && value == std::floor(value);
-    });
-  });
+  return !is_integer(array.type) || holds_exactly(array.type, array.values);
 }
 
 auto fill_from(std::span<const double> all, std::size_t components) {
