@@ -31,7 +31,7 @@ class BackendStages final : public StageLoop {
         forcing_(uploaded(start.forcing)) {}
 
   void run() override {
-    backend_->run_stages(stages_, current_, previous_, forcing_);
+    backend_->run_stages(stages_, current_, previous_, forcing_, nullptr);
     backend_->wait();
   }
   Values result() override { return backend_->download(current_); }

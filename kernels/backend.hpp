@@ -51,9 +51,10 @@ class Backend {
   virtual std::vector<double> download(const Field& field) = 0;
 
   /// Runs the stages in turn. `current` and `previous` hold the last two terms, before and after.
-  /// `forcing` may be null if no stage uses it.
+  /// `forcing` and `sum` may be null if no stage uses them. Long lists run fastest, since several
+  /// stages can share one read of the weights.
   virtual void run_stages(const std::vector<Stage>& stages, Field& current, Field& previous,
-                          const Field& forcing) = 0;
+                          const Field& forcing, const Field& sum) = 0;
   /// Sums up to `max_terms` terms, from the left. `result` may be one of their fields.
   virtual void combine(std::initializer_list<Term> terms, Field& result) = 0;
   virtual FieldStatistics statistics(const Field& field) = 0;

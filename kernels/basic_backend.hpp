@@ -48,8 +48,15 @@ class BasicBackend final : public Backend {
   }
 
   void run_stages(const std::vector<Stage>& stages, Field& current, Field& previous,
-                  const Field& forcing) override {
+                  const Field& forcing, const Field& sum) override {
     for (const Stage& stage : stages) {
+      if (stage.summed != 0) {
+        state_.executor.for_each(state_.rows,
+                                 functors::Combine<Real>{2,
+                                                         {1, static_cast<Real>(stage.summed)},
+                                                         {array(sum).data(), array(current).data()},
+                                                         array(sum).data()});
+      }
       state_.executor.run_stage(state_.matrix, stage.as<Real>(),
                                 Fields{array(current), array(previous),
                                        array(forcing ? forcing : current), array(previous)});

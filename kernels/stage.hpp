@@ -10,18 +10,20 @@ namespace surfheat {
 ///
 /// where J x = A x - loss * x.
 /// Euler steps, Chebyshev sums and stabilised Runge-Kutta methods all take this form. Where
-/// `previous` or `forcing` is zero, its field is not read.
+/// `previous` or `forcing` is zero, its field is not read. A stage also adds `summed * x` to a
+/// running sum, from which the energy through linear conditions follows.
 template <class Real>
 struct BasicStage {
   Real current = 0;
   Real previous = 0;
   Real applied = 0;
   Real forcing = 0;
+  Real summed = 0;
 
   template <class Other>
   BasicStage<Other> as() const {
     return {static_cast<Other>(current), static_cast<Other>(previous), static_cast<Other>(applied),
-            static_cast<Other>(forcing)};
+            static_cast<Other>(forcing), static_cast<Other>(summed)};
   }
 };
 

@@ -20,7 +20,7 @@ void choose_path(BasicBackend<CudaExecutor, Real>& backend) {
     // The first round also loads the kernel.
     for (int round = 0; round < 3; ++round) {
       const auto start = std::chrono::steady_clock::now();
-      backend.run_stages(stages, current, previous, forcing);
+      backend.run_stages(stages, current, previous, forcing, nullptr);
       backend.wait();
       fastest = std::min(fastest, std::chrono::steady_clock::now() - start);
     }

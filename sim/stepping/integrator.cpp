@@ -26,7 +26,7 @@ void StageRunner::run(std::int64_t count, const std::function<Stage(std::int64_t
     for (Stage& stage : stages) {
       stage = stage_at(done++);
     }
-    backend_.run_stages(stages, current, previous, forcing);
+    backend_.run_stages(stages, current, previous, forcing, nullptr);
     counts_.stages += std::ssize(stages);
     unreported_ += std::ssize(stages);
     if (unreported_ == batch_) {

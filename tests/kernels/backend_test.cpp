@@ -69,17 +69,23 @@ struct Network {
 };
 
 /// With each combination of the terms that a kernel may leave out.
-const std::vector<Stage> stages{
-    {1, 0, 0.5, 0}, {0.7, 0.3, 0.4, 0}, {0.9, 0, 0.6, -0.2}, {1.1, -0.4, 0.3, 0.25}, {0, 1, 1, 1}};
+const std::vector<Stage> stages{{1, 0, 0.5, 0},
+                                {0.7, 0.3, 0.4, 0, 0.5},
+                                {0.9, 0, 0.6, -0.2},
+                                {1.1, -0.4, 0.3, 0.25, -0.3},
+                                {0, 1, 1, 1, 0.1}};
 
-/// The last two terms of `stages` on random fields, by row, one after the other.
+/// The last two terms of `stages` on random fields, and their sum, by row, one after the other.
 Values run_on(Backend& backend, const Network& network) {
   const std::size_t size = network.capacity.size();
   Field current = network.upload(backend, random_values(size, 1));
   Field previous = network.upload(backend, random_values(size, 2));
-  backend.run_stages(stages, current, previous, network.upload(backend, random_values(size, 3)));
+  const Field sum = network.upload(backend, random_values(size, 4));
+  backend.run_stages(stages, current, previous, network.upload(backend, random_values(size, 3)),
+                     sum);
   Values both = backend.download(current);
   std::ranges::copy(backend.download(previous), std::back_inserter(both));
+  std::ranges::copy(backend.download(sum), std::back_inserter(both));
   return both;
 }
 
@@ -88,9 +94,11 @@ Values run_serially(const Network& network) {
   Values current = random_values(size, 1);
   Values previous = random_values(size, 2);
   const Values forcing = random_values(size, 3);
+  Values sum = random_values(size, 4);
   for (const Stage& stage : stages) {
     const Values rate = network.apply(current);
     for (std::size_t i = 0; i < size; ++i) {
+      sum[i] += stage.summed * current[i];
       previous[i] = stage.current * current[i] + stage.previous * previous[i] +
                     stage.applied * rate[i] + stage.forcing * forcing[i];
     }
@@ -98,6 +106,7 @@ Values run_serially(const Network& network) {
   }
   Values both = network.order.to_rows(current);
   std::ranges::copy(network.order.to_rows(previous), std::back_inserter(both));
+  std::ranges::copy(network.order.to_rows(sum), std::back_inserter(both));
   return both;
 }
 
@@ -132,7 +141,7 @@ TEST_P(Stages, DoNotReadAFieldWhoseCoefficientIsZero) {
   const Values poison(100, std::nan(""));
   Field current = network.upload(*backend, start);
   Field previous = network.upload(*backend, poison);
-  backend->run_stages({{0, 0, 1, 0}}, current, previous, network.upload(*backend, poison));
+  backend->run_stages({{0, 0, 1, 0}}, current, previous, network.upload(*backend, poison), nullptr);
   EXPECT_LT(max_difference(backend->download(current), network.order.to_rows(network.apply(start))),
             double_rounding);
 }
