@@ -8,6 +8,7 @@
 #include <random>
 
 #include "bench/cusparse_stages.hpp"
+#include "bench/eigen_stages.hpp"
 #include "mesh/packing.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
 #include "sim/spectrum.hpp"
@@ -65,7 +66,7 @@ StartFields in_order(const StartFields& fields, const RowOrder& order) {
           order.to_rows(fields.forcing)};
 }
 
-[[maybe_unused]] CsrMatrix as_csr(const CotangentOperator& cotangent, const RowOrder& order) {
+CsrMatrix as_csr(const CotangentOperator& cotangent, const RowOrder& order) {
   CsrMatrix matrix{.row_starts = {0}};
   std::vector<Neighbour> row;
   for (const Index vertex : order.vertex_of_row) {
@@ -180,6 +181,14 @@ std::vector<StepTiming> time_steps(const TriangleMesh& mesh, const Device& devic
                        morton, 0);
       }
 #endif
+      if (!on_gpu) {
+        comparison.add("Eigen", *eigen_stages(as_csr(cotangent, order), precision, stages, start),
+                       order, 0);
+        comparison.add(
+            "Eigen, Morton order",
+            *eigen_stages(as_csr(cotangent, morton), precision, stages, in_order(fields, morton)),
+            morton, 0);
+      }
       for (const CudaKernel kernel : kernels) {
         std::unique_ptr<Backend> backend = device.load(packed, precision, kernel);
         const std::string kernel_name = backend->kernel_name();

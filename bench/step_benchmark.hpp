@@ -23,8 +23,8 @@ struct StepTiming {
   double bytes = 0;
 };
 
-/// Times an Euler step and a stage of the default method on random fields. On a GPU, cuSPARSE in
-/// the same vertex order comes first. Throws if any two implementations disagree.
+/// Times an Euler step and a stage of the default method on random fields. The baseline in the same
+/// vertex order comes first: cuSPARSE on a GPU, else Eigen. Throws if two implementations disagree.
 std::vector<StepTiming> time_steps(const TriangleMesh& mesh, const Device& device);
 
 }  // namespace surfheat::bench
