@@ -65,6 +65,9 @@ GeometrySource read_geometry(const Setting& table, const Context& context) {
   if (const auto open = table.find("open")) {
     source.open = open->boolean();
   }
+  if (const auto mesher = table.find("mesher")) {
+    source.mesher = mesher->choice<Mesher>();
+  }
   if (const auto unit = table.find("unit")) {
     source.unit = read_spelling(*unit, parse_length_unit, R"("m", "cm", "mm", "um", "nm" or "in")");
   }

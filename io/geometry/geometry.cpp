@@ -47,7 +47,8 @@ Surface read_mask_surface(const GeometrySource& source, Notices& notices) {
     image.layers.clear();
     surface = extract_surface(mask, {.smooth = source.smooth.value_or(true),
                                      .open = source.open.value_or(false),
-                                     .largest_part = source.largest_part});
+                                     .largest_part = source.largest_part,
+                                     .mesher = source.mesher.value_or(Mesher::table)});
   } catch (const InputError& error) {
     const Selection& selection = source.selection;
     throw SettingError(selection.threshold         ? "geometry.threshold"
@@ -90,7 +91,8 @@ void refuse_mask_settings(const GeometrySource& source) {
                                     {"geometry.threshold", source.selection.threshold.has_value()},
                                     {"geometry.spacing", source.spacing.has_value()},
                                     {"geometry.smooth", source.smooth.value_or(false)},
-                                    {"geometry.open", source.open.value_or(false)}}) {
+                                    {"geometry.open", source.open.value_or(false)},
+                                    {"geometry.mesher", source.mesher.has_value()}}) {
     if (is_set) {
       throw SettingError(key,
                          fmt::format("this is for masks, but {} is a mesh", source.file.string()));

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "mesh/coordinates.hpp"
+#include "mesh/mask/mesher.hpp"
 #include "mesh/mask/selection.hpp"
 
 namespace surfheat {
@@ -17,6 +18,7 @@ struct GeometrySource {
   bool largest_part = false;
   std::optional<bool> smooth;
   std::optional<bool> open;
+  std::optional<Mesher> mesher;
   /// Names the coordinates; it never rescales them.
   std::optional<LengthUnit> unit;
   std::optional<Space> space;

@@ -5,6 +5,7 @@
 
 #include "kernels/parallel.hpp"
 #include "mesh/input_error.hpp"
+#include "mesh/mask/itk_mesher.hpp"
 #include "mesh/mask/smoothing.hpp"
 #include "mesh/mask/voxel_faces.hpp"
 #include "mesh/mask/voxel_mesh.hpp"
@@ -95,7 +96,7 @@ void move_to_physical_space(const ImageGrid& grid, TriangleMesh& mesh) {
 Surface extract_surface(const Mask& mask, const ExtractionOptions& options) {
   Surface surface;
   surface.space = Space::lps;
-  surface.mesh = mesh_voxels(mask);
+  surface.mesh = options.mesher == Mesher::itk ? mesh_voxels_with_itk(mask) : mesh_voxels(mask);
   if (options.open) {
     remove_caps(mask, surface);
   }

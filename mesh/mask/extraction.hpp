@@ -1,5 +1,6 @@
 #pragma once
 
+#include "mesh/mask/mesher.hpp"
 #include "mesh/mask/selection.hpp"
 #include "mesh/surface.hpp"
 
@@ -13,6 +14,7 @@ struct ExtractionOptions {
   bool open = false;
   /// Keep only the part of greatest area before smoothing.
   bool largest_part = false;
+  Mesher mesher = Mesher::table;
 };
 
 /// The boundary of the mask in LPS, facing outward. Voxels connect through faces. Where the mask

@@ -1,181 +1,170 @@
+// Two sweeps over the rows of cubes: one counts, and so tells each row where its vertices and
+// triangles go; the other writes them there. This is the plan of Schroeder, Maynard and Geveci,
+// "Flying Edges" (2015).
+
 #include "mesh/mask/voxel_mesh.hpp"
 
 #include <fmt/format.h>
-#include <itkBinaryMask3DMeshSource.h>
-#include <itkImage.h>
-#include <itkMesh.h>
 
-#include <algorithm>
+#include <bit>
+#include <cstring>
 #include <limits>
-#include <tuple>
+#include <numeric>
 
-#include "kernels/parallel.hpp"
 #include "mesh/input_error.hpp"
+#include "mesh/mask/cube_patterns.hpp"
+#include "mesh/mask/voxel_rows.hpp"
 
 namespace surfheat {
 namespace {
 
-/// Takes the mesher's output in place of an itk::Mesh. That class stamps each point and cell with
-/// a time from one global counter, for which all threads would queue.
-class MeshRecorder : public itk::Mesh<float, 3> {
+/// A cube shares the lines of its high faces with other cubes, which count and write their points.
+constexpr std::array<int, 4> own_lines{0, 1, 3, 4};
+
+/// Cube (i, j, k) lies between the centres of voxels (i - 1, j - 1, k - 1) and (i, j, k).
+class CubeSweep {
  public:
-  using Self = MeshRecorder;
-  using Pointer = itk::SmartPointer<Self>;
-  itkFactorylessNewMacro(Self);
+  explicit CubeSweep(const Mask& mask)
+      : mask_(mask),
+        size_{mask.grid.size[0] + 1, mask.grid.size[1] + 1, mask.grid.size[2] + 1},
+        outside_(mask.grid.size[0]),
+        first_vertex_(line_number(size_[1] - 1, size_[2] - 1, CubePattern::line_count - 1) + 2),
+        first_triangle_(row_number(0, size_[2]) + 1) {}
 
-  // NOLINTBEGIN(readability-identifier-naming, bugprone-derived-method-shadowing-base-method):
-  // the mesher calls these by ITK's names, with identifiers that count up from zero.
-  void SetPoint(PointIdentifier /*id*/, const PointType& point) {
-    recorded.points.push_back({point[0], point[1], point[2]});
+  TriangleMesh run() {
+    for_each_row([&](int j, int k) { count_row(j, k); });
+    std::exclusive_scan(first_triangle_.begin(), first_triangle_.end(), first_triangle_.begin(),
+                        std::size_t{0});
+    check_triangle_count(first_triangle_.back());
+    std::exclusive_scan(first_vertex_.begin(), first_vertex_.end(), first_vertex_.begin(), 0);
+    TriangleMesh mesh;
+    mesh.points.resize(first_vertex_.back());
+    mesh.triangles.resize(first_triangle_.back());
+    for_each_row([&](int j, int k) { write_row(j, k, mesh); });
+    return mesh;
   }
-  void SetCell(CellIdentifier /*id*/, const CellAutoPointer& cell) {
-    const auto* ids = cell->PointIdsBegin();
-    recorded.triangles.push_back(
-        {static_cast<Index>(ids[0]), static_cast<Index>(ids[1]), static_cast<Index>(ids[2])});
+
+ private:
+  std::size_t row_number(int j, int k) const { return static_cast<std::size_t>(k) * size_[1] + j; }
+
+  /// Among all the lines of the mask, by z and then y.
+  std::size_t line_number(std::size_t j, std::size_t k, int line) const {
+    return (2 * k + line / 3) * (2 * static_cast<std::size_t>(size_[1]) + 1) + 2 * j + line % 3;
   }
-  void SetCellData(CellIdentifier /*id*/, PixelType /*value*/) {}
-  // NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
-  TriangleMesh recorded;
-};
-
-using SlabImage = itk::Image<std::uint8_t, 3>;
-using Mesher = itk::BinaryMask3DMeshSource<SlabImage, MeshRecorder>;
-
-/// Voxel indices from `low` to `high`, both included.
-struct Box {
-  std::array<int, 3> low{};
-  std::array<int, 3> high{};
-};
-
-/// The columns and rows of slices `first` to `last` that hold the object, and one more all round:
-/// without that margin the mesher leaves holes. Empty where the slices are.
-std::optional<Box> padded_box(const Mask& mask, int first, int last) {
-  const auto [columns, rows, slices] = mask.grid.size;
-  Box box{{columns, rows, first}, {-1, -1, last}};
-  for (int k = std::max(first, 0); k <= std::min(last, slices - 1); ++k) {
-    for (int j = 0; j < rows; ++j) {
-      const std::string_view row(
-          reinterpret_cast<const char*>(&mask.inside[mask.grid.offset(0, j, k)]), columns);
-      if (const std::size_t start = row.find('\1'); start != std::string_view::npos) {
-        box.low = {std::min(box.low[0], static_cast<int>(start) - 1), std::min(box.low[1], j - 1),
-                   first};
-        box.high = {std::max(box.high[0], static_cast<int>(row.rfind('\1')) + 1),
-                    std::max(box.high[1], j + 1), last};
+  template <class Body>
+  void for_each_row(const Body& body) const {
+    parallel_rows(size_, [&](std::size_t first_row, std::size_t end_row) {
+      for (std::size_t row = first_row; row < end_row; ++row) {
+        body(static_cast<int>(row % size_[1]), static_cast<int>(row / size_[1]));
       }
+    });
+  }
+
+  const std::uint8_t* voxel_row(int j, int k) const {
+    const bool in_box = j >= 0 && j < mask_.grid.size[1] && k >= 0 && k < mask_.grid.size[2];
+    return in_box ? &mask_.inside[mask_.grid.offset(0, j, k)] : outside_.data();
+  }
+
+  /// Calls `visit(i, pattern)` for each cube of the row that the surface passes through. Eight
+  /// cubes are judged at once, each in a byte of one word.
+  template <class Visit>
+  void for_each_cut_cube(int j, int k, const Visit& visit) const {
+    static_assert(std::endian::native == std::endian::little);
+    const std::array rows{voxel_row(j - 1, k - 1), voxel_row(j, k - 1), voxel_row(j - 1, k),
+                          voxel_row(j, k)};
+    std::uint64_t last_face = 0;
+    const auto visit_eight = [&](int first, std::size_t voxels) {
+      const auto load = [&](int row) {
+        std::uint64_t word = 0;
+        std::memcpy(&word, rows[row] + first, voxels);
+        return word;
+      };
+      const std::uint64_t faces = load(0) | load(1) << 2 | load(2) << 4 | load(3) << 6;
+      const std::uint64_t numbers = faces << 1 | faces << 8 | last_face;
+      last_face = faces >> 56;
+      // A cube is cut unless each bit of its number equals the next.
+      std::uint64_t cut = (numbers ^ numbers >> 1) & 0x7f7f7f7f7f7f7f7f;
+      while (cut != 0) {
+        const int byte = std::countr_zero(cut) / 8;
+        visit(first + byte, patterns_[numbers >> 8 * byte & 0xff]);
+        cut &= ~(std::uint64_t{0xff} << 8 * byte);
+      }
+    };
+    const int rest = mask_.grid.size[0] % 8;
+    const int whole = mask_.grid.size[0] - rest;
+    for (int first = 0; first < whole; first += 8) {
+      visit_eight(first, 8);
+    }
+    visit_eight(whole, rest);
+  }
+
+  void count_row(int j, int k) {
+    std::size_t triangles = 0;
+    std::array<Index, CubePattern::line_count> vertices{};
+    for_each_cut_cube(j, k, [&](int /*i*/, const CubePattern& pattern) {
+      triangles += pattern.triangles.size();
+      for (const int line : own_lines) {
+        vertices[line] += pattern.passed[line];
+      }
+    });
+    first_triangle_[row_number(j, k)] = triangles;
+    for (const int line : own_lines) {
+      first_vertex_[line_number(j, k, line)] = vertices[line];
     }
   }
-  return box.high[0] < 0 ? std::nullopt : std::optional(box);
-}
 
-SlabImage::Pointer copy_box(const Mask& mask, const Box& box) {
-  SlabImage::RegionType region;
-  for (int axis = 0; axis < 3; ++axis) {
-    region.SetIndex(axis, box.low[axis]);
-    region.SetSize(axis, box.high[axis] - box.low[axis] + 1);
-  }
-  auto image = SlabImage::New();
-  image->SetRegions(region);
-  image->Allocate(true);
-  const int i = box.low[0] + 1;
-  for (int k = std::max(box.low[2], 0); k <= std::min(box.high[2], mask.grid.size[2] - 1); ++k) {
-    for (int j = box.low[1] + 1; j < box.high[1]; ++j) {
-      std::copy_n(&mask.inside[mask.grid.offset(i, j, k)], box.high[0] - i,
-                  &image->GetPixel({{i, j, k}}));
+  void write_row(int j, int k, TriangleMesh& mesh) const {
+    std::size_t triangle = first_triangle_[row_number(j, k)];
+    if (triangle == first_triangle_[row_number(j, k) + 1]) {
+      return;
     }
-  }
-  return image;
-}
-
-/// Sorts the vertices by z, y and x, and joins those that the mesher made twice.
-void sort_vertices(TriangleMesh& mesh) {
-  std::vector<std::pair<Vec3, Index>> sorted(mesh.points.size());
-  for (Index vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
-    sorted[vertex] = {mesh.points[vertex], vertex};
-  }
-  std::ranges::sort(sorted, {}, [](const auto& item) {
-    return std::tie(item.first.z, item.first.y, item.first.x);
-  });
-  std::vector<Index> renumbered(sorted.size());
-  mesh.points.clear();
-  for (const auto& [point, vertex] : sorted) {
-    if (mesh.points.empty() || mesh.points.back() != point) {
-      mesh.points.push_back(point);
+    std::array<Index, CubePattern::line_count> next{};
+    for (int line = 0; line < CubePattern::line_count; ++line) {
+      next[line] = first_vertex_[line_number(j, k, line)];
     }
-    renumbered[vertex] = mesh.vertex_count() - 1;
+    for_each_cut_cube(j, k, [&](int i, const CubePattern& pattern) {
+      for (const auto& [a, b, c] : pattern.triangles) {
+        mesh.triangles[triangle++] = {next[a.line] + a.rank, next[b.line] + b.rank,
+                                      next[c.line] + c.rank};
+      }
+      // Where each of `own_lines` has its vertex: on three edges, and at the hub.
+      constexpr std::array<Vec3, 4> places{
+          {{0.5, 0, 0}, {0, 0.5, 0}, {0, 0, 0.5}, {0.5, 0.5, 0.5}}};
+      for (std::size_t own = 0; own < own_lines.size(); ++own) {
+        if (pattern.passed[own_lines[own]] != 0) {
+          mesh.points[next[own_lines[own]]] = Vec3{i - 1.0, j - 1.0, k - 1.0} + places[own];
+        }
+      }
+      for (int line = 0; line < CubePattern::line_count; ++line) {
+        next[line] += pattern.passed[line];
+      }
+    });
   }
-  for (Triangle& triangle : mesh.triangles) {
-    triangle = {renumbered[triangle[0]], renumbered[triangle[1]], renumbered[triangle[2]]};
-  }
-}
 
-/// The surface between slices `first` and `last`, without its vertices in slice `last`. Those are
-/// the next slab's first ones, so the triangles' indices run on into that slab's vertices.
-TriangleMesh mesh_slab(const Mask& mask, int first, int last) {
-  const std::optional<Box> box = padded_box(mask, first, last);
-  if (!box) {
-    return {};
-  }
-  const auto mesher = Mesher::New();
-  mesher->SetInput(copy_box(mask, *box));
-  mesher->SetObjectValue(1);
-  mesher->Update();
-  TriangleMesh mesh = std::move(mesher->GetOutput()->recorded);
-  sort_vertices(mesh);
-  std::erase_if(mesh.points, [&](const Vec3& point) { return point.z == last; });
-  return mesh;
-}
-
-TriangleMesh join_slabs(const std::vector<TriangleMesh>& slabs) {
-  std::vector<std::size_t> first_vertex{0};
-  std::vector<std::size_t> first_triangle{0};
-  for (const TriangleMesh& slab : slabs) {
-    first_vertex.push_back(first_vertex.back() + slab.points.size());
-    first_triangle.push_back(first_triangle.back() + slab.triangles.size());
-  }
-  if (first_triangle.back() > std::numeric_limits<Index>::max()) {
-    throw InputError(fmt::format(
-        "the surface would have {} triangles, which is too many; select less, or shrink the image",
-        first_triangle.back()));
-  }
-  TriangleMesh mesh;
-  mesh.points.resize(first_vertex.back());
-  mesh.triangles.resize(first_triangle.back());
-  const auto copy_slab = [&](std::size_t slab) {
-    const auto shift = static_cast<Index>(first_vertex[slab]);
-    std::ranges::copy(slabs[slab].points, mesh.points.data() + shift);
-    std::ranges::transform(slabs[slab].triangles, mesh.triangles.data() + first_triangle[slab],
-                           [&](const Triangle& local) {
-                             return Triangle{local[0] + shift, local[1] + shift, local[2] + shift};
-                           });
-  };
-  parallel_for(slabs.size(), copy_slab, 1);
-  return mesh;
-}
+  const CubePatterns& patterns_ = cube_patterns();
+  const Mask& mask_;
+  /// In cubes.
+  std::array<int, 3> size_;
+  /// Stands for a row of voxels beyond the mask's box.
+  std::vector<std::uint8_t> outside_;
+  /// For each line, and for each row of cubes: first counts, then their running sums.
+  std::vector<Index> first_vertex_;
+  std::vector<std::size_t> first_triangle_;
+};
 
 }  // namespace
 
-TriangleMesh mesh_voxels(const Mask& mask, int slab_thickness) {
-  const int columns = mask.grid.size[0];
-  const int rows = mask.grid.size[1];
-  const int slices = mask.grid.size[2];
-  // The mesher numbers 13 places for each voxel of a slice, in an int.
-  if (13.0 * (columns + 2) * (rows + 2) > std::numeric_limits<int>::max()) {
-    throw InputError(fmt::format(
-        "the selection spans {} x {} voxels of a slice, which is too many; shrink the image",
-        columns, rows));
-  }
-  // ITK sets up its factories and threads on first use, which must not happen on several threads.
-  Mesher::New();
+TriangleMesh mesh_voxels(const Mask& mask) {
+  return CubeSweep(mask).run();
+}
 
-  // The cubes run from the empty slice before the first to the empty slice after the last.
-  std::vector<TriangleMesh> slabs(slices / slab_thickness + 1);
-  const auto fill_slab = [&](int slab) {
-    const int first = slab * slab_thickness - 1;
-    slabs[slab] = mesh_slab(mask, first, std::min(first + slab_thickness, slices));
-  };
-  parallel_for(count_of(slabs), fill_slab, 1);
-  return join_slabs(slabs);
+void check_triangle_count(std::size_t triangles) {
+  if (triangles > std::numeric_limits<Index>::max()) {
+    throw InputError(fmt::format(
+        "the surface would have {} triangles, which is too many; select less, or shrink the image",
+        triangles));
+  }
 }
 
 }  // namespace surfheat

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+
 #include "mesh/mask/selection.hpp"
 #include "mesh/triangle_mesh.hpp"
 
@@ -9,9 +11,11 @@ namespace surfheat {
 ///
 /// Each face between an inside and an outside voxel has a vertex at its centre. In each cube of
 /// eight voxel centres these "face vertices" form polygons. The larger polygons are fans around a
-/// "hub": a vertex at the cube's centre. Vertices are sorted by z, then y, then x.
-///
-/// Slabs of `slab_thickness` cubes are meshed in parallel. The result does not depend on it.
-TriangleMesh mesh_voxels(const Mask& mask, int slab_thickness = 4);
+/// "hub": a vertex at the cube's centre. Vertices are sorted by z, then y, then x, and triangles
+/// by their cubes likewise.
+TriangleMesh mesh_voxels(const Mask& mask);
+
+/// Throws InputError if an Index cannot number that many triangles.
+void check_triangle_count(std::size_t triangles);
 
 }  // namespace surfheat

@@ -7,6 +7,8 @@
 #include <numbers>
 #include <set>
 
+#include "kernels/parallel.hpp"
+#include "mesh/mask/itk_mesher.hpp"
 #include "mesh/mask/phantoms.hpp"
 #include "mesh/mask/voxel_faces.hpp"
 #include "mesh/mask/voxel_mesh.hpp"
@@ -73,18 +75,66 @@ TEST(VoxelMesh, HasOneVertexOnEachExposedFace) {
   EXPECT_TRUE(vertices == centres);
 }
 
-TEST(VoxelMesh, SlabsJoinToTheMeshOfOneBlock) {
+void expect_itks_mesh(const Mask& mask) {
+  const TriangleMesh ours = mesh_voxels(mask);
+  const TriangleMesh itks = mesh_voxels_with_itk(mask);
+  EXPECT_TRUE(ours.points == itks.points);
+  EXPECT_TRUE(ours.triangles == itks.triangles);
+}
+
+TEST(VoxelMesh, EqualsItksOnEveryCubePattern) {
+  for (int pattern = 1; pattern < 256; ++pattern) {
+    SCOPED_TRACE(pattern);
+    expect_itks_mesh(cube_mask(pattern));
+  }
+}
+
+TEST(VoxelMesh, EqualsItksOnNoiseWithRowsOfAnyLength) {
+  std::uint32_t seed = 0;
+  for (int columns = 1; columns <= 25; ++columns) {
+    for (const double density : {0.03, 0.5, 0.97}) {
+      SCOPED_TRACE(++seed);
+      expect_itks_mesh(noise_mask(plain_grid({columns, 1 + columns % 7, 5}), density, seed));
+    }
+  }
+}
+
+TEST(VoxelMesh, EqualsItksOverSeveralBlocksOnAnyNumberOfThreads) {
+  const Mask mask = noise_mask(plain_grid({150, 130, 120}), 0.003, 1);
+  const int usual = thread_count();
+  for (const int threads : {1, 7}) {
+    set_thread_count(threads);
+    expect_itks_mesh(mask);
+  }
+  set_thread_count(usual);
+}
+
+TEST(Extraction, EitherMesherGivesTheSameSurface) {
+  const Mask mask = select(make_gyroid_phantom(20, 12));
+  const TriangleMesh ours = extract_surface(mask, {}).mesh;
+  const TriangleMesh itks = extract_surface(mask, {.mesher = Mesher::itk}).mesh;
+  EXPECT_TRUE(ours.points == itks.points);
+  EXPECT_TRUE(ours.triangles == itks.triangles);
+}
+
+TEST(ItkMesher, SlabsJoinToTheMeshOfOneBlock) {
   std::uint32_t seed = 0;
   for (const double density : {0.002, 0.02, 0.3, 0.6, 0.98}) {
     const Mask mask = noise_mask(plain_grid({13, 11, 23}), density, ++seed);
-    const TriangleMesh whole = mesh_voxels(mask, 100);
+    const TriangleMesh whole = mesh_voxels_with_itk(mask, 100);
     EXPECT_TRUE(is_closed_manifold(whole));
     for (const int thickness : {1, 4, 23}) {
-      const TriangleMesh joined = mesh_voxels(mask, thickness);
+      const TriangleMesh joined = mesh_voxels_with_itk(mask, thickness);
       EXPECT_TRUE(joined.points == whole.points) << density << ", " << thickness;
       EXPECT_TRUE(joined.triangles == whole.triangles) << density << ", " << thickness;
     }
   }
+}
+
+TEST(ItkMesher, GoesOnAfterAGapBetweenSlices) {
+  const Mask mask =
+      make_mask(plain_grid({1, 1, 7}), [](int /*i*/, int /*j*/, int k) { return k % 4 < 2; });
+  EXPECT_EQ(find_parts(mesh_voxels_with_itk(mask, 100)).count, 2);
 }
 
 TEST(Extraction, KeepsDoublePrecisionOnASkewedGridFarFromTheOrigin) {

@@ -18,6 +18,7 @@ file = "mask.nii"
 labels = [5, "left lung", 70000.0]
 components = "Largest"
 smooth = false
+mesher = "itk"
 open = true
 unit = "µm"
 space = "RAS"
@@ -64,6 +65,7 @@ TEST_F(ConfigReading, TakesAPlainProblem) {
   EXPECT_TRUE(geometry.selection.labels == (std::vector<LabelChoice>{5, "left lung", 70000}));
   EXPECT_TRUE(geometry.largest_part);
   EXPECT_EQ(geometry.smooth, false);
+  EXPECT_EQ(geometry.mesher, Mesher::itk);
   EXPECT_EQ(geometry.open, true);
   EXPECT_EQ(geometry.unit, LengthUnit::um);
   EXPECT_EQ(geometry.space, Space::ras);
