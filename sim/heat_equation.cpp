@@ -20,6 +20,7 @@ HeatEquation::HeatEquation(std::unique_ptr<Backend> backend, const PackedPhysics
       schedule_(std::move(schedule)),
       facts_(facts),
       scale_(physics.scale),
+      scratch_(backend_->make_field()),
       energy_{std::vector<double>(physics.conditions.size())} {}
 
 void HeatEquation::enter(double time, Field& field) {
@@ -49,11 +50,11 @@ EnergyFlow HeatEquation::flow_of(Exchange exchange) {
   return {std::move(exchange.power), exchange.gross_power};
 }
 
-std::vector<double> HeatEquation::power_now(const Field& field, Field& scratch) {
+std::vector<double> HeatEquation::power_now(const Field& field) {
   if (fixed_heat_.empty()) {
     return {};
   }
-  std::vector<double> power = rate(entered_time_, field, scratch).net;
+  std::vector<double> power = rate(entered_time_, field, scratch_).net;
   if (!facts_.is_constant_between_corners) {
     // What the fixed rows store, by a difference that stays within the pieces entered. At the end
     // of the run it looks back, since a formula need not hold beyond.
@@ -61,7 +62,7 @@ std::vector<double> HeatEquation::power_now(const Field& field, Field& scratch) 
     const bool at_end = Schedule::is_same_time(schedule_.next_corner(), entered_time_);
     const double step = 1e-5 * (at_end ? -entered_time_ : ahead);
     const auto heat_after = [&](double steps) {
-      return physics_->impose(schedule_.at(entered_time_ + steps * step), scratch);
+      return physics_->impose(schedule_.at(entered_time_ + steps * step), scratch_);
     };
     const std::vector<double> near = heat_after(1);
     const std::vector<double> far = heat_after(2);
@@ -74,6 +75,18 @@ std::vector<double> HeatEquation::power_now(const Field& field, Field& scratch) 
     }
   }
   return power;
+}
+
+// The conditions are linear, so their mean is their value at the mean time and field.
+EnergyFlow HeatEquation::energy_of_linear_step(double from, double step, const Field& field,
+                                               Field& mean_change) {
+  backend_->combine({{1, field}, {1, mean_change}}, mean_change);
+  if (!facts_.is_constant_between_corners) {
+    impose(from + step / 2, mean_change);
+  }
+  EnergyFlow energy;
+  energy.add(step, rate(from + step / 2, mean_change, scratch_));
+  return energy;
 }
 
 void HeatEquation::record_step(const EnergyFlow& energy, const FieldStatistics& field) {

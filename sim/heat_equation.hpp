@@ -19,15 +19,20 @@ struct EquationFacts {
   bool is_linear = true;
   /// Nothing changes with t between the corners of tables.
   bool is_constant_between_corners = true;
+  /// All that does change there is linear tables of sources, and of fixed and ambient temperatures.
+  bool is_straight_between_corners = true;
   /// A conductivity changes with t between corners.
   bool has_timed_conduction = false;
   /// There is no condition, and the conductances are constant.
   bool is_plain_diffusion = true;
   /// The relative rounding of a stored value.
   double rounding = 0;
+  bool is_on_gpu = false;
 
   /// Then J is exact, and stays as it is up to the next corner.
   bool has_constant_slope() const { return is_linear && is_constant_between_corners; }
+  /// The same holds for J, while f may drift in a straight line.
+  bool has_exact_steps() const { return is_linear && is_straight_between_corners; }
 };
 
 /// Energy that has crossed the conditions, in joules, or at one moment in watts.
@@ -53,6 +58,8 @@ class HeatEquation {
   const EquationFacts& facts() const { return facts_; }
   const StoredScale& scale() const { return scale_; }
   const Schedule& schedule() const { return schedule_; }
+  /// For anyone's passing use. The calls below keep it, unless they say otherwise.
+  Field& scratch() { return scratch_; }
 
   /// Sets the fixed rows of a trial field.
   void impose(double time, Field& field) { physics_->impose(schedule_.at(time), field); }
@@ -71,8 +78,13 @@ class HeatEquation {
   double fastest_rate() { return physics_->fastest_rate(facts_.conduction_bound); }
   Physics& physics() { return *physics_; }
 
-  /// The watts through each condition at the time last entered. `scratch` is overwritten.
-  std::vector<double> power_now(const Field& field, Field& scratch);
+  /// The watts through each condition at the time last entered. Overwrites `scratch()`.
+  std::vector<double> power_now(const Field& field);
+
+  /// The joules of a step from `field`, if `facts().has_exact_steps()`. `mean_change` is the mean
+  /// over the step of the change in the free rows. Overwrites that, and `scratch()`.
+  EnergyFlow energy_of_linear_step(double from, double step, const Field& field,
+                                   Field& mean_change);
 
   /// Books a step that ended in `field`.
   void record_step(const EnergyFlow& energy, const FieldStatistics& field);
@@ -89,6 +101,7 @@ class HeatEquation {
   Schedule schedule_;
   EquationFacts facts_;
   StoredScale scale_;
+  Field scratch_;
 
   double entered_time_ = 0;
   /// In each condition's fixed rows, at that time.

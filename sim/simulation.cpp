@@ -40,8 +40,7 @@ Simulation::Simulation(const Domain& domain, const Problem& problem, const Solve
 }
 
 void Simulation::prepare(const Problem& problem, const SolverSettings& settings) {
-  scratch_ = equation().backend().make_field();
-  equation().linearise(0, assembly_.field, scratch_);
+  equation().linearise(0, assembly_.field, equation().scratch());
   const std::vector<double> temperature = fetch_temperature();
   plan_ = make_plan(domain_, problem, assembly_, temperature);
   if (problem.time.steady) {
@@ -186,7 +185,7 @@ std::vector<double> Simulation::observe(Observer* observer) {
   clock_.enter("write");
   const std::vector<double> temperature = fetch_temperature();
   std::vector<double> row =
-      history_.row(now_, temperature, equation().power_now(assembly_.field, scratch_), assembly_);
+      history_.row(now_, temperature, equation().power_now(assembly_.field), assembly_);
   if (observer != nullptr) {
     observer->on_frame(Frame(now_, row, temperature, domain_, assembly_.materials));
   }

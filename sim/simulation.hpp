@@ -78,7 +78,6 @@ class Simulation {
 
   History history_;
   Assembly assembly_;
-  Field scratch_;
   Plan plan_;
   RunTotals totals_;
   /// One of these two.

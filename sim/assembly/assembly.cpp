@@ -81,6 +81,16 @@ bool changes_between_corners(const Value& value) {
          (table == nullptr || table->interpolation != Interpolation::step);
 }
 
+/// Its slope in T stays as it is between corners, and the rest changes in a straight line.
+bool is_straight(const Condition& condition) {
+  const auto is_ramp = [](const Value& value) {
+    return !value.uses(Variable::time) || std::holds_alternative<Table>(value.source);
+  };
+  return is_ramp(condition.ambient) &&
+         (condition.type == ConditionType::convection ? !changes_between_corners(condition.value)
+                                                      : is_ramp(condition.value));
+}
+
 EquationFacts describe(const Problem& problem, const PackedPhysics& physics,
                        const Assembly& assembly, Precision precision) {
   const std::vector<double>& capacity = assembly.capacity;
@@ -100,6 +110,8 @@ EquationFacts describe(const Problem& problem, const PackedPhysics& physics,
   for (const VaryingConductivity& law : assembly.materials.varying) {
     facts.has_timed_conduction = facts.has_timed_conduction || changes_between_corners(law.value);
   }
+  facts.is_straight_between_corners =
+      !facts.has_timed_conduction && std::ranges::all_of(problem.conditions, is_straight);
   return facts;
 }
 
@@ -155,6 +167,7 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   const std::vector<double> temperatures = initial_temperatures(domain, problem, physics, schedule);
   physics.scale = choose_scale(temperatures, assembly.capacity, physics, schedule);
   EquationFacts facts = describe(problem, physics, assembly, settings.precision);
+  facts.is_on_gpu = device.kind() == "cuda";
   facts.conduction_bound = fastest_rate_bound(conductances, assembly.capacity);
   assembly.equation = std::make_unique<HeatEquation>(
       device.load(packed, settings.precision, settings.kernel), physics, schedule, facts);

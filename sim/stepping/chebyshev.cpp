@@ -2,18 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numeric>
 #include <stdexcept>
+#include <utility>
 
 #include "sim/stepping/chebyshev_series.hpp"
 
 namespace surfheat {
 namespace {
 
-/// Half of the tolerance is left for rounding. What the series leaves out lies in the stiffest
-/// modes, which the watts through a fixed edge magnify, and four more digits cost only a quarter
-/// more.
+/// For each series. Half of the tolerance is left for rounding. What a series leaves out lies in
+/// the stiffest modes, which the watts through a fixed edge magnify, and four more digits cost only
+/// a quarter more.
 double truncation_share(const EquationFacts& facts) {
   return facts.is_plain_diffusion ? 0.5 : 0.5e-4;
 }
@@ -26,10 +25,14 @@ double longest_step(double fastest_rate, const EquationFacts& facts, const StepS
   return std::min(2 * z / fastest_rate, settings.max_step);
 }
 
-/// The heat in a step's change is rounded like h f, which is large while the field is rough.
-/// Holding that to this many spans keeps the heat to 1e-11, or 1e-5 in float32.
-double spans_per_step(const EquationFacts& facts) {
-  return facts.rounding > std::numeric_limits<double>::epsilon() ? 30 : 1e4;
+/// No function of J that is at most 1 can bring a value of this field above the result, because J
+/// is symmetric in the norm that capacity weighs.
+double greatest_reach(const FieldStatistics& field, const EquationFacts& facts) {
+  return std::sqrt(field.capacity_squares / facts.least_capacity);
+}
+
+double root_mean_square(const FieldStatistics& field, const EquationFacts& facts) {
+  return std::sqrt(field.capacity_squares / facts.total_capacity);
 }
 
 }  // namespace
@@ -40,97 +43,139 @@ ChebyshevIntegrator::ChebyshevIntegrator(HeatEquation& equation, const StepSetti
       settings_(settings),
       counts_(counts),
       stages_(equation, counts),
-      rate_(equation.backend().make_field()),
       current_(equation.backend().make_field()),
       previous_(equation.backend().make_field()),
-      mean_(equation.facts().is_plain_diffusion ? nullptr : equation.backend().make_field()) {}
+      mean_(equation.facts().is_plain_diffusion ? nullptr : equation.backend().make_field()),
+      drift_(equation.facts().is_constant_between_corners ? nullptr
+                                                          : equation.backend().make_field()) {}
 
 double ChebyshevIntegrator::estimated_stages(double duration, double fastest_rate,
                                              const EquationFacts& facts,
                                              const StepSettings& settings) {
   const double steps = steps_within(duration, longest_step(fastest_rate, facts, settings));
   const double digits = std::log(steps * std::sqrt(facts.rows) / settings.tolerance);
-  return steps * (std::sqrt(fastest_rate * duration / steps * digits) + 4);
+  const double series = facts.is_constant_between_corners ? 1 : 2;
+  return steps * series * (std::sqrt(fastest_rate * duration / steps * digits) + 4);
 }
 
-// J is symmetric in the norm that capacity weighs, so a step errs in that norm by at most the
-// series' error times the norm of h f. Dividing by the least capacity bounds the error at every
-// vertex, and later steps only damp it.
 void ChebyshevIntegrator::advance(Field& field, const Interval& interval,
                                   const ProgressCallback& progress) {
-  Backend& backend = equation_.backend();
-  const EquationFacts& facts = equation_.facts();
   for (double now = interval.from; now < interval.to;) {
-    EnergyFlow power = equation_.linearise(now, field, rate_);
-    const FieldStatistics rate = backend.statistics(rate_);
-    if (!rate.is_finite()) {
-      throw std::runtime_error("the temperature's rate of change is not finite");
+    equation_.linearise(now, field, equation_.scratch());
+    const Step step = plan_step(now, interval.to, field);
+    EnergyFlow energy = take_step(step, field, progress);
+    now = step.length == interval.to - now ? interval.to : now + step.length;
+    if (drift_) {
+      equation_.impose(now, field);
+      // A flow that reverses within the step moves energy which its mean does not show.
+      const double last_gross = equation_.rate(now, field, equation_.scratch()).gross;
+      energy.gross = std::max(energy.gross, step.length / 2 * last_gross);
     }
-    const double remaining = interval.to - now;
-    double step = remaining;
-    if (rate.capacity_squares > 0) {
-      const double fastest = std::max(equation_.fastest_rate(), 1 / settings_.end_time);
-      // A source on a uniform field makes its own span: even the fastest mode moves this far.
-      const double least_change = 0.6 * std::sqrt(rate.capacity_squares / facts.total_capacity) *
-                                  std::min(remaining, 1 / fastest);
-      const double span = std::max(equation_.span(), least_change);
-      step /= steps_within(remaining, std::min(longest_step(fastest, facts, settings_),
-                                               spans_per_step(facts) * span / rate.magnitude()));
-      const double error_rate =
-          truncation_share(facts) * settings_.tolerance * span / settings_.end_time;
-      sum_series(step, fastest,
-                 error_rate / std::sqrt(rate.capacity_squares / facts.least_capacity),
-                 [&](double share) { progress(now + share * step); });
-      if (mean_) {
-        // The conditions are linear, so their mean is their value at the mean field.
-        backend.combine({{1, field}, {1, mean_}}, mean_);
-        power = equation_.rate(now, mean_, rate_);
-      }
-      backend.combine({{1, field}, {1, current_}}, field);
-    }
-    EnergyFlow energy;
-    energy.add(step, power);
-    equation_.record_step(energy, backend.statistics(field));
+    equation_.record_step(energy, equation_.backend().statistics(field));
     ++counts_.steps;
-    now = step == remaining ? interval.to : now + step;
   }
+}
+
+FieldStatistics ChebyshevIntegrator::measure_drift(double time, const Field& field) {
+  Backend& backend = equation_.backend();
+  backend.combine({{1, field}}, current_);
+  equation_.impose(time, current_);
+  equation_.rate(time, current_, drift_);
+  backend.combine({{1, drift_}, {-1, equation_.scratch()}}, drift_);
+  return backend.statistics(drift_);
+}
+
+// A step errs at any vertex by at most each series' error times the reach of its field, and later
+// steps only damp that.
+ChebyshevIntegrator::Step ChebyshevIntegrator::plan_step(double from, double to,
+                                                         const Field& field) {
+  const EquationFacts& facts = equation_.facts();
+  const FieldStatistics rate = equation_.backend().statistics(equation_.scratch());
+  const FieldStatistics drift = drift_ ? measure_drift(to, field) : FieldStatistics{};
+  if (!rate.is_finite() || !drift.is_finite()) {
+    throw std::runtime_error("the temperature's rate of change is not finite");
+  }
+  const double remaining = to - from;
+  Step step{from, remaining, std::max(equation_.fastest_rate(), 1 / settings_.end_time)};
+  if (rate.capacity_squares == 0 && drift.capacity_squares == 0) {
+    return step;
+  }
+
+  // A load on a uniform field makes its own span: even the fastest mode moves this far.
+  const double onset = std::min(remaining, 1 / step.fastest_rate);
+  const double span = std::max({equation_.span(), 0.6 * onset * root_mean_square(rate, facts),
+                                0.3 * onset * onset / remaining * root_mean_square(drift, facts)});
+  step.length /= steps_within(remaining, std::min(longest_step(step.fastest_rate, facts, settings_),
+                                                  longest_forcing(rate.magnitude(), span, facts)));
+  step.drift_share = step.length / remaining;
+
+  const double z = step.length * step.fastest_rate / 2;
+  const double error_rate =
+      truncation_share(facts) * settings_.tolerance * span / settings_.end_time;
+  if (rate.capacity_squares > 0) {
+    step.of_rate = phi_series(1, z, error_rate / greatest_reach(rate, facts));
+  }
+  if (drift.capacity_squares > 0) {
+    step.of_drift =
+        phi_series(2, z, error_rate / (step.drift_share * greatest_reach(drift, facts)));
+  }
+  if (facts.is_plain_diffusion) {
+    // Here f = J u, so the error can also be bounded by u, which a rough field favours.
+    std::vector<double> by_field = exponential_quotient_series(
+        z, error_rate * step.length / greatest_reach(equation_.backend().statistics(field), facts));
+    if (by_field.size() < step.of_rate.size()) {
+      step.of_rate = std::move(by_field);
+    }
+  }
+  return step;
+}
+
+EnergyFlow ChebyshevIntegrator::take_step(const Step& step, Field& field,
+                                          const ProgressCallback& progress) {
+  Backend& backend = equation_.backend();
+  if (mean_) {
+    backend.combine({}, mean_);
+  }
+  const double first_length = step.of_drift.empty() ? step.length : step.length / 2;
+  sum_series(step, step.of_rate, 1, equation_.scratch(),
+             [&](double share) { progress(step.from + share * first_length); });
+  if (!step.of_drift.empty()) {
+    std::swap(current_, equation_.scratch());
+    sum_series(step, step.of_drift, step.drift_share, drift_,
+               [&](double share) { progress(step.from + (1 + share) * first_length); });
+    backend.combine({{1, current_}, {1, equation_.scratch()}}, current_);
+  }
+  EnergyFlow energy =
+      mean_ ? equation_.energy_of_linear_step(step.from, step.length, field, mean_) : EnergyFlow{};
+  backend.combine({{1, field}, {1, current_}}, field);
+  return energy;
 }
 
 // Clenshaw's sum, with X = I + 2 J / L, whose spectrum lies in [-1, 1]:
 //   b_k = c_k f + 2 X b_(k+1) - b_(k+2),   and p(X) f = c_0 f / 2 + X b_1 - b_2.
 // The b_k are also the coefficients of a quotient, (p(X) - p(1)) f / (X - 1) = b_1 + 2 b_2 + 2 b_3
 // + ..., which is the change's integral over the step, times L / 2.
-void ChebyshevIntegrator::sum_series(double step, double fastest, double error,
+void ChebyshevIntegrator::sum_series(const Step& step, const std::vector<double>& series,
+                                     double factor, const Field& forcing,
                                      const std::function<void(double)>& done_share) {
-  Backend& backend = equation_.backend();
-  std::vector<double> series = phi_series(step * fastest / 2, error / 2);
-  // p(1) = 1 delivers a source's heat in full. It at most doubles the error.
-  series[0] = 2 * (1 - std::accumulate(series.rbegin(), series.rend() - 1, 0.0));
+  if (series.empty()) {
+    equation_.backend().combine({}, current_);
+    return;
+  }
+  const double scale = factor * step.length;
   const std::int64_t degree = std::ssize(series) - 1;
   const auto stage_at = [&](std::int64_t stage) {
     const std::int64_t k = degree - 1 - stage;
     const double weight = k == 0 ? 1 : 2;
+    const double applied = weight * 2 / step.fastest_rate;
     return Stage{.current = weight,
                  .previous = stage == 0 ? 0.0 : -1.0,
-                 .applied = weight * 2 / fastest,
-                 .forcing = weight / 2 * step * series[k]};
+                 .applied = applied,
+                 .forcing = weight / 2 * scale * series[k],
+                 .summed = mean_ ? applied / step.length : 0};
   };
-
-  backend.combine({{step * series.back(), rate_}}, current_);
-  if (!mean_) {
-    stages_.run(degree, stage_at, current_, previous_, rate_, done_share);
-    return;
-  }
-  backend.combine({}, mean_);
-  for (std::int64_t stage = 0; stage < degree; ++stage) {
-    const Stage next = stage_at(stage);
-    backend.combine({{1, mean_}, {next.applied / step, current_}}, mean_);
-    stages_.run(
-        1, [&](std::int64_t /*only*/) { return next; }, current_, previous_, rate_,
-        [&](double /*all*/) {
-          done_share(static_cast<double>(stage) / static_cast<double>(degree));
-        });
-  }
+  equation_.backend().combine({{scale * series.back(), forcing}}, current_);
+  stages_.run(degree, stage_at, {current_, previous_, forcing, mean_}, done_share);
 }
 
 }  // namespace surfheat

@@ -24,26 +24,51 @@ std::vector<double> scaled_bessel_values(double z) {
   return values;
 }
 
-}  // namespace
-
-// exp(z (x - 1)) has the coefficients 2 E_k, with E_k = exp(-z) I_k(z). Multiplying a series by
-// x - 1 takes half the second difference of its coefficients, so c_(k-1) - 2 c_k + c_(k+1) =
-// 4 E_k / z. Summing that twice from the far end adds only positive numbers.
-std::vector<double> phi_series(double z, double error) {
-  const std::vector<double> bessel = scaled_bessel_values(z);
-  std::vector<double> series(bessel.size());
-  double difference = 0;
-  for (std::size_t k = series.size() - 1; k > 0; --k) {
-    difference += 4 * bessel[k] / z;
-    series[k - 1] = series[k] + difference;
+/// The series of exp(s).
+std::vector<double> exponential_series(double z) {
+  std::vector<double> series = scaled_bessel_values(z);
+  for (double& coefficient : series) {
+    coefficient *= 2;
   }
+  return series;
+}
 
-  // |T_k| <= 1, so the error is at most the sum of what is dropped.
-  for (double dropped = 0; series.size() > 2 && dropped + series.back() <= error;) {
+/// From the series a of a function, the series c of (that function - its value at s = 0) / s.
+/// Multiplying by x - 1 takes half the second difference, so c_(k-1) - 2 c_k + c_(k+1) = 2 a_k / z.
+/// Summing that twice from the far end adds only positive numbers.
+std::vector<double> quotient_of(const std::vector<double>& series, double z) {
+  std::vector<double> quotient(series.size() - 1);
+  double difference = 0;
+  double coefficient = 0;
+  for (std::size_t k = quotient.size(); k > 0; --k) {
+    difference += 2 * series[k] / z;
+    quotient[k - 1] = coefficient += difference;
+  }
+  return quotient;
+}
+
+/// |T_k| <= 1, so the error is at most the sum of what is dropped. Only half of `error` goes to
+/// that, since restoring the value at s = 0 may double it.
+std::vector<double> truncated(std::vector<double> series, double error, std::size_t fewest) {
+  for (double dropped = 0; series.size() > fewest && dropped + series.back() <= error / 2;) {
     dropped += series.back();
     series.pop_back();
   }
   return series;
+}
+
+}  // namespace
+
+std::vector<double> phi_series(int order, double z, double error) {
+  std::vector<double> series = quotient_of(exponential_series(z), z);
+  series = truncated(order == 1 ? series : quotient_of(series, z), error, 2);
+  // The exact value at s = 0 delivers a source's heat in full.
+  series[0] = 2 * (1.0 / order - std::accumulate(series.rbegin(), series.rend() - 1, 0.0));
+  return series;
+}
+
+std::vector<double> exponential_quotient_series(double z, double error) {
+  return quotient_of(truncated(exponential_series(z), error, 3), z);
 }
 
 }  // namespace surfheat

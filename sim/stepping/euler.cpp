@@ -33,8 +33,7 @@ EulerIntegrator::EulerIntegrator(HeatEquation& equation, const StepSettings& set
       settings_(settings),
       counts_(counts),
       step_(step),
-      stages_(equation, counts),
-      scratch_(equation.backend().make_field()) {
+      stages_(equation, counts) {
   if (step && *step * fastest_rate > 2) {
     throw SettingError("time.step", instability(*step, fastest_rate));
   }
@@ -42,6 +41,11 @@ EulerIntegrator::EulerIntegrator(HeatEquation& equation, const StepSettings& set
     throw SettingError("solver.method",
                        "\"euler\" cannot hold a nonlinear or time-varying problem "
                        "to a tolerance; give time.step, or use \"auto\"");
+  }
+  if (equation.facts().has_constant_slope() && !equation.facts().is_plain_diffusion) {
+    for (Field* field : {&change_, &earlier_change_, &mean_change_}) {
+      *field = equation.backend().make_field();
+    }
   }
 }
 
@@ -52,42 +56,96 @@ double EulerIntegrator::step_for(double age, double fastest_rate) const {
                   settings_.max_step);
 }
 
+double EulerIntegrator::Steps::start_of(std::int64_t step) const {
+  return step < count ? from + static_cast<double>(step) * length : to;
+}
+
+double EulerIntegrator::Steps::length_of(std::int64_t step) const {
+  return step + 1 < count ? length : (to - from) - static_cast<double>(step) * length;
+}
+
 void EulerIntegrator::advance(Field& field, const Interval& interval,
                               const ProgressCallback& progress) {
-  const double duration = interval.to - interval.from;
-  equation_.linearise(interval.from, field, scratch_);
-  const double step = step_for(interval.to - interval.last_corner, equation_.fastest_rate());
-  const double steps = steps_within(duration, step);
-  const auto count = static_cast<std::int64_t>(steps);
+  equation_.linearise(interval.from, field, equation_.scratch());
+  const double length = step_for(interval.to - interval.last_corner, equation_.fastest_rate());
+  const Steps steps{interval.from, interval.to, length,
+                    static_cast<std::int64_t>(steps_within(interval.to - interval.from, length))};
   if (equation_.facts().is_plain_diffusion) {
-    const auto stage_at = [&](std::int64_t stage) {
-      return Stage{.current = 1,
-                   .applied = stage + 1 < count ? step : duration - (steps - 1) * step};
-    };
-    stages_.run(count, stage_at, field, scratch_, nullptr,
-                [&](double share) { progress(interval.from + share * duration); });
-    counts_.steps += count;
+    diffuse(field, steps, progress);
     return;
   }
-  for (std::int64_t done = 0; done < count; ++done) {
-    const double now = interval.from + static_cast<double>(done) * step;
-    take_step(field, now, done + 1 < count ? now + step : interval.to);
-    progress(now);
+  for (std::int64_t done = 0; done < steps.count;) {
+    if (equation_.facts().has_constant_slope()) {
+      done += take_linear_steps(field, steps, done, progress);
+    } else {
+      take_step(field, steps.start_of(done), steps.start_of(done + 1));
+      progress(steps.start_of(done++));
+    }
   }
+}
+
+void EulerIntegrator::diffuse(Field& field, const Steps& steps, const ProgressCallback& progress) {
+  stages_.run(
+      steps.count,
+      [&](std::int64_t step) { return Stage{.current = 1, .applied = steps.length_of(step)}; },
+      {field, equation_.scratch(), nullptr, nullptr},
+      [&](double share) { progress(std::lerp(steps.from, steps.to, share)); });
+  counts_.steps += steps.count;
+}
+
+// With f the rate at the start, the change d since then follows d += h (J d + f).
+std::int64_t EulerIntegrator::take_linear_steps(Field& field, const Steps& steps,
+                                                std::int64_t first,
+                                                const ProgressCallback& progress) {
+  // The mean is a plain sum in the field's precision, so it must not have too many terms.
+  constexpr std::int64_t most_steps = 960;
+  Backend& backend = equation_.backend();
+  const double from = steps.start_of(first);
+  const Field& rate = equation_.scratch();
+  equation_.linearise(from, field, equation_.scratch());
+  require_stable(from, steps.length_of(first));
+
+  const double allowed =
+      longest_forcing(backend.statistics(rate).magnitude(), equation_.span(), equation_.facts());
+  const auto count = static_cast<std::int64_t>(std::clamp(
+      allowed / steps.length, 1.0, static_cast<double>(std::min(most_steps, steps.count - first))));
+  const double duration =
+      static_cast<double>(count - 1) * steps.length + steps.length_of(first + count - 1);
+  const auto stage_at = [&](std::int64_t step) {
+    const double length = steps.length_of(first + step);
+    return Stage{.current = 1, .applied = length, .forcing = length, .summed = length / duration};
+  };
+  backend.combine({}, change_);
+  backend.combine({}, mean_change_);
+  stages_.run(count, stage_at, {change_, earlier_change_, rate, mean_change_},
+              [&](double share) { progress(from + share * duration); });
+
+  const EnergyFlow energy = equation_.energy_of_linear_step(from, duration, field, mean_change_);
+  backend.combine({{1, field}, {1, change_}}, field);
+  equation_.record_step(energy, backend.statistics(field));
+  counts_.steps += count;
+  return count;
 }
 
 void EulerIntegrator::take_step(Field& field, double from, double to) {
   EnergyFlow energy;
-  energy.add(to - from, equation_.linearise(from, field, scratch_));
-  if (const double fastest = equation_.fastest_rate(); step_ && (to - from) * fastest > 2.000001) {
-    throw std::runtime_error(
-        fmt::format("time.step: from t = {:g} s, {}", from, instability(*step_, fastest)));
-  }
-  equation_.backend().combine({{1, field}, {to - from, scratch_}}, field);
+  energy.add(to - from, equation_.linearise(from, field, equation_.scratch()));
+  require_stable(from, to - from);
+  equation_.backend().combine({{1, field}, {to - from, equation_.scratch()}}, field);
   equation_.impose(to, field);
   equation_.record_step(energy, {});
   ++counts_.steps;
   ++counts_.stages;
+}
+
+void EulerIntegrator::require_stable(double from, double length) {
+  if (!step_) {
+    return;
+  }
+  if (const double fastest = equation_.fastest_rate(); length * fastest > 2.000001) {
+    throw std::runtime_error(
+        fmt::format("time.step: from t = {:g} s, {}", from, instability(*step_, fastest)));
+  }
 }
 
 }  // namespace surfheat

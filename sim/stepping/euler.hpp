@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "sim/stepping/integrator.hpp"
+#include "sim/stepping/stage_runner.hpp"
 
 namespace surfheat {
 
@@ -22,15 +22,38 @@ class EulerIntegrator final : public Integrator {
   double step_for(double age, double fastest_rate) const;
 
  private:
+  /// `count` steps of one length over an interval, of which the last may be shorter.
+  struct Steps {
+    double from = 0;
+    double to = 0;
+    double length = 0;
+    std::int64_t count = 0;
+
+    double start_of(std::int64_t step) const;
+    double length_of(std::int64_t step) const;
+  };
+
+  /// Without conditions: all the steps as one list of stages.
+  void diffuse(Field& field, const Steps& steps, const ProgressCallback& progress);
+  /// Where the slope is constant: as many steps from `first` on as rounding allows, as one list of
+  /// stages. Returns how many.
+  std::int64_t take_linear_steps(Field& field, const Steps& steps, std::int64_t first,
+                                 const ProgressCallback& progress);
   /// Takes one step, with all the conditions.
   void take_step(Field& field, double from, double to);
+  /// Throws std::runtime_error if a given step has become unstable, at the J last linearised.
+  void require_stable(double from, double length);
 
   HeatEquation& equation_;
   StepSettings settings_;
   WorkCounts& counts_;
   std::optional<double> step_;
   StageRunner stages_;
-  Field scratch_;
+  /// Null unless `take_linear_steps` is used: the change in the field, before and after a step, and
+  /// its mean over the steps.
+  Field change_;
+  Field earlier_change_;
+  Field mean_change_;
 };
 
 }  // namespace surfheat

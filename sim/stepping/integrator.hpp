@@ -57,23 +57,6 @@ class Integrator {
                        const ProgressCallback& progress) = 0;
 };
 
-/// Runs the stages of a recurrence in batches, between which a long run can report its progress.
-class StageRunner {
- public:
-  StageRunner(HeatEquation& equation, WorkCounts& counts);
-
-  /// Runs `stage_at(0)` to `stage_at(count - 1)`, and calls `done_share` between batches.
-  void run(std::int64_t count, const std::function<Stage(std::int64_t)>& stage_at, Field& current,
-           Field& previous, const Field& forcing, const std::function<void(double)>& done_share);
-
- private:
-  Backend& backend_;
-  WorkCounts& counts_;
-  std::int64_t batch_;
-  /// Since the last report of progress.
-  std::int64_t unreported_ = 0;
-};
-
 /// The fewest equal steps over `duration` that are none longer than `longest`, rounding apart.
 double steps_within(double duration, double longest);
 

@@ -14,8 +14,10 @@
 namespace surfheat {
 namespace {
 
-/// In products with the operator: a stage of rkc, with its loads and vector updates; an implicit
-/// step, with its three solves; and the multigrid's set-up.
+/// In lone products with the operator: a stage in a long list, which shares its read of the
+/// weights; a stage of rkc, with its loads and vector updates; an implicit step, with its three
+/// solves; and the multigrid's set-up.
+constexpr double listed_stage_cost = 0.5;
 constexpr double rkc_stage_cost = 2.5;
 constexpr double implicit_step_cost = 150;
 constexpr double implicit_setup_cost = 500;
@@ -50,12 +52,13 @@ Costs estimate_costs(const HeatEquation& equation, const std::vector<double>& fr
     return std::min(settings.max_step,
                     age * std::sqrt(settings.tolerance * age / settings.end_time));
   };
+  const double stage_cost = equation.facts().has_constant_slope() ? 1 : rkc_stage_cost;
   Costs costs;
   for_each_stretch(equation.schedule(), frame_times, [&](double duration, double age) {
     const double steps = steps_within(duration, accurate_step(age));
     costs.chebyshev +=
         ChebyshevIntegrator::estimated_stages(duration, fastest_rate, equation.facts(), settings);
-    costs.rkc += steps * rkc_stage_cost * RkcScheme::stages_for(duration / steps * fastest_rate);
+    costs.rkc += steps * stage_cost * RkcScheme::stages_for(duration / steps * fastest_rate);
     costs.implicit += steps * implicit_step_cost;
   });
   return costs;
@@ -68,7 +71,6 @@ class ChebyshevWhileCheap final : public Integrator {
       : equation_(equation),
         settings_(settings),
         counts_(counts),
-        scratch_(equation.backend().make_field()),
         current_(std::make_unique<ChebyshevIntegrator>(equation, settings, counts)) {}
 
   Method method() const override { return current_->method(); }
@@ -83,19 +85,23 @@ class ChebyshevWhileCheap final : public Integrator {
 
  private:
   bool is_too_stiff(const Field& field, const Interval& interval) {
-    equation_.linearise(interval.from, field, scratch_);
+    if (interval.from == interval.last_corner) {
+      equation_.linearise(interval.from, field, equation_.scratch());
+      fastest_rate_ = equation_.fastest_rate();
+    }
     const double duration = interval.to - interval.from;
     const double implicit_steps =
         1 / std::sqrt(settings_.tolerance) + duration / settings_.max_step;
-    return ChebyshevIntegrator::estimated_stages(duration, equation_.fastest_rate(),
-                                                 equation_.facts(), settings_) >
+    return listed_stage_cost * ChebyshevIntegrator::estimated_stages(duration, fastest_rate_,
+                                                                     equation_.facts(), settings_) >
            3 * (implicit_setup_cost + implicit_steps * implicit_step_cost);
   }
 
   HeatEquation& equation_;
   StepSettings settings_;
   WorkCounts& counts_;
-  Field scratch_;
+  /// Since the last corner.
+  double fastest_rate_ = 0;
   std::unique_ptr<Integrator> current_;
 };
 
@@ -113,17 +119,18 @@ ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const Solv
     return {std::move(euler), stages};
   }
 
-  const bool is_exact = equation.facts().has_constant_slope();
+  const bool is_exact = equation.facts().has_exact_steps();
   if (solver.method == Method::chebyshev && !is_exact) {
-    throw SettingError("solver.method",
-                       "\"chebyshev\" needs a linear problem whose values are constant, or change "
-                       "in steps; use \"auto\", \"rkc\" or \"implicit\"");
+    throw SettingError(
+        "solver.method",
+        "\"chebyshev\" needs a linear problem with no formula of t, where h and the "
+        "conductivity are constant or change in steps; use \"auto\", \"rkc\" or \"implicit\"");
   }
   const Costs costs = estimate_costs(equation, time.frame_times, settings, fastest);
   Method method = solver.method;
   if (method == Method::automatic) {
     const Method explicit_method = is_exact ? Method::chebyshev : Method::rkc;
-    const double explicit_cost = is_exact ? costs.chebyshev : costs.rkc;
+    const double explicit_cost = is_exact ? listed_stage_cost * costs.chebyshev : costs.rkc;
     method = explicit_cost <= costs.implicit ? explicit_method : Method::implicit;
   }
   if (method == Method::chebyshev && solver.method == Method::automatic &&

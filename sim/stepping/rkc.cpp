@@ -46,6 +46,26 @@ std::vector<RkcStage> rkc_stages(int count) {
   return stages;
 }
 
+/// The same stages where f_j = f_0 + J d_j. With `sums_mean`, they also sum each d_j with the
+/// weight that f_j has in the whole step, which the recurrence gives when it is run backwards.
+std::vector<Stage> linear_stages(const std::vector<RkcStage>& stages, double h, bool sums_mean) {
+  std::vector<Stage> list(stages.size());
+  // Of this stage's result in the last one's, and what later stages give to the one before.
+  double weight = 1;
+  double earlier_weight = 0;
+  for (std::size_t j = stages.size(); j-- > 0;) {
+    const RkcStage& stage = stages[j];
+    list[j] = {.current = stage.last,
+               .previous = stage.before_last,
+               .applied = h * stage.rate,
+               .forcing = h * (stage.rate + stage.start_rate),
+               .summed = sums_mean ? weight * stage.rate : 0};
+    earlier_weight =
+        stage.before_last * std::exchange(weight, stage.last * weight + earlier_weight);
+  }
+  return list;
+}
+
 }  // namespace
 
 RkcScheme::RkcScheme(HeatEquation& equation, WorkCounts& counts)
@@ -79,7 +99,43 @@ std::optional<AttemptResult> RkcScheme::attempt(const Attempt& attempt, const Fi
                                                 Field& next) {
   Backend& backend = equation_.backend();
   const double h = attempt.step;
-  const std::vector<RkcStage> stages = rkc_stages(static_cast<int>(stages_for(h * fastest_rate_)));
+  const auto stage_count = static_cast<int>(stages_for(h * fastest_rate_));
+  const EnergyFlow energy = equation_.facts().has_constant_slope()
+                                ? run_as_list(attempt, stage_count, field, next)
+                                : run_one_by_one(attempt, stage_count, field, next);
+  counts_.stages += stage_count;
+
+  // The step's distance from the trapezoidal rule.
+  backend.combine({{0.4 * h, start_rate_}, {0.4 * h, rate_}, {-0.8, change_}}, earlier_change_);
+  const FieldStatistics error = backend.statistics(earlier_change_);
+  return error.is_finite() ? std::optional(AttemptResult{error.magnitude(), energy}) : std::nullopt;
+}
+
+EnergyFlow RkcScheme::run_as_list(const Attempt& attempt, int stage_count, const Field& field,
+                                  Field& next) {
+  Backend& backend = equation_.backend();
+  const bool has_conditions = !equation_.facts().is_plain_diffusion;
+  Field& mean_change = next;
+  backend.combine({}, change_);
+  if (has_conditions) {
+    backend.combine({}, mean_change);
+  }
+  backend.run_stages(linear_stages(rkc_stages(stage_count), attempt.step, has_conditions), change_,
+                     earlier_change_, start_rate_, mean_change);
+  EnergyFlow energy;
+  if (has_conditions) {
+    energy = equation_.energy_of_linear_step(attempt.time, attempt.step, field, mean_change);
+  }
+  backend.combine({{1, field}, {1, change_}}, next);
+  power_ = equation_.rate(attempt.time + attempt.step, next, rate_);
+  return energy;
+}
+
+EnergyFlow RkcScheme::run_one_by_one(const Attempt& attempt, int stage_count, const Field& field,
+                                     Field& next) {
+  Backend& backend = equation_.backend();
+  const double h = attempt.step;
+  const std::vector<RkcStage> stages = rkc_stages(stage_count);
 
   // The time and the energy follow the same recurrence as the field.
   double share = 0;
@@ -114,13 +170,8 @@ std::optional<AttemptResult> RkcScheme::attempt(const Attempt& attempt, const Fi
     backend.combine({{1, field}, {1, change_}}, next);
     equation_.impose(time, next);
     power_ = is_last ? equation_.linearise(time, next, rate_) : equation_.rate(time, next, rate_);
-    ++counts_.stages;
   }
-
-  // The step's distance from the trapezoidal rule.
-  backend.combine({{0.4 * h, start_rate_}, {0.4 * h, rate_}, {-0.8, change_}}, earlier_change_);
-  const FieldStatistics error = backend.statistics(earlier_change_);
-  return error.is_finite() ? std::optional(AttemptResult{error.magnitude(), energy}) : std::nullopt;
+  return energy;
 }
 
 }  // namespace surfheat

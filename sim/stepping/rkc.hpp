@@ -22,6 +22,12 @@ class RkcScheme final : public Scheme {
   static double stages_for(double stiffness);
 
  private:
+  /// Each takes a step of `stage_count` stages, and returns its joules. It sets `next`, and leaves
+  /// `change_`, `rate_` and `power_` as they are at the end. The first needs a constant slope.
+  EnergyFlow run_as_list(const Attempt& attempt, int stage_count, const Field& field, Field& next);
+  EnergyFlow run_one_by_one(const Attempt& attempt, int stage_count, const Field& field,
+                            Field& next);
+
   HeatEquation& equation_;
   WorkCounts& counts_;
   /// At the start of the step, and at its latest stage.

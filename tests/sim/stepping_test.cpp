@@ -42,18 +42,37 @@ Values exact_in_time(const CotangentOperator& cotangent, Values u, double time) 
   return sum;
 }
 
-TEST(PhiSeries, MeetsItsErrorBoundWithFewTerms) {
+double sum_at(const Values& series, double angle) {
+  double sum = -series[0] / 2;
+  for (std::size_t k = 0; k < series.size(); ++k) {
+    sum += series[k] * std::cos(static_cast<double>(k) * angle);
+  }
+  return sum;
+}
+
+double phi_1(double s) {
+  return s == 0 ? 1 : std::expm1(s) / s;
+}
+
+double phi_2(double s) {
+  return s > -1e-2 ? 0.5 + s / 6 * (1 + s / 4 * (1 + s / 5 * (1 + s / 6))) : (phi_1(s) - 1) / s;
+}
+
+TEST(ChebyshevSeries, MeetTheirErrorBoundsWithFewTerms) {
   for (const double z : {1e-12, 1e-3, 1.0, 37.0, 1e4, 1e7}) {
     for (const double error : {1e-3, 1e-12}) {
-      const Values series = phi_series(z, error);
-      EXPECT_LT(series.size(), std::sqrt(2 * z * std::log(1 / error)) + 12);
+      const Values first = phi_series(1, z, error);
+      const Values second = phi_series(2, z, error);
+      const Values quotient = exponential_quotient_series(z, error);
+      EXPECT_LT(std::max({first.size(), second.size(), quotient.size()}),
+                std::sqrt(2 * z * std::log(1 / error)) + 12);
       for (const double angle : {0.0, 1e-4, 1e-2, 0.3, 2.0, 3.14159}) {
-        double sum = -series[0] / 2;
-        for (std::size_t k = 0; k < series.size(); ++k) {
-          sum += series[k] * std::cos(static_cast<double>(k) * angle);
-        }
+        SCOPED_TRACE(testing::Message() << z << ' ' << angle);
         const double s = -2 * z * std::pow(std::sin(angle / 2), 2);
-        EXPECT_NEAR(sum, s == 0 ? 1 : std::expm1(s) / s, error + 1e-13) << z << ' ' << angle;
+        EXPECT_NEAR(sum_at(first, angle), phi_1(s), error + 1e-13);
+        EXPECT_NEAR(sum_at(second, angle), phi_2(s), error + 1e-13);
+        // The sum's rounding is multiplied by s.
+        EXPECT_NEAR(1 + s * sum_at(quotient, angle), std::exp(s), error + 1e-13 * (1 - s));
       }
     }
   }
