@@ -2,7 +2,8 @@ surfheat_add_program(surfheat *.cpp)
 target_compile_definitions(surfheat PRIVATE "SURFHEAT_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(
   surfheat
-  PRIVATE surfheat_sim
+  PRIVATE surfheat_allocator
+          surfheat_sim
           surfheat_io_config
           surfheat_io_geometry
           surfheat_io_image

@@ -5,7 +5,7 @@ if(SURFHEAT_HAS_CUDA)
 else()
   surfheat_add_program(surfheat-bench *.cpp)
 endif()
-target_link_libraries(surfheat-bench PRIVATE surfheat_sim surfheat_io_image CLI11::CLI11)
+target_link_libraries(surfheat-bench PRIVATE surfheat_allocator surfheat_sim surfheat_io_image CLI11::CLI11)
 
 # Eigen threads its sparse product only with OpenMP, and is meant to be optimised fully.
 find_package(OpenMP REQUIRED COMPONENTS CXX)

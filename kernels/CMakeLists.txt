@@ -6,3 +6,8 @@ endif()
 
 surfheat_add_library(surfheat_kernels ${patterns})
 target_link_libraries(surfheat_kernels PRIVATE TBB::tbb hwy::hwy)
+
+# It replaces operator new, so only programs link it.
+add_library(surfheat_allocator OBJECT program/allocator.cpp)
+surfheat_configure_target(surfheat_allocator)
+target_link_libraries(surfheat_allocator PUBLIC surfheat_kernels)

@@ -17,19 +17,20 @@ std::vector<To> converted(const std::vector<From>& values) {
 }
 
 /// Copies `values` into a processor's array, in that array's precision.
-template <class From, class Array>
-void write_as(const std::vector<From>& values, Array& target) {
+template <class From, class Allocator, class Array>
+void write_as(const std::vector<From, Allocator>& values, Array& target) {
   using To = std::remove_pointer_t<decltype(target.data())>;
   if constexpr (std::is_same_v<To, From>) {
     target.write(values);
   } else {
-    target.write(converted<To>(values));
+    target.write(
+        tabulate(values.size(), [&](std::size_t i) { return static_cast<To>(values[i]); }));
   }
 }
 
 /// A new array on the processor.
-template <class Array, class From>
-Array stored_as(const std::vector<From>& values) {
+template <class Array, class From, class Allocator>
+Array stored_as(const std::vector<From, Allocator>& values) {
   Array result(values.size());
   write_as(values, result);
   return result;

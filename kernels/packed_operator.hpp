@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "kernels/index.hpp"
+#include "kernels/raw_vector.hpp"
 
 namespace surfheat {
 
@@ -21,9 +22,9 @@ struct PackedOperator {
   /// Slice s owns the columns from `slice_starts[s]` up to `slice_starts[s + 1]`. The entry of
   /// column k for row i is at `k * slice_rows + i % slice_rows`.
   std::vector<Index> slice_starts;
-  std::vector<Index> neighbours;
+  RawVector<Index> neighbours;
   /// W/K, and symmetric.
-  std::vector<double> conductances;
+  RawVector<double> conductances;
   /// J/K for each row, and positive.
   std::vector<double> capacity;
   /// For each row, its weight in means by area.

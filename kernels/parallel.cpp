@@ -3,6 +3,7 @@
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
+#include <tbb/task.h>
 #include <tbb/task_arena.h>
 
 #include <memory>
@@ -35,17 +36,21 @@ int thread_count() {
   return pool()->arena.max_concurrency();
 }
 
+bool in_parallel_loop() {
+  return tbb::task::current_context() != nullptr;
+}
+
 void parallel_chunks(std::size_t count, std::size_t chunk_size,
                      const std::function<void(std::size_t, std::size_t)>& body) {
-  const std::size_t chunks = (count + chunk_size - 1) / chunk_size;
+  const std::size_t chunks = chunk_count(count, chunk_size);
   const auto run_chunk = [&](std::size_t chunk) {
     body(chunk * chunk_size, std::min(count, (chunk + 1) * chunk_size));
   };
   if (chunks == 1) {
     run_chunk(0);
-    return;
+  } else if (chunks > 1) {
+    pool()->arena.execute([&] { tbb::parallel_for(std::size_t{0}, chunks, run_chunk); });
   }
-  pool()->arena.execute([&] { tbb::parallel_for(std::size_t{0}, chunks, run_chunk); });
 }
 
 }  // namespace surfheat

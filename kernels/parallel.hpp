@@ -13,7 +13,14 @@ void set_thread_count(int threads);
 /// By default, the cores that the process's affinity mask allows.
 int thread_count();
 
+/// Whether the caller is one of the threads that share a loop's chunks.
+bool in_parallel_loop();
+
 inline constexpr std::size_t default_chunk_size = 4096;
+
+inline std::size_t chunk_count(std::size_t count, std::size_t chunk_size = default_chunk_size) {
+  return (count + chunk_size - 1) / chunk_size;
+}
 
 /// Calls `body(begin, end)` in parallel on consecutive chunks of [0, count). The chunks do not
 /// depend on the thread count. An exception from `body` reaches the caller.
@@ -61,22 +68,10 @@ auto parallel_sum(Integer count, const Term& term) {
   return parallel_reduce(count, Result{}, term, std::plus<>{});
 }
 
-/// Sorts by `<`. Equal items keep their order, so the result is the same on any number of threads.
-template <class Item>
-void parallel_sort(std::vector<Item>& items) {
-  const std::size_t size = items.size();
-  const auto at = [](std::vector<Item>& list, std::size_t i) {
-    return list.begin() + static_cast<std::ptrdiff_t>(i);
-  };
-  std::size_t run = std::max(default_chunk_size, size / thread_count() + 1);
-  parallel_chunks(size, run, [&](std::size_t begin, std::size_t end) {
-    std::stable_sort(at(items, begin), at(items, end));
-  });
-  for (; run < size; run *= 2) {
-    parallel_chunks(size, 2 * run, [&](std::size_t begin, std::size_t end) {
-      std::inplace_merge(at(items, begin), at(items, std::min(begin + run, end)), at(items, end));
-    });
-  }
+/// Whether `test(i)` holds for any i in [0, count).
+template <class Integer, class Test>
+bool parallel_any(Integer count, const Test& test) {
+  return parallel_reduce(count, false, test, std::logical_or<>{});
 }
 
 }  // namespace surfheat

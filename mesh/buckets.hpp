@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "kernels/index.hpp"
+#include "kernels/parallel_scan.hpp"
+#include "kernels/parallel_sort.hpp"
 
 namespace surfheat {
 
@@ -26,6 +28,22 @@ class Buckets {
     starts_.pop_back();
   }
 
+  /// The same in parallel: `emit(source, put)` puts the items of one source in [0, source_count).
+  template <class Emit>
+  Buckets(Index key_count, Index source_count, const Emit& emit)
+      : Buckets(group_by_key<Item>(key_count, source_count, emit)) {}
+
+  explicit Buckets(Grouped<Item> grouped)
+      : starts_(std::move(grouped.starts)), items_(std::move(grouped.items)) {}
+
+  /// Buckets of `size(key)` items each, which are unset.
+  template <class Size>
+  static Buckets with_sizes(Index key_count, const Size& size) {
+    RawVector<std::size_t> starts = prefix_sums<std::size_t>(key_count, size);
+    RawVector<Item> items(starts.back());
+    return Buckets(Grouped<Item>{std::move(starts), std::move(items)});
+  }
+
   Index key_count() const { return count_of(starts_) - 1; }
   std::size_t item_count() const { return items_.size(); }
 
@@ -37,8 +55,8 @@ class Buckets {
   }
 
  private:
-  std::vector<std::size_t> starts_{0};
-  std::vector<Item> items_;
+  RawVector<std::size_t> starts_{0};
+  RawVector<Item> items_;
 };
 
 }  // namespace surfheat

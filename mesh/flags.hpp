@@ -1,8 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <vector>
 
-#include "kernels/parallel.hpp"
+#include "kernels/parallel_scan.hpp"
 #include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
@@ -15,32 +16,33 @@ Flags flags_where(Index count, const Test& test) {
   return flags;
 }
 
+/// Sets a flag that other threads may be setting too. None may read it until the loop has ended.
+inline void set_shared(bool& flag) {
+  // Looking first keeps the cache line shared.
+  if (const std::atomic_ref shared(flag); !shared.load(std::memory_order_relaxed)) {
+    shared.store(true, std::memory_order_relaxed);
+  }
+}
+
 inline bool any_set(const Flags& flags) {
-  return std::find(std::begin(flags), std::end(flags), true) != std::end(flags);
+  return parallel_any(flags.size(), [&](std::size_t i) { return flags[i]; });
 }
 
 /// The places of the flags that are set, rising.
 inline std::vector<Index> indices_of(const Flags& flags) {
-  std::vector<Index> indices;
-  indices.reserve(std::count(std::begin(flags), std::end(flags), true));
-  for (Index i = 0; i < count_of(flags); ++i) {
-    if (flags[i]) {
-      indices.push_back(i);
-    }
-  }
-  return indices;
+  return indices_where(count_of(flags), [&](Index i) { return flags[i]; });
 }
 
 /// Flags the vertices of the flagged triangles.
 inline Flags corners_of(const TriangleMesh& mesh, const Flags& triangles) {
   Flags corners(mesh.points.size());
-  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
+  parallel_for(mesh.triangle_count(), [&](Index triangle) {
     if (triangles[triangle]) {
       for (const Index vertex : mesh.triangles[triangle]) {
-        corners[vertex] = true;
+        set_shared(corners[vertex]);
       }
     }
-  }
+  });
   return corners;
 }
 

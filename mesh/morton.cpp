@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "kernels/octree.hpp"
-#include "kernels/parallel.hpp"
+#include "kernels/parallel_sort.hpp"
 
 namespace surfheat {
 namespace {

@@ -90,6 +90,7 @@ PackedOperator pack(const Buckets<Neighbour>& conductances, const std::vector<do
     }
     for (; entry < end; entry += slice_rows) {
       packed.neighbours[entry] = row;
+      packed.conductances[entry] = 0;
     }
   });
   return packed;

@@ -13,7 +13,10 @@ from pathlib import Path
 # Types and helpers that bring no back end with them.
 PLAIN_KERNELS = tuple(
     f"kernels/{name}.hpp"
-    for name in ("backend_options", "bytecode", "host_device", "index", "parallel", "vec3")
+    for name in (
+        *("backend_options", "bytecode", "host_device", "index", "raw_vector", "vec3"),
+        *("parallel", "parallel_scan", "parallel_sets", "parallel_sort"),
+    )
 )
 PRODUCT = ("kernels/", "mesh/", "sim/", "analysis/", "io/", "app/")
 

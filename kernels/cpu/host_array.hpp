@@ -25,7 +25,8 @@ class HostArray {
   T* data() { return values_.get(); }
   const T* data() const { return values_.get(); }
 
-  void write(const std::vector<T>& values) {
+  template <class Allocator>
+  void write(const std::vector<T, Allocator>& values) {
     parallel_chunks(values.size(), copy_chunk, [&](std::size_t begin, std::size_t end) {
       std::copy(values.data() + begin, values.data() + end, data() + begin);
     });

@@ -24,7 +24,8 @@ class DeviceArray {
   T* data() { return values_.get(); }
   const T* data() const { return values_.get(); }
 
-  void write(const std::vector<T>& values) {
+  template <class Allocator>
+  void write(const std::vector<T, Allocator>& values) {
     check(cudaMemcpy(data(), values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice),
           "copying to the GPU");
   }

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "kernels/parallel.hpp"
+#include "kernels/parallel_sort.hpp"
 #include "mesh/repair/edge_rings.hpp"
 #include "mesh/repair/point_tree.hpp"
 #include "mesh/repair/rounding.hpp"

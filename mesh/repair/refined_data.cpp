@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "kernels/parallel.hpp"
+#include "kernels/parallel_sort.hpp"
 #include "mesh/buckets.hpp"
 #include "mesh/parts.hpp"
 

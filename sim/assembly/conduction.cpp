@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/parallel.hpp"
+#include "kernels/parallel_sort.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/ranges.hpp"
 

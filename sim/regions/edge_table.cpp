@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "kernels/nearest_on_triangle.hpp"
+#include "kernels/parallel_sort.hpp"
 #include "mesh/flags.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/repair/edge_rings.hpp"

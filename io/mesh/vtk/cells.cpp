@@ -8,7 +8,7 @@
 
 #include "io/mesh/vtk/cell_kinds.hpp"
 #include "io/mesh/vtk/curved_cells.hpp"
-#include "kernels/parallel.hpp"
+#include "kernels/parallel_sort.hpp"
 #include "mesh/buckets.hpp"
 #include "mesh/input_error.hpp"
 #include "mesh/polygons.hpp"
