@@ -1,13 +1,35 @@
-if(SURFHEAT_HAS_CUDA)
-  surfheat_add_program(surfheat-bench *.cpp *.cu)
-  target_compile_definitions(surfheat-bench PRIVATE SURFHEAT_HAS_CUDA)
-  target_link_libraries(surfheat-bench PRIVATE CUDA::cusparse)
-else()
-  surfheat_add_program(surfheat-bench *.cpp)
-endif()
-target_link_libraries(surfheat-bench PRIVATE surfheat_allocator surfheat_sim surfheat_io_image CLI11::CLI11)
+surfheat_add_program(surfheat-bench *.cpp ../app/cores.cpp)
+target_link_libraries(surfheat-bench PRIVATE surfheat_allocator surfheat_sim surfheat_io_image surfheat_io_text
+                                             CLI11::CLI11 nlohmann_json::nlohmann_json)
+set_source_files_properties(
+  main.cpp PROPERTIES COMPILE_DEFINITIONS
+                      "SURFHEAT_VERSION=\"${PROJECT_VERSION}\";SURFHEAT_EIGEN_VERSION=\"${Eigen3_VERSION}\"")
 
 # Eigen threads its sparse product only with OpenMP, and is meant to be optimised fully.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_link_libraries(surfheat-bench PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
 set_source_files_properties(eigen_stages.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
+
+if(SURFHEAT_HAS_CUDA)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS *.cu)
+  target_sources(surfheat-bench PRIVATE ${cuda_sources})
+  target_compile_definitions(surfheat-bench PRIVATE SURFHEAT_HAS_CUDA)
+  target_link_libraries(surfheat-bench PRIVATE CUDA::cusparse)
+endif()
+
+# CHOLMOD's supernodal code is under the GPL, so nothing but the benchmark may link it.
+find_path(SURFHEAT_CHOLMOD_HEADERS cholmod.h PATH_SUFFIXES suitesparse)
+find_library(SURFHEAT_CHOLMOD cholmod)
+find_library(SURFHEAT_SUITESPARSE_CONFIG suitesparseconfig)
+find_library(SURFHEAT_OPENBLAS openblas)
+if(SURFHEAT_CHOLMOD_HEADERS AND SURFHEAT_CHOLMOD AND SURFHEAT_SUITESPARSE_CONFIG AND SURFHEAT_OPENBLAS)
+  file(GLOB solve_sources CONFIGURE_DEPENDS solves/*.cpp)
+  target_sources(surfheat-bench PRIVATE ${solve_sources})
+  target_include_directories(surfheat-bench SYSTEM PRIVATE "${SURFHEAT_CHOLMOD_HEADERS}")
+  # Linked directly, OpenBLAS comes before whichever BLAS the system gives CHOLMOD.
+  target_link_libraries(surfheat-bench PRIVATE "${SURFHEAT_OPENBLAS}" "${SURFHEAT_CHOLMOD}"
+                                               "${SURFHEAT_SUITESPARSE_CONFIG}" ${CMAKE_DL_LIBS})
+  set_source_files_properties(without_cholmod.cpp PROPERTIES COMPILE_DEFINITIONS SURFHEAT_HAS_CHOLMOD)
+else()
+  message(STATUS "surfheat: the benchmark will skip its solves, because CHOLMOD or OpenBLAS was not found")
+endif()

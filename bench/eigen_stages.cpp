@@ -30,8 +30,10 @@ class EigenStages final : public StageLoop {
       const BasicStage<Real> stage = exact.as<Real>();
       // Adding the product to the update spares it a vector, which Eigen would clear on one thread.
       update(stage);
-      Eigen::Map<Vector>(previous_.data(), rows_).noalias() +=
-          (stage.applied * matrix) * Eigen::Map<const Vector>(current_.data(), rows_);
+      Eigen::Map<Vector> next(previous_.data(), rows_);
+      // What `next += applied * matrix * current` calls, but scaling each row and not each entry.
+      Eigen::internal::sparse_time_dense_product(
+          matrix, Eigen::Map<const Vector>(current_.data(), rows_), next, stage.applied);
       std::swap(current_, previous_);
     }
   }

@@ -1,77 +1,124 @@
-// surfheat-bench: times the step kernels beside cuSPARSE, on a surface extracted from a mask.
+// surfheat-bench: times surfheat beside its baselines, and checks each result against theirs.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <cmath>
+#include <array>
+#include <span>
 
-#include "bench/step_benchmark.hpp"
-#include "io/image/image_file.hpp"
+#include "app/cores.hpp"
+#include "app/version.hpp"
+#include "bench/gpu_state.hpp"
+#include "bench/rows.hpp"
+#include "bench/solves/versions.hpp"
 #include "kernels/parallel.hpp"
-#include "mesh/mask/extraction.hpp"
-#include "mesh/mask/phantoms.hpp"
-#include "sim/device_choice.hpp"
 
 namespace surfheat::bench {
 namespace {
 
-struct Options {
-  double vertices = 4.2e6;
-  std::string mask;
-  std::optional<double> threshold;
-  std::string backend = "auto";
+enum ExitStatus { done = 0, failed = 1, bad_input = 2 };
+
+struct Row {
+  const char* name;
+  void (*run)(Workbench&);
+  const char* help;
 };
 
-struct PrintedNotices : Notices {
-  void note(const std::string& message) override { fmt::print(stderr, "{}\n", message); }
-  void warn(const std::string& message) override { note(message); }
+constexpr std::array all_rows{
+    Row{"step", run_step_row, "A step, against cuSPARSE on the GPU and Eigen on the CPU"},
+    Row{"solve", run_solve_row, "Mesh to final field, against CHOLMOD with BDF2"},
+    Row{"steady", run_steady_row, "Mesh to steady state, against CHOLMOD"},
 };
 
-Image gyroid_with(double vertices) {
-  constexpr double period = 24;
-  constexpr double vertices_per_voxel = 6.5 / period;
-  return make_gyroid_phantom(static_cast<int>(std::ceil(std::cbrt(vertices / vertices_per_voxel))),
-                             period);
+void add_options(CLI::App& app, Options& options) {
+  std::vector<std::string> names;
+  std::string footer = "Rows:";
+  for (const Row& row : all_rows) {
+    names.emplace_back(row.name);
+    footer += fmt::format("\n  {:<9} {}", row.name, row.help);
+  }
+  app.footer(footer);
+  app.option_defaults()->always_capture_default();
+  app.add_option("rows", options.rows, "By default, all")->check(CLI::IsMember(names));
+  app.add_option("--backend", options.backend, "Only this one; auto takes all that there are")
+      ->check(CLI::IsMember({"auto", "cuda", "cpu"}));
+  app.add_option("--threads", options.threads, "For surfheat and its baselines; by default, all")
+      ->check(CLI::Range(1, 1024));
+  app.add_option("--json", options.json, "Write all figures to this file");
+
+  app.add_option("--vertices", options.vertices,
+                 "Least sizes, such as 3e4,1e6, in place of each row's own. A mask is refined")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::Range(1e3, 2e8));
+  CLI::Option* mask = app.add_option("--mask", options.mask, "An image, in place of the gyroid")
+                          ->check(CLI::ExistingPath);
+  app.add_option("--threshold", options.threshold, "Its voxels at or above this")->needs(mask);
+  app.add_option("--period", options.period, "The gyroid's, in voxels")
+      ->check(CLI::Range(8.0, 1e3))
+      ->excludes(mask);
+
+  app.add_option("--ordering", options.orderings, "Those that CHOLMOD tries")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember({"amd", "metis", "nesdis"}));
 }
 
-void run(const Options& options) {
-  PrintedNotices notices;
-  const BackendChoice choice = options.backend == "cpu"    ? BackendChoice::cpu
-                               : options.backend == "cuda" ? BackendChoice::cuda
-                                                           : BackendChoice::automatic;
-  const std::unique_ptr<Device> device = open_device(choice, notices);
-  const Image image =
-      options.mask.empty() ? gyroid_with(options.vertices) : read_image(options.mask, notices);
-  const TriangleMesh mesh =
-      extract_surface(select_voxels(image, {.threshold = options.threshold}, notices), {}).mesh;
-  fmt::print("{}, {} threads; {}, {} vertices\n\n", device->name(), thread_count(),
-             options.mask.empty() ? "gyroid" : options.mask, mesh.vertex_count());
-
-  constexpr const char* row = "{:<10} {:<9} {:<27} {:>9} {:>13} {:>6} {:>8} {:>10}\n";
-  fmt::print(row, "stage", "precision", "implementation", "us/stage", "G vertices/s", "GB/s",
-             "speed-up", "difference");
-  for (const StepTiming& timing : time_steps(mesh, *device)) {
-    fmt::print(row, timing.stage, name_of(timing.precision), timing.implementation,
-               fmt::format("{:.1f}", 1e6 * timing.seconds),
-               fmt::format("{:.2f}", mesh.vertex_count() / timing.seconds / 1e9),
-               timing.bytes > 0 ? fmt::format("{:.0f}", timing.bytes / timing.seconds / 1e9) : "",
-               fmt::format("{:.2f}", timing.speedup), fmt::format("{:.0e}", timing.difference));
+int run(const Options& options, const std::string& command_line) {
+  set_thread_count(options.threads.value_or(usable_cores()));
+  Facts facts{{"command", command_line},
+              {"surfheat", std::string(program_version())},
+              {"compiler", __VERSION__},
+              {"cpu", open_cpu()->name()},
+              {"threads", std::to_string(thread_count())}};
+  std::vector<std::unique_ptr<Device>> devices;
+  std::string why_no_gpu;
+  if (options.backend != "cpu") {
+    try {
+      facts.emplace_back("gpu", devices.emplace_back(open_gpu())->name());
+      facts.emplace_back("cuda", cuda_versions());
+    } catch (const GpuUnavailable& cause) {
+      if (options.backend == "cuda") {
+        throw;
+      }
+      why_no_gpu = cause.what();
+    }
   }
+  if (options.backend != "cuda") {
+    devices.push_back(open_cpu());
+  }
+  facts.emplace_back("eigen", SURFHEAT_EIGEN_VERSION);
+  facts.emplace_back("cholmod", cholmod_versions());
+
+  Workbench bench{options, devices, Surfaces(options), Report(facts, options.json)};
+  for (const Row& row : all_rows) {
+    if (!options.rows.empty() && std::ranges::count(options.rows, row.name) == 0) {
+      continue;
+    }
+    bench.report.enter(row.name);
+    if (!why_no_gpu.empty()) {
+      bench.report.add({.work = "cuda", .skipped = why_no_gpu});
+    }
+    try {
+      row.run(bench);
+    } catch (const std::exception& error) {
+      bench.report.add({.error = error.what()});
+    }
+  }
+  bench.report.finish();
+  return bench.report.has_failed() ? failed : done;
 }
 
 int parse_and_run(int argc, char** argv) {
   Options options;
-  CLI::App app("Times surfheat's step kernels; on a GPU, beside cuSPARSE.", "surfheat-bench");
-  CLI::Option* mask = app.add_option("--mask", options.mask, "An image, in place of the gyroid");
-  app.add_option("--threshold", options.threshold, "Its voxels at or above this")->needs(mask);
-  app.add_option("--vertices", options.vertices, "The least size of the generated gyroid")
-      ->capture_default_str()
-      ->check(CLI::Range(1e3, 2e8))
-      ->excludes(mask);
-  app.add_option("--backend", options.backend)->check(CLI::IsMember({"auto", "cuda", "cpu"}));
-  CLI11_PARSE(app, argc, argv);
-  run(options);
-  return 0;
+  CLI::App app("Times surfheat beside its baselines, and checks each result.", "surfheat-bench");
+  add_options(app, options);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? done : bad_input;
+  }
+  return run(options, fmt::format("{}", fmt::join(std::span(argv, argc), " ")));
 }
 
 }  // namespace
@@ -82,6 +129,6 @@ int main(int argc, char** argv) {
     return surfheat::bench::parse_and_run(argc, argv);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "error: %s\n", error.what());
-    return 1;
+    return surfheat::bench::failed;
   }
 }

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "bench/options.hpp"
+#include "bench/report.hpp"
+#include "bench/surfaces.hpp"
+#include "kernels/device.hpp"
+
+namespace surfheat::bench {
+
+/// What the rows share.
+struct Workbench {
+  const Options& options;
+  /// Those that the options allow and the machine has, the GPU first. Its context exists.
+  const std::vector<std::unique_ptr<Device>>& devices;
+  Surfaces surfaces;
+  Report report;
+};
+
+// Each row adds its results to the report, and throws if it cannot go on.
+
+/// A step, against cuSPARSE or Eigen.
+void run_step_row(Workbench& bench);
+/// From a mesh in memory to the field after some diffusion, against CHOLMOD.
+void run_solve_row(Workbench& bench);
+/// From a mesh in memory to a steady state, against CHOLMOD.
+void run_steady_row(Workbench& bench);
+
+}  // namespace surfheat::bench

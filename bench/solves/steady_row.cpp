@@ -1,0 +1,86 @@
+#include <algorithm>
+
+#include "bench/solves/direct_route.hpp"
+#include "kernels/parallel.hpp"
+#include "mesh/measures.hpp"
+#include "mesh/repair/intrinsic_delaunay.hpp"
+
+namespace surfheat::bench {
+namespace {
+
+/// The lowest twentieth of the mesh's height.
+region::Box base_of(const TriangleMesh& mesh) {
+  const Bounds bounds = bounds_of(mesh);
+  region::Box box{bounds.min - bounds.size(), bounds.max + bounds.size()};
+  box.max.z = bounds.min.z + bounds.size().z / 20;
+  return box;
+}
+
+/// As in surfheat, flips spare the edges between fixed vertices, so both solve the same equations.
+CotangentOperator assemble(const TriangleMesh& mesh, const std::vector<bool>& is_fixed) {
+  const FlipRules rules{.uninsulated = is_fixed, .fixed = is_fixed};
+  return cotangent_operator(mesh.vertex_count(), intrinsic_delaunay(mesh, rules).triangles);
+}
+
+/// The heat that each free vertex gains, from a source of one per unit of area and by conduction.
+std::vector<double> imbalance(const CotangentOperator& cotangent, const std::vector<bool>& is_fixed,
+                              const std::vector<double>& field) {
+  std::vector<double> gains(field.size());
+  parallel_for(count_of(field), [&](Index i) {
+    if (!is_fixed[i]) {
+      gains[i] = cotangent.area[i];
+      for (const auto& [j, weight] : cotangent.neighbours[i]) {
+        gains[i] += weight * (field[j] - field[i]);
+      }
+    }
+  });
+  return gains;
+}
+
+void compare_on(const Specimen& specimen, Workbench& bench) {
+  const TriangleMesh& mesh = specimen.surface.mesh;
+  const region::Box base = base_of(mesh);
+  std::vector<bool> is_fixed(mesh.points.size());
+  std::transform(mesh.points.begin(), mesh.points.end(), is_fixed.begin(),
+                 [&](const Vec3& point) { return point.z <= base.max.z; });
+  const CotangentOperator cotangent = assemble(mesh, is_fixed);
+  const std::vector<double> source =
+      imbalance(cotangent, is_fixed, std::vector<double>(is_fixed.size()));
+
+  Reference refined;
+  const DirectRoute route{
+      .assemble = [&] { return system_matrix(assemble(mesh, is_fixed), 0, 1, is_fixed); },
+      .solve =
+          [&](Cholesky& factored) {
+            std::vector<double> field = source;
+            factored.solve(field);
+            return field;
+          },
+      // One pass of iterative refinement, whose residual does not come from the factored matrix.
+      .inspect =
+          [&](Cholesky& factored, const std::vector<double>& field) {
+            refined.field = imbalance(cotangent, is_fixed, field);
+            factored.solve(refined.field);
+            std::ranges::transform(field, refined.field, refined.field.begin(), std::plus{});
+            refined.span = std::ranges::max(refined.field);
+          }};
+  std::vector<Solution> baselines = time_direct_route(route, bench.options.orderings);
+
+  const Problem problem{.material = unit_diffusivity(specimen),
+                        .regions = {{"base", base}},
+                        .conditions = {{"base", ConditionType::fixed, "base", 0},
+                                       {"source", ConditionType::rate, region::all, 1}},
+                        .time = {.frame_times = {0}, .steady = true}};
+  compare_with_surfheat(bench, "a fixed base and an even source", specimen, problem,
+                        std::move(baselines), refined, {.cuda = 5});
+}
+
+}  // namespace
+
+void run_steady_row(Workbench& bench) {
+  for (const double vertices : bench.surfaces.sizes({1e6})) {
+    compare_on(bench.surfaces.with_at_least(vertices), bench);
+  }
+}
+
+}  // namespace surfheat::bench

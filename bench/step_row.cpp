@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <span>
+
+#include "bench/rows.hpp"
+#include "bench/step_benchmark.hpp"
+#include "sim/model/solver_settings.hpp"
+
+namespace surfheat::bench {
+namespace {
+
+/// Of the implementations whose names start so.
+double least_seconds(std::span<const StepTiming> timings, const std::string& name) {
+  double least = NAN;
+  for (const StepTiming& timing : timings) {
+    if (timing.implementation.starts_with(name)) {
+      least = std::fmin(least, timing.seconds);
+    }
+  }
+  return least;
+}
+
+/// `timings` are of one kind of stage, in one precision.
+Result compare(std::span<const StepTiming> timings, const Specimen& specimen,
+               const Device& device) {
+  const bool on_gpu = device.kind() == "cuda";
+  const std::string baseline = on_gpu ? "cuSPARSE CSR" : "Eigen";
+  const double to_beat = least_seconds(timings, baseline);
+  Result result{.work = fmt::format("{}, {}, {}", device.kind(), timings.front().stage,
+                                    name_of(timings.front().precision)),
+                .surface = specimen.name,
+                .vertices = specimen.surface.mesh.vertex_count()};
+  for (const StepTiming& timing : timings) {
+    Figures figures{{"speed-up", to_beat / timing.seconds},
+                    {"G vertices/s", result.vertices / timing.seconds / 1e9},
+                    {"difference", timing.difference}};
+    if (timing.bytes > 0) {
+      figures.emplace_back("GB/s", timing.bytes / timing.seconds / 1e9);
+    }
+    result.timings.push_back({timing.implementation, timing.seconds, {}, figures});
+  }
+  result.targets.push_back(Bound::at_least(
+      "speed-up over " + baseline, to_beat / least_seconds(timings, "surfheat"), on_gpu ? 4 : 2));
+  return result;
+}
+
+}  // namespace
+
+void run_step_row(Workbench& bench) {
+  for (const auto& device : bench.devices) {
+    for (const double vertices : bench.surfaces.sizes({3e4, 2.5e5, 4e6})) {
+      const Specimen& specimen = bench.surfaces.with_at_least(vertices);
+      const std::vector<StepTiming> timings = time_steps(specimen.surface.mesh, *device);
+      for (auto first = timings.begin(); first != timings.end();) {
+        const auto end = std::find_if(first, timings.end(), [&](const StepTiming& timing) {
+          return timing.stage != first->stage || timing.precision != first->precision;
+        });
+        bench.report.add(compare({first, end}, specimen, *device));
+        first = end;
+      }
+    }
+  }
+}
+
+}  // namespace surfheat::bench
