@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <limits>
 #include <optional>
 #include <stdexcept>
 
+#include "kernels/parallel_scan.hpp"
 #include "sim/anderson.hpp"
 #include "sim/model/setting_error.hpp"
 
@@ -16,11 +18,24 @@ namespace {
 
 constexpr int most_passes = 300;
 
-[[noreturn]] void refuse_part(const Domain& domain, const Parts& parts,
-                              const std::vector<bool>& is_anchored) {
-  const auto part = static_cast<Index>(std::ranges::find(is_anchored, false) - is_anchored.begin());
+/// The parts, rising, in which no vertex passes `test`.
+template <class Test>
+std::vector<Index> parts_without(const Parts& parts, const Test& test) {
+  std::vector<std::atomic<bool>> passes(parts.count);
+  parallel_for(count_of(parts.of_vertex), [&](Index vertex) {
+    std::atomic<bool>& part_passes = passes[parts.of_vertex[vertex]];
+    if (!part_passes && test(vertex)) {
+      part_passes = true;
+    }
+  });
+  return indices_where(parts.count, [&](Index part) { return !passes[part]; });
+}
+
+[[noreturn]] void refuse_parts(const Domain& domain, const Parts& parts,
+                               const std::vector<Index>& adrift) {
+  const Index part = adrift.front();
   const auto vertex = std::ranges::find(parts.of_vertex, part) - parts.of_vertex.begin();
-  const auto others = std::ranges::count(is_anchored, false) - 1;
+  const std::size_t others = adrift.size() - 1;
   const std::string which =
       parts.count == 1
           ? "the surface"
@@ -47,26 +62,17 @@ SteadyState::SteadyState(const Domain& domain, Assembly& assembly, double tolera
       counts_(counts),
       change_(equation_.backend().make_field()),
       last_field_(equation_.backend().make_field()) {
-  std::vector<bool> is_anchored = anchored_parts();
-  for (std::size_t vertex = 0; vertex < assembly.has_feedback.size(); ++vertex) {
-    if (assembly.has_feedback[vertex]) {
-      is_anchored[parts_.of_vertex[vertex]] = true;
-    }
-  }
-  if (std::ranges::count(is_anchored, false) > 0) {
-    refuse_part(domain, parts_, is_anchored);
+  if (const std::vector<Index> adrift = adrift_parts(Feedback::anchors); !adrift.empty()) {
+    refuse_parts(domain, parts_, adrift);
   }
 }
 
-std::vector<bool> SteadyState::anchored_parts() {
+std::vector<Index> SteadyState::adrift_parts(Feedback feedback) {
   const std::vector<double> loss = equation_.physics().loss();
-  std::vector<bool> is_anchored(parts_.count);
-  for (std::size_t vertex = 0; vertex < loss.size(); ++vertex) {
-    if (assembly_.is_fixed[vertex] || loss[assembly_.order.row_of_vertex[vertex]] > 0) {
-      is_anchored[parts_.of_vertex[vertex]] = true;
-    }
-  }
-  return is_anchored;
+  return parts_without(parts_, [&](Index vertex) {
+    return assembly_.is_fixed[vertex] || loss[assembly_.order.row_of_vertex[vertex]] > 0 ||
+           (feedback == Feedback::anchors && assembly_.has_feedback[vertex]);
+  });
 }
 
 EnergyFlow SteadyState::linearise() {
@@ -108,7 +114,9 @@ EnergyFlow SteadyState::solve(const std::function<void()>& after_pass) {
   const EquationFacts& facts = equation_.facts();
   const double level = std::abs(equation_.scale().reference / equation_.scale().unit);
   const std::unique_ptr<LinearSolver> solver = backend.make_solver();
-  const bool is_always_anchored = std::ranges::count(assembly_.has_feedback, true) == 0;
+  const bool is_always_anchored =
+      !parallel_any(assembly_.has_feedback.size(),
+                    [&](std::size_t vertex) -> bool { return assembly_.has_feedback[vertex]; });
 
   std::optional<AndersonMixer> mixer;
   double first_gross = 0;
@@ -127,7 +135,7 @@ EnergyFlow SteadyState::solve(const std::function<void()>& after_pass) {
         facts.is_linear ? HUGE_VAL : std::max({span, level + values.magnitude(), 1.0});
 
     // Where the loads have no slope yet, a step in time stands in for Newton's.
-    const bool is_anchored = is_always_anchored || std::ranges::count(anchored_parts(), false) == 0;
+    const bool is_anchored = is_always_anchored || adrift_parts(Feedback::ignored).empty();
     const double size = fastest_change == 0
                             ? 0
                             : find_change(*solver, is_anchored ? 0 : fastest_change / reach,

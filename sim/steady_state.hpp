@@ -18,8 +18,11 @@ class SteadyState {
   EnergyFlow solve(const std::function<void()>& after_pass);
 
  private:
-  /// For each part, whether it has a fixed vertex or, as last linearised, a loss.
-  std::vector<bool> anchored_parts();
+  /// Whether a load that depends on T counts as fixing a level, even where it has no slope yet.
+  enum class Feedback { anchors, ignored };
+
+  /// The parts that have neither a fixed vertex nor, as last linearised, a loss.
+  std::vector<Index> adrift_parts(Feedback feedback);
   /// Linearises at the field. Where a value is out of range, it first steps back towards the last.
   EnergyFlow linearise();
   /// Replaces the rate in `change_` by Newton's step, and returns that step's magnitude.

@@ -3,49 +3,53 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/parallel.hpp"
+#include "kernels/parallel_scan.hpp"
 
 namespace surfheat::multigrid {
 namespace {
 
 /// A link is strong from this share of the geometric mean of its two rows' sums.
 constexpr double strong_share = 0.06;
-/// A row interpolates along the links that reach this share of its best one.
-constexpr double followed_share = 0.1;
-/// The weight of the Jacobi sweep that smooths the prolongator.
-constexpr double smoothing_weight = 0.8;
-/// Without a cap, a hub would link all the aggregates around it to each other.
-constexpr std::size_t max_parents = 6;
+/// One thread takes this many rows in turn, because aggregates that grow as one front pack tightly.
+constexpr std::size_t block_rows = 8192;
 
-/// The row's largest positive entry among those that `admits` takes, or one in column `no_index`.
+/// The column of the row's largest positive entry among those that `admits` takes, or `no_index`.
 template <class Admits>
-Entry best_link(const SparseRows::Row& links, const Admits& admits) {
-  Entry best{no_index, 0};
-  for (const Entry& link : links) {
+Index best_link(const Graph::Row& links, const Admits& admits) {
+  Entry best;
+  for (const Entry link : links) {
     if (link.value > best.value && admits(link)) {
       best = link;
     }
   }
-  return best;
+  return best.column;
 }
 
-Entry best_link(const SparseRows::Row& links) {
-  return best_link(links, [](const Entry& /*link*/) { return true; });
+double root_of_sum(const Graph::Row& links) {
+  double sum = 0;
+  for (const Entry link : links) {
+    sum += std::max(link.value, 0.0);
+  }
+  return std::sqrt(sum);
 }
 
 class Aggregator {
  public:
-  explicit Aggregator(const SparseRows& graph)
-      : graph_(graph), roots_of_sums_(positive_sums(graph)), of_row_(graph.rows(), no_index) {
-    parallel_for(graph.rows(),
-                 [&](Index row) { roots_of_sums_[row] = std::sqrt(roots_of_sums_[row]); });
-  }
+  explicit Aggregator(const Graph& graph)
+      : graph_(graph),
+        roots_of_sums_(tabulate(graph.rows, [&](Index row) { return root_of_sum(graph[row]); })),
+        seed_of_(filled(graph.rows, no_index)) {}
 
   Aggregates run() && {
     take_whole_neighbourhoods();
     join_along_strong_links();
     join_the_rest();
-    return {count_, std::move(of_row_)};
+    const auto numbers =
+        prefix_sums<Index>(graph_.rows, [&](Index row) { return seed_of_[row] == row; });
+    parallel_for(graph_.rows, [&](Index row) {
+      seed_of_[row] = is_taken(row) ? numbers[seed_of_[row]] : no_index;
+    });
+    return {numbers.back(), std::move(seed_of_)};
   }
 
  private:
@@ -53,105 +57,86 @@ class Aggregator {
     return link.value > strong_share * roots_of_sums_[row] * roots_of_sums_[link.column];
   }
 
-  bool is_taken(Index row) const { return of_row_[row] != no_index; }
+  bool is_taken(Index row) const { return seed_of_[row] != no_index; }
 
-  bool has_free_neighbourhood(Index row) const {
-    bool any = false;
-    for (const Entry& link : graph_[row]) {
-      if (is_strong(row, link)) {
-        if (is_taken(link.column)) {
-          return false;
-        }
-        any = true;
+  /// Makes an aggregate of the row and its strong neighbours, if none of them is taken. It touches
+  /// only the rows from `begin` up to `end`, and returns false if those do not settle the matter.
+  bool try_as_seed(Index row, Index begin, Index end) {
+    if (is_taken(row)) {
+      return true;
+    }
+    bool is_inside = true;
+    for (const Entry link : graph_[row]) {
+      if (link.column < begin || link.column >= end) {
+        is_inside = is_inside && !is_strong(row, link);
+      } else if (is_taken(link.column) && is_strong(row, link)) {
+        return true;
       }
     }
-    return any;
+    if (!is_inside) {
+      return false;
+    }
+    for (const Entry link : graph_[row]) {
+      if (is_strong(row, link)) {
+        seed_of_[row] = seed_of_[link.column] = row;
+      }
+    }
+    return true;
   }
 
-  /// Serial, because aggregates that grow as one front pack tightly.
+  /// First within blocks, which are compact as rows are in octree order, and then on their seams.
   void take_whole_neighbourhoods() {
-    for (Index row = 0; row < graph_.rows(); ++row) {
-      if (is_taken(row) || !has_free_neighbourhood(row)) {
-        continue;
-      }
-      of_row_[row] = count_;
-      for (const Entry& link : graph_[row]) {
-        if (is_strong(row, link)) {
-          of_row_[link.column] = count_;
+    std::vector<std::vector<Index>> seams(chunk_count(graph_.rows, block_rows));
+    parallel_chunks(graph_.rows, block_rows, [&](std::size_t begin, std::size_t end) {
+      const auto first = static_cast<Index>(begin);
+      const auto last = static_cast<Index>(end);
+      for (Index row = first; row < last; ++row) {
+        if (!try_as_seed(row, first, last)) {
+          seams[begin / block_rows].push_back(row);
         }
       }
-      ++count_;
+    });
+    for (const std::vector<Index>& seam : seams) {
+      for (const Index row : seam) {
+        try_as_seed(row, 0, graph_.rows);
+      }
     }
   }
 
   void join_along_strong_links() {
-    std::vector<Index> joined = of_row_;
-    parallel_for(graph_.rows(), [&](Index row) {
-      if (is_taken(row)) {
-        return;
-      }
-      const Entry best = best_link(graph_[row], [&](const Entry& link) {
+    seed_of_ = tabulate(graph_.rows, [&](Index row) {
+      const Index partner = is_taken(row) ? row : best_link(graph_[row], [&](const Entry& link) {
         return is_taken(link.column) && is_strong(row, link);
       });
-      if (best.column != no_index) {
-        joined[row] = of_row_[best.column];
-      }
+      return partner == no_index ? no_index : seed_of_[partner];
     });
-    of_row_ = std::move(joined);
   }
 
   /// Hubs, and poor conductors among good ones, have no strong link. They follow their best one.
   void join_the_rest() {
-    for (Index row = 0; row < graph_.rows(); ++row) {
-      const Index partner = is_taken(row) ? no_index : best_link(graph_[row]).column;
-      if (partner == no_index) {
-        continue;
+    using Pair = std::pair<Index, Index>;
+    const auto pairs = collect<Pair>(graph_.rows, [&](Index row, std::vector<Pair>& found) {
+      if (!is_taken(row) && roots_of_sums_[row] > 0) {
+        found.emplace_back(row, best_link(graph_[row], [](const Entry& /*link*/) { return true; }));
       }
-      if (!is_taken(partner)) {
-        of_row_[partner] = count_++;
+    });
+    for (const auto& [row, partner] : pairs) {
+      if (!is_taken(row)) {
+        seed_of_[row] = seed_of_[partner] = is_taken(partner) ? seed_of_[partner] : partner;
       }
-      of_row_[row] = of_row_[partner];
     }
   }
 
-  const SparseRows& graph_;
-  std::vector<double> roots_of_sums_;
-  std::vector<Index> of_row_;
-  Index count_ = 0;
+  const Graph& graph_;
+  RawVector<double> roots_of_sums_;
+  /// For each row, the one from which its aggregate grew.
+  RawVector<Index> seed_of_;
 };
 
 }  // namespace
 
-std::vector<double> positive_sums(const SparseRows& graph) {
-  std::vector<double> sums(graph.rows());
-  parallel_for(graph.rows(), [&](Index row) {
-    for (const Entry& link : graph[row]) {
-      sums[row] += std::max(link.value, 0.0);
-    }
-  });
-  return sums;
-}
-
-Aggregates aggregate(const SparseRows& graph) {
+Aggregates aggregate(const Graph& graph) {
   return Aggregator(graph).run();
-}
-
-SparseRows prolongator(const SparseRows& graph, const Aggregates& aggregates) {
-  return build_rows(graph.rows(), [&](Index row, RowSum& parents) {
-    if (aggregates.of_row[row] == no_index) {
-      return;
-    }
-    const double least = followed_share * best_link(graph[row]).value;
-    double followed = 0;
-    for (const auto& [column, conductance] : graph[row]) {
-      if (conductance > least && aggregates.of_row[column] != no_index) {
-        parents.add(aggregates.of_row[column], smoothing_weight * conductance);
-        followed += conductance;
-      }
-    }
-    parents.add(aggregates.of_row[row], followed > 0 ? (1 - smoothing_weight) * followed : 1);
-    parents.keep_largest_as_shares(max_parents);
-  });
 }
 
 }  // namespace surfheat::multigrid

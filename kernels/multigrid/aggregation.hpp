@@ -1,25 +1,18 @@
 #pragma once
 
-#include <vector>
-
-#include "kernels/multigrid/sparse_rows.hpp"
+#include "kernels/multigrid/graph.hpp"
+#include "kernels/raw_vector.hpp"
 
 namespace surfheat::multigrid {
 
-/// Groups of two or more rows that conduct well among themselves.
+/// Groups of two or more rows that conduct well among themselves, in about the order of the rows.
 struct Aggregates {
   Index count = 0;
   /// `no_index` for a row without a positive conductance.
-  std::vector<Index> of_row;
+  RawVector<Index> of_row;
 };
 
-/// For each row of a graph of conductances, the sum of those that are positive.
-std::vector<double> positive_sums(const SparseRows& graph);
-
-Aggregates aggregate(const SparseRows& graph);
-
-/// Interpolates from the aggregates to the rows. No entry is negative, and a row that has an
-/// aggregate sums to one, so constants are kept.
-SparseRows prolongator(const SparseRows& graph, const Aggregates& aggregates);
+/// The result does not depend on the thread count.
+Aggregates aggregate(const Graph& graph);
 
 }  // namespace surfheat::multigrid

@@ -70,9 +70,14 @@ class Balance {
   using Indices = ArrayOn<Executor, Index>;
 
  public:
-  explicit Balance(const State& state)
-      : Balance(state, find_parts(read_links(state.matrix),
-                                  read_doubles(state.matrix.inverse_capacity, state.rows))) {}
+  Balance(const State& state, const Parts& parts)
+      : state_(state),
+        part_of_row_(stored_as<Indices>(parts.of_row)),
+        members_(stored_as<Indices>(parts.members)) {
+    for (const std::vector<Index>& starts : parts.round_starts) {
+      rounds_.emplace_back(starts);
+    }
+  }
 
   /// result = scale * (x + the constants). `residuals` may leave out conduction between free rows.
   void correct(const double* residuals, const double* row_sums, const double* x, double scale,
@@ -100,15 +105,6 @@ class Balance {
     Indices starts;
     ArrayOn<Executor, Imbalance> sums;
   };
-
-  Balance(const State& state, const Parts& parts)
-      : state_(state),
-        part_of_row_(stored_as<Indices>(parts.of_row)),
-        members_(stored_as<Indices>(parts.members)) {
-    for (const std::vector<Index>& starts : parts.round_starts) {
-      rounds_.emplace_back(starts);
-    }
-  }
 
   const State& state_;
   Indices part_of_row_;

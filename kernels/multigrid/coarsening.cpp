@@ -2,85 +2,118 @@
 
 #include <algorithm>
 
-#include "kernels/multigrid/aggregation.hpp"
-#include "kernels/packed_operator.hpp"
-#include "kernels/parallel.hpp"
+#include "kernels/multigrid/row_sum.hpp"
+#include "kernels/parallel_scan.hpp"
 
 namespace surfheat::multigrid {
 namespace {
 
-/// The graph of P' K P, where K is the Laplacian of `graph`.
-SparseRows galerkin_graph(const SparseRows& graph, const SparseRows& prolongation,
-                          const SparseRows& restriction) {
-  const SparseRows inflow = build_rows(graph.rows(), [&](Index row, RowSum& sum) {
-    double total = 0;
-    for (const auto& [neighbour, conductance] : graph[row]) {
-      total += conductance;
-      for (const auto& [parent, share] : prolongation[neighbour]) {
-        sum.add(parent, conductance * share);
+/// The rows of one slice, one after another.
+struct Slice {
+  std::vector<Entry> entries;
+  std::size_t starts[slice_rows + 1]{};
+  std::size_t width = 0;
+};
+
+/// Makes the rows of P' K P one by one, so that K P is never stored.
+class GalerkinProduct {
+ public:
+  GalerkinProduct(const Graph& fine, const Transfer& transfer) : fine_(fine), transfer_(transfer) {}
+
+  Slice slice(Index first, Index last) {
+    Slice slice;
+    entries_.clear();
+    for (Index i = 0; i < slice_rows; ++i) {
+      if (first + i < last) {
+        append_row(first + i);
       }
+      slice.starts[i + 1] = entries_.size();
+      slice.width = std::max(slice.width, slice.starts[i + 1] - slice.starts[i]);
     }
-    for (const auto& [parent, share] : prolongation[row]) {
-      sum.add(parent, -total * share);
-    }
-  });
-  return build_rows(restriction.rows(), [&](Index row, RowSum& sum) {
-    for (const auto& [child, share] : restriction[row]) {
-      for (const auto& [column, value] : inflow[child]) {
-        if (column != row) {
-          sum.add(column, share * value);
-        }
+    slice.entries = entries_;
+    return slice;
+  }
+
+ private:
+  /// The heat that flows into each fine row when coarse `row` alone is warm, gathered by parent.
+  void append_row(Index row) {
+    const auto& [starts, children] = transfer_.restrictor;
+    for (Index k = starts[row]; k < starts[row + 1]; ++k) {
+      const auto [child, warmth] = children[k];
+      double outflow = 0;
+      for (const auto [neighbour, conductance] : fine_[child]) {
+        inflow_.add(neighbour, conductance * warmth);
+        outflow += conductance * warmth;
       }
+      inflow_.add(child, -outflow);
     }
-  });
+    inflow_.drain([&](const Entry& inflow) {
+      for (const auto& [parent, weight] : transfer_.prolongator[inflow.column].shares) {
+        links_.add(parent, weight * inflow.value);
+      }
+    });
+    links_.drain([&](const Entry& link) {
+      if (link.column != row && link.value != 0) {
+        entries_.push_back(link);
+      }
+    });
+  }
+
+  const Graph& fine_;
+  const Transfer& transfer_;
+  RowSum inflow_;
+  RowSum links_;
+  std::vector<Entry> entries_;
+};
+
+constexpr std::size_t slices_per_task = 8;
+
+Graph lay_out(Index rows, const std::vector<Slice>& slices) {
+  const auto starts = prefix_sums<Index>(slices.size(), [&](auto i) { return slices[i].width; });
+  const std::size_t places = std::size_t{slice_rows} * starts.back();
+  Graph graph{rows,
+              {starts.begin(), starts.end()},
+              std::vector<Index>(places),
+              std::vector<double>(places)};
+  const auto fill_row = [&](Index row) {
+    const Slice& slice = slices[row / slice_rows];
+    std::size_t next = slice.starts[row % slice_rows];
+    const std::size_t end = slice.starts[row % slice_rows + 1];
+    for (std::size_t place = graph.first(row); place < graph.last(row); place += slice_rows) {
+      const Entry entry = next < end ? slice.entries[next++] : Entry{row, 0};
+      graph.columns[place] = entry.column;
+      graph.values[place] = entry.value;
+    }
+  };
+  parallel_for(rows, fill_row, slices_per_task * slice_rows);
+  return graph;
 }
 
-std::vector<double> product(const SparseRows& matrix, const std::vector<double>& values) {
-  std::vector<double> result(matrix.rows());
-  parallel_for(matrix.rows(), [&](Index row) {
-    for (const auto& [column, value] : matrix[row]) {
-      result[row] += value * values[column];
+Graph galerkin_graph(const Graph& fine, const Transfer& transfer, Index rows) {
+  std::vector<Slice> slices(chunk_count(rows, slice_rows));
+  parallel_chunks(slices.size(), slices_per_task, [&](std::size_t begin, std::size_t end) {
+    GalerkinProduct product(fine, transfer);
+    for (std::size_t i = begin; i < end; ++i) {
+      slices[i] = product.slice(static_cast<Index>(i) * slice_rows, rows);
     }
   });
-  return result;
+  return lay_out(rows, slices);
 }
 
 }  // namespace
 
-SparseRows free_graph(const SlicedRows& conductances, const std::vector<double>& inverse_capacity) {
-  return build_rows(count_of(inverse_capacity), [&](Index row, RowSum& sum) {
-    if (inverse_capacity[row] == 0) {
-      return;
-    }
-    const Index slice = row / slice_rows;
-    for (Index k = conductances.slice_starts[slice]; k < conductances.slice_starts[slice + 1];
-         ++k) {
-      const Index place = k * slice_rows + row % slice_rows;
-      const Index column = conductances.columns[place];
-      if (column != row && inverse_capacity[column] != 0) {
-        sum.add(column, conductances.values[place]);
-      }
-    }
-  });
-}
-
-std::vector<CoarseOperator> coarsen(SparseRows graph, std::vector<double> capacity) {
+std::vector<CoarseOperator> coarsen(const Graph& finest) {
   std::vector<CoarseOperator> levels;
-  for (Aggregates groups = aggregate(graph); groups.count > 0; groups = aggregate(graph)) {
-    const SparseRows prolongation = prolongator(graph, groups);
-    const SparseRows restriction = transposed(prolongation, groups.count);
-    graph = galerkin_graph(graph, prolongation, restriction);
-    capacity = product(restriction, capacity);
-
-    CoarseOperator level{sliced(prolongation), sliced(restriction), sliced(graph),
-                         positive_sums(graph)};
-    for (Index row = 0; row < graph.rows(); ++row) {
-      level.coupling[row] *= 2;
-      level.stiffness = std::max(level.stiffness, level.coupling[row] / capacity[row]);
+  while (true) {
+    const Graph& fine = levels.empty() ? finest : levels.back().graph;
+    const Aggregates aggregates = aggregate(fine);
+    if (aggregates.count == 0) {
+      return levels;
     }
-    levels.push_back(std::move(level));
+    Transfer transfer = make_transfer(fine, aggregates);
+    Graph graph = galerkin_graph(fine, transfer, aggregates.count);
+    levels.push_back({std::move(transfer), std::move(graph)});
   }
-  return levels;
 }
 
 }  // namespace surfheat::multigrid

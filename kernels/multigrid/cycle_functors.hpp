@@ -1,10 +1,15 @@
 #pragma once
 
 #include "kernels/host_device.hpp"
+#include "kernels/multigrid/transfer.hpp"
 #include "kernels/packed_operator.hpp"
 
 /// The steps of a V-cycle, row by row. None reads from another row an array that it writes.
 namespace surfheat::multigrid {
+
+SURFHEAT_HOST_DEVICE inline double larger(double a, double b) {
+  return a > b ? a : b;
+}
 
 /// A matrix in sliced ELL form, in a processor's memory.
 template <class Value>
@@ -20,11 +25,18 @@ struct SlicedView {
   SURFHEAT_HOST_DEVICE Index last(Index row) const {
     return slice_starts[row / slice_rows + 1] * slice_rows;
   }
+};
+
+/// A Transfer's restrictor, in a processor's memory.
+struct RestrictorView {
+  const Index* starts;
+  const Share* children;
 
   SURFHEAT_HOST_DEVICE double times(const double* x, Index row) const {
     double sum = 0;
-    for (Index place = first(row), end = last(row); place < end; place += slice_rows) {
-      sum += values[place] * x[columns[place]];
+    for (Index k = starts[row], end = starts[row + 1]; k < end; ++k) {
+      const Share child = children[k];
+      sum += child.weight * x[child.row];
     }
     return sum;
   }
@@ -100,7 +112,7 @@ struct Residual {
 };
 
 struct RestrictResidual {
-  SlicedView<double> restrictor;
+  RestrictorView restrictor;
   const double* residual;
   LevelView coarse;
   double weight;
@@ -110,9 +122,33 @@ struct RestrictResidual {
   }
 };
 
+/// Sets a new level's coupling, and leaves its capacities in `solution`. The result is the largest
+/// coupling / capacity, in 1/s.
+struct Calibrate {
+  using Result = double;
+
+  RestrictorView restrictor;
+  const double* fine_capacity;
+  SlicedView<double> conductances;
+  LevelView coarse;
+
+  SURFHEAT_HOST_DEVICE Result operator()(Index row) const {
+    double coupling = 0;
+    for (Index place = conductances.first(row), end = conductances.last(row); place < end;
+         place += slice_rows) {
+      coupling += 2 * larger(conductances.values[place], 0);
+    }
+    coarse.coupling[row] = coupling;
+    coarse.solution[row] = restrictor.times(fine_capacity, row);
+    return coupling / coarse.solution[row];
+  }
+
+  SURFHEAT_HOST_DEVICE static Result merge(Result a, Result b) { return larger(a, b); }
+};
+
 /// Lumps P' D P onto its diagonal.
 struct RestrictDiagonal {
-  SlicedView<double> restrictor;
+  RestrictorView restrictor;
   const double* sinks;
   LevelView coarse;
 
@@ -124,12 +160,17 @@ struct RestrictDiagonal {
 };
 
 struct Prolong {
-  SlicedView<double> prolongator;
+  const Parents* prolongator;
   const double* correction;
   LevelView fine;
 
   SURFHEAT_HOST_DEVICE void operator()(Index row) const {
-    fine.solution[row] += fine.freedom(row) * prolongator.times(correction, row);
+    const Parents parents = prolongator[row];
+    double sum = 0;
+    for (const Share& parent : parents.shares) {
+      sum += parent.weight * correction[parent.row];
+    }
+    fine.solution[row] += fine.freedom(row) * sum;
   }
 };
 

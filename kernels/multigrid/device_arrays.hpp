@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "kernels/device_state.hpp"
-#include "kernels/multigrid/sparse_rows.hpp"
 
 namespace surfheat::multigrid {
 
@@ -20,14 +19,20 @@ std::vector<double> read_doubles(const Array& array, std::size_t count) {
   }
 }
 
-/// The neighbours in a StageMatrix, without their conductances.
-template <class Matrix>
-SlicedRows read_links(const Matrix& matrix) {
-  SlicedRows links;
-  links.slice_starts = matrix.slice_starts.read(matrix.padded_rows / slice_rows + 1);
-  links.columns =
-      matrix.neighbours.read(static_cast<std::size_t>(links.slice_starts.back()) * slice_rows);
-  return links;
-}
+/// Zeroed vectors of one length, in one allocation, since each is slow on a GPU.
+template <class Executor>
+class VectorSet {
+ public:
+  VectorSet(int count, Index rows)
+      : stride_(static_cast<std::size_t>((rows / slice_rows + 1) | 1) * slice_rows),
+        values_(count * stride_) {}
+
+  double* operator[](int vector) { return values_.data() + vector * stride_; }
+
+ private:
+  /// An odd number of slices, so that the vectors do not compete for the same sets of a cache.
+  std::size_t stride_;
+  ArrayOn<Executor, double> values_;
+};
 
 }  // namespace surfheat::multigrid

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
+#include "kernels/field_functors.hpp"
 #include "kernels/multigrid/coarsening.hpp"
 #include "kernels/multigrid/cycle_functors.hpp"
 #include "kernels/multigrid/device_arrays.hpp"
@@ -21,8 +23,12 @@ class Hierarchy {
   using Array = ArrayOn<Executor, T>;
 
  public:
-  explicit Hierarchy(DeviceState<Executor, Real>& state)
-      : state_(state), finest_(state.rows), coupling_at_set_up_(state.rows) {}
+  /// `links` are those between the operator's free rows.
+  Hierarchy(DeviceState<Executor, Real>& state, Graph links)
+      : state_(state),
+        links_(std::move(links)),
+        finest_(state.rows),
+        coupling_at_set_up_(state.rows) {}
 
   LevelView finest() { return finest_.view(); }
   const double* coupling_at_set_up() const { return coupling_at_set_up_.data(); }
@@ -34,10 +40,21 @@ class Hierarchy {
 
   /// Makes the coarse levels anew, on the host, from the finest as it was last assembled.
   void set_up() {
-    coupling_at_set_up_.write(finest_.coupling.read(state_.rows));
+    Executor& executor = state_.executor;
+    executor.for_each(state_.rows, functors::Combine<double>{
+                                       1, {1}, {finest().coupling}, coupling_at_set_up_.data()});
     coarse_.clear();
-    for (const CoarseOperator& level : coarsen(read_graph(), state_.capacity.read(state_.rows))) {
-      coarse_.emplace_back(level);
+    set_conductances(links_, read_doubles(state_.matrix.conductances, links_.columns.size()));
+    const std::vector<CoarseOperator> levels = coarsen(links_);
+    links_.values = std::vector<double>();
+
+    const double* capacity = state_.capacity.data();
+    for (const CoarseOperator& host : levels) {
+      Coarse& level = coarse_.emplace_back(host);
+      const LevelView view = level.vectors.view();
+      level.stiffness = executor.reduce(
+          level.vectors.rows, Calibrate{level.restrictor(), capacity, level.conductances(), view});
+      capacity = view.solution;
     }
   }
 
@@ -45,10 +62,10 @@ class Hierarchy {
   /// diagonal dominates. No free row has a shift + loss below `least_rate`.
   void restrict_diagonal(double least_rate) {
     for (depth_ = 0; depth_ < coarse_.size();) {
-      const double* sinks = vectors(depth_).work.data();
+      const double* sinks = vectors(depth_).view().work;
       Coarse& level = coarse_[depth_++];
-      state_.executor.for_each(level.vectors.rows, RestrictDiagonal{level.restrictor.view(), sinks,
-                                                                    level.vectors.view()});
+      state_.executor.for_each(level.vectors.rows,
+                               RestrictDiagonal{level.restrictor(), sinks, level.vectors.view()});
       if (level.stiffness <= max_coarsest_ratio * least_rate) {
         break;
       }
@@ -63,67 +80,41 @@ class Hierarchy {
   static constexpr double max_coarsest_ratio = 16;
 
   struct Vectors {
-    explicit Vectors(Index size)
-        : rows(size),
-          diagonal(size),
-          coupling(size),
-          inverse_bound(size),
-          rhs(size),
-          work(size),
-          solution(size) {}
+    explicit Vectors(Index size) : rows(size), set(6, size) {}
 
-    LevelView view() {
-      return {diagonal.data(), coupling.data(), inverse_bound.data(),
-              rhs.data(),      work.data(),     solution.data()};
-    }
+    LevelView view() { return {set[0], set[1], set[2], set[3], set[4], set[5]}; }
 
     Index rows;
-    Array<double> diagonal;
-    Array<double> coupling;
-    Array<double> inverse_bound;
-    Array<double> rhs;
-    Array<double> work;
-    Array<double> solution;
-  };
-
-  struct Matrix {
-    explicit Matrix(const SlicedRows& host)
-        : slice_starts(stored_as<Array<Index>>(host.slice_starts)),
-          columns(stored_as<Array<Index>>(host.columns)),
-          values(stored_as<Array<double>>(host.values)) {}
-
-    SlicedView<double> view() const { return {slice_starts.data(), columns.data(), values.data()}; }
-
-    Array<Index> slice_starts;
-    Array<Index> columns;
-    Array<double> values;
+    VectorSet<Executor> set;
   };
 
   struct Coarse {
     explicit Coarse(const CoarseOperator& host)
-        : prolongator(host.prolongator),
-          restrictor(host.restrictor),
-          conductances(host.conductances),
-          vectors(count_of(host.coupling)),
-          stiffness(host.stiffness) {
-      vectors.coupling.write(host.coupling);
+        : prolongator(stored_as<Array<Parents>>(host.transfer.prolongator)),
+          child_starts(stored_as<Array<Index>>(host.transfer.restrictor.starts)),
+          children(stored_as<Array<Share>>(host.transfer.restrictor.items)),
+          slice_starts(stored_as<Array<Index>>(host.graph.slice_starts)),
+          columns(stored_as<Array<Index>>(host.graph.columns)),
+          values(stored_as<Array<double>>(host.graph.values)),
+          vectors(host.graph.rows) {}
+
+    RestrictorView restrictor() const { return {child_starts.data(), children.data()}; }
+    SlicedView<double> conductances() const {
+      return {slice_starts.data(), columns.data(), values.data()};
     }
 
-    Matrix prolongator;
-    Matrix restrictor;
-    Matrix conductances;
+    Array<Parents> prolongator;
+    Array<Index> child_starts;
+    Array<Share> children;
+    Array<Index> slice_starts;
+    Array<Index> columns;
+    Array<double> values;
     Vectors vectors;
-    double stiffness;
+    /// The largest coupling / capacity, in 1/s.
+    double stiffness = 0;
   };
 
   Vectors& vectors(std::size_t depth) { return depth == 0 ? finest_ : coarse_[depth - 1].vectors; }
-
-  SparseRows read_graph() const {
-    const auto& matrix = state_.matrix;
-    SlicedRows live = read_links(matrix);
-    live.values = read_doubles(matrix.conductances, live.columns.size());
-    return free_graph(live, read_doubles(matrix.inverse_capacity, state_.rows));
-  }
 
   template <class Value>
   void cycle_from(std::size_t depth, const SlicedView<Value>& matrix) {
@@ -138,14 +129,16 @@ class Hierarchy {
     const LevelView coarse = next.vectors.view();
     executor.for_each(rows, Residual<Value>{matrix, level});
     executor.for_each(next.vectors.rows,
-                      RestrictResidual{next.restrictor.view(), level.work, coarse, first_weight});
-    cycle_from(depth + 1, next.conductances.view());
-    executor.for_each(rows, Prolong{next.prolongator.view(), coarse.solution, level});
+                      RestrictResidual{next.restrictor(), level.work, coarse, first_weight});
+    cycle_from(depth + 1, next.conductances());
+    executor.for_each(rows, Prolong{next.prolongator.data(), coarse.solution, level});
     executor.for_each(rows, Sweep<Value>{matrix, level, second_weight, level.solution, level.work});
     executor.for_each(rows, Sweep<Value>{matrix, level, first_weight, level.work, level.solution});
   }
 
   DeviceState<Executor, Real>& state_;
+  /// It has values only during a set-up.
+  Graph links_;
   Vectors finest_;
   Array<double> coupling_at_set_up_;
   std::vector<Coarse> coarse_;

@@ -1,9 +1,11 @@
 #include "kernels/multigrid/parts.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
-#include "kernels/packed_operator.hpp"
+#include "kernels/parallel_scan.hpp"
+#include "kernels/parallel_sets.hpp"
+#include "kernels/parallel_sort.hpp"
 
 namespace surfheat::multigrid {
 namespace {
@@ -11,33 +13,20 @@ namespace {
 /// One GPU thread adds this many items at most.
 constexpr Index items_per_sum = 64;
 
-/// For each row, a row of its part that is lower, or itself if it is the lowest.
-std::vector<Index> link_to_lowest(const SlicedRows& links,
-                                  const std::vector<double>& inverse_capacity) {
-  std::vector<Index> lower(inverse_capacity.size());
-  std::iota(lower.begin(), lower.end(), 0);
-  const auto lowest = [&](Index row) {
-    while (lower[row] != row) {
-      lower[row] = lower[lower[row]];
-      row = lower[row];
-    }
-    return row;
-  };
-  for (Index row = 0; row < count_of(lower); ++row) {
-    const Index slice = row / slice_rows;
-    for (Index k = links.slice_starts[slice]; k < links.slice_starts[slice + 1]; ++k) {
-      const Index column = links.columns[k * slice_rows + row % slice_rows];
-      if (column < row && inverse_capacity[row] != 0 && inverse_capacity[column] != 0) {
-        const Index a = lowest(row);
-        const Index b = lowest(column);
-        lower[std::max(a, b)] = std::min(a, b);
+/// For each row, the lowest of its part.
+RawVector<Index> lowest_rows(const Graph& links) {
+  ConcurrentSets sets(links.rows);
+  parallel_for(links.rows, [&](Index row) {
+    for (std::size_t place = links.first(row); place < links.last(row); place += slice_rows) {
+      if (links.columns[place] < row) {
+        sets.merge(row, links.columns[place]);
       }
     }
-  }
-  return lower;
+  });
+  return tabulate(links.rows, [&](Index row) { return sets.find(row); });
 }
 
-std::vector<std::vector<Index>> plan_rounds(std::vector<Index> sizes) {
+std::vector<std::vector<Index>> plan_rounds(RawVector<Index> sizes) {
   std::vector<std::vector<Index>> rounds;
   do {
     std::vector<Index>& starts = rounds.emplace_back(1, 0);
@@ -53,32 +42,23 @@ std::vector<std::vector<Index>> plan_rounds(std::vector<Index> sizes) {
 
 }  // namespace
 
-Parts find_parts(const SlicedRows& links, const std::vector<double>& inverse_capacity) {
-  const std::vector<Index> lower = link_to_lowest(links, inverse_capacity);
-  Parts parts{std::vector<Index>(lower.size(), no_index)};
-  std::vector<Index> sizes;
-  for (Index row = 0; row < count_of(lower); ++row) {
-    if (inverse_capacity[row] == 0) {
-      continue;
-    }
-    if (lower[row] == row) {
-      parts.of_row[row] = count_of(sizes);
-      sizes.push_back(0);
-    }
-    parts.of_row[row] = parts.of_row[lower[row]];
-    ++sizes[parts.of_row[row]];
-  }
+Parts find_parts(const Graph& links, const std::vector<double>& inverse_capacity) {
+  const auto is_free = [&](Index row) { return inverse_capacity[row] != 0; };
+  RawVector<Index> of_row = lowest_rows(links);
+  const auto numbers =
+      prefix_sums<Index>(links.rows, [&](Index row) { return of_row[row] == row && is_free(row); });
+  parallel_for(links.rows,
+               [&](Index row) { of_row[row] = is_free(row) ? numbers[of_row[row]] : no_index; });
 
-  std::vector<Index> next(sizes.size());
-  std::exclusive_scan(sizes.begin(), sizes.end(), next.begin(), 0);
-  parts.members.resize(std::reduce(sizes.begin(), sizes.end()));
-  for (Index row = 0; row < count_of(lower); ++row) {
-    if (parts.of_row[row] != no_index) {
-      parts.members[next[parts.of_row[row]]++] = row;
+  const Index count = numbers.back();
+  auto members = group_by_key<Index, Index>(count, links.rows, [&](Index row, const auto& put) {
+    if (of_row[row] != no_index) {
+      put(of_row[row], row);
     }
-  }
-  parts.round_starts = plan_rounds(std::move(sizes));
-  return parts;
+  });
+  return {std::move(of_row), std::move(members.items), plan_rounds(tabulate(count, [&](Index part) {
+            return members.starts[part + 1] - members.starts[part];
+          }))};
 }
 
 }  // namespace surfheat::multigrid

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <utility>
+#include <vector>
 
 #include "kernels/basic_backend.hpp"
 #include "kernels/multigrid/balance.hpp"
@@ -38,18 +40,9 @@ class SetUpPolicy {
 template <class Executor, class Real>
 class Solver final : public LinearSolver {
   using State = DeviceState<Executor, Real>;
-  using Vector = ArrayOn<Executor, double>;
 
  public:
-  explicit Solver(State& state)
-      : state_(state),
-        hierarchy_(state),
-        balance_(state),
-        row_sums_(state.rows),
-        x_(state.rows),
-        direction_(state.rows),
-        applied_direction_(state.rows),
-        applied_z_(state.rows) {}
+  explicit Solver(State& state) : Solver(state, read_structure(state)) {}
 
   SolveReport solve(double shift, const Field& b, Field& x, const SolveGoal& goal) override {
     const auto& matrix = state_.matrix;
@@ -57,7 +50,7 @@ class Solver final : public LinearSolver {
         state_.rows,
         Assemble<Real>{hierarchy_.conductances(), matrix.inverse_capacity.data(),
                        matrix.loss.data(), state_.capacity.data(), hierarchy_.coupling_at_set_up(),
-                       shift, State::array(b).data(), hierarchy_.finest(), row_sums_.data()});
+                       shift, State::array(b).data(), hierarchy_.finest(), row_sums()});
     if (!std::isfinite(system.check)) {
       return {};
     }
@@ -84,13 +77,38 @@ class Solver final : public LinearSolver {
   static constexpr double max_jacobi_ratio = 32;
   static constexpr int max_iterations = 1000;
 
+  /// What the host needs of the operator, and no change of its conductances affects.
+  struct Structure {
+    Graph links;
+    Parts parts;
+  };
+
+  static Structure read_structure(const State& state) {
+    const auto& matrix = state.matrix;
+    Graph links{state.rows, matrix.slice_starts.read(matrix.padded_rows / slice_rows + 1)};
+    links.columns = matrix.neighbours.read(std::size_t{slice_rows} * links.slice_starts.back());
+    const std::vector<double> inverse_capacity = read_doubles(matrix.inverse_capacity, state.rows);
+    cut_fixed_rows(links, inverse_capacity);
+    Parts parts = find_parts(links, inverse_capacity);
+    return {std::move(links), std::move(parts)};
+  }
+
+  Solver(State& state, Structure structure)
+      : state_(state),
+        hierarchy_(state, std::move(structure.links)),
+        balance_(state, structure.parts),
+        vectors_(5, state.rows) {}
+
+  /// The matrix's, over its free columns.
+  double* row_sums() { return vectors_[0]; }
+
   SolveReport iterate(const SystemSummary& system, Preconditioner preconditioner,
                       const SolveGoal& goal, const Field& b, Field& x) {
     const bool cycles = preconditioner == Preconditioner::cycle;
     const LevelView level = hierarchy_.finest();
     // Jacobi's preconditioner is the first sweep alone.
-    const IterationView vectors{x_.data(), direction_.data(), applied_direction_.data(),
-                                cycles ? level.solution : level.work, applied_z_.data()};
+    const IterationView vectors{vectors_[1], vectors_[2], vectors_[3],
+                                cycles ? level.solution : level.work, vectors_[4]};
     const double weight = cycles ? first_weight : 1;
     // Products of the residual would underflow in a field that has decayed for long.
     const double scale = std::max(system.scale, DBL_MIN);
@@ -108,8 +126,8 @@ class Solver final : public LinearSolver {
       if (status == Recurrence::Status::converged) {
         executor.for_each(state_.rows,
                           Finish<Real>{vectors, recurrence.step(), state_.capacity.data(),
-                                       State::array(b).data(), scale, row_sums_.data(), level.rhs});
-        balance_.correct(level.rhs, row_sums_.data(), vectors.x, scale, State::array(x).data());
+                                       State::array(b).data(), scale, row_sums(), level.rhs});
+        balance_.correct(level.rhs, row_sums(), vectors.x, scale, State::array(x).data());
         return {iteration, true};
       }
       if (status == Recurrence::Status::failed || iteration == max_iterations) {
@@ -123,12 +141,8 @@ class Solver final : public LinearSolver {
   Hierarchy<Executor, Real> hierarchy_;
   Balance<Executor, Real> balance_;
   SetUpPolicy policy_;
-  /// The matrix's, over its free columns.
-  Vector row_sums_;
-  Vector x_;
-  Vector direction_;
-  Vector applied_direction_;
-  Vector applied_z_;
+  /// The row sums, and those of an IterationView.
+  VectorSet<Executor> vectors_;
 };
 
 }  // namespace multigrid

@@ -7,10 +7,6 @@
 /// The steps of conjugate gradients, row by row. The finest level's `rhs` is the residual.
 namespace surfheat::multigrid {
 
-SURFHEAT_HOST_DEVICE inline double larger(double a, double b) {
-  return a > b ? a : b;
-}
-
 SURFHEAT_HOST_DEVICE inline double smaller(double a, double b) {
   return a < b ? a : b;
 }

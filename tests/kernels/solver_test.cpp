@@ -406,7 +406,7 @@ TEST(LiveSolver, ThreadCountChangesNoBit) {
     const test::ThreadCount scope(threads);
     return Live(system).loaded.solve(0.1, system.rough_field()).x;
   };
-  EXPECT_EQ(solve_on(1), solve_on(3));
+  EXPECT_EQ(solve_on(1), solve_on(7));
 }
 
 }  // namespace
