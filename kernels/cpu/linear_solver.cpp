@@ -1,4 +1,4 @@
-#include "kernels/cpu/cpu_executor.hpp"
+#include "kernels/cpu/outflow_loops.hpp"
 #include "kernels/multigrid/solver.hpp"
 
 namespace surfheat {

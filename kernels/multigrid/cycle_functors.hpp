@@ -1,8 +1,8 @@
 #pragma once
 
 #include "kernels/host_device.hpp"
+#include "kernels/multigrid/outflow.hpp"
 #include "kernels/multigrid/transfer.hpp"
-#include "kernels/packed_operator.hpp"
 
 /// The steps of a V-cycle, row by row. None reads from another row an array that it writes.
 namespace surfheat::multigrid {
@@ -10,22 +10,6 @@ namespace surfheat::multigrid {
 SURFHEAT_HOST_DEVICE inline double larger(double a, double b) {
   return a > b ? a : b;
 }
-
-/// A matrix in sliced ELL form, in a processor's memory.
-template <class Value>
-struct SlicedView {
-  const Index* slice_starts;
-  const Index* columns;
-  const Value* values;
-
-  /// The row's entries are at every `slice_rows`th place from `first` up to `last`.
-  SURFHEAT_HOST_DEVICE Index first(Index row) const {
-    return slice_starts[row / slice_rows] * slice_rows + row % slice_rows;
-  }
-  SURFHEAT_HOST_DEVICE Index last(Index row) const {
-    return slice_starts[row / slice_rows + 1] * slice_rows;
-  }
-};
 
 /// A Transfer's restrictor, in a processor's memory.
 struct RestrictorView {
@@ -73,41 +57,24 @@ struct LevelView {
   }
 };
 
-/// A row of (K + diagonal) x. In differences, so that a diagonal far below K is not rounded away.
-template <class Value>
-SURFHEAT_HOST_DEVICE double outflow(const SlicedView<Value>& conductances, const double* diagonal,
-                                    const double* x, Index row) {
-  const double own = x[row];
-  double sum = 0;
-  for (Index place = conductances.first(row), end = conductances.last(row); place < end;
-       place += slice_rows) {
-    sum += conductances.values[place] * (own - x[conductances.columns[place]]);
-  }
-  return sum + diagonal[row] * own;
-}
-
-template <class Value>
+/// Takes the outflow of `from`.
 struct Sweep {
-  SlicedView<Value> conductances;
   LevelView level;
   double weight;
   const double* from;
   double* to;
 
-  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
-    const double residual = level.rhs[row] - outflow(conductances, level.diagonal, from, row);
-    to[row] = from[row] + weight * level.inverse_bound[row] * residual;
+  SURFHEAT_HOST_DEVICE void operator()(Index row, double outflow) const {
+    to[row] = from[row] + weight * level.inverse_bound[row] * (level.rhs[row] - outflow);
   }
 };
 
-template <class Value>
+/// Takes the outflow of the level's solution.
 struct Residual {
-  SlicedView<Value> conductances;
   LevelView level;
 
-  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
-    level.work[row] = level.freedom(row) *
-                      (level.rhs[row] - outflow(conductances, level.diagonal, level.solution, row));
+  SURFHEAT_HOST_DEVICE void operator()(Index row, double outflow) const {
+    level.work[row] = level.freedom(row) * (level.rhs[row] - outflow);
   }
 };
 

@@ -19,7 +19,7 @@ std::vector<double> read_doubles(const Array& array, std::size_t count) {
   }
 }
 
-/// Zeroed vectors of one length, in one allocation, since each is slow on a GPU.
+/// Zeroed vectors of whole slices, in one allocation, since each is slow on a GPU.
 template <class Executor>
 class VectorSet {
  public:

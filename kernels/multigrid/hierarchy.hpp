@@ -118,22 +118,29 @@ class Hierarchy {
 
   template <class Value>
   void cycle_from(std::size_t depth, const SlicedView<Value>& matrix) {
-    const Executor& executor = state_.executor;
+    Executor& executor = state_.executor;
     const Index rows = vectors(depth).rows;
     const LevelView level = vectors(depth).view();
-    executor.for_each(rows, Sweep<Value>{matrix, level, second_weight, level.work, level.solution});
+    const auto with_outflow = [&](const double* x, const auto& functor) {
+      OutflowLoops<Executor>::for_each(executor, rows, Outflow<Value>{matrix, level.diagonal, x},
+                                       functor);
+    };
+    const auto sweep = [&](double weight, const double* from, double* to) {
+      with_outflow(from, Sweep{level, weight, from, to});
+    };
+    sweep(second_weight, level.work, level.solution);
     if (depth == depth_) {
       return;
     }
     Coarse& next = coarse_[depth];
     const LevelView coarse = next.vectors.view();
-    executor.for_each(rows, Residual<Value>{matrix, level});
+    with_outflow(level.solution, Residual{level});
     executor.for_each(next.vectors.rows,
                       RestrictResidual{next.restrictor(), level.work, coarse, first_weight});
     cycle_from(depth + 1, next.conductances());
     executor.for_each(rows, Prolong{next.prolongator.data(), coarse.solution, level});
-    executor.for_each(rows, Sweep<Value>{matrix, level, second_weight, level.solution, level.work});
-    executor.for_each(rows, Sweep<Value>{matrix, level, first_weight, level.work, level.solution});
+    sweep(second_weight, level.solution, level.work);
+    sweep(first_weight, level.work, level.solution);
   }
 
   DeviceState<Executor, Real>& state_;

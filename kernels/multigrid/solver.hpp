@@ -85,7 +85,9 @@ class Solver final : public LinearSolver {
 
   static Structure read_structure(const State& state) {
     const auto& matrix = state.matrix;
-    Graph links{state.rows, matrix.slice_starts.read(matrix.padded_rows / slice_rows + 1)};
+    Graph links;
+    links.rows = state.rows;
+    links.slice_starts = matrix.slice_starts.read(matrix.padded_rows / slice_rows + 1);
     links.columns = matrix.neighbours.read(std::size_t{slice_rows} * links.slice_starts.back());
     const std::vector<double> inverse_capacity = read_doubles(matrix.inverse_capacity, state.rows);
     cut_fixed_rows(links, inverse_capacity);
@@ -109,6 +111,7 @@ class Solver final : public LinearSolver {
     // Jacobi's preconditioner is the first sweep alone.
     const IterationView vectors{vectors_[1], vectors_[2], vectors_[3],
                                 cycles ? level.solution : level.work, vectors_[4]};
+    const Outflow<Real> applied_z{hierarchy_.conductances(), level.diagonal, vectors.z};
     const double weight = cycles ? first_weight : 1;
     // Products of the residual would underflow in a field that has decayed for long.
     const double scale = std::max(system.scale, DBL_MIN);
@@ -121,8 +124,8 @@ class Solver final : public LinearSolver {
       if (cycles) {
         hierarchy_.cycle();
       }
-      const Recurrence::Status status = recurrence.update(
-          executor.reduce(state_.rows, Measure<Real>{hierarchy_.conductances(), level, vectors}));
+      const Recurrence::Status status = recurrence.update(OutflowLoops<Executor>::reduce(
+          executor, state_.rows, applied_z, Measure{level, vectors}));
       if (status == Recurrence::Status::converged) {
         executor.for_each(state_.rows,
                           Finish<Real>{vectors, recurrence.step(), state_.capacity.data(),

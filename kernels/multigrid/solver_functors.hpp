@@ -114,18 +114,15 @@ struct Products {
   double largest_x = 0;
 };
 
-/// Applies the matrix to z, and takes all the sums of an iteration.
-template <class Real>
+/// Takes the outflow of z, and all the sums of an iteration.
 struct Measure {
   using Result = Products;
 
-  SlicedView<Real> conductances;
   LevelView level;
   IterationView vectors;
 
-  SURFHEAT_HOST_DEVICE Result operator()(Index row) const {
+  SURFHEAT_HOST_DEVICE Result operator()(Index row, double applied) const {
     const double z = vectors.z[row];
-    const double applied = outflow(conductances, level.diagonal, vectors.z, row);
     vectors.applied_z[row] = applied;
     return {level.rhs[row] * z, z * applied, magnitude(z), magnitude(vectors.x[row])};
   }
