@@ -49,6 +49,9 @@ class Backend {
   virtual Field make_field() = 0;
   virtual void upload(const std::vector<double>& values, Field& field) = 0;
   virtual std::vector<double> download(const Field& field) = 0;
+  /// The same values, without a new array for each call, and without a copy where none is needed.
+  /// They last until the next call of this, or until the field changes.
+  virtual const double* view_on_host(const Field& field) = 0;
 
   /// Runs the stages in turn. `current` and `previous` hold the last two terms, before and after.
   /// `forcing` and `sum` may be null if no stage uses them. Long lists run fastest, since several

@@ -6,6 +6,7 @@
 
 #include "kernels/device_state.hpp"
 #include "kernels/field_functors.hpp"
+#include "kernels/raw_vector.hpp"
 
 namespace surfheat {
 
@@ -44,6 +45,17 @@ class BasicBackend final : public Backend {
       return array(field).read(state_.rows);
     } else {
       return converted<double>(array(field).read(state_.rows));
+    }
+  }
+
+  const double* view_on_host(const Field& field) override {
+    const Real* values = array(field).on_host(state_.rows, host_copy_);
+    if constexpr (std::is_same_v<Real, double>) {
+      return values;
+    } else {
+      widened_.resize(state_.rows);
+      parallel_for(state_.rows, [&](Index row) { widened_[row] = values[row]; });
+      return widened_.data();
     }
   }
 
@@ -97,6 +109,8 @@ class BasicBackend final : public Backend {
   static Array<Real>& array(const Field& field) { return State::array(field); }
 
   State state_;
+  RawVector<Real> host_copy_;
+  RawVector<double> widened_;
 };
 
 }  // namespace surfheat

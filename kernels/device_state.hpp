@@ -39,7 +39,8 @@ Array stored_as(const std::vector<From, Allocator>& values) {
 /// What a back end keeps on its processor, and shares with its physics and its linear solver. An
 /// Executor supplies:
 ///
-/// - `Array<T>`: zeroed memory on the processor, with `data()`, `write(values)` and `read(count)`;
+/// - `Array<T>`: zeroed memory on the processor, with `data()`, `write(values)`, `read(count)`,
+///   and `on_host(count, copy)`, which fills the vector `copy` only if the host cannot see it;
 /// - `Buffer<T>`: the same, for what no stage reads, and so need not be a texture;
 /// - `for_each(count, functor)`, and `reduce(count, functor)` in a fixed order;
 /// - `run_stage(matrix, stage, fields)`, the one kernel that is written for each processor;

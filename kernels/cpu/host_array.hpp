@@ -34,6 +34,11 @@ class HostArray {
 
   std::vector<T> read(std::size_t count) const { return {data(), data() + count}; }
 
+  template <class Vector>
+  const T* on_host(std::size_t /*count*/, Vector& /*copy*/) const {
+    return data();
+  }
+
  private:
   static constexpr std::align_val_t alignment{64};
   static constexpr std::size_t copy_chunk = std::size_t{1} << 18U;

@@ -31,10 +31,17 @@ class DeviceArray {
   }
 
   std::vector<T> read(std::size_t count) const {
-    std::vector<T> values(count);
-    check(cudaMemcpy(values.data(), data(), count * sizeof(T), cudaMemcpyDeviceToHost),
-          "copying from the GPU");
+    std::vector<T> values;
+    on_host(count, values);
     return values;
+  }
+
+  template <class Vector>
+  const T* on_host(std::size_t count, Vector& copy) const {
+    copy.resize(count);
+    check(cudaMemcpy(copy.data(), data(), count * sizeof(T), cudaMemcpyDeviceToHost),
+          "copying from the GPU");
+    return copy.data();
   }
 
  private:

@@ -146,6 +146,20 @@ TEST_P(Stages, DoNotReadAFieldWhoseCoefficientIsZero) {
             double_rounding);
 }
 
+TEST_P(Stages, TheHostsViewHoldsWhatWasUploaded) {
+  const Network network(1000, 0, 11);
+  for (const Precision precision : {Precision::float64, Precision::float32}) {
+    const auto backend = device().load(network.packed, precision, kernel());
+    for (const unsigned seed : {1, 2}) {
+      const Values values = random_values(1000, seed);
+      const Field field = network.upload(*backend, values);
+      const double* view = backend->view_on_host(field);
+      EXPECT_LE(max_difference(Values(view, view + 1000), network.order.to_rows(values)),
+                precision == Precision::float32 ? std::numeric_limits<float>::epsilon() : 0);
+    }
+  }
+}
+
 TEST_P(Stages, CombineSumsItsTermsInPlace) {
   const Network network(1000, 0, 11);
   const auto backend = device().load(network.packed, Precision::float64, kernel());
