@@ -117,11 +117,12 @@ std::vector<std::string> Dataset::read_text() const {
 }
 
 void Dataset::write(std::int64_t first_row, std::span<const double> whole_rows) const {
-  const std::int64_t row_count = std::ssize(whole_rows) / columns();
-  const Handle memory = memory_space(id(), row_count);
-  const Handle selection = select_rows(first_row, row_count);
-  checked(H5Dwrite(id(), H5T_NATIVE_DOUBLE, memory.id(), selection.id(), H5P_DEFAULT,
-                   whole_rows.data()));
+  write_as(ScalarType::float64, first_row, whole_rows.data(), std::ssize(whole_rows));
+}
+
+void Dataset::write_integers(std::int64_t first_row,
+                             std::span<const std::int64_t> whole_rows) const {
+  write_as(ScalarType::int64, first_row, whole_rows.data(), std::ssize(whole_rows));
 }
 
 void Dataset::append(std::span<const double> whole_rows) const {
@@ -134,6 +135,14 @@ void Dataset::append(std::span<const double> whole_rows) const {
 
 std::string Dataset::path() const {
   return fetch_text([&](char* text, std::size_t size) { return H5Iget_name(id(), text, size); });
+}
+
+void Dataset::write_as(ScalarType type, std::int64_t first_row, const void* values,
+                       std::int64_t count) const {
+  const std::int64_t row_count = count / columns();
+  const Handle memory = memory_space(id(), row_count);
+  const Handle selection = select_rows(first_row, row_count);
+  checked(H5Dwrite(id(), native_type(type), memory.id(), selection.id(), H5P_DEFAULT, values));
 }
 
 void Dataset::require_stored(std::int64_t first_row, std::int64_t row_count) const {

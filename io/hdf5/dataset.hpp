@@ -28,6 +28,7 @@ class Dataset : public Object {
   std::vector<std::string> read_text() const;
 
   void write(std::int64_t first_row, std::span<const double> whole_rows) const;
+  void write_integers(std::int64_t first_row, std::span<const std::int64_t> whole_rows) const;
   /// For a dataset that was made to grow.
   void append(std::span<const double> whole_rows) const;
 
@@ -35,6 +36,8 @@ class Dataset : public Object {
   friend class Group;
 
   std::string path() const;
+  void write_as(ScalarType type, std::int64_t first_row, const void* values,
+                std::int64_t count) const;
   void require_stored(std::int64_t first_row, std::int64_t row_count) const;
   Handle select_rows(std::int64_t first_row, std::int64_t row_count) const;
 };

@@ -5,8 +5,10 @@
 
 #include <cerrno>
 #include <system_error>
+#include <tuple>
 
 #include "io/hdf5/library.hpp"
+#include "io/hdf5/ram_disk.hpp"
 
 namespace surfheat::hdf5 {
 namespace {
@@ -45,9 +47,12 @@ File File::create(const std::filesystem::path& path) {
 }
 
 void File::reserve(std::int64_t bytes) const {
+  prefetch_ram_disk(descriptor(), size(), size() + bytes);
   const int error = posix_fallocate(descriptor(), size(), bytes);
   // Some file systems cannot reserve; there, the write itself has to tell.
   if (error == ENOSPC || error == EDQUOT || error == EFBIG) {
+    // What was got so far may be needed to say that the run failed.
+    std::ignore = ftruncate(descriptor(), size());
     throw Error(std::generic_category().message(error));
   }
 }

@@ -8,6 +8,7 @@
 #include "io/mesh/vtk/vtkhdf.hpp"
 #include "io/result/result_format.hpp"
 #include "io/result/stamp.hpp"
+#include "io/text/binary.hpp"
 #include "io/text/files.hpp"
 
 namespace surfheat {
@@ -23,6 +24,17 @@ std::string constant_path(std::string_view section, std::size_t array) {
   return fmt::format("/XDMF/{}_{}", section, array);
 }
 
+/// Of the points, the triangles with their offsets, and the arrays.
+std::int64_t bytes_of(const vtk::MeshOutput& constants) {
+  std::size_t bytes = 8 * (3 * constants.mesh.points.size() + 4 * constants.mesh.triangles.size());
+  for (const auto* arrays : {&constants.point_arrays, &constants.cell_arrays}) {
+    for (const vtk::ArraySource& array : *arrays) {
+      bytes += array.rows * array.components * size_of(array.type);
+    }
+  }
+  return static_cast<std::int64_t>(bytes);
+}
+
 }  // namespace
 
 HdfSeries::HdfSeries(std::filesystem::path file, const vtk::MeshOutput& constants,
@@ -31,6 +43,7 @@ HdfSeries::HdfSeries(std::filesystem::path file, const vtk::MeshOutput& constant
   vtk::writing_hdf(path_, [&] {
     replace_file(path_, [&](const std::filesystem::path& temporary) {
       file_ = hdf5::File::create(temporary);
+      file_->reserve(bytes_of(constants));
       lay_out(constants, field_names);
       file_->flush();
     });

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/mesh/vtk/vtkhdf.hpp"
 
@@ -5,18 +7,35 @@ namespace surfheat {
 namespace vtk {
 namespace {
 
-void write_count(const hdf5::Group& group, const std::string& name, std::size_t count) {
-  write_hdf_array(group, sequence(name, ScalarType::int64, 1, static_cast<double>(count), 0));
+/// A column of `value(i)`, for i in [0, count). Through doubles, HDF5 would take longer to convert
+/// the values than to write them.
+template <class Value>
+void write_indices(const hdf5::Group& group, const std::string& name, std::int64_t count,
+                   const Value& value) {
+  // Stays in the cache between filling and writing.
+  constexpr std::int64_t block_size = 1 << 16;
+  const hdf5::Dataset dataset = group.add_dataset(name, ScalarType::int64, count);
+  std::vector<std::int64_t> block;
+  for (std::int64_t first = 0; first < count; first += block_size) {
+    block.resize(std::min(block_size, count - first));
+    for (std::int64_t i = 0; i < std::ssize(block); ++i) {
+      block[i] = value(first + i);
+    }
+    dataset.write_integers(first, block);
+  }
+}
+
+void write_count(const hdf5::Group& group, const std::string& name, std::int64_t count) {
+  write_indices(group, name, 1, [&](std::int64_t /*only*/) { return count; });
 }
 
 void write_cell_list(const hdf5::Group& list, const TriangleMesh& mesh) {
-  const std::size_t count = mesh.triangles.size();
+  const std::int64_t count = mesh.triangle_count();
   write_count(list, "NumberOfCells", count);
   write_count(list, "NumberOfConnectivityIds", 3 * count);
-  ArraySource corners = corners_of(mesh);
-  corners.name = "Connectivity";
-  write_hdf_array(list, corners);
-  write_hdf_array(list, sequence("Offsets", ScalarType::int64, count + 1, 0, 3));
+  write_indices(list, "Connectivity", 3 * count,
+                [&](std::size_t corner) { return mesh.triangles[corner / 3][corner % 3]; });
+  write_indices(list, "Offsets", count + 1, [](std::int64_t triangle) { return 3 * triangle; });
 }
 
 }  // namespace
@@ -25,7 +44,7 @@ hdf5::Group write_hdf_mesh(const hdf5::File& file, const TriangleMesh& mesh) {
   hdf5::Group root = file.add_group("VTKHDF");
   root.add_attribute("Version", std::array<std::int64_t, 2>{2, 0});
   root.add_attribute("Type", std::string("PolyData"));
-  write_count(root, "NumberOfPoints", mesh.points.size());
+  write_count(root, "NumberOfPoints", mesh.vertex_count());
   write_hdf_array(root, points_of(mesh));
   // VTK needs all four lists, even the empty ones.
   const TriangleMesh none;
