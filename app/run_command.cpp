@@ -6,13 +6,10 @@
 #include "app/commands.hpp"
 #include "app/interruption.hpp"
 #include "app/progress.hpp"
-#include "app/run_report.hpp"
+#include "app/recording.hpp"
 #include "io/geometry/geometry.hpp"
 #include "io/inputs/inputs.hpp"
-#include "io/result/history.hpp"
 #include "io/result/result_files.hpp"
-#include "io/result/result_writer.hpp"
-#include "io/text/files.hpp"
 #include "sim/device_choice.hpp"
 #include "sim/model/setting_error.hpp"
 #include "sim/regions/names.hpp"
@@ -22,41 +19,6 @@ namespace surfheat {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Writes each frame as it comes, and shows the progress.
-class Recorder final : public Observer {
- public:
-  Recorder(const RunFacts& run, Console& console)
-      : field_names_(run.config.output.fields),
-        result_(open_result(run.config.output.directory, run.surface, run.config.output.fields,
-                            run.config.output.formats)),
-        history_(run.config.output.directory / history_file_name, run.simulation.history_columns()),
-        progress_(console, run.config.problem.time.frame_times.back()) {}
-
-  void on_frame(const Frame& frame) override {
-    std::vector<std::vector<double>> fields;
-    fields.reserve(field_names_.size());
-    for (const std::string& name : field_names_) {
-      fields.push_back(name == "heat_flux" ? frame.heat_flux() : frame.temperature());
-    }
-    result_->append(frame.time(), {fields.begin(), fields.end()});
-    history_.append(frame.history());
-    on_progress(frame.time());
-  }
-
-  void on_progress(double time) override {
-    progress_.reach(time);
-    stop_if_interrupted();
-  }
-
-  void finish() { result_->finish(); }
-
- private:
-  std::vector<std::string> field_names_;
-  std::unique_ptr<ResultWriter> result_;
-  HistoryWriter history_;
-  Progress progress_;
-};
 
 Config read_run_config(const RunOptions& options, Console& console) {
   std::vector<std::string> overrides = options.overrides;
@@ -74,8 +36,9 @@ Config read_run_config(const RunOptions& options, Console& console) {
   return config;
 }
 
-Geometry load_geometry(Config& config, Console& console) {
+Geometry load_geometry(Config& config, PendingDevice& device, Console& console) {
   Geometry geometry = read_geometry(config.geometry, console);
+  device.throw_if_refused();
   if (!geometry.surface.unit) {
     throw SettingError("geometry.unit",
                        fmt::format(R"({} does not tell what its coordinates measure; set unit to )"
@@ -148,31 +111,6 @@ void drop_uncut_groups(Surface& surface, const Problem& problem) {
   }
 }
 
-void simulate(const RunFacts& run, Simulation& simulation, PhaseClock& clock, Console& console) {
-  const fs::path& folder = run.config.output.directory;
-  const auto write_summary = [&](const std::string& status, const std::string& failure) {
-    write_bytes(folder / summary_file_name, summary_json(run, status, failure, clock));
-  };
-  defer_interruptions();
-  clear_output_folder(folder);
-  try {
-    Recorder recorder(run, console);
-    simulation.run(recorder);
-    recorder.finish();
-  } catch (const Interrupted&) {
-    write_summary("interrupted", "");
-    throw;
-  } catch (const std::exception& failure) {
-    try {
-      write_summary("failed", failure.what());
-    } catch (const std::exception& second) {
-      console.warn(second.what());
-    }
-    throw;
-  }
-  write_summary("complete", "");
-}
-
 void say_what_to_open(const OutputSettings& output, double seconds, Console& console) {
   const auto has = [&](ResultFormat format) {
     return std::ranges::count(output.formats, format) > 0;
@@ -188,11 +126,14 @@ void run_config(Config& config, bool check_only, Console& console) {
   PhaseClock clock;
   clock.enter("device");
   check_output_folder(config);
-  const std::unique_ptr<Device> device = open_device(config.solver.backend, console);
+  PendingDevice pending(config.solver.backend);
   clock.enter("geometry");
-  Geometry geometry = load_geometry(config, console);
+  Geometry geometry = load_geometry(config, pending, console);
   clock.enter("assemble");
   const Domain domain(geometry.surface, config.problem, geometry.join_tolerance, console);
+  clock.enter("device");
+  const std::unique_ptr<Device> device = pending.take(console);
+  clock.enter("assemble");
   Simulation simulation(domain, config.problem, config.solver, *device, console, clock);
 
   const RunFacts run{config, geometry.surface, *device, simulation};
@@ -204,7 +145,9 @@ void run_config(Config& config, bool check_only, Console& console) {
   clock.enter("write");
   add_solver_weights(geometry.surface, simulation, config.output.fields);
   drop_uncut_groups(geometry.surface, config.problem);
-  simulate(run, simulation, clock, console);
+  defer_interruptions();
+  clear_output_folder(config.output.directory);
+  record_run(run, simulation, clock, console);
   say_what_to_open(config.output, clock.total(), console);
 }
 

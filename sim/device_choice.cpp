@@ -2,28 +2,56 @@
 
 #include <fmt/core.h>
 
+#include <chrono>
+#include <utility>
+
 #include "sim/model/setting_error.hpp"
 
 namespace surfheat {
 
+using namespace std::chrono_literals;
+
 std::unique_ptr<Device> open_device(BackendChoice choice, Notices& notices) {
-  if (choice == BackendChoice::cpu) {
-    return open_cpu();
+  return PendingDevice(choice).take(notices);
+}
+
+PendingDevice::PendingDevice(BackendChoice choice) : choice_(choice) {
+  if (choice != BackendChoice::cpu) {
+    opening_ = std::async(std::launch::async, open_gpu);
+  }
+  if (choice == BackendChoice::cuda && opening_.wait_for(10ms) == std::future_status::ready) {
+    settle();
+  }
+}
+
+void PendingDevice::throw_if_refused() {
+  if (opening_.valid() && opening_.wait_for(0s) == std::future_status::ready) {
+    settle();
+  }
+}
+
+std::unique_ptr<Device> PendingDevice::take(Notices& notices) {
+  settle();
+  if (choice_ == BackendChoice::automatic) {
+    notices.note(gpu_ ? fmt::format("backend \"auto\" took cuda, on the {}", gpu_->name())
+                      : fmt::format("backend \"auto\" took cpu: {}", no_gpu_cause_));
+  }
+  return gpu_ ? std::move(gpu_) : open_cpu();
+}
+
+void PendingDevice::settle() {
+  if (!opening_.valid()) {
+    return;
   }
   try {
-    std::unique_ptr<Device> gpu = open_gpu();
-    if (choice == BackendChoice::automatic) {
-      notices.note(fmt::format("backend \"auto\" took cuda, on the {}", gpu->name()));
-    }
-    return gpu;
+    gpu_ = opening_.get();
   } catch (const GpuUnavailable& cause) {
-    if (choice == BackendChoice::cuda) {
+    if (choice_ == BackendChoice::cuda) {
       throw SettingError("solver.backend", fmt::format(R"("cuda" cannot run: {}. "cpu" and "auto" )"
                                                        "run without a GPU",
                                                        cause.what()));
     }
-    notices.note(fmt::format("backend \"auto\" took cpu: {}", cause.what()));
-    return open_cpu();
+    no_gpu_cause_ = cause.what();
   }
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <future>
 #include <memory>
+#include <string>
 
 #include "kernels/device.hpp"
 #include "mesh/notices.hpp"
@@ -11,5 +13,28 @@ namespace surfheat {
 /// Opens the device that `choice` names, and says which one "auto" took. Throws SettingError, with
 /// the cause, if "cuda" has no GPU.
 std::unique_ptr<Device> open_device(BackendChoice choice, Notices& notices);
+
+/// The same in two steps. A GPU takes a few tenths of a second to start, so it does that on another
+/// thread, while the caller has other work.
+class PendingDevice {
+ public:
+  /// Waits a moment for "cuda" to be refused, as it is at once where there is no driver.
+  explicit PendingDevice(BackendChoice choice);
+
+  /// If "cuda" has been refused by now. It does not wait.
+  void throw_if_refused();
+
+  /// Waits for the device. Call it once.
+  std::unique_ptr<Device> take(Notices& notices);
+
+ private:
+  /// Moves the outcome to `gpu_` or `no_gpu_cause_`, unless it is there.
+  void settle();
+
+  BackendChoice choice_;
+  std::future<std::unique_ptr<Device>> opening_;
+  std::unique_ptr<Device> gpu_;
+  std::string no_gpu_cause_;
+};
 
 }  // namespace surfheat

@@ -3,36 +3,34 @@
 #include <span>
 #include <vector>
 
-#include "sim/assembly/materials.hpp"
+#include "sim/heat_flux.hpp"
+#include "sim/temperatures.hpp"
 
 namespace surfheat {
 
 /// The state at one saved time. It is valid only during the call that hands it over.
 class Frame {
  public:
-  Frame(double time, std::span<const double> history, std::span<const double> by_unknown,
-        const Domain& domain, const TriangleMaterials& materials)
-      : time_(time),
-        history_(history),
-        by_unknown_(by_unknown),
-        domain_(domain),
-        materials_(materials) {}
+  Frame(double time, std::span<const double> history, const Temperatures& temperatures,
+        const Domain& domain, HeatFlux& flux)
+      : time_(time), history_(history), temperatures_(temperatures), domain_(domain), flux_(flux) {}
 
   double time() const { return time_; }
   /// One number for each of Simulation::history_columns().
   std::span<const double> history() const { return history_; }
 
-  /// These are in the user's vertex order, and NaN at unused vertices.
-  std::vector<double> temperature() const;
+  /// These are in the user's vertex order, and NaN at unused vertices. Each reuses the memory of
+  /// `storage`, such as its result for an earlier frame.
+  std::vector<double> temperature(std::vector<double> storage = {}) const;
   /// Three components a vertex, in W/m^2.
-  std::vector<double> heat_flux() const;
+  std::vector<double> heat_flux(std::vector<double> storage = {}) const;
 
  private:
   double time_;
   std::span<const double> history_;
-  std::span<const double> by_unknown_;
+  Temperatures temperatures_;
   const Domain& domain_;
-  const TriangleMaterials& materials_;
+  HeatFlux& flux_;
 };
 
 class Observer {

@@ -32,31 +32,42 @@ std::vector<double> conductivities_now(const Domain& domain, const TriangleMater
   return conductivities;
 }
 
-std::vector<Vec3> heat_flux(const Domain& domain, const TriangleMaterials& materials, double time,
-                            std::span<const double> temperature) {
-  const TriangleMesh& mesh = domain.mesh();
+RawVector<Vec3> HeatFlux::at(double time, std::span<const double> temperature) {
+  const TriangleMesh& mesh = domain_.mesh();
+  if (triangles_at_.item_count() == 0) {
+    triangles_at_ = Buckets<Index>(mesh.vertex_count(), mesh.triangle_count(),
+                                   [&](Index triangle, const auto& put) {
+                                     for (const Index vertex : mesh.triangles[triangle]) {
+                                       put(vertex, triangle);
+                                     }
+                                   });
+  }
   const std::vector<double> conductivities =
-      conductivities_now(domain, materials, time, temperature);
-  const double metres = domain.metres();
-  std::vector<Vec3> flux(mesh.points.size());
-  std::vector<double> area(mesh.points.size());
-  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
+      conductivities_now(domain_, materials_, time, temperature);
+  const double metres = domain_.metres();
+  /// The flux is times the area, so that a sliver divides by nothing.
+  struct Share {
+    Vec3 flux;
+    double area = 0;
+  };
+  const RawVector<Share> shares = tabulate(mesh.triangle_count(), [&](Index triangle) {
     const auto corners = mesh.corners(triangle);
     const auto [a, b, c] = mesh.triangles[triangle];
     const Vec3 facing = area_vector(corners);
-    // Times the area, so that a sliver divides by nothing.
     const Vec3 gradient = cross(normalized(facing),
                                 (temperature[b] - temperature[a]) * (corners[0] - corners[2]) +
                                     (temperature[c] - temperature[a]) * (corners[1] - corners[0])) /
                           (2 * metres);
-    const Vec3 flow = -conductivities[triangle] * materials.skew(triangle, gradient);
-    for (const Index vertex : mesh.triangles[triangle]) {
-      flux[vertex] += flow;
-      area[vertex] += norm(facing);
+    return Share{-conductivities[triangle] * materials_.skew(triangle, gradient), norm(facing)};
+  });
+  return tabulate(mesh.vertex_count(), [&](Index vertex) {
+    Share sum;
+    for (const Index triangle : triangles_at_[vertex]) {
+      sum.flux += shares[triangle].flux;
+      sum.area += shares[triangle].area;
     }
-  }
-  parallel_for(flux.size(), [&](std::size_t i) { flux[i] = flux[i] / area[i]; });
-  return flux;
+    return sum.flux / sum.area;
+  });
 }
 
 }  // namespace surfheat

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "mesh/buckets.hpp"
 #include "sim/assembly/materials.hpp"
 
 namespace surfheat {
@@ -12,9 +13,20 @@ namespace surfheat {
 std::vector<double> conductivities_now(const Domain& domain, const TriangleMaterials& materials,
                                        double time, std::span<const double> temperature);
 
-/// -k grad T at each unknown, in W/m^2 of the wall's cross-section: the mean, by area, of the
-/// triangles around it.
-std::vector<Vec3> heat_flux(const Domain& domain, const TriangleMaterials& materials, double time,
-                            std::span<const double> temperature);
+class HeatFlux {
+ public:
+  /// Both must outlive it. It does no work until it is first asked.
+  HeatFlux(const Domain& domain, const TriangleMaterials& materials)
+      : domain_(domain), materials_(materials) {}
+
+  /// -k grad T at each unknown, in W/m^2 of the wall's cross-section: the mean, by area, of the
+  /// triangles around it.
+  RawVector<Vec3> at(double time, std::span<const double> temperature);
+
+ private:
+  const Domain& domain_;
+  const TriangleMaterials& materials_;
+  Buckets<Index> triangles_at_;
+};
 
 }  // namespace surfheat

@@ -95,18 +95,14 @@ std::size_t History::find(const std::string& column, const std::string& key) con
   return static_cast<std::size_t>(found - columns_.begin());
 }
 
-std::vector<double> History::row(double time, std::span<const double> temperature,
-                                 const std::vector<double>& power, const Assembly& assembly) const {
-  const double level = assembly.equation->scale().reference;
-  const auto over_all = [&](const std::vector<double>& weights) {
-    return summarise(
-        weights.size(), level, [&](std::size_t i) { return temperature[i]; },
-        [&](std::size_t i) { return weights[i]; });
-  };
-  const Summary by_area = over_all(assembly.area);
-  const Summary by_capacity = over_all(assembly.capacity);
-  std::vector<double> row{time, by_area.min, by_area.max, level + by_area.sum / by_area.weight,
-                          level * by_capacity.weight + by_capacity.sum};
+std::vector<double> History::row(double time, const Temperatures& temperature,
+                                 const FieldStatistics& field, const Totals& totals,
+                                 const std::vector<double>& power) const {
+  const StoredScale& scale = temperature.scale;
+  const double level = scale.reference;
+  std::vector<double> row{time, scale.temperature(field.min), scale.temperature(field.max),
+                          scale.temperature(field.area_sum / totals.area),
+                          level * totals.capacity + scale.unit * field.capacity_sum};
   for (const auto& [vertices, weights] : probes_) {
     const auto [a, b, c] = vertices;
     row.push_back(temperature[a] + weights.y * (temperature[b] - temperature[a]) +

@@ -1,17 +1,23 @@
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 
-#include "sim/assembly/assembly.hpp"
+#include "sim/domain.hpp"
 #include "sim/probes.hpp"
+#include "sim/temperatures.hpp"
 
 namespace surfheat {
 
 /// The numbers that describe the field at one time: a row of history.csv.
 class History {
  public:
+  /// Over all unknowns.
+  struct Totals {
+    double area = 0;
+    double capacity = 0;
+  };
+
   /// Locates the probes on `device`. Throws SettingError for one that is off the surface.
   History(const Domain& domain, const Problem& problem, const Device& device);
 
@@ -20,9 +26,10 @@ class History {
   /// The place of a column. Throws SettingError, for `key`, if there is none of that name.
   std::size_t find(const std::string& column, const std::string& key) const;
 
-  /// `temperature` is by unknown, and `power` by condition.
-  std::vector<double> row(double time, std::span<const double> temperature,
-                          const std::vector<double>& power, const Assembly& assembly) const;
+  /// `field` is of the stored values, and `power` is by condition.
+  std::vector<double> row(double time, const Temperatures& temperature,
+                          const FieldStatistics& field, const Totals& totals,
+                          const std::vector<double>& power) const;
 
  private:
   /// A mean over a region's area, or its length if it has only edges.

@@ -41,8 +41,12 @@ Simulation::Simulation(const Domain& domain, const Problem& problem, const Solve
 
 void Simulation::prepare(const Problem& problem, const SolverSettings& settings) {
   equation().linearise(0, assembly_.field, equation().scratch());
-  const std::vector<double> temperature = fetch_temperature();
-  plan_ = make_plan(domain_, problem, assembly_, temperature);
+  const FieldStatistics field = statistics();
+  const Temperatures temperature = fetch_temperatures(field);
+  // Only a conductivity that varies reads the temperatures.
+  plan_ =
+      make_plan(domain_, problem, assembly_,
+                assembly_.materials.varying.empty() ? RawVector<double>() : temperature.listed());
   if (problem.time.steady) {
     steady_state_ =
         std::make_unique<SteadyState>(domain_, assembly_, settings.tolerance, totals_.counts);
@@ -54,9 +58,9 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
   plan_.estimated_stages = chosen.estimated_stages;
 
   const StoredScale& scale = equation().scale();
-  initial_heat_ = scale.unit * equation().backend().statistics(assembly_.field).capacity_sum;
+  initial_heat_ = scale.unit * field.capacity_sum;
   const double mean = scale.reference + initial_heat_ / equation().facts().total_capacity;
-  movable_heat_ = parallel_sum(temperature.size(), [&](std::size_t i) {
+  movable_heat_ = parallel_sum(temperature.count, [&](Index i) {
     return assembly_.capacity[i] * std::abs(temperature[i] - mean);
   });
 }
@@ -118,7 +122,6 @@ void Simulation::run_in_time(Observer& observer) {
       compare_now(observe(nullptr));
     }
     advance_to(frame_time, observer);
-    check_balance();
     compare_now(observe(&observer));
   }
   if (measurement > 0) {
@@ -144,34 +147,34 @@ void Simulation::advance_to(double time, Observer& observer) {
   }
 }
 
-void Simulation::check_balance() {
+void Simulation::check_balance(const FieldStatistics& field) {
   const EnergyFlow& energy = equation().energy();
   totals_.energy = energy.net;
-  const double stored =
-      equation().scale().unit * equation().backend().statistics(assembly_.field).capacity_sum;
+  const double stored = equation().scale().unit * field.capacity_sum;
   const double gap = stored - initial_heat_ - std::reduce(energy.net.begin(), energy.net.end());
   if (const double moved = movable_heat_ + std::abs(energy.gross); moved > 0) {
     totals_.energy_balance_error = std::max(totals_.energy_balance_error, std::abs(gap) / moved);
   }
 }
 
-std::vector<double> Simulation::fetch_temperature() {
-  const std::vector<double> stored = equation().backend().download(assembly_.field);
+Temperatures Simulation::fetch_temperatures(const FieldStatistics& field) {
   const StoredScale& scale = equation().scale();
-  std::vector<double> temperature(stored.size());
-  parallel_for(stored.size(), [&](std::size_t unknown) {
-    temperature[unknown] = scale.temperature(stored[assembly_.order.row_of_vertex[unknown]]);
-  });
-
+  const Temperatures temperature{equation().facts().rows,
+                                 equation().backend().view_on_host(assembly_.field),
+                                 assembly_.order.row_of_vertex.data(), scale};
   const double coldest = absolute_zero_ - 1e-3 * scale.unit * equation().span();
-  const auto bad = std::ranges::find_if(
-      temperature, [&](double value) { return !std::isfinite(value) || value < coldest; });
-  if (bad != temperature.end()) {
-    const std::string message =
-        fmt::format("the temperature at {} is {}{}",
-                    point_text(domain_.mesh().points[bad - temperature.begin()]),
-                    std::isfinite(*bad) ? "below absolute zero" : "not finite",
-                    now_ > 0 ? fmt::format(" at t = {:g} s", now_) : "");
+  const auto is_bad = [&](double value) { return !std::isfinite(value) || value < coldest; };
+  if (field.is_finite() && !is_bad(scale.temperature(field.min)) &&
+      !is_bad(scale.temperature(field.max))) {
+    return temperature;
+  }
+
+  const RawVector<double> values = temperature.listed();
+  if (const auto bad = std::ranges::find_if(values, is_bad); bad != values.end()) {
+    const std::string message = fmt::format(
+        "the temperature at {} is {}{}", point_text(domain_.mesh().points[bad - values.begin()]),
+        std::isfinite(*bad) ? "below absolute zero" : "not finite",
+        now_ > 0 ? fmt::format(" at t = {:g} s", now_) : "");
     if (radiates_ || !std::isfinite(*bad)) {
       throw std::runtime_error(message);
     }
@@ -182,12 +185,17 @@ std::vector<double> Simulation::fetch_temperature() {
 }
 
 std::vector<double> Simulation::observe(Observer* observer) {
+  const FieldStatistics field = statistics();
+  if (integrator_ && observer != nullptr) {
+    check_balance(field);
+  }
   clock_.enter("write");
-  const std::vector<double> temperature = fetch_temperature();
+  const Temperatures temperature = fetch_temperatures(field);
   std::vector<double> row =
-      history_.row(now_, temperature, equation().power_now(assembly_.field), assembly_);
+      history_.row(now_, temperature, field, {plan_.area, equation().facts().total_capacity},
+                   equation().power_now(assembly_.field));
   if (observer != nullptr) {
-    observer->on_frame(Frame(now_, row, temperature, domain_, assembly_.materials));
+    observer->on_frame(Frame(now_, row, temperature, domain_, heat_flux_));
   }
   return row;
 }

@@ -58,10 +58,11 @@ class Simulation {
   void run_in_time(Observer& observer);
   /// Steps on from `now_`, over any corners.
   void advance_to(double time, Observer& observer);
-  void check_balance();
+  void check_balance(const FieldStatistics& field);
   void warn_of_rounding() const;
-  /// By unknown. Throws std::runtime_error if it is not finite.
-  std::vector<double> fetch_temperature();
+  FieldStatistics statistics() const { return equation().backend().statistics(assembly_.field); }
+  /// Valid until the field changes. Throws std::runtime_error if one is not finite.
+  Temperatures fetch_temperatures(const FieldStatistics& field);
   /// The history's row, now. It hands the frame to `observer`, if there is one.
   std::vector<double> observe(Observer* observer);
 
@@ -78,6 +79,7 @@ class Simulation {
 
   History history_;
   Assembly assembly_;
+  HeatFlux heat_flux_{domain_, assembly_.materials};
   Plan plan_;
   RunTotals totals_;
   /// One of these two.

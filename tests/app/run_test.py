@@ -2,6 +2,7 @@
 
 import os
 import pty
+import resource
 import shutil
 import signal
 import subprocess
@@ -232,6 +233,23 @@ class Messages(PlateTest):
         result = Result(self.folder / "case")
         self.assertEqual(result.summary["status"], "interrupted")
         assert_array_equal(result.times, [0])
+
+    def test_a_full_disk_fails_the_run_and_keeps_its_frames(self):
+        def limit_files():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
+
+        command = [PROGRAM, "run", "case.toml", "--set", "time.frames=2000"]
+        done = subprocess.run(
+            command, cwd=self.folder, capture_output=True, preexec_fn=limit_files, check=False
+        )
+        self.assertEqual(done.returncode, 1)
+        result = Result(self.folder / "case")
+        self.assertEqual(result.summary["status"], "failed")
+        self.assertIn("result.vtkhdf: cannot be written", result.summary["error"])
+        self.assertGreater(len(result.times), 1)
+        assert_array_equal(result.history["time"], result.times)
+        assert_array_equal(result.history["max"], result.temperature.max(axis=1))
 
 
 class Masks(ProgramTest):

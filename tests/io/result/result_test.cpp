@@ -1,5 +1,7 @@
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -7,11 +9,13 @@
 #include <limits>
 
 #include "io/hdf5/file.hpp"
+#include "io/hdf5/ram_disk.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/result/history.hpp"
 #include "io/result/result_files.hpp"
 #include "io/result/result_reader.hpp"
 #include "io/result/result_writer.hpp"
+#include "io/result/writer_thread.hpp"
 #include "io/text/files.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/support/files.hpp"
@@ -311,6 +315,65 @@ TEST_P(EachFormat, AFullDiskNamesTheFileAndKeepsTheFramesSoFar) {
   const ResultReader reader(file());
   EXPECT_EQ(reader.times(), Values{0});
   EXPECT_EQ(reader.frame(0).point_arrays[0].values, field_at(surface, 0));
+}
+
+void submit_frame(WriterThread& writer, const Surface& surface, int frame) {
+  FrameRecord record = writer.take_record();
+  record = {time_at(frame), {field_at(surface, frame)}, {static_cast<double>(frame)}};
+  writer.submit(std::move(record));
+}
+
+TEST(WriterThread, WritesEveryFrameInOrderEvenIfItIsAbandoned) {
+  const Surface surface = sphere_with_arrays();
+  for (const bool finishes : {true, false}) {
+    const ScratchFolder folder;
+    {
+      WriterThread writer(surface, {folder.path(), {"T"}, {vtkhdf}, {"n"}});
+      for (int frame = 0; frame < 10; ++frame) {
+        submit_frame(writer, surface, frame);
+      }
+      if (finishes) {
+        writer.finish();
+      }
+    }
+    const ResultReader reader(folder.path());
+    ASSERT_EQ(reader.times().size(), 10);
+    for (int frame = 0; frame < 10; ++frame) {
+      EXPECT_EQ(reader.frame(frame).point_arrays[0].values, field_at(surface, frame));
+    }
+    EXPECT_EQ(read_bytes(folder / "history.csv"), "n\n0\n1\n2\n3\n4\n5\n6\n7\n8\n9\n");
+  }
+}
+
+TEST(WriterThread, HandsAFullDiskBackAndKeepsTheFramesSoFar) {
+  const Surface surface = sphere_with_arrays(4);
+  const ScratchFolder folder;
+  const auto write = [&](int frames) {
+    WriterThread writer(surface, {folder.path(), {"T"}, {vtkhdf}, {"n"}});
+    for (int frame = 0; frame < frames; ++frame) {
+      submit_frame(writer, surface, frame);
+    }
+    writer.finish();
+  };
+  EXPECT_TRUE(mentions(failure_under_limit(5000, [&] { write(0); }), {"result.vtkhdf", "large"}));
+  EXPECT_TRUE(
+      mentions(failure_under_limit(1'000'000, [&] { write(100); }), {"result.vtkhdf", "large"}));
+  const ResultReader reader(folder.path());
+  const auto last = static_cast<int>(reader.times().size()) - 1;
+  EXPECT_EQ(reader.frame(last).point_arrays[0].values, field_at(surface, last));
+  EXPECT_EQ(occurrences(read_bytes(folder / "history.csv"), "\n"), last + 2);
+}
+
+TEST(RamDisk, PrefetchingLengthensTheFileAndKeepsWhatIsWritten) {
+  // A file in memory, on the same file system as /dev/shm.
+  const int file = memfd_create("test", 0);
+  const std::string written(3'000'000, 'x');
+  ASSERT_EQ(write(file, written.data(), written.size()), std::ssize(written));
+  hdf5::prefetch_ram_disk(file, std::ssize(written), 9'000'000);
+  hdf5::prefetch_ram_disk(file, 0, 5'000'000);
+  const std::string found = read_bytes("/proc/self/fd/" + std::to_string(file));
+  close(file);
+  EXPECT_TRUE(found == written + std::string(6'000'000, '\0'));
 }
 
 TEST(ResultReader, RefusesANewerFormatAndOtherFiles) {

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "kernels/physics/packed_physics.hpp"
+#include "kernels/raw_vector.hpp"
+
+namespace surfheat {
+
+/// A back end's field on the host, read as the temperature of each unknown. It owns nothing.
+struct Temperatures {
+  Index count = 0;
+  const double* stored_by_row = nullptr;
+  const Index* row_of_unknown = nullptr;
+  StoredScale scale;
+
+  double operator[](Index unknown) const {
+    return scale.temperature(stored_by_row[row_of_unknown[unknown]]);
+  }
+
+  RawVector<double> listed() const {
+    return tabulate(count, [&](Index unknown) { return (*this)[unknown]; });
+  }
+};
+
+}  // namespace surfheat
