@@ -66,7 +66,8 @@ class GalerkinProduct {
   std::vector<Entry> entries_;
 };
 
-constexpr std::size_t slices_per_task = 8;
+/// Few, since the coarsest levels have few rows, and long ones.
+constexpr std::size_t slices_per_task = 2;
 
 Graph lay_out(Index rows, const std::vector<Slice>& slices) {
   const auto starts = prefix_sums<Index>(slices.size(), [&](auto i) { return slices[i].width; });

@@ -26,6 +26,18 @@ RawVector<Index> lowest_rows(const Graph& links) {
   return tabulate(links.rows, [&](Index row) { return sets.find(row); });
 }
 
+Grouped<Index> group_by_part(const RawVector<Index>& part_of_row, Index parts) {
+  const auto emit = [&](Index row, const auto& put) {
+    if (part_of_row[row] != no_index) {
+      put(part_of_row[row], row);
+    }
+  };
+  // The general sort leaves all the rows of a part to one thread.
+  constexpr Index few_parts = 512;
+  return parts <= few_parts ? group_by_few_keys<Index>(parts, count_of(part_of_row), emit)
+                            : group_by_key<Index>(parts, count_of(part_of_row), emit);
+}
+
 std::vector<std::vector<Index>> plan_rounds(RawVector<Index> sizes) {
   std::vector<std::vector<Index>> rounds;
   do {
@@ -50,15 +62,12 @@ Parts find_parts(const Graph& links, const std::vector<double>& inverse_capacity
   parallel_for(links.rows,
                [&](Index row) { of_row[row] = is_free(row) ? numbers[of_row[row]] : no_index; });
 
-  const Index count = numbers.back();
-  auto members = group_by_key<Index, Index>(count, links.rows, [&](Index row, const auto& put) {
-    if (of_row[row] != no_index) {
-      put(of_row[row], row);
-    }
-  });
-  return {std::move(of_row), std::move(members.items), plan_rounds(tabulate(count, [&](Index part) {
-            return members.starts[part + 1] - members.starts[part];
-          }))};
+  Grouped<Index> members = group_by_part(of_row, numbers.back());
+  const auto size_of = [&](Index part) {
+    return static_cast<Index>(members.starts[part + 1] - members.starts[part]);
+  };
+  return {std::move(of_row), std::move(members.items),
+          plan_rounds(tabulate(numbers.back(), size_of))};
 }
 
 }  // namespace surfheat::multigrid

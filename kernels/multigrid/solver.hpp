@@ -30,7 +30,7 @@ class SetUpPolicy {
  private:
   static constexpr double usual_iterations = 20;
   /// In iterations: a compromise, since it costs fewer on the CPU and more on a GPU.
-  static constexpr double set_up_cost = 100;
+  static constexpr double set_up_cost = 50;
 
   /// Before the first set-up, one is due.
   double wasted_ = set_up_cost;
