@@ -17,7 +17,7 @@ namespace {
 /// The hot spot goes on top of the largest part, where it is easy to find in a viewer.
 StarterFacts::Extent extent_of(const TriangleMesh& mesh) {
   const Parts parts = find_parts(mesh);
-  const Index largest = largest_part(mesh, parts);
+  const Index largest = largest_part(part_areas(mesh, parts));
   const Bounds bounds = bounds_of(mesh);
   const Vec3 top = bounds.centre() + Vec3{0, 0, bounds.size().z / 2};
   Vec3 nearest{HUGE_VAL, 0, 0};

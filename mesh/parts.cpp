@@ -2,36 +2,46 @@
 
 #include <algorithm>
 
+#include "kernels/parallel_sets.hpp"
+#include "mesh/flags.hpp"
 #include "mesh/measures.hpp"
+#include "mesh/part_sums.hpp"
 
 namespace surfheat {
 namespace {
 
-/// Each kept item's new index, and `no_index` for the rest.
-std::vector<Index> renumber(const std::vector<bool>& keep) {
-  std::vector<Index> renumbered(keep.size(), no_index);
-  Index next = 0;
-  for (std::size_t i = 0; i < keep.size(); ++i) {
-    if (keep[i]) {
-      renumbered[i] = next++;
-    }
-  }
-  return renumbered;
-}
+/// Numbers the flagged items from zero, in their order.
+class Renumbering {
+ public:
+  explicit Renumbering(const Flags& kept)
+      : before_(prefix_sums<Index>(kept.size(), [&](std::size_t item) { return kept[item]; })) {}
 
-template <class Item>
-void erase_dropped(std::vector<Item>& items, const std::vector<bool>& keep, int components = 1) {
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (keep[i / components]) {
-      items[kept++] = items[i];
-    }
-  }
-  items.resize(kept);
-}
+  Index count() const { return before_.back(); }
 
-void renumber_group(Group& group, const std::vector<Index>& new_vertex,
-                    const std::vector<Index>& new_triangle) {
+  /// `no_index` for an item that is dropped.
+  Index operator[](Index item) const {
+    return before_[item + 1] > before_[item] ? before_[item] : no_index;
+  }
+
+  /// Keeps the values of the flagged items, which have `components` each.
+  template <class Value>
+  void apply(std::vector<Value>& values, std::size_t components = 1) const {
+    std::vector<Value> kept(count() * components);
+    parallel_for(count_of(before_) - 1, [&](Index item) {
+      if (const Index place = (*this)[item]; place != no_index) {
+        for (std::size_t k = 0; k < components; ++k) {
+          kept[place * components + k] = values[item * components + k];
+        }
+      }
+    });
+    values = std::move(kept);
+  }
+
+ private:
+  RawVector<Index> before_;
+};
+
+void renumber_group(Group& group, const Renumbering& new_vertex, const Renumbering& new_triangle) {
   for (Index& triangle : group.triangles) {
     triangle = new_triangle[triangle];
   }
@@ -46,63 +56,58 @@ void renumber_group(Group& group, const std::vector<Index>& new_vertex,
 }  // namespace
 
 Parts find_parts(const TriangleMesh& mesh) {
-  DisjointSets sets(mesh.vertex_count());
-  std::vector<bool> used(mesh.points.size());
-  for (const Triangle& triangle : mesh.triangles) {
-    for (const Index vertex : triangle) {
-      used[vertex] = true;
-      sets.merge(triangle[0], vertex);
-    }
-  }
-  Parts parts{0, std::vector<Index>(mesh.points.size(), no_index)};
-  for (Index vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
-    if (used[vertex]) {
-      const Index lowest = sets.find(vertex);
-      parts.of_vertex[vertex] = lowest == vertex ? parts.count++ : parts.of_vertex[lowest];
-    }
-  }
+  ConcurrentSets sets(mesh.vertex_count());
+  Flags used(mesh.points.size());
+  parallel_for(mesh.triangle_count(), [&](Index triangle) {
+    const auto [a, b, c] = mesh.triangles[triangle];
+    sets.merge(a, b);
+    sets.merge(a, c);
+    // The lowest vertex of a part is the lowest of some triangle, and the others are not asked for.
+    set_shared(used[std::min({a, b, c})]);
+  });
+  const Renumbering part_led_by(flags_where(mesh.vertex_count(), [&](Index vertex) {
+    return used[vertex] && sets.find(vertex) == vertex;
+  }));
+  Parts parts{part_led_by.count(), std::vector<Index>(mesh.points.size())};
+  parallel_for(mesh.vertex_count(),
+               [&](Index vertex) { parts.of_vertex[vertex] = part_led_by[sets.find(vertex)]; });
   return parts;
 }
 
 std::vector<double> part_areas(const TriangleMesh& mesh, const Parts& parts) {
-  std::vector<double> areas(parts.count);
-  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
-    areas[parts.of(mesh.triangles[triangle])] += triangle_area(mesh.corners(triangle));
-  }
-  return areas;
+  return sum_by_part<double>(
+      parts.count, mesh.triangle_count(),
+      [&](Index triangle) { return parts.of(mesh.triangles[triangle]); },
+      [&](Index triangle, double& area) { area += triangle_area(mesh.corners(triangle)); });
 }
 
-Index largest_part(const TriangleMesh& mesh, const Parts& parts) {
-  const std::vector<double> areas = part_areas(mesh, parts);
-  return static_cast<Index>(std::ranges::max_element(areas) - areas.begin());
+Index largest_part(const std::vector<double>& areas) {
+  // Equal parts may be summed in different orders, and rounding must not choose between them.
+  const double enough = areas.empty() ? 0 : (1 - 1e-12) * std::ranges::max(areas);
+  return static_cast<Index>(
+      std::ranges::find_if(areas, [&](double area) { return !(area < enough); }) - areas.begin());
 }
 
-Surface keep_triangles(const Surface& surface, const std::vector<bool>& keep) {
-  Surface kept = surface;
-  erase_dropped(kept.mesh.triangles, keep);
-  std::vector<bool> used(surface.mesh.points.size());
-  for (const Triangle& triangle : kept.mesh.triangles) {
-    for (const Index vertex : triangle) {
-      used[vertex] = true;
-    }
+Surface keep_triangles(Surface surface, const Flags& keep) {
+  TriangleMesh& mesh = surface.mesh;
+  const Renumbering new_vertex(corners_of(mesh, keep));
+  const Renumbering new_triangle(keep);
+  new_vertex.apply(mesh.points);
+  new_triangle.apply(mesh.triangles);
+  parallel_for(mesh.triangle_count(), [&](Index triangle) {
+    const auto [a, b, c] = mesh.triangles[triangle];
+    mesh.triangles[triangle] = {new_vertex[a], new_vertex[b], new_vertex[c]};
+  });
+  for (DataArray& array : surface.point_arrays) {
+    new_vertex.apply(array.values, array.components);
   }
-  erase_dropped(kept.mesh.points, used);
-
-  const std::vector<Index> new_vertex = renumber(used);
-  const std::vector<Index> new_triangle = renumber(keep);
-  for (Triangle& triangle : kept.mesh.triangles) {
-    triangle = {new_vertex[triangle[0]], new_vertex[triangle[1]], new_vertex[triangle[2]]};
+  for (DataArray& array : surface.cell_arrays) {
+    new_triangle.apply(array.values, array.components);
   }
-  for (DataArray& array : kept.point_arrays) {
-    erase_dropped(array.values, used, array.components);
-  }
-  for (DataArray& array : kept.cell_arrays) {
-    erase_dropped(array.values, keep, array.components);
-  }
-  for (Group& group : kept.groups) {
+  for (Group& group : surface.groups) {
     renumber_group(group, new_vertex, new_triangle);
   }
-  return kept;
+  return surface;
 }
 
 }  // namespace surfheat

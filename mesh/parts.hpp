@@ -3,6 +3,7 @@
 #include <numeric>
 #include <vector>
 
+#include "mesh/repair/triangles.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -45,10 +46,10 @@ Parts find_parts(const TriangleMesh& mesh);
 std::vector<double> part_areas(const TriangleMesh& mesh, const Parts& parts);
 
 /// The part of greatest area, or the first of several such.
-Index largest_part(const TriangleMesh& mesh, const Parts& parts);
+Index largest_part(const std::vector<double>& areas);
 
 /// The flagged triangles and the vertices that they use, both in their old order, with their share
 /// of the arrays and groups.
-Surface keep_triangles(const Surface& surface, const std::vector<bool>& keep);
+Surface keep_triangles(Surface surface, const Flags& keep);
 
 }  // namespace surfheat

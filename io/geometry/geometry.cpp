@@ -11,6 +11,7 @@
 #include "io/result/result_reader.hpp"
 #include "io/text/files.hpp"
 #include "mesh/counted.hpp"
+#include "mesh/flags.hpp"
 #include "mesh/mask/extraction.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/repair/clean_mesh.hpp"
@@ -59,7 +60,8 @@ Surface read_mask_surface(const GeometrySource& source, Notices& notices) {
   surface.unit = image.unit;
   surface.space = source.space.value_or(Space::lps);
   if (surface.space == Space::ras) {
-    std::ranges::transform(surface.mesh.points, surface.mesh.points.begin(), swap_lps_and_ras);
+    std::vector<Vec3>& points = surface.mesh.points;
+    parallel_for(points.size(), [&](std::size_t i) { points[i] = swap_lps_and_ras(points[i]); });
   }
   return surface;
 }
@@ -122,17 +124,16 @@ void keep_largest_part(Geometry& geometry) {
   if (parts.count < 2) {
     return;
   }
-  const Index largest = largest_part(clean.mesh, parts);
+  const Index largest = largest_part(part_areas(clean.mesh, parts));
   const auto in_largest = [&](Index vertex) {
     const Index joined = clean.vertex_of[vertex];
     return joined != no_index && parts.of_vertex[joined] == largest;
   };
-  std::vector<bool> keep;
-  keep.reserve(geometry.surface.mesh.triangles.size());
-  for (const Triangle& triangle : geometry.surface.mesh.triangles) {
-    keep.push_back(std::ranges::all_of(triangle, in_largest));
-  }
-  geometry.surface = keep_triangles(geometry.surface, keep);
+  const TriangleMesh& mesh = geometry.surface.mesh;
+  const Flags keep = flags_where(mesh.triangle_count(), [&](Index triangle) {
+    return std::ranges::all_of(mesh.triangles[triangle], in_largest);
+  });
+  geometry.surface = keep_triangles(std::move(geometry.surface), keep);
 }
 
 }  // namespace

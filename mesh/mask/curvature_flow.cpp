@@ -72,13 +72,13 @@ class Flow {
         blurred_(net.size()),
         scratch_(net.size()) {
     parallel_for(net.size(), [&](Index node) {
-      centres_[node] = to_point(staircase.points[net.nodes[node].vertex]);
+      centres_[node] = to_point(staircase.sites[net.nodes[node].vertex].point());
     });
     place_anchors();
     hold_thin_places();
   }
 
-  const std::vector<Point>& run() {
+  const RawVector<Point>& run() {
     for (int round = 0; round < rounds; ++round) {
       spread_nodes();
       for (int step = 0; step < steps_per_round; ++step) {
@@ -90,7 +90,7 @@ class Flow {
 
  private:
   /// From the node to the mean of its neighbours.
-  Point to_neighbours(const std::vector<Point>& points, Index node) const {
+  Point to_neighbours(const RawVector<Point>& points, Index node) const {
     const auto [a, b, c, d] = net_.neighbours[node];
     return 0.25F * ((points[a] + points[c]) + (points[b] + points[d])) - points[node];
   }
@@ -118,7 +118,7 @@ class Flow {
     net_.blur(blur_passes, normals_, next_);
     parallel_for(net_.size(), [&](Index node) {
       const float cancelled = std::max(1 - normals_[node].lpNorm<1>(), 0.0F);
-      motions_[node].hold = strongest_hold * cancelled * cancelled * cancelled;
+      motions_[node] = {.hold = strongest_hold * cancelled * cancelled * cancelled};
     });
   }
 
@@ -185,20 +185,20 @@ class Flow {
   const FaceNet& net_;
   /// The voxels' proportions, and a fourth number that is safe to divide by.
   Point spacing_;
-  std::vector<Point> centres_;
-  std::vector<Point> anchors_;
-  std::vector<Point> points_;
-  std::vector<Point> normals_;
-  std::vector<Point> next_;
-  std::vector<Motion> motions_;
-  std::vector<float> blurred_;
-  std::vector<float> scratch_;
+  RawVector<Point> centres_;
+  RawVector<Point> anchors_;
+  RawVector<Point> points_;
+  RawVector<Point> normals_;
+  RawVector<Point> next_;
+  RawVector<Motion> motions_;
+  RawVector<float> blurred_;
+  RawVector<float> scratch_;
 };
 
 /// Puts each hub in the middle of its polygon.
 void centre_hubs(const Staircase& staircase, std::vector<Vec3>& points) {
   parallel_for(count_of(points), [&](Index vertex) {
-    if (is_hub(staircase.points[vertex])) {
+    if (staircase.sites[vertex].is_hub()) {
       Vec3 sum;
       for (const Edge& far_edge : staircase.fans[vertex]) {
         sum += points[far_edge[0]];
@@ -213,7 +213,7 @@ void centre_hubs(const Staircase& staircase, std::vector<Vec3>& points) {
 void even_out_curvature(const Staircase& staircase, std::vector<Vec3>& points) {
   const FaceNet net(staircase);
   Flow flow(staircase, net);
-  const std::vector<Point>& smooth = flow.run();
+  const RawVector<Point>& smooth = flow.run();
   parallel_for(net.size(), [&](Index node) {
     const Index vertex = net.nodes[node].vertex;
     points[vertex] =

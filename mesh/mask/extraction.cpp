@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <limits>
 
-#include "kernels/parallel.hpp"
+#include "mesh/flags.hpp"
 #include "mesh/input_error.hpp"
 #include "mesh/mask/itk_mesher.hpp"
 #include "mesh/mask/smoothing.hpp"
-#include "mesh/mask/voxel_faces.hpp"
 #include "mesh/mask/voxel_mesh.hpp"
 #include "mesh/measures.hpp"
+#include "mesh/part_sums.hpp"
 #include "mesh/parts.hpp"
 
 namespace surfheat {
@@ -17,10 +17,10 @@ namespace {
 
 template <class Predicate>
 void keep_triangles_if(Surface& surface, const Predicate& is_kept) {
-  std::vector<bool> keep(surface.mesh.triangles.size());
-  std::transform(surface.mesh.triangles.begin(), surface.mesh.triangles.end(), keep.begin(),
-                 is_kept);
-  surface = keep_triangles(surface, keep);
+  const Flags keep = flags_where(surface.mesh.triangle_count(), [&](Index triangle) {
+    return is_kept(surface.mesh.triangles[triangle]);
+  });
+  surface = keep_triangles(std::move(surface), keep);
 }
 
 /// Drops what lies beyond the centres of the image's outermost voxels.
@@ -42,42 +42,38 @@ void remove_caps(const Mask& mask, Surface& surface) {
 }
 
 /// Chosen before smoothing, so that the choice is the same with and without it.
-void keep_largest_part(const ImageGrid& grid, Surface& surface) {
-  const Parts parts = find_parts(surface.mesh);
+void keep_largest_part(const ImageGrid& grid, Surface& surface, Parts& parts) {
   if (parts.count < 2) {
     return;
   }
-  std::vector<double> areas(parts.count);
-  for (Index triangle = 0; triangle < surface.mesh.triangle_count(); ++triangle) {
-    const auto [a, b, c] = surface.mesh.corners(triangle);
-    areas[parts.of(surface.mesh.triangles[triangle])] +=
-        triangle_area({grid.position(a), grid.position(b), grid.position(c)});
-  }
-  const auto largest = std::ranges::max_element(areas) - areas.begin();
+  const TriangleMesh& mesh = surface.mesh;
+  const auto [u, v, w] = grid.axes;
+  const std::array voxel_faces{cross(v, w), cross(w, u), cross(u, v)};
+  const auto add_physical_area = [&](Index triangle, double& area) {
+    const auto [x, y, z] = area_vector(mesh.corners(triangle));
+    area += norm(x * voxel_faces[0] + y * voxel_faces[1] + z * voxel_faces[2]);
+  };
+  const Index largest = largest_part(sum_by_part<double>(
+      parts.count, mesh.triangle_count(),
+      [&](Index triangle) { return parts.of(mesh.triangles[triangle]); }, add_physical_area));
   keep_triangles_if(surface,
                     [&](const Triangle& triangle) { return parts.of(triangle) == largest; });
+  parts = {1, std::vector<Index>(mesh.points.size(), 0)};
 }
 
 /// A face vertex takes its voxel's label, and a hub that of one of its neighbours.
-DataArray vertex_labels(const Mask& mask, const TriangleMesh& mesh) {
-  DataArray labels{"label", std::vector<double>(mesh.points.size())};
-  parallel_for(mesh.vertex_count(), [&](Index vertex) {
-    if (!is_hub(mesh.points[vertex])) {
-      const auto [i, j, k] = face_at(mask, mesh.points[vertex]).inside;
-      labels.values[vertex] = static_cast<double>(mask.labels[mask.grid.offset(i, j, k)]);
-    }
+DataArray vertex_labels(const Staircase& staircase) {
+  const Mask& mask = staircase.mask;
+  DataArray labels{"label", std::vector<double>(staircase.sites.size())};
+  parallel_for(count_of(labels.values), [&](Index vertex) {
+    const Index face = staircase.sites[vertex].is_hub() ? staircase.fans[vertex].back()[0] : vertex;
+    const auto [i, j, k] = staircase.sites[face].voxel_inside();
+    labels.values[vertex] = static_cast<double>(mask.labels[mask.grid.offset(i, j, k)]);
   });
-  for (const Triangle& triangle : mesh.triangles) {
-    for (int k = 0; k < 3; ++k) {
-      if (is_hub(mesh.points[triangle[k]])) {
-        labels.values[triangle[k]] = labels.values[triangle[(k + 1) % 3]];
-      }
-    }
-  }
-  const bool fits_int32 = std::ranges::all_of(labels.values, [](double label) {
-    return std::abs(label) <= std::numeric_limits<std::int32_t>::max();
+  const bool passes_int32 = parallel_any(labels.values.size(), [&](std::size_t vertex) {
+    return std::abs(labels.values[vertex]) > std::numeric_limits<std::int32_t>::max();
   });
-  labels.type = fits_int32 ? ScalarType::int32 : ScalarType::int64;
+  labels.type = passes_int32 ? ScalarType::int64 : ScalarType::int32;
   return labels;
 }
 
@@ -100,14 +96,18 @@ Surface extract_surface(const Mask& mask, const ExtractionOptions& options) {
   if (options.open) {
     remove_caps(mask, surface);
   }
+  Parts parts = options.largest_part || options.smooth ? find_parts(surface.mesh) : Parts{};
   if (options.largest_part) {
-    keep_largest_part(mask.grid, surface);
+    keep_largest_part(mask.grid, surface, parts);
   }
-  if (!mask.labels.empty()) {
-    surface.point_arrays.push_back(vertex_labels(mask, surface.mesh));
-  }
-  if (options.smooth) {
-    smooth_voxel_mesh(mask, surface.mesh);
+  if (options.smooth || !mask.labels.empty()) {
+    const Staircase staircase(mask, surface.mesh);
+    if (!mask.labels.empty()) {
+      surface.point_arrays.push_back(vertex_labels(staircase));
+    }
+    if (options.smooth) {
+      smooth_staircase(staircase, parts, surface.mesh.points);
+    }
   }
   move_to_physical_space(mask.grid, surface.mesh);
   return surface;

@@ -2,9 +2,8 @@
 
 #include <array>
 #include <cstdint>
-#include <vector>
 
-#include "kernels/parallel.hpp"
+#include "kernels/raw_vector.hpp"
 #include "mesh/mask/staircase.hpp"
 
 namespace surfheat {
@@ -14,7 +13,7 @@ namespace surfheat {
 struct FaceNet {
   struct Node {
     Index vertex = 0;
-    /// As in VoxelFace.
+    /// As in Site.
     std::uint8_t axis = 0;
     std::int8_t outward = 1;
     /// Whether a rim pins the node along `axis + 1`, and along `axis + 2`.
@@ -27,7 +26,7 @@ struct FaceNet {
 
   /// Replaces each value by the mean of itself and its neighbours, `passes` times.
   template <class Value>
-  void blur(int passes, std::vector<Value>& values, std::vector<Value>& scratch) const {
+  void blur(int passes, RawVector<Value>& values, RawVector<Value>& scratch) const {
     for (int pass = 0; pass < passes; ++pass) {
       parallel_for(size(), [&](Index node) {
         const auto [a, b, c, d] = neighbours[node];
@@ -37,10 +36,10 @@ struct FaceNet {
     }
   }
 
-  std::vector<Node> nodes;
+  RawVector<Node> nodes;
   /// Counter-clockwise from outside, starting along `axis + 1`. Along an axis that pins it, a node
   /// is its own neighbour on both sides, so that a rim is smoothed as a curve in its plane.
-  std::vector<std::array<Index, 4>> neighbours;
+  RawVector<std::array<Index, 4>> neighbours;
 };
 
 }  // namespace surfheat

@@ -15,7 +15,7 @@ struct Run {
 };
 
 std::vector<Run> split_into_runs(const TriangleMesh& mesh) {
-  std::vector<Run> runs(mesh.triangles.size() / default_chunk_size + 1);
+  std::vector<Run> runs(chunk_count(mesh.triangles.size()));
   parallel_chunks(
       mesh.triangles.size(), default_chunk_size, [&](std::size_t begin, std::size_t end) {
         Run run{std::span(mesh.triangles).subspan(begin, end - begin), mesh.vertex_count(), 0};
@@ -28,35 +28,45 @@ std::vector<Run> split_into_runs(const TriangleMesh& mesh) {
   return runs;
 }
 
-/// The fans of `count` vertices, from `first` on.
-Buckets<Edge> collect_fans(std::vector<Run> runs, Index first, Index count) {
-  std::erase_if(runs,
-                [&](const Run& run) { return run.highest < first || run.lowest >= first + count; });
-  return Buckets<Edge>(count, [&](const auto& put) {
-    const auto put_if_ours = [&](Index vertex, const Edge& far_edge) {
-      if (vertex >= first && vertex < first + count) {
-        put(vertex - first, far_edge);
-      }
-    };
-    for (const Run& run : runs) {
+/// Calls `visit(vertex, far_edge)` for each corner at the vertices from `first` up to `end`.
+template <class Visit>
+void for_each_corner(const std::vector<Run>& runs, Index first, Index end, const Visit& visit) {
+  const auto visit_if_ours = [&](Index vertex, const Edge& far_edge) {
+    if (vertex >= first && vertex < end) {
+      visit(vertex, far_edge);
+    }
+  };
+  for (const Run& run : runs) {
+    if (run.highest >= first && run.lowest < end) {
       for (const auto& [a, b, c] : run.triangles) {
-        put_if_ours(a, {b, c});
-        put_if_ours(b, {c, a});
-        put_if_ours(c, {a, b});
+        visit_if_ours(a, {b, c});
+        visit_if_ours(b, {c, a});
+        visit_if_ours(c, {a, b});
       }
     }
-  });
+  }
 }
 
 }  // namespace
 
-Fans::Fans(const TriangleMesh& mesh) : blocks_(mesh.vertex_count() / block_size + 1) {
+Fans fans_of(const TriangleMesh& mesh) {
   const std::vector<Run> runs = split_into_runs(mesh);
-  const auto fill_block = [&](Index block) {
-    const Index first = block * block_size;
-    blocks_[block] = collect_fans(runs, first, std::min(block_size, mesh.vertex_count() - first));
+  // Few blocks, since the triangles of a whole slice are read for each block that ends in it.
+  const std::size_t block_size = std::max<std::size_t>(mesh.points.size() / 128, 1 << 14);
+  RawVector<int> counts(mesh.points.size());
+  const auto count_corners = [&](const auto& visit) {
+    parallel_chunks(counts.size(), block_size, [&](std::size_t begin, std::size_t end) {
+      std::fill_n(&counts[begin], end - begin, 0);
+      for_each_corner(
+          runs, static_cast<Index>(begin), static_cast<Index>(end),
+          [&](Index vertex, const Edge& edge) { visit(vertex, counts[vertex]++, edge); });
+    });
   };
-  parallel_for(count_of(blocks_), fill_block, 1);
+  count_corners([](Index /*vertex*/, int /*earlier*/, const Edge& /*far_edge*/) {});
+  Fans fans = Fans::with_sizes(mesh.vertex_count(), [&](Index vertex) { return counts[vertex]; });
+  count_corners(
+      [&](Index vertex, int earlier, const Edge& far_edge) { fans[vertex][earlier] = far_edge; });
+  return fans;
 }
 
 }  // namespace surfheat

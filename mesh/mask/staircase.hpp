@@ -1,48 +1,61 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
+#include <array>
+#include <cstdint>
 
+#include "kernels/raw_vector.hpp"
 #include "mesh/mask/fans.hpp"
-#include "mesh/mask/voxel_faces.hpp"
+#include "mesh/mask/selection.hpp"
 
 namespace surfheat {
+
+/// Where a vertex of `mesh_voxels` stands: on the face between an inside voxel and an outside one,
+/// or at a hub.
+struct Site {
+  /// In half voxels.
+  std::array<int, 3> halves{};
+  /// The axis that the face lies across.
+  std::uint8_t axis = 0;
+  /// 1 or -1: the step along `axis` that leads outside. A hub has 0.
+  std::int8_t outward = 0;
+
+  bool is_hub() const { return outward == 0; }
+  Vec3 point() const { return {0.5 * halves[0], 0.5 * halves[1], 0.5 * halves[2]}; }
+
+  /// For a face only.
+  std::array<int, 3> voxel_inside() const {
+    std::array<int, 3> centre = halves;
+    centre[axis] -= outward;
+    return {centre[0] / 2, centre[1] / 2, centre[2] / 2};
+  }
+};
 
 /// The mesh before smoothing, in index space: what each stage of smoothing measures against.
 struct Staircase {
   /// In voxels, along each axis. Under one, so that rounding to float32 cannot take it past that.
   static constexpr double longest_move = 0.95;
 
-  Staircase(const Mask& source, const TriangleMesh& mesh)
-      : mask(source), points(mesh.points), fans(mesh) {}
+  /// `mesh` is `mesh_voxels(source)`. Whole parts, and the caps at the image's border, may have
+  /// been taken from it.
+  Staircase(const Mask& source, const TriangleMesh& mesh);
 
   /// The point nearest to `wanted` that the vertex may move to.
   Vec3 within_reach(Index vertex, const Vec3& wanted) const {
-    const Vec3 move = wanted - points[vertex];
+    const Vec3 start = sites[vertex].point();
+    const Vec3 move = wanted - start;
     const auto limited = [](double part) { return std::clamp(part, -longest_move, longest_move); };
-    return points[vertex] + Vec3{limited(move.x), limited(move.y), limited(move.z)};
-  }
-
-  /// Whether the vertex is on an open edge. In a closed fan each neighbour is once the start and
-  /// once the end of an edge.
-  bool is_on_rim(Index vertex) const {
-    Index unpaired = 0;
-    for (const auto& [a, b] : fans[vertex]) {
-      unpaired ^= a ^ b;
-    }
-    return unpaired != 0;
+    return start + Vec3{limited(move.x), limited(move.y), limited(move.z)};
   }
 
   /// Whether the vertex is on a rim in a plane of the image's border across `axis`.
-  bool is_pinned(Index vertex, int axis) const {
-    const double place = points[vertex][axis];
-    const auto [low, high] = mask.at_image_border[axis];
-    return ((low && place == 0) || (high && place == mask.grid.size[axis] - 1)) &&
-           is_on_rim(vertex);
-  }
+  bool is_pinned(Index vertex, int axis) const;
+
+  /// Whether the vertex is on an open edge.
+  bool is_on_rim(Index vertex) const;
 
   const Mask& mask;
-  std::vector<Vec3> points;
+  RawVector<Site> sites;
   Fans fans;
 };
 

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/parallel.hpp"
+#include "kernels/parallel_scan.hpp"
+#include "mesh/measures.hpp"
 
 namespace surfheat {
 namespace {
@@ -12,31 +13,42 @@ namespace {
 constexpr double tolerated_stiffness = 7;
 constexpr double wanted_stiffness = 6;
 
+/// Counting tells whether the median is high enough, and is quicker than finding it.
+bool is_tolerable(const RawVector<float>& stiffness) {
+  const auto at = [&](Index vertex) { return stiffness[vertex]; };
+  const Index count = count_of(stiffness);
+  const float most = parallel_reduce(count, 0.0F, at, std::ranges::max);
+  const Index too_low = parallel_sum(
+      count, [&](Index vertex) { return tolerated_stiffness * at(vertex) < most ? 1 : 0; });
+  return too_low <= (count - 1) / 2;
+}
+
+double lower_median(RawVector<float> values) {
+  const auto middle = values.begin() + (count_of(values) - 1) / 2;
+  std::ranges::nth_element(values, middle);
+  return *middle;
+}
+
 /// Lowers the stiffness by trying small moves of one vertex at a time. Going back towards the
 /// staircase would not do: with thick slices, its flat caps are too stiff beside its walls.
 class Relief {
  public:
   Relief(const Staircase& staircase, std::vector<Vec3>& points)
-      : staircase_(staircase), grid_(staircase.mask.grid), points_(points), placed_(points.size()) {
-    parallel_for(points.size(), [&](std::size_t i) { placed_[i] = grid_.position(points[i]); });
+      : staircase_(staircase),
+        grid_(staircase.mask.grid),
+        points_(points),
+        placed_(tabulate(points.size(), [&](std::size_t i) { return grid_.position(points[i]); })) {
   }
 
   bool run() {
-    std::vector<float> stiffness(points_.size());
-    parallel_for(count_of(points_), [&](Index vertex) {
-      stiffness[vertex] = static_cast<float>(stiffness_at(vertex));
-    });
-    const double median = lower_median(stiffness);
-    if (std::ranges::max(stiffness) <= tolerated_stiffness * median) {
+    const RawVector<float> stiffness = tabulate(
+        count_of(points_), [&](Index vertex) { return static_cast<float>(stiffness_at(vertex)); });
+    if (is_tolerable(stiffness)) {
       return false;
     }
-    goal_ = wanted_stiffness * median;
-    std::vector<Index> stiff;
-    for (Index vertex = 0; vertex < count_of(points_); ++vertex) {
-      if (stiffness[vertex] > goal_) {
-        stiff.push_back(vertex);
-      }
-    }
+    goal_ = wanted_stiffness * lower_median(stiffness);
+    std::vector<Index> stiff =
+        indices_where(count_of(points_), [&](Index vertex) { return stiffness[vertex] > goal_; });
     constexpr int most_sweeps = 12;
     for (int sweep = 0; sweep < most_sweeps && !stiff.empty(); ++sweep) {
       stiff = relieve(stiff);
@@ -45,12 +57,6 @@ class Relief {
   }
 
  private:
-  static double lower_median(std::vector<float> values) {
-    const auto middle = values.begin() + (count_of(values) - 1) / 2;
-    std::ranges::nth_element(values, middle);
-    return *middle;
-  }
-
   /// K_ii / M_ii. A triangle adds |far edge|^2 / (4 area) to the first, and area / 3 to the second.
   double stiffness_at(Index vertex) const {
     double conductance = 0;
@@ -89,10 +95,10 @@ class Relief {
   /// How many triangles at the vertex have turned their backs on the staircase's.
   std::ptrdiff_t turned_triangles(Index vertex) const {
     return std::ranges::count_if(staircase_.fans[vertex], [&](const Edge& far_edge) {
-      const auto normal = [&](const std::vector<Vec3>& points) {
-        return cross(points[far_edge[0]] - points[vertex], points[far_edge[1]] - points[vertex]);
-      };
-      return dot(normal(points_), normal(staircase_.points)) <= 0;
+      const auto [a, b] = far_edge;
+      const auto at_first = [&](Index corner) { return staircase_.sites[corner].point(); };
+      return dot(area_vector({points_[vertex], points_[a], points_[b]}),
+                 area_vector({at_first(vertex), at_first(a), at_first(b)})) <= 0;
     });
   }
 
@@ -151,7 +157,7 @@ class Relief {
   const ImageGrid& grid_;
   std::vector<Vec3>& points_;
   /// The points in physical space.
-  std::vector<Vec3> placed_;
+  RawVector<Vec3> placed_;
   double goal_ = 0;
 };
 

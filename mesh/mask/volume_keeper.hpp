@@ -2,7 +2,6 @@
 
 #include <vector>
 
-#include "mesh/buckets.hpp"
 #include "mesh/mask/staircase.hpp"
 #include "mesh/parts.hpp"
 
@@ -11,6 +10,15 @@ namespace surfheat {
 /// Gives each closed part of a surface the volume and the centroid of the voxels that it encloses.
 class VolumeKeeper {
  public:
+  /// The voxels in a part.
+  struct Goal {
+    /// Negative for a cavity.
+    double volume = 0;
+    Vec3 centroid;
+    bool is_closed = false;
+  };
+
+  /// Both must outlive the keeper.
   VolumeKeeper(const Staircase& staircase, const Parts& parts);
 
   /// Moves `points` along their normals, by a distance that varies linearly across each part. Flat
@@ -20,7 +28,8 @@ class VolumeKeeper {
 
  private:
   const Staircase& staircase_;
-  Buckets<Index> part_vertices_;
+  const Parts& parts_;
+  RawVector<Goal> goals_;
 };
 
 }  // namespace surfheat

@@ -130,7 +130,7 @@ Surface cut_out(OutlinedSurface outlined, const std::vector<std::size_t>& slots,
     surface.groups.push_back(
         {rim_names[i], {}, rim_among(sides, outlined.covers[slots[i]], removed)});
   }
-  return keep_triangles(surface, std::vector<bool>(std::begin(kept), std::end(kept)));
+  return keep_triangles(std::move(surface), kept);
 }
 
 }  // namespace surfheat::region

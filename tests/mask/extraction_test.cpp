@@ -10,7 +10,6 @@
 #include "kernels/parallel.hpp"
 #include "mesh/mask/itk_mesher.hpp"
 #include "mesh/mask/phantoms.hpp"
-#include "mesh/mask/voxel_faces.hpp"
 #include "mesh/mask/voxel_mesh.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/parts.hpp"
@@ -56,6 +55,16 @@ TEST(VoxelMesh, EveryCubePatternIsClosedAndConnectsThroughFacesOnly) {
   }
 }
 
+/// Voxels beyond the mask's box are outside.
+bool is_inside(const Mask& mask, const std::array<int, 3>& voxel) {
+  for (int axis = 0; axis < 3; ++axis) {
+    if (voxel[axis] < 0 || voxel[axis] >= mask.grid.size[axis]) {
+      return false;
+    }
+  }
+  return mask.inside[mask.grid.offset(voxel[0], voxel[1], voxel[2])] != 0;
+}
+
 TEST(VoxelMesh, HasOneVertexOnEachExposedFace) {
   const Mask mask = noise_mask(plain_grid({9, 8, 7}), 0.5, 1);
   std::vector<Vec3> centres;
@@ -71,6 +80,9 @@ TEST(VoxelMesh, HasOneVertexOnEachExposedFace) {
     }
   }
   std::vector<Vec3> vertices = mesh_voxels(mask).points;
+  const auto is_hub = [](const Vec3& point) {
+    return point.x != std::floor(point.x) && point.y != std::floor(point.y);
+  };
   std::erase_if(vertices, is_hub);
   EXPECT_TRUE(vertices == centres);
 }
