@@ -11,6 +11,13 @@ find_package(ZLIB REQUIRED)
 find_package(EXPAT REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 
+# Before 1.15, libdeflate has no CMake package.
+find_path(LIBDEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
+find_library(LIBDEFLATE_LIBRARY deflate REQUIRED)
+add_library(surfheat_libdeflate INTERFACE)
+target_include_directories(surfheat_libdeflate SYSTEM INTERFACE ${LIBDEFLATE_INCLUDE_DIR})
+target_link_libraries(surfheat_libdeflate INTERFACE ${LIBDEFLATE_LIBRARY})
+
 find_package(ITK REQUIRED COMPONENTS ITKCommon ITKMesh)
 add_library(surfheat_itk_mesh INTERFACE)
 target_include_directories(surfheat_itk_mesh SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "io/image/file_bytes.hpp"
 #include "io/image/header_text.hpp"
 #include "io/image/voxel_values.hpp"
 #include "io/text/binary.hpp"
-#include "io/text/files.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -144,7 +144,7 @@ Voxels read_voxels(const DataSource& source, std::size_t count, ScalarType type,
     with_voxel_stream(source, source.header, source.attached, size, type, notices, read_all);
   } else if (source.files.size() == 1) {
     const fs::path& file = source.files.front();
-    with_voxel_stream(source, file, read_bytes(file), size, type, notices, read_all);
+    with_voxel_stream(source, file, FileBytes(file).view(), size, type, notices, read_all);
   } else {
     if (count % source.files.size() != 0) {
       throw InputError(source.header,
@@ -154,7 +154,7 @@ Voxels read_voxels(const DataSource& source, std::size_t count, ScalarType type,
     const std::size_t share = size / source.files.size();
     std::string joined;
     for (const fs::path& file : source.files) {
-      with_voxel_stream(source, file, read_bytes(file), share, type, notices,
+      with_voxel_stream(source, file, FileBytes(file).view(), share, type, notices,
                         [&](DataStream& stream) { joined += stream.take(share); });
     }
     DataStream stream(source.header, joined, false);

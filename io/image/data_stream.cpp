@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
+#include "kernels/parallel.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -26,12 +28,34 @@ void DataStream::expect(std::uint64_t size) {
 
 void DataStream::read(std::span<char> out) {
   expect(out.size());
-  const std::size_t size =
-      inflater_ ? inflater_->read(out) : bytes_.copy(out.data(), out.size(), position_);
-  position_ += size;
-  if (size < out.size()) {
-    refuse(position_, "");
+  if (!inflater_) {
+    parallel_chunks(out.size(), std::size_t{1} << 20, [&](std::size_t begin, std::size_t end) {
+      bytes_.copy(&out[begin], end - begin, position_ + begin);
+    });
+  } else if (const std::size_t size = inflater_->read(out); size < out.size()) {
+    refuse(position_ + size, "");
   }
+  position_ += out.size();
+}
+
+std::size_t DataStream::spare_room() const {
+  // The data is unpacked again from its start, and with any tags that follow the voxels.
+  constexpr std::size_t tags = 1 << 16;
+  return inflater_ ? position_ + tags : 0;
+}
+
+void DataStream::read_last(std::size_t size, std::span<char> room) {
+  expect(size);
+  const auto unpacked = inflater_ ? inflate_at_once(bytes_, room) : std::nullopt;
+  if (!unpacked || *unpacked < position_ + size) {
+    read(room.first(size));
+    return;
+  }
+  if (position_ > 0) {
+    std::memmove(room.data(), room.data() + position_, size);
+  }
+  position_ += size;
+  unpacked_size_ = unpacked;
 }
 
 std::string DataStream::take(std::size_t size) {
@@ -50,6 +74,9 @@ void DataStream::skip(std::uint64_t size) {
 }
 
 std::size_t DataStream::finish() {
+  if (unpacked_size_) {
+    return *unpacked_size_ - position_;
+  }
   return inflater_ ? inflater_->finish() : bytes_.size() - position_;
 }
 

@@ -28,6 +28,13 @@ class DataStream {
   std::string take(std::size_t size);
   void skip(std::uint64_t size);
 
+  /// How many bytes `read_last` needs beyond those that it reads.
+  std::size_t spare_room() const;
+
+  /// Reads `size` bytes to the start of `room`, and may spoil the rest of it. On packed data it is
+  /// quicker than `read`. Only `finish` may follow.
+  void read_last(std::size_t size, std::span<char> room);
+
   /// Verifies the checksum, if there is one. Returns how many bytes were left unread.
   std::size_t finish();
 
@@ -42,6 +49,8 @@ class DataStream {
   std::optional<Inflater> inflater_;
   std::uint64_t position_ = 0;
   std::uint64_t expected_end_ = 0;
+  /// Set once all the data has been unpacked and verified.
+  std::optional<std::size_t> unpacked_size_;
 };
 
 }  // namespace surfheat

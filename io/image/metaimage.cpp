@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "io/image/data_source.hpp"
+#include "io/image/file_bytes.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
 #include "io/image/header_text.hpp"
@@ -84,7 +85,8 @@ DataSource data_source(const fs::path& file, const HeaderFields& fields, std::st
 }  // namespace
 
 Image read_metaimage(const fs::path& file, Notices& notices) {
-  const std::string bytes = read_bytes(file);
+  const FileBytes contents(file);
+  const std::string_view bytes = contents.view();
   std::string_view rest = without_byte_order_mark(bytes);
   const HeaderFields fields = take_header(file, rest);
   check_lists(file, fields);

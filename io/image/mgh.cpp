@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
+#include "io/image/file_bytes.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
 #include "io/image/voxel_values.hpp"
 #include "io/text/binary.hpp"
-#include "io/text/files.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -45,7 +45,8 @@ ImageGrid centred_grid(const std::array<int, 4>& size, const std::array<Vec3, 3>
 
 MghData read_mgh_data(const std::filesystem::path& file) {
   constexpr std::size_t header_size = 284;
-  const std::string bytes = read_bytes(file);
+  const FileBytes contents(file);
+  const std::string_view bytes = contents.view();
   DataStream stream(file, bytes, is_gzip(bytes));
   const std::string header = stream.take(header_size);
   BinaryReader reader(file, header, std::endian::big);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "io/image/file_bytes.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
 #include "io/image/nifti_placement.hpp"
@@ -64,15 +65,16 @@ Voxels read_values(DataStream& stream, int position, const NiftiHeader& header, 
 Image read_nifti(const fs::path& file, Notices& notices) {
   const bool pair = is_half_of_pair(file);
   const fs::path header_file = pair ? find_half(file, ".hdr", ".HDR") : file;
-  const std::string bytes = read_bytes(header_file);
+  const FileBytes contents(header_file);
+  const std::string_view bytes = contents.view();
   DataStream stream(header_file, bytes, is_gzip(bytes));
   const NiftiHeader header = read_nifti_header(stream);
   Image image = placed_image(file, header, notices);
   const std::size_t count = image.grid.voxel_count();
   if (pair) {
     const fs::path data_file = find_half(file, ".img", ".IMG");
-    const std::string data = read_bytes(data_file);
-    DataStream data_stream(data_file, data, has_extension(data_file, ".gz"));
+    const FileBytes data(data_file);
+    DataStream data_stream(data_file, data.view(), has_extension(data_file, ".gz"));
     image.layers.push_back(read_values(data_stream, 0, header, count, notices));
   } else {
     image.layers.push_back(read_values(stream, header.sizeof_hdr, header, count, notices));

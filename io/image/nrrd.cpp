@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "io/image/data_source.hpp"
+#include "io/image/file_bytes.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
 #include "io/image/header_text.hpp"
@@ -97,7 +98,8 @@ DataSource data_source(const fs::path& file, const NrrdText& text) {
 }  // namespace
 
 Image read_nrrd(const fs::path& file, Notices& notices) {
-  const std::string bytes = read_bytes(file);
+  const FileBytes contents(file);
+  const std::string_view bytes = contents.view();
   const NrrdText text = split_header(file, without_byte_order_mark(bytes));
   const DataSource source = data_source(file, text);
   const NrrdHeader header = parse_nrrd_header(file, text.description, notices);

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
+#include "io/image/file_bytes.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
 #include "io/image/tiff_description.hpp"
 #include "io/image/tiff_pages.hpp"
 #include "io/image/voxel_values.hpp"
-#include "io/text/files.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -42,7 +42,8 @@ Voxels read_pages(const fs::path& file, TiffPages& pages, std::size_t count, Sca
 /// first.
 Voxels read_unlisted_slices(const fs::path& file, const TiffPages& pages, std::size_t count,
                             ScalarType type) {
-  const std::string bytes = read_bytes(file);
+  const FileBytes contents(file);
+  const std::string_view bytes = contents.view();
   DataStream stream(file, bytes, false);
   stream.skip(pages.raw_offset());
   return read_voxels(stream, count, type,

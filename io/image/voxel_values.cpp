@@ -1,7 +1,9 @@
 #include "io/image/voxel_values.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -13,61 +15,74 @@ namespace surfheat {
 namespace {
 
 template <class Value>
-std::vector<Value> read_values(DataStream& stream, std::size_t count, std::endian order) {
+RawVector<Value> read_values(DataStream& stream, std::size_t count, std::endian order) {
   stream.expect(count * sizeof(Value));
-  // Memory is touched only as data arrives, so compressed data that ends early costs little.
-  constexpr std::size_t block = (std::size_t{1} << 20) / sizeof(Value);
-  std::vector<Value> values;
-  values.reserve(count);
-  for (std::size_t done = 0; done < count; done = values.size()) {
-    values.resize(std::min(done + block, count));
-    const std::span bytes(reinterpret_cast<char*>(&values[done]),
-                          (values.size() - done) * sizeof(Value));
-    stream.read(bytes);
-    if (order != std::endian::native) {
-      reverse_each(bytes, sizeof(Value));
-    }
+  // Left unset, so that compressed data that ends early costs little memory.
+  RawVector<Value> values(count + chunk_count(stream.spare_room(), sizeof(Value)));
+  const std::span bytes(reinterpret_cast<char*>(values.data()), values.size() * sizeof(Value));
+  stream.read_last(count * sizeof(Value), bytes);
+  if (sizeof(Value) > 1 && order != std::endian::native) {
+    parallel_for(count, [&](std::size_t i) {
+      std::ranges::reverse(bytes.subspan(i * sizeof(Value), sizeof(Value)));
+    });
   }
+  values.resize(count);
   return values;
 }
 
+template <class To, class From>
+RawVector<To> converted_to(const RawVector<From>& values) {
+  return tabulate(values.size(), [&](std::size_t i) { return static_cast<To>(values[i]); });
+}
+
 template <class Value>
-Voxels exactly(const std::filesystem::path& file, std::vector<Value> values) {
-  if constexpr (std::is_constructible_v<Voxels, std::vector<Value>>) {
+Voxels exactly(const std::filesystem::path& file, RawVector<Value> values) {
+  if constexpr (std::is_constructible_v<Voxels, RawVector<Value>>) {
     return values;
   } else if constexpr (sizeof(Value) == 1) {
-    return std::vector<std::int16_t>(values.begin(), values.end());
+    return converted_to<std::int16_t>(values);
   } else {
-    const auto [low, high] = std::ranges::minmax(values);
-    if (std::in_range<std::int32_t>(low) && std::in_range<std::int32_t>(high)) {
-      return std::vector<std::int32_t>(values.begin(), values.end());
+    const auto any_beyond = [&](std::int64_t low, std::int64_t high) {
+      return parallel_any(values.size(), [&](std::size_t i) {
+        return std::cmp_less(values[i], low) || std::cmp_greater(values[i], high);
+      });
+    };
+    using Int32 = std::numeric_limits<std::int32_t>;
+    if (!any_beyond(Int32::min(), Int32::max())) {
+      return converted_to<std::int32_t>(values);
     }
     constexpr std::int64_t exact_limit = std::int64_t{1} << 53;
-    if (std::cmp_less(low, -exact_limit) || std::cmp_greater(high, exact_limit)) {
+    if (any_beyond(-exact_limit, exact_limit)) {
       throw InputError(file, "has values beyond 2^53, which cannot be told apart; renumber them");
     }
-    return std::vector<double>(values.begin(), values.end());
+    return converted_to<double>(values);
   }
 }
 
 /// Some writers spread labels over the whole range of an integer type, and label 5 comes back as
 /// 4.9997. If every value is the step nearest to a whole number, that number was meant.
 template <class Real>
-void restore_whole_numbers(std::vector<Real>& values, double step) {
+void restore_whole_numbers(RawVector<Real>& values, double step) {
   constexpr double coarsest_step = 0.2;
   const double reach = 0.6 * step;  // Half a step, and room for the rounding of the slope.
   const auto near_whole = [&](Real value) { return std::abs(value - std::rint(value)) <= reach; };
-  if (step < coarsest_step && std::ranges::all_of(values, near_whole)) {
+  std::atomic<bool> all_near = step < coarsest_step;
+  parallel_chunks(values.size(), default_chunk_size, [&](std::size_t begin, std::size_t end) {
+    if (all_near && !std::all_of(values.data() + begin, values.data() + end, near_whole)) {
+      all_near = false;
+    }
+  });
+  if (all_near) {
     // Adding zero turns -0 into 0.
     parallel_for(values.size(), [&](std::size_t i) { values[i] = std::rint(values[i]) + 0; });
   }
 }
 
 template <class Value>
-Voxels scaled_values(const std::vector<Value>& stored, const std::vector<Scaling>& scalings) {
+Voxels scaled_values(const RawVector<Value>& stored, const std::vector<Scaling>& scalings) {
   using Real =
       std::conditional_t<sizeof(Value) <= 2 || std::is_same_v<Value, float>, float, double>;
-  std::vector<Real> values(stored.size());
+  RawVector<Real> values(stored.size());
   const std::size_t share = values.size() / scalings.size();
   double step = 0;
   for (std::size_t part = 0; part < scalings.size(); ++part) {

@@ -42,7 +42,7 @@ VertexData read_mgh_columns(const fs::path& file) {
   const MghData content = read_mgh_data(file);
   VertexData data{std::vector<DataArray>(content.size[3])};
   std::visit(
-      [&]<class Number>(const std::vector<Number>& values) {
+      [&]<class Number>(const RawVector<Number>& values) {
         const std::size_t rows = values.size() / data.columns.size();
         for (std::size_t frame = 0; frame < data.columns.size(); ++frame) {
           const std::span<const Number> column = std::span(values).subspan(frame * rows, rows);

@@ -1,6 +1,7 @@
 #include "io/text/gzip.hpp"
 
 #include <fmt/format.h>
+#include <libdeflate.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
@@ -76,6 +77,24 @@ std::size_t Inflater::finish() {
     passed += read(block);
   }
   return passed;
+}
+
+std::optional<std::size_t> inflate_at_once(std::string_view packed, std::span<char> room) {
+  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> state(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!state) {
+    throw std::bad_alloc();
+  }
+  const auto unpack =
+      is_gzip(packed) ? libdeflate_gzip_decompress_ex : libdeflate_zlib_decompress_ex;
+  std::size_t used = 0;
+  std::size_t size = 0;
+  const libdeflate_result result =
+      unpack(state.get(), packed.data(), packed.size(), room.data(), room.size(), &used, &size);
+  if (result != LIBDEFLATE_SUCCESS || is_gzip(packed.substr(used))) {
+    return std::nullopt;
+  }
+  return size;
 }
 
 std::string inflated(const std::filesystem::path& file, std::string_view packed) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,6 +40,11 @@ class Inflater {
   std::unique_ptr<Stream> stream_;
   bool ended_ = false;
 };
+
+/// Unpacks into `room`, a few times as fast as an Inflater, and returns how many bytes that gave.
+/// Returns nothing, with `room` spoilt, if they do not fit, or if the data has several members or
+/// any fault. An Inflater can then read it, or tell what is wrong.
+std::optional<std::size_t> inflate_at_once(std::string_view packed, std::span<char> room);
 
 /// All that `packed` holds, as an Inflater gives it.
 std::string inflated(const std::filesystem::path& file, std::string_view packed);

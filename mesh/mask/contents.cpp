@@ -46,7 +46,7 @@ ValueTally tally_block(const Value* values, int count) {
 }
 
 template <class Value>
-ValueTally tally_values(const std::vector<Value>& values) {
+ValueTally tally_values(const RawVector<Value>& values) {
   ValueTally total;
   std::mutex mutex;
   parallel_chunks(values.size(), std::size_t{1} << 18, [&](std::size_t begin, std::size_t end) {
@@ -60,7 +60,7 @@ ValueTally tally_values(const std::vector<Value>& values) {
 using LabelsByLayer = std::map<std::pair<int, std::int64_t>, LabelContents>;
 
 template <class Value>
-void count_layer(const std::vector<Value>& values, const std::array<int, 3>& size, int layer,
+void count_layer(const RawVector<Value>& values, const std::array<int, 3>& size, int layer,
                  LabelsByLayer& labels) {
   std::mutex mutex;
   parallel_rows(size, [&](std::size_t first_row, std::size_t end_row) {

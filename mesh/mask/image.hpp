@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "kernels/raw_vector.hpp"
 #include "kernels/vec3.hpp"
 #include "mesh/coordinates.hpp"
 
@@ -41,8 +42,8 @@ struct ImageGrid {
 
 /// One value a voxel, in a type that holds the file's values exactly, with any scaling applied.
 using Voxels =
-    std::variant<std::vector<std::uint8_t>, std::vector<std::int16_t>, std::vector<std::uint16_t>,
-                 std::vector<std::int32_t>, std::vector<float>, std::vector<double>>;
+    std::variant<RawVector<std::uint8_t>, RawVector<std::int16_t>, RawVector<std::uint16_t>,
+                 RawVector<std::int32_t>, RawVector<float>, RawVector<double>>;
 
 /// A named structure of a segmentation: the voxels of one layer that hold one label.
 struct Segment {

@@ -10,7 +10,7 @@ namespace {
 
 template <class LabelAt>
 Image make_image(const ImageGrid& grid, const LabelAt& label_at) {
-  std::vector<std::uint8_t> labels(grid.voxel_count());
+  RawVector<std::uint8_t> labels(grid.voxel_count());
   const auto fill_slice = [&](int k) {
     for (int j = 0; j < grid.size[1]; ++j) {
       for (int i = 0; i < grid.size[0]; ++i) {

@@ -41,7 +41,7 @@ class Indexer {
 constexpr double rounding_margin = 1e-4;
 
 template <class Number>
-double interpolate(const ImageGrid& grid, const std::vector<Number>& voxels, const Vec3& index) {
+double interpolate(const ImageGrid& grid, const RawVector<Number>& voxels, const Vec3& index) {
   if (!is_finite(index)) {
     return NAN;
   }

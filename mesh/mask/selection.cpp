@@ -28,6 +28,10 @@ Mask blank_mask(const ImageGrid& grid, const VoxelBox& box) {
   }
   mask.grid.origin = grid.position(corner);
   mask.inside.resize(mask.grid.voxel_count());
+  const std::size_t length = mask.grid.size[0];
+  parallel_rows(mask.grid.size, [&](std::size_t first_row, std::size_t end_row) {
+    std::fill_n(&mask.inside[first_row * length], (end_row - first_row) * length, 0);
+  });
   return mask;
 }
 
@@ -57,7 +61,7 @@ bool reaches(Value value, double threshold) {
 }
 
 template <class Value>
-VoxelBox box_at_or_above(const std::vector<Value>& values, const std::array<int, 3>& size,
+VoxelBox box_at_or_above(const RawVector<Value>& values, const std::array<int, 3>& size,
                          double threshold) {
   VoxelBox total;
   std::mutex mutex;
@@ -109,17 +113,18 @@ Mask mask_at_or_above(const Image& image, double threshold, const ValueSummary& 
   return mask;
 }
 
-/// For each layer, the number that the mask gives to each chosen label: the label itself, unless
-/// an earlier layer has taken it.
-std::map<int, std::map<std::int64_t, std::int64_t>> number_labels(std::vector<LabelContents> chosen,
-                                                                  Notices& notices) {
+/// For each layer, the number that the mask gives to each chosen label.
+using LabelNumbers = std::map<int, std::map<std::int64_t, std::int64_t>>;
+
+/// A label keeps its own number, unless an earlier layer has taken it.
+LabelNumbers number_labels(std::vector<LabelContents> chosen, Notices& notices) {
   std::stable_sort(chosen.begin(), chosen.end(),
                    [](const auto& a, const auto& b) { return a.layer < b.layer; });
   std::int64_t highest = 0;
   for (const LabelContents& entry : chosen) {
     highest = std::max(highest, entry.label);
   }
-  std::map<int, std::map<std::int64_t, std::int64_t>> numbers;
+  LabelNumbers numbers;
   std::set<std::int64_t> taken;
   for (const LabelContents& entry : chosen) {
     const std::int64_t number = taken.insert(entry.label).second ? entry.label : ++highest;
@@ -131,6 +136,16 @@ std::map<int, std::map<std::int64_t, std::int64_t>> number_labels(std::vector<La
     numbers[entry.layer][entry.label] = number;
   }
   return numbers;
+}
+
+std::int64_t highest_number(const LabelNumbers& layers) {
+  std::int64_t highest = 0;
+  for (const auto& [layer, numbers] : layers) {
+    for (const auto& [label, number] : numbers) {
+      highest = std::max(highest, number);
+    }
+  }
+  return highest;
 }
 
 /// A number that no voxel has stands for the segment of that name, if there is one.
@@ -162,9 +177,13 @@ Mask mask_of_labels(const Image& image, const std::vector<LabelChoice>& choices,
     box.include(entry.box);
   }
   Mask mask = blank_mask(image.grid, box);
+  const LabelNumbers layers = number_labels(chosen, notices);
   // What was asked for counts too, so that a config also serves a scan that lacks some labels.
-  mask.labels.resize(chosen.size() > 1 || choices.size() > 1 ? mask.inside.size() : 0);
-  for (const auto& layer : number_labels(chosen, notices)) {
+  const bool keeps_labels = chosen.size() > 1 || choices.size() > 1;
+  if (keeps_labels) {
+    mask.labels = VoxelLabels(mask.inside.size(), highest_number(layers));
+  }
+  for (const auto& layer : layers) {
     const auto& numbers = layer.second;
     const auto paint_row = [&](const auto* row, std::size_t offset) {
       for_each_run(row, mask.grid.size[0], [&](auto value, int begin, int end) {
@@ -174,8 +193,8 @@ Mask mask_of_labels(const Image& image, const std::vector<LabelChoice>& choices,
           return;
         }
         std::fill_n(&mask.inside[offset + begin], end - begin, 1);
-        if (!mask.labels.empty()) {
-          std::fill_n(&mask.labels[offset + begin], end - begin, found->second);
+        if (keeps_labels) {
+          mask.labels.set(offset + begin, end - begin, found->second);
         }
       });
     };

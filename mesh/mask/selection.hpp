@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "mesh/mask/image.hpp"
+#include "mesh/mask/voxel_labels.hpp"
 #include "mesh/notices.hpp"
 
 namespace surfheat {
@@ -27,10 +28,10 @@ struct Mask {
   /// The cropped grid: its voxels lie where they lay in the image.
   ImageGrid grid;
   /// 1 inside the object, 0 outside.
-  std::vector<std::uint8_t> inside;
+  RawVector<std::uint8_t> inside;
   /// Each inside voxel's label, where the selection holds several labels; else empty. Where
   /// segments overlap, the later layer's counts.
-  std::vector<std::int64_t> labels;
+  VoxelLabels labels;
   /// Whether the box's low and high face along each axis is the image's own border.
   std::array<std::array<bool, 2>, 3> at_image_border{};
 };

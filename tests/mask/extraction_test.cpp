@@ -7,7 +7,6 @@
 #include <numbers>
 #include <set>
 
-#include "kernels/parallel.hpp"
 #include "mesh/mask/itk_mesher.hpp"
 #include "mesh/mask/phantoms.hpp"
 #include "mesh/mask/voxel_mesh.hpp"
@@ -15,6 +14,7 @@
 #include "mesh/parts.hpp"
 #include "tests/mask/masks.hpp"
 #include "tests/mask/surface_checks.hpp"
+#include "tests/support/fields.hpp"
 #include "tests/support/messages.hpp"
 
 namespace surfheat::test {
@@ -113,12 +113,10 @@ TEST(VoxelMesh, EqualsItksOnNoiseWithRowsOfAnyLength) {
 
 TEST(VoxelMesh, EqualsItksOverSeveralBlocksOnAnyNumberOfThreads) {
   const Mask mask = noise_mask(plain_grid({150, 130, 120}), 0.003, 1);
-  const int usual = thread_count();
   for (const int threads : {1, 7}) {
-    set_thread_count(threads);
+    const ThreadCount scope(threads);
     expect_itks_mesh(mask);
   }
-  set_thread_count(usual);
 }
 
 TEST(Extraction, EitherMesherGivesTheSameSurface) {
@@ -191,8 +189,10 @@ TEST(Extraction, LargestPartIsByPhysicalArea) {
 TEST(Extraction, EachVertexOfAUnionHasItsVoxelsLabel) {
   const ImageGrid grid = plain_grid({8, 4, 4});
   Mask mask = noise_mask(grid, 1, 0);
+  const std::int64_t huge = std::int64_t{1} << 40;
+  mask.labels = VoxelLabels(grid.voxel_count(), huge);
   for (std::size_t voxel = 0; voxel < grid.voxel_count(); ++voxel) {
-    mask.labels.push_back(voxel % 8 < 4 ? 7 : 70000);
+    mask.labels.set(voxel, 1, voxel % 8 < 4 ? 7 : 70000);
   }
   const Surface raw = extract_surface(mask, {.smooth = false});
   const DataArray* labels = find_array(raw.point_arrays, "label");
@@ -205,9 +205,9 @@ TEST(Extraction, EachVertexOfAUnionHasItsVoxelsLabel) {
   }
   EXPECT_EQ(extract_surface(mask, {}).point_arrays.at(0).values, labels->values);
 
-  mask.labels[0] = std::int64_t{1} << 40;
+  mask.labels.set(0, 1, huge);
   EXPECT_EQ(extract_surface(mask, {}).point_arrays.at(0).type, ScalarType::int64);
-  mask.labels.clear();
+  mask.labels = {};
   EXPECT_TRUE(extract_surface(mask, {}).point_arrays.empty());
 }
 

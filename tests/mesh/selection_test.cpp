@@ -10,13 +10,13 @@
 namespace surfheat {
 namespace {
 
-using Bytes = std::vector<std::uint8_t>;
+using Bytes = RawVector<std::uint8_t>;
 using Labels = std::vector<std::int64_t>;
 using test::mentions;
 using test::refuses;
 
 template <class Value>
-Image row_of(std::vector<Value> values) {
+Image row_of(RawVector<Value> values) {
   Image image;
   image.grid.size = {static_cast<int>(values.size()), 1, 1};
   image.layers.emplace_back(std::move(values));
@@ -28,6 +28,15 @@ Image overlapping_segments() {
   image.layers.emplace_back(Bytes{0, 1, 0, 1, 0});
   image.segments = {{"ribs", 1, 0}, {"left lung", 2, 0}, {"sphere", 1, 1}, {"unused", 3, 0}};
   return image;
+}
+
+/// With 0 for a voxel outside.
+Labels labels_of(const Mask& mask) {
+  Labels labels(mask.inside.size());
+  for (std::size_t voxel = 0; voxel < labels.size(); ++voxel) {
+    labels[voxel] = mask.inside[voxel] != 0 && !mask.labels.empty() ? mask.labels[voxel] : 0;
+  }
+  return labels;
 }
 
 class Selecting : public testing::Test {
@@ -47,7 +56,7 @@ TEST_F(Selecting, CropsAndKeepsEachVoxelInPlace) {
   // Large enough to be shared among threads.
   Image image;
   image.grid = {{150, 130, 120}, {5, -7, 2}, {{{0, 2, 0}, {0.5, 0, 0}, {0, 1, 3}}}};
-  std::vector<std::int32_t> values(image.grid.voxel_count());
+  RawVector<std::int32_t> values(image.grid.voxel_count(), 0);
   values[image.grid.offset(0, 20, 30)] = 70000;
   values[image.grid.offset(40, 129, 110)] = 70000;
   values[image.grid.offset(90, 3, 3)] = 4;
@@ -69,14 +78,20 @@ TEST_F(Selecting, CropsAndKeepsEachVoxelInPlace) {
 TEST_F(Selecting, SeveralLabelsGiveTheirUnion) {
   const Mask mask = select(row_of<double>({0, 5e9, 3, 7, 7, 3}), {{7, 5000000000, "7"}});
   EXPECT_EQ(mask.inside, (Bytes{1, 0, 1, 1}));
-  EXPECT_EQ(mask.labels, (Labels{5000000000, 0, 7, 7}));
+  EXPECT_EQ(labels_of(mask), (Labels{5000000000, 0, 7, 7}));
   EXPECT_EQ(notices.warnings, "");
+}
+
+TEST_F(Selecting, LabelsOfAnySizeStayExact) {
+  for (const std::int32_t label : {255, 256, 65535, 65536}) {
+    EXPECT_EQ(labels_of(select(row_of<std::int32_t>({label, 1}))), (Labels{label, 1}));
+  }
 }
 
 TEST_F(Selecting, NonZeroWarnsOnlyIfItMergesLabels) {
   EXPECT_EQ(select(row_of(Bytes{0, 255, 0, 255})).inside, (Bytes{1, 0, 1}));
   EXPECT_EQ(notices.warnings, "");
-  EXPECT_EQ(select(row_of(Bytes{0, 2, 0, 9})).labels, (Labels{2, 0, 9}));
+  EXPECT_EQ(labels_of(select(row_of(Bytes{0, 2, 0, 9}))), (Labels{2, 0, 9}));
   EXPECT_TRUE(mentions(notices.warnings, {"merges 2 labels", "2, 9", "--label"}));
 }
 
@@ -130,12 +145,12 @@ TEST_F(Selecting, LayersThatShareALabelStayApart) {
   const Image image = overlapping_segments();
   EXPECT_EQ(select(image, {{1}}).inside, (Bytes{1, 1}));
   EXPECT_TRUE(mentions(notices.warnings, {"ribs", "sphere", "first is used"}));
-  EXPECT_EQ(select(image).labels, (Labels{1, 3, 2, 3}));
+  EXPECT_EQ(labels_of(select(image)), (Labels{1, 3, 2, 3}));
   EXPECT_TRUE(mentions(notices.notes, {"sphere", "labelled 3"}));
 }
 
 TEST_F(Selecting, AScanIsToldFromALabelImage) {
-  std::vector<std::uint16_t> values(5000);
+  RawVector<std::uint16_t> values(5000, 0);
   std::generate(values.begin(), values.end(), [i = 0]() mutable { return 1 + 977 * i++ % 3000; });
   const ImageContents scan = describe_contents(row_of(values));
   EXPECT_TRUE(scan.values.whole);
@@ -151,7 +166,7 @@ TEST_F(Selecting, AScanIsToldFromALabelImage) {
 TEST(ImageContents, ListsEachLabelWithItsVolume) {
   Image image;
   image.grid = {{3, 3, 3}, {}, {{{-2, 0, 0}, {0, 1, 0}, {0, 1, 3}}}};
-  Bytes values(27);
+  Bytes values(27, 0);
   values[13] = 4;
   values[4] = values[5] = 9;
   image.layers.emplace_back(values);

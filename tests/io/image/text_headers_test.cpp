@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <random>
+
 #include "io/text/gzip.hpp"
 #include "tests/io/image/reading.hpp"
+#include "tests/support/fields.hpp"
 
 namespace surfheat::test {
 namespace {
@@ -34,6 +37,36 @@ encoding: raw
 )";
 
 using Nrrd = Reading;
+
+TEST_F(Nrrd, FilesOfSeveralBlocksReadAlikeOnAnyNumberOfThreads) {
+  Values values(std::size_t{70} * 70 * 60);
+  std::mt19937 random(values.size());
+  std::ranges::generate(values, [&] { return static_cast<double>(random() % 7); });
+  const std::string data = stored<std::int64_t>(values, std::endian::big);
+  const std::string raw =
+      replaced(replaced(replaced(nrrd, "4 3 2", "70 70 60"), "little", "big"), "short", "int64");
+  const std::string packed = replaced(raw, "raw", "gzip");
+  for (const std::string& bytes :
+       {raw + '\n' + data, packed + "byte skip: 5\n\n" + gzipped("12345" + data),
+        packed + '\n' + gzipped(data.substr(0, 1001)) + gzipped(data.substr(1001))}) {
+    for (const int threads : {1, 7}) {
+      const ThreadCount scope(threads);
+      EXPECT_TRUE(values_of(read("a.nrrd", bytes)) == values);
+    }
+  }
+  EXPECT_EQ(notices.warnings, "");
+}
+
+TEST_F(Nrrd, WarnsOfAPackedSurplusOfAnySize) {
+  const std::string header = replaced(nrrd, "raw", "gzip") + '\n';
+  for (const auto& [data, words] :
+       {std::pair{gzipped(shorts + "123"), ": 3 bytes after"},
+        {gzipped(shorts) + gzipped("1234"), ": 4 bytes after"},
+        {gzipped(shorts + std::string(100'000, '1')), ": 100000 bytes after"}}) {
+    EXPECT_EQ(values_of(read("a.nrrd", header + data)), counting());
+    EXPECT_TRUE(mentions(notices.warnings, {words}));
+  }
+}
 
 TEST_F(Nrrd, EveryEncodingGivesTheSameImage) {
   const auto encoded = [](const char* name) { return replaced(nrrd, "raw", name) + '\n'; };
@@ -216,7 +249,7 @@ TEST_F(Writing, KeepsValuesAndASkewedGridInEveryFormat) {
   image.grid.axes[2].x = 0.3;
   const Values values = counting();
   const auto as = [&](auto zero) -> Voxels {
-    return std::vector<decltype(zero)>(values.begin(), values.end());
+    return RawVector<decltype(zero)>(values.begin(), values.end());
   };
   for (const Voxels& voxels : {as(std::uint8_t{}), as(std::int16_t{}), as(std::uint16_t{}),
                                as(std::int32_t{}), as(float{}), as(double{})}) {
@@ -233,7 +266,7 @@ TEST_F(Writing, KeepsValuesAndASkewedGridInEveryFormat) {
 }
 
 TEST_F(Writing, QformAgreesWithSformInAll48Orientations) {
-  Image image{oblique_grid, {std::vector<float>(24)}};
+  Image image{oblique_grid, {RawVector<float>(24, 0)}};
   std::array order{0, 1, 2};
   do {
     for (int flips = 0; flips < 8; ++flips) {
@@ -248,7 +281,7 @@ TEST_F(Writing, QformAgreesWithSformInAll48Orientations) {
 }
 
 TEST_F(Writing, KeepsTheUnitOrConvertsIt) {
-  const Image image{oblique_grid, {std::vector<float>(24)}, {}, LengthUnit::um};
+  const Image image{oblique_grid, {RawVector<float>(24, 0)}, {}, LengthUnit::um};
   for (const auto& [name, unit, depth] : {std::tuple{"a.nii", LengthUnit::um, 4.0},
                                           {"a.nrrd", LengthUnit::um, 4.0},
                                           {"a.mha", LengthUnit::mm, 0.004}}) {

@@ -35,7 +35,7 @@ class Inputs : public test::ConfigTest {
 
   /// `value` is of a voxel's index.
   void write_scan(const std::function<double(const Vec3&)>& value) {
-    Numbers voxels;
+    RawVector<double> voxels;
     for (int k = 0; k < grid.size[2]; ++k) {
       for (int j = 0; j < grid.size[1]; ++j) {
         for (int i = 0; i < grid.size[0]; ++i) {

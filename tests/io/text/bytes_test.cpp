@@ -32,6 +32,21 @@ TEST(Gzip, RefusesEveryTruncationAndAWrongChecksum) {
   EXPECT_TRUE(refuses([&] { inflated("a.gz", damaged); }, {"a.gz", "corrupt"}));
 }
 
+TEST(Gzip, UnpacksAtOnceOnlyOneSoundMemberThatFits) {
+  const std::string bytes = "warm, warmer, warmest";
+  std::string room(100, '\0');
+  for (const DeflateWrapper wrapper : {DeflateWrapper::gzip, DeflateWrapper::zlib}) {
+    std::string packed = deflated(bytes, wrapper);
+    EXPECT_EQ(inflate_at_once(packed, room), bytes.size());
+    EXPECT_TRUE(room.starts_with(bytes));
+    EXPECT_FALSE(inflate_at_once(packed, std::span(room).first(bytes.size() - 1)));
+    EXPECT_FALSE(inflate_at_once(packed + std::string(gzip_of_heat), room));
+    EXPECT_FALSE(inflate_at_once(packed.substr(0, packed.size() - 1), room));
+    packed.back() ^= 1;
+    EXPECT_FALSE(inflate_at_once(packed, room));
+  }
+}
+
 TEST(Gzip, PacksAndUnpacksPieceByPiece) {
   std::string bytes(300'000, '\0');
   std::mt19937 random(bytes.size());
