@@ -18,7 +18,7 @@ struct OutflowLoops<CpuExecutor> {
   static void for_each(CpuExecutor& /*executor*/, Index rows, const Outflow<Value>& outflow,
                        const Functor& functor) {
     parallel_chunks(rows, chunk_rows, [&](std::size_t begin, std::size_t end) {
-      visit_rows(outflow, begin, end, functor);
+      visit_rows(outflow, static_cast<Index>(begin), static_cast<Index>(end), functor);
     });
   }
 
@@ -29,9 +29,9 @@ struct OutflowLoops<CpuExecutor> {
     std::vector<Result> partials(chunk_count(rows, chunk_rows));
     parallel_chunks(rows, chunk_rows, [&](std::size_t begin, std::size_t end) {
       Result partial{};
-      visit_rows(outflow, begin, end, [&](Index row, double value) {
-        partial = Functor::merge(partial, functor(row, value));
-      });
+      visit_rows(
+          outflow, static_cast<Index>(begin), static_cast<Index>(end),
+          [&](Index row, double value) { partial = Functor::merge(partial, functor(row, value)); });
       partials[begin / chunk_rows] = partial;
     });
     return std::accumulate(partials.begin(), partials.end(), Result{}, Functor::merge);
@@ -42,11 +42,9 @@ struct OutflowLoops<CpuExecutor> {
   static constexpr std::size_t chunk_rows = 32 * slice_rows;
 
   template <class Value, class Visit>
-  static void visit_rows(const Outflow<Value>& outflow, std::size_t begin, std::size_t end,
-                         const Visit visit) {
+  static void visit_rows(const Outflow<Value>& outflow, Index begin, Index end, const Visit visit) {
     const auto [conductances, diagonal, x] = outflow;
-    for (auto first = static_cast<Index>(begin); first < static_cast<Index>(end);
-         first += slice_rows) {
+    for (Index first = begin; first < end; first += slice_rows) {
       const double* const own = x + first;
       std::array<double, slice_rows> sums{};
       for (Index place = conductances.first(first), last = conductances.last(first); place < last;
@@ -57,7 +55,7 @@ struct OutflowLoops<CpuExecutor> {
           sums[i] += values[i] * (own[i] - x[columns[i]]);
         }
       }
-      const Index count = std::min(slice_rows, static_cast<Index>(end) - first);
+      const Index count = std::min(slice_rows, end - first);
       for (Index i = 0; i < count; ++i) {
         visit(first + i, sums[i] + diagonal[first + i] * own[i]);
       }

@@ -57,7 +57,7 @@ RawVector<Parents> make_prolongator(const Graph& graph, const Aggregates& aggreg
   parallel_chunks(graph.rows, default_chunk_size, [&](std::size_t begin, std::size_t end) {
     RowSum ties;
     std::vector<Entry> terms;
-    for (auto row = static_cast<Index>(begin); row < static_cast<Index>(end); ++row) {
+    for (auto row = static_cast<Index>(begin), last = static_cast<Index>(end); row < last; ++row) {
       if (aggregates.of_row[row] == no_index) {
         prolongator[row] = {};
         continue;
