@@ -32,27 +32,36 @@ Point to_point(const Vec3& a) {
 }
 
 Point unit_vector(int axis, float sign = 1) {
-  static const Eigen::Matrix4f identity = Eigen::Matrix4f::Identity();
-  return sign * identity.col(axis % 3);
+  static constexpr std::array<std::array<float, 4>, 3> units{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  return sign * Point::Map(units[axis % 3].data());
 }
 
 Point outward(const FaceNet::Node& node) {
   return unit_vector(node.axis, node.outward);
 }
 
-/// A node's motion along its normal. Heights are measured from the centre of its voxel face.
-struct Motion {
-  float height = 0;
-  float speed = 0;
+/// A node's motion along its normal. Heights are measured from the centre of its voxel face. Each
+/// quantity has an array of its own, so that one SIMD instruction moves several nodes.
+struct Motions {
+  explicit Motions(Index nodes)
+      : height(nodes),
+        speed(filled(nodes, 0.0F)),
+        limit(nodes),
+        anchor_height(nodes),
+        hold(nodes),
+        dent(nodes),
+        share(nodes) {}
+
+  RawVector<float> height;
+  RawVector<float> speed;
   /// At this height, up or down, the tangent plane meets a voxel's centre.
-  float limit = 0;
-  float anchor_height = 0;
+  RawVector<float> limit;
+  RawVector<float> anchor_height;
   /// How strongly the anchor pulls: zero on a thick body, and several where the object is thin.
-  float hold = 0;
-  /// The node's dent, less the anchor's pull.
-  float force = 0;
+  RawVector<float> hold;
+  RawVector<float> dent;
   /// Where curvature is even, the ratio of this node's dent to the blurred dent.
-  float share = 0;
+  RawVector<float> share;
 };
 
 /// A node's "dent" is how far the mean of its neighbours lies above it. Filling the dent would
@@ -89,10 +98,9 @@ class Flow {
   }
 
  private:
-  /// From the node to the mean of its neighbours.
-  Point to_neighbours(const RawVector<Point>& points, Index node) const {
+  float dent(const RawVector<Point>& points, Index node, const Point& normal) const {
     const auto [a, b, c, d] = net_.neighbours[node];
-    return 0.25F * ((points[a] + points[c]) + (points[b] + points[d])) - points[node];
+    return (0.25F * ((points[a] + points[c]) + (points[b] + points[d])) - points[node]).dot(normal);
   }
 
   /// The staircase cuts off the voxels' convex edges, and fills their concave ones. Moving a node
@@ -101,7 +109,7 @@ class Flow {
   /// or it would sharpen every step.
   void place_anchors() {
     parallel_for(net_.size(), [&](Index node) {
-      blurred_[node] = -8 * to_neighbours(centres_, node).dot(outward(net_.nodes[node]));
+      blurred_[node] = -8 * dent(centres_, node, outward(net_.nodes[node]));
     });
     net_.blur(3, blurred_, scratch_);
     parallel_for(net_.size(), [&](Index node) {
@@ -118,67 +126,95 @@ class Flow {
     net_.blur(blur_passes, normals_, next_);
     parallel_for(net_.size(), [&](Index node) {
       const float cancelled = std::max(1 - normals_[node].lpNorm<1>(), 0.0F);
-      motions_[node] = {.hold = strongest_hold * cancelled * cancelled * cancelled};
+      motions_.hold[node] = strongest_hold * cancelled * cancelled * cancelled;
     });
   }
 
+  /// Not of unit length.
   Point normal_at(Index node) const {
     const auto [a, b, c, d] = net_.neighbours[node];
     const FaceNet::Node& face = net_.nodes[node];
     const Point u = face.pinned[0] ? unit_vector(face.axis + 1) : Point(points_[a] - points_[c]);
     const Point v =
         face.pinned[1] ? unit_vector(face.axis + 2, face.outward) : Point(points_[b] - points_[d]);
-    const Point normal = u.cross3(v);
-    return normal * (1 / std::sqrt(normal.squaredNorm() + tiny));
+    return u.cross3(v);
   }
 
-  /// Renews the normals, and slides each node along the surface to even out the triangles.
-  void spread_nodes() {
-    parallel_for(net_.size(), [&](Index node) {
-      // Long edges pull hardest, which keeps small triangles from shrinking further.
-      Point pull = Point::Zero();
-      float weight = tiny;
-      Point physical_squares = Point::Constant(tiny);
-      for (const Index other : net_.neighbours[node]) {
-        const Point edge = points_[other] - points_[node];
-        pull += edge.squaredNorm() * edge;
-        weight += edge.squaredNorm();
-        physical_squares += edge.cwiseProduct(spacing_).cwiseAbs2();
-      }
-      const Point normal = normals_[node] = normal_at(node);
-      pull = slide * (pull * (1 / weight) + tether * (anchors_[node] - points_[node]));
-      const Point slid = points_[node] + pull - pull.dot(normal) * normal;
-      const Point move = (slid - centres_[node]).cwiseMax(-0.5F).cwiseMin(0.5F);
-      next_[node] = centres_[node] + move;
+  /// Where the node slides to along the surface, to even out the triangles, from its face's centre.
+  Point slide_of(Index node) const {
+    // Long edges pull hardest, which keeps small triangles from shrinking further.
+    Point pull = Point::Zero();
+    float weight = tiny;
+    for (const Index other : net_.neighbours[node]) {
+      const Point edge = points_[other] - points_[node];
+      pull += edge.squaredNorm() * edge;
+      weight += edge.squaredNorm();
+    }
+    pull = slide * (pull * (1 / weight) + tether * (anchors_[node] - points_[node]));
+    const Point slid = points_[node] + pull - pull.dot(normals_[node]) * normals_[node];
+    return (slid - centres_[node]).cwiseMax(-0.5F).cwiseMin(0.5F);
+  }
 
-      Motion& motion = motions_[node];
-      motion.height = move.dot(normal);
-      motion.anchor_height = (anchors_[node] - centres_[node]).dot(normal);
-      motion.limit = 0.5F * std::max(normal.dot(outward(net_.nodes[node])), 0.0F);
-      // On a sphere in physical space the dent is proportional to this, whatever the voxels' shape.
-      motion.share = physical_squares.sum() * (normal.cwiseQuotient(spacing_).norm() + tiny);
-      blurred_[node] = motion.share;
+  /// On a sphere in physical space the dent is proportional to this, whatever the voxels' shape.
+  float dent_scale(Index node) const {
+    Point physical_squares = Point::Constant(tiny);
+    for (const Index other : net_.neighbours[node]) {
+      physical_squares += (points_[other] - points_[node]).cwiseProduct(spacing_).cwiseAbs2();
+    }
+    return physical_squares.sum() * (normals_[node].cwiseQuotient(spacing_).norm() + tiny);
+  }
+
+  /// Renews the normals, slides the nodes, and measures their heights anew.
+  void spread_nodes() {
+    parallel_chunks(net_.size(), default_chunk_size, [&](std::size_t begin, std::size_t end) {
+      // Each stage waits for the last. In short loops, the processor overlaps several nodes.
+      const auto for_each_node = [&](const auto& stage) {
+        for (auto node = static_cast<Index>(begin); node < static_cast<Index>(end); ++node) {
+          stage(node);
+        }
+      };
+      for_each_node([&](Index node) { normals_[node] = normal_at(node); });
+      for_each_node([&](Index node) {
+        normals_[node] *= 1 / std::sqrt(normals_[node].squaredNorm() + tiny);
+      });
+      for_each_node([&](Index node) { next_[node] = slide_of(node); });
+      for_each_node([&](Index node) { motions_.share[node] = blurred_[node] = dent_scale(node); });
+      for_each_node([&](Index node) {
+        const Point normal = normals_[node];
+        motions_.height[node] = next_[node].dot(normal);
+        motions_.anchor_height[node] = (anchors_[node] - centres_[node]).dot(normal);
+        motions_.limit[node] = 0.5F * std::max(normal.dot(outward(net_.nodes[node])), 0.0F);
+        next_[node] += centres_[node];
+      });
     });
     points_.swap(next_);
     net_.blur(blur_passes, blurred_, scratch_);
-    parallel_for(net_.size(), [&](Index node) { motions_[node].share /= blurred_[node]; });
+    parallel_for(net_.size(), [&](Index node) { motions_.share[node] /= blurred_[node]; });
   }
 
   void move_along_normals() {
     parallel_for(net_.size(), [&](Index node) {
-      motions_[node].force = blurred_[node] = to_neighbours(points_, node).dot(normals_[node]);
+      motions_.dent[node] = blurred_[node] = dent(points_, node, normals_[node]);
     });
     net_.blur(blur_passes, blurred_, scratch_);
-    parallel_for(net_.size(), [&](Index node) {
-      Motion& motion = motions_[node];
-      const float force = motion.force - motion.share * blurred_[node] +
-                          motion.hold * (motion.anchor_height - motion.height);
-      const float wanted =
-          motion.height + momentum * motion.speed + step_size * force / (1 + motion.hold);
-      const float height = std::min(std::max(wanted, -motion.limit), motion.limit);
-      motion.speed = height - motion.height;
-      motion.height = height;
-      points_[node] += motion.speed * normals_[node];
+    parallel_chunks(net_.size(), default_chunk_size, [&](std::size_t begin, std::size_t end) {
+      const auto of = [&](RawVector<float>& values) {
+        return Eigen::ArrayXf::Map(&values[begin], static_cast<Eigen::Index>(end - begin));
+      };
+      auto height = of(motions_.height);
+      auto speed = of(motions_.speed);
+      auto next_height = of(scratch_);
+      const auto hold = of(motions_.hold);
+      const auto limit = of(motions_.limit);
+      const auto force = of(motions_.dent) - of(motions_.share) * of(blurred_) +
+                         hold * (of(motions_.anchor_height) - height);
+      next_height =
+          (height + momentum * speed + step_size * force / (1 + hold)).max(-limit).min(limit);
+      speed = next_height - height;
+      height = next_height;
+      for (std::size_t node = begin; node < end; ++node) {
+        points_[node] += motions_.speed[node] * normals_[node];
+      }
     });
   }
 
@@ -190,7 +226,7 @@ class Flow {
   RawVector<Point> points_;
   RawVector<Point> normals_;
   RawVector<Point> next_;
-  RawVector<Motion> motions_;
+  Motions motions_;
   RawVector<float> blurred_;
   RawVector<float> scratch_;
 };

@@ -1,7 +1,6 @@
 #include "mesh/mask/volume_keeper.hpp"
 
 #include <Eigen/Cholesky>
-#include <optional>
 
 #include "mesh/flags.hpp"
 #include "mesh/part_sums.hpp"
@@ -24,21 +23,45 @@ struct VoxelSum {
   }
 };
 
-/// What a mesh encloses, and how that changes as it swells. With b = (1, x, y, z):
+/// What a mesh encloses, and how that changes as it swells.
 struct Enclosure {
-  /// The integral of b over the volume.
-  Eigen::Vector4d moments = Eigen::Vector4d::Zero();
-  /// The integral of b b^T over the surface. If the surface swells by b.c, its moments grow by this
-  /// matrix times c.
-  Eigen::Matrix4d response = Eigen::Matrix4d::Zero();
+  double volume = 0;
+  /// The integral of position over the volume.
+  Vec3 moment;
   /// The volume between the triangles and the curved surface through their corners.
   double sag = 0;
+  /// Integrals over the surface: of 1; of x, y and z; of their squares; and of yz, zx and xy.
+  double area = 0;
+  Vec3 places;
+  Vec3 squares;
+  Vec3 products;
 
   void operator+=(const Enclosure& other) {
-    moments += other.moments;
-    response += other.response;
+    volume += other.volume;
+    moment += other.moment;
     sag += other.sag;
+    area += other.area;
+    places += other.places;
+    squares += other.squares;
+    products += other.products;
   }
+
+  /// If the surface swells by (1, x, y, z).c, the volume and the moment grow by this matrix times
+  /// c.
+  Eigen::Matrix4d response() const {
+    return Eigen::Matrix4d{{area, places.x, places.y, places.z},
+                           {places.x, squares.x, products.z, products.y},
+                           {places.y, products.z, squares.y, products.x},
+                           {places.z, products.y, products.x, squares.z}};
+  }
+};
+
+/// How far a part moves along its normals: linear in the position from its centroid.
+struct Swelling {
+  double at_centroid = 0;
+  Vec3 gradient;
+  /// Over the surface, in voxels.
+  double root_mean_square = 0;
 };
 
 /// The triangles lie about this far under the curved surface, as a share of how far a vertex stands
@@ -50,10 +73,6 @@ constexpr double sag_share = 0.43;
 /// most a quarter of the share times the distance, which is then 0.1 voxel.
 double largest_sag(const ImageGrid& grid) {
   return std::min(0.004, 0.4 / std::hypot(grid.size[0], grid.size[1], grid.size[2]));
-}
-
-Eigen::Vector4d linear_basis(const Vec3& point) {
-  return {1, point.x, point.y, point.z};
 }
 
 /// Adds a vertex's share to its part's enclosure, with positions taken from `origin`. Returns the
@@ -73,21 +92,23 @@ Vec3 measure_vertex(std::span<const Edge> fan, const std::vector<Vec3>& points, 
   // The cones from the origin to the fan's triangles have this volume. Each has three vertices to
   // count it, and its centroid is a quarter of their sum.
   const double cones = dot(point, area);
-  enclosure.moments += (cones / 3) * linear_basis(0.75 * point);
-  enclosure.response.noalias() += (size * linear_basis(point)) * linear_basis(point).transpose();
-  enclosure.sag -= sag_share * dot(to_neighbours, area) / count_of(fan);
+  const Vec3 place = size * point;
+  enclosure += {.volume = (1.0 / 3) * cones,
+                .moment = 0.25 * cones * point,
+                .sag = -sag_share * dot(to_neighbours, area) / count_of(fan),
+                .area = size,
+                .places = place,
+                .squares = {place.x * point.x, place.y * point.y, place.z * point.z},
+                .products = {place.y * point.z, place.z * point.x, place.x * point.y}};
   return size > 0 ? (1 / size) * area : Vec3{};
 }
 
-/// A step of Newton's method, on the four coefficients of the swelling. None if it would be tiny.
-std::optional<Eigen::Vector4d> swelling_towards(double volume, double sag_limit,
-                                                const Enclosure& now) {
-  constexpr double tolerance = 1e-4;  // In voxels.
-  Eigen::Vector4d missing = -now.moments;
-  missing[0] += volume - std::clamp(now.sag, -sag_limit, sag_limit);
-  const Eigen::Vector4d swelling = now.response.ldlt().solve(missing);
-  const double mean_square_distance = swelling.dot(missing) / now.response(0, 0);
-  return mean_square_distance < tolerance * tolerance ? std::nullopt : std::optional(swelling);
+/// A step of Newton's method, towards this volume and no moment.
+Swelling swelling_towards(double volume, double sag_limit, const Enclosure& now) {
+  const Eigen::Vector4d missing{volume - std::clamp(now.sag, -sag_limit, sag_limit) - now.volume,
+                                -now.moment.x, -now.moment.y, -now.moment.z};
+  const Eigen::Vector4d step = now.response().ldlt().solve(missing);
+  return {step[0], {step[1], step[2], step[3]}, std::sqrt(step.dot(missing) / now.area)};
 }
 
 }  // namespace
@@ -121,25 +142,26 @@ void VolumeKeeper::restore(std::vector<Vec3>& points) const {
                                      goals_[parts_.of_vertex[vertex]].centroid, enclosure);
   };
   const double sag_limit = largest_sag(staircase_.mask.grid);
-  std::vector<Eigen::Vector4d> swellings(parts_.count);
   constexpr int most_iterations = 8;
+  // In voxels. What a step this short leaves undone is not worth measuring again.
+  constexpr double last_step = 3e-3;
   for (int iteration = 0; iteration < most_iterations && any_set(moving); ++iteration) {
     const auto now = sum_by_part<Enclosure>(parts_.count, count_of(points), moving_part, measure);
-    parallel_for(parts_.count, [&](Index part) {
+    const auto swellings = tabulate(parts_.count, [&](Index part) {
       const double volume = goals_[part].volume;
-      const auto swelling = moving[part]
-                                ? swelling_towards(volume, sag_limit * std::abs(volume), now[part])
-                                : std::nullopt;
-      moving[part] = swelling.has_value();
-      swellings[part] = swelling.value_or(Eigen::Vector4d::Zero());
+      return moving[part] ? swelling_towards(volume, sag_limit * std::abs(volume), now[part])
+                          : Swelling{};
     });
     parallel_for(count_of(points), [&](Index vertex) {
       if (const Index part = moving_part(vertex); part != no_index) {
         Vec3& point = points[vertex];
-        const double distance = swellings[part].dot(linear_basis(point - goals_[part].centroid));
+        const double distance = swellings[part].at_centroid +
+                                dot(swellings[part].gradient, point - goals_[part].centroid);
         point = staircase_.within_reach(vertex, point + distance * normals[vertex]);
       }
     });
+    moving = flags_where(parts_.count,
+                         [&](Index part) { return swellings[part].root_mean_square > last_step; });
   }
 }
 
