@@ -5,159 +5,167 @@
 
 #include "kernels/parallel.hpp"
 #include "mesh/measures.hpp"
+#include "mesh/ranked_set.hpp"
 
 namespace surfheat {
 namespace {
 
-/// What the operator needs to know of a triangle. Squared length k faces corner k.
+using Lengths = std::array<double, 3>;
+
+/// What the weights need to know of a triangle. Squared length k faces corner k.
 struct Element {
-  Triangle vertices{};
-  std::array<double, 3> squared_lengths{};
-  double share = 1;
+  Lengths squared_lengths{};
+  /// Any factor of its weights, over 8 times its area.
+  double scale = 0;
+
+  /// cot(angle) = (b^2 + c^2 - a^2) / (4 area), where side a faces the angle.
+  double weight(int facing, int first_end, int second_end) const {
+    const double b = squared_lengths[first_end];
+    const double c = squared_lengths[second_end];
+    return scale * (std::min(b, c) + (std::max(b, c) - squared_lengths[facing]));
+  }
 };
 
 /// Heron's formula in Kahan's arrangement, which stays accurate for needles.
-double area_from_lengths(std::array<double, 3> lengths) {
-  std::ranges::sort(lengths);
-  const auto [c, b, a] = lengths;
+double area_from_lengths(const Lengths& lengths) {
+  const auto [x, y, z] = lengths;
+  const double a = std::max(std::max(x, y), z);
+  const double b = std::max(std::min(x, y), std::min(std::max(x, y), z));
+  const double c = std::min(std::min(x, y), z);
   const double product = (a + (b + c)) * (c - (a - b)) * (c + (a - b)) * (a + (b - c));
   return std::sqrt(std::max(product, 0.0)) / 4;
 }
 
-Element element_of(const IntrinsicTriangle& triangle) {
-  const auto [a, b, c] = triangle.lengths;
-  return {triangle.vertices, {a * a, b * b, c * c}, triangle.share};
-}
-
 /// Zero where the area is rounding noise, as the cotangents would be.
-double counted_area(const Element& element, double area) {
-  return area > 1e-14 * std::ranges::max(element.squared_lengths) ? area : 0;
+double counted_area(const Lengths& squared_lengths, double area) {
+  const auto [a, b, c] = squared_lengths;
+  return area > 1e-14 * std::max(std::max(a, b), c) ? area : 0;
 }
 
-/// cot(angle) = (b^2 + c^2 - a^2) / (4 area), where side a faces the angle.
-double side_weight(const Element& element, int corner, double area) {
-  const auto& squared = element.squared_lengths;
-  const auto [shorter, longer] = std::minmax(squared[(corner + 1) % 3], squared[(corner + 2) % 3]);
-  return element.share * (shorter + (longer - squared[corner])) / (8 * area);
+Lengths squared_lengths(const IntrinsicTriangle& triangle) {
+  const auto [a, b, c] = triangle.lengths;
+  return {a * a, b * b, c * c};
 }
 
-/// Builds the operator row by row, in parallel, with little memory beside the result.
-/// `element(i)` describes triangle i.
-template <class GetElement>
-class Assembler {
- public:
-  template <class GetArea>
-  Assembler(Index vertex_count, Index triangle_count, const GetElement& element,
-            const GetArea& area)
-      : element_(element), areas_(triangle_count) {
-    parallel_for(triangle_count, [&](Index triangle) {
-      areas_[triangle] = counted_area(element(triangle), area(triangle));
-    });
-    corners_ = Buckets<Index>(vertex_count, [&](const auto& put) {
-      for (Index triangle = 0; triangle < triangle_count; ++triangle) {
-        const Triangle vertices = element(triangle).vertices;
-        for (int k = 0; k < 3 && areas_[triangle] > 0; ++k) {
-          put(vertices[k], 3 * triangle + k);
-        }
-      }
-    });
-  }
+Lengths squared_lengths(const std::array<Vec3, 3>& corners) {
+  const auto& [a, b, c] = corners;
+  return {squared_norm(b - c), squared_norm(c - a), squared_norm(a - b)};
+}
 
-  CotangentOperator assemble() const {
-    const Index vertex_count = corners_.key_count();
-    CotangentOperator result{empty_rows(), std::vector<double>(vertex_count)};
-    for_each_row([&](Index vertex, const Row& row) {
-      auto entry = result.neighbours[vertex].begin();
-      for (std::size_t i = 0; i < row.size(); ++i) {
-        entry += i > 0 && row[i].first != row[i - 1].first ? 1 : 0;
-        entry->vertex = row[i].first;
-        const Index side = row[i].second;
-        entry->weight += side_weight(element_(side / 3), side % 3, areas_[side / 3]);
-      }
-      for (const Index corner : corners_[vertex]) {
-        result.area[vertex] += element_(corner / 3).share * areas_[corner / 3] / 3;
-      }
-    });
-    return result;
-  }
+/// `area` includes the share.
+Element element_of(const IntrinsicTriangle& triangle, double area, double factor) {
+  return {squared_lengths(triangle), factor * triangle.share * triangle.share / (8 * area)};
+}
 
- private:
-  /// The far end and the number of each side at a vertex; side 3 t + k faces corner k of triangle
-  /// t. It is sorted, so both ends of an edge add the same numbers in the same order.
-  using Row = std::vector<std::pair<Index, Index>>;
+template <class VerticesOf>
+Stars make_stars(Index vertex_count, RawVector<double> areas, const VerticesOf& vertices_of) {
+  Buckets<Index> corners(vertex_count, count_of(areas), [&](Index triangle, const auto& put) {
+    if (areas[triangle] > 0) {
+      const auto [a, b, c] = vertices_of(triangle);
+      put(a, 3 * triangle);
+      put(b, 3 * triangle + 1);
+      put(c, 3 * triangle + 2);
+    }
+  });
+  return {std::move(areas), std::move(corners)};
+}
 
-  template <class Visit>
-  void for_each_row(const Visit& visit) const {
-    parallel_chunks(corners_.key_count(), default_chunk_size, [&](auto begin, auto end) {
-      Row row;
+/// The other two corners of a triangle, rising. So both ends of an edge add the same numbers in the
+/// same order, even where one triangle has the edge twice.
+constexpr std::array<std::array<int, 2>, 3> other_corners{{{1, 2}, {0, 2}, {0, 1}}};
+
+/// Builds each row where it will stay: one pass counts its neighbours, and one adds up its weights.
+template <class VerticesOf, class ElementOf>
+Buckets<Neighbour> gather_weights(const Stars& stars, const VerticesOf& vertices_of,
+                                  const ElementOf& element_of) {
+  const Index vertex_count = stars.corners.key_count();
+  const auto for_each_row = [&](const auto& visit) {
+    parallel_chunks(vertex_count, default_chunk_size, [&](std::size_t begin, std::size_t end) {
+      RankedSet far_ends;
       for (auto vertex = static_cast<Index>(begin); std::cmp_less(vertex, end); ++vertex) {
-        row.clear();
-        for (const Index corner : corners_[vertex]) {
-          const Triangle vertices = element_(corner / 3).vertices;
-          for (const int step : {1, 2}) {
-            if (const Index far_end = vertices[(corner + step) % 3]; far_end != vertex) {
-              row.emplace_back(far_end, corner - corner % 3 + (corner + 2 * step) % 3);
-            }
+        const std::span<const Index> corners = stars.corners[vertex];
+        Index* place = far_ends.start(2 * corners.size());
+        for (const Index corner : corners) {
+          for (const int far : other_corners[corner % 3]) {
+            *place++ = vertices_of(corner / 3)[far];
           }
         }
-        std::ranges::sort(row);
-        visit(vertex, row);
+        far_ends.finish(vertex);
+        visit(vertex, far_ends);
       }
     });
-  }
+  };
 
-  Buckets<Neighbour> empty_rows() const {
-    std::vector<Index> sizes(corners_.key_count());
-    for_each_row([&](Index vertex, const Row& row) {
-      for (std::size_t i = 0; i < row.size(); ++i) {
-        sizes[vertex] += i == 0 || row[i].first != row[i - 1].first ? 1 : 0;
-      }
-    });
-    return Buckets<Neighbour>(count_of(sizes), [&](const auto& put) {
-      for (Index vertex = 0; vertex < count_of(sizes); ++vertex) {
-        for (Index i = 0; i < sizes[vertex]; ++i) {
-          put(vertex, {});
+  RawVector<Index> sizes(vertex_count);
+  for_each_row([&](Index vertex, const RankedSet& far_ends) { sizes[vertex] = far_ends.size(); });
+  auto rows = Buckets<Neighbour>::with_sizes(vertex_count, [&](Index i) { return sizes[i]; });
+  for_each_row([&](Index vertex, const RankedSet& far_ends) {
+    const std::span<Neighbour> row = rows[vertex];
+    std::ranges::fill(row, Neighbour{});
+    for (const Index corner : stars.corners[vertex]) {
+      const Element element = element_of(corner / 3);
+      const int own = corner % 3;
+      for (const int far : other_corners[own]) {
+        if (const Index far_end = vertices_of(corner / 3)[far]; far_end != vertex) {
+          Neighbour& entry = row[far_ends.rank(far_end)];
+          entry = {far_end, entry.weight + element.weight(3 - own - far, own, far)};
         }
       }
-    });
-  }
+    }
+  });
+  return rows;
+}
 
-  GetElement element_;
-  /// Zero for a triangle that adds nothing.
-  std::vector<double> areas_;
-  Buckets<Index> corners_;
-};
+std::vector<double> lumped_areas(const Stars& stars) {
+  std::vector<double> areas(stars.corners.key_count());
+  parallel_for(count_of(areas), [&](Index vertex) {
+    areas[vertex] = stars.lumped(vertex, [](Index /*triangle*/) { return 1.0; });
+  });
+  return areas;
+}
 
 }  // namespace
 
 double intrinsic_area(const IntrinsicTriangle& triangle) {
-  return triangle.share * counted_area(element_of(triangle), area_from_lengths(triangle.lengths));
+  return triangle.share *
+         counted_area(squared_lengths(triangle), area_from_lengths(triangle.lengths));
 }
 
 double edge_weight(const IntrinsicTriangle& triangle, int corner) {
-  return side_weight(element_of(triangle), corner, area_from_lengths(triangle.lengths));
+  const auto [first_end, second_end] = other_corners[corner];
+  return element_of(triangle, intrinsic_area(triangle), 1).weight(corner, first_end, second_end);
 }
 
-CotangentOperator cotangent_operator(Index vertex_count,
-                                     const std::vector<IntrinsicTriangle>& triangles,
+Stars stars_of(Index vertex_count, const IntrinsicTriangles& triangles) {
+  const auto area = [&](Index i) { return intrinsic_area(triangles[i]); };
+  return make_stars(vertex_count, tabulate(count_of(triangles), area),
+                    [&](Index i) { return triangles[i].vertices; });
+}
+
+Buckets<Neighbour> cotangent_weights(const IntrinsicTriangles& triangles, const Stars& stars,
                                      std::span<const double> factors) {
-  const auto element = [&](Index i) {
-    Element scaled = element_of(triangles[i]);
-    scaled.share *= factors.empty() ? 1 : factors[i];
-    return scaled;
-  };
-  const auto area = [&](Index i) { return area_from_lengths(triangles[i].lengths); };
-  return Assembler(vertex_count, count_of(triangles), element, area).assemble();
+  const auto vertices = [&](Index i) -> const Triangle& { return triangles[i].vertices; };
+  return gather_weights(stars, vertices, [&](Index i) {
+    return element_of(triangles[i], stars.areas[i], factors[factors.size() == 1 ? 0 : i]);
+  });
+}
+
+CotangentOperator cotangent_operator(Index vertex_count, const IntrinsicTriangles& triangles) {
+  const Stars stars = stars_of(vertex_count, triangles);
+  return {cotangent_weights(triangles, stars, std::array{1.0}), lumped_areas(stars)};
 }
 
 CotangentOperator cotangent_operator(const TriangleMesh& mesh) {
-  const auto element = [&](Index i) {
-    const auto [a, b, c] = mesh.corners(i);
-    return Element{mesh.triangles[i],
-                   {squared_norm(b - c), squared_norm(c - a), squared_norm(a - b)}};
+  const auto vertices = [&](Index i) -> const Triangle& { return mesh.triangles[i]; };
+  const auto area = [&](Index i) {
+    return counted_area(squared_lengths(mesh.corners(i)), triangle_area(mesh.corners(i)));
   };
-  const auto area = [&](Index i) { return triangle_area(mesh.corners(i)); };
-  return Assembler(mesh.vertex_count(), mesh.triangle_count(), element, area).assemble();
+  const Stars stars =
+      make_stars(mesh.vertex_count(), tabulate(mesh.triangle_count(), area), vertices);
+  const auto element = [&](Index i) {
+    return Element{squared_lengths(mesh.corners(i)), 1 / (8 * stars.areas[i])};
+  };
+  return {gather_weights(stars, vertices, element), lumped_areas(stars)};
 }
 
 std::vector<double> vertex_stiffness(const CotangentOperator& cotangent) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <utility>
 #include <vector>
 
 #include "kernels/parallel_scan.hpp"
@@ -24,6 +25,13 @@ inline void set_shared(bool& flag) {
   }
 }
 
+/// `count` flags, of which those at `places` are set.
+inline Flags flags_at(std::size_t count, const std::vector<Index>& places) {
+  Flags flags(count);
+  parallel_for(places.size(), [&](std::size_t i) { set_shared(flags[places[i]]); });
+  return flags;
+}
+
 inline bool any_set(const Flags& flags) {
   return parallel_any(flags.size(), [&](std::size_t i) { return flags[i]; });
 }
@@ -31,6 +39,22 @@ inline bool any_set(const Flags& flags) {
 /// The places of the flags that are set, rising.
 inline std::vector<Index> indices_of(const Flags& flags) {
   return indices_where(count_of(flags), [&](Index i) { return flags[i]; });
+}
+
+/// 0, 1, ..., count - 1.
+inline std::vector<Index> all_indices(Index count) {
+  std::vector<Index> indices(count);
+  parallel_for(count, [&](Index i) { indices[i] = i; });
+  return indices;
+}
+
+/// Those of `places`, which are distinct, that are not yet taken. Afterwards all are.
+inline std::vector<Index> take_untaken(const std::vector<Index>& places, Flags& is_taken) {
+  return collect<Index>(places.size(), [&](std::size_t i, std::vector<Index>& untaken) {
+    if (!std::exchange(is_taken[places[i]], true)) {
+      untaken.push_back(places[i]);
+    }
+  });
 }
 
 /// Flags the vertices of the flagged triangles.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/parallel.hpp"
+#include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
 
@@ -16,13 +17,14 @@ void Bounds::include(const Bounds& other) {
 }
 
 Bounds bounds_of(const TriangleMesh& mesh) {
-  Bounds bounds;
-  for (const Triangle& triangle : mesh.triangles) {
-    for (const Index vertex : triangle) {
-      bounds.include(mesh.points[vertex]);
-    }
-  }
-  return bounds;
+  const Flags used = used_vertices(mesh);
+  const auto around = [&](Index i) {
+    return used[i] ? Bounds{mesh.points[i], mesh.points[i]} : Bounds{};
+  };
+  return parallel_reduce(mesh.vertex_count(), Bounds{}, around, [](Bounds a, const Bounds& b) {
+    a.include(b);
+    return a;
+  });
 }
 
 double surface_area(const TriangleMesh& mesh) {

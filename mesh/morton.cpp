@@ -19,16 +19,16 @@ std::uint64_t spread_bits(std::uint64_t bits) {
 
 }  // namespace
 
-std::vector<MortonEntry> morton_order(const std::vector<Vec3>& points, const Bounds& bounds) {
+RawVector<MortonEntry> morton_order(const std::vector<Vec3>& points, const Bounds& bounds) {
   constexpr double cells = 1U << static_cast<unsigned>(octree_max_depth);
   const Vec3 size = bounds.size();
   const double side = std::max({size.x, size.y, size.z});
   const double cells_per_unit = side > 0 ? cells / side : 0;
 
-  std::vector<MortonEntry> entries(points.size());
+  RawVector<MortonEntry> entries(points.size());
   parallel_for(count_of(points), [&](Index item) {
     const Vec3 cell = cells_per_unit * (points[item] - bounds.min);
-    entries[item].item = item;
+    entries[item] = {0, item};
     for (int axis = 0; axis < 3; ++axis) {
       const auto step = static_cast<std::uint64_t>(std::clamp(cell[axis], 0.0, cells - 1));
       entries[item].key |= spread_bits(step) << axis;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "kernels/raw_vector.hpp"
 #include "mesh/measures.hpp"
 
 namespace surfheat {
@@ -18,6 +19,6 @@ struct MortonEntry {
 
 /// The points in depth-first order, in the tree whose root is the cube on the low corner of
 /// `bounds`. Points in one deepest cell keep their order.
-std::vector<MortonEntry> morton_order(const std::vector<Vec3>& points, const Bounds& bounds);
+RawVector<MortonEntry> morton_order(const std::vector<Vec3>& points, const Bounds& bounds);
 
 }  // namespace surfheat

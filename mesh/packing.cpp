@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "kernels/parallel.hpp"
 #include "mesh/input_error.hpp"
@@ -51,20 +52,35 @@ std::vector<double> RowOrder::to_rows(const std::vector<double>& by_vertex) cons
 }
 
 RowOrder octree_order(const TriangleMesh& mesh) {
-  const std::vector<MortonEntry> entries = morton_order(mesh.points, bounds_of(mesh));
+  const RawVector<MortonEntry> entries = morton_order(mesh.points, bounds_of(mesh));
   std::vector<Index> vertices(entries.size());
-  std::ranges::transform(entries, vertices.begin(), &MortonEntry::item);
+  parallel_for(entries.size(), [&](std::size_t row) { vertices[row] = entries[row].item; });
   return RowOrder(std::move(vertices));
 }
 
 RowOrder group_by_valence(RowOrder order, const Buckets<Neighbour>& neighbours) {
   constexpr std::size_t run = 256;
-  std::vector<Index>& vertices = order.vertex_of_row;
-  parallel_chunks(vertices.size(), run, [&](std::size_t begin, std::size_t end) {
-    std::ranges::stable_sort(std::span(vertices).subspan(begin, end - begin), {},
-                             [&](Index vertex) { return neighbours[vertex].size(); });
+  parallel_chunks(order.vertex_of_row.size(), run, [&](std::size_t begin, std::size_t end) {
+    // A counting sort, in which the rare rows of high valence count as equal at first.
+    constexpr std::size_t high = 31;
+    const auto valence = [&](Index vertex) { return neighbours[vertex].size(); };
+    const std::span rows = std::span(order.vertex_of_row).subspan(begin, end - begin);
+    std::array<Index, run> vertices{};
+    std::ranges::copy(rows, vertices.begin());
+    std::array<std::size_t, high + 2> places{};
+    for (const Index vertex : rows) {
+      ++places[std::min(valence(vertex), high) + 1];
+    }
+    std::partial_sum(places.begin(), places.end(), places.begin());
+    for (const Index vertex : std::span(vertices).first(rows.size())) {
+      rows[places[std::min(valence(vertex), high)]++] = vertex;
+    }
+    std::ranges::stable_sort(rows.subspan(places[high - 1]), {}, valence);
+    for (std::size_t row = begin; row < end; ++row) {
+      order.row_of_vertex[order.vertex_of_row[row]] = static_cast<Index>(row);
+    }
   });
-  return RowOrder(std::move(vertices));
+  return order;
 }
 
 PackedOperator pack(const Buckets<Neighbour>& conductances, const std::vector<double>& capacity,

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+
 #include "kernels/parallel.hpp"
 #include "mesh/counted.hpp"
 #include "mesh/measures.hpp"
@@ -33,18 +35,19 @@ void report_repairs(const CleanMesh& clean, Notices& notices) {
 
 Domain::Domain(const Surface& surface, const Problem& problem, std::optional<double> join_tolerance,
                Notices& notices)
-    : surface_(surface),
-      clean_(clean_mesh(surface.mesh, join_tolerance)),
-      multiplicity_(clean_.mesh.points.size()) {
+    : surface_(surface), clean_(clean_mesh(surface.mesh, join_tolerance)) {
   if (clean_.mesh.triangles.empty()) {
     throw join_tolerance > 0.0 && !clean_mesh(surface.mesh, 0.0).mesh.triangles.empty()
         ? SettingError("geometry.join_tolerance", "it is so large that no triangle keeps any area")
         : SettingError("geometry.file", "no triangle of the surface has any area");
   }
-  for (const Index unknown : clean_.vertex_of) {
-    if (unknown != no_index) {
-      ++multiplicity_[unknown];
-    }
+  if (clean_.joined_vertices > 0) {
+    multiplicity_.resize(clean_.mesh.points.size());
+    parallel_for(clean_.vertex_of.size(), [&](std::size_t vertex) {
+      if (const Index unknown = clean_.vertex_of[vertex]; unknown != no_index) {
+        std::atomic_ref(multiplicity_[unknown]).fetch_add(1, std::memory_order_relaxed);
+      }
+    });
   }
   report_repairs(clean_, notices);
   regions_ = select_regions(problem, surface, clean_);
@@ -90,19 +93,22 @@ std::vector<double> Domain::share_among_vertices(const std::vector<double>& amou
   std::vector<double> shares(clean_.vertex_of.size());
   parallel_for(count_of(shares), [&](Index vertex) {
     const Index unknown = clean_.vertex_of[vertex];
-    shares[vertex] = unknown == no_index ? 0 : amounts[unknown] / multiplicity_[unknown];
+    shares[vertex] = unknown == no_index ? 0 : amounts[unknown] / multiplicity(unknown);
   });
   return shares;
 }
 
 std::vector<double> Domain::mean_at_unknowns(const std::vector<double>& by_vertex, int components,
                                              int component) const {
-  std::vector<double> means(multiplicity_.size());
-  for (std::size_t vertex = 0; vertex < clean_.vertex_of.size(); ++vertex) {
+  std::vector<double> means(clean_.mesh.points.size());
+  const auto add = [&](std::size_t vertex) {
     if (const Index unknown = clean_.vertex_of[vertex]; unknown != no_index) {
-      means[unknown] += by_vertex[vertex * components + component] / multiplicity_[unknown];
+      means[unknown] += by_vertex[vertex * components + component] / multiplicity(unknown);
     }
-  }
+  };
+  // Joined vertices add to one sum, so they take one chunk.
+  const std::size_t count = clean_.vertex_of.size();
+  parallel_for(count, add, multiplicity_.empty() ? default_chunk_size : count);
   return means;
 }
 

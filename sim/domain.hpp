@@ -41,10 +41,13 @@ class Domain {
 
  private:
   std::string bounds_text() const;
+  Index multiplicity(Index unknown) const {
+    return multiplicity_.empty() ? 1 : multiplicity_[unknown];
+  }
 
   const Surface& surface_;
   CleanMesh clean_;
-  /// How many of the user's vertices each unknown has.
+  /// How many of the user's vertices each unknown has. Empty if each has one.
   std::vector<Index> multiplicity_;
   std::map<std::string, Region> regions_;
 };

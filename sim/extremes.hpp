@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/parallel.hpp"
+
 namespace surfheat {
 
 /// The least and the greatest of some finite numbers. It starts empty.
@@ -17,5 +19,18 @@ struct Extremes {
     }
   }
 };
+
+/// Of `value(i)` over [0, count), in parallel.
+template <class Integer, class Value>
+Extremes extremes_over(Integer count, const Value& value) {
+  const auto of_one = [&](Integer i) {
+    Extremes one;
+    one.include(value(i));
+    return one;
+  };
+  return parallel_reduce(count, Extremes{}, of_one, [](const Extremes& a, const Extremes& b) {
+    return Extremes{std::min(a.lowest, b.lowest), std::max(a.highest, b.highest)};
+  });
+}
 
 }  // namespace surfheat

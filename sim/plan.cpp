@@ -15,20 +15,21 @@ Plan make_plan(const Domain& domain, const Problem& problem, const Assembly& ass
             .unknowns = mesh.vertex_count(),
             .area = parallel_sum(mesh.vertex_count(), [&](Index i) { return assembly.area[i]; })};
 
-  const std::vector<double> conductivities = conductivities_now(domain, materials, 0, temperature);
-  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
-    plan.diffusivity.include(conductivities[triangle] /
-                             (materials.density[triangle] * materials.specific_heat[triangle]));
-  }
+  const TriangleValues conductivity =
+      materials.varying.empty()
+          ? materials.conductivity
+          : TriangleValues(conductivities_now(domain, materials, 0, temperature));
+  plan.diffusivity = extremes_over(mesh.triangle_count(), [&](Index triangle) {
+    return conductivity[triangle] /
+           (materials.density[triangle] * materials.specific_heat[triangle]);
+  });
   for (const double diffusivity : {plan.diffusivity.lowest, plan.diffusivity.highest}) {
     plan.diffusion_length.include(std::sqrt(diffusivity * problem.time.frame_times.back()) /
                                   metres);
   }
   if (problem.material.is_wall) {
-    plan.thickness.emplace();
-    for (const double thickness : materials.thickness.values()) {
-      plan.thickness->include(thickness / metres);
-    }
+    plan.thickness = extremes_over(count_of(materials.thickness.values()),
+                                   [&](Index i) { return materials.thickness[i] / metres; });
     plan.mass = metres * metres * parallel_sum(mesh.triangle_count(), [&](Index triangle) {
                   return triangle_area(mesh.corners(triangle)) * materials.thickness[triangle] *
                          materials.density[triangle];

@@ -18,8 +18,8 @@ double fastest_rate_bound(const Buckets<Neighbour>& conductances,
   constexpr double margin = 1 + 1e-5;
   const auto larger = [](double a, double b) { return std::max(a, b); };
 
-  std::vector<double> x(capacity.size(), 1.0);
-  std::vector<double> product(capacity.size());
+  RawVector<double> x = filled(capacity.size(), 1.0);
+  RawVector<double> product(capacity.size());
   double bound = std::numeric_limits<double>::infinity();
   for (int iteration = 0; iteration < iterations; ++iteration) {
     const auto multiply_row = [&](Index vertex) {

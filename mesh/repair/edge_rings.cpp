@@ -9,14 +9,13 @@ namespace surfheat {
 
 EdgeRings::EdgeRings(Index vertex_count, const std::vector<Triangle>& triangles)
     : next_(3 * triangles.size()) {
-  const Buckets<Index> by_lower_end(vertex_count, [&](const auto& put) {
-    for (Index triangle = 0; triangle < count_of(triangles); ++triangle) {
-      const auto [a, b, c] = triangles[triangle];
-      put(std::min(b, c), 3 * triangle);
-      put(std::min(c, a), 3 * triangle + 1);
-      put(std::min(a, b), 3 * triangle + 2);
-    }
-  });
+  const Buckets<Index> by_lower_end(vertex_count, count_of(triangles),
+                                    [&](Index triangle, const auto& put) {
+                                      const auto [a, b, c] = triangles[triangle];
+                                      put(std::min(b, c), 3 * triangle);
+                                      put(std::min(c, a), 3 * triangle + 1);
+                                      put(std::min(a, b), 3 * triangle + 2);
+                                    });
   parallel_chunks(vertex_count, default_chunk_size, [&](std::size_t begin, std::size_t end) {
     std::vector<std::pair<Index, Index>> sides;  // The upper end, and the side.
     for (std::size_t vertex = begin; vertex < end; ++vertex) {

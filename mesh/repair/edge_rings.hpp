@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "kernels/raw_vector.hpp"
 #include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {
@@ -55,7 +56,7 @@ class EdgeRings {
   }
 
  private:
-  std::vector<Index> next_;
+  RawVector<Index> next_;
 };
 
 }  // namespace surfheat

@@ -51,11 +51,11 @@ double corner_cotangent(const std::array<double, 3>& lengths, int k) {
   return (half.cosine - half.sine) / (2 * std::sqrt(half.sine * half.cosine));
 }
 
-GluedTriangles::GluedTriangles(std::vector<IntrinsicTriangle> triangles)
-    : triangles_(std::move(triangles)) {
+GluedTriangles::GluedTriangles(IntrinsicTriangles triangles) : triangles_(std::move(triangles)) {
   require_room_for(triangles_.size());
   links_.reserve(3 * triangles_.capacity());
   links_.resize(3 * triangles_.size());
+  parallel_for(links_.size(), [&](std::size_t side) { links_[side] = {}; });
 }
 
 GluedTriangles::Link GluedTriangles::make_link(Index side, bool aligned) {
@@ -79,7 +79,7 @@ Index GluedTriangles::double_triangle(Index triangle) {
   const Index copy = count_of(triangles_);
   triangles_[triangle].share /= 2;
   triangles_.push_back(triangles_[triangle]);
-  links_.resize(links_.size() + 3);
+  links_.resize(links_.size() + 3, Link{});
   for (int k = 0; k < 3; ++k) {
     const Index side = 3 * triangle + k;
     const Index copy_side = 3 * copy + k;

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <unordered_map>
-#include <vector>
 
 #include "mesh/cotangent.hpp"
 
@@ -16,10 +15,10 @@ namespace surfheat {
 class GluedTriangles {
  public:
   /// Takes at most 2^30 sides, all unglued.
-  explicit GluedTriangles(std::vector<IntrinsicTriangle> triangles);
+  explicit GluedTriangles(IntrinsicTriangles triangles);
 
-  const std::vector<IntrinsicTriangle>& triangles() const { return triangles_; }
-  std::vector<IntrinsicTriangle> take_triangles() { return std::move(triangles_); }
+  const IntrinsicTriangles& triangles() const { return triangles_; }
+  IntrinsicTriangles take_triangles() { return std::move(triangles_); }
   Index side_count() const { return count_of(links_); }
 
   /// The side that this one is glued to, or `no_index`.
@@ -36,7 +35,7 @@ class GluedTriangles {
   bool needs_flip(Index side, double margin) const;
 
   /// Turns the edge into the other diagonal of its two triangles, as side 0 of both. Once anything
-  /// is doubled, both must be.
+  /// is doubled, both must be. Before that, threads may flip pairs of triangles that do not touch.
   void flip(Index side);
 
  private:
@@ -50,8 +49,8 @@ class GluedTriangles {
   /// The link that leads back to a glued side.
   Link& link_to(Index side);
 
-  std::vector<IntrinsicTriangle> triangles_;
-  std::vector<Link> links_;
+  IntrinsicTriangles triangles_;
+  RawVector<Link> links_;
   /// A single triangle's side that meets two sheets has its second link here.
   std::unordered_map<Index, Link> second_links_;
 };

@@ -2,10 +2,11 @@
 
 #include <deque>
 #include <map>
-#include <numeric>
 
-#include "kernels/parallel.hpp"
+#include "kernels/parallel_scan.hpp"
+#include "kernels/parallel_sort.hpp"
 #include "mesh/repair/edge_rings.hpp"
+#include "mesh/repair/flip_rounds.hpp"
 #include "mesh/repair/glued_triangles.hpp"
 #include "mesh/repair/triangles.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 
 /// Gives each corner some slack, so that no triangle is flat by its lengths. Every edge at a vertex
 /// grows alike: that adds slack at the vertex and takes none elsewhere, so the rest is untouched.
-void mollify(Index vertex_count, std::vector<IntrinsicTriangle>& triangles) {
+void mollify(Index vertex_count, IntrinsicTriangles& triangles) {
   constexpr double least_slack = 1e-13;  // A thousand times the rounding of a length.
   const auto shortfall = [&](const IntrinsicTriangle& triangle) {
     std::array missing = corner_slacks(triangle.lengths);
@@ -23,14 +24,14 @@ void mollify(Index vertex_count, std::vector<IntrinsicTriangle>& triangles) {
     }
     return missing;
   };
-  const auto is_short = [&](std::size_t i) {
-    return std::ranges::max(shortfall(triangles[i])) > 0;
-  };
-  if (!parallel_reduce(triangles.size(), false, is_short, std::logical_or<>{})) {
+  const auto is_short = [&](Index i) { return std::ranges::max(shortfall(triangles[i])) > 0; };
+  const std::vector<Index> flat = indices_where(count_of(triangles), is_short);
+  if (flat.empty()) {
     return;
   }
-  std::vector<double> growth(vertex_count);
-  for (const IntrinsicTriangle& triangle : triangles) {
+  RawVector<double> growth = filled(vertex_count, 0.0);
+  for (const Index i : flat) {
+    const IntrinsicTriangle& triangle = triangles[i];
     const std::array missing = shortfall(triangle);
     for (int k = 0; k < 3; ++k) {
       growth[triangle.vertices[k]] = std::max(growth[triangle.vertices[k]], missing[k] / 2);
@@ -44,8 +45,8 @@ void mollify(Index vertex_count, std::vector<IntrinsicTriangle>& triangles) {
   });
 }
 
-std::vector<IntrinsicTriangle> measure(const TriangleMesh& mesh, const FlipRules& rules) {
-  std::vector<IntrinsicTriangle> triangles;
+IntrinsicTriangles measure(const TriangleMesh& mesh, const FlipRules& rules) {
+  IntrinsicTriangles triangles;
   // Room for second sheets, which would otherwise cost a copy of the whole list.
   triangles.reserve(mesh.triangles.size() + mesh.triangles.size() / 16);
   triangles.resize(mesh.triangles.size());
@@ -71,15 +72,9 @@ class Flipper {
 
   /// Most meshes need nothing more.
   void flip_single_sheet() {
-    Flags is_due(glued_.side_count());
-    parallel_for(glued_.side_count(), [&](Index side) {
-      is_due[side] = glued_.twin(side) > side && glued_.needs_flip(side, margin_);
-    });
-    for (Index side = 0; side < glued_.side_count(); ++side) {
-      if (is_due[side]) {
-        due_.push_back(side);
-        flip_due_sides();
-      }
+    for (const Index side : flip_in_rounds(glued_, margin_)) {
+      due_.push_back(side);
+      flip_due_sides();
     }
   }
 
@@ -101,7 +96,7 @@ class Flipper {
     }
   }
 
-  std::vector<IntrinsicTriangle> take_triangles() { return glued_.take_triangles(); }
+  IntrinsicTriangles take_triangles() { return glued_.take_triangles(); }
   /// The triangle that each appended one is the second sheet of.
   const std::vector<Index>& first_sheets() const { return first_sheets_; }
 
@@ -110,28 +105,46 @@ class Flipper {
     return undirected(side_ends(glued_.triangles()[side / 3].vertices, side));
   }
 
+  bool is_fixed(Index side) const {
+    return !rules_.fixed.empty() && rules_.fixed[edge_of(side)[0]] &&
+           rules_.fixed[edge_of(side)[1]];
+  }
+
   bool may_glue(Index a, Index b) const {
     const double length_a = glued_.triangles()[a / 3].lengths[a % 3];
     const double length_b = glued_.triangles()[b / 3].lengths[b % 3];
-    const auto [from, to] = edge_of(a);
-    return (rules_.fixed.empty() || !rules_.fixed[from] || !rules_.fixed[to]) &&
-           (!rules_.is_border || !rules_.is_border(a / 3, b / 3)) &&
+    return !is_fixed(a) && (!rules_.is_border || !rules_.is_border(a / 3, b / 3)) &&
            std::abs(length_a - length_b) <= 1e-10 * length_a;
   }
 
-  void find_tufts() {
-    for (Index side = 0; side < glued_.side_count(); ++side) {
-      if (glued_.twin(side) == no_index) {
-        tufts_[edge_of(side)].push_back(side);
-      }
+  /// Whether the unglued sides of one edge may be glued in a tuft.
+  bool may_tuft(const Edge& edge, std::span<const Index> sides) const {
+    if (sides.size() == 1 && !rules_.uninsulated.empty()) {
+      return !rules_.uninsulated[edge[0]] || !rules_.uninsulated[edge[1]];
     }
-    std::erase_if(tufts_, [&](const auto& tuft) {
-      const std::vector<Index>& sides = tuft.second;
-      if (sides.size() == 1 && !rules_.uninsulated.empty()) {
-        return rules_.uninsulated[tuft.first[0]] && rules_.uninsulated[tuft.first[1]];
-      }
-      return !std::ranges::all_of(sides, [&](Index side) { return may_glue(side, sides.front()); });
+    return std::ranges::all_of(sides, [&](Index side) { return may_glue(side, sides.front()); });
+  }
+
+  void find_tufts() {
+    std::vector<Index> loose = indices_where(glued_.side_count(), [&](Index side) {
+      return glued_.twin(side) == no_index && !is_fixed(side);
     });
+    parallel_sort(loose, [&](Index a, Index b) { return edge_of(a) < edge_of(b); });
+    const auto gather = [&](std::size_t first, std::vector<std::span<const Index>>& tufts) {
+      const Edge edge = edge_of(loose[first]);
+      if (first > 0 && edge_of(loose[first - 1]) == edge) {
+        return;
+      }
+      const auto rest = std::span(loose).subspan(first);
+      const auto is_beyond = [&](Index side) { return edge_of(side) != edge; };
+      const std::span sides(rest.begin(), std::ranges::find_if(rest, is_beyond));
+      if (may_tuft(edge, sides)) {
+        tufts.emplace_back(sides);
+      }
+    };
+    for (const auto sides : collect<std::span<const Index>>(loose.size(), gather)) {
+      tufts_.try_emplace(tufts_.end(), edge_of(sides.front()), sides.begin(), sides.end());
+    }
   }
 
   /// Doubles the triangle and those on its tufts, where the second sheet of each is glued to the
@@ -205,14 +218,16 @@ IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const FlipR
   flipper.flip_single_sheet();
   flipper.flip_tufted_cover();
   // A flip leaves its triangles in their places in the list.
-  std::vector<Index> source(clean.triangles.size() + flipper.first_sheets().size());
-  std::iota(source.begin(), source.end(), 0);
-  std::ranges::copy(flipper.first_sheets(), source.begin() + clean.triangle_count());
+  const std::vector<Index>& first_sheets = flipper.first_sheets();
+  const Index count = clean.triangle_count();
+  RawVector<Index> source = tabulate(count + count_of(first_sheets), [&](Index i) {
+    return i < count ? i : first_sheets[i - count];
+  });
   return {flipper.take_triangles(), std::move(source)};
 }
 
 CotangentOperator delaunay_operator(const TriangleMesh& clean) {
-  const std::vector<IntrinsicTriangle> triangles = intrinsic_delaunay(clean).triangles;
+  const IntrinsicTriangles triangles = intrinsic_delaunay(clean).triangles;
   CotangentOperator result = cotangent_operator(clean.vertex_count(), triangles);
   // Every edge is Delaunay, so what is below zero is the rounding of a tie.
   parallel_for(clean.vertex_count(), [&](Index vertex) {

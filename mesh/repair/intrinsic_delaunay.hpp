@@ -24,9 +24,9 @@ struct FlipRules {
 };
 
 struct IntrinsicTriangulation {
-  std::vector<IntrinsicTriangle> triangles;
+  IntrinsicTriangles triangles;
   /// For each, a triangle of the mesh that lies near it, on the same side of every border.
-  std::vector<Index> source_triangle;
+  RawVector<Index> source_triangle;
 };
 
 /// The intrinsic Delaunay triangulation of a mesh from `clean_mesh`: the same vertices and the same

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
+#include "kernels/raw_vector.hpp"
 #include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {
@@ -10,7 +10,7 @@ namespace surfheat {
 struct JoinedVertices {
   /// For each vertex, the one that stands for it: itself, or one within the tolerance that stands
   /// for itself, so joins never chain. A vertex that no triangle uses stands alone.
-  std::vector<Index> leader;
+  RawVector<Index> leader;
   double tolerance = 0;
 };
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <numeric>
 
-#include "kernels/parallel.hpp"
+#include "kernels/parallel_scan.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/point_tree.hpp"
 
@@ -34,7 +34,10 @@ bool ray_hits(const Vec3& start, const std::array<Vec3, 3>& corners) {
 
 std::vector<Index> outermost_shells(const TriangleMesh& mesh, const Shells& shells) {
   std::vector<Vec3> starts(shells.list.size());
-  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
+  const auto ends_run = [&](Index i) {
+    return i + 1 == mesh.triangle_count() || shells.of_triangle[i + 1] != shells.of_triangle[i];
+  };
+  for (const Index triangle : indices_where(mesh.triangle_count(), ends_run)) {
     const auto [a, b, c] = mesh.corners(triangle);
     starts[shells.of_triangle[triangle]] = sheared(a + 0.2871943 * (b - a) + 0.3541769 * (c - a));
   }
@@ -49,23 +52,20 @@ std::vector<Index> outermost_shells(const TriangleMesh& mesh, const Shells& shel
 
   // A ray from inside a shell leaves it an odd number of times.
   using InnerAndOuter = std::pair<Index, Index>;
-  std::vector<std::vector<InnerAndOuter>> hits(mesh.triangles.size() / default_chunk_size + 1);
-  parallel_for(mesh.triangle_count(), [&](Index triangle) {
+  const auto find_hits = [&](Index triangle, std::vector<InnerAndOuter>& hits) {
     const Index outer = shells.of_triangle[triangle];
     const auto [a, b, c] = mesh.corners(triangle);
     const std::array corners{sheared(a), sheared(b), sheared(c)};
     const double reach = std::ranges::max(side_lengths(corners));
     tree.within(shadow(corners[0]), reach, [&](Index inner) {
       if (size(outer) > size(inner) && ray_hits(starts[inner], corners)) {
-        hits[triangle / default_chunk_size].emplace_back(inner, outer);
+        hits.emplace_back(inner, outer);
       }
     });
-  });
+  };
   std::map<InnerAndOuter, int> hit_counts;
-  for (const std::vector<InnerAndOuter>& chunk : hits) {
-    for (const InnerAndOuter& hit : chunk) {
-      ++hit_counts[hit];
-    }
+  for (const InnerAndOuter& hit : collect<InnerAndOuter>(mesh.triangle_count(), find_hits)) {
+    ++hit_counts[hit];
   }
 
   std::vector<Index> outermost(starts.size());

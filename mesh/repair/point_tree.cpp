@@ -13,6 +13,12 @@ PointTree::PointTree(std::vector<Entry> entries)
   build(0, entries_.size());
 }
 
+PointTree::PointTree(const std::vector<Vec3>& points, const std::vector<Index>& chosen)
+    : entries_(chosen.size()), axes_(chosen.size()) {
+  parallel_for(chosen.size(), [&](std::size_t i) { entries_[i] = {points[chosen[i]], chosen[i]}; });
+  build(0, entries_.size());
+}
+
 void PointTree::build(std::size_t begin, std::size_t end) {
   if (end - begin < 2) {
     return;

@@ -17,33 +17,38 @@ class PointTree {
   };
 
   explicit PointTree(std::vector<Entry> entries);
+  /// Of some of `points`, each with its index as its id.
+  PointTree(const std::vector<Vec3>& points, const std::vector<Index>& chosen);
 
   /// Calls `visit(id)` for each point no farther than `radius` from `centre`.
   template <class Visit>
   void within(const Vec3& centre, double radius, const Visit& visit) const {
-    search(0, entries_.size(), centre, radius, visit);
+    any_within(centre, radius, [&](Index id) {
+      visit(id);
+      return false;
+    });
+  }
+
+  /// Whether `test(id)` holds for any such point.
+  template <class Test>
+  bool any_within(const Vec3& centre, double radius, const Test& test) const {
+    return search(0, entries_.size(), centre, radius, test);
   }
 
  private:
   void build(std::size_t begin, std::size_t end);
 
-  template <class Visit>
-  void search(std::size_t begin, std::size_t end, const Vec3& centre, double radius,
-              const Visit& visit) const {
+  template <class Test>
+  bool search(std::size_t begin, std::size_t end, const Vec3& centre, double radius,
+              const Test& test) const {
     if (begin == end) {
-      return;
+      return false;
     }
     const std::size_t middle = (begin + end) / 2;
     const Vec3 offset = centre - entries_[middle].point;
-    if (squared_norm(offset) <= radius * radius) {
-      visit(entries_[middle].id);
-    }
-    if (offset[axes_[middle]] <= radius) {
-      search(begin, middle, centre, radius, visit);
-    }
-    if (offset[axes_[middle]] >= -radius) {
-      search(middle + 1, end, centre, radius, visit);
-    }
+    return (squared_norm(offset) <= radius * radius && test(entries_[middle].id)) ||
+           (offset[axes_[middle]] <= radius && search(begin, middle, centre, radius, test)) ||
+           (offset[axes_[middle]] >= -radius && search(middle + 1, end, centre, radius, test));
   }
 
   /// The middle entry of each range divides the rest along its axis.

@@ -136,11 +136,13 @@ MeshReport report_mesh(const TriangleMesh& mesh, std::optional<double> join_tole
 }
 
 double typical_edge_length(const TriangleMesh& mesh) {
-  const double weighted = parallel_sum(mesh.triangle_count(), [&](Index triangle) {
-    const auto corners = mesh.corners(triangle);
-    return triangle_area(corners) * std::ranges::max(side_lengths(corners));
+  const Vec3 sums = parallel_sum(mesh.triangle_count(), [&](Index triangle) {
+    const auto [a, b, c] = mesh.corners(triangle);
+    const double squared =
+        std::max({squared_norm(b - c), squared_norm(c - a), squared_norm(a - b)});
+    return triangle_area({a, b, c}) * Vec3{std::sqrt(squared), 1, 0};
   });
-  return weighted > 0 ? weighted / surface_area(mesh) : 0;
+  return sums.x > 0 ? sums.x / sums.y : 0;
 }
 
 std::vector<ClosedPart> closed_parts(const TriangleMesh& clean) {

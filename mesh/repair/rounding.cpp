@@ -30,7 +30,7 @@ Precision widest(const Precision& a, const Precision& b) {
 
 constexpr int float_bits = std::numeric_limits<float>::digits;
 
-Precision precision_of(double value) {
+Precision precision_of(double value, bool with_digits) {
   if (!std::isnormal(value)) {
     return {};
   }
@@ -38,6 +38,9 @@ Precision precision_of(double value) {
   const std::uint64_t hidden_bit = std::uint64_t{1} << (double_bits - 1);
   Precision precision;
   precision.bits = double_bits - std::countr_zero(std::bit_cast<std::uint64_t>(value) | hidden_bit);
+  if (!with_digits) {
+    return precision;
+  }
 
   // Text may have been read into float32, and then the float's shortest form shows its digits.
   std::array<char, 32> buffer{};
@@ -56,6 +59,22 @@ Precision precision_of(double value) {
   precision.digits = std::max(1, static_cast<int>(e) - 1);
   precision.decimals = precision.digits - 1 - precision.exponent;
   return precision;
+}
+
+Precision precision_of(const TriangleMesh& mesh) {
+  const Flags used = used_vertices(mesh);
+  const auto over_first = [&](Index count, bool with_digits) {
+    const auto of_vertex = [&](Index vertex) {
+      const auto [x, y, z] = used[vertex] ? mesh.points[vertex] : Vec3{};
+      return widest(precision_of(x, with_digits),
+                    widest(precision_of(y, with_digits), precision_of(z, with_digits)));
+    };
+    return parallel_reduce(count, Precision{}, of_vertex, widest);
+  };
+  // Digits are slow to count, and a few points are enough to show that they tell nothing.
+  const Precision sample = over_first(std::min(mesh.vertex_count(), 1000), true);
+  const bool may_be_text = sample.digits <= 7 || sample.decimals <= 7;
+  return widest(sample, over_first(mesh.vertex_count(), may_be_text));
 }
 
 /// Coordinates that stop well short of a format's last digit are round numbers, not rounded ones,
@@ -82,14 +101,7 @@ double rounding_distance(const TriangleMesh& mesh) {
   if (mesh.triangles.empty()) {
     return 0;
   }
-  const std::vector<bool> used = used_vertices(mesh);
-  const Precision precision = parallel_reduce(
-      mesh.vertex_count(), Precision{},
-      [&](Index vertex) {
-        const auto [x, y, z] = used[vertex] ? mesh.points[vertex] : Vec3{};
-        return widest(precision_of(x), widest(precision_of(y), precision_of(z)));
-      },
-      widest);
+  const Precision precision = precision_of(mesh);
   const Bounds bounds = bounds_of(mesh);
   const double largest = std::max(
       {-bounds.min.x, -bounds.min.y, -bounds.min.z, bounds.max.x, bounds.max.y, bounds.max.z});

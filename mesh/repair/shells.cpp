@@ -2,7 +2,8 @@
 
 #include <map>
 
-#include "kernels/parallel.hpp"
+#include "kernels/parallel_sets.hpp"
+#include "mesh/flags.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/repair/edge_rings.hpp"
@@ -13,6 +14,8 @@ namespace {
 
 /// Triangles that hang together through edges with exactly two.
 struct Patch {
+  /// Its first triangle.
+  Index seed = 0;
   /// Has an open edge or is one-sided, and so encloses nothing.
   bool open = false;
   /// Ends at a non-manifold edge where no patch that could enclose something takes over.
@@ -29,43 +32,73 @@ bool runs_upward(const TriangleMesh& mesh, const Flags& reversed, Index side) {
   return (from < to) != (reversed[side / 3]);
 }
 
-/// Gives the patch of `seed` the number `label`, and the winding of `seed`.
-Patch grow_patch(const TriangleMesh& mesh, const EdgeRings& rings, Index seed, Index label,
-                 Shells& shells) {
-  Patch patch;
-  shells.of_triangle[seed] = label;
-  for (std::vector<Index> pending{seed}; !pending.empty();) {
+/// Winds a patch like its seed.
+void wind_patch(const TriangleMesh& mesh, const EdgeRings& rings, Patch& patch, Flags& is_reached,
+                Flags& reversed) {
+  is_reached[patch.seed] = true;
+  for (std::vector<Index> pending{patch.seed}; !pending.empty();) {
     const Index triangle = pending.back();
     pending.pop_back();
     const double area = triangle_area(mesh.corners(triangle));
-    patch.kept_area += shells.reversed[triangle] ? -area : area;
+    patch.kept_area += reversed[triangle] ? -area : area;
     for (Index side = 3 * triangle; side < 3 * triangle + 3; ++side) {
       const Index twin = rings.twin(side);
       if (twin == no_index) {
-        patch.open = patch.open || rings.is_open(side);
         continue;
       }
-      const bool clash =
-          runs_upward(mesh, shells.reversed, side) == runs_upward(mesh, shells.reversed, twin);
-      patch.consistent = patch.consistent && !clash;
-      if (shells.of_triangle[twin / 3] == no_index) {
-        shells.of_triangle[twin / 3] = label;
-        shells.reversed[twin / 3] = clash;
+      const bool clash = runs_upward(mesh, reversed, side) == runs_upward(mesh, reversed, twin);
+      if (!is_reached[twin / 3]) {
+        is_reached[twin / 3] = true;
+        reversed[twin / 3] = clash;
         pending.push_back(twin / 3);
       } else if (clash) {
         patch.open = true;
       }
     }
   }
-  return patch;
 }
 
-/// Leaves each triangle's patch in `shells.of_triangle`, wound like most of its area.
-std::vector<Patch> find_patches(const TriangleMesh& mesh, const EdgeRings& rings, Shells& shells) {
+/// Leaves each triangle's patch in `shells.of_triangle`.
+std::vector<Patch> label_patches(const TriangleMesh& mesh, const EdgeRings& rings, Shells& shells) {
+  ConcurrentSets sets(mesh.triangle_count());
+  parallel_for(rings.side_count(), [&](Index side) {
+    if (rings.twin(side) > side) {
+      sets.merge(side / 3, rings.twin(side) / 3);
+    }
+  });
   std::vector<Patch> patches;
-  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
-    if (shells.of_triangle[triangle] == no_index) {
-      patches.push_back(grow_patch(mesh, rings, triangle, count_of(patches), shells));
+  for (const Index seed :
+       indices_where(mesh.triangle_count(), [&](Index i) { return sets.find(i) == i; })) {
+    shells.of_triangle[seed] = count_of(patches);
+    patches.push_back({seed});
+  }
+  parallel_for(mesh.triangle_count(), [&](Index triangle) {
+    if (const Index seed = sets.find(triangle); seed != triangle) {
+      shells.of_triangle[triangle] = shells.of_triangle[seed];
+    }
+  });
+  return patches;
+}
+
+/// Labels the patches, and winds each like most of its area.
+std::vector<Patch> find_patches(const TriangleMesh& mesh, const EdgeRings& rings, Shells& shells) {
+  std::vector<Patch> patches = label_patches(mesh, rings, shells);
+  Flags is_open(patches.size());
+  Flags clashes(patches.size());
+  parallel_for(rings.side_count(), [&](Index side) {
+    if (rings.is_open(side)) {
+      set_shared(is_open[shells.of_triangle[side / 3]]);
+    } else if (const Index twin = rings.twin(side);
+               twin > side && side_ends(mesh.triangles, side) == side_ends(mesh.triangles, twin)) {
+      set_shared(clashes[shells.of_triangle[side / 3]]);
+    }
+  });
+  Flags is_reached(mesh.triangles.size());
+  for (std::size_t i = 0; i < patches.size(); ++i) {
+    patches[i].open = is_open[i];
+    patches[i].consistent = !clashes[i];
+    if (clashes[i]) {
+      wind_patch(mesh, rings, patches[i], is_reached, shells.reversed);
     }
   }
   parallel_for(mesh.triangle_count(), [&](Index triangle) {
@@ -78,10 +111,10 @@ std::vector<Patch> find_patches(const TriangleMesh& mesh, const EdgeRings& rings
 DisjointSets unite_at_ribs(const TriangleMesh& mesh, const EdgeRings& rings, const Shells& shells,
                            std::vector<Patch>& patches) {
   DisjointSets sets(count_of(patches));
-  for (Index side = 0; side < rings.side_count(); ++side) {
-    if (!rings.stands_for_edge(side) || rings.is_open(side) || rings.twin(side) != no_index) {
-      continue;
-    }
+  const auto stands_for_rib = [&](Index side) {
+    return rings.stands_for_edge(side) && !rings.is_open(side) && rings.twin(side) == no_index;
+  };
+  for (const Index side : indices_where(rings.side_count(), stands_for_rib)) {
     std::map<Index, int> balance;  // Zero for a patch that passes through the edge.
     rings.around(side, [&](Index each) {
       balance[shells.of_triangle[each / 3]] += runs_upward(mesh, shells.reversed, each) ? 1 : -1;
@@ -101,21 +134,27 @@ DisjointSets unite_at_ribs(const TriangleMesh& mesh, const EdgeRings& rings, con
   return sets;
 }
 
-void measure_shells(const TriangleMesh& mesh, Shells& shells) {
-  // Each shell's tetrahedra share an apex on it, so that no digits are lost far from the origin.
-  std::vector<Vec3> apex(shells.list.size());
-  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
-    const Index index = shells.of_triangle[triangle];
-    Shell& shell = shells.list[index];
+/// Each shell's tetrahedra share an `apex` on it, so that no digits are lost far from the origin.
+void measure_shells(const TriangleMesh& mesh, const std::vector<Vec3>& apex, Shells& shells) {
+  /// Consecutive triangles of one shell.
+  struct Run {
+    Index shell = 0;
+    double area = 0;
+    double volume = 0;
+  };
+  const auto add_triangle = [&](Index triangle, std::vector<Run>& runs) {
+    const Index shell = shells.of_triangle[triangle];
+    Run& run =
+        !runs.empty() && runs.back().shell == shell ? runs.back() : runs.emplace_back(Run{shell});
     const auto corners = mesh.corners(triangle);
-    if (shell.area == 0) {
-      apex[index] = corners[0];
-    }
     const Vec3 area = area_vector(corners);
-    shell.area += norm(area);
-    if (shell.closed) {
-      shell.volume += dot(corners[0] - apex[index], area) / (shells.reversed[triangle] ? -3 : 3);
-    }
+    run.area += norm(area);
+    run.volume += dot(corners[0] - apex[shell], area) / (shells.reversed[triangle] ? -3 : 3);
+  };
+  for (const Run& run : collect<Run>(mesh.triangle_count(), add_triangle)) {
+    Shell& shell = shells.list[run.shell];
+    shell.area += run.area;
+    shell.volume += shell.closed ? run.volume : 0;
   }
 }
 
@@ -138,19 +177,21 @@ Flags inside_out(const TriangleMesh& mesh, const Shells& shells,
 }  // namespace
 
 Shells oriented_shells(const TriangleMesh& clean) {
-  Shells shells{{}, std::vector(clean.triangles.size(), no_index), Flags(clean.triangles.size())};
+  Shells shells{{}, std::vector<Index>(clean.triangles.size()), Flags(clean.triangles.size())};
   const EdgeRings rings(clean);
   std::vector<Patch> patches = find_patches(clean, rings, shells);
   DisjointSets sets = unite_at_ribs(clean, rings, shells, patches);
 
   std::vector<Index> shell_of(patches.size());
   std::vector<bool> consistent;
+  std::vector<Vec3> apex;
   for (Index patch = 0; patch < count_of(patches); ++patch) {
     const Index lowest = sets.find(patch);
     shell_of[patch] = lowest == patch ? count_of(shells.list) : shell_of[lowest];
     if (lowest == patch) {
       shells.list.push_back({true});
       consistent.push_back(true);
+      apex.push_back(clean.corners(patches[patch].seed)[0]);
     }
     Shell& shell = shells.list[shell_of[patch]];
     shell.closed = shell.closed && !patches[patch].open && !patches[patch].ends_at_rib;
@@ -159,10 +200,10 @@ Shells oriented_shells(const TriangleMesh& clean) {
       consistent[shell_of[patch]] = false;
     }
   }
-  for (Index& label : shells.of_triangle) {
-    label = shell_of[label];
-  }
-  measure_shells(clean, shells);
+  parallel_for(clean.triangle_count(), [&](Index triangle) {
+    shells.of_triangle[triangle] = shell_of[shells.of_triangle[triangle]];
+  });
+  measure_shells(clean, apex, shells);
 
   const Flags reverse = inside_out(clean, shells, consistent);
   for (std::size_t shell = 0; shell < reverse.size(); ++shell) {

@@ -5,25 +5,26 @@
 
 #include "kernels/parallel.hpp"
 #include "mesh/buckets.hpp"
+#include "mesh/flags.hpp"
 
 namespace surfheat {
 
-std::vector<bool> used_vertices(const TriangleMesh& mesh) {
-  std::vector<bool> used(mesh.points.size());
-  for (const Triangle& triangle : mesh.triangles) {
-    for (const Index vertex : triangle) {
-      used[vertex] = true;
+Flags used_vertices(const TriangleMesh& mesh) {
+  Flags used(mesh.points.size());
+  parallel_for(mesh.triangle_count(), [&](Index triangle) {
+    for (const Index vertex : mesh.triangles[triangle]) {
+      set_shared(used[vertex]);
     }
-  }
+  });
   return used;
 }
 
 Flags find_repeats(Index vertex_count, const std::vector<Triangle>& triangles) {
-  Buckets<Index> by_lowest_vertex(vertex_count, [&](const auto& put) {
-    for (Index triangle = 0; triangle < count_of(triangles); ++triangle) {
-      put(std::ranges::min(triangles[triangle]), triangle);
-    }
-  });
+  Buckets<Index> by_lowest_vertex(vertex_count, count_of(triangles),
+                                  [&](Index triangle, const auto& put) {
+                                    const auto [a, b, c] = triangles[triangle];
+                                    put(std::min({a, b, c}), triangle);
+                                  });
   const auto upper_vertices = [&](Index triangle) {
     const auto [a, b, c] = triangles[triangle];
     return std::pair(std::clamp(c, std::min(a, b), std::max(a, b)), std::max({a, b, c}));

@@ -10,17 +10,6 @@ namespace surfheat {
 /// A yes or no for each item. Unlike a vector<bool>, threads can fill it.
 using Flags = std::valarray<bool>;
 
-template <class Item>
-void erase_flagged(std::vector<Item>& items, const Flags& flags) {
-  std::size_t kept = 0;
-  for (std::size_t i = 0; i < items.size(); ++i) {
-    if (!flags[i]) {
-      items[kept++] = items[i];
-    }
-  }
-  items.resize(kept);
-}
-
 /// Length k faces corner k.
 inline std::array<double, 3> side_lengths(const std::array<Vec3, 3>& corners) {
   const auto& [a, b, c] = corners;
@@ -31,7 +20,7 @@ inline bool repeats_a_vertex(const Triangle& triangle) {
   return triangle[0] == triangle[1] || triangle[1] == triangle[2] || triangle[2] == triangle[0];
 }
 
-std::vector<bool> used_vertices(const TriangleMesh& mesh);
+Flags used_vertices(const TriangleMesh& mesh);
 
 /// Flags each triangle that has the vertices of an earlier one, in any order.
 Flags find_repeats(Index vertex_count, const std::vector<Triangle>& triangles);

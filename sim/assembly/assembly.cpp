@@ -7,37 +7,31 @@
 #include "sim/assembly/conditions.hpp"
 #include "sim/assembly/conduction.hpp"
 #include "sim/assembly/initial.hpp"
+#include "sim/extremes.hpp"
 #include "sim/ranges.hpp"
 #include "sim/spectrum.hpp"
 
 namespace surfheat {
 namespace {
 
-void lump(const IntrinsicTriangulation& cells, const Domain& domain, Assembly& assembly) {
-  std::vector<double> thirds(cells.triangles.size());
-  parallel_for(thirds.size(),
-               [&](std::size_t i) { thirds[i] = intrinsic_area(cells.triangles[i]) / 3; });
+void lump(const Cells& cells, const Domain& domain, Assembly& assembly) {
   const double metres = domain.metres();
-  assembly.area.assign(domain.mesh().points.size(), 0);
-  assembly.capacity.assign(assembly.area.size(), 0);
-  for (std::size_t i = 0; i < thirds.size(); ++i) {
-    const double capacity =
-        thirds[i] * metres * metres * assembly.materials.capacity(cells.source_triangle[i]);
-    for (const Index vertex : cells.triangles[i].vertices) {
-      assembly.area[vertex] += thirds[i];
-      assembly.capacity[vertex] += capacity;
-    }
-  }
+  const auto capacity = [&](Index triangle) { return assembly.materials.capacity(triangle); };
+  assembly.area.resize(domain.mesh().points.size());
+  assembly.capacity.resize(assembly.area.size());
+  parallel_for(count_of(assembly.area), [&](Index unknown) {
+    assembly.area[unknown] = cells.lumped(unknown, [](Index /*triangle*/) { return 1.0; });
+    assembly.capacity[unknown] = metres * metres * cells.lumped(unknown, capacity);
+  });
 }
 
 /// Where the rules may keep an edge from being flipped.
-std::vector<bool> held_vertices(const TriangleMesh& mesh, const FlipBorders& borders,
-                                const FlipRules& rules) {
-  std::vector<bool> is_held = rules.lengths.empty() ? borders.vertices_on(mesh)
-                                                    : std::vector<bool>(mesh.points.size(), true);
-  for (std::size_t vertex = 0; vertex < rules.uninsulated.size(); ++vertex) {
+Flags held_vertices(const TriangleMesh& mesh, const FlipBorders& borders, const FlipRules& rules) {
+  Flags is_held =
+      rules.lengths.empty() ? borders.vertices_on(mesh) : Flags(true, mesh.points.size());
+  parallel_for(rules.uninsulated.size(), [&](std::size_t vertex) {
     is_held[vertex] = is_held[vertex] || rules.uninsulated[vertex];
-  }
+  });
   return is_held;
 }
 
@@ -49,12 +43,15 @@ void mark_rows(const PackedPhysics& physics, PackedOperator& packed, Assembly& a
   assembly.is_fixed.resize(assembly.area.size());
   assembly.has_feedback.resize(assembly.area.size());
   for (const PackedCondition& condition : physics.conditions) {
+    if (condition.law != Law::fixed && !condition.value.uses_temperature) {
+      continue;
+    }
     for (const Index row : condition.rows) {
       const Index vertex = assembly.order.vertex_of_row[row];
       if (condition.law == Law::fixed) {
         packed.fixed_rows.push_back(row);
         assembly.is_fixed[vertex] = true;
-      } else if (condition.value.uses_temperature) {
+      } else {
         assembly.has_feedback[vertex] = true;
       }
     }
@@ -96,7 +93,8 @@ EquationFacts describe(const Problem& problem, const PackedPhysics& physics,
   const std::vector<double>& capacity = assembly.capacity;
   EquationFacts facts{
       .rows = count_of(capacity),
-      .least_capacity = std::ranges::min(capacity),
+      .least_capacity =
+          extremes_over(capacity.size(), [&](std::size_t i) { return capacity[i]; }).lowest,
       .total_capacity = parallel_sum(capacity.size(), [&](std::size_t i) { return capacity[i]; }),
       .is_linear = std::ranges::none_of(physics.conditions, has_feedback),
       .is_plain_diffusion = physics.conditions.empty() && physics.conductivities.empty(),
@@ -137,38 +135,48 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
 
   const std::vector<std::array<double, 3>> lengths = isotropic_lengths(mesh, materials);
   FlipBorders borders(domain, problem.material, materials);
-  FlipRules rules{.lengths = lengths, .is_border = std::cref(borders)};
+  FlipRules rules{.lengths = lengths};
+  if (!borders.empty()) {
+    rules.is_border = std::cref(borders);
+  }
   conditions.protect_edges(rules);
-  IntrinsicTriangulation cells = intrinsic_delaunay(mesh, rules);
-  const Buckets<Neighbour> conductances = assemble_conductances(
-      cells, materials, held_vertices(mesh, borders, rules), conditions.fixed_by(), notices);
+  auto cells = std::make_shared<const Cells>(mesh, rules);
+  Buckets<Neighbour> conductances = assemble_conductances(
+      *cells, materials, held_vertices(mesh, borders, rules), conditions.fixed_by(), notices);
+  // Large lists go as soon as they can, since this is when a run holds the most memory.
+  auto varying_cells = materials.varying.empty() ? nullptr : cells;
   // Conduction may flip across the outline of a load, and so keeps its weights positive there.
   // Capacities and loads may not, so where there is such an outline they get cells of their own.
-  std::optional<IntrinsicTriangulation> load_cells;
   if (conditions.outline_loads(borders)) {
-    load_cells = intrinsic_delaunay(mesh, rules);
+    rules.is_border = std::cref(borders);
+    cells.reset();
+    cells = std::make_shared<const Cells>(mesh, rules);
   }
-  lump(load_cells ? *load_cells : cells, domain, assembly);
+  lump(*cells, domain, assembly);
 
   clock.enter("pack");
   assembly.order = group_by_valence(octree_order(mesh), conductances);
-  PackedOperator packed = pack(conductances, assembly.capacity, assembly.area, assembly.order);
   Schedule schedule(problem.time.frame_times.back());
-  PackedPhysics physics{
-      .kelvin_offset =
-          problem.temperature_unit == TemperatureUnit::celsius ? ranges::celsius_zero : 0,
-      .conditions =
-          conditions.pack(load_cells ? *load_cells : cells, materials, assembly.order, schedule)};
-  pack_varying_conductivities(domain, cells, materials, packed, assembly.order, schedule, physics);
-  cells = {};
-  load_cells.reset();
+  PackedPhysics physics{.kelvin_offset = problem.temperature_unit == TemperatureUnit::celsius
+                                             ? ranges::celsius_zero
+                                             : 0,
+                        .conditions = conditions.pack(*cells, materials, assembly.order, schedule)};
+  cells.reset();
+  PackedOperator packed = pack(conductances, assembly.capacity, assembly.area, assembly.order);
+  const double conduction_bound = fastest_rate_bound(conductances, assembly.capacity);
+  conductances = {};
+  if (varying_cells) {
+    pack_varying_conductivities(domain, *varying_cells, materials, packed, assembly.order, schedule,
+                                physics);
+    varying_cells.reset();
+  }
   mark_rows(physics, packed, assembly);
 
   const std::vector<double> temperatures = initial_temperatures(domain, problem, physics, schedule);
   physics.scale = choose_scale(temperatures, assembly.capacity, physics, schedule);
   EquationFacts facts = describe(problem, physics, assembly, settings.precision);
   facts.is_on_gpu = device.kind() == "cuda";
-  facts.conduction_bound = fastest_rate_bound(conductances, assembly.capacity);
+  facts.conduction_bound = conduction_bound;
   assembly.equation = std::make_unique<HeatEquation>(
       device.load(packed, settings.precision, settings.kernel), physics, schedule, facts);
   start_field(temperatures, assembly);

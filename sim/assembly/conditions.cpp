@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "mesh/flags.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/model/setting_error.hpp"
 #include "sim/ranges.hpp"
@@ -65,9 +65,8 @@ PlacedConditions::PlacedConditions(const Domain& domain, const Problem& problem)
                         "none. Widen it, or refine the mesh with geometry.max_edge",
                         condition.region));
       }
-      for (const Index vertex : region.vertices) {
-        fixed_by_[vertex] = index;
-      }
+      parallel_for(region.vertices.size(),
+                   [&](std::size_t i) { fixed_by_[region.vertices[i]] = index; });
     } else if (region.triangles.empty()) {
       if (region.edges.empty() || condition.type == ConditionType::rate) {
         domain.refuse_without_triangles(condition.region, key + ".region");
@@ -84,8 +83,9 @@ void PlacedConditions::protect_edges(FlipRules& rules) const {
     return;
   }
   rules.fixed.resize(fixed_by_.size());
-  for (std::size_t vertex = 0; vertex < fixed_by_.size(); ++vertex) {
-    rules.fixed[vertex] = fixed_by_[vertex] != no_index;
+  for (const Index vertex :
+       indices_where(count_of(fixed_by_), [&](Index i) { return fixed_by_[i] != no_index; })) {
+    rules.fixed[vertex] = true;
   }
   rules.uninsulated = rules.fixed;
   for (const Region* region : regions_) {
@@ -108,27 +108,21 @@ bool PlacedConditions::outline_loads(FlipBorders& borders) const {
   return has_outline;
 }
 
-std::vector<double> PlacedConditions::load_weights(std::size_t index,
-                                                   const IntrinsicTriangulation& cells,
-                                                   const TriangleMaterials& materials) const {
+RawVector<double> PlacedConditions::load_weights(std::size_t index, const Cells& cells,
+                                                 const TriangleMaterials& materials) const {
   const Condition& condition = problem_.conditions[index];
   const Region& region = *regions_[index];
   const bool is_rate = condition.type == ConditionType::rate;
   const double metres = domain_.metres();
-  std::vector<double> weights(fixed_by_.size());
 
-  std::vector<bool> is_loaded(domain_.mesh().triangles.size());
-  for (const Index triangle : region.triangles) {
-    is_loaded[triangle] = true;
-  }
-  for (std::size_t i = 0; i < cells.triangles.size(); ++i) {
-    if (const Index source = cells.source_triangle[i]; is_loaded[source]) {
-      const double third = intrinsic_area(cells.triangles[i]) / 3 * metres * metres;
-      for (const Index vertex : cells.triangles[i].vertices) {
-        weights[vertex] += third * (is_rate ? materials.capacity(source) : condition.sides);
-      }
-    }
-  }
+  const Flags is_loaded = flags_at(domain_.mesh().triangles.size(), region.triangles);
+  const auto density = [&](Index triangle) {
+    const double each = is_rate ? materials.capacity(triangle) : condition.sides;
+    return is_loaded[triangle] ? each : 0;
+  };
+  RawVector<double> weights = tabulate(count_of(fixed_by_), [&](Index vertex) {
+    return region.triangles.empty() ? 0 : metres * metres * cells.lumped(vertex, density);
+  });
   if (!is_rate) {
     for (const auto& [ends, triangle] : region.edges) {
       const double length = norm(domain_.mesh().points[ends[0]] - domain_.mesh().points[ends[1]]);
@@ -140,7 +134,7 @@ std::vector<double> PlacedConditions::load_weights(std::size_t index,
   return weights;
 }
 
-std::vector<PackedCondition> PlacedConditions::pack(const IntrinsicTriangulation& cells,
+std::vector<PackedCondition> PlacedConditions::pack(const Cells& cells,
                                                     const TriangleMaterials& materials,
                                                     const RowOrder& order,
                                                     Schedule& schedule) const {
@@ -149,21 +143,26 @@ std::vector<PackedCondition> PlacedConditions::pack(const IntrinsicTriangulation
     const Index index = count_of(all);
     PackedCondition& packed = all.emplace_back(PackedCondition{law_of(condition.type)});
     const bool is_fixed = packed.law == Law::fixed;
-    const std::vector<double> weights =
-        is_fixed ? std::vector<double>() : load_weights(index, cells, materials);
+    const RawVector<double> weights =
+        is_fixed ? RawVector<double>() : load_weights(index, cells, materials);
+    const auto total = [&] {
+      return parallel_sum(weights.size(), [&](std::size_t i) { return weights[i]; });
+    };
     const double factor = condition.type == ConditionType::power
-                              ? 1 / std::reduce(weights.begin(), weights.end())
+                              ? 1 / total()
                               : (packed.law == Law::radiation ? stefan_boltzmann : 1);
-    std::vector<Index> vertices;
-    for (const Index vertex : order.vertex_of_row) {
-      if (is_fixed ? fixed_by_[vertex] == index : weights[vertex] > 0) {
-        vertices.push_back(vertex);
-        packed.rows.push_back(order.row_of_vertex[vertex]);
-        if (!is_fixed) {
-          packed.weights.push_back(factor * weights[vertex]);
-        }
+    packed.rows = indices_where(count_of(fixed_by_), [&](Index row) {
+      const Index vertex = order.vertex_of_row[row];
+      return is_fixed ? fixed_by_[vertex] == index : weights[vertex] > 0;
+    });
+    RawVector<Index> vertices(packed.rows.size());
+    packed.weights.resize(is_fixed ? 0 : vertices.size());
+    parallel_for(vertices.size(), [&](std::size_t i) {
+      vertices[i] = order.vertex_of_row[packed.rows[i]];
+      if (!is_fixed) {
+        packed.weights[i] = factor * weights[vertices[i]];
       }
-    }
+    });
 
     const auto sampler = ValueSampler::at_vertices(domain_, vertices, regions_[index]->triangles);
     packed.value =

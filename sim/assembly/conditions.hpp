@@ -4,7 +4,7 @@
 
 #include "kernels/physics/packed_physics.hpp"
 #include "mesh/packing.hpp"
-#include "mesh/repair/intrinsic_delaunay.hpp"
+#include "sim/assembly/cells.hpp"
 #include "sim/assembly/flip_borders.hpp"
 #include "sim/schedule.hpp"
 
@@ -29,14 +29,13 @@ class PlacedConditions {
 
   /// `cells` is a triangulation that flips across no such outline, and that gave the capacities: so
   /// an even load warms every vertex alike, and has exactly its region's area.
-  std::vector<PackedCondition> pack(const IntrinsicTriangulation& cells,
-                                    const TriangleMaterials& materials, const RowOrder& order,
-                                    Schedule& schedule) const;
+  std::vector<PackedCondition> pack(const Cells& cells, const TriangleMaterials& materials,
+                                    const RowOrder& order, Schedule& schedule) const;
 
  private:
   /// At each unknown, the area in m^2 that a load acts on, or for a rate the capacity.
-  std::vector<double> load_weights(std::size_t index, const IntrinsicTriangulation& cells,
-                                   const TriangleMaterials& materials) const;
+  RawVector<double> load_weights(std::size_t index, const Cells& cells,
+                                 const TriangleMaterials& materials) const;
 
   const Domain& domain_;
   const Problem& problem_;

@@ -13,19 +13,30 @@ namespace surfheat {
 namespace {
 
 /// Returns how many edges stay negative enough to matter.
-Index settle_signs(Buckets<Neighbour>& conductances, const std::vector<bool>& is_held,
+Index settle_signs(Buckets<Neighbour>& conductances, const Flags& is_held,
                    const std::vector<Index>& fixed_by) {
-  std::vector<double> sums(fixed_by.size());
-  parallel_for(count_of(sums), [&](Index vertex) {
-    for (const Neighbour& neighbour : conductances[vertex]) {
-      sums[vertex] += std::abs(neighbour.weight);
+  const auto has_negative = [&](Index vertex) {
+    return std::ranges::any_of(conductances[vertex],
+                               [](const Neighbour& each) { return each.weight < 0; });
+  };
+  const std::vector<Index> rows = indices_where(conductances.key_count(), has_negative);
+  // Both ends of a negative edge are among the rows, and no other sum is read.
+  RawVector<double> sums(fixed_by.size());
+  parallel_for(rows.size(), [&](std::size_t i) {
+    sums[rows[i]] = 0;
+    for (const Neighbour& neighbour : conductances[rows[i]]) {
+      sums[rows[i]] += std::abs(neighbour.weight);
     }
   });
-  return parallel_sum(count_of(sums), [&](Index vertex) {
+  return parallel_sum(rows.size(), [&](std::size_t i) {
+    const Index vertex = rows[i];
     Index negative = 0;
     for (auto& [other, weight] : conductances[vertex]) {
+      if (!(weight < 0)) {
+        continue;
+      }
       const bool is_rounding = -weight <= 1e-9 * std::min(sums[vertex], sums[other]);
-      if (weight < 0 && (is_rounding || !is_held[vertex] || !is_held[other])) {
+      if (is_rounding || !is_held[vertex] || !is_held[other]) {
         weight = 0;
       }
       const bool is_free = fixed_by[vertex] == no_index || fixed_by[other] == no_index;
@@ -59,7 +70,7 @@ Index entry_of(const PackedOperator& packed, const RowOrder& order, Index from, 
 /// Calls `put(term)` for both entries of each edge of each cell, with its source triangle as the
 /// site and the wall's thickness in the weight.
 template <class Put>
-void for_each_term(const IntrinsicTriangulation& cells, const TriangleMaterials& materials,
+void for_each_term(const Cells& cells, const TriangleMaterials& materials,
                    const PackedOperator& packed, const RowOrder& order, const Put& put) {
   for (std::size_t cell = 0; cell < cells.triangles.size(); ++cell) {
     const Index source = cells.source_triangle[cell];
@@ -98,17 +109,17 @@ void pack_terms(std::vector<Term> terms, bool merge, PackedConductivity& packed)
 
 }  // namespace
 
-Buckets<Neighbour> assemble_conductances(const IntrinsicTriangulation& cells,
-                                         const TriangleMaterials& materials,
-                                         const std::vector<bool>& is_held,
-                                         const std::vector<Index>& fixed_by, Notices& notices) {
-  std::vector<double> sheet_conductance(cells.triangles.size());
-  parallel_for(sheet_conductance.size(), [&](std::size_t cell) {
-    const Index source = cells.source_triangle[cell];
-    sheet_conductance[cell] = materials.conductivity[source] * materials.thickness[source];
-  });
+Buckets<Neighbour> assemble_conductances(const Cells& cells, const TriangleMaterials& materials,
+                                         const Flags& is_held, const std::vector<Index>& fixed_by,
+                                         Notices& notices) {
+  const bool is_uniform = materials.conductivity.is_uniform() && materials.thickness.is_uniform();
+  const auto sheet_conductance =
+      tabulate(is_uniform ? 1 : count_of(cells.triangles), [&](Index cell) {
+        const Index source = cells.source_triangle[cell];
+        return materials.conductivity[source] * materials.thickness[source];
+      });
   Buckets<Neighbour> conductances =
-      cotangent_operator(count_of(fixed_by), cells.triangles, sheet_conductance).neighbours;
+      cotangent_weights(cells.triangles, cells.stars, sheet_conductance);
   if (const Index negative = settle_signs(conductances, is_held, fixed_by); negative > 0) {
     notices.warn(fmt::format(
         "a negative conductance remains on {} of {} edges, at obtuse triangles on a border between "
@@ -120,13 +131,10 @@ Buckets<Neighbour> assemble_conductances(const IntrinsicTriangulation& cells,
   return conductances;
 }
 
-void pack_varying_conductivities(const Domain& domain, const IntrinsicTriangulation& cells,
+void pack_varying_conductivities(const Domain& domain, const Cells& cells,
                                  const TriangleMaterials& materials, const PackedOperator& packed,
                                  const RowOrder& order, Schedule& schedule,
                                  PackedPhysics& physics) {
-  if (materials.varying.empty()) {
-    return;
-  }
   std::vector<Index> law_of(domain.mesh().triangles.size(), no_index);
   std::vector<Index> site_of(law_of.size());
   for (Index law = 0; law < count_of(materials.varying); ++law) {

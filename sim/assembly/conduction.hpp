@@ -2,7 +2,8 @@
 
 #include "kernels/physics/packed_physics.hpp"
 #include "mesh/packing.hpp"
-#include "mesh/repair/intrinsic_delaunay.hpp"
+#include "mesh/repair/triangles.hpp"
+#include "sim/assembly/cells.hpp"
 #include "sim/assembly/materials.hpp"
 #include "sim/schedule.hpp"
 
@@ -12,13 +13,12 @@ namespace surfheat {
 /// Only an edge between two `is_held` vertices may be one that no flip could mend; at any other,
 /// what is below zero is rounding, or a gentle change of material, and becomes zero. Warns if any
 /// stays negative, but for those between two fixed vertices, which carry nothing.
-Buckets<Neighbour> assemble_conductances(const IntrinsicTriangulation& cells,
-                                         const TriangleMaterials& materials,
-                                         const std::vector<bool>& is_held,
-                                         const std::vector<Index>& fixed_by, Notices& notices);
+Buckets<Neighbour> assemble_conductances(const Cells& cells, const TriangleMaterials& materials,
+                                         const Flags& is_held, const std::vector<Index>& fixed_by,
+                                         Notices& notices);
 
 /// Adds to `physics` what the kernels need to keep the varying conductances of `packed` up to date.
-void pack_varying_conductivities(const Domain& domain, const IntrinsicTriangulation& cells,
+void pack_varying_conductivities(const Domain& domain, const Cells& cells,
                                  const TriangleMaterials& materials, const PackedOperator& packed,
                                  const RowOrder& order, Schedule& schedule, PackedPhysics& physics);
 

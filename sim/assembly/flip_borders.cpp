@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <set>
 
+#include "mesh/flags.hpp"
+#include "mesh/shared_minimum.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/ranges.hpp"
 
@@ -26,10 +28,7 @@ FlipBorders::FlipBorders(const Domain& domain, const Material& material,
 }
 
 void FlipBorders::add_outline(const std::vector<Index>& triangles) {
-  std::vector<bool>& is_inside = outlines_.emplace_back(triangle_count_);
-  for (const Index triangle : triangles) {
-    is_inside[triangle] = true;
-  }
+  outlines_.push_back(flags_at(triangle_count_, triangles));
 }
 
 // A few distinct values are materials. Many are a field, and barring every flip in it would leave
@@ -38,7 +37,9 @@ void FlipBorders::add_property(std::vector<double> values) {
   constexpr std::size_t most_materials = 16;
   std::set<double> distinct;
   for (std::size_t i = 0; i < values.size() && distinct.size() <= most_materials; ++i) {
-    distinct.insert(values[i]);
+    if (i == 0 || values[i] != values[i - 1]) {
+      distinct.insert(values[i]);
+    }
   }
   properties_.push_back({std::move(values), distinct.size() <= most_materials ? 1 + 1e-12 : 1.5});
 }
@@ -54,9 +55,9 @@ void FlipBorders::add_formula(const Domain& domain, const VaryingConductivity& l
         ValueSampler::at_triangles(domain, law.triangles)
             .from_expression(std::get<Expression>(law.value.source), 0, temperature);
     std::vector<double> values(triangle_count_, 1);
-    for (std::size_t i = 0; i < found.size(); ++i) {
+    parallel_for(found.size(), [&](std::size_t i) {
       values[law.triangles[i]] = ranges::positive.holds(found[i]) ? found[i] : 1;
-    }
+    });
     add_property(std::move(values));
   }
 }
@@ -66,24 +67,28 @@ bool FlipBorders::operator()(Index a, Index b) const {
     const auto [lower, higher] = std::minmax(property.values[a], property.values[b]);
     return higher > property.smooth_ratio * lower;
   };
-  const auto parts = [&](const std::vector<bool>& is_inside) {
-    return is_inside[a] != is_inside[b];
-  };
+  const auto parts = [&](const Flags& is_inside) { return is_inside[a] != is_inside[b]; };
   return std::ranges::any_of(properties_, jumps) || std::ranges::any_of(outlines_, parts);
 }
 
-std::vector<bool> FlipBorders::vertices_on(const TriangleMesh& mesh) const {
-  std::vector<bool> is_on(mesh.points.size());
-  if (properties_.empty() && outlines_.empty()) {
+Flags FlipBorders::vertices_on(const TriangleMesh& mesh) const {
+  Flags is_on(mesh.points.size());
+  if (empty()) {
     return is_on;
   }
-  std::vector<Index> first(mesh.points.size(), no_index);
-  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
+  RawVector<Index> first = filled(mesh.points.size(), mesh.triangle_count());
+  parallel_for(mesh.triangle_count(), [&](Index triangle) {
     for (const Index vertex : mesh.triangles[triangle]) {
-      first[vertex] = first[vertex] == no_index ? triangle : first[vertex];
-      is_on[vertex] = is_on[vertex] || (*this)(first[vertex], triangle);
+      lower_shared(first[vertex], triangle);
     }
-  }
+  });
+  parallel_for(mesh.triangle_count(), [&](Index triangle) {
+    for (const Index vertex : mesh.triangles[triangle]) {
+      if ((*this)(first[vertex], triangle)) {
+        set_shared(is_on[vertex]);
+      }
+    }
+  });
   return is_on;
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "mesh/repair/triangles.hpp"
 #include "sim/assembly/materials.hpp"
 
 namespace surfheat {
@@ -13,11 +14,13 @@ class FlipBorders {
 
   void add_outline(const std::vector<Index>& triangles);
 
+  bool empty() const { return properties_.empty() && outlines_.empty(); }
+
   /// Whether the edge between two neighbouring triangles is one.
   bool operator()(Index a, Index b) const;
 
   /// For each vertex, whether a border passes through it.
-  std::vector<bool> vertices_on(const TriangleMesh& mesh) const;
+  Flags vertices_on(const TriangleMesh& mesh) const;
 
  private:
   /// A positive number for each triangle, and the ratio between neighbours that is no jump yet.
@@ -31,7 +34,7 @@ class FlipBorders {
 
   std::size_t triangle_count_;
   std::vector<Property> properties_;
-  std::vector<std::vector<bool>> outlines_;
+  std::vector<Flags> outlines_;
 };
 
 }  // namespace surfheat

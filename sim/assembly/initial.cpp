@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "kernels/parallel.hpp"
+#include "mesh/flags.hpp"
 #include "sim/assembly/conditions.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/extremes.hpp"
@@ -43,7 +44,7 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
                                          const PackedPhysics& physics, Schedule schedule) {
   std::vector<double> temperatures(domain.mesh().points.size(), steady_guess(physics, schedule));
   // From the last, which wins, so that each value need make sense only where it is used.
-  std::vector<bool> is_set(temperatures.size());
+  Flags is_set(temperatures.size());
   for (std::size_t layer = problem.initial.size(); layer-- > 0;) {
     const auto& [temperature, name] = problem.initial[layer];
     const std::string key =
@@ -54,15 +55,10 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
                                           "mesh with geometry.max_edge",
                                           name));
     }
-    std::vector<Index> vertices;
-    std::ranges::copy_if(region.vertices, std::back_inserter(vertices),
-                         [&](Index vertex) { return !is_set[vertex]; });
+    const std::vector<Index> vertices = take_untaken(region.vertices, is_set);
     const std::vector<double> values = ValueSampler::at_vertices(domain, vertices, region.triangles)
                                            .evaluate(temperature, temperature_range(problem));
-    for (std::size_t i = 0; i < vertices.size(); ++i) {
-      temperatures[vertices[i]] = values[i];
-      is_set[vertices[i]] = true;
-    }
+    parallel_for(vertices.size(), [&](std::size_t i) { temperatures[vertices[i]] = values[i]; });
   }
   // Near absolute zero radiation has no slope for Newton's method to follow.
   if (problem.time.steady &&
@@ -78,7 +74,8 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
 StoredScale choose_scale(const std::vector<double>& temperatures,
                          const std::vector<double>& capacity, const PackedPhysics& physics,
                          Schedule schedule) {
-  const auto [lowest, highest] = std::ranges::minmax(temperatures);
+  const auto [lowest, highest] =
+      extremes_over(temperatures.size(), [&](std::size_t i) { return temperatures[i]; });
   const double heat =
       parallel_sum(capacity.size(), [&](std::size_t i) { return capacity[i] * temperatures[i]; });
   const double total = parallel_sum(capacity.size(), [&](std::size_t i) { return capacity[i]; });

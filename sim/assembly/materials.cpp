@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "kernels/parallel.hpp"
+#include "mesh/flags.hpp"
 #include "mesh/measures.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/model/setting_error.hpp"
@@ -58,20 +59,16 @@ class Assigner {
   /// no later one overrides. So a value need make sense only where it is used.
   template <class Property, class Visit>
   void for_each_layer(Property property, const Visit& visit) const {
-    std::vector<bool> is_taken;
+    Flags is_taken;
     for (std::size_t layer = material_.layers.size(); layer-- > 0;) {
       const auto& value = material_.layers[layer].*property;
-      if (value && layer == 0 && is_taken.empty()) {
+      if (value && layer == 0 && is_taken.size() == 0) {
         visit(*value, regions_[0]->triangles);
       } else if (value) {
-        is_taken.resize(triangle_count());
-        std::vector<Index> triangles;
-        for (const Index triangle : regions_[layer]->triangles) {
-          if (!is_taken[triangle]) {
-            is_taken[triangle] = true;
-            triangles.push_back(triangle);
-          }
+        if (is_taken.size() == 0) {
+          is_taken.resize(triangle_count());
         }
+        const std::vector<Index> triangles = take_untaken(regions_[layer]->triangles, is_taken);
         if (!triangles.empty()) {
           visit(*value, triangles);
         }

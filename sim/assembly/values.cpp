@@ -56,7 +56,8 @@ std::vector<double> ValueSampler::evaluate(const Value& value, const ValueRange&
   parallel_for(values.size(), [&](std::size_t i) { values[i] *= value.scale; });
 
   const auto is_bad = [&](double number) { return !range.holds(number); };
-  if (const auto bad = std::ranges::find_if(values, is_bad); bad != values.end()) {
+  if (parallel_any(values.size(), [&](std::size_t i) { return is_bad(values[i]); })) {
+    const auto bad = std::ranges::find_if(values, is_bad);
     throw SettingError(
         value.key,
         fmt::format("expected {} everywhere, but it is {} at {}; it fails at {} of {} {}",
@@ -194,7 +195,7 @@ std::vector<double> ValueSampler::from_cells(const DataArray& array, int compone
   };
   std::vector<double> result(places_.size());
   if (of_triangles_) {
-    std::ranges::transform(places_, result.begin(), value_of);
+    parallel_for(result.size(), [&](std::size_t i) { result[i] = value_of(places_[i]); });
     return result;
   }
 

@@ -36,10 +36,9 @@ Names groups_of(const Problem& problem, const std::string& name) {
 
 void add_open_sides(const TriangleMesh& mesh, std::vector<Side>& sides) {
   const EdgeRings rings(mesh);
-  for (Index side = 0; side < rings.side_count(); ++side) {
-    if (rings.is_open(side)) {
-      sides.push_back({undirected(side_ends(mesh.triangles, side)), side / 3});
-    }
+  for (const Index side :
+       indices_where(rings.side_count(), [&](Index i) { return rings.is_open(i); })) {
+    sides.push_back({undirected(side_ends(mesh.triangles, side)), side / 3});
   }
 }
 

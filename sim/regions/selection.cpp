@@ -1,19 +1,11 @@
 #include "sim/regions/selection.hpp"
 
-#include <numeric>
-
+#include "mesh/flags.hpp"
 #include "sim/regions/errors.hpp"
 #include "sim/regions/selector.hpp"
 
 namespace surfheat {
 namespace {
-
-Region whole(const TriangleMesh& mesh) {
-  Region all{std::vector<Index>(mesh.points.size()), std::vector<Index>(mesh.triangles.size())};
-  std::iota(all.vertices.begin(), all.vertices.end(), 0);
-  std::iota(all.triangles.begin(), all.triangles.end(), 0);
-  return all;
-}
 
 /// Every region that does more than define a removed one.
 region::Names names_wanted(const Problem& problem) {
@@ -35,7 +27,8 @@ region::Names names_wanted(const Problem& problem) {
 std::map<std::string, Region> select_regions(const Problem& problem, const Surface& surface,
                                              const CleanMesh& clean) {
   std::map<std::string, Region> regions;
-  regions[region::all] = whole(clean.mesh);
+  regions[region::all] = {all_indices(clean.mesh.vertex_count()),
+                          all_indices(clean.mesh.triangle_count())};
   const region::Names wanted = names_wanted(problem);
   if (wanted.empty()) {
     return regions;

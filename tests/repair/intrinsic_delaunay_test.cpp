@@ -186,7 +186,7 @@ TEST(Delaunay, RegionsKeepTheirBorders) {
   }
   const IntrinsicTriangulation flipped = intrinsic_delaunay(
       mesh, {.is_border = [&](Index a, Index b) { return region[a] != region[b]; }});
-  std::vector<IntrinsicTriangle> lower;
+  IntrinsicTriangles lower;
   for (std::size_t i = 0; i < flipped.triangles.size(); ++i) {
     if (region[flipped.source_triangle[i]] == 0) {
       lower.push_back(flipped.triangles[i]);
