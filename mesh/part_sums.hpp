@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "kernels/index.hpp"
@@ -13,9 +14,9 @@ namespace surfheat {
 template <class Sum, class PartOf, class Add>
 std::vector<Sum> sum_by_part(Index part_count, Index item_count, const PartOf& part_of,
                              const Add& add) {
-  std::vector<std::unordered_map<Index, Sum>> partials(chunk_count(item_count));
+  std::vector<std::vector<std::pair<Index, Sum>>> partials(chunk_count(item_count));
   parallel_chunks(item_count, default_chunk_size, [&](std::size_t begin, std::size_t end) {
-    auto& own = partials[begin / default_chunk_size];
+    std::unordered_map<Index, Sum> own;
     const auto stop = static_cast<Index>(end);
     for (auto item = static_cast<Index>(begin); item < stop;) {
       const Index part = part_of(item);
@@ -28,6 +29,7 @@ std::vector<Sum> sum_by_part(Index part_count, Index item_count, const PartOf& p
         add(item, sum);
       }
     }
+    partials[begin / default_chunk_size].assign(own.begin(), own.end());
   });
   std::vector<Sum> sums(part_count);
   for (const auto& partial : partials) {

@@ -1,8 +1,9 @@
 #include "mesh/mask/stiffness_relief.hpp"
 
 #include <algorithm>
+#include <map>
 
-#include "kernels/parallel_scan.hpp"
+#include "mesh/flags.hpp"
 #include "mesh/measures.hpp"
 
 namespace surfheat {
@@ -27,6 +28,26 @@ double lower_median(RawVector<float> values) {
   const auto middle = values.begin() + (count_of(values) - 1) / 2;
   std::ranges::nth_element(values, middle);
   return *middle;
+}
+
+/// The vertices in each of several cubes of voxels.
+using Blocks = std::vector<std::vector<Index>>;
+
+/// Eight sets of blocks, in each of which no two blocks touch. Relieving a vertex reaches three
+/// edges, and so at most three voxels, from it. Threads can therefore share out a set.
+std::array<Blocks, 8> distant_blocks(const Staircase& staircase,
+                                     const std::vector<Index>& vertices) {
+  constexpr int width = 32;  // In half voxels.
+  std::map<std::array<int, 3>, std::vector<Index>> by_block;
+  for (const Index vertex : vertices) {
+    const auto [x, y, z] = staircase.sites[vertex].halves;
+    by_block[{x / width, y / width, z / width}].push_back(vertex);
+  }
+  std::array<Blocks, 8> sets;
+  for (auto& [block, members] : by_block) {
+    sets[block[0] % 2 + 2 * (block[1] % 2) + 4 * (block[2] % 2)].push_back(std::move(members));
+  }
+  return sets;
 }
 
 /// Lowers the stiffness by trying small moves of one vertex at a time. Going back towards the
@@ -134,9 +155,10 @@ class Relief {
     place(vertex, best);
   }
 
-  /// One sweep, on one thread because each move depends on the last. Returns who is still stiff.
-  std::vector<Index> relieve(const std::vector<Index>& stiff) {
-    const auto is_relieved = [&](Index vertex) { return stiffness_at(vertex) < 1.05 * goal_; };
+  bool is_relieved(Index vertex) const { return stiffness_at(vertex) < 1.05 * goal_; }
+
+  /// Each move depends on the last. Returns whose stiffness may have changed.
+  std::vector<Index> relieve_in_turn(const std::vector<Index>& stiff) {
     std::vector<Index> touched;
     for (const Index vertex : stiff) {
       for (const Index other : neighbourhood(vertex)) {
@@ -147,10 +169,22 @@ class Relief {
         }
       }
     }
-    std::ranges::sort(touched);
-    touched.erase(std::unique(touched.begin(), touched.end()), touched.end());
-    std::erase_if(touched, is_relieved);
     return touched;
+  }
+
+  /// One sweep. Returns who is still stiff.
+  std::vector<Index> relieve(const std::vector<Index>& stiff) {
+    Flags touched(points_.size());
+    for (const Blocks& blocks : distant_blocks(staircase_, stiff)) {
+      const auto relieve_block = [&](std::size_t block) {
+        for (const Index vertex : relieve_in_turn(blocks[block])) {
+          touched[vertex] = true;
+        }
+      };
+      parallel_for(blocks.size(), relieve_block, 1);
+    }
+    return indices_where(count_of(points_),
+                         [&](Index vertex) { return touched[vertex] && !is_relieved(vertex); });
   }
 
   const Staircase& staircase_;

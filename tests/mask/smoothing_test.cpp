@@ -11,6 +11,7 @@
 #include "mesh/parts.hpp"
 #include "tests/mask/masks.hpp"
 #include "tests/mask/surface_checks.hpp"
+#include "tests/support/fields.hpp"
 
 namespace surfheat::test {
 namespace {
@@ -216,6 +217,19 @@ TEST(Smoothing, SheetsAVoxelApartDoNotCross) {
         noise_mask(grid, 0.4, 1), noise_mask(grid, 0.7, 2)}) {
     EXPECT_EQ(count_crossings(extract_surface(mask, {}).mesh), 0);
   }
+}
+
+TEST(Smoothing, RelievesStiffVerticesFarApartAlikeOnAnyNumberOfThreads) {
+  // Plates with stiff rims, in many of the blocks that threads share out.
+  const Mask plates = make_mask(plain_grid({70, 70, 39}, {10, 10, 1}), [](int i, int j, int k) {
+    return i % 36 < 34 && j % 36 < 34 && k % 35 < 4;
+  });
+  const auto points_on = [&](int threads) {
+    const ThreadCount scope(threads);
+    return extract_surface(plates, {}).mesh.points;
+  };
+  EXPECT_TRUE(points_on(7) == points_on(1));
+  EXPECT_TRUE(smoothing_keeps_the_object(plates));
 }
 
 TEST(Smoothing, GivesTheSameBitsOnAnyNumberOfThreads) {
