@@ -60,6 +60,9 @@ class Backend {
                           const Field& forcing, const Field& sum) = 0;
   /// Sums up to `max_terms` terms, from the left. `result` may be one of their fields.
   virtual void combine(std::initializer_list<Term> terms, Field& result) = 0;
+  /// The same, and in that pass sets `total` to `base` plus `result`.
+  virtual void combine_onto(const Field& base, std::initializer_list<Term> terms, Field& result,
+                            Field& total) = 0;
   virtual FieldStatistics statistics(const Field& field) = 0;
   /// The sum of x * y over the rows, in double.
   virtual double dot(const Field& x, const Field& y) = 0;

@@ -77,13 +77,14 @@ class BasicBackend final : public Backend {
   }
 
   void combine(std::initializer_list<Term> terms, Field& result) override {
-    assert(terms.size() <= max_terms);
-    functors::Combine<Real> functor{0, {}, {}, array(result).data()};
-    for (const Term& term : terms) {
-      functor.factors[functor.count] = static_cast<Real>(term.factor);
-      functor.fields[functor.count++] = array(term.field).data();
-    }
-    state_.executor.for_each(state_.rows, functor);
+    state_.executor.for_each(state_.rows, combination(terms, result));
+  }
+
+  void combine_onto(const Field& base, std::initializer_list<Term> terms, Field& result,
+                    Field& total) override {
+    state_.executor.for_each(
+        state_.rows, functors::CombineOnto<Real>{combination(terms, result), array(base).data(),
+                                                 array(total).data()});
   }
 
   FieldStatistics statistics(const Field& field) override {
@@ -107,6 +108,16 @@ class BasicBackend final : public Backend {
 
  private:
   static Array<Real>& array(const Field& field) { return State::array(field); }
+
+  static functors::Combine<Real> combination(std::initializer_list<Term> terms, Field& result) {
+    assert(terms.size() <= max_terms);
+    functors::Combine<Real> functor{0, {}, {}, array(result).data()};
+    for (const Term& term : terms) {
+      functor.factors[functor.count] = static_cast<Real>(term.factor);
+      functor.fields[functor.count++] = array(term.field).data();
+    }
+    return functor;
+  }
 
   State state_;
   RawVector<Real> host_copy_;

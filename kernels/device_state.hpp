@@ -43,6 +43,8 @@ Array stored_as(const std::vector<From, Allocator>& values) {
 ///   and `on_host(count, copy)`, which fills the vector `copy` only if the host cannot see it;
 /// - `Buffer<T>`: the same, for what no stage reads, and so need not be a texture;
 /// - `for_each(count, functor)`, and `reduce(count, functor)` in a fixed order;
+/// - `Reducer`: the same in two steps, `start(count, functor)` and `finish<Functor>()`, which
+/// waits;
 /// - `run_stage(matrix, stage, fields)`, the one kernel that is written for each processor;
 /// - `kernel_name()` and `wait()`.
 template <class Executor, class Real>

@@ -26,6 +26,18 @@ struct Combine {
 };
 
 template <class Real>
+struct CombineOnto {
+  Combine<Real> combine;
+  const Real* base;
+  Real* total;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
+    combine(row);
+    total[row] = base[row] + combine.result[row];
+  }
+};
+
+template <class Real>
 struct Dot {
   using Result = double;
 

@@ -44,6 +44,10 @@ EnergyFlow HeatEquation::linearise(double time, const Field& field, Field& rate)
   return flow_of(physics_->rate(schedule_.at(time), field, rate, true));
 }
 
+EnergyFlow HeatEquation::impose_and_rate(double time, Field& field, Field& rate, bool linearise) {
+  return flow_of(physics_->impose_and_rate(schedule_.at(time), field, rate, linearise));
+}
+
 EnergyFlow HeatEquation::flow_of(Exchange exchange) {
   lowest_ = std::min(lowest_, scale_.stored(exchange.lowest_ambient));
   highest_ = std::max(highest_, scale_.stored(exchange.highest_ambient));
@@ -81,11 +85,8 @@ std::vector<double> HeatEquation::power_now(const Field& field) {
 EnergyFlow HeatEquation::energy_of_linear_step(double from, double step, const Field& field,
                                                Field& mean_change) {
   backend_->combine({{1, field}, {1, mean_change}}, mean_change);
-  if (!facts_.is_constant_between_corners) {
-    impose(from + step / 2, mean_change);
-  }
   EnergyFlow energy;
-  energy.add(step, rate(from + step / 2, mean_change, scratch_));
+  energy.add(step, impose_and_rate(from + step / 2, mean_change, scratch_));
   return energy;
 }
 

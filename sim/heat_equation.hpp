@@ -73,6 +73,8 @@ class HeatEquation {
   EnergyFlow rate(double time, const Field& field, Field& rate);
   /// The same, and sets J to the slope of f, as far as that is symmetric and damping.
   EnergyFlow linearise(double time, const Field& field, Field& rate);
+  /// `impose`, and then one of those two, with one wait for the processor.
+  EnergyFlow impose_and_rate(double time, Field& field, Field& rate, bool linearise = false);
 
   /// A bound on the decay rates of J.
   double fastest_rate() { return physics_->fastest_rate(facts_.conduction_bound); }

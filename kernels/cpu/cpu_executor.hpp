@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <string>
 
 #include "kernels/cpu/stage_kernel.hpp"
@@ -24,6 +25,22 @@ struct CpuExecutor {
     return parallel_reduce(count, Result{}, functor,
                            [](const Result& a, const Result& b) { return Functor::merge(a, b); });
   }
+
+  class Reducer {
+   public:
+    template <class Functor>
+    void start(Index count, const Functor& functor) {
+      result_ = CpuExecutor().reduce(count, functor);
+    }
+
+    template <class Merger>
+    auto finish() const {
+      return std::any_cast<typename Merger::Result>(result_);
+    }
+
+   private:
+    std::any result_;
+  };
 
   template <class Matrix, class Real>
   void run_stage(const Matrix& matrix, const BasicStage<Real>& stage,

@@ -12,6 +12,7 @@ struct CudaExecutor {
   using Array = Texture2D<T>;
   template <class T>
   using Buffer = DeviceArray<T>;
+  using Reducer = cuda::Reducer;
 
   template <class Functor>
   void for_each(Index count, const Functor& functor) const {

@@ -68,16 +68,30 @@ class Reducer {
 
   template <class Functor>
   auto operator()(Index count, const Functor& functor) {
+    start(count, functor);
+    return finish<Functor>();
+  }
+
+  /// Does not wait, so that several reducers can share one wait.
+  template <class Functor>
+  void start(Index count, const Functor& functor) {
     using Result = typename Functor::Result;
     static_assert(sizeof(Result) <= max_result_size);
-    const unsigned blocks = std::clamp(blocks_for(count), 1U, max_blocks);
-    auto* results = static_cast<Result*>(block_results_.get());
-    reduce_kernel<<<blocks, block_threads>>>(count, functor, results);
+    blocks_ = std::clamp(blocks_for(count), 1U, max_blocks);
+    reduce_kernel<<<blocks_, block_threads>>>(count, functor,
+                                              static_cast<Result*>(block_results_.get()));
     check(cudaGetLastError(), "starting a reduction");
+  }
+
+  /// `Merger` has the `Result` and the `merge` of the functor last started.
+  template <class Merger>
+  auto finish() const {
+    using Result = typename Merger::Result;
     check(cudaStreamSynchronize(nullptr), "reducing");
+    const auto* results = static_cast<const Result*>(block_results_.get());
     Result total{};
-    for (unsigned block = 0; block < blocks; ++block) {
-      total = Functor::merge(total, results[block]);
+    for (unsigned block = 0; block < blocks_; ++block) {
+      total = Merger::merge(total, results[block]);
     }
     return total;
   }
@@ -92,6 +106,7 @@ class Reducer {
 
   /// Pinned host memory, which the kernel writes directly: small problems would wait on a copy.
   std::unique_ptr<void, Release> block_results_;
+  unsigned blocks_ = 0;
 };
 
 }  // namespace surfheat::cuda

@@ -2,22 +2,26 @@
 
 #include <algorithm>
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "kernels/device_state.hpp"
 #include "kernels/physics/functors.hpp"
-#include "kernels/physics/physics.hpp"
+#include "kernels/physics/loaded_physics.hpp"
 
 namespace surfheat {
 
 /// Throws ValueOutOfRange, about `value`.
 [[noreturn]] void report_fault(const ValueFault& fault, const PackedValue& value, double time);
 
-/// Physics, written once for both processors and both precisions.
+/// Physics, written once for both processors and both precisions. Each call starts all its
+/// kernels before it looks at any result, so that it waits for a GPU only once.
 template <class Executor, class Real>
 class BasicPhysics final : public Physics {
   using State = DeviceState<Executor, Real>;
+  template <class T>
+  using List = typename LoadedPhysics<Executor>::template List<T>;
+  using Condition = typename LoadedPhysics<Executor>::Condition;
+  using Conductivity = typename LoadedPhysics<Executor>::Conductivity;
 
  public:
   BasicPhysics(State& state, const PackedPhysics& packed)
@@ -30,54 +34,21 @@ class BasicPhysics final : public Physics {
         conductivities_(packed.conductivities.begin(), packed.conductivities.end()) {}
 
   std::vector<double> impose(const Moment& moment, Field& field) override {
-    std::vector<double> heat(conditions_.size());
-    for (std::size_t i = 0; i < conditions_.size(); ++i) {
-      const Condition& fixed = conditions_[i];
-      if (fixed.law == Law::fixed) {
-        heat[i] =
-            sum(fixed, moment, functors::Impose<Real>{{}, view(fixed, moment), data(field)}).net;
-      }
-    }
-    return heat;
+    start_imposing(moment, field);
+    return finish_imposing(moment);
   }
 
   Exchange rate(const Moment& moment, const Field& field, Field& rate, bool linearise) override {
-    update_conductances(moment, field);
-    apply_conduction(field, rate);
-    Real* loss = state_.matrix.loss.data();
-    if (linearise && std::any_of(conditions_.begin(), conditions_.end(), can_lose)) {
-      scale_loss(0);
-      state_.matrix.has_loss = true;
-    }
+    start_rate(moment, field, rate, linearise);
+    return finish_rate(moment);
+  }
 
-    Exchange exchange{std::vector<double>(conditions_.size())};
-    const auto record = [&](std::size_t i, const auto& functor) {
-      const functors::ConditionSums sums = sum(conditions_[i], moment, functor);
-      exchange.power[i] = sums.net;
-      exchange.gross_power += sums.gross;
-      exchange.lowest_ambient = std::min(exchange.lowest_ambient, sums.lowest_ambient);
-      exchange.highest_ambient = std::max(exchange.highest_ambient, sums.highest_ambient);
-    };
-    for (std::size_t i = 0; i < conditions_.size(); ++i) {
-      if (conditions_[i].law != Law::fixed) {
-        record(i, functors::ApplyLoad<Real>{{},
-                                            view(conditions_[i], moment),
-                                            data(field),
-                                            data(rate),
-                                            linearise ? loss : nullptr});
-      }
-    }
-    for (std::size_t i = 0; i < conditions_.size(); ++i) {
-      if (conditions_[i].law == Law::fixed) {
-        record(i, functors::HoldFixed<Real>{
-                      {}, view(conditions_[i], moment), matrix(), data(field), data(rate), loss});
-      }
-    }
-    // Net growth is left out, so that the linear systems stay positive definite.
-    if (linearise && std::any_of(conditions_.begin(), conditions_.end(), can_gain)) {
-      scale_loss(1);
-    }
-    return exchange;
+  Exchange impose_and_rate(const Moment& moment, Field& field, Field& rate,
+                           bool linearise) override {
+    start_imposing(moment, field);
+    start_rate(moment, field, rate, linearise);
+    finish_imposing(moment);
+    return finish_rate(moment);
   }
 
   void scale_loss(double factor) override {
@@ -98,6 +69,9 @@ class BasicPhysics final : public Physics {
   }
 
   double fastest_rate(double conduction_bound) override {
+    if (conductivities_.empty() && !state_.matrix.has_loss) {
+      return conduction_bound;
+    }
     return state_.executor.reduce(
         state_.rows, functors::FastestRate<Real>{matrix(), state_.matrix.inverse_capacity.data(),
                                                  state_.matrix.loss.data(),
@@ -105,89 +79,6 @@ class BasicPhysics final : public Physics {
   }
 
  private:
-  /// A copy on the processor, which takes no memory if the list is empty.
-  template <class T>
-  class List {
-    using Array = typename Executor::template Buffer<T>;
-
-   public:
-    explicit List(const std::vector<T>& values) : size_(count_of(values)) {
-      if (size_ > 0) {
-        array_.emplace(stored_as<Array>(values));
-      }
-    }
-    Index size() const { return size_; }
-    const T* data() const { return array_ ? array_->data() : nullptr; }
-
-   private:
-    Index size_;
-    std::optional<Array> array_;
-  };
-
-  struct Quantity {
-    explicit Quantity(PackedValue packed)
-        : numbers(std::exchange(packed.numbers, {})),
-          knots(packed.knots),
-          code(packed.code),
-          facts(std::move(packed)) {}
-
-    ValueView view(const Moment& moment) const {
-      return view_of(facts, moment.uniforms, numbers.data(), knots.data(), code.data());
-    }
-
-    List<double> numbers;
-    List<double> knots;
-    List<Instruction> code;
-    PackedValue facts;
-  };
-
-  struct Places {
-    explicit Places(const Sites& sites) : positions(sites.positions), normals(sites.normals) {}
-
-    SitesView view(const Moment& moment) const {
-      return {positions.data(), normals.data(), moment.time};
-    }
-
-    List<Vec3> positions;
-    List<Vec3> normals;
-  };
-
-  struct Condition {
-    explicit Condition(const PackedCondition& packed)
-        : law(packed.law),
-          rows(packed.rows),
-          weights(packed.weights),
-          sites(packed.sites),
-          value(packed.value),
-          ambient(packed.ambient) {}
-
-    Law law;
-    List<Index> rows;
-    List<double> weights;
-    Places sites;
-    Quantity value;
-    Quantity ambient;
-  };
-
-  struct Conductivity {
-    explicit Conductivity(const PackedConductivity& packed)
-        : value(packed.value),
-          sites(packed.sites),
-          entries(packed.entries),
-          rows(packed.rows),
-          term_starts(packed.term_starts),
-          term_weights(packed.term_weights),
-          term_sites(packed.term_sites) {}
-
-    Quantity value;
-    Places sites;
-    List<Index> entries;
-    List<Index> rows;
-    List<Index> term_starts;
-    List<double> term_weights;
-    List<Index> term_sites;
-  };
-
   static Real* data(const Field& field) { return State::array(field).data(); }
 
   static bool can_gain(const Condition& condition) {
@@ -216,10 +107,75 @@ class BasicPhysics final : public Physics {
             state_.capacity.data()};
   }
 
-  template <class Functor>
-  functors::ConditionSums sum(const Condition& condition, const Moment& moment,
-                              const Functor& functor) {
-    const functors::ConditionSums sums = state_.executor.reduce(condition.rows.size(), functor);
+  void start_imposing(const Moment& moment, Field& field) {
+    for (Condition& fixed : conditions_) {
+      if (fixed.heat) {
+        fixed.heat->start(fixed.rows.size(),
+                          functors::Impose<Real>{{}, view(fixed, moment), data(field)});
+      }
+    }
+  }
+
+  std::vector<double> finish_imposing(const Moment& moment) const {
+    std::vector<double> heat;
+    heat.reserve(conditions_.size());
+    for (const Condition& fixed : conditions_) {
+      heat.push_back(fixed.heat ? checked_sums(*fixed.heat, fixed, moment).net : 0);
+    }
+    return heat;
+  }
+
+  void start_rate(const Moment& moment, const Field& field, Field& rate, bool linearise) {
+    start_conductances(moment, field);
+    apply_conduction(field, rate);
+    Real* loss = state_.matrix.loss.data();
+    if (linearise && std::any_of(conditions_.begin(), conditions_.end(), can_lose)) {
+      scale_loss(0);
+      state_.matrix.has_loss = true;
+    }
+    for (Condition& load : conditions_) {
+      if (load.law != Law::fixed) {
+        load.power.start(
+            load.rows.size(),
+            functors::ApplyLoad<Real>{
+                {}, view(load, moment), data(field), data(rate), linearise ? loss : nullptr});
+      }
+    }
+    for (Condition& fixed : conditions_) {
+      if (fixed.law == Law::fixed) {
+        fixed.power.start(fixed.rows.size(),
+                          functors::HoldFixed<Real>{
+                              {}, view(fixed, moment), matrix(), data(field), data(rate), loss});
+      }
+    }
+    // Net growth is left out, so that the linear systems stay positive definite.
+    if (linearise && std::any_of(conditions_.begin(), conditions_.end(), can_gain)) {
+      scale_loss(1);
+    }
+  }
+
+  Exchange finish_rate(const Moment& moment) const {
+    for (const Conductivity& law : conductivities_) {
+      const ValueFault fault = law.fault.template finish<functors::AddConductivity<Real>>();
+      if (fault.culprit != ValueFault::none) {
+        report_fault(fault, law.value.facts, moment.time);
+      }
+    }
+    Exchange exchange;
+    exchange.power.reserve(conditions_.size());
+    for (const Condition& condition : conditions_) {
+      const functors::ConditionSums sums = checked_sums(condition.power, condition, moment);
+      exchange.power.push_back(sums.net);
+      exchange.gross_power += sums.gross;
+      exchange.lowest_ambient = std::min(exchange.lowest_ambient, sums.lowest_ambient);
+      exchange.highest_ambient = std::max(exchange.highest_ambient, sums.highest_ambient);
+    }
+    return exchange;
+  }
+
+  static functors::ConditionSums checked_sums(const typename Executor::Reducer& reducer,
+                                              const Condition& condition, const Moment& moment) {
+    const functors::ConditionSums sums = reducer.template finish<functors::SummedOverCondition>();
     if (sums.fault.culprit != ValueFault::none) {
       const bool of_value = sums.fault.culprit == ValueFault::value;
       report_fault(sums.fault, (of_value ? condition.value : condition.ambient).facts, moment.time);
@@ -227,21 +183,17 @@ class BasicPhysics final : public Physics {
     return sums;
   }
 
-  void update_conductances(const Moment& moment, const Field& field) {
+  void start_conductances(const Moment& moment, const Field& field) {
     state_.executor.for_each(
         varying_entries_.size(),
         functors::Scatter<Real>{varying_entries_.data(), constant_parts_.data(),
                                 state_.matrix.conductances.data()});
-    for (const Conductivity& law : conductivities_) {
-      const ValueFault fault = state_.executor.reduce(
-          law.entries.size(),
-          functors::AddConductivity<Real>{law.value.view(moment), law.sites.view(moment),
-                                          law.entries.data(), law.rows.data(),
-                                          law.term_starts.data(), law.term_weights.data(),
-                                          law.term_sites.data(), scale_, matrix(), data(field)});
-      if (fault.culprit != ValueFault::none) {
-        report_fault(fault, law.value.facts, moment.time);
-      }
+    for (Conductivity& law : conductivities_) {
+      law.fault.start(law.entries.size(),
+                      functors::AddConductivity<Real>{
+                          law.value.view(moment), law.sites.view(moment), law.entries.data(),
+                          law.rows.data(), law.term_starts.data(), law.term_weights.data(),
+                          law.term_sites.data(), scale_, matrix(), data(field)});
     }
   }
 

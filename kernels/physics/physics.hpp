@@ -54,6 +54,10 @@ class Physics {
   /// that is positive.
   virtual Exchange rate(const Moment& moment, const Field& field, Field& rate, bool linearise) = 0;
 
+  /// Both in turn, with one wait for the processor.
+  virtual Exchange impose_and_rate(const Moment& moment, Field& field, Field& rate,
+                                   bool linearise) = 0;
+
   /// The back end's loss, by row.
   virtual std::vector<double> loss() = 0;
   virtual void scale_loss(double factor) = 0;

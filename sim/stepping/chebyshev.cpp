@@ -66,9 +66,9 @@ void ChebyshevIntegrator::advance(Field& field, const Interval& interval,
     EnergyFlow energy = take_step(step, field, progress);
     now = step.length == interval.to - now ? interval.to : now + step.length;
     if (drift_) {
-      equation_.impose(now, field);
-      // A flow that reverses within the step moves energy which its mean does not show.
-      const double last_gross = equation_.rate(now, field, equation_.scratch()).gross;
+      // The fixed rows move on. And a flow that reverses within the step has moved energy which its
+      // mean does not show.
+      const double last_gross = equation_.impose_and_rate(now, field, equation_.scratch()).gross;
       energy.gross = std::max(energy.gross, step.length / 2 * last_gross);
     }
     equation_.record_step(energy, equation_.backend().statistics(field));
@@ -79,8 +79,7 @@ void ChebyshevIntegrator::advance(Field& field, const Interval& interval,
 FieldStatistics ChebyshevIntegrator::measure_drift(double time, const Field& field) {
   Backend& backend = equation_.backend();
   backend.combine({{1, field}}, current_);
-  equation_.impose(time, current_);
-  equation_.rate(time, current_, drift_);
+  equation_.impose_and_rate(time, current_, drift_);
   backend.combine({{1, drift_}, {-1, equation_.scratch()}}, drift_);
   return backend.statistics(drift_);
 }

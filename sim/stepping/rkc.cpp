@@ -145,13 +145,14 @@ EnergyFlow RkcScheme::run_one_by_one(const Attempt& attempt, int stage_count, co
   backend.combine({}, change_);
   for (const RkcStage& stage : stages) {
     if (&stage == stages.data()) {
-      backend.combine({{h * stage.start_rate, start_rate_}}, earlier_change_);
+      backend.combine_onto(field, {{h * stage.start_rate, start_rate_}}, earlier_change_, next);
     } else {
-      backend.combine({{h * stage.rate, rate_},
-                       {h * stage.start_rate, start_rate_},
-                       {stage.before_last, earlier_change_},
-                       {stage.last, change_}},
-                      earlier_change_);
+      backend.combine_onto(field,
+                           {{h * stage.rate, rate_},
+                            {h * stage.start_rate, start_rate_},
+                            {stage.before_last, earlier_change_},
+                            {stage.last, change_}},
+                           earlier_change_, next);
     }
     std::swap(change_, earlier_change_);
     earlier_share = std::exchange(share, stage.last * share + stage.before_last * earlier_share +
@@ -167,9 +168,7 @@ EnergyFlow RkcScheme::run_one_by_one(const Attempt& attempt, int stage_count, co
 
     const bool is_last = &stage == &stages.back();
     const double time = attempt.time + (is_last ? h : share * h);
-    backend.combine({{1, field}, {1, change_}}, next);
-    equation_.impose(time, next);
-    power_ = is_last ? equation_.linearise(time, next, rate_) : equation_.rate(time, next, rate_);
+    power_ = equation_.impose_and_rate(time, next, rate_, is_last);
   }
   return energy;
 }

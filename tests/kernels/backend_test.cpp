@@ -176,6 +176,22 @@ TEST_P(Stages, CombineSumsItsTermsInPlace) {
             double_rounding);
 }
 
+TEST_P(Stages, CombineOntoAlsoAddsItsResultToABase) {
+  const Network network(1000, 0, 11);
+  const auto backend = device().load(network.packed, Precision::float64, kernel());
+  const Values u = random_values(1000, 1);
+  const Values v = random_values(1000, 2);
+  Field change = network.upload(*backend, u);
+  Field total = backend->make_field();
+  backend->combine_onto(network.upload(*backend, v), {{2, change}}, change, total);
+
+  Values expected(1000);
+  std::ranges::transform(u, v, expected.begin(), [](double a, double b) { return 2 * a + b; });
+  EXPECT_EQ(backend->download(total), network.order.to_rows(expected));
+  std::ranges::transform(u, expected.begin(), [](double a) { return 2 * a; });
+  EXPECT_EQ(backend->download(change), network.order.to_rows(expected));
+}
+
 TEST_P(Stages, StatisticsOfAFloatFieldAreSummedInDouble) {
   // More rows than a reduction has threads, and all positive, unlike the rows that pad.
   constexpr Index size = 270001;
