@@ -22,12 +22,16 @@ struct Row {
   const char* name;
   void (*run)(Workbench&);
   const char* help;
+  bool uses_gpu = true;
 };
 
 constexpr std::array all_rows{
     Row{"step", run_step_row, "A step, against cuSPARSE on the GPU and Eigen on the CPU"},
     Row{"solve", run_solve_row, "Mesh to final field, against CHOLMOD with BDF2"},
     Row{"steady", run_steady_row, "Mesh to steady state, against CHOLMOD"},
+    Row{"command", run_command_row, "All of `surfheat run` on two cores, against a script", false},
+    Row{"frames", run_frames_row, "All of `surfheat run`, from a 512^3 mask to 20 frames"},
+    Row{"scale", run_scale_row, "Its time and memory as the mesh grows"},
 };
 
 void add_options(CLI::App& app, Options& options) {
@@ -62,6 +66,9 @@ void add_options(CLI::App& app, Options& options) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember({"amd", "metis", "nesdis"}));
+  app.add_option("--python", options.python, "One that has bench/requirements.txt");
+  app.add_option("--scratch", options.scratch, "Where runs read and write: a RAM disk")
+      ->check(CLI::ExistingDirectory);
 }
 
 int run(const Options& options, const std::string& command_line) {
@@ -96,7 +103,7 @@ int run(const Options& options, const std::string& command_line) {
       continue;
     }
     bench.report.enter(row.name);
-    if (!why_no_gpu.empty()) {
+    if (row.uses_gpu && !why_no_gpu.empty()) {
       bench.report.add({.work = "cuda", .skipped = why_no_gpu});
     }
     try {

@@ -27,5 +27,11 @@ void run_step_row(Workbench& bench);
 void run_solve_row(Workbench& bench);
 /// From a mesh in memory to a steady state, against CHOLMOD.
 void run_steady_row(Workbench& bench);
+/// All of `surfheat run` on two cores, against scripted_route.py.
+void run_command_row(Workbench& bench);
+/// All of `surfheat run`, from a 512^3 mask to 20 frames.
+void run_frames_row(Workbench& bench);
+/// The time and the memory of `surfheat run`, as the mesh grows.
+void run_scale_row(Workbench& bench);
 
 }  // namespace surfheat::bench

@@ -47,6 +47,7 @@ LIBRARIES = (
     Library("ITK", r"itk|vnl|gdcm|NrrdIO|meta[A-Z]", ("mesh/", "io/", "tests/")),
     Library("VTK", r"vtk", ("mesh/", "io/", "tests/")),
     Library("HDF5", r"hdf5|H5", ("io/", "tests/")),
+    Library("CHOLMOD", r"cholmod|suitesparse/", ("bench/solves/",)),
     Library("TOML", r"toml", ("io/config/",)),
     Library(
         "CUDA",

@@ -4,6 +4,8 @@ include(GoogleTest)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_test(NAME Scripts.CheckIncludes
          COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scripts/check_includes_test.py")
+add_test(NAME Benchmark.Smoke COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/bench/smoke_test.py")
+set_tests_properties(Benchmark.Smoke PROPERTIES ENVIRONMENT "SURFHEAT_BENCH=$<TARGET_FILE:surfheat-bench>")
 
 surfheat_add_library(surfheat_test_support support/*.cpp)
 target_link_libraries(surfheat_test_support PUBLIC surfheat_mesh GTest::gtest)

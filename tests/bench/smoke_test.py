@@ -1,0 +1,106 @@
+"""Runs the benchmark at tiny sizes, for its checks and its report. No time is asserted."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BENCH = Path(os.environ.get("SURFHEAT_BENCH", ROOT / "build/release/surfheat-bench"))
+
+# Stands in for the scripted route, and says that one point cooled from 101 to 100.
+WRONG_ROUTE = f"""#!{sys.executable}
+import pathlib, struct, sys
+for name, _, file in (word.partition("=") for word in sys.argv):
+    if name == "--report":
+        pathlib.Path(file).write_text('{{"seconds": {{}}}}')
+    if name == "--save":
+        pathlib.Path(file).write_bytes(struct.pack("5d", 0, 0, 0, 101, 100))
+"""
+
+
+class Smoke(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def bench(self, *arguments, status=0):
+        """The report's results. The text is left in self.text."""
+        report = self.folder / "report.json"
+        usual = ["--vertices=4e3", "--threads=2", "--json", report, "--scratch", self.folder]
+        done = subprocess.run(
+            [BENCH, *arguments, *usual],
+            # Threads that spin would crawl beside other tests.
+            env=os.environ | {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"},
+            capture_output=True,
+            text=True,
+            check=False,
+        )
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        self.assertEqual(list(self.folder.glob("surfheat-bench-*")), [])
+        self.text = done.stdout
+        self.report = json.loads(report.read_text())
+        self.assertTrue(self.report["complete"])
+        return self.report["results"]
+
+    def test_every_row_passes_or_is_visibly_skipped(self):
+        results = self.bench("--python", self.folder / "absent")
+        setting = self.report["setting"]
+        self.assertEqual(setting["threads"], "2")
+        self.assertIn("--vertices=4e3", setting["command"])
+
+        ran = [result for result in results if result["status"] == "passed"]
+        solves = {"solve", "steady"} if "OpenBLAS 0" in setting["cholmod"] else set()
+        self.assertEqual({result["row"] for result in ran}, {"step", "frames", "scale"} | solves)
+        for result in ran:
+            self.assertGreaterEqual(result["vertices"], 4000)
+            self.assertTrue(result["checks"] or result["row"] == "step")
+            for check in result["checks"]:
+                self.assertLessEqual(check["value"], check["at_most"])
+            for item in result["checks"] + result["targets"]:
+                self.assertIn(item["name"], self.text)
+
+        skipped = [result for result in results if result["status"] == "skipped"]
+        self.assertEqual(len(ran) + len(skipped), len(results))
+        self.assertIn("command", [result["row"] for result in skipped])
+        self.assertEqual("gpu" not in setting, any(result["work"] == "cuda" for result in skipped))
+        for result in skipped:
+            self.assertIn(f"SKIPPED  {result['reason']}", self.text)
+
+    def test_a_step_is_compared_with_the_fastest_baseline(self):
+        for result in self.bench("step", "--backend=cpu"):
+            least = {
+                name: min(
+                    timing["seconds"]
+                    for timing in result["timings"]
+                    if timing["implementation"].startswith(name)
+                )
+                for name in ("Eigen", "surfheat")
+            }
+            [target] = result["targets"]
+            self.assertEqual(target["value"], least["Eigen"] / least["surfheat"])
+            self.assertEqual(target["met"], target["value"] >= target["at_least"])
+
+    @unittest.skipIf(len(os.sched_getaffinity(0)) < 2, "the row needs two cores")
+    def test_a_wrong_field_fails_the_benchmark(self):
+        python = self.folder / "python"
+        python.write_text(WRONG_ROUTE)
+        python.chmod(0o755)
+        [result] = self.bench("command", "--python", python, status=1)
+        self.assertEqual(result["status"], "failed")
+        self.assertEqual([check["passed"] for check in result["checks"]], [False])
+        self.assertIn("FAILED", self.text)
+
+    def test_an_unreadable_mask_fails_the_benchmark(self):
+        mask = self.folder / "empty.nii"
+        mask.touch()
+        [result] = self.bench("step", "--backend=cpu", "--mask", mask, status=1)
+        self.assertIn("empty.nii", result["reason"])
+
+
+if __name__ == "__main__":
+    unittest.main()
