@@ -70,12 +70,9 @@ class GalerkinProduct {
 constexpr std::size_t slices_per_task = 2;
 
 Graph lay_out(Index rows, const std::vector<Slice>& slices) {
-  const auto starts = prefix_sums<Index>(slices.size(), [&](auto i) { return slices[i].width; });
-  const std::size_t places = std::size_t{slice_rows} * starts.back();
-  Graph graph{rows,
-              {starts.begin(), starts.end()},
-              std::vector<Index>(places),
-              std::vector<double>(places)};
+  Graph graph{rows, prefix_sums<Index>(slices.size(), [&](auto i) { return slices[i].width; })};
+  graph.columns.resize(std::size_t{slice_rows} * graph.slice_starts.back());
+  graph.values.resize(graph.columns.size());
   const auto fill_row = [&](Index row) {
     const Slice& slice = slices[row / slice_rows];
     std::size_t next = slice.starts[row % slice_rows];
@@ -86,7 +83,8 @@ Graph lay_out(Index rows, const std::vector<Slice>& slices) {
       graph.values[place] = entry.value;
     }
   };
-  parallel_for(rows, fill_row, slices_per_task * slice_rows);
+  // Whole slices, since the CPU sweeps them whole.
+  parallel_for(count_of(slices) * slice_rows, fill_row, slices_per_task * slice_rows);
   return graph;
 }
 

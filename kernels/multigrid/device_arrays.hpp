@@ -1,7 +1,7 @@
 #pragma once
 
+#include <cstddef>
 #include <type_traits>
-#include <vector>
 
 #include "kernels/device_state.hpp"
 
@@ -10,13 +10,18 @@ namespace surfheat::multigrid {
 template <class Executor, class T>
 using ArrayOn = typename Executor::template Buffer<T>;
 
-template <class Array>
-std::vector<double> read_doubles(const Array& array, std::size_t count) {
-  if constexpr (std::is_same_v<decltype(array.data()), const double*>) {
-    return array.read(count);
-  } else {
-    return converted<double>(array.read(count));
+/// The host's own copy of the start of an array.
+template <class To, class Array>
+RawVector<To> read_as(const Array& array, std::size_t count) {
+  using From = std::decay_t<decltype(*array.data())>;
+  RawVector<From> copy;
+  const From* values = array.on_host(count, copy);
+  if constexpr (std::is_same_v<To, From>) {
+    if (values == copy.data()) {
+      return copy;
+    }
   }
+  return tabulate(count, [&](std::size_t i) -> To { return values[i]; });
 }
 
 /// Zeroed vectors of whole slices, in one allocation, since each is slow on a GPU.

@@ -6,7 +6,7 @@
 
 namespace surfheat::multigrid {
 
-void cut_fixed_rows(Graph& graph, const std::vector<double>& inverse_capacity) {
+void cut_fixed_rows(Graph& graph, const RawVector<double>& inverse_capacity) {
   parallel_for(graph.rows, [&](Index row) {
     for (std::size_t place = graph.first(row); place < graph.last(row); place += slice_rows) {
       if (inverse_capacity[row] == 0 || inverse_capacity[graph.columns[place]] == 0) {
@@ -16,7 +16,7 @@ void cut_fixed_rows(Graph& graph, const std::vector<double>& inverse_capacity) {
   });
 }
 
-void set_conductances(Graph& graph, std::vector<double> conductances) {
+void set_conductances(Graph& graph, RawVector<double> conductances) {
   graph.values = std::move(conductances);
   parallel_for(graph.rows, [&](Index row) {
     for (std::size_t place = graph.first(row); place < graph.last(row); place += slice_rows) {

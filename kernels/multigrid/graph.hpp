@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
 
 #include "kernels/packed_operator.hpp"
+#include "kernels/raw_vector.hpp"
 
 namespace surfheat::multigrid {
 
@@ -51,15 +51,15 @@ struct Graph {
   }
 
   Index rows = 0;
-  std::vector<Index> slice_starts;
-  std::vector<Index> columns;
-  std::vector<double> values;
+  RawVector<Index> slice_starts;
+  RawVector<Index> columns;
+  RawVector<double> values;
 };
 
 /// Cuts all links of the rows whose `inverse_capacity` is zero. The graph has no values yet.
-void cut_fixed_rows(Graph& graph, const std::vector<double>& inverse_capacity);
+void cut_fixed_rows(Graph& graph, const RawVector<double>& inverse_capacity);
 
 /// Gives the graph an operator's conductances, but for those of the links that were cut.
-void set_conductances(Graph& graph, std::vector<double> conductances);
+void set_conductances(Graph& graph, RawVector<double> conductances);
 
 }  // namespace surfheat::multigrid

@@ -44,9 +44,9 @@ class Hierarchy {
     executor.for_each(state_.rows, functors::Combine<double>{
                                        1, {1}, {finest().coupling}, coupling_at_set_up_.data()});
     coarse_.clear();
-    set_conductances(links_, read_doubles(state_.matrix.conductances, links_.columns.size()));
+    set_conductances(links_, read_as<double>(state_.matrix.conductances, links_.columns.size()));
     const std::vector<CoarseOperator> levels = coarsen(links_);
-    links_.values = std::vector<double>();
+    links_.values = RawVector<double>();
 
     const double* capacity = state_.capacity.data();
     for (const CoarseOperator& host : levels) {

@@ -54,7 +54,7 @@ std::vector<std::vector<Index>> plan_rounds(RawVector<Index> sizes) {
 
 }  // namespace
 
-Parts find_parts(const Graph& links, const std::vector<double>& inverse_capacity) {
+Parts find_parts(const Graph& links, const RawVector<double>& inverse_capacity) {
   const auto is_free = [&](Index row) { return inverse_capacity[row] != 0; };
   RawVector<Index> of_row = lowest_rows(links);
   const auto numbers =

@@ -20,6 +20,6 @@ struct Parts {
 
 /// Reads no values of `links`, so the parts hold however the conductances change. Fixed rows are
 /// those whose `inverse_capacity` is zero, and their links are already cut.
-Parts find_parts(const Graph& links, const std::vector<double>& inverse_capacity);
+Parts find_parts(const Graph& links, const RawVector<double>& inverse_capacity);
 
 }  // namespace surfheat::multigrid

@@ -4,7 +4,6 @@
 #include <cmath>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include "kernels/basic_backend.hpp"
 #include "kernels/multigrid/balance.hpp"
@@ -87,9 +86,10 @@ class Solver final : public LinearSolver {
     const auto& matrix = state.matrix;
     Graph links;
     links.rows = state.rows;
-    links.slice_starts = matrix.slice_starts.read(matrix.padded_rows / slice_rows + 1);
-    links.columns = matrix.neighbours.read(std::size_t{slice_rows} * links.slice_starts.back());
-    const std::vector<double> inverse_capacity = read_doubles(matrix.inverse_capacity, state.rows);
+    links.slice_starts = read_as<Index>(matrix.slice_starts, matrix.padded_rows / slice_rows + 1);
+    links.columns =
+        read_as<Index>(matrix.neighbours, std::size_t{slice_rows} * links.slice_starts.back());
+    const RawVector<double> inverse_capacity = read_as<double>(matrix.inverse_capacity, state.rows);
     cut_fixed_rows(links, inverse_capacity);
     Parts parts = find_parts(links, inverse_capacity);
     return {std::move(links), std::move(parts)};

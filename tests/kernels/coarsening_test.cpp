@@ -60,12 +60,12 @@ class Coarsening : public ::testing::Test {
     std::iota(order.begin(), order.end(), 0);
     const std::vector<double> ones(rows, 1);
     const PackedOperator packed = pack(neighbours, ones, ones, RowOrder(order));
-    graph = {rows, packed.slice_starts, {packed.neighbours.begin(), packed.neighbours.end()}};
+    graph = {rows, {packed.slice_starts.begin(), packed.slice_starts.end()}, packed.neighbours};
     cut_fixed_rows(graph, inverse_capacity);
-    set_conductances(graph, {packed.conductances.begin(), packed.conductances.end()});
+    set_conductances(graph, packed.conductances);
   }
 
-  std::vector<double> inverse_capacity = std::vector<double>(rows);
+  RawVector<double> inverse_capacity = RawVector<double>(rows);
   Matrix free_links;
   Graph graph;
 };
