@@ -231,19 +231,6 @@ class Flow {
   RawVector<float> scratch_;
 };
 
-/// Puts each hub in the middle of its polygon.
-void centre_hubs(const Staircase& staircase, std::vector<Vec3>& points) {
-  parallel_for(count_of(points), [&](Index vertex) {
-    if (staircase.sites[vertex].is_hub()) {
-      Vec3 sum;
-      for (const Edge& far_edge : staircase.fans[vertex]) {
-        sum += points[far_edge[0]];
-      }
-      points[vertex] = staircase.within_reach(vertex, sum / count_of(staircase.fans[vertex]));
-    }
-  });
-}
-
 }  // namespace
 
 void even_out_curvature(const Staircase& staircase, std::vector<Vec3>& points) {
@@ -255,7 +242,6 @@ void even_out_curvature(const Staircase& staircase, std::vector<Vec3>& points) {
     points[vertex] =
         staircase.within_reach(vertex, {smooth[node].x(), smooth[node].y(), smooth[node].z()});
   });
-  centre_hubs(staircase, points);
 }
 
 }  // namespace surfheat

@@ -6,9 +6,9 @@
 
 namespace surfheat {
 
-/// Moves `points`, which start as the staircase's, so that their curvature evens out while the
-/// surface still passes between the centres of inside and outside voxels. Rims stay in their
-/// planes. The volume is kept only roughly.
+/// Moves the face vertices among `points`, which start as the staircase's, so that their curvature
+/// evens out while the surface still passes between the centres of inside and outside voxels. Rims
+/// stay in their planes. The volume is kept only roughly.
 void even_out_curvature(const Staircase& staircase, std::vector<Vec3>& points);
 
 }  // namespace surfheat

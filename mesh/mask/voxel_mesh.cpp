@@ -11,15 +11,29 @@
 #include <limits>
 #include <numeric>
 
+#include "kernels/parallel.hpp"
 #include "mesh/input_error.hpp"
 #include "mesh/mask/cube_patterns.hpp"
-#include "mesh/mask/voxel_rows.hpp"
 
 namespace surfheat {
 namespace {
 
 /// A cube shares the lines of its high faces with other cubes, which count and write their points.
 constexpr std::array<int, 4> own_lines{0, 1, 3, 4};
+
+/// From the lowest byte up. Those beyond the `left` in the row are outside.
+inline std::uint64_t eight_voxels(const std::uint8_t* voxels, int left) {
+  static_assert(std::endian::native == std::endian::little);
+  std::uint64_t word = 0;
+  if (left >= 8) [[likely]] {
+    std::memcpy(&word, voxels, sizeof word);
+    return word;
+  }
+  for (int i = 0; i < left; ++i) {
+    word |= std::uint64_t{voxels[i]} << 8 * i;
+  }
+  return word;
+}
 
 /// Cube (i, j, k) lies between the centres of voxels (i - 1, j - 1, k - 1) and (i, j, k).
 class CubeSweep {
@@ -54,11 +68,11 @@ class CubeSweep {
 
   template <class Body>
   void for_each_row(const Body& body) const {
-    parallel_rows(size_, [&](std::size_t first_row, std::size_t end_row) {
-      for (std::size_t row = first_row; row < end_row; ++row) {
-        body(static_cast<int>(row % size_[1]), static_cast<int>(row / size_[1]));
-      }
-    });
+    constexpr std::size_t rows_a_chunk = 64;
+    const auto visit_row = [&](std::size_t row) {
+      body(static_cast<int>(row % size_[1]), static_cast<int>(row / size_[1]));
+    };
+    parallel_for(row_number(0, size_[2]), visit_row, rows_a_chunk);
   }
 
   const std::uint8_t* voxel_row(int j, int k) const {
@@ -70,16 +84,12 @@ class CubeSweep {
   /// cubes are judged at once, each in a byte of one word.
   template <class Visit>
   void for_each_cut_cube(int j, int k, const Visit& visit) const {
-    static_assert(std::endian::native == std::endian::little);
     const std::array rows{voxel_row(j - 1, k - 1), voxel_row(j, k - 1), voxel_row(j - 1, k),
                           voxel_row(j, k)};
     std::uint64_t last_face = 0;
-    const auto visit_eight = [&](int first, std::size_t voxels) {
-      const auto load = [&](int row) {
-        std::uint64_t word = 0;
-        std::memcpy(&word, rows[row] + first, voxels);
-        return word;
-      };
+    const int length = mask_.grid.size[0];
+    for (int first = 0; first <= length; first += 8) {
+      const auto load = [&](int row) { return eight_voxels(rows[row] + first, length - first); };
       const std::uint64_t faces = load(0) | load(1) << 2 | load(2) << 4 | load(3) << 6;
       const std::uint64_t numbers = faces << 1 | faces << 8 | last_face;
       last_face = faces >> 56;
@@ -90,13 +100,7 @@ class CubeSweep {
         visit(first + byte, patterns_[numbers >> 8 * byte & 0xff]);
         cut &= ~(std::uint64_t{0xff} << 8 * byte);
       }
-    };
-    const int rest = mask_.grid.size[0] % 8;
-    const int whole = mask_.grid.size[0] - rest;
-    for (int first = 0; first < whole; first += 8) {
-      visit_eight(first, 8);
     }
-    visit_eight(whole, rest);
   }
 
   void count_row(int j, int k) {

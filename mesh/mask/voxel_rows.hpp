@@ -37,7 +37,7 @@ inline VoxelBox box_in_row(const std::array<int, 3>& size, std::size_t row, int 
 /// Calls `body(first_row, end_row)` in parallel on blocks of rows of a grid of this size.
 template <class Body>
 void parallel_rows(const std::array<int, 3>& size, const Body& body) {
-  constexpr std::size_t voxels_a_block = std::size_t{1} << 20;
+  constexpr std::size_t voxels_a_block = std::size_t{1} << 18;
   parallel_chunks(static_cast<std::size_t>(size[1]) * size[2],
                   voxels_a_block / std::max(size[0], 1) + 1, body);
 }

@@ -112,7 +112,7 @@ TEST(VoxelMesh, EqualsItksOnNoiseWithRowsOfAnyLength) {
 }
 
 TEST(VoxelMesh, EqualsItksOverSeveralBlocksOnAnyNumberOfThreads) {
-  const Mask mask = noise_mask(plain_grid({150, 130, 120}), 0.003, 1);
+  const Mask mask = noise_mask(plain_grid({45, 40, 35}), 0.1, 1);
   for (const int threads : {1, 7}) {
     const ThreadCount scope(threads);
     expect_itks_mesh(mask);
