@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/parallel.hpp"
+#include "kernels/parallel_scan.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/words.hpp"
 #include "sim/model/setting_error.hpp"
@@ -56,9 +56,12 @@ History::History(const Domain& domain, const Problem& problem, const Device& dev
 
 History::Average History::average_over(const Region& region, const TriangleMesh& mesh) {
   std::vector<double> weights(mesh.points.size());
-  for (const Index triangle : region.triangles) {
-    for (const Index vertex : mesh.triangles[triangle]) {
-      weights[vertex] += triangle_area(mesh.corners(triangle));
+  const RawVector<double> areas = tabulate(region.triangles.size(), [&](std::size_t i) {
+    return triangle_area(mesh.corners(region.triangles[i]));
+  });
+  for (std::size_t i = 0; i < areas.size(); ++i) {
+    for (const Index vertex : mesh.triangles[region.triangles[i]]) {
+      weights[vertex] += areas[i];
     }
   }
   if (region.triangles.empty()) {
@@ -73,13 +76,10 @@ History::Average History::average_over(const Region& region, const TriangleMesh&
       weights[vertex] = 1;
     }
   }
-  Average average;
-  for (Index vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
-    if (weights[vertex] > 0) {
-      average.vertices.push_back(vertex);
-      average.weights.push_back(weights[vertex]);
-    }
-  }
+  Average average{
+      indices_where(mesh.vertex_count(), [&](Index vertex) { return weights[vertex] > 0; })};
+  average.weights = tabulate(average.vertices.size(),
+                             [&](std::size_t i) { return weights[average.vertices[i]]; });
   return average;
 }
 

@@ -35,7 +35,7 @@ class History {
   /// A mean over a region's area, or its length if it has only edges.
   struct Average {
     std::vector<Index> vertices;
-    std::vector<double> weights;
+    RawVector<double> weights;
   };
 
   static Average average_over(const Region& region, const TriangleMesh& mesh);
