@@ -54,7 +54,7 @@ void AdaptiveIntegrator::advance(Field& field, const Interval& interval,
     step_ = std::min(step_, scheme_->longest_step());
     const double steps_left = steps_within(interval.to - now, step_);
     const double step = (interval.to - now) / steps_left;
-    if (try_step(field, now, step, interval)) {
+    if (try_step(field, now, step, interval, progress)) {
       now = steps_left == 1 ? interval.to : now + step;
     }
     const bool has_collapsed = !(step_ > std::max(1e-14 * now, 1e-30 * settings_.end_time));
@@ -85,7 +85,8 @@ void AdaptiveIntegrator::switch_scheme(double now, const Field& field) {
   }
 }
 
-bool AdaptiveIntegrator::try_step(Field& field, double now, double step, const Interval& interval) {
+bool AdaptiveIntegrator::try_step(Field& field, double now, double step, const Interval& interval,
+                                  const ProgressCallback& progress) {
   const double span = equation_.span();
   // Where max_step keeps the error far below what is allowed, inner iterations must not spoil that.
   const double expected = std::clamp(
@@ -96,8 +97,8 @@ bool AdaptiveIntegrator::try_step(Field& field, double now, double step, const I
                              : std::min(interval.next_output, interval.next_corner);
   std::optional<AttemptResult> result;
   try {
-    result =
-        scheme_->attempt({now, step, std::max(horizon - now - step, 0.0), expected}, field, next_);
+    result = scheme_->attempt({now, step, std::max(horizon - now - step, 0.0), expected, progress},
+                              field, next_);
   } catch (const ValueOutOfRange& fault) {
     failure_ = fault.what();
   }

@@ -22,7 +22,8 @@ class AdaptiveIntegrator final : public Integrator {
 
  private:
   /// Returns whether the step was accepted, and sets the next one's length.
-  bool try_step(Field& field, double now, double step, const Interval& interval);
+  bool try_step(Field& field, double now, double step, const Interval& interval,
+                const ProgressCallback& progress);
   double allowed_error(double now, double step, const Interval& interval, double span,
                        double tolerance) const;
   double longest_step() const;

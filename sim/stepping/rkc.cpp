@@ -71,6 +71,7 @@ std::vector<Stage> linear_stages(const std::vector<RkcStage>& stages, double h, 
 RkcScheme::RkcScheme(HeatEquation& equation, WorkCounts& counts)
     : equation_(equation),
       counts_(counts),
+      runner_(equation, counts),
       start_rate_(equation.backend().make_field()),
       rate_(equation.backend().make_field()),
       change_(equation.backend().make_field()),
@@ -103,7 +104,6 @@ std::optional<AttemptResult> RkcScheme::attempt(const Attempt& attempt, const Fi
   const EnergyFlow energy = equation_.facts().has_constant_slope()
                                 ? run_as_list(attempt, stage_count, field, next)
                                 : run_one_by_one(attempt, stage_count, field, next);
-  counts_.stages += stage_count;
 
   // The step's distance from the trapezoidal rule.
   backend.combine({{0.4 * h, start_rate_}, {0.4 * h, rate_}, {-0.8, change_}}, earlier_change_);
@@ -120,8 +120,12 @@ EnergyFlow RkcScheme::run_as_list(const Attempt& attempt, int stage_count, const
   if (has_conditions) {
     backend.combine({}, mean_change);
   }
-  backend.run_stages(linear_stages(rkc_stages(stage_count), attempt.step, has_conditions), change_,
-                     earlier_change_, start_rate_, mean_change);
+  const std::vector<Stage> stages =
+      linear_stages(rkc_stages(stage_count), attempt.step, has_conditions);
+  runner_.run(
+      stage_count, [&](std::int64_t stage) { return stages[stage]; },
+      {change_, earlier_change_, start_rate_, mean_change},
+      [&](double /*share*/) { attempt.progress(attempt.time); });
   EnergyFlow energy;
   if (has_conditions) {
     energy = equation_.energy_of_linear_step(attempt.time, attempt.step, field, mean_change);
@@ -169,6 +173,8 @@ EnergyFlow RkcScheme::run_one_by_one(const Attempt& attempt, int stage_count, co
     const bool is_last = &stage == &stages.back();
     const double time = attempt.time + (is_last ? h : share * h);
     power_ = equation_.impose_and_rate(time, next, rate_, is_last);
+    ++counts_.stages;
+    attempt.progress(attempt.time);
   }
   return energy;
 }

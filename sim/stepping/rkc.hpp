@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/stepping/scheme.hpp"
+#include "sim/stepping/stage_runner.hpp"
 
 namespace surfheat {
 
@@ -30,6 +31,7 @@ class RkcScheme final : public Scheme {
 
   HeatEquation& equation_;
   WorkCounts& counts_;
+  StageRunner runner_;
   /// At the start of the step, and at its latest stage.
   Field start_rate_;
   Field rate_;

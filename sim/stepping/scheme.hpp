@@ -14,6 +14,8 @@ struct Attempt {
   double time_to_decay = 0;
   /// About the error that the step will have. Inner iterations must stay well below it.
   double expected_error = 0;
+  /// May be told `time` now and then, so that a long step can be interrupted.
+  const ProgressCallback& progress;
 };
 
 struct AttemptResult {

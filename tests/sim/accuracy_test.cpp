@@ -213,6 +213,22 @@ TEST(AdaptiveSteps, DoNotLockOntoAPeriodThatEqualsMaxStep) {
               25);
 }
 
+TEST(AdaptiveSteps, CanBeInterruptedWithinAStepOfManyStages) {
+  struct Impatient : Observer {
+    void on_frame(const Frame& /*frame*/) override {}
+    void on_progress(double /*time*/) override { throw std::runtime_error("stop"); }
+  };
+  const Surface sphere = rough_sphere(2, 1);
+  const Problem problem = on_sphere(0.0, {{"on", rate, "all", formula("1 + t")}}, {0, 100});
+  RecordedNotices notices;
+  PhaseClock clock;
+  const Domain domain(sphere, problem, std::nullopt, notices);
+  Simulation simulation(domain, problem, {.method = Method::rkc}, *open_cpu(), notices, clock);
+  Impatient observer;
+  EXPECT_THROW(simulation.run(observer), std::runtime_error);
+  EXPECT_EQ(simulation.totals().counts.stages, 1);
+}
+
 TEST(Float32, WarnsWhenManyStepsMayOutweighTheTolerance) {
   Problem problem = on_sphere(formula("z"), {}, {0, 10});
   const SolverSettings settings{.precision = Precision::float32};
