@@ -36,9 +36,9 @@ RawVector<To> converted_to(const RawVector<From>& values) {
 }
 
 template <class Value>
-Voxels exactly(const std::filesystem::path& file, RawVector<Value> values) {
+Voxels exactly(const std::filesystem::path& file, RawVector<Value>&& values) {
   if constexpr (std::is_constructible_v<Voxels, RawVector<Value>>) {
-    return values;
+    return std::move(values);
   } else if constexpr (sizeof(Value) == 1) {
     return converted_to<std::int16_t>(values);
   } else {

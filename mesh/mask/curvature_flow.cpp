@@ -169,8 +169,8 @@ class Flow {
     parallel_chunks(net_.size(), default_chunk_size, [&](std::size_t begin, std::size_t end) {
       // Each stage waits for the last. In short loops, the processor overlaps several nodes.
       const auto for_each_node = [&](const auto& stage) {
-        for (auto node = static_cast<Index>(begin); node < static_cast<Index>(end); ++node) {
-          stage(node);
+        for (std::size_t node = begin; node < end; ++node) {
+          stage(static_cast<Index>(node));
         }
       };
       for_each_node([&](Index node) { normals_[node] = normal_at(node); });

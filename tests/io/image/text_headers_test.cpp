@@ -46,9 +46,10 @@ TEST_F(Nrrd, FilesOfSeveralBlocksReadAlikeOnAnyNumberOfThreads) {
   const std::string raw =
       replaced(replaced(replaced(nrrd, "4 3 2", "70 70 60"), "little", "big"), "short", "int64");
   const std::string packed = replaced(raw, "raw", "gzip");
-  for (const std::string& bytes :
-       {raw + '\n' + data, packed + "byte skip: 5\n\n" + gzipped("12345" + data),
-        packed + '\n' + gzipped(data.substr(0, 1001)) + gzipped(data.substr(1001))}) {
+  const std::array files{
+      raw + '\n' + data, packed + "byte skip: 5\n\n" + gzipped("12345" + data),
+      packed + '\n' + gzipped(data.substr(0, 1001)) + gzipped(data.substr(1001))};
+  for (const std::string& bytes : files) {
     for (const int threads : {1, 7}) {
       const ThreadCount scope(threads);
       EXPECT_TRUE(values_of(read("a.nrrd", bytes)) == values);
