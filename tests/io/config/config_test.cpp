@@ -18,7 +18,6 @@ file = "mask.nii"
 labels = [5, "left lung", 70000.0]
 components = "Largest"
 smooth = false
-mesher = "itk"
 open = true
 unit = "µm"
 space = "RAS"
@@ -65,7 +64,6 @@ TEST_F(ConfigReading, TakesAPlainProblem) {
   EXPECT_TRUE(geometry.selection.labels == (std::vector<LabelChoice>{5, "left lung", 70000}));
   EXPECT_TRUE(geometry.largest_part);
   EXPECT_EQ(geometry.smooth, false);
-  EXPECT_EQ(geometry.mesher, Mesher::itk);
   EXPECT_EQ(geometry.open, true);
   EXPECT_EQ(geometry.unit, LengthUnit::um);
   EXPECT_EQ(geometry.space, Space::ras);
@@ -140,6 +138,11 @@ TEST_F(ConfigReading, KnowsWhereEachKeyWasSet) {
   EXPECT_EQ(config.place_of("probes.0.max_distance"), file + ":32");
   EXPECT_EQ(config.place_of("time.step"), "--set");
   EXPECT_EQ(read(minimal).place_of("solver.backend"), file);
+}
+
+TEST_F(ConfigReading, TakesAChoiceOfMesher) {
+  EXPECT_FALSE(read(minimal).geometry.mesher);
+  EXPECT_EQ(read(minimal, {"geometry.mesher=itk"}).geometry.mesher, Mesher::itk);
 }
 
 TEST_F(ConfigReading, EndsOnTheExactTime) {
