@@ -1,7 +1,6 @@
 #include "io/hdf5/ram_disk.hpp"
 
 #include <linux/magic.h>
-#include <linux/mman.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -15,6 +14,9 @@ namespace surfheat::hdf5 {
 namespace {
 
 constexpr std::int64_t huge_page = std::int64_t{2} << 20U;
+/// MADV_POPULATE_READ and MADV_COLLAPSE, which older headers lack, and older kernels refuse.
+constexpr int populate = 22;
+constexpr int collapse = 25;
 
 bool is_on_ram_disk(int descriptor) {
   struct statfs disk{};
@@ -30,9 +32,9 @@ bool lengthen(int descriptor, std::int64_t size) {
 /// Only advice touches the mapping, so a full disk raises no signal.
 void fetch_huge_page(char* mapped) {
   // The kernel can make a huge page only around a small one that exists.
-  madvise(mapped, 1, MADV_POPULATE_READ);
-  if (madvise(mapped, huge_page, MADV_COLLAPSE) != 0) {
-    madvise(mapped, huge_page, MADV_POPULATE_READ);
+  madvise(mapped, 1, populate);
+  if (madvise(mapped, huge_page, collapse) != 0) {
+    madvise(mapped, huge_page, populate);
   }
 }
 
