@@ -1,11 +1,11 @@
 #include "mesh/cotangent.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "kernels/parallel.hpp"
 #include "mesh/measures.hpp"
-#include "mesh/ranked_set.hpp"
 
 namespace surfheat {
 namespace {
@@ -74,44 +74,90 @@ Stars make_stars(Index vertex_count, RawVector<double> areas, const VerticesOf& 
 /// same order, even where one triangle has the edge twice.
 constexpr std::array<std::array<int, 2>, 3> other_corners{{{1, 2}, {0, 2}, {0, 1}}};
 
-/// Builds each row where it will stay: one pass counts its neighbours, and one adds up its weights.
+/// The distinct neighbours of one vertex, numbered as they are met. A hash table finds them.
+class RowSlots {
+ public:
+  /// Starts on another vertex, with at most `most` neighbours.
+  void start(Index vertex, std::size_t most) {
+    if (table_.size() < 4 * most) {
+      table_.assign(std::bit_ceil(4 * most), {});
+    }
+    vertex_ = vertex;
+    size_ = 0;
+  }
+
+  Index size() const { return size_; }
+
+  Index slot_of(Index neighbour) {
+    for (std::size_t hash = neighbour * 0x9e3779b97f4a7c15U >> 32U;; ++hash) {
+      Entry& entry = table_[hash & (table_.size() - 1)];
+      if (entry.vertex != vertex_) {
+        entry = {vertex_, neighbour, size_};
+        return size_++;
+      }
+      if (entry.neighbour == neighbour) {
+        return entry.slot;
+      }
+    }
+  }
+
+ private:
+  /// It is free again once `vertex` is done, so the table needs no clearing.
+  struct alignas(16) Entry {
+    Index vertex = no_index;
+    Index neighbour = 0;
+    Index slot = 0;
+  };
+
+  std::vector<Entry> table_{256};
+  Index vertex_ = no_index;
+  Index size_ = 0;
+};
+
 template <class VerticesOf, class ElementOf>
 Buckets<Neighbour> gather_weights(const Stars& stars, const VerticesOf& vertices_of,
                                   const ElementOf& element_of) {
   const Index vertex_count = stars.corners.key_count();
   const auto for_each_row = [&](const auto& visit) {
     parallel_chunks(vertex_count, default_chunk_size, [&](std::size_t begin, std::size_t end) {
-      RankedSet far_ends;
+      RowSlots slots;
       for (auto vertex = static_cast<Index>(begin); std::cmp_less(vertex, end); ++vertex) {
-        const std::span<const Index> corners = stars.corners[vertex];
-        Index* place = far_ends.start(2 * corners.size());
-        for (const Index corner : corners) {
-          for (const int far : other_corners[corner % 3]) {
-            *place++ = vertices_of(corner / 3)[far];
-          }
-        }
-        far_ends.finish(vertex);
-        visit(vertex, far_ends);
+        slots.start(vertex, 2 * stars.corners[vertex].size());
+        visit(vertex, slots);
       }
     });
   };
 
   RawVector<Index> sizes(vertex_count);
-  for_each_row([&](Index vertex, const RankedSet& far_ends) { sizes[vertex] = far_ends.size(); });
+  for_each_row([&](Index vertex, RowSlots& slots) {
+    slots.slot_of(vertex);
+    for (const unsigned corner : stars.corners[vertex]) {
+      const Triangle& vertices = vertices_of(corner / 3);
+      const auto [first, second] = other_corners[corner % 3];
+      slots.slot_of(vertices[first]);
+      slots.slot_of(vertices[second]);
+    }
+    sizes[vertex] = slots.size() - 1;
+  });
   auto rows = Buckets<Neighbour>::with_sizes(vertex_count, [&](Index i) { return sizes[i]; });
-  for_each_row([&](Index vertex, const RankedSet& far_ends) {
+  for_each_row([&](Index vertex, RowSlots& slots) {
     const std::span<Neighbour> row = rows[vertex];
     std::ranges::fill(row, Neighbour{});
-    for (const Index corner : stars.corners[vertex]) {
+    for (const unsigned corner : stars.corners[vertex]) {
       const Element element = element_of(corner / 3);
+      const Triangle& vertices = vertices_of(corner / 3);
       const int own = corner % 3;
-      for (const int far : other_corners[own]) {
-        if (const Index far_end = vertices_of(corner / 3)[far]; far_end != vertex) {
-          Neighbour& entry = row[far_ends.rank(far_end)];
-          entry = {far_end, entry.weight + element.weight(3 - own - far, own, far)};
+      const auto [first, second] = other_corners[own];
+      const auto add = [&](int far, int facing) {
+        if (vertices[far] != vertex) {
+          Neighbour& entry = row[slots.slot_of(vertices[far])];
+          entry = {vertices[far], entry.weight + element.weight(facing, own, far)};
         }
-      }
+      };
+      add(first, second);
+      add(second, first);
     }
+    std::ranges::sort(row, {}, &Neighbour::vertex);
   });
   return rows;
 }

@@ -16,13 +16,21 @@ void require_room_for(std::size_t triangle_count) {
   }
 }
 
+/// What the triangle inequality has to spare at the corner between sides `b` and `c`.
+double slack(double facing, double b, double c) {
+  return std::max(std::min(b, c) + (std::max(b, c) - facing), 0.0);
+}
+
 /// The squared sine and cosine of half a corner's angle, both times 4 x the two sides beside it.
 /// Being products of slacks, they keep their digits where the law of cosines loses them.
 struct HalfAngle {
   HalfAngle(const std::array<double, 3>& lengths, int k) {
-    const std::array slacks = corner_slacks(lengths);
-    sine = slacks[(k + 1) % 3] * slacks[(k + 2) % 3];
-    cosine = slacks[k] * (lengths[0] + lengths[1] + lengths[2]);
+    constexpr std::array next{1, 2, 0, 1};
+    const double a = lengths[k];
+    const double b = lengths[next[k]];
+    const double c = lengths[next[k + 1]];
+    sine = slack(b, c, a) * slack(c, a, b);
+    cosine = slack(a, b, c) * (lengths[0] + lengths[1] + lengths[2]);
   }
 
   double sine = 0;
@@ -39,9 +47,6 @@ double diagonal_length(double a, double b, const HalfAngle& first, const HalfAng
 }  // namespace
 
 std::array<double, 3> corner_slacks(const std::array<double, 3>& lengths) {
-  const auto slack = [](double facing, double b, double c) {
-    return std::max(0.0, std::min(b, c) + (std::max(b, c) - facing));
-  };
   const auto [a, b, c] = lengths;
   return {slack(a, b, c), slack(b, c, a), slack(c, a, b)};
 }
@@ -69,7 +74,7 @@ GluedTriangles::Link& GluedTriangles::link_to(Index side) {
 
 void GluedTriangles::glue(Index a, Index b) {
   const bool aligned =
-      side_ends(triangles_[a / 3].vertices, a) == side_ends(triangles_[b / 3].vertices, b);
+      triangles_[a / 3].vertices[(a + 1) % 3] == triangles_[b / 3].vertices[(b + 1) % 3];
   links_[a] = make_link(b, aligned);
   links_[b] = make_link(a, aligned);
 }
