@@ -7,23 +7,10 @@
 
 namespace surfheat {
 
-void Bounds::include(const Vec3& point) {
-  include(Bounds{point, point});
-}
-
-void Bounds::include(const Bounds& other) {
-  min = {std::min(min.x, other.min.x), std::min(min.y, other.min.y), std::min(min.z, other.min.z)};
-  max = {std::max(max.x, other.max.x), std::max(max.y, other.max.y), std::max(max.z, other.max.z)};
-}
-
 Bounds bounds_of(const TriangleMesh& mesh) {
   const Flags used = used_vertices(mesh);
-  const auto around = [&](Index i) {
+  return bounds_over(mesh.vertex_count(), [&](Index i) {
     return used[i] ? Bounds{mesh.points[i], mesh.points[i]} : Bounds{};
-  };
-  return parallel_reduce(mesh.vertex_count(), Bounds{}, around, [](Bounds a, const Bounds& b) {
-    a.include(b);
-    return a;
   });
 }
 

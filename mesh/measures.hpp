@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <limits>
 #include <vector>
 
+#include "kernels/parallel.hpp"
 #include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {
@@ -14,11 +16,25 @@ struct Bounds {
   Vec3 min{far, far, far};
   Vec3 max{-far, -far, -far};
 
-  void include(const Vec3& point);
-  void include(const Bounds& other);
+  void include(const Vec3& point) { include(Bounds{point, point}); }
+  void include(const Bounds& other) {
+    min = {std::min(min.x, other.min.x), std::min(min.y, other.min.y),
+           std::min(min.z, other.min.z)};
+    max = {std::max(max.x, other.max.x), std::max(max.y, other.max.y),
+           std::max(max.z, other.max.z)};
+  }
   Vec3 size() const { return max - min; }
   Vec3 centre() const { return 0.5 * (min + max); }
 };
+
+/// The box around `part(i)`, a point or a box, for each i in [0, count).
+template <class Part>
+Bounds bounds_over(Index count, const Part& part) {
+  return parallel_reduce(count, Bounds{}, part, [](Bounds bounds, const auto& more) {
+    bounds.include(more);
+    return bounds;
+  });
+}
 
 /// The box around the points that triangles use.
 Bounds bounds_of(const TriangleMesh& mesh);

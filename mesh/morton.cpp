@@ -34,7 +34,10 @@ RawVector<MortonEntry> morton_order(const std::vector<Vec3>& points, const Bound
       entries[item].key |= spread_bits(step) << axis;
     }
   });
-  parallel_sort(entries);
+  const auto descends = [&](Index i) { return i > 0 && entries[i] < entries[i - 1]; };
+  if (parallel_any(count_of(entries), descends)) {
+    parallel_sort(entries);
+  }
   return entries;
 }
 

@@ -52,7 +52,8 @@ std::vector<double> RowOrder::to_rows(const std::vector<double>& by_vertex) cons
 }
 
 RowOrder octree_order(const TriangleMesh& mesh) {
-  const RawVector<MortonEntry> entries = morton_order(mesh.points, bounds_of(mesh));
+  const Bounds bounds = bounds_over(mesh.vertex_count(), [&](Index i) { return mesh.points[i]; });
+  const RawVector<MortonEntry> entries = morton_order(mesh.points, bounds);
   std::vector<Index> vertices(entries.size());
   parallel_for(entries.size(), [&](std::size_t row) { vertices[row] = entries[row].item; });
   return RowOrder(std::move(vertices));

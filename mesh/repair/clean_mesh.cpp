@@ -1,7 +1,5 @@
 #include "mesh/repair/clean_mesh.hpp"
 
-#include <span>
-
 #include "kernels/parallel_scan.hpp"
 #include "mesh/flags.hpp"
 #include "mesh/repair/flat_triangles.hpp"
@@ -11,14 +9,6 @@
 
 namespace surfheat {
 namespace {
-
-void renumber_corners(std::vector<Triangle>& triangles, std::span<const Index> new_vertex) {
-  parallel_for(triangles.size(), [&](std::size_t triangle) {
-    for (Index& vertex : triangles[triangle]) {
-      vertex = new_vertex[vertex];
-    }
-  });
-}
 
 template <class Item>
 std::vector<Item> items_at(const std::vector<Item>& items, const std::vector<Index>& places) {
@@ -76,7 +66,9 @@ CleanMesh clean_mesh(const TriangleMesh& input, std::optional<double> join_toler
   CleanMesh clean{input, {}, all_indices(input.triangle_count())};
   clean.join_tolerance = joined.tolerance;
   TriangleMesh& mesh = clean.mesh;
-  renumber_corners(mesh.triangles, joined.leader);
+  if (parallel_any(input.vertex_count(), [&](Index i) { return joined.leader[i] != i; })) {
+    renumber_corners(mesh.triangles, joined.leader);
+  }
 
   const Flags flatness = flags_where(
       mesh.triangle_count(), [&](Index triangle) { return is_flat(mesh.corners(triangle)); });

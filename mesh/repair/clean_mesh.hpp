@@ -10,7 +10,7 @@ namespace surfheat {
 /// A mesh fit to compute on: every triangle has area, none is repeated, and every vertex is used.
 /// It may still be open, non-manifold or badly wound, and it is empty if the input has no area.
 struct CleanMesh {
-  /// Vertices and triangles keep the input's order and winding.
+  /// Vertices and triangles keep the input's winding, and until `sort_by_place` its order.
   TriangleMesh mesh;
   /// For each input vertex, its vertex in `mesh`, or `no_index` if it touches no area.
   std::vector<Index> vertex_of;

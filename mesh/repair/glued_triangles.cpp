@@ -10,6 +10,8 @@ namespace {
 
 constexpr Index largest_side = (1 << 30) - 1;
 
+constexpr std::array next_corner{1, 2, 0, 1};
+
 void require_room_for(std::size_t triangle_count) {
   if (3 * triangle_count > largest_side) {
     throw std::length_error("the mesh has too many triangles for intrinsic flips");
@@ -25,10 +27,9 @@ double slack(double facing, double b, double c) {
 /// Being products of slacks, they keep their digits where the law of cosines loses them.
 struct HalfAngle {
   HalfAngle(const std::array<double, 3>& lengths, int k) {
-    constexpr std::array next{1, 2, 0, 1};
     const double a = lengths[k];
-    const double b = lengths[next[k]];
-    const double c = lengths[next[k + 1]];
+    const double b = lengths[next_corner[k]];
+    const double c = lengths[next_corner[k + 1]];
     sine = slack(b, c, a) * slack(c, a, b);
     cosine = slack(a, b, c) * (lengths[0] + lengths[1] + lengths[2]);
   }
@@ -36,6 +37,17 @@ struct HalfAngle {
   double sine = 0;
   double cosine = 0;
 };
+
+/// A quick test that settles most edges: the two cosines add to more than zero, beyond doubt.
+bool is_clearly_delaunay(const std::array<double, 3>& here, int k,
+                         const std::array<double, 3>& there, int l) {
+  const double a = here[next_corner[k]];
+  const double b = here[next_corner[k + 1]];
+  const double c = there[next_corner[l]];
+  const double d = there[next_corner[l + 1]];
+  return (1 - 1e-9) * ((a * a + b * b) * c * d + (c * c + d * d) * a * b) >
+         here[k] * here[k] * c * d + there[l] * there[l] * a * b;
+}
 
 /// The distance between the far ends of two sides `a` and `b` that enclose both angles.
 double diagonal_length(double a, double b, const HalfAngle& first, const HalfAngle& second) {
@@ -108,7 +120,9 @@ Index GluedTriangles::double_triangle(Index triangle) {
 
 bool GluedTriangles::needs_flip(Index side, double margin) const {
   const Index other = twin(side);
-  if (other == no_index || other / 3 == side / 3) {
+  if (other == no_index || other / 3 == side / 3 ||
+      is_clearly_delaunay(triangles_[side / 3].lengths, side % 3, triangles_[other / 3].lengths,
+                          other % 3)) {
     return false;
   }
   // Two angles exceed pi when the tangents of their halves multiply to more than one.

@@ -60,12 +60,12 @@ IntrinsicTriangles measure(const TriangleMesh& mesh, const FlipRules& rules) {
 
 class Flipper {
  public:
-  Flipper(const TriangleMesh& mesh, const FlipRules& rules)
+  Flipper(const TriangleMesh& mesh, const EdgeRings& rings, const FlipRules& rules)
       : rules_(rules), glued_(measure(mesh, rules)) {
-    const EdgeRings rings(mesh);
     parallel_for(rings.side_count(), [&](Index side) {
-      if (rings.twin(side) > side && may_glue(side, rings.twin(side))) {
-        glued_.glue(side, rings.twin(side));
+      const Index next = rings.next(side);
+      if (next > side && rings.next(next) == side && may_glue(side, next)) {
+        glued_.glue(side, next);
       }
     });
   }
@@ -214,7 +214,12 @@ class Flipper {
 }  // namespace
 
 IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const FlipRules& rules) {
-  Flipper flipper(clean, rules);
+  return intrinsic_delaunay(clean, EdgeRings(clean), rules);
+}
+
+IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const EdgeRings& rings,
+                                          const FlipRules& rules) {
+  Flipper flipper(clean, rings, rules);
   flipper.flip_single_sheet();
   flipper.flip_tufted_cover();
   // A flip leaves its triangles in their places in the list.

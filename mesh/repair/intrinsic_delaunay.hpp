@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "mesh/cotangent.hpp"
+#include "mesh/repair/edge_rings.hpp"
 
 namespace surfheat {
 
@@ -38,6 +39,8 @@ struct IntrinsicTriangulation {
 /// exception: a vertex that takes over a stretch of insulated rim through such a flip acts as part
 /// of the rim.
 IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const FlipRules& rules = {});
+IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const EdgeRings& rings,
+                                          const FlipRules& rules);
 
 /// The operator on that triangulation, for one material with an insulated rim. No weight is
 /// negative, every vertex has area, and neither the winding nor the thread count matters.

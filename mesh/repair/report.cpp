@@ -7,7 +7,7 @@
 #include "mesh/repair/clean_mesh.hpp"
 #include "mesh/repair/edge_rings.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
-#include "mesh/repair/nesting.hpp"
+#include "mesh/repair/shells.hpp"
 
 namespace surfheat {
 namespace {
@@ -147,14 +147,10 @@ double typical_edge_length(const TriangleMesh& mesh) {
 
 std::vector<ClosedPart> closed_parts(const TriangleMesh& clean) {
   const Shells shells = oriented_shells(clean);
-  const auto is_cavity = [](const Shell& shell) { return shell.volume < 0; };
-  const std::vector<Index> outermost = std::ranges::any_of(shells.list, is_cavity)
-                                           ? outermost_shells(clean, shells)
-                                           : std::vector<Index>();
   std::vector<ClosedPart> parts(shells.list.size());
   for (Index index = 0; index < count_of(parts); ++index) {
     if (const Shell& shell = shells.list[index]; shell.closed) {
-      ClosedPart& part = parts[is_cavity(shell) ? outermost[index] : index];
+      ClosedPart& part = parts[shell.volume < 0 ? shells.outermost[index] : index];
       part.area += shell.area;
       part.volume += shell.volume;
     }

@@ -30,17 +30,19 @@ Precision widest(const Precision& a, const Precision& b) {
 
 constexpr int float_bits = std::numeric_limits<float>::digits;
 
-Precision precision_of(double value, bool with_digits) {
+/// Between the highest and the lowest that are set.
+int bits_of(double value) {
+  constexpr int double_bits = std::numeric_limits<double>::digits;
+  const std::uint64_t hidden_bit = std::uint64_t{1} << (double_bits - 1);
+  const int zeros = std::countr_zero(std::bit_cast<std::uint64_t>(value) | hidden_bit);
+  return std::isnormal(value) ? double_bits - zeros : 0;
+}
+
+Precision precision_of(double value) {
   if (!std::isnormal(value)) {
     return {};
   }
-  constexpr int double_bits = std::numeric_limits<double>::digits;
-  const std::uint64_t hidden_bit = std::uint64_t{1} << (double_bits - 1);
-  Precision precision;
-  precision.bits = double_bits - std::countr_zero(std::bit_cast<std::uint64_t>(value) | hidden_bit);
-  if (!with_digits) {
-    return precision;
-  }
+  Precision precision{.bits = bits_of(value)};
 
   // Text may have been read into float32, and then the float's shortest form shows its digits.
   std::array<char, 32> buffer{};
@@ -61,20 +63,23 @@ Precision precision_of(double value, bool with_digits) {
   return precision;
 }
 
-Precision precision_of(const TriangleMesh& mesh) {
-  const Flags used = used_vertices(mesh);
-  const auto over_first = [&](Index count, bool with_digits) {
-    const auto of_vertex = [&](Index vertex) {
-      const auto [x, y, z] = used[vertex] ? mesh.points[vertex] : Vec3{};
-      return widest(precision_of(x, with_digits),
-                    widest(precision_of(y, with_digits), precision_of(z, with_digits)));
-    };
-    return parallel_reduce(count, Precision{}, of_vertex, widest);
+Precision precision_of(const std::vector<Vec3>& points, const Flags& used) {
+  const auto of_vertex = [&](Index vertex) {
+    const auto [x, y, z] = used[vertex] ? points[vertex] : Vec3{};
+    return widest(precision_of(x), widest(precision_of(y), precision_of(z)));
   };
-  // Digits are slow to count, and a few points are enough to show that they tell nothing.
-  const Precision sample = over_first(std::min(mesh.vertex_count(), 1000), true);
-  const bool may_be_text = sample.digits <= 7 || sample.decimals <= 7;
-  return widest(sample, over_first(mesh.vertex_count(), may_be_text));
+  // Digits are slow to count, and a few points are mostly enough to show that they tell nothing.
+  Precision sample =
+      parallel_reduce(std::min(count_of(points), 1000), Precision{}, of_vertex, widest);
+  if (sample.digits <= 7 || sample.decimals <= 7) {
+    return parallel_reduce(count_of(points), Precision{}, of_vertex, widest);
+  }
+  const auto bits_at = [&](Index vertex) {
+    const auto [x, y, z] = used[vertex] ? points[vertex] : Vec3{};
+    return std::max({bits_of(x), bits_of(y), bits_of(z)});
+  };
+  sample.bits = parallel_reduce(count_of(points), 0, bits_at, std::ranges::max);
+  return sample;
 }
 
 /// Coordinates that stop well short of a format's last digit are round numbers, not rounded ones,
@@ -101,7 +106,7 @@ double rounding_distance(const TriangleMesh& mesh) {
   if (mesh.triangles.empty()) {
     return 0;
   }
-  const Precision precision = precision_of(mesh);
+  const Precision precision = precision_of(mesh.points, used_vertices(mesh));
   const Bounds bounds = bounds_of(mesh);
   const double largest = std::max(
       {-bounds.min.x, -bounds.min.y, -bounds.min.z, bounds.max.x, bounds.max.y, bounds.max.z});

@@ -5,6 +5,7 @@
 #include "kernels/parallel_sets.hpp"
 #include "mesh/flags.hpp"
 #include "mesh/measures.hpp"
+#include "mesh/part_sums.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/repair/edge_rings.hpp"
 #include "mesh/repair/nesting.hpp"
@@ -136,39 +137,34 @@ DisjointSets unite_at_ribs(const TriangleMesh& mesh, const EdgeRings& rings, con
 
 /// Each shell's tetrahedra share an `apex` on it, so that no digits are lost far from the origin.
 void measure_shells(const TriangleMesh& mesh, const std::vector<Vec3>& apex, Shells& shells) {
-  /// Consecutive triangles of one shell.
-  struct Run {
-    Index shell = 0;
-    double area = 0;
-    double volume = 0;
-  };
-  const auto add_triangle = [&](Index triangle, std::vector<Run>& runs) {
-    const Index shell = shells.of_triangle[triangle];
-    Run& run =
-        !runs.empty() && runs.back().shell == shell ? runs.back() : runs.emplace_back(Run{shell});
+  const auto shell_of = [&](Index triangle) { return shells.of_triangle[triangle]; };
+  const auto add = [&](Index triangle, Vec3& area_and_volume) {
     const auto corners = mesh.corners(triangle);
     const Vec3 area = area_vector(corners);
-    run.area += norm(area);
-    run.volume += dot(corners[0] - apex[shell], area) / (shells.reversed[triangle] ? -3 : 3);
+    area_and_volume.x += norm(area);
+    area_and_volume.y +=
+        dot(corners[0] - apex[shell_of(triangle)], area) / (shells.reversed[triangle] ? -3 : 3);
   };
-  for (const Run& run : collect<Run>(mesh.triangle_count(), add_triangle)) {
-    Shell& shell = shells.list[run.shell];
-    shell.area += run.area;
-    shell.volume += shell.closed ? run.volume : 0;
+  const std::vector<Vec3> sums =
+      sum_by_part<Vec3>(count_of(apex), mesh.triangle_count(), shell_of, add);
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    shells.list[i].area = sums[i].x;
+    shells.list[i].volume = shells.list[i].closed ? sums[i].y : 0;
   }
 }
 
+bool has_both_windings(const std::vector<Shell>& list) {
+  return std::ranges::any_of(list, [](const Shell& each) { return each.volume > 0; }) &&
+         std::ranges::any_of(list, [](const Shell& each) { return each.volume < 0; });
+}
+
 /// Which shells to reverse whole.
-Flags inside_out(const TriangleMesh& mesh, const Shells& shells,
-                 const std::vector<bool>& consistent) {
+Flags inside_out(const Shells& shells, const std::vector<bool>& consistent) {
   const std::vector<Shell>& list = shells.list;
-  const bool mixed = std::ranges::any_of(list, [](const Shell& each) { return each.volume > 0; }) &&
-                     std::ranges::any_of(list, [](const Shell& each) { return each.volume < 0; });
-  const std::vector<Index> outermost =
-      mixed ? outermost_shells(mesh, shells) : std::vector<Index>();
   Flags flags(list.size());
   for (Index shell = 0; shell < count_of(list); ++shell) {
-    const Index leader = mixed && consistent[shell] ? outermost[shell] : shell;
+    const Index leader =
+        !shells.outermost.empty() && consistent[shell] ? shells.outermost[shell] : shell;
     flags[shell] = list[leader].volume < 0;
   }
   return flags;
@@ -205,7 +201,10 @@ Shells oriented_shells(const TriangleMesh& clean) {
   });
   measure_shells(clean, apex, shells);
 
-  const Flags reverse = inside_out(clean, shells, consistent);
+  if (has_both_windings(shells.list)) {
+    shells.outermost = outermost_shells(clean, shells);
+  }
+  const Flags reverse = inside_out(shells, consistent);
   for (std::size_t shell = 0; shell < reverse.size(); ++shell) {
     shells.list[shell].volume *= reverse[shell] ? -1 : 1;
   }

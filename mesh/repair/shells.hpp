@@ -22,6 +22,8 @@ struct Shells {
   std::vector<Index> of_triangle;
   /// Set for the triangles whose winding must be reversed to orient their shell.
   Flags reversed;
+  /// From `outermost_shells`. It is empty unless there may be a cavity.
+  std::vector<Index> outermost;
 };
 
 /// Orients a mesh from `clean_mesh`. Closed shells face outward whatever their winding, but for a

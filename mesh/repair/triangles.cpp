@@ -6,8 +6,17 @@
 #include "kernels/parallel.hpp"
 #include "mesh/buckets.hpp"
 #include "mesh/flags.hpp"
+#include "mesh/repair/index_pair.hpp"
 
 namespace surfheat {
+
+void renumber_corners(std::vector<Triangle>& triangles, std::span<const Index> new_vertex) {
+  parallel_for(triangles.size(), [&](std::size_t triangle) {
+    for (Index& vertex : triangles[triangle]) {
+      vertex = new_vertex[vertex];
+    }
+  });
+}
 
 Flags used_vertices(const TriangleMesh& mesh) {
   Flags used(mesh.points.size());
@@ -20,22 +29,25 @@ Flags used_vertices(const TriangleMesh& mesh) {
 }
 
 Flags find_repeats(Index vertex_count, const std::vector<Triangle>& triangles) {
-  Buckets<Index> by_lowest_vertex(vertex_count, count_of(triangles),
-                                  [&](Index triangle, const auto& put) {
-                                    const auto [a, b, c] = triangles[triangle];
-                                    put(std::min({a, b, c}), triangle);
-                                  });
-  const auto upper_vertices = [&](Index triangle) {
-    const auto [a, b, c] = triangles[triangle];
-    return std::pair(std::clamp(c, std::min(a, b), std::max(a, b)), std::max({a, b, c}));
+  struct Rest {
+    IndexPair upper_vertices;
+    Index triangle = 0;
   };
+  Buckets<Rest> by_lowest_vertex(vertex_count, count_of(triangles), [&](Index i, const auto& put) {
+    const auto [a, b, c] = triangles[i];
+    const Index middle = std::max(std::min(a, b), std::min(std::max(a, b), c));
+    put(std::min(std::min(a, b), c), {{middle, std::max(std::max(a, b), c)}, i});
+  });
   Flags repeats(triangles.size());
   parallel_for(vertex_count, [&](Index vertex) {
-    const std::span<Index> bucket = by_lowest_vertex[vertex];
-    std::ranges::sort(bucket, {},
-                      [&](Index each) { return std::pair(upper_vertices(each), each); });
+    const std::span<Rest> bucket = by_lowest_vertex[vertex];
+    std::ranges::sort(bucket, {}, [](const Rest& each) {
+      return std::pair(each.upper_vertices.both(), each.triangle);
+    });
     for (std::size_t i = 1; i < bucket.size(); ++i) {
-      repeats[bucket[i]] = upper_vertices(bucket[i]) == upper_vertices(bucket[i - 1]);
+      if (bucket[i].upper_vertices.both() == bucket[i - 1].upper_vertices.both()) {
+        repeats[bucket[i].triangle] = true;
+      }
     }
   });
   return repeats;

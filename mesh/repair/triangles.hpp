@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <valarray>
 #include <vector>
 
@@ -19,6 +20,8 @@ inline std::array<double, 3> side_lengths(const std::array<Vec3, 3>& corners) {
 inline bool repeats_a_vertex(const Triangle& triangle) {
   return triangle[0] == triangle[1] || triangle[1] == triangle[2] || triangle[2] == triangle[0];
 }
+
+void renumber_corners(std::vector<Triangle>& triangles, std::span<const Index> new_vertex);
 
 Flags used_vertices(const TriangleMesh& mesh);
 
