@@ -5,6 +5,7 @@
 #include <span>
 
 #include "kernels/parallel.hpp"
+#include "mesh/flags.hpp"
 #include "mesh/morton.hpp"
 
 namespace surfheat {
@@ -13,21 +14,70 @@ namespace {
 /// A cell with more triangles is split, unless their centroids coincide.
 constexpr std::size_t leaf_capacity = 16;
 
+Bounds bounds_of(const std::array<Vec3, 3>& corners) {
+  Bounds bounds{corners[0], corners[0]};
+  bounds.include(corners[1]);
+  bounds.include(corners[2]);
+  return bounds;
+}
+
+double squared_distance(const Bounds& box, const Vec3& point) {
+  return squared_norm(point - Vec3{std::clamp(point.x, box.min.x, box.max.x),
+                                   std::clamp(point.y, box.min.y, box.max.y),
+                                   std::clamp(point.z, box.min.z, box.max.z)});
+}
+
+/// Keeps the runs of triangles whose box is no farther from some query than a sample of the
+/// vertices is.
+std::vector<Index> triangles_near(const TriangleMesh& mesh, const std::vector<Vec3>& queries) {
+  constexpr std::size_t run_size = 64;
+  struct Run {
+    Bounds box;
+    Vec3 vertex;
+  };
+  RawVector<Run> runs(chunk_count(mesh.triangles.size(), run_size));
+  parallel_chunks(mesh.triangles.size(), run_size, [&](std::size_t begin, std::size_t end) {
+    Bounds box;
+    for (std::size_t triangle = begin; triangle < end; ++triangle) {
+      box.include(bounds_of(mesh.corners(static_cast<Index>(triangle))));
+    }
+    runs[begin / run_size] = {box, mesh.points[mesh.triangles[begin][0]]};
+  });
+  Flags is_near(runs.size());
+  const auto mark_near = [&](std::size_t query) {
+    double reach = HUGE_VAL;
+    for (const Run& run : runs) {
+      reach = std::min(reach, squared_norm(queries[query] - run.vertex));
+    }
+    for (std::size_t i = 0; i < runs.size(); ++i) {
+      if (squared_distance(runs[i].box, queries[query]) <= reach) {
+        set_shared(is_near[i]);
+      }
+    }
+  };
+  parallel_for(queries.size(), mark_near, 1);
+  return indices_where(mesh.triangle_count(), [&](Index i) { return is_near[i / run_size]; });
+}
+
 class OctreeBuilder {
  public:
   explicit OctreeBuilder(const TriangleMesh& mesh)
       : mesh_(mesh), new_vertex_(mesh.points.size(), no_index) {}
 
-  Octree build() && {
-    const Bounds bounds = bounds_of(mesh_);
+  Octree build(const std::vector<Index>& triangles) && {
+    const Bounds bounds = bounds_over(
+        count_of(triangles), [&](Index i) { return bounds_of(mesh_.corners(triangles[i])); });
     tree_.centre = bounds.centre();
-    std::vector<Vec3> centroids(mesh_.triangles.size());
-    parallel_for(mesh_.triangle_count(), [&](Index triangle) {
-      centroids[triangle] = triangle_centroid(mesh_.corners(triangle));
+    std::vector<Vec3> centroids(triangles.size());
+    parallel_for(triangles.size(), [&](std::size_t i) {
+      centroids[i] = triangle_centroid(mesh_.corners(triangles[i]));
     });
-    tree_.triangles.reserve(mesh_.triangles.size());
+    RawVector<MortonEntry> entries = morton_order(centroids, bounds);
+    parallel_for(entries.size(),
+                 [&](std::size_t i) { entries[i].item = triangles[entries[i].item]; });
+    tree_.triangles.reserve(triangles.size());
     tree_.leaf_starts.push_back(0);
-    add_node(morton_order(centroids, bounds), 0);
+    add_node(entries, 0);
     return std::move(tree_);
   }
 
@@ -67,9 +117,7 @@ class OctreeBuilder {
     for (const MortonEntry& entry : entries) {
       const auto [a, b, c] = mesh_.triangles[entry.item];
       tree_.triangles.push_back({{add_vertex(a), add_vertex(b), add_vertex(c)}, entry.item});
-      for (const Vec3& corner : mesh_.corners(entry.item)) {
-        bounds.include(corner);
-      }
+      bounds.include(bounds_of(mesh_.corners(entry.item)));
     }
     const auto leaf = static_cast<pool::Texel>(tree_.leaf_boxes.size());
     tree_.leaf_boxes.push_back(box_around(bounds));
@@ -105,7 +153,14 @@ class OctreeBuilder {
 }  // namespace
 
 Octree build_octree(const TriangleMesh& mesh) {
-  return OctreeBuilder(mesh).build();
+  return OctreeBuilder(mesh).build(all_indices(mesh.triangle_count()));
+}
+
+Octree build_octree_near(const TriangleMesh& mesh, const std::vector<Vec3>& queries) {
+  // Each query looks at every run, so for very many the whole tree is quicker.
+  constexpr std::size_t many_queries = 1000;
+  return queries.size() > many_queries ? build_octree(mesh)
+                                       : OctreeBuilder(mesh).build(triangles_near(mesh, queries));
 }
 
 }  // namespace surfheat

@@ -13,6 +13,11 @@
 namespace surfheat {
 namespace {
 
+std::vector<SurfacePoint> nearest_points(const std::vector<Vec3>& points, const TriangleMesh& mesh,
+                                         const Device& device) {
+  return device.nearest_points(build_octree_near(mesh, points), points);
+}
+
 double reach_of(const Probe& probe, const std::array<Vec3, 3>& corners) {
   const auto [a, b, c] = corners;
   return probe.max_distance.value_or(2 * std::max({norm(b - a), norm(c - b), norm(a - c)}));
@@ -44,10 +49,9 @@ std::vector<LocatedProbe> locate_probes(const std::vector<Probe>& probes, const 
   if (probes.empty()) {
     return {};
   }
-  const Octree tree = build_octree(mesh);
   std::vector<Vec3> points(probes.size());
   std::ranges::transform(probes, points.begin(), &Probe::point);
-  const std::vector<SurfacePoint> found = device.nearest_points(tree, points);
+  const std::vector<SurfacePoint> found = nearest_points(points, mesh, device);
 
   std::vector<LocatedProbe> located;
   for (std::size_t i = 0; i < probes.size(); ++i) {
@@ -56,7 +60,7 @@ std::vector<LocatedProbe> locate_probes(const std::vector<Probe>& probes, const 
       throw SettingError(key, "the point is too far away for its distance to be computed");
     }
     if (found[i].distance > reach_of(probes[i], mesh.corners(found[i].triangle))) {
-      const SurfacePoint mirrored = device.nearest_points(tree, {swap_lps_and_ras(points[i])})[0];
+      const SurfacePoint mirrored = nearest_points({swap_lps_and_ras(points[i])}, mesh, device)[0];
       throw SettingError(key, too_far(probes[i], found[i], mesh, mirrored));
     }
     located.push_back({mesh.triangles[found[i].triangle], found[i].weights});

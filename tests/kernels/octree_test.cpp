@@ -119,6 +119,10 @@ TEST_P(NearestPoints, EqualBruteForce) {
       const auto [a, b, c] = mesh.corners(found[i].triangle);
       const Vec3 offset = found[i].weights.y * (b - a) + found[i].weights.z * (c - a);
       ASSERT_NEAR(norm(a - queries[i] + offset), nearest, 1e-12) << i;
+      if (i % 10 == 0) {
+        const Octree near = build_octree_near(mesh, {queries[i]});
+        ASSERT_NEAR(device().nearest_points(near, {queries[i]})[0].distance, nearest, 1e-13) << i;
+      }
     }
   }
 }
@@ -127,6 +131,7 @@ TEST_P(NearestPoints, ReachEveryLayerOfThePool) {
   const TriangleMesh plate = make_rectangle(1, 1, 400, 400);
   const Octree tree = build_octree(plate);
   ASSERT_GT(tree.node_boxes.size(), pool::grids_across * pool::grids_across);
+  EXPECT_LT(build_octree_near(plate, {{0.3, 0.4, 0}}).triangles.size(), tree.triangles.size() / 10);
   std::vector<Vec3> queries;
   constexpr Index stride = 997;
   for (Index triangle = 0; triangle < plate.triangle_count(); triangle += stride) {
