@@ -6,6 +6,7 @@
 
 #include "kernels/parallel.hpp"
 #include "mesh/counted.hpp"
+#include "mesh/locality.hpp"
 #include "mesh/measures.hpp"
 #include "sim/model/setting_error.hpp"
 
@@ -40,6 +41,9 @@ Domain::Domain(const Surface& surface, const Problem& problem, std::optional<dou
     throw join_tolerance > 0.0 && !clean_mesh(surface.mesh, 0.0).mesh.triangles.empty()
         ? SettingError("geometry.join_tolerance", "it is so large that no triangle keeps any area")
         : SettingError("geometry.file", "no triangle of the surface has any area");
+  }
+  if (is_scattered(clean_.mesh)) {
+    sort_by_place(clean_);
   }
   if (clean_.joined_vertices > 0) {
     multiplicity_.resize(clean_.mesh.points.size());

@@ -12,7 +12,7 @@ namespace surfheat {
 
 /// The surface as the solver sees it, with one unknown at each vertex of `mesh()`, its regions, and
 /// the way back to the user's vertices. Several of those may share an unknown, and an unused one
-/// has none.
+/// has none. The unknowns need not be in the order of the vertices.
 class Domain {
  public:
   /// `surface` has a unit, and must outlive the domain. Throws SettingError if it has no area, or
