@@ -7,6 +7,7 @@
 #include "sim/assembly/conditions.hpp"
 #include "sim/assembly/conduction.hpp"
 #include "sim/assembly/initial.hpp"
+#include "sim/assembly/varying_conduction.hpp"
 #include "sim/extremes.hpp"
 #include "sim/ranges.hpp"
 #include "sim/spectrum.hpp"
@@ -140,7 +141,8 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
     rules.is_border = std::cref(borders);
   }
   conditions.protect_edges(rules);
-  auto cells = std::make_shared<const Cells>(mesh, rules);
+  std::optional<EdgeRings> rings(mesh);
+  auto cells = std::make_shared<const Cells>(mesh, *rings, rules);
   Buckets<Neighbour> conductances = assemble_conductances(
       *cells, materials, held_vertices(mesh, borders, rules), conditions.fixed_by(), notices);
   // Large lists go as soon as they can, since this is when a run holds the most memory.
@@ -150,8 +152,9 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   if (conditions.outline_loads(borders)) {
     rules.is_border = std::cref(borders);
     cells.reset();
-    cells = std::make_shared<const Cells>(mesh, rules);
+    cells = std::make_shared<const Cells>(mesh, *rings, rules);
   }
+  rings.reset();
   lump(*cells, domain, assembly);
 
   clock.enter("pack");

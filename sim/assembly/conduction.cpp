@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/parallel_sort.hpp"
-#include "sim/assembly/values.hpp"
-#include "sim/ranges.hpp"
+#include "kernels/parallel_scan.hpp"
 
 namespace surfheat {
 namespace {
@@ -48,65 +46,6 @@ Index settle_signs(Buckets<Neighbour>& conductances, const Flags& is_held,
   });
 }
 
-/// What one triangle adds to one entry of the matrix, for each unit of conductivity.
-struct Term {
-  Index entry;
-  Index row;
-  Index site;
-  double weight;
-
-  bool operator<(const Term& other) const { return entry < other.entry; }
-};
-
-Index entry_of(const PackedOperator& packed, const RowOrder& order, Index from, Index to) {
-  const Index row = order.row_of_vertex[from];
-  Index entry = packed.slice_starts[row / slice_rows] * slice_rows + row % slice_rows;
-  while (packed.neighbours[entry] != order.row_of_vertex[to]) {
-    entry += slice_rows;
-  }
-  return entry;
-}
-
-/// Calls `put(term)` for both entries of each edge of each cell, with its source triangle as the
-/// site and the wall's thickness in the weight.
-template <class Put>
-void for_each_term(const Cells& cells, const TriangleMaterials& materials,
-                   const PackedOperator& packed, const RowOrder& order, const Put& put) {
-  for (std::size_t cell = 0; cell < cells.triangles.size(); ++cell) {
-    const Index source = cells.source_triangle[cell];
-    const IntrinsicTriangle& triangle = cells.triangles[cell];
-    for (int k = 0; k < 3 && intrinsic_area(triangle) > 0; ++k) {
-      const Index a = triangle.vertices[(k + 1) % 3];
-      const Index b = triangle.vertices[(k + 2) % 3];
-      if (a != b) {
-        const double weight = edge_weight(triangle, k) * materials.thickness[source];
-        put(Term{entry_of(packed, order, a, b), order.row_of_vertex[a], source, weight});
-        put(Term{entry_of(packed, order, b, a), order.row_of_vertex[b], source, weight});
-      }
-    }
-  }
-}
-
-/// With `merge`, the site makes no difference, and each entry needs only one term.
-void pack_terms(std::vector<Term> terms, bool merge, PackedConductivity& packed) {
-  parallel_sort(terms);
-  for (const Term& term : terms) {
-    const bool is_new = packed.entries.empty() || packed.entries.back() != term.entry;
-    if (is_new) {
-      packed.entries.push_back(term.entry);
-      packed.rows.push_back(term.row);
-      packed.term_starts.push_back(count_of(packed.term_weights));
-    }
-    if (is_new || !merge) {
-      packed.term_weights.push_back(term.weight);
-      packed.term_sites.push_back(term.site);
-    } else {
-      packed.term_weights.back() += term.weight;
-    }
-  }
-  packed.term_starts.push_back(count_of(packed.term_weights));
-}
-
 }  // namespace
 
 Buckets<Neighbour> assemble_conductances(const Cells& cells, const TriangleMaterials& materials,
@@ -129,46 +68,6 @@ Buckets<Neighbour> assemble_conductances(const Cells& cells, const TriangleMater
         negative, conductances.item_count() / 2));
   }
   return conductances;
-}
-
-void pack_varying_conductivities(const Domain& domain, const Cells& cells,
-                                 const TriangleMaterials& materials, const PackedOperator& packed,
-                                 const RowOrder& order, Schedule& schedule,
-                                 PackedPhysics& physics) {
-  std::vector<Index> law_of(domain.mesh().triangles.size(), no_index);
-  std::vector<Index> site_of(law_of.size());
-  for (Index law = 0; law < count_of(materials.varying); ++law) {
-    for (Index site = 0; const Index triangle : materials.varying[law].triangles) {
-      law_of[triangle] = law;
-      site_of[triangle] = site++;
-    }
-  }
-
-  std::vector<std::vector<Term>> terms(materials.varying.size());
-  std::vector<double> constant_part(packed.neighbours.size());
-  std::vector<bool> is_varying(packed.neighbours.size());
-  for_each_term(cells, materials, packed, order, [&](const Term& term) {
-    if (const Index law = law_of[term.site]; law == no_index) {
-      constant_part[term.entry] += term.weight * materials.conductivity[term.site];
-    } else {
-      terms[law].push_back({term.entry, term.row, site_of[term.site], term.weight});
-      is_varying[term.entry] = true;
-    }
-  });
-  for (Index entry = 0; entry < count_of(is_varying); ++entry) {
-    if (is_varying[entry]) {
-      physics.varying_entries.push_back(entry);
-      physics.constant_parts.push_back(constant_part[entry]);
-    }
-  }
-
-  for (std::size_t law = 0; law < terms.size(); ++law) {
-    const auto& [value, triangles] = materials.varying[law];
-    PackedConductivity& conductivity = physics.conductivities.emplace_back();
-    conductivity.value = ValueSampler::at_triangles(domain, triangles)
-                             .pack(value, ranges::positive, conductivity.sites, schedule);
-    pack_terms(std::move(terms[law]), is_uniform_in_space(value), conductivity);
-  }
 }
 
 }  // namespace surfheat

@@ -1,11 +1,8 @@
 #pragma once
 
-#include "kernels/physics/packed_physics.hpp"
-#include "mesh/packing.hpp"
 #include "mesh/repair/triangles.hpp"
 #include "sim/assembly/cells.hpp"
 #include "sim/assembly/materials.hpp"
-#include "sim/schedule.hpp"
 
 namespace surfheat {
 
@@ -16,10 +13,5 @@ namespace surfheat {
 Buckets<Neighbour> assemble_conductances(const Cells& cells, const TriangleMaterials& materials,
                                          const Flags& is_held, const std::vector<Index>& fixed_by,
                                          Notices& notices);
-
-/// Adds to `physics` what the kernels need to keep the varying conductances of `packed` up to date.
-void pack_varying_conductivities(const Domain& domain, const Cells& cells,
-                                 const TriangleMaterials& materials, const PackedOperator& packed,
-                                 const RowOrder& order, Schedule& schedule, PackedPhysics& physics);
 
 }  // namespace surfheat
