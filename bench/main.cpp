@@ -50,8 +50,9 @@ void add_options(CLI::App& app, Options& options) {
       ->check(CLI::Range(1, 1024));
   app.add_option("--json", options.json, "Write all figures to this file");
 
-  app.add_option("--vertices", options.vertices,
-                 "Least sizes, such as 3e4,1e6, in place of each row's own. A mask is refined")
+  app.add_option(
+         "--vertices", options.vertices,
+         "Least sizes, such as 3e4,1e6, in place of each row's own. A mask gets finer voxels")
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::Range(1e3, 2e8));

@@ -2,13 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "io/image/image_file.hpp"
 #include "mesh/mask/extraction.hpp"
 #include "mesh/mask/phantoms.hpp"
-#include "mesh/measures.hpp"
-#include "mesh/repair/refine.hpp"
+#include "mesh/mask/sampling.hpp"
 
 namespace surfheat::bench {
 namespace {
@@ -33,17 +33,44 @@ Specimen gyroid(double vertices, double period) {
   }
 }
 
-Specimen refined(const Specimen& coarse, double vertices) {
-  // Equilateral triangles with this edge would be just enough; real ones are smaller.
-  double max_edge = std::sqrt(2 / std::sqrt(3) * surface_area(coarse.surface.mesh) / vertices);
-  max_edge *= 1.7;
-  Specimen fine = coarse;
-  while (fine.surface.mesh.vertex_count() < vertices) {
-    fine.name = fmt::format("{}, refined to edges of {:.3g}", coarse.name, max_edge);
-    fine.surface = refine(coarse.surface, max_edge, -1);
-    max_edge *= 0.98 * std::sqrt(fine.surface.mesh.vertex_count() / vertices);
+/// The same object, on a grid with about `factor` times as many voxels along each axis.
+Image resampled(const Mask& mask, double factor, LengthUnit unit) {
+  ImageGrid grid = mask.grid;
+  for (int axis = 0; axis < 3; ++axis) {
+    grid.size[axis] = static_cast<int>(std::ceil(factor * grid.size[axis]));
+    grid.axes[axis] = mask.grid.size[axis] * grid.axes[axis] / grid.size[axis];
+    grid.origin += (grid.axes[axis] - mask.grid.axes[axis]) / 2;
   }
-  return fine;
+  const Voxels coarse = mask.inside;
+  RawVector<std::uint8_t> fine(grid.voxel_count());
+  std::vector<Vec3> centres(grid.offset(0, 0, 1));
+  for (int k = 0; k < grid.size[2]; ++k) {
+    for (int j = 0; j < grid.size[1]; ++j) {
+      for (int i = 0; i < grid.size[0]; ++i) {
+        centres[grid.offset(i, j, 0)] = grid.position({1.0 * i, 1.0 * j, 1.0 * k});
+      }
+    }
+    std::ranges::transform(sample_linear(mask.grid, coarse, centres), &fine[grid.offset(0, 0, k)],
+                           [](double share) { return share >= 0.5; });
+  }
+  Image image{.grid = grid, .unit = unit};
+  image.layers.emplace_back(std::move(fine));
+  return image;
+}
+
+/// Finer voxels give a mesh like any other mask's. Splitting its edges would leave slivers.
+Specimen from_file(const Options& options, double vertices) {
+  Notices unheard;
+  const std::string name = options.mask.filename();
+  const Image image = read_image(options.mask, unheard);
+  Specimen specimen = extracted(name, image, options.threshold);
+  for (double factor = 1; specimen.surface.mesh.vertex_count() < vertices;) {
+    factor *= 1.02 * std::sqrt(vertices / specimen.surface.mesh.vertex_count());
+    const Mask mask = select_voxels(image, {.threshold = options.threshold}, unheard);
+    specimen = extracted(fmt::format("{}, {:.3g} times finer", name, factor),
+                         resampled(mask, factor, specimen.surface.unit.value()), std::nullopt);
+  }
+  return specimen;
 }
 
 }  // namespace
@@ -66,12 +93,8 @@ const Specimen& Surfaces::with_at_least(double vertices) {
   if (const auto found = made_.find(vertices); found != made_.end()) {
     return found->second;
   }
-  Notices unheard;
-  Specimen specimen = options_.mask.empty() ? gyroid(vertices, options_.period)
-                      : vertices > 0
-                          ? refined(with_at_least(0), vertices)
-                          : extracted(options_.mask.filename().string(),
-                                      read_image(options_.mask, unheard), options_.threshold);
+  Specimen specimen =
+      options_.mask.empty() ? gyroid(vertices, options_.period) : from_file(options_, vertices);
   return made_.emplace(vertices, std::move(specimen)).first->second;
 }
 

@@ -28,7 +28,7 @@ class Surfaces {
   /// The least vertex counts for a row: those asked for, else a mask's own, else the row's `usual`.
   std::vector<double> sizes(const std::vector<double>& usual) const;
 
-  /// A gyroid of that size, or the mask's surface, refined if it has fewer vertices.
+  /// A gyroid of that size, or the mask's surface, on finer voxels if it has too few vertices.
   const Specimen& with_at_least(double vertices);
 
  private:

@@ -102,9 +102,10 @@ Result compare_on(const std::filesystem::path& mask, const Options& options,
           .timings = timings,
           .targets = {Bound::at_least("speed-up over the scripted route",
                                       timings[0].seconds / timings[1].seconds, 3)},
-          // The meshes differ in their smoothing, and in where thin parts touch.
+          // The script's smoothing takes a sixth of a brain's area, which alone gives 0.11. Half or
+          // twice the duration would give over 0.3.
           .checks = {Bound::at_most("difference of the fields, over their change",
-                                    disagreement(samples, frame), 0.1)}};
+                                    disagreement(samples, frame), 0.15)}};
 }
 
 /// Empty if it can.

@@ -95,6 +95,14 @@ class Smoke(unittest.TestCase):
         self.assertEqual([check["passed"] for check in result["checks"]], [False])
         self.assertIn("FAILED", self.text)
 
+    def test_a_mask_gets_finer_voxels_until_it_has_the_vertices(self):
+        mask = self.folder / "cube.nrrd"
+        header = "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 8 8 8\nspacings: 1 1 2\nencoding: raw"
+        mask.write_bytes(f"{header}\n\n".encode() + bytes([7] * 8**3))
+        result = self.bench("step", "--backend=cpu", "--mask", mask, "--threshold=5")[0]
+        self.assertIn("times finer", result["surface"])
+        self.assertIn(result["vertices"], range(4000, 5000))
+
     def test_an_unreadable_mask_fails_the_benchmark(self):
         mask = self.folder / "empty.nii"
         mask.touch()
