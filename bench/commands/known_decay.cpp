@@ -89,7 +89,7 @@ Image decay_mask(int size, double period) {
 
 double decay_mask_vertices(int size, double period) {
   // The gyroid within the ball, and the half of the sphere that closes it.
-  return std::numbers::pi * size * size * (6.5 / 6 * size / period + 0.75);
+  return std::numbers::pi * size * size * (6.5 / 6 * size / period + 1);
 }
 
 std::string decay_formula() {
