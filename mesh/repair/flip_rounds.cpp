@@ -42,20 +42,20 @@ class Rounds {
     };
     parallel_for(due.size(), flip, chunk_size);
 
-    return collect<Index>(due.size(), [&](std::size_t i, std::vector<Index>& next) {
-      const auto check = [&](Index side) {
-        if (glued_.needs_flip(side, margin_)) {
-          next.push_back(side);
-        }
-      };
-      if (won[i] == no_index) {
-        check(due[i]);  // If a flip has moved this edge, that flip checks it.
-        return;
+    // If a flip has moved an edge that lost, that flip checks it.
+    RawVector<std::array<Index, 4>> next(due.size());
+    const auto check = [&](std::size_t i) {
+      const Index first = due[i] - due[i] % 3;
+      const Index second = won[i] - won[i] % 3;
+      next[i] = won[i] == no_index ? std::array{due[i], no_index, no_index, no_index}
+                                   : std::array{first + 1, first + 2, second + 1, second + 2};
+      for (Index& side : next[i]) {
+        side = side != no_index && glued_.needs_flip(side, margin_) ? side : no_index;
       }
-      for (const Index side : {due[i], won[i]}) {
-        check(side - side % 3 + 1);
-        check(side - side % 3 + 2);
-      }
+    };
+    parallel_for(due.size(), check, chunk_size);
+    return collect<Index>(due.size(), [&](std::size_t i, std::vector<Index>& sides) {
+      std::ranges::remove_copy(next[i], std::back_inserter(sides), no_index);
     });
   }
 
