@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <limits>
+#include <optional>
 
 #include "kernels/parallel.hpp"
 #include "sim/assembly/conditions.hpp"
 #include "sim/assembly/conduction.hpp"
+#include "sim/assembly/flip_borders.hpp"
 #include "sim/assembly/initial.hpp"
 #include "sim/assembly/varying_conduction.hpp"
 #include "sim/extremes.hpp"
@@ -141,20 +143,27 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
     rules.is_border = std::cref(borders);
   }
   conditions.protect_edges(rules);
+  // Large lists go as soon as they can, since this is when a run holds the most memory.
+  const std::vector<const Region*> partial_loads = conditions.partial_loads();
   std::optional<EdgeRings> rings(mesh);
   auto cells = std::make_shared<const Cells>(mesh, *rings, rules);
+  if (partial_loads.empty()) {
+    rings.reset();
+  }
   Buckets<Neighbour> conductances = assemble_conductances(
       *cells, materials, held_vertices(mesh, borders, rules), conditions.fixed_by(), notices);
-  // Large lists go as soon as they can, since this is when a run holds the most memory.
   auto varying_cells = materials.varying.empty() ? nullptr : cells;
   // Conduction may flip across the outline of a load, and so keeps its weights positive there.
   // Capacities and loads may not, so where there is such an outline they get cells of their own.
-  if (conditions.outline_loads(borders)) {
+  if (!partial_loads.empty()) {
+    for (const Region* region : partial_loads) {
+      borders.add_outline(region->triangles);
+    }
     rules.is_border = std::cref(borders);
     cells.reset();
     cells = std::make_shared<const Cells>(mesh, *rings, rules);
+    rings.reset();
   }
-  rings.reset();
   lump(*cells, domain, assembly);
 
   clock.enter("pack");

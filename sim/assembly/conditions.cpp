@@ -95,17 +95,16 @@ void PlacedConditions::protect_edges(FlipRules& rules) const {
   }
 }
 
-bool PlacedConditions::outline_loads(FlipBorders& borders) const {
-  bool has_outline = false;
+std::vector<const Region*> PlacedConditions::partial_loads() const {
+  std::vector<const Region*> partial;
   for (std::size_t i = 0; i < regions_.size(); ++i) {
     const std::size_t count = regions_[i]->triangles.size();
     if (problem_.conditions[i].type != ConditionType::fixed && count > 0 &&
         count < domain_.mesh().triangles.size()) {
-      borders.add_outline(regions_[i]->triangles);
-      has_outline = true;
+      partial.push_back(regions_[i]);
     }
   }
-  return has_outline;
+  return partial;
 }
 
 RawVector<double> PlacedConditions::load_weights(std::size_t index, const Cells& cells,

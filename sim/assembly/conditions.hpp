@@ -5,7 +5,7 @@
 #include "kernels/physics/packed_physics.hpp"
 #include "mesh/packing.hpp"
 #include "sim/assembly/cells.hpp"
-#include "sim/assembly/flip_borders.hpp"
+#include "sim/assembly/materials.hpp"
 #include "sim/schedule.hpp"
 
 namespace surfheat {
@@ -24,11 +24,11 @@ class PlacedConditions {
 
   /// Keeps the edges that heat crosses by a condition from being flipped away.
   void protect_edges(FlipRules& rules) const;
-  /// Adds the outline of each load. Returns whether any has one.
-  bool outline_loads(FlipBorders& borders) const;
+  /// The regions of the loads that cover only some of the triangles.
+  std::vector<const Region*> partial_loads() const;
 
-  /// `cells` is a triangulation that flips across no such outline, and that gave the capacities: so
-  /// an even load warms every vertex alike, and has exactly its region's area.
+  /// `cells` is a triangulation that flips across none of their outlines, and that gave the
+  /// capacities: so an even load warms every vertex alike, and has exactly its region's area.
   std::vector<PackedCondition> pack(const Cells& cells, const TriangleMaterials& materials,
                                     const RowOrder& order, Schedule& schedule) const;
 
