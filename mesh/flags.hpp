@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -26,7 +27,7 @@ inline void set_shared(bool& flag) {
 }
 
 /// `count` flags, of which those at `places` are set.
-inline Flags flags_at(std::size_t count, const std::vector<Index>& places) {
+inline Flags flags_at(std::size_t count, std::span<const Index> places) {
   Flags flags(count);
   parallel_for(places.size(), [&](std::size_t i) { set_shared(flags[places[i]]); });
   return flags;

@@ -4,6 +4,7 @@
 
 #include "kernels/parallel.hpp"
 #include "mesh/repair/triangles.hpp"
+#include "mesh/sides.hpp"
 
 namespace surfheat {
 
@@ -38,13 +39,14 @@ EnclosedVolume enclosed_volume(const TriangleMesh& mesh) {
 
 std::vector<Vec3> vertex_normals(const TriangleMesh& mesh) {
   std::vector<Vec3> normals(mesh.points.size());
-  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
-    const Vec3 weighted = area_vector(mesh.corners(triangle));
-    for (const Index vertex : mesh.triangles[triangle]) {
-      normals[vertex] += weighted;
+  const Buckets<Index> around = triangles_around(mesh);
+  parallel_for(mesh.vertex_count(), [&](Index vertex) {
+    Vec3 sum;
+    for (const Index triangle : around[vertex]) {
+      sum += area_vector(mesh.corners(triangle));
     }
-  }
-  parallel_for(normals.size(), [&](std::size_t i) { normals[i] = normalized(normals[i]); });
+    normals[vertex] = normalized(sum);
+  });
   return normals;
 }
 

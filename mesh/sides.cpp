@@ -5,6 +5,14 @@
 
 namespace surfheat {
 
+Buckets<Index> triangles_around(const TriangleMesh& mesh) {
+  return {mesh.vertex_count(), mesh.triangle_count(), [&](Index triangle, const auto& put) {
+            for (const Index vertex : mesh.triangles[triangle]) {
+              put(vertex, triangle);
+            }
+          }};
+}
+
 std::vector<Side> sides_between(const TriangleMesh& mesh, const Flags& vertices) {
   const Flags has_side = flags_where(mesh.triangle_count(), [&](Index triangle) {
     const auto [a, b, c] = mesh.triangles[triangle];

@@ -2,9 +2,13 @@
 
 #include <vector>
 
+#include "mesh/buckets.hpp"
 #include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
+
+/// The triangles at each vertex, rising.
+Buckets<Index> triangles_around(const TriangleMesh& mesh);
 
 /// A triangle on an edge.
 struct Side {

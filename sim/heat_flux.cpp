@@ -3,6 +3,7 @@
 #include "kernels/parallel.hpp"
 #include "kernels/physics/value_view.hpp"
 #include "mesh/measures.hpp"
+#include "mesh/sides.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/ranges.hpp"
 
@@ -35,12 +36,7 @@ std::vector<double> conductivities_now(const Domain& domain, const TriangleMater
 RawVector<Vec3> HeatFlux::at(double time, std::span<const double> temperature) {
   const TriangleMesh& mesh = domain_.mesh();
   if (triangles_at_.item_count() == 0) {
-    triangles_at_ = Buckets<Index>(mesh.vertex_count(), mesh.triangle_count(),
-                                   [&](Index triangle, const auto& put) {
-                                     for (const Index vertex : mesh.triangles[triangle]) {
-                                       put(vertex, triangle);
-                                     }
-                                   });
+    triangles_at_ = triangles_around(mesh);
   }
   const std::vector<double> conductivities =
       conductivities_now(domain_, materials_, time, temperature);

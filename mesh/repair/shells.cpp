@@ -215,7 +215,10 @@ Shells oriented_shells(const TriangleMesh& clean) {
 }
 
 std::vector<Vec3> outward_normals(const TriangleMesh& clean) {
-  const Flags reversed = oriented_shells(clean).reversed;
+  return outward_normals(clean, oriented_shells(clean).reversed);
+}
+
+std::vector<Vec3> outward_normals(const TriangleMesh& clean, const Flags& reversed) {
   TriangleMesh oriented = clean;
   parallel_for(clean.triangle_count(), [&](Index triangle) {
     if (reversed[triangle]) {

@@ -33,5 +33,6 @@ Shells oriented_shells(const TriangleMesh& clean);
 
 /// Unit vertex normals of the oriented shells, weighted by area.
 std::vector<Vec3> outward_normals(const TriangleMesh& clean);
+std::vector<Vec3> outward_normals(const TriangleMesh& clean, const Flags& reversed);
 
 }  // namespace surfheat

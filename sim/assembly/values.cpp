@@ -6,8 +6,10 @@
 #include <cmath>
 
 #include "kernels/parallel.hpp"
+#include "mesh/flags.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/shells.hpp"
+#include "mesh/sides.hpp"
 #include "sim/model/setting_error.hpp"
 #include "sim/regions/errors.hpp"
 #include "sim/regions/normals.hpp"
@@ -199,27 +201,23 @@ std::vector<double> ValueSampler::from_cells(const DataArray& array, int compone
     return result;
   }
 
-  std::vector<double> sums(mesh.points.size());
-  std::vector<double> areas(mesh.points.size());
-  std::vector<bool> is_settled(mesh.points.size());
-  const auto add = [&](Index triangle) {
-    const double area = triangle_area(mesh.corners(triangle));
-    for (const Index vertex : mesh.triangles[triangle]) {
-      if (!is_settled[vertex]) {
-        sums[vertex] += area * value_of(triangle);
-        areas[vertex] += area;
+  const Buckets<Index> around = triangles_around(mesh);
+  const Flags is_chosen = flags_at(mesh.triangles.size(), triangles_);
+  parallel_for(result.size(), [&](std::size_t i) {
+    const std::span<const Index> triangles = around[places_[i]];
+    const bool has_chosen =
+        std::ranges::any_of(triangles, [&](Index each) { return is_chosen[each]; });
+    double sum = 0;
+    double total_area = 0;
+    for (const Index triangle : triangles) {
+      if (is_chosen[triangle] || !has_chosen) {
+        const double area = triangle_area(mesh.corners(triangle));
+        sum += area * value_of(triangle);
+        total_area += area;
       }
     }
-  };
-  std::ranges::for_each(triangles_, add);
-  for (std::size_t vertex = 0; vertex < areas.size(); ++vertex) {
-    is_settled[vertex] = areas[vertex] > 0;
-  }
-  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
-    add(triangle);
-  }
-  std::ranges::transform(places_, result.begin(),
-                         [&](Index vertex) { return sums[vertex] / areas[vertex]; });
+    result[i] = sum / total_area;
+  });
   return result;
 }
 

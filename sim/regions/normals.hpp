@@ -19,8 +19,6 @@ class Normals {
   const Vec3& of_vertex(Index vertex) const { return of_vertex_[vertex]; }
 
  private:
-  Vec3 outward_area(Index triangle) const;
-
   const TriangleMesh& mesh_;
   Flags reversed_;
   std::vector<Vec3> of_vertex_;
