@@ -1,0 +1,169 @@
+#include "kernels/patches/builder.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "kernels/patches/rings.hpp"
+
+namespace surfheat {
+namespace {
+
+/// How many rows lie within each distance of one row.
+class Ball {
+ public:
+  Ball() = default;
+  Ball(const RowGraph& graph, Index centre, Index most_rows) {
+    Rings rings(graph);
+    rings.start(std::span(&centre, 1));
+    do {
+      sizes_.push_back(count_of(rings.rows()));
+    } while (sizes_.back() < most_rows && rings.expand());
+  }
+
+  /// The share of a patch of `rows` that is left, less `rings` on its outside.
+  double inner_share(double rows, double rings) const {
+    const auto beyond = std::ranges::upper_bound(sizes_, rows);
+    if (beyond == sizes_.end()) {
+      return 1;  // A whole part of the surface has no outside.
+    }
+    const double radius = static_cast<double>(beyond - sizes_.begin()) -
+                          (*beyond - rows) / (*beyond - beyond[-1]) - rings;
+    if (radius <= 0) {
+      return 1 / rows;
+    }
+    const auto ring = static_cast<std::size_t>(radius);
+    return std::lerp(sizes_[ring], sizes_[ring + 1], radius - std::floor(radius)) / rows;
+  }
+
+ private:
+  std::vector<double> sizes_;
+};
+
+/// Predicts the time of a stage, from balls around rows that are spread over the graph.
+class Forecast {
+ public:
+  Forecast(const RowGraph& graph, const PatchBudget& budget)
+      : rows_(graph.rows), budget_(budget), balls_(32) {
+    const auto sample = [&](std::size_t i) {
+      const std::size_t centre = (2 * i + 1) * graph.rows / (2 * balls_.size());
+      balls_[i] = Ball(graph, static_cast<Index>(centre), budget.stepped_rows + 1);
+    };
+    parallel_for(balls_.size(), sample, 1);
+  }
+
+  double patches(const PatchSize& size) const {
+    return correction_ * rows_ / size.stepped_rows / inner_share(size, size.depth - 1);
+  }
+
+  /// Makes `patches` right for this size, and so nearly right for others.
+  void learn(const PatchSize& size, double actual_patches) {
+    correction_ *= actual_patches / patches(size);
+  }
+
+  double stage_time(const PatchSize& size, double patches) const {
+    const double turns = std::ceil(patches / budget_.workers);
+    const double work =
+        stages_a_row(size) + (turns > 1 ? budget_.row_load : budget_.resident_row_load);
+    const double patch_time =
+        work * size.stepped_rows + budget_.patch_start + size.depth * budget_.stage_start;
+    return (turns * patch_time + budget_.pass_start) / size.depth;
+  }
+
+  /// Whether full patches, at some depth, do less work than a stage that reads all weights.
+  bool can_gain() const {
+    for (int depth = 2; depth <= max_patch_depth; ++depth) {
+      const PatchSize size{depth, budget_.stepped_rows};
+      if ((budget_.row_load + stages_a_row(size)) / inner_share(size, depth - 1) / depth <
+          budget_.row_load + 1) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  PatchSize best_size(int most_depth) const {
+    // A patch too many costs a whole turn.
+    constexpr double margin = 1.015;
+    PatchSize best;
+    double least = HUGE_VAL;
+    const Index step = slice_rows * (1 + budget_.stepped_rows / slice_rows / 200);
+    for (int depth = 2; depth <= most_depth; ++depth) {
+      for (Index rows = budget_.stepped_rows; rows > 0; rows -= step) {
+        const PatchSize size{depth, rows, budget_.stepped_rows, budget_.slots};
+        const double count = margin * patches(size);
+        if (const double time = stage_time(size, count); time < least) {
+          least = time;
+          best = size;
+        }
+      }
+    }
+    return best;
+  }
+
+ private:
+  /// The mean over a patch's rows, in one pass.
+  double stages_a_row(const PatchSize& size) const {
+    double stages = 0;
+    for (int stale = 0; stale < size.depth; ++stale) {
+      stages += inner_share(size, stale);
+    }
+    return stages;
+  }
+
+  double inner_share(const PatchSize& size, int rings) const {
+    // Patches fill the gaps between others, and so have this much more outline than balls.
+    constexpr double outline = 1.3;
+    double sum = 0;
+    for (const Ball& ball : balls_) {
+      sum += ball.inner_share(size.stepped_rows, outline * rings);
+    }
+    return sum / static_cast<double>(balls_.size());
+  }
+
+  double rows_;
+  PatchBudget budget_;
+  std::vector<Ball> balls_;
+  double correction_ = 1.02;
+};
+
+}  // namespace
+
+std::optional<Patches> build_patches(const RowGraph& graph, const PatchBudget& budget) {
+  constexpr int most_tries = 4;
+  Forecast forecast(graph, budget);
+  if (!forecast.can_gain()) {
+    return std::nullopt;
+  }
+  std::optional<Partition> best;
+  PatchSize best_size;
+  double least = HUGE_VAL;
+  int most_depth = max_patch_depth;
+  for (int tries = 0; tries < most_tries && most_depth > 1;) {
+    const PatchSize size = forecast.best_size(most_depth);
+    // Another partition is worth its time only if it saves a good share of a turn.
+    if (forecast.stage_time(size, forecast.patches(size)) > 0.93 * least) {
+      break;
+    }
+    std::optional<Partition> partition = partition_rows(graph, size);
+    if (!partition) {
+      most_depth = size.depth - 1 - size.depth / 4;
+      continue;
+    }
+    ++tries;
+    const auto count = static_cast<double>(partition->size());
+    forecast.learn(size, count);
+    if (const double time = forecast.stage_time(size, count); time < least) {
+      least = time;
+      best = std::move(partition);
+      best_size = size;
+    }
+  }
+
+  if (!best || best->size() * budget.slots > std::numeric_limits<Index>::max()) {
+    return std::nullopt;
+  }
+  return lay_out_patches(graph, *best, best_size.depth);
+}
+
+}  // namespace surfheat
