@@ -1,10 +1,12 @@
 #include <cusparse.h>
 
+#include <algorithm>
 #include <type_traits>
 #include <utility>
 
 #include "bench/cusparse_stages.hpp"
 #include "kernels/cuda/launch.cuh"
+#include "kernels/packed_operator.hpp"
 
 namespace surfheat::bench {
 namespace {
@@ -49,10 +51,32 @@ __global__ void update_kernel(Index rows, BasicStage<Real> stage, const Real* __
   }
 }
 
+/// The same matrix in slices of 32 rows, each stored column by column. `row_starts` are the
+/// slices'.
+CsrMatrix as_sliced_ell(const CsrMatrix& matrix) {
+  const Index rows = count_of(matrix.row_starts) - 1;
+  CsrMatrix sliced{{0}, {}, {}};
+  for (Index first = 0; first < rows; first += slice_rows) {
+    const std::size_t start = sliced.columns.size();
+    for (Index row = first; row < std::min(first + slice_rows, rows); ++row) {
+      const std::size_t width = matrix.row_starts[row + 1] - matrix.row_starts[row];
+      sliced.columns.resize(std::max(sliced.columns.size(), start + width * slice_rows), -1);
+      sliced.values.resize(sliced.columns.size());
+      for (std::size_t column = 0; column < width; ++column) {
+        const std::size_t place = start + column * slice_rows + row % slice_rows;
+        sliced.columns[place] = matrix.columns[matrix.row_starts[row] + column];
+        sliced.values[place] = matrix.values[matrix.row_starts[row] + column];
+      }
+    }
+    sliced.row_starts.push_back(count_of(sliced.columns));
+  }
+  return sliced;
+}
+
 template <class Real>
 class CusparseStages final : public StageLoop {
  public:
-  CusparseStages(const CsrMatrix& matrix, const std::vector<Stage>& stages,
+  CusparseStages(const CsrMatrix& matrix, SparseForm form, const std::vector<Stage>& stages,
                  const StartFields& start)
       : rows_(count_of(start.current)),
         row_starts_(matrix.row_starts),
@@ -64,9 +88,18 @@ class CusparseStages final : public StageLoop {
     check(cudaStreamCreate(&stream_.handle));
     check(cusparseCreate(&library_.handle));
     check(cusparseSetStream(library_.handle, stream_.handle));
-    check(cusparseCreateCsr(&matrix_.handle, rows_, rows_, count_of(matrix.columns),
-                            row_starts_.data(), columns_.data(), values_.data(), CUSPARSE_INDEX_32I,
-                            CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type));
+    if (form == SparseForm::csr) {
+      check(cusparseCreateCsr(&matrix_.handle, rows_, rows_, count_of(matrix.columns),
+                              row_starts_.data(), columns_.data(), values_.data(),
+                              CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
+                              type));
+    } else {
+      const auto padding = std::count(matrix.columns.begin(), matrix.columns.end(), -1);
+      check(cusparseCreateSlicedEll(
+          &matrix_.handle, rows_, rows_, count_of(matrix.columns) - padding,
+          count_of(matrix.columns), slice_rows, row_starts_.data(), columns_.data(), values_.data(),
+          CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type));
+    }
     for (int term = 0; term < 2; ++term) {
       check(cusparseCreateDnVec(&term_vectors_[term].handle, rows_, terms_[term].data(), type));
     }
@@ -76,7 +109,9 @@ class CusparseStages final : public StageLoop {
     check(call(cusparseSpMV_bufferSize, 0, &workspace_size));
     workspace_ = std::make_unique<DeviceArray<char>>(workspace_size + 1);
 #if CUSPARSE_VERSION >= 12300
-    check(call(cusparseSpMV_preprocess, 0, workspace_->data()));
+    if (form == SparseForm::csr) {
+      check(call(cusparseSpMV_preprocess, 0, workspace_->data()));
+    }
 #endif
     record(stages);
   }
@@ -142,13 +177,14 @@ class CusparseStages final : public StageLoop {
 
 }  // namespace
 
-std::unique_ptr<StageLoop> cusparse_stages(const CsrMatrix& matrix, Precision precision,
-                                           const std::vector<Stage>& stages,
+std::unique_ptr<StageLoop> cusparse_stages(const CsrMatrix& matrix, SparseForm form,
+                                           Precision precision, const std::vector<Stage>& stages,
                                            const StartFields& start) {
+  const CsrMatrix stored = form == SparseForm::csr ? matrix : as_sliced_ell(matrix);
   if (precision == Precision::float32) {
-    return std::make_unique<CusparseStages<float>>(matrix, stages, start);
+    return std::make_unique<CusparseStages<float>>(stored, form, stages, start);
   }
-  return std::make_unique<CusparseStages<double>>(matrix, stages, start);
+  return std::make_unique<CusparseStages<double>>(stored, form, stages, start);
 }
 
 }  // namespace surfheat::bench

@@ -9,10 +9,12 @@
 
 namespace surfheat::bench {
 
-/// The baseline: each stage is cuSPARSE's CSR product and one fused update of the vectors, and all
+enum class SparseForm { csr, sliced_ell };
+
+/// The baseline: each stage is cuSPARSE's product and one fused update of the vectors, and all
 /// are replayed from a CUDA graph.
-std::unique_ptr<StageLoop> cusparse_stages(const CsrMatrix& matrix, Precision precision,
-                                           const std::vector<Stage>& stages,
+std::unique_ptr<StageLoop> cusparse_stages(const CsrMatrix& matrix, SparseForm form,
+                                           Precision precision, const std::vector<Stage>& stages,
                                            const StartFields& start);
 
 }  // namespace surfheat::bench

@@ -3,12 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <random>
 
+#include "bench/backend_stages.hpp"
 #include "bench/cusparse_stages.hpp"
 #include "bench/eigen_stages.hpp"
+#include "bench/stopwatch.hpp"
 #include "mesh/packing.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
 #include "sim/spectrum.hpp"
@@ -18,38 +19,8 @@ namespace {
 
 using Values = std::vector<double>;
 
-constexpr int stages_per_round = 50;
-constexpr int rounds = 9;
-
-class BackendStages final : public StageLoop {
- public:
-  BackendStages(std::unique_ptr<Backend> backend, std::vector<Stage> stages,
-                const StartFields& start)
-      : backend_(std::move(backend)),
-        stages_(std::move(stages)),
-        current_(uploaded(start.current)),
-        previous_(uploaded(start.previous)),
-        forcing_(uploaded(start.forcing)) {}
-
-  void run() override {
-    backend_->run_stages(stages_, current_, previous_, forcing_, nullptr);
-    backend_->wait();
-  }
-  Values result() override { return backend_->download(current_); }
-
- private:
-  Field uploaded(const Values& values) {
-    Field field = backend_->make_field();
-    backend_->upload(values, field);
-    return field;
-  }
-
-  std::unique_ptr<Backend> backend_;
-  std::vector<Stage> stages_;
-  Field current_;
-  Field previous_;
-  Field forcing_;
-};
+constexpr int stages_per_round = 144;
+constexpr int rounds = 5;
 
 StartFields random_fields(Index size) {
   std::mt19937_64 random(size);
@@ -66,31 +37,40 @@ StartFields in_order(const StartFields& fields, const RowOrder& order) {
           order.to_rows(fields.forcing)};
 }
 
-CsrMatrix as_csr(const CotangentOperator& cotangent, const RowOrder& order) {
+/// `loss` is by vertex, or empty.
+CsrMatrix as_csr(const CotangentOperator& cotangent, const Values& loss, const RowOrder& order) {
   CsrMatrix matrix{.row_starts = {0}};
-  std::vector<Neighbour> row;
   for (const Index vertex : order.vertex_of_row) {
-    row.assign(1, {order.row_of_vertex[vertex], 0});
-    for (const auto& [neighbour, weight] : cotangent.neighbours[vertex]) {
-      row.push_back({order.row_of_vertex[neighbour], weight});
-      row.front().weight -= weight;
-    }
-    std::ranges::sort(row, {}, &Neighbour::vertex);
-    for (const auto& [column, weight] : row) {
-      matrix.columns.push_back(column);
-      matrix.values.push_back(weight / cotangent.area[vertex]);
-    }
-    matrix.row_starts.push_back(count_of(matrix.columns));
+    matrix.row_starts.push_back(matrix.row_starts.back() + count_of(cotangent.neighbours[vertex]) +
+                                1);
   }
+  matrix.columns.resize(matrix.row_starts.back());
+  matrix.values.resize(matrix.row_starts.back());
+  parallel_for(count_of(order.vertex_of_row), [&](Index row) {
+    const Index vertex = order.vertex_of_row[row];
+    std::vector<Neighbour> entries{
+        {row, loss.empty() ? 0 : -loss[vertex] * cotangent.area[vertex]}};
+    for (const auto& [neighbour, weight] : cotangent.neighbours[vertex]) {
+      entries.push_back({order.row_of_vertex[neighbour], weight});
+      entries.front().weight -= weight;
+    }
+    std::ranges::sort(entries, {}, &Neighbour::vertex);
+    Index place = matrix.row_starts[row];
+    for (const auto& [column, weight] : entries) {
+      matrix.columns[place] = column;
+      matrix.values[place++] = weight / cotangent.area[vertex];
+    }
+  });
   return matrix;
 }
 
 double median_seconds(StageLoop& loop) {
   Values seconds(rounds);
+  const Stopwatch stopwatch;
   for (double& time : seconds) {
-    const auto start = std::chrono::steady_clock::now();
+    const double start = stopwatch.seconds();
     loop.run();
-    time = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    time = stopwatch.seconds() - start;
   }
   std::ranges::sort(seconds);
   return seconds[rounds / 2];
@@ -100,12 +80,11 @@ double median_seconds(StageLoop& loop) {
 class Comparison {
  public:
   Comparison(std::string stage, Precision precision, std::vector<StepTiming>& timings)
-      : row_{std::move(stage), precision}, timings_(timings), first_(timings.size()) {}
+      : row_{std::move(stage), precision}, timings_(timings) {}
 
-  void add(const std::string& name, StageLoop& loop, const RowOrder& order, double bytes) {
+  StepTiming& add(const std::string& name, StageLoop& loop, const RowOrder& order) {
     StepTiming timing = row_;
     timing.implementation = name;
-    timing.bytes = bytes;
     loop.run();
     timing.difference = difference_from_first(loop.result(), order);
     // Rounding grows with the square of the stages; a wrong kernel is off by order one.
@@ -115,7 +94,7 @@ class Comparison {
     }
     timing.seconds = median_seconds(loop) / stages_per_round;
     timings_.push_back(timing);
-    timings_.back().speedup = timings_[first_].seconds / timing.seconds;
+    return timings_.back();
   }
 
  private:
@@ -138,63 +117,118 @@ class Comparison {
 
   StepTiming row_;
   std::vector<StepTiming>& timings_;
-  std::size_t first_;
   Values expected_;
 };
 
-double bytes_per_stage(const PackedOperator& packed, const Stage& stage, Precision precision) {
+double bytes_per_stage(const PackedOperator& packed, const Stage& stage, Precision precision,
+                       const std::optional<PatchFacts>& patches) {
   const double real = precision == Precision::float32 ? 4 : 8;
-  const int vectors = 3 + (stage.previous != 0 ? 1 : 0) + (stage.forcing != 0 ? 1 : 0);
+  const double field = real * packed.rows();
+  // The sum is read and written, and comes with the loss.
+  const int others = (stage.forcing != 0 ? 1 : 0) + (stage.summed != 0 ? 3 : 0);
+  if (patches) {
+    const int terms = stage.previous != 0 ? 4 : 2;
+    return (static_cast<double>(patches->bytes) + (terms + others) * field) / patches->depth;
+  }
+  const int terms = stage.previous != 0 ? 3 : 2;
   return static_cast<double>(packed.neighbours.size()) * (real + sizeof(Index)) +
-         real * vectors * packed.rows();
+         (terms + others + 1) * field;
 }
+
+struct Work {
+  std::string name;
+  Stage stage;
+  /// By vertex, or empty.
+  Values loss;
+};
+
+/// One mesh's operator and fields, for all implementations.
+class StepBench {
+ public:
+  explicit StepBench(const TriangleMesh& mesh)
+      : cotangent_(delaunay_operator(mesh)),
+        morton_(octree_order(mesh)),
+        order_(group_by_valence(morton_, cotangent_.neighbours)),
+        packed_(pack(cotangent_.neighbours, cotangent_.area, cotangent_.area, order_)),
+        fields_(random_fields(mesh.vertex_count())) {}
+
+  /// Convection comes last, since a back end keeps its loss.
+  std::vector<Work> works() const {
+    const double fastest = 1.01 * fastest_rate_bound(cotangent_.neighbours, cotangent_.area);
+    Values loss = fields_.previous;
+    std::ranges::transform(loss, loss.begin(),
+                           [&](double random) { return 1e-3 * fastest * (1 + random); });
+    return {{"euler", {1, 0, 1 / fastest}},
+            {"chebyshev", {2, -1, 4 / fastest, 1e-3}},
+            {"chebyshev with convection", {2, -1, 4 / fastest, 1e-3, 1e-3}, loss}};
+  }
+
+  const PackedOperator& packed() const { return packed_; }
+
+  /// They have the loss on the diagonal, and are spared the sum that surfheat keeps for the energy.
+  void time_baselines(const Work& work, Precision precision, bool on_gpu,
+                      Comparison& comparison) const {
+    const std::vector<Stage> stages(stages_per_round, work.stage);
+    for (const RowOrder* order : {&order_, &morton_}) {
+      const std::string suffix = order == &morton_ ? ", Morton order" : "";
+      const CsrMatrix matrix = as_csr(cotangent_, work.loss, *order);
+      const StartFields start = in_order(fields_, *order);
+      if (!on_gpu) {
+        comparison.add("Eigen" + suffix, *eigen_stages(matrix, precision, stages, start), *order);
+        continue;
+      }
+#ifdef SURFHEAT_HAS_CUDA
+      comparison.add("cuSPARSE CSR" + suffix,
+                     *cusparse_stages(matrix, SparseForm::csr, precision, stages, start), *order);
+      if (order == &order_) {
+        comparison.add("cuSPARSE sliced ELL",
+                       *cusparse_stages(matrix, SparseForm::sliced_ell, precision, stages, start),
+                       *order);
+      }
+#endif
+    }
+  }
+
+  void time_backend(const Work& work, Precision precision, Backend& backend,
+                    Comparison& comparison) const {
+    const std::optional<PatchFacts> patches = backend.prepare_for_lists();
+    if (!work.loss.empty()) {
+      set_loss(backend, packed_, order_.to_rows(work.loss));
+    }
+    const auto loop = backend_stages(backend, std::vector(stages_per_round, work.stage),
+                                     in_order(fields_, order_));
+    StepTiming& timing = comparison.add("surfheat " + backend.kernel_name(), *loop, order_);
+    timing.bytes = bytes_per_stage(packed_, work.stage, precision, patches);
+    timing.patches = patches;
+  }
+
+ private:
+  CotangentOperator cotangent_;
+  RowOrder morton_;
+  RowOrder order_;
+  PackedOperator packed_;
+  StartFields fields_;
+};
 
 }  // namespace
 
 std::vector<StepTiming> time_steps(const TriangleMesh& mesh, const Device& device) {
-  const CotangentOperator cotangent = delaunay_operator(mesh);
-  const double fastest = fastest_rate_bound(cotangent.neighbours, cotangent.area);
-  const RowOrder morton = octree_order(mesh);
-  const RowOrder order = group_by_valence(morton, cotangent.neighbours);
-  const PackedOperator packed = pack(cotangent.neighbours, cotangent.area, cotangent.area, order);
-  const StartFields fields = random_fields(mesh.vertex_count());
-  const StartFields start = in_order(fields, order);
+  const StepBench bench(mesh);
+  const std::vector<Work> works = bench.works();
   const bool on_gpu = device.kind() == "cuda";
-  const std::vector<CudaKernel> kernels = on_gpu
-                                              ? std::vector{CudaKernel::texture, CudaKernel::plain}
-                                              : std::vector{CudaKernel::automatic};
-
   std::vector<StepTiming> timings;
-  for (const auto& [name, stage] : {std::pair{"chebyshev", Stage{2, -1, 4 / fastest, 1e-3}},
-                                    {"euler", Stage{1, 0, 1 / fastest, 0}}}) {
-    const std::vector<Stage> stages(stages_per_round, stage);
-    for (const Precision precision : {Precision::float64, Precision::float32}) {
-      Comparison comparison(name, precision, timings);
-#ifdef SURFHEAT_HAS_CUDA
-      if (on_gpu) {
-        comparison.add("cuSPARSE CSR",
-                       *cusparse_stages(as_csr(cotangent, order), precision, stages, start), order,
-                       0);
-        comparison.add("cuSPARSE CSR, Morton order",
-                       *cusparse_stages(as_csr(cotangent, morton), precision, stages,
-                                        in_order(fields, morton)),
-                       morton, 0);
+  for (const Precision precision : {Precision::float64, Precision::float32}) {
+    std::vector<std::unique_ptr<Backend>> backends;
+    for (const CudaKernel kernel : {CudaKernel::texture, CudaKernel::plain, CudaKernel::patches}) {
+      if (on_gpu || kernel != CudaKernel::texture) {
+        backends.push_back(device.load(bench.packed(), precision, kernel));
       }
-#endif
-      if (!on_gpu) {
-        comparison.add("Eigen", *eigen_stages(as_csr(cotangent, order), precision, stages, start),
-                       order, 0);
-        comparison.add(
-            "Eigen, Morton order",
-            *eigen_stages(as_csr(cotangent, morton), precision, stages, in_order(fields, morton)),
-            morton, 0);
-      }
-      for (const CudaKernel kernel : kernels) {
-        std::unique_ptr<Backend> backend = device.load(packed, precision, kernel);
-        const std::string kernel_name = backend->kernel_name();
-        BackendStages loop(std::move(backend), stages, start);
-        comparison.add("surfheat " + kernel_name, loop, order,
-                       bytes_per_stage(packed, stage, precision));
+    }
+    for (const Work& work : works) {
+      Comparison comparison(work.name, precision, timings);
+      bench.time_baselines(work, precision, on_gpu, comparison);
+      for (const auto& backend : backends) {
+        bench.time_backend(work, precision, *backend, comparison);
       }
     }
   }

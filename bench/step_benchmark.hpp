@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,16 +16,16 @@ struct StepTiming {
   std::string implementation;
   /// For one stage: the median of several rounds.
   double seconds = 0;
-  /// The first implementation's time over this one's.
-  double speedup = 1;
   /// The largest difference from the first implementation's result, over that result's magnitude.
   double difference = 0;
   /// The least that a stage must move to and from memory, for surfheat's kernels; else zero.
   double bytes = 0;
+  std::optional<PatchFacts> patches;
 };
 
-/// Times an Euler step and a stage of the default method on random fields. The baseline in the same
-/// vertex order comes first: cuSPARSE on a GPU, else Eigen. Throws if two implementations disagree.
+/// Times an Euler step, and a stage of the default method without and with convection, on random
+/// fields. The baseline in the same vertex order comes first: cuSPARSE on a GPU, else Eigen. Throws
+/// if two implementations disagree.
 std::vector<StepTiming> time_steps(const TriangleMesh& mesh, const Device& device);
 
 }  // namespace surfheat::bench

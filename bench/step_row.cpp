@@ -38,6 +38,11 @@ Result compare(std::span<const StepTiming> timings, const Specimen& specimen,
     if (timing.bytes > 0) {
       figures.emplace_back("GB/s", timing.bytes / timing.seconds / 1e9);
     }
+    if (timing.patches) {
+      figures.emplace_back("patches", timing.patches->count);
+      figures.emplace_back("stages a pass", timing.patches->depth);
+      figures.emplace_back("overlap", timing.patches->overlap);
+    }
     result.timings.push_back({timing.implementation, timing.seconds, {}, figures});
   }
   result.targets.push_back(Bound::at_least(

@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,17 @@ struct FieldStatistics {
   double magnitude() const { return max > -min ? max : -min; }
 };
 
+/// The patches over which a back end takes several stages for each read of the weights.
+struct PatchFacts {
+  Index count = 0;
+  /// The most stages in a pass.
+  int depth = 0;
+  /// The rows that all patches step, over the operator's rows.
+  double overlap = 0;
+  /// Of the weights and the indices, which each pass reads.
+  std::size_t bytes = 0;
+};
+
 /// A PackedOperator loaded on a processor, and all that can be done there with fields. Values and
 /// indices are in packed order. Calls may return before their work is done, unless they return
 /// data.
@@ -42,7 +54,7 @@ class Backend {
 
   virtual ~Backend() = default;
 
-  /// The step kernel in use: "texture", "plain", or the CPU's instruction set.
+  /// The step kernel in use: "patches", "texture" or "plain".
   virtual std::string kernel_name() const = 0;
 
   /// All zeros.
@@ -53,9 +65,12 @@ class Backend {
   /// They last until the next call of this, or until the field changes.
   virtual const double* view_on_host(const Field& field) = 0;
 
+  /// Says that long lists of stages will follow. Returns the patches that will run them, unless
+  /// another kernel was asked for, the conductances vary, or patches cannot gain on this mesh.
+  virtual std::optional<PatchFacts> prepare_for_lists() = 0;
+
   /// Runs the stages in turn. `current` and `previous` hold the last two terms, before and after.
-  /// `forcing` and `sum` may be null if no stage uses them. Long lists run fastest, since several
-  /// stages can share one read of the weights.
+  /// `forcing` and `sum` may be null if no stage uses them.
   virtual void run_stages(const std::vector<Stage>& stages, Field& current, Field& previous,
                           const Field& forcing, const Field& sum) = 0;
   /// Sums up to `max_terms` terms, from the left. `result` may be one of their fields.

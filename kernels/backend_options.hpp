@@ -4,8 +4,10 @@ namespace surfheat {
 
 enum class Precision { float64, float32 };
 
-/// How the CUDA step kernel reads the mesh and the field. `automatic` times both, and takes the
-/// faster; their results are the same bit for bit.
-enum class CudaKernel { automatic, texture, plain };
+/// How stages are run. `patches` takes several for each read of the weights, where the method and
+/// the mesh allow it, and is else `plain`. The next two take one at a time, and on a GPU read
+/// through the texture unit or by ordinary loads, with the same result to the bit. `automatic` is
+/// `patches`, and else the faster of those two.
+enum class CudaKernel { automatic, texture, plain, patches };
 
 }  // namespace surfheat

@@ -4,8 +4,10 @@
 #include <type_traits>
 #include <utility>
 
+#include "kernels/backend_options.hpp"
 #include "kernels/device_state.hpp"
 #include "kernels/field_functors.hpp"
+#include "kernels/patches/patched_stages.hpp"
 #include "kernels/raw_vector.hpp"
 
 namespace surfheat {
@@ -26,15 +28,17 @@ class BasicBackend final : public Backend {
   using Fields = StageFields<Array<Real>>;
 
  public:
-  explicit BasicBackend(const PackedOperator& packed) : state_(packed) {}
+  BasicBackend(const PackedOperator& packed, CudaKernel kernel)
+      : state_(packed),
+        may_use_patches_(kernel == CudaKernel::automatic || kernel == CudaKernel::patches) {}
 
   State& state() { return state_; }
 
-  std::string kernel_name() const override { return state_.executor.kernel_name(); }
-
-  Field make_field() override {
-    return std::make_unique<typename State::Storage>(state_.matrix.padded_rows);
+  std::string kernel_name() const override {
+    return patches_ ? "patches" : state_.executor.kernel_name();
   }
+
+  Field make_field() override { return state_.make_field(); }
 
   void upload(const std::vector<double>& values, Field& field) override {
     write_as(values, array(field));
@@ -59,8 +63,19 @@ class BasicBackend final : public Backend {
     }
   }
 
+  std::optional<PatchFacts> prepare_for_lists() override {
+    if (std::exchange(may_use_patches_, false)) {
+      patches_ = PatchedStages<Executor, Real>::make(state_);
+    }
+    return patches_ ? std::optional(patches_->facts()) : std::nullopt;
+  }
+
   void run_stages(const std::vector<Stage>& stages, Field& current, Field& previous,
                   const Field& forcing, const Field& sum) override {
+    if (patches_) {
+      patches_->run(stages, current, previous, forcing, sum);
+      return;
+    }
     for (const Stage& stage : stages) {
       if (stage.summed != 0) {
         state_.executor.for_each(state_.rows,
@@ -101,6 +116,10 @@ class BasicBackend final : public Backend {
   void wait() override { state_.executor.wait(); }
 
   std::unique_ptr<Physics> load_physics(const PackedPhysics& packed) override {
+    if (!packed.conductivities.empty()) {
+      may_use_patches_ = false;
+      patches_.reset();
+    }
     return make_physics(state_, packed);
   }
 
@@ -120,6 +139,8 @@ class BasicBackend final : public Backend {
   }
 
   State state_;
+  bool may_use_patches_;
+  std::unique_ptr<PatchedStages<Executor, Real>> patches_;
   RawVector<Real> host_copy_;
   RawVector<double> widened_;
 };

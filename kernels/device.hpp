@@ -22,7 +22,7 @@ class Device {
   /// The processor's model, such as "NVIDIA H100".
   virtual std::string name() const = 0;
 
-  /// Copies the operator into the device's memory. The CPU has one kernel, and ignores `kernel`.
+  /// Copies the operator into the device's memory. On the CPU, `texture` is `plain`.
   virtual std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
                                         CudaKernel kernel) const = 0;
 

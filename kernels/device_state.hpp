@@ -68,6 +68,7 @@ struct DeviceState {
         area(stored_as<Array<double>>(packed.area)),
         capacity(stored_as<Array<double>>(packed.capacity)) {}
 
+  Field make_field() const { return std::make_unique<Storage>(matrix.padded_rows); }
   static Array<Real>& array(const Field& field) { return static_cast<Storage&>(*field).values; }
 
   static std::vector<double> inverse_capacity(const PackedOperator& packed) {

@@ -11,8 +11,7 @@ Plan make_plan(const Domain& domain, const Problem& problem, const Assembly& ass
   const TriangleMesh& mesh = domain.mesh();
   const TriangleMaterials& materials = assembly.materials;
   const double metres = domain.metres();
-  Plan plan{.kernel = assembly.equation->backend().kernel_name(),
-            .unknowns = mesh.vertex_count(),
+  Plan plan{.unknowns = mesh.vertex_count(),
             .area = parallel_sum(mesh.vertex_count(), [&](Index i) { return assembly.area[i]; })};
 
   const TriangleValues conductivity =

@@ -47,6 +47,7 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
   plan_ =
       make_plan(domain_, problem, assembly_,
                 assembly_.materials.varying.empty() ? RawVector<double>() : temperature.listed());
+  plan_.kernel = equation().backend().kernel_name();
   if (problem.time.steady) {
     steady_state_ =
         std::make_unique<SteadyState>(domain_, assembly_, settings.tolerance, totals_.counts);
@@ -56,6 +57,12 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
   integrator_ = std::move(chosen.integrator);
   plan_.method = totals_.method = integrator_->method();
   plan_.estimated_stages = chosen.estimated_stages;
+  if (plan_.method == Method::chebyshev ||
+      (plan_.method != Method::implicit && equation().facts().has_constant_slope())) {
+    clock_.enter("patch");
+    equation().backend().prepare_for_lists();
+    plan_.kernel = equation().backend().kernel_name();
+  }
 
   const StoredScale& scale = equation().scale();
   initial_heat_ = scale.unit * field.capacity_sum;

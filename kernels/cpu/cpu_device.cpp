@@ -23,18 +23,18 @@ class CpuDevice final : public Device {
     for (std::string line; std::getline(facts, line);) {
       const std::size_t colon = line.find(": ");
       if (line.starts_with("model name") && colon != std::string::npos) {
-        return line.substr(colon + 2);
+        return line.substr(colon + 2) + " (" + cpu::instruction_set() + ")";
       }
     }
     return "CPU";
   }
 
   std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
-                                CudaKernel /*kernel*/) const override {
+                                CudaKernel kernel) const override {
     if (precision == Precision::float32) {
-      return std::make_unique<BasicBackend<CpuExecutor, float>>(packed);
+      return std::make_unique<BasicBackend<CpuExecutor, float>>(packed, kernel);
     }
-    return std::make_unique<BasicBackend<CpuExecutor, double>>(packed);
+    return std::make_unique<BasicBackend<CpuExecutor, double>>(packed, kernel);
   }
 
   std::vector<SurfacePoint> nearest_points(const Octree& tree,

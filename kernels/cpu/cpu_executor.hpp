@@ -3,6 +3,7 @@
 #include <any>
 #include <string>
 
+#include "kernels/cpu/patch_kernel.hpp"
 #include "kernels/cpu/stage_kernel.hpp"
 
 namespace surfheat {
@@ -48,7 +49,22 @@ struct CpuExecutor {
     cpu::run_stage(matrix, stage, fields);
   }
 
-  static std::string kernel_name() { return cpu::instruction_set(); }
+  static constexpr bool has_banks = false;
+
+  template <class Real>
+  PatchBudget patch_budget() const {
+    return cpu::patch_budget(sizeof(Real));
+  }
+
+  template <class Real>
+  void run_passes(const PatchView<Real>& view, const Passes<Real>& passes) const {
+    cpu::run_passes(view, passes);
+  }
+
+  /// The system can page, or ends the process: there is no limit to ask for.
+  static bool has_room_for(std::size_t /*bytes*/) { return true; }
+
+  static std::string kernel_name() { return "plain"; }
   static void wait() {}
 };
 

@@ -33,7 +33,7 @@ void choose_path(BasicBackend<CudaExecutor, Real>& backend) {
 
 template <class Real>
 std::unique_ptr<Backend> load_as(const PackedOperator& packed, CudaKernel kernel) {
-  auto backend = std::make_unique<BasicBackend<CudaExecutor, Real>>(packed);
+  auto backend = std::make_unique<BasicBackend<CudaExecutor, Real>>(packed, kernel);
   if (kernel == CudaKernel::automatic) {
     choose_path(*backend);
   } else {

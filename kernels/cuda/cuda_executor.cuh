@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "kernels/cuda/patch_launcher.cuh"
 #include "kernels/cuda/stage_kernel.cuh"
 
 namespace surfheat::cuda {
@@ -29,10 +30,30 @@ struct CudaExecutor {
     }
   }
 
+  static constexpr bool has_banks = true;
+
+  template <class Real>
+  PatchBudget patch_budget() const {
+    return patches.budget<Real>();
+  }
+
+  template <class Real>
+  void run_passes(const PatchView<Real>& view, const Passes<Real>& passes) {
+    patches.run(view, passes);
+  }
+
+  static bool has_room_for(std::size_t bytes) {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "measuring its memory");
+    return bytes < free;
+  }
+
   std::string kernel_name() const { return through_textures ? "texture" : "plain"; }
   static void wait() { check(cudaDeviceSynchronize(), "stepping"); }
 
   Reducer reduce;
+  PatchLauncher patches;
   bool through_textures = false;
 };
 

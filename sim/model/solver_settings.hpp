@@ -25,8 +25,8 @@ struct SolverSettings {
 constexpr std::array<std::string_view, 3> names_of(BackendChoice /*choice*/) {
   return {"auto", "cuda", "cpu"};
 }
-constexpr std::array<std::string_view, 3> names_of(CudaKernel /*choice*/) {
-  return {"auto", "texture", "plain"};
+constexpr std::array<std::string_view, 4> names_of(CudaKernel /*choice*/) {
+  return {"auto", "texture", "plain", "patches"};
 }
 constexpr std::array<std::string_view, 2> names_of(Precision /*choice*/) {
   return {"float64", "float32"};

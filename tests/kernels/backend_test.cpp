@@ -1,72 +1,20 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <random>
 
 #include "mesh/packing.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
+#include "tests/support/network.hpp"
 
 namespace surfheat {
 namespace {
 
 using test::max_difference;
+using test::Network;
 using test::random_values;
 using Values = std::vector<double>;
-
-/// A random symmetric operator, with a serial reference that knows nothing of packing.
-struct Network {
-  struct Link {
-    Index a;
-    Index b;
-    double conductance;
-  };
-
-  /// Three links a vertex, and `spokes` more that all meet at vertex 0.
-  Network(Index size, Index spokes, unsigned seed)
-      : capacity(random_values(size, seed, 1, 2)), area(random_values(size, seed + 1, 1, 2)) {
-    std::mt19937 random(seed);
-    std::uniform_real_distribution<double> conductance(0.01, 0.1);
-    std::uniform_int_distribution<Index> vertex(0, size - 1);
-    for (Index i = 0; i < 3 * size + spokes; ++i) {
-      links.push_back({i < spokes ? 0 : vertex(random), vertex(random), conductance(random)});
-    }
-    capacity[0] += spokes;
-    std::vector<Index> shuffled(size);
-    std::iota(shuffled.begin(), shuffled.end(), 0);
-    std::ranges::shuffle(shuffled, random);
-    const Buckets<Neighbour> rows(size, [&](const auto& put) {
-      for (const Link& link : links) {
-        put(link.a, Neighbour{link.b, link.conductance});
-        put(link.b, Neighbour{link.a, link.conductance});
-      }
-    });
-    order = group_by_valence(RowOrder(shuffled), rows);
-    packed = pack(rows, capacity, area, order);
-  }
-
-  Values apply(const Values& u) const {
-    Values rate(u.size());
-    for (const auto& [a, b, conductance] : links) {
-      rate[a] += conductance * (u[b] - u[a]) / capacity[a];
-      rate[b] += conductance * (u[a] - u[b]) / capacity[b];
-    }
-    return rate;
-  }
-
-  Field upload(Backend& backend, const Values& by_vertex) const {
-    Field field = backend.make_field();
-    backend.upload(order.to_rows(by_vertex), field);
-    return field;
-  }
-
-  std::vector<Link> links;
-  Values capacity;
-  Values area;
-  RowOrder order;
-  PackedOperator packed;
-};
 
 /// With each combination of the terms that a kernel may leave out.
 const std::vector<Stage> stages{{1, 0, 0.5, 0},
@@ -74,41 +22,6 @@ const std::vector<Stage> stages{{1, 0, 0.5, 0},
                                 {0.9, 0, 0.6, -0.2},
                                 {1.1, -0.4, 0.3, 0.25, -0.3},
                                 {0, 1, 1, 1, 0.1}};
-
-/// The last two terms of `stages` on random fields, and their sum, by row, one after the other.
-Values run_on(Backend& backend, const Network& network) {
-  const std::size_t size = network.capacity.size();
-  Field current = network.upload(backend, random_values(size, 1));
-  Field previous = network.upload(backend, random_values(size, 2));
-  const Field sum = network.upload(backend, random_values(size, 4));
-  backend.run_stages(stages, current, previous, network.upload(backend, random_values(size, 3)),
-                     sum);
-  Values both = backend.download(current);
-  std::ranges::copy(backend.download(previous), std::back_inserter(both));
-  std::ranges::copy(backend.download(sum), std::back_inserter(both));
-  return both;
-}
-
-Values run_serially(const Network& network) {
-  const std::size_t size = network.capacity.size();
-  Values current = random_values(size, 1);
-  Values previous = random_values(size, 2);
-  const Values forcing = random_values(size, 3);
-  Values sum = random_values(size, 4);
-  for (const Stage& stage : stages) {
-    const Values rate = network.apply(current);
-    for (std::size_t i = 0; i < size; ++i) {
-      sum[i] += stage.summed * current[i];
-      previous[i] = stage.current * current[i] + stage.previous * previous[i] +
-                    stage.applied * rate[i] + stage.forcing * forcing[i];
-    }
-    std::swap(current, previous);
-  }
-  Values both = network.order.to_rows(current);
-  std::ranges::copy(network.order.to_rows(previous), std::back_inserter(both));
-  std::ranges::copy(network.order.to_rows(sum), std::back_inserter(both));
-  return both;
-}
 
 class Stages : public test::OnEachPath {};
 INSTANTIATE_ON_EACH_PATH(Stages);
@@ -120,18 +33,20 @@ constexpr double float_rounding = 4e-6;
 TEST_P(Stages, EqualASerialReferenceAtTheEdgesOfSlicesChunksAndTextureRows) {
   for (const Index size : {1, 3, 31, 32, 33, 257, 4097, 32767, 32768, 32769, 70001}) {
     const Network network(size, 0, size);
-    const Values expected = run_serially(network);
+    const Values expected = network.run_serially(stages);
     const auto in_double = device().load(network.packed, Precision::float64, kernel());
-    EXPECT_LT(max_difference(run_on(*in_double, network), expected), double_rounding) << size;
+    EXPECT_LT(max_difference(network.run_on(*in_double, stages), expected), double_rounding)
+        << size;
     const auto in_float = device().load(network.packed, Precision::float32, kernel());
-    EXPECT_LT(max_difference(run_on(*in_float, network), expected), float_rounding) << size;
+    EXPECT_LT(max_difference(network.run_on(*in_float, stages), expected), float_rounding) << size;
   }
 }
 
 TEST_P(Stages, HaveNoCapOnValence) {
   const Network network(500, 5000, 7);
   const auto backend = device().load(network.packed, Precision::float64, kernel());
-  EXPECT_LT(max_difference(run_on(*backend, network), run_serially(network)), double_rounding);
+  EXPECT_LT(max_difference(network.run_on(*backend, stages), network.run_serially(stages)),
+            double_rounding);
 }
 
 TEST_P(Stages, DoNotReadAFieldWhoseCoefficientIsZero) {
@@ -218,7 +133,7 @@ TEST(CpuStages, AreTheSameOnAnyNumberOfThreads) {
   const auto run_with = [&](int threads) {
     const test::ThreadCount scope(threads);
     const auto backend = open_cpu()->load(network.packed, Precision::float32, {});
-    Values values = run_on(*backend, network);
+    Values values = network.run_on(*backend, stages);
     values.push_back(backend->statistics(network.upload(*backend, network.area)).capacity_sum);
     return values;
   };
@@ -237,9 +152,9 @@ TEST_F(GpuStages, AreTheSameThroughTexturesAndPlainLoads) {
     const auto chosen = gpu().load(network.packed, precision, CudaKernel::automatic);
     EXPECT_EQ(texture->kernel_name(), "texture");
     EXPECT_EQ(plain->kernel_name(), "plain");
-    const Values expected = run_on(*plain, network);
-    EXPECT_EQ(max_difference(run_on(*texture, network), expected), 0);
-    EXPECT_EQ(max_difference(run_on(*chosen, network), expected), 0);
+    const Values expected = network.run_on(*plain, stages);
+    EXPECT_EQ(max_difference(network.run_on(*texture, stages), expected), 0);
+    EXPECT_EQ(max_difference(network.run_on(*chosen, stages), expected), 0);
   }
 }
 

@@ -356,7 +356,8 @@ TEST_P(Solver, FailsOnBadSystemsAndRecovers) {
 /// A solver on the CPU, whose operator a test can change between solves.
 struct Live {
   explicit Live(const System& system)
-      : loaded(std::make_unique<BasicBackend<CpuExecutor, double>>(system.packed())) {}
+      : loaded(std::make_unique<BasicBackend<CpuExecutor, double>>(system.packed(),
+                                                                   CudaKernel::plain)) {}
 
   int recover(const System& system, double shift) const {
     auto& matrix = static_cast<BasicBackend<CpuExecutor, double>&>(*loaded.backend).state().matrix;

@@ -25,7 +25,7 @@ inline void PrintTo(const StepPath& path,  // NOLINT(readability-identifier-nami
   *stream << path.name;
 }
 
-/// For tests that run on the CPU, and on the GPU by each of its two paths.
+/// For tests that run on the CPU, and on the GPU by each of its kernels.
 class OnEachPath : public ::testing::TestWithParam<StepPath> {
  protected:
   void SetUp() override;
@@ -51,10 +51,11 @@ class OnGpu : public ::testing::Test {
 }  // namespace surfheat::test
 
 /// Every test that needs a GPU has "Gpu" in its name, for --gtest_filter.
-#define INSTANTIATE_ON_EACH_PATH(suite)                                                      \
-  INSTANTIATE_TEST_SUITE_P(                                                                  \
-      , suite,                                                                               \
-      ::testing::Values(::surfheat::test::StepPath{"Cpu"},                                   \
-                        ::surfheat::test::StepPath{"GpuTexture", true, CudaKernel::texture}, \
-                        ::surfheat::test::StepPath{"GpuPlain", true, CudaKernel::plain}),    \
+#define INSTANTIATE_ON_EACH_PATH(suite)                                                       \
+  INSTANTIATE_TEST_SUITE_P(                                                                   \
+      , suite,                                                                                \
+      ::testing::Values(::surfheat::test::StepPath{"Cpu"},                                    \
+                        ::surfheat::test::StepPath{"GpuTexture", true, CudaKernel::texture},  \
+                        ::surfheat::test::StepPath{"GpuPlain", true, CudaKernel::plain},      \
+                        ::surfheat::test::StepPath{"GpuPatches", true, CudaKernel::patches}), \
       ::testing::PrintToStringParamName())
