@@ -29,9 +29,11 @@ struct Element {
 /// Heron's formula in Kahan's arrangement, which stays accurate for needles.
 double area_from_lengths(const Lengths& lengths) {
   const auto [x, y, z] = lengths;
-  const double a = std::max(std::max(x, y), z);
-  const double b = std::max(std::min(x, y), std::min(std::max(x, y), z));
-  const double c = std::min(std::min(x, y), z);
+  const double lower = std::min(x, y);
+  const double higher = std::max(x, y);
+  const double a = std::max(higher, z);
+  const double b = std::max(lower, std::min(higher, z));
+  const double c = std::min(lower, z);
   const double product = (a + (b + c)) * (c - (a - b)) * (c + (a - b)) * (a + (b - c));
   return std::sqrt(std::max(product, 0.0)) / 4;
 }
@@ -39,7 +41,7 @@ double area_from_lengths(const Lengths& lengths) {
 /// Zero where the area is rounding noise, as the cotangents would be.
 double counted_area(const Lengths& squared_lengths, double area) {
   const auto [a, b, c] = squared_lengths;
-  return area > 1e-14 * std::max(std::max(a, b), c) ? area : 0;
+  return area > 1e-14 * std::max({a, b, c}) ? area : 0;
 }
 
 Lengths squared_lengths(const IntrinsicTriangle& triangle) {

@@ -104,12 +104,9 @@ bool is_flat(const std::array<Vec3, 3>& corners) {
   constexpr double straight = 1e-7;
   constexpr double noise = 4 * std::numeric_limits<double>::epsilon();
   const auto& [a, b, c] = corners;
-  const double bc = squared_norm(b - c);
-  const double ca = squared_norm(c - a);
-  const double ab = squared_norm(a - b);
-  const double shortest = std::min(std::min(bc, ca), ab);
-  const double longest = std::max(std::max(bc, ca), ab);
-  const double magnitude = std::max(std::max(squared_norm(a), squared_norm(b)), squared_norm(c));
+  const auto [shortest, longest] =
+      std::minmax({squared_norm(b - c), squared_norm(c - a), squared_norm(a - b)});
+  const double magnitude = std::max({squared_norm(a), squared_norm(b), squared_norm(c)});
   const double squared_height = std::max(straight * straight * shortest, noise * noise * magnitude);
   return 4 * squared_norm(area_vector(corners)) <= squared_height * longest;
 }

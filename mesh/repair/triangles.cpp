@@ -35,8 +35,9 @@ Flags find_repeats(Index vertex_count, const std::vector<Triangle>& triangles) {
   };
   Buckets<Rest> by_lowest_vertex(vertex_count, count_of(triangles), [&](Index i, const auto& put) {
     const auto [a, b, c] = triangles[i];
-    const Index middle = std::max(std::min(a, b), std::min(std::max(a, b), c));
-    put(std::min(std::min(a, b), c), {{middle, std::max(std::max(a, b), c)}, i});
+    const Index lower = std::min(a, b);
+    const Index higher = std::max(a, b);
+    put(std::min(lower, c), {{std::clamp(c, lower, higher), std::max(higher, c)}, i});
   });
   Flags repeats(triangles.size());
   parallel_for(vertex_count, [&](Index vertex) {
