@@ -1,9 +1,11 @@
 #pragma once
 
 #include <any>
+#include <optional>
 #include <string>
+#include <tuple>
 
-#include "kernels/cpu/patch_kernel.hpp"
+#include "kernels/cpu/pass_runner.hpp"
 #include "kernels/cpu/stage_kernel.hpp"
 
 namespace surfheat {
@@ -56,9 +58,14 @@ struct CpuExecutor {
     return cpu::patch_budget(sizeof(Real));
   }
 
+  /// The view must be the same in every call.
   template <class Real>
-  void run_passes(const PatchView<Real>& view, const Passes<Real>& passes) const {
-    cpu::run_passes(view, passes);
+  void run_passes(const PatchView<Real>& view, const Passes<Real>& passes) {
+    auto& runner = std::get<std::optional<cpu::PassRunner<Real>>>(runners_);
+    if (!runner) {
+      runner.emplace(view);
+    }
+    runner->run(passes);
   }
 
   /// The system can page, or ends the process: there is no limit to ask for.
@@ -66,6 +73,10 @@ struct CpuExecutor {
 
   static std::string kernel_name() { return "plain"; }
   static void wait() {}
+
+ private:
+  std::tuple<std::optional<cpu::PassRunner<float>>, std::optional<cpu::PassRunner<double>>>
+      runners_;
 };
 
 }  // namespace surfheat

@@ -1,16 +1,30 @@
 #pragma once
 
-#include "kernels/patches/builder.hpp"
+#include "kernels/cpu/gather.hpp"
 #include "kernels/patches/passes.hpp"
 
 namespace surfheat::cpu {
 
-/// Patches that stay in a core's own cache, for values of this many bytes.
-PatchBudget patch_budget(std::size_t value_size);
+/// One stage of one patch. The fields are by slot, and aligned as a HostArray is.
+template <class Real>
+struct PatchStage {
+  BasicStage<Real> stage;
+  StageTerms terms;
+  Index first_slice;
+  Index slices;
+  /// How many of those slices add to `sum`.
+  Index summed_slices;
+  const Real* current;
+  /// The previous term, which the next one replaces.
+  Real* other;
+  const Real* forcing;
+  const Real* loss;
+  Real* sum;
+};
 
-/// On all threads, with the widest SIMD instructions that this CPU has. Each row is summed in the
-/// same order whatever the patches, the thread count and the vector width.
-void run_passes(const PatchView<float>& view, const Passes<float>& passes);
-void run_passes(const PatchView<double>& view, const Passes<double>& passes);
+/// On this thread, with the widest SIMD instructions that this CPU has. Each row is summed in the
+/// same order whatever the patch and the vector width.
+void step_patch(const PatchView<float>& view, const PatchStage<float>& work, Gather method);
+void step_patch(const PatchView<double>& view, const PatchStage<double>& work, Gather method);
 
 }  // namespace surfheat::cpu

@@ -8,26 +8,13 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/stage_kernel.cpp"
 #include <hwy/foreach_target.h>
 // After foreach_target.h, which sets the instruction set.
-#include <hwy/highway.h>
+#include "kernels/cpu/gather_simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace surfheat::cpu::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
-
-/// The field's values at the rows that `rows` lists.
-template <class Tag, class Real>
-HWY_INLINE auto gather_rows(Tag tag, const Real* field, const Index* rows) {
-  const auto indices = hn::Load(hn::Rebind<Index, Tag>(), rows);
-  if constexpr (sizeof(Real) == sizeof(Index)) {
-    return hn::GatherIndex(tag, field, indices);
-  } else {
-    return hn::GatherIndex(tag, field, hn::PromoteTo(hn::RebindToSigned<Tag>(), indices));
-  }
-}
-
 /// The same operations in the same order as the CUDA kernel, so that the two round alike.
-template <class Real>
+template <Gather method, class Real>
 HWY_INLINE void run_rows(const HostMatrix<Real>& matrix, const BasicStage<Real> stage,
                          const StageFields<HostArray<Real>>& fields, std::size_t begin,
                          std::size_t end) {
@@ -49,7 +36,7 @@ HWY_INLINE void run_rows(const HostMatrix<Real>& matrix, const BasicStage<Real> 
     auto flow = hn::Zero(tag);
     for (std::size_t entry = std::size_t{slice_rows} * slice_starts[slice] + row % slice_rows;
          entry < last; entry += slice_rows) {
-      const auto difference = hn::Sub(gather_rows(tag, current, neighbours + entry), own);
+      const auto difference = hn::Sub(gather<method>(tag, current, neighbours + entry), own);
       flow = hn::MulAdd(hn::Load(tag, conductances + entry), difference, flow);
     }
 
@@ -72,13 +59,17 @@ HWY_INLINE void run_rows(const HostMatrix<Real>& matrix, const BasicStage<Real> 
 void run_float_rows(const HostMatrix<float>& matrix, const BasicStage<float>& stage,
                     const StageFields<HostArray<float>>& fields, std::size_t begin,
                     std::size_t end) {
-  run_rows(matrix, stage, fields, begin, end);
+  fastest_gather() == Gather::instruction
+      ? run_rows<Gather::instruction>(matrix, stage, fields, begin, end)
+      : run_rows<Gather::single_loads>(matrix, stage, fields, begin, end);
 }
 
 void run_double_rows(const HostMatrix<double>& matrix, const BasicStage<double>& stage,
                      const StageFields<HostArray<double>>& fields, std::size_t begin,
                      std::size_t end) {
-  run_rows(matrix, stage, fields, begin, end);
+  fastest_gather() == Gather::instruction
+      ? run_rows<Gather::instruction>(matrix, stage, fields, begin, end)
+      : run_rows<Gather::single_loads>(matrix, stage, fields, begin, end);
 }
 
 const char* target_name() {
