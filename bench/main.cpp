@@ -118,6 +118,7 @@ int run(const Options& options, const std::string& command_line) {
 }
 
 int parse_and_run(int argc, char** argv) {
+  restart_if_blas_is_slow(argv);
   Options options;
   CLI::App app("Times surfheat beside its baselines, and checks each result.", "surfheat-bench");
   add_options(app, options);

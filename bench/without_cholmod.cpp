@@ -11,6 +11,8 @@ std::string cholmod_versions() {
   return "not in this build, which needs SuiteSparse and OpenBLAS for it";
 }
 
+void restart_if_blas_is_slow(char** /*arguments*/) {}
+
 void run_solve_row(Workbench& bench) {
   bench.report.add({.skipped = "CHOLMOD is " + cholmod_versions()});
 }

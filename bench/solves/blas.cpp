@@ -3,8 +3,10 @@
 #include <cholmod.h>
 #include <dlfcn.h>
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <array>
+#include <cstdlib>
 #include <stdexcept>
 #include <string_view>
 
@@ -14,6 +16,7 @@
 // omp.h.
 extern "C" {
 char* openblas_get_config();
+char* openblas_get_corename();
 int openblas_get_parallel();
 void openblas_set_num_threads(int threads);
 int omp_get_max_active_levels();
@@ -29,7 +32,26 @@ std::string_view provider_of(const char* symbol) {
   return dladdr(dlsym(RTLD_DEFAULT, symbol), &place) != 0 ? place.dli_fname : "no library";
 }
 
+/// The kernels that suit this CPU, if OpenBLAS does not know the model, and has taken its oldest.
+const char* better_blas_kernels() {
+#ifdef __x86_64__
+  if (std::string_view(openblas_get_corename()) == "Prescott" && __builtin_cpu_supports("avx2")) {
+    return __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell";
+  }
+#endif
+  return nullptr;
+}
+
 }  // namespace
+
+void restart_if_blas_is_slow(char** arguments) {
+  constexpr const char* setting = "OPENBLAS_CORETYPE";
+  if (const char* kernels = better_blas_kernels();
+      kernels != nullptr && std::getenv(setting) == nullptr) {
+    setenv(setting, kernels, 1);
+    execv("/proc/self/exe", arguments);
+  }
+}
 
 std::string cholmod_versions() {
   std::array<int, 3> version{};
@@ -43,6 +65,10 @@ void require_openblas() {
       throw std::runtime_error(
           fmt::format("{} comes from {}, and not from OpenBLAS", routine, provider_of(routine)));
     }
+  }
+  if (const char* kernels = better_blas_kernels()) {
+    throw std::runtime_error(
+        fmt::format("OpenBLAS uses its slowest kernels; set OPENBLAS_CORETYPE={}", kernels));
   }
   if (openblas_get_parallel() == 0) {
     throw std::runtime_error("this OpenBLAS was built without threads");

@@ -13,6 +13,12 @@
 namespace surfheat::bench {
 namespace {
 
+/// These take long enough that a user wants to see them pass.
+void note_trial(const std::string& name, double seconds, Figures& trials) {
+  fmt::print(stderr, "CHOLMOD {}: {:.3g} s\n", name, seconds);
+  trials.emplace_back(name, seconds);
+}
+
 double time_factorisation(Cholesky& cholesky, Figures& trials) {
   const int all = thread_count();
   const std::set<std::pair<int, bool>> threadings{{all, true}, {all, false}, {(all + 3) / 4, true}};
@@ -23,8 +29,8 @@ double time_factorisation(Cholesky& cholesky, Figures& trials) {
     const Stopwatch watch;
     cholesky.factorise();
     const double seconds = watch.seconds();
-    trials.emplace_back(fmt::format("factor/{}{}", blas_threads, with_openmp ? "+omp" : ""),
-                        seconds);
+    note_trial(fmt::format("factor/{}{}", blas_threads, with_openmp ? "+omp" : ""), seconds,
+               trials);
     least = std::min(least, seconds);
   }
   return least;
@@ -37,7 +43,7 @@ double time_solves(const DirectRoute& route, Cholesky& cholesky, Solution& solut
     const Stopwatch watch;
     solution.field = route.solve(cholesky);
     const double seconds = watch.seconds();
-    solution.timing.figures.emplace_back(fmt::format("solve/{}", blas_threads), seconds);
+    note_trial(fmt::format("solve/{}", blas_threads), seconds, solution.timing.figures);
     least = std::min(least, seconds);
   }
   return least;
