@@ -13,12 +13,12 @@ void choose_path(BasicBackend<CudaExecutor, Real>& backend) {
   Field current = backend.make_field();
   Field previous = backend.make_field();
   const Field forcing = backend.make_field();
-  const std::vector<Stage> stages(6, Stage{1, 1, 1, 1});
+  const std::vector<Stage> stages(4, Stage{1, 1, 1, 1});
   const auto time_path = [&](bool through_textures) {
     backend.state().executor.through_textures = through_textures;
     auto fastest = std::chrono::steady_clock::duration::max();
     // The first round also loads the kernel.
-    for (int round = 0; round < 3; ++round) {
+    for (int round = 0; round < 2; ++round) {
       const auto start = std::chrono::steady_clock::now();
       backend.run_stages(stages, current, previous, forcing, nullptr);
       backend.wait();

@@ -3,6 +3,7 @@
 
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/cuda/status.cuh"
+#include "kernels/cuda/transfer.hpp"
 
 namespace surfheat {
 namespace {
@@ -69,6 +70,7 @@ std::unique_ptr<Device> open_gpu() {
                          " (compute capability " + std::to_string(properties.major) + "." +
                          std::to_string(properties.minor) + "): " + cudaGetErrorString(status));
   }
+  cuda::prepare_transfers();
   return std::make_unique<CudaDevice>(properties.name);
 }
 

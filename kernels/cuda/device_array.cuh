@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/cuda/status.cuh"
+#include "kernels/cuda/transfer.hpp"
 
 namespace surfheat::cuda {
 
@@ -26,8 +27,7 @@ class DeviceArray {
 
   template <class Allocator>
   void write(const std::vector<T, Allocator>& values) {
-    check(cudaMemcpy(data(), values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice),
-          "copying to the GPU");
+    copy_to_device(data(), values.data(), values.size() * sizeof(T));
   }
 
   std::vector<T> read(std::size_t count) const {
@@ -39,8 +39,7 @@ class DeviceArray {
   template <class Vector>
   const T* on_host(std::size_t count, Vector& copy) const {
     copy.resize(count);
-    check(cudaMemcpy(copy.data(), data(), count * sizeof(T), cudaMemcpyDeviceToHost),
-          "copying from the GPU");
+    copy_to_host(copy.data(), data(), count * sizeof(T));
     return copy.data();
   }
 

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstddef>
+
+/// Copies between ordinary host memory and the GPU. CUDA stages those through pinned memory on one
+/// thread, at a fraction of the bus's speed; these stage them on all threads.
+namespace surfheat::cuda {
+
+/// Pins the staging memory, which else the first large copy does.
+void prepare_transfers();
+
+/// Each comes after all work so far, and returns when `from` may change and `to` may be read.
+void copy_to_device(void* to, const void* from, std::size_t bytes);
+void copy_to_host(void* to, const void* from, std::size_t bytes);
+
+}  // namespace surfheat::cuda
