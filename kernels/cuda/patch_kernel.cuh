@@ -55,6 +55,7 @@ class PatchBlock {
       rows_.wait_with_block();
       if (moves_on) {
         fetch_next_members();
+        prefetch_next_weights();
       }
       run_stages<Rows::count>(passes_.starts[pass], passes_.starts[pass + 1], moves_on);
       wait_for_copies();
@@ -106,6 +107,20 @@ class PatchBlock {
     start_block_copy<patch_threads>(next_list() + memory_.slots_in_list, view_.member_slots + first,
                                     count);
     mark_copies();
+  }
+
+  /// Those whose registers fall free only after the last stage. All weights would overfill the
+  /// cache.
+  __device__ void prefetch_next_weights() const {
+    const Patch& patch = next_patch();
+    const std::size_t held = std::size_t{held_entries} * patch.first_slice;
+    const std::size_t wide = std::size_t{slice_rows} * patch.first_wide_column;
+    const Index entries = held_entries * min(patch.slices, (Rows::count + 1) / 2 * patch_warps);
+    prefetch_as_block<patch_threads>(view_.held_weights + held, entries);
+    prefetch_as_block<patch_threads>(view_.held_neighbours + held, entries);
+    prefetch_as_block<patch_threads>(view_.wide_weights + wide, slice_rows * patch.wide_columns);
+    prefetch_as_block<patch_threads>(view_.wide_neighbours + wide, slice_rows * patch.wide_columns);
+    prefetch_as_block<patch_threads>(view_.wide_starts + patch.first_slice, patch.slices + 1);
   }
 
   template <int from, int to>

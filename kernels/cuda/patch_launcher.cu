@@ -49,11 +49,12 @@ PatchBudget PatchLauncher::budget() const {
   const double scale = is_slow ? 0.3 : 1;
   const double latency = scale * 8 / sizeof(Real);
   PatchBudget budget{extent_of(slices).stepped_rows, extent_of(slices).slots, multiprocessors_};
-  budget.row_load = 5 * scale;
-  budget.resident_row_load = 1.5 * scale;
+  budget.row_load = 4.5 * scale;
+  budget.resident_row_load = 1 * scale;
   budget.patch_start = 1500 * latency;
   budget.stage_start = 400 * latency;
   budget.pass_start = 2000 * latency;
+  budget.hidden_share = is_slow ? 0 : 0.8;
   return budget;
 }
 

@@ -10,7 +10,7 @@ inline constexpr int patch_warps = patch_threads / slice_rows;
 
 /// The slices whose held columns fit in a warp's registers, with enough left to step them.
 template <class Real>
-inline constexpr int slices_per_warp = sizeof(Real) == 8 ? 6 : 11;
+inline constexpr int slices_per_warp = sizeof(Real) == 8 ? 6 : 10;
 
 /// Where things lie in a block's shared memory, in bytes. The two terms of the recurrence come
 /// first, in a plane each.

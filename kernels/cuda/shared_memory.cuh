@@ -53,6 +53,21 @@ __device__ void start_block_copy(SharedAddress to, const T* from, int count) {
   }
 }
 
+__device__ inline void prefetch(const void* address) {
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+/// Into the L2 cache, by all `threads` of a block together.
+template <int threads, class T>
+__device__ void prefetch_as_block(const T* from, int count) {
+  constexpr int line = 128;
+  const int size = count * static_cast<int>(sizeof(T));
+#pragma unroll 1
+  for (int done = fresh_thread_index() * line; done < size; done += threads * line) {
+    prefetch(reinterpret_cast<const char*>(from) + done);
+  }
+}
+
 /// Marks the copies started so far. Loads that start later do not delay `wait_for_copies`.
 __device__ inline void mark_copies() {
   __pipeline_commit();

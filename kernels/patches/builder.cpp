@@ -1,9 +1,12 @@
 #include "kernels/patches/builder.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
+#include "kernels/parallel.hpp"
 #include "kernels/patches/rings.hpp"
 
 namespace surfheat {
@@ -43,17 +46,31 @@ class Ball {
 /// Predicts the time of a stage, from balls around rows that are spread over the graph.
 class Forecast {
  public:
-  Forecast(const RowGraph& graph, const PatchBudget& budget)
-      : rows_(graph.rows), budget_(budget), balls_(32) {
+  Forecast(const RowGraph& graph, const PatchBudget& budget) : rows_(graph.rows), budget_(budget) {
+    std::vector<Ball> balls(32);
     const auto sample = [&](std::size_t i) {
-      const std::size_t centre = (2 * i + 1) * graph.rows / (2 * balls_.size());
-      balls_[i] = Ball(graph, static_cast<Index>(centre), budget.stepped_rows + 1);
+      const std::size_t centre = (2 * i + 1) * graph.rows / (2 * balls.size());
+      balls[i] = Ball(graph, static_cast<Index>(centre), budget.stepped_rows + 1);
     };
-    parallel_for(balls_.size(), sample, 1);
+    parallel_for(balls.size(), sample, 1);
+
+    const auto shares_of = [&](std::size_t slices) {
+      // Patches fill the gaps between others, and so have this much more outline than balls.
+      constexpr double outline = 1.3;
+      for (int rings = 0; rings < max_patch_depth; ++rings) {
+        for (const Ball& ball : balls) {
+          shares_[slices][rings] +=
+              ball.inner_share(static_cast<double>(slices + 1) * slice_rows, outline * rings) /
+              static_cast<double>(balls.size());
+        }
+      }
+    };
+    shares_.resize(std::min(budget.stepped_rows / slice_rows, graph.rows / slice_rows + 2));
+    parallel_for(shares_.size(), shares_of, 8);
   }
 
   double patches(const PatchSize& size) const {
-    return correction_ * rows_ / size.stepped_rows / inner_share(size, size.depth - 1);
+    return correction_ * rows_ / size.stepped_rows / owned_share(size);
   }
 
   /// Makes `patches` right for this size, and so nearly right for others.
@@ -63,8 +80,10 @@ class Forecast {
 
   double stage_time(const PatchSize& size, double patches) const {
     const double turns = std::ceil(patches / budget_.workers);
-    const double work =
-        stages_a_row(size) + (turns > 1 ? budget_.row_load : budget_.resident_row_load);
+    const double load = turns > 1 ? budget_.row_load : budget_.resident_row_load;
+    // The owned rows' values must also go to memory and back, which is about as much again.
+    const double work = stages_a_row(size) * (turns > 1 ? 1 - budget_.hidden_share : 1) +
+                        load * (1 + owned_share(size));
     const double patch_time =
         work * size.stepped_rows + budget_.patch_start + size.depth * budget_.stage_start;
     return (turns * patch_time + budget_.pass_start) / size.depth;
@@ -73,8 +92,8 @@ class Forecast {
   /// Whether full patches, at some depth, do less work than a stage that reads all weights.
   bool can_gain() const {
     for (int depth = 2; depth <= max_patch_depth; ++depth) {
-      const PatchSize size{depth, budget_.stepped_rows};
-      if ((budget_.row_load + stages_a_row(size)) / inner_share(size, depth - 1) / depth <
+      const PatchSize size{depth, most_useful_rows()};
+      if ((budget_.row_load + stages_a_row(size)) / owned_share(size) / depth <
           budget_.row_load + 1) {
         return true;
       }
@@ -87,12 +106,10 @@ class Forecast {
     constexpr double margin = 1.015;
     PatchSize best;
     double least = HUGE_VAL;
-    const Index step = slice_rows * (1 + budget_.stepped_rows / slice_rows / 200);
     for (int depth = 2; depth <= most_depth; ++depth) {
-      for (Index rows = budget_.stepped_rows; rows > 0; rows -= step) {
+      for (Index rows = most_useful_rows(); rows > 0; rows -= slice_rows) {
         const PatchSize size{depth, rows, budget_.stepped_rows, budget_.slots};
-        const double count = margin * patches(size);
-        if (const double time = stage_time(size, count); time < least) {
+        if (const double time = stage_time(size, margin * patches(size)); time < least) {
           least = time;
           best = size;
         }
@@ -102,30 +119,35 @@ class Forecast {
   }
 
  private:
+  using Shares = std::array<double, max_patch_depth>;
+
+  Index most_useful_rows() const { return count_of(shares_) * slice_rows; }
+  const Shares& shares(const PatchSize& size) const {
+    return shares_[size.stepped_rows / slice_rows - 1];
+  }
+  double owned_share(const PatchSize& size) const { return shares(size)[size.depth - 1]; }
   /// The mean over a patch's rows, in one pass.
   double stages_a_row(const PatchSize& size) const {
-    double stages = 0;
-    for (int stale = 0; stale < size.depth; ++stale) {
-      stages += inner_share(size, stale);
-    }
-    return stages;
-  }
-
-  double inner_share(const PatchSize& size, int rings) const {
-    // Patches fill the gaps between others, and so have this much more outline than balls.
-    constexpr double outline = 1.3;
-    double sum = 0;
-    for (const Ball& ball : balls_) {
-      sum += ball.inner_share(size.stepped_rows, outline * rings);
-    }
-    return sum / static_cast<double>(balls_.size());
+    return std::accumulate(shares(size).begin(), shares(size).begin() + size.depth, 0.0);
   }
 
   double rows_;
   PatchBudget budget_;
-  std::vector<Ball> balls_;
+  /// For patches of one slice, of two and so on: the share that is left, less each count of rings.
+  std::vector<Shares> shares_;
   double correction_ = 1.02;
 };
+
+/// The last turn leaves some workers idle, so it should be short. The others keep their order, in
+/// which neighbours find each other's rows in the cache.
+void put_small_ones_last(Partition& partition, Index workers) {
+  std::vector<std::size_t> sizes(partition.size());
+  std::ranges::transform(partition, sizes.begin(), &std::vector<Index>::size);
+  const auto limit = sizes.begin() + count_of(sizes) % workers;
+  std::ranges::nth_element(sizes, limit);
+  std::ranges::stable_partition(
+      partition, [&](const std::vector<Index>& rows) { return rows.size() >= *limit; });
+}
 
 }  // namespace
 
@@ -163,6 +185,7 @@ std::optional<Patches> build_patches(const RowGraph& graph, const PatchBudget& b
   if (!best || best->size() * budget.slots > std::numeric_limits<Index>::max()) {
     return std::nullopt;
   }
+  put_small_ones_last(*best, budget.workers);
   return lay_out_patches(graph, *best, best_size.depth);
 }
 

@@ -17,6 +17,7 @@ struct RowGraph {
 
 /// How large a patch may be.
 struct PatchSize {
+  /// At least 2.
   int depth = 0;
   /// Of the rings that are stepped. Patches keep to this, but around a vertex of high valence.
   Index stepped_rows = 0;
@@ -32,13 +33,15 @@ struct PatchBudget {
   Index slots = 0;
   /// Patches that are worked on side by side.
   Index workers = 1;
-  /// Reading a row's weights and values, and writing them back.
+  /// Reading a stepped row's weights and values.
   double row_load = 0;
   /// The same where each worker has one patch, which stays with it from pass to pass.
   double resident_row_load = 0;
   double patch_start = 0;
   double stage_start = 0;
   double pass_start = 0;
+  /// The share of the stages' time in which the next patch is being loaded anyway.
+  double hidden_share = 0;
 };
 
 /// The rows that each patch owns.

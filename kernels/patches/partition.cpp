@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <utility>
 
 #include "kernels/parallel.hpp"
 #include "kernels/patches/rings.hpp"
@@ -30,7 +31,7 @@ class Cutter {
   std::optional<std::vector<Piece>> cut() {
     std::vector<Piece> pieces;
     for (Index seed = begin_; seed < begin_ + count_of(is_free_); ++seed) {
-      if (is_free_[seed - begin_] != 0) {
+      if (is_free(seed)) {
         pieces.push_back(piece_from(seed));
         if (pieces.back().rows.empty()) {
           return std::nullopt;
@@ -46,6 +47,10 @@ class Cutter {
  private:
   static constexpr double full_enough = 0.95;
   static constexpr double aimed_fill = 0.98;
+
+  bool is_free(Index row) const {
+    return row >= begin_ && row - begin_ < count_of(is_free_) && is_free_[row - begin_] != 0;
+  }
 
   /// The first `count` rows of the growth, or all that it can reach.
   std::span<const Index> first_rows(Index count) {
@@ -77,7 +82,43 @@ class Cutter {
       piece = grow(size_.most_stepped_rows);
       piece.fill = 1;
     }
+    if (!piece.rows.empty()) {
+      add_enclosed_rows(piece.rows);
+    }
     return piece;
+  }
+
+  /// Free rows whose own rings lie within those of `rows` come at no cost. They fill the bays of
+  /// the outline, and are those that no path of fewer than `depth` steps joins to the outer ring.
+  void add_enclosed_rows(std::vector<Index>& rows) {
+    if (halo_.within(0) != count_of(rows)) {
+      fill_of(rows, size_.stepped_rows);
+    }
+    const Index stepped = halo_.within(size_.depth - 1);
+    std::vector<char> is_reached(stepped);
+    std::vector<Index> reached;
+    const auto reach = [&](Index place) {
+      if (place < stepped && std::exchange(is_reached[place], 1) == 0) {
+        reached.push_back(place);
+      }
+    };
+    for (Index place = halo_.within(size_.depth - 2); place < stepped; ++place) {
+      if (std::ranges::any_of(halo_.neighbours(place),
+                              [&](Index other) { return other >= stepped; })) {
+        reach(place);
+      }
+    }
+    std::size_t next = 0;
+    for (int steps = 2; steps < size_.depth; ++steps) {
+      for (const std::size_t end = reached.size(); next < end; ++next) {
+        std::ranges::for_each(halo_.neighbours(reached[next]), reach);
+      }
+    }
+    for (Index place = halo_.within(0); place < stepped; ++place) {
+      if (const Index row = halo_.rows()[place]; is_reached[place] == 0 && is_free(row)) {
+        rows.push_back(row);
+      }
+    }
   }
 
   /// The most rows of the growth, nearly, that fit with their rings.
@@ -141,7 +182,7 @@ std::optional<Partition> partition_rows(const RowGraph& graph, const PatchSize& 
   // No patch crosses from one run to the next, which costs a few percent, and lets threads share
   // the work.
   const std::size_t run_count =
-      std::max<Index>(std::min(graph.rows / 60'000, 16), graph.rows / 125'000 + 1);
+      std::max(std::min(graph.rows / 60'000, 16), graph.rows / 300'000 + 1);
   const std::size_t run_rows = graph.rows / run_count + 1;
   std::vector<std::optional<Partition>> runs((graph.rows + run_rows - 1) / run_rows);
   parallel_chunks(graph.rows, run_rows, [&](std::size_t begin, std::size_t end) {
