@@ -219,8 +219,8 @@ std::vector<StepTiming> time_steps(const TriangleMesh& mesh, const Device& devic
   std::vector<StepTiming> timings;
   for (const Precision precision : {Precision::float64, Precision::float32}) {
     std::vector<std::unique_ptr<Backend>> backends;
-    for (const CudaKernel kernel : {CudaKernel::texture, CudaKernel::plain, CudaKernel::patches}) {
-      if (on_gpu || kernel != CudaKernel::texture) {
+    for (const StepKernel kernel : {StepKernel::texture, StepKernel::plain, StepKernel::patches}) {
+      if (on_gpu || kernel != StepKernel::texture) {
         backends.push_back(device.load(bench.packed(), precision, kernel));
       }
     }

@@ -8,6 +8,6 @@ enum class Precision { float64, float32 };
 /// the mesh allow it, and is else `plain`. The next two take one at a time, and on a GPU read
 /// through the texture unit or by ordinary loads, with the same result to the bit. `automatic` is
 /// `patches`, and else the faster of those two.
-enum class CudaKernel { automatic, texture, plain, patches };
+enum class StepKernel { automatic, texture, plain, patches };
 
 }  // namespace surfheat

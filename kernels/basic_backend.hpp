@@ -28,9 +28,9 @@ class BasicBackend final : public Backend {
   using Fields = StageFields<Array<Real>>;
 
  public:
-  BasicBackend(const PackedOperator& packed, CudaKernel kernel)
+  BasicBackend(const PackedOperator& packed, StepKernel kernel)
       : state_(packed),
-        may_use_patches_(kernel == CudaKernel::automatic || kernel == CudaKernel::patches) {}
+        may_use_patches_(kernel == StepKernel::automatic || kernel == StepKernel::patches) {}
 
   State& state() { return state_; }
 

@@ -24,7 +24,7 @@ class Device {
 
   /// Copies the operator into the device's memory. On the CPU, `texture` is `plain`.
   virtual std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
-                                        CudaKernel kernel) const = 0;
+                                        StepKernel kernel) const = 0;
 
   /// The surface point nearest to each query, found through the indirection pool.
   virtual std::vector<SurfacePoint> nearest_points(const Octree& tree,

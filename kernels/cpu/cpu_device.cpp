@@ -30,7 +30,7 @@ class CpuDevice final : public Device {
   }
 
   std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
-                                CudaKernel kernel) const override {
+                                StepKernel kernel) const override {
     if (precision == Precision::float32) {
       return std::make_unique<BasicBackend<CpuExecutor, float>>(packed, kernel);
     }

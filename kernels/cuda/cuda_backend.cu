@@ -32,12 +32,12 @@ void choose_path(BasicBackend<CudaExecutor, Real>& backend) {
 }
 
 template <class Real>
-std::unique_ptr<Backend> load_as(const PackedOperator& packed, CudaKernel kernel) {
+std::unique_ptr<Backend> load_as(const PackedOperator& packed, StepKernel kernel) {
   auto backend = std::make_unique<BasicBackend<CudaExecutor, Real>>(packed, kernel);
-  if (kernel == CudaKernel::automatic) {
+  if (kernel == StepKernel::automatic) {
     choose_path(*backend);
   } else {
-    backend->state().executor.through_textures = kernel == CudaKernel::texture;
+    backend->state().executor.through_textures = kernel == StepKernel::texture;
   }
   return backend;
 }
@@ -45,7 +45,7 @@ std::unique_ptr<Backend> load_as(const PackedOperator& packed, CudaKernel kernel
 }  // namespace
 
 std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
-                              CudaKernel kernel) {
+                              StepKernel kernel) {
   return precision == Precision::float32 ? load_as<float>(packed, kernel)
                                          : load_as<double>(packed, kernel);
 }

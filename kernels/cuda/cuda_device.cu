@@ -19,7 +19,7 @@ class CudaDevice final : public Device {
   std::string name() const override { return name_; }
 
   std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
-                                CudaKernel kernel) const override {
+                                StepKernel kernel) const override {
     return cuda::load(packed, precision, kernel);
   }
 

@@ -14,7 +14,7 @@ enum class Method { automatic, chebyshev, rkc, implicit, euler };
 /// fixed Euler step.
 struct SolverSettings {
   BackendChoice backend = BackendChoice::automatic;
-  CudaKernel kernel = CudaKernel::automatic;
+  StepKernel kernel = StepKernel::automatic;
   Precision precision = Precision::float64;
   Method method = Method::automatic;
   /// Bounds the accumulated time error at any vertex, as a share of the temperatures' span.
@@ -25,7 +25,7 @@ struct SolverSettings {
 constexpr std::array<std::string_view, 3> names_of(BackendChoice /*choice*/) {
   return {"auto", "cuda", "cpu"};
 }
-constexpr std::array<std::string_view, 4> names_of(CudaKernel /*choice*/) {
+constexpr std::array<std::string_view, 4> names_of(StepKernel /*choice*/) {
   return {"auto", "texture", "plain", "patches"};
 }
 constexpr std::array<std::string_view, 2> names_of(Precision /*choice*/) {

@@ -147,9 +147,9 @@ using GpuStages = test::OnGpu;
 TEST_F(GpuStages, AreTheSameThroughTexturesAndPlainLoads) {
   const Network network(70001, 100, 19);
   for (const Precision precision : {Precision::float64, Precision::float32}) {
-    const auto texture = gpu().load(network.packed, precision, CudaKernel::texture);
-    const auto plain = gpu().load(network.packed, precision, CudaKernel::plain);
-    const auto chosen = gpu().load(network.packed, precision, CudaKernel::automatic);
+    const auto texture = gpu().load(network.packed, precision, StepKernel::texture);
+    const auto plain = gpu().load(network.packed, precision, StepKernel::plain);
+    const auto chosen = gpu().load(network.packed, precision, StepKernel::automatic);
     EXPECT_EQ(texture->kernel_name(), "texture");
     EXPECT_EQ(plain->kernel_name(), "plain");
     const Values expected = network.run_on(*plain, stages);

@@ -251,7 +251,7 @@ class PatchedStages : public test::OnEachPath {
     network.fix_vertices(97);
     for (const auto& [precision, rounding] :
          {std::pair{Precision::float64, 2e-14}, {Precision::float32, 1e-5}}) {
-      const auto backend = device().load(network.packed, precision, CudaKernel::patches);
+      const auto backend = device().load(network.packed, precision, StepKernel::patches);
       ASSERT_TRUE(backend->prepare_for_lists());
       EXPECT_EQ(backend->kernel_name(), "patches");
       network.loss.clear();
@@ -299,7 +299,7 @@ TEST_P(PatchedStages, EqualASerialReferenceWhereEachWorkerTakesSeveralPatches) {
 
 TEST_P(PatchedStages, DoNotReadAFieldWhoseCoefficientIsZero) {
   const Network network(rough_sheet(100, 2), 5);
-  const auto backend = device().load(network.packed, Precision::float64, CudaKernel::patches);
+  const auto backend = device().load(network.packed, Precision::float64, StepKernel::patches);
   ASSERT_TRUE(backend->prepare_for_lists());
   const std::vector<double> start = test::random_values(network.capacity.size(), 1);
   const std::vector<double> poison(start.size(), std::nan(""));
@@ -312,10 +312,10 @@ TEST_P(PatchedStages, DoNotReadAFieldWhoseCoefficientIsZero) {
 
 TEST_P(PatchedStages, AreLeftOutOnRequestAndWhereConductancesVary) {
   const Network network(rough_sheet(30, 2), 5);
-  const auto plain = device().load(network.packed, Precision::float64, CudaKernel::plain);
+  const auto plain = device().load(network.packed, Precision::float64, StepKernel::plain);
   EXPECT_FALSE(plain->prepare_for_lists());
   EXPECT_EQ(plain->kernel_name(), "plain");
-  const auto varying = device().load(network.packed, Precision::float64, CudaKernel::patches);
+  const auto varying = device().load(network.packed, Precision::float64, StepKernel::patches);
   const auto physics = varying->load_physics({.conductivities = {PackedConductivity()}});
   EXPECT_FALSE(varying->prepare_for_lists());
 }

@@ -357,7 +357,7 @@ TEST_P(Solver, FailsOnBadSystemsAndRecovers) {
 struct Live {
   explicit Live(const System& system)
       : loaded(std::make_unique<BasicBackend<CpuExecutor, double>>(system.packed(),
-                                                                   CudaKernel::plain)) {}
+                                                                   StepKernel::plain)) {}
 
   int recover(const System& system, double shift) const {
     auto& matrix = static_cast<BasicBackend<CpuExecutor, double>&>(*loaded.backend).state().matrix;

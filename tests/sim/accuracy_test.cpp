@@ -70,7 +70,7 @@ class Accuracy : public OnEachPath {
   const Surface sphere = rough_sphere(2, 1);
 };
 INSTANTIATE_TEST_SUITE_P(, Accuracy,
-                         testing::Values(StepPath{"Cpu"}, StepPath{"Gpu", true, CudaKernel::plain}),
+                         testing::Values(StepPath{"Cpu"}, StepPath{"Gpu", true, StepKernel::plain}),
                          testing::PrintToStringParamName());
 
 TEST_P(Accuracy, EveryMethodMeetsTheToleranceOnASwitchedLinearProblem) {

@@ -17,7 +17,7 @@ void open_gpu_or_skip(std::unique_ptr<Device>& gpu);
 struct StepPath {
   std::string name;
   bool on_gpu = false;
-  CudaKernel kernel = CudaKernel::automatic;
+  StepKernel kernel = StepKernel::automatic;
 };
 
 inline void PrintTo(const StepPath& path,  // NOLINT(readability-identifier-naming): GoogleTest's.
@@ -31,7 +31,7 @@ class OnEachPath : public ::testing::TestWithParam<StepPath> {
   void SetUp() override;
 
   const Device& device() const { return *device_; }
-  static CudaKernel kernel() { return GetParam().kernel; }
+  static StepKernel kernel() { return GetParam().kernel; }
 
  private:
   std::unique_ptr<Device> device_;
@@ -55,7 +55,7 @@ class OnGpu : public ::testing::Test {
   INSTANTIATE_TEST_SUITE_P(                                                                   \
       , suite,                                                                                \
       ::testing::Values(::surfheat::test::StepPath{"Cpu"},                                    \
-                        ::surfheat::test::StepPath{"GpuTexture", true, CudaKernel::texture},  \
-                        ::surfheat::test::StepPath{"GpuPlain", true, CudaKernel::plain},      \
-                        ::surfheat::test::StepPath{"GpuPatches", true, CudaKernel::patches}), \
+                        ::surfheat::test::StepPath{"GpuTexture", true, StepKernel::texture},  \
+                        ::surfheat::test::StepPath{"GpuPlain", true, StepKernel::plain},      \
+                        ::surfheat::test::StepPath{"GpuPatches", true, StepKernel::patches}), \
       ::testing::PrintToStringParamName())

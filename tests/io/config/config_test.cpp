@@ -92,7 +92,7 @@ TEST_F(ConfigReading, TakesAPlainProblem) {
   EXPECT_EQ(config.solver.backend, BackendChoice::cpu);
   EXPECT_EQ(config.solver.precision, Precision::float32);
   EXPECT_EQ(config.solver.method, Method::euler);
-  EXPECT_EQ(config.solver.kernel, CudaKernel::texture);
+  EXPECT_EQ(config.solver.kernel, StepKernel::texture);
   EXPECT_EQ(config.solver.tolerance, 1e-6);
   EXPECT_EQ(config.output.directory, folder / "out");
   EXPECT_EQ(config.output.formats, std::vector{ResultFormat::pvd});
