@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "kernels/cpu/pass_runner.hpp"
+#include "kernels/cpu/patch_budget.hpp"
 #include "kernels/cpu/stage_kernel.hpp"
 
 namespace surfheat {

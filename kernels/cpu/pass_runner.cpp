@@ -1,11 +1,12 @@
 #include "kernels/cpu/pass_runner.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "kernels/cpu/flush_subnormals.hpp"
+#include "kernels/cpu/patch_budget.hpp"
+#include "kernels/raw_vector.hpp"
 
 namespace surfheat::cpu {
 namespace {
@@ -37,25 +38,14 @@ std::pair<Real*, Real*> planes_of_thread() {
 
 }  // namespace
 
-PatchBudget patch_budget(std::size_t value_size) {
-  constexpr long usual_cache = 1L << 20U;
-  const long cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
-  const std::size_t row_bytes = 10 * value_size + 16;
-  const auto slices = static_cast<Index>(std::clamp<std::size_t>(
-      (cache > 0 ? cache : usual_cache) / row_bytes / slice_rows, 128, 512));
-  return {.stepped_rows = slices * slice_rows,
-          .slots = std::min<Index>(2 * slices * slice_rows, owned_flag),
-          .workers = thread_count(),
-          .row_load = 3,
-          .resident_row_load = 1,
-          .patch_start = 100,
-          .stage_start = 10,
-          .pass_start = 3000};
-}
-
 template <class Real>
 PassRunner<Real>::PassRunner(const PatchView<Real>& view, Gather method)
-    : view_(view), method_(method), kept_starts_{0}, halos_(view.count) {
+    : view_(view),
+      method_(method),
+      // A thread with several patches mostly takes them in turn. The next must not evict this one.
+      prefetches_(view.count > 2 * thread_count() && !patches_fit_own_cache()),
+      kept_starts_{0},
+      halos_(view.count) {
   Index rows = 0;
   for (Index index = 0; index < view.count; ++index) {
     const Patch& patch = view.patches[index];
@@ -120,42 +110,75 @@ void PassRunner<Real>::run_patch(Index index, const Passes<Real>& passes, int pa
   [[maybe_unused]] const FlushSubnormals flush;
   const Patch& patch = view_.patches[index];
   const Index kept_start = kept_starts_[index];
-  const bool is_euler = passes.terms == StageTerms::euler;
   auto [current, previous] = planes_of_thread<Real>();
   if (pass == 0) {
     read_fields(index, passes, current, previous);
   } else {
-    read_kept(index, at(current_[pass % 2], 0), current);
-    if (!is_euler) {
-      read_kept(index, at(previous_[pass % 2], 0), previous);
-    }
+    read_kept(index, passes, pass, current, previous);
   }
 
-  const int end = passes.starts[pass + 1];
-  for (int stage = passes.starts[pass]; stage < end; ++stage) {
-    const PatchStage<Real> work{.stage = passes.stages[stage],
-                                .terms = passes.terms,
-                                .first_slice = patch.first_slice,
-                                .slices = patch.slices_within[end - 1 - stage],
-                                .summed_slices = passes.sum != nullptr ? patch.slices_within[0] : 0,
-                                .current = current,
-                                .other = previous,
-                                .forcing = at(forcing_, slice_rows * patch.first_slice),
-                                .loss = at(loss_, slice_rows * patch.first_slice),
-                                .sum = at(sum_, kept_start)};
-    step_patch(view_, work, method_);
+  const int stages = passes.starts[pass + 1] - passes.starts[pass];
+  Prefetcher prefetcher;
+  if (prefetches_ && index + 1 < view_.count) {
+    prefetcher = prefetcher_of(index + 1, passes, pass);
+    prefetcher.spread_over(std::reduce(patch.slices_within, patch.slices_within + stages));
+  }
+  const bool is_last_pass = pass + 1 == passes.count;
+  for (int stage = 0; stage < stages; ++stage) {
+    const int rings = stages - 1 - stage;
+    const PatchStage<Real> work{
+        .stage = passes.stages[passes.starts[pass] + stage],
+        .terms = passes.terms,
+        .first_slice = patch.first_slice,
+        .slices = patch.slices_within[rings],
+        .summed_slices = passes.sum != nullptr ? patch.slices_within[0] : 0,
+        .current = current,
+        .previous = previous,
+        .forcing = at(forcing_, slice_rows * patch.first_slice),
+        .loss = at(loss_, slice_rows * patch.first_slice),
+        .next = rings > 0 || is_last_pass ? previous : at(current_[1 - pass % 2], kept_start),
+        .sum = at(sum_, kept_start)};
+    step_patch(view_, work, method_, prefetcher);
     std::swap(current, previous);
   }
 
-  if (pass + 1 == passes.count) {
+  if (is_last_pass) {
     write_fields(index, passes, current, previous);
-  } else {
-    const Index kept = kept_starts_[index + 1] - kept_start;
-    std::copy_n(current, kept, at(current_[1 - pass % 2], kept_start));
-    if (!is_euler) {
-      std::copy_n(previous, kept, at(previous_[1 - pass % 2], kept_start));
-    }
+  } else if (passes.terms != StageTerms::euler) {
+    std::copy_n(previous, kept_starts_[index + 1] - kept_start,
+                at(previous_[1 - pass % 2], kept_start));
   }
+}
+
+template <class Real>
+Prefetcher PassRunner<Real>::prefetcher_of(Index index, const Passes<Real>& passes, int pass) {
+  const Patch& patch = view_.patches[index];
+  Prefetcher prefetcher;
+  const auto add_columns = [&](const auto* entries, std::size_t first, std::size_t count) {
+    prefetcher.add(entries != nullptr ? entries + slice_rows * first : nullptr, slice_rows * count);
+  };
+  const std::size_t first_held = std::size_t{held_columns} * patch.first_slice;
+  const std::size_t held = std::size_t{held_columns} * patch.slices;
+  add_columns(view_.held_weights, first_held, held);
+  add_columns(view_.held_neighbours, first_held, held);
+  add_columns(view_.wide_weights, patch.first_wide_column, patch.wide_columns);
+  add_columns(view_.wide_neighbours, patch.first_wide_column, patch.wide_columns);
+  if (pass == 0) {
+    return prefetcher;
+  }
+  const Index start = kept_starts_[index];
+  const Index kept = kept_starts_[index + 1] - start;
+  prefetcher.add(halos_[index].data(), halos_[index].size());
+  prefetcher.add(at(current_[pass % 2], start), kept);
+  if (passes.terms != StageTerms::euler) {
+    prefetcher.add(at(previous_[pass % 2], start), kept);
+    add_columns(at(forcing_, 0), patch.first_slice, patch.slices);
+  }
+  if (passes.terms == StageTerms::loaded) {
+    add_columns(at(loss_, 0), patch.first_slice, patch.slices);
+    prefetcher.add(at(sum_, start), kept);
+  }
+  return prefetcher;
 }
 
 template <class Real>
@@ -163,52 +186,54 @@ void PassRunner<Real>::read_fields(Index index, const Passes<Real>& passes, Real
                                    Real* previous) {
   const Patch& patch = view_.patches[index];
   const Index stepped = slice_rows * patch.slices;
-  const auto read_stepped = [&](const Real* field, Real* plane) {
-    if (field == nullptr) {
-      std::fill_n(plane, stepped, Real{0});
+  Real* forcing = at(forcing_, slice_rows * patch.first_slice);
+  Real* loss = at(loss_, slice_rows * patch.first_slice);
+  Real* sum = at(sum_, kept_starts_[index]);
+  const Real* previous_field = passes.reads_previous(0) ? passes.previous[0] : nullptr;
+  for_each_member(view_, index, [&](Index row, Slot slot, bool is_owned) {
+    const auto value_in = [row](const Real* field) { return field != nullptr ? field[row] : 0; };
+    current[slot] = passes.current[0][row];
+    if (passes.terms == StageTerms::euler || slot >= stepped) {
       return;
     }
-    for_each_member(view_, index, [&](Index row, Slot slot, bool /*is_owned*/) {
-      if (slot < stepped) {
-        plane[slot] = field[row];
-      }
-    });
-  };
-  for_each_member(view_, index, [&](Index row, Slot slot, bool /*is_owned*/) {
-    current[slot] = passes.current[0][row];
-  });
-  if (passes.terms != StageTerms::euler) {
-    read_stepped(passes.reads_previous(0) ? passes.previous[0] : nullptr, previous);
-    read_stepped(passes.forcing, at(forcing_, slice_rows * patch.first_slice));
-  }
-  if (passes.terms == StageTerms::loaded) {
-    read_stepped(passes.loss, at(loss_, slice_rows * patch.first_slice));
-  }
-  if (passes.sum != nullptr) {
-    // Going on from the caller's sums, and not from zero, rounds alike at any depth.
-    Real* sum = at(sum_, kept_starts_[index]);
-    for_each_member(view_, index, [&](Index row, Slot slot, bool is_owned) {
-      if (is_owned) {
+    previous[slot] = value_in(previous_field);
+    forcing[slot] = value_in(passes.forcing);
+    if (passes.terms == StageTerms::loaded) {
+      loss[slot] = value_in(passes.loss);
+      // Going on from the caller's sums, and not from zero, rounds alike at any depth.
+      if (is_owned && passes.sum != nullptr) {
         sum[slot] = passes.sum[row];
       }
-    });
-  }
+    }
+  });
 }
 
 template <class Real>
-void PassRunner<Real>::read_kept(Index index, const Real* kept, Real* plane) const {
-  std::copy(kept + kept_starts_[index], kept + kept_starts_[index + 1], plane);
-  for (const HaloRow& row : halos_[index]) {
-    plane[row.slot] = kept[row.kept_at];
+void PassRunner<Real>::read_kept(Index index, const Passes<Real>& passes, int pass, Real* current,
+                                 Real* previous) {
+  const Index start = kept_starts_[index];
+  const Index count = kept_starts_[index + 1] - start;
+  const Real* kept_current = at(current_[pass % 2], 0);
+  const Real* kept_previous = at(previous_[pass % 2], 0);
+  const bool is_euler = passes.terms == StageTerms::euler;
+  std::copy_n(kept_current + start, count, current);
+  if (!is_euler) {
+    std::copy_n(kept_previous + start, count, previous);
+  }
+  for (const auto [kept_at, slot] : halos_[index]) {
+    current[slot] = kept_current[kept_at];
+    if (!is_euler) {
+      previous[slot] = kept_previous[kept_at];
+    }
   }
 }
 
 template <class Real>
 void PassRunner<Real>::write_fields(Index index, const Passes<Real>& passes, const Real* current,
-                                    const Real* previous) const {
+                                    const Real* previous) {
   Real* current_field = passes.current[passes.count % 2];
   Real* previous_field = passes.previous[passes.count % 2];
-  const Real* sum = passes.sum != nullptr && sum_ ? sum_->data() + kept_starts_[index] : nullptr;
+  const Real* sum = passes.sum != nullptr ? at(sum_, kept_starts_[index]) : nullptr;
   for_each_member(view_, index, [&](Index row, Slot slot, bool is_owned) {
     if (is_owned) {
       current_field[row] = current[slot];

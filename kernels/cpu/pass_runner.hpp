@@ -6,12 +6,8 @@
 
 #include "kernels/cpu/host_array.hpp"
 #include "kernels/cpu/patch_kernel.hpp"
-#include "kernels/patches/builder.hpp"
 
 namespace surfheat::cpu {
-
-/// Patches that stay in a core's own cache, for values of this many bytes.
-PatchBudget patch_budget(std::size_t value_size);
 
 /// Runs passes on all threads, with results that depend neither on their count nor on the patches.
 ///
@@ -36,13 +32,16 @@ class PassRunner {
   /// Where it has none yet, makes room for each field that the passes use.
   void make_room(const Passes<Real>& passes);
   void run_patch(Index index, const Passes<Real>& passes, int pass);
+  /// What a pass reads of a patch, but for its halo.
+  Prefetcher prefetcher_of(Index index, const Passes<Real>& passes, int pass);
   void read_fields(Index index, const Passes<Real>& passes, Real* current, Real* previous);
-  void read_kept(Index index, const Real* kept, Real* plane) const;
+  void read_kept(Index index, const Passes<Real>& passes, int pass, Real* current, Real* previous);
   void write_fields(Index index, const Passes<Real>& passes, const Real* current,
-                    const Real* previous) const;
+                    const Real* previous);
 
   PatchView<Real> view_;
   Gather method_;
+  bool prefetches_;
   /// Where each patch keeps the slices that have owned rows; then the end.
   std::vector<Index> kept_starts_;
   /// For each patch, by rising `kept_at`.

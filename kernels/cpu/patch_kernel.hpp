@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/cpu/gather.hpp"
+#include "kernels/cpu/prefetcher.hpp"
 #include "kernels/patches/passes.hpp"
 
 namespace surfheat::cpu {
@@ -15,16 +16,19 @@ struct PatchStage {
   /// How many of those slices add to `sum`.
   Index summed_slices;
   const Real* current;
-  /// The previous term, which the next one replaces.
-  Real* other;
+  const Real* previous;
   const Real* forcing;
   const Real* loss;
+  /// May be `previous`.
+  Real* next;
   Real* sum;
 };
 
 /// On this thread, with the widest SIMD instructions that this CPU has. Each row is summed in the
-/// same order whatever the patch and the vector width.
-void step_patch(const PatchView<float>& view, const PatchStage<float>& work, Gather method);
-void step_patch(const PatchView<double>& view, const PatchStage<double>& work, Gather method);
+/// same order whatever the patch and the vector width. The prefetcher takes a step for each slice.
+void step_patch(const PatchView<float>& view, const PatchStage<float>& work, Gather method,
+                Prefetcher& prefetcher);
+void step_patch(const PatchView<double>& view, const PatchStage<double>& work, Gather method,
+                Prefetcher& prefetcher);
 
 }  // namespace surfheat::cpu
