@@ -21,7 +21,10 @@ void note_trial(const std::string& name, double seconds, Figures& trials) {
 
 double time_factorisation(Cholesky& cholesky, Figures& trials) {
   const int all = thread_count();
-  const std::set<std::pair<int, bool>> threadings{{all, true}, {all, false}, {(all + 3) / 4, true}};
+  const int some = (all + 3) / 4;
+  // CHOLMOD's own loops take four threads more. Beside OpenBLAS on all cores, they only get in its
+  // way.
+  const std::set<std::pair<int, bool>> threadings{{all, false}, {some, false}, {some, true}};
   double least = HUGE_VAL;
   for (const auto& [blas_threads, with_openmp] : threadings) {
     cholesky.forget_factor();
@@ -36,17 +39,26 @@ double time_factorisation(Cholesky& cholesky, Figures& trials) {
   return least;
 }
 
-double time_solves(const DirectRoute& route, Cholesky& cholesky, Solution& solution) {
+double time_solves(const DirectRoute& route, Cholesky& cholesky, Index size, Solution& solution) {
+  int best_threads = 1;
   double least = HUGE_VAL;
   for (const int blas_threads : std::set{1, thread_count()}) {
     const CholmodThreads threads(blas_threads, true);
+    std::vector<double> ones(size, 1);
+    if (blas_threads == 1) {
+      cholesky.solve(ones);  // The first solve also allocates.
+    }
     const Stopwatch watch;
-    solution.field = route.solve(cholesky);
+    cholesky.solve(ones);
     const double seconds = watch.seconds();
-    note_trial(fmt::format("solve/{}", blas_threads), seconds, solution.timing.figures);
+    note_trial(fmt::format("one solve/{}", blas_threads), seconds, solution.timing.figures);
+    best_threads = seconds < least ? blas_threads : best_threads;
     least = std::min(least, seconds);
   }
-  return least;
+  const CholmodThreads threads(best_threads, true);
+  const Stopwatch watch;
+  solution.field = route.solve(cholesky);
+  return watch.seconds();
 }
 
 }  // namespace
@@ -106,7 +118,8 @@ std::vector<Solution> time_direct_route(const DirectRoute& route,
     timing.phases = {{"assemble", assembly}, {"analyse", watch.seconds()}};
     timing.figures = {{"factor entries", cholesky.entries()}, {"flops", cholesky.flops()}};
     timing.phases.emplace_back("factor", time_factorisation(cholesky, timing.figures));
-    timing.phases.emplace_back("solve", time_solves(route, cholesky, solution));
+    timing.phases.emplace_back(
+        "solve", time_solves(route, cholesky, count_of(matrix.column_starts) - 1, solution));
     for (const auto& phase : timing.phases) {
       timing.seconds += phase.second;
     }
