@@ -18,7 +18,7 @@ void for_each_member(const PatchView<Real>& view, Index index, const Visit& visi
   const Index* rows = view.member_rows + patch.first_member;
   const Slot* slots = view.member_slots + patch.first_member;
   for (Index i = 0; i < patch.members; ++i) {
-    visit(rows[i], static_cast<Slot>(slots[i] % owned_flag), slots[i] >= owned_flag);
+    visit(rows[i], slots[i] % owned_flag, slots[i] >= owned_flag);
   }
 }
 
@@ -56,7 +56,7 @@ PassRunner<Real>::PassRunner(const PatchView<Real>& view, Gather method)
   RawVector<Index> kept_at(rows);
   const auto place_owned = [&](Index index) {
     std::size_t halo_rows = 0;
-    for_each_member(view, index, [&](Index row, Slot slot, bool is_owned) {
+    for_each_member(view, index, [&](Index row, Index slot, bool is_owned) {
       if (is_owned) {
         kept_at[row] = kept_starts_[index] + slot;
       } else {
@@ -66,7 +66,7 @@ PassRunner<Real>::PassRunner(const PatchView<Real>& view, Gather method)
     halos_[index].reserve(halo_rows);
   };
   const auto list_halo = [&](Index index) {
-    for_each_member(view, index, [&](Index row, Slot slot, bool is_owned) {
+    for_each_member(view, index, [&](Index row, Index slot, bool is_owned) {
       if (!is_owned) {
         halos_[index].push_back({kept_at[row], slot});
       }
@@ -190,7 +190,7 @@ void PassRunner<Real>::read_fields(Index index, const Passes<Real>& passes, Real
   Real* loss = at(loss_, slice_rows * patch.first_slice);
   Real* sum = at(sum_, kept_starts_[index]);
   const Real* previous_field = passes.reads_previous(0) ? passes.previous[0] : nullptr;
-  for_each_member(view_, index, [&](Index row, Slot slot, bool is_owned) {
+  for_each_member(view_, index, [&](Index row, Index slot, bool is_owned) {
     const auto value_in = [row](const Real* field) { return field != nullptr ? field[row] : 0; };
     current[slot] = passes.current[0][row];
     if (passes.terms == StageTerms::euler || slot >= stepped) {
@@ -234,7 +234,7 @@ void PassRunner<Real>::write_fields(Index index, const Passes<Real>& passes, con
   Real* current_field = passes.current[passes.count % 2];
   Real* previous_field = passes.previous[passes.count % 2];
   const Real* sum = passes.sum != nullptr ? at(sum_, kept_starts_[index]) : nullptr;
-  for_each_member(view_, index, [&](Index row, Slot slot, bool is_owned) {
+  for_each_member(view_, index, [&](Index row, Index slot, bool is_owned) {
     if (is_owned) {
       current_field[row] = current[slot];
       previous_field[row] = previous[slot];

@@ -26,7 +26,7 @@ class PassRunner {
   /// A row of a patch's halo, and where its owner keeps it.
   struct HaloRow {
     Index kept_at;
-    Slot slot;
+    Index slot;
   };
 
   /// Where it has none yet, makes room for each field that the passes use.

@@ -37,7 +37,7 @@ PatchBudget patch_budget(std::size_t value_size) {
   return {.stepped_rows = stepped_rows,
           .slots = std::min<Index>(2 * stepped_rows, owned_flag),
           .workers = thread_count(),
-          .row_load = 2,
+          .row_load = value_size == sizeof(double) ? 3.0 : 2.0,
           .resident_row_load = 1,
           .patch_start = 100,
           .stage_start = 10,
