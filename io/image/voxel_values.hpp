@@ -20,8 +20,8 @@ inline void reverse_each(std::span<char> bytes, std::size_t value_size) {
   }
 }
 
-/// The next `count` values. Types that Voxels lacks go into one that holds them exactly; integers
-/// beyond 2^53 are refused.
+/// The next `count` values, after which the stream can only be finished. Types that Voxels lacks go
+/// into one that holds them exactly; integers beyond 2^53 are refused.
 Voxels read_voxels(DataStream& stream, std::size_t count, ScalarType type, std::endian order);
 
 /// A value is slope * stored value + intercept.
