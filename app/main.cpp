@@ -1,3 +1,4 @@
+#include <csignal>
 #include <exception>
 #include <new>
 
@@ -12,6 +13,8 @@ enum ExitStatus { done = 0, failed = 1, bad_input = 2, interrupted = 130 };
 }  // namespace
 
 int main(int argc, char** argv) {
+  // A write beyond `ulimit -f` then fails as on a full disk, and does not kill the program.
+  std::signal(SIGXFSZ, SIG_IGN);
   surfheat::Console console;
   try {
     surfheat::run_command_line(argc, argv, console);

@@ -236,7 +236,6 @@ class Messages(PlateTest):
 
     def test_a_full_disk_fails_the_run_and_keeps_its_frames(self):
         def limit_files():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
             resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
 
         command = [PROGRAM, "run", "case.toml", "--set", "time.frames=2000"]
