@@ -11,10 +11,6 @@ namespace surfheat {
 
 using namespace std::chrono_literals;
 
-std::unique_ptr<Device> open_device(BackendChoice choice, Notices& notices) {
-  return PendingDevice(choice).take(notices);
-}
-
 PendingDevice::PendingDevice(BackendChoice choice) : choice_(choice) {
   if (choice != BackendChoice::cpu) {
     opening_ = std::async(std::launch::async, open_gpu);

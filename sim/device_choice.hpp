@@ -10,12 +10,9 @@
 
 namespace surfheat {
 
-/// Opens the device that `choice` names, and says which one "auto" took. Throws SettingError, with
-/// the cause, if "cuda" has no GPU.
-std::unique_ptr<Device> open_device(BackendChoice choice, Notices& notices);
-
-/// The same in two steps. A GPU takes a few tenths of a second to start, so it does that on another
-/// thread, while the caller has other work.
+/// Opens the device that a choice names. A GPU takes a few tenths of a second to start, so it does
+/// that on another thread, while the caller has other work. Each call, the constructor too, may
+/// throw SettingError, with the cause, if "cuda" has no GPU.
 class PendingDevice {
  public:
   /// Waits a moment for "cuda" to be refused, as it is at once where there is no driver.
@@ -24,7 +21,7 @@ class PendingDevice {
   /// If "cuda" has been refused by now. It does not wait.
   void throw_if_refused();
 
-  /// Waits for the device. Call it once.
+  /// Waits for the device, and says which one "auto" took. Call it once.
   std::unique_ptr<Device> take(Notices& notices);
 
  private:
