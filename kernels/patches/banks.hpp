@@ -1,5 +1,7 @@
 #pragma once
 
+#include <climits>
+
 #include "kernels/patches/passes.hpp"
 
 namespace surfheat::functors {
@@ -16,34 +18,40 @@ struct AvoidBankConflicts {
 
   PatchView<Real> view;
 
-  // Column by column, each row takes the entry that adds least to its bank. A slot that another row
-  // already reads is free. That keeps the first columns clear, and gathers the conflicts in the
-  // last.
+  // Column by column, each row takes the entry that adds least to its bank, and of those the one
+  // whose bank has most still to place. A slot that another row already reads adds nothing. That
+  // keeps the first columns clear, and gathers the conflicts in the last.
   SURFHEAT_HOST_DEVICE void operator()(Index group) const {
     const Index slice = group / groups_per_slice;
     const Index first_lane = group % groups_per_slice * banks;
     const Index width = view.width(slice) < most_columns ? view.width(slice) : most_columns;
+    std::uint16_t unplaced[banks] = {};
+    for (Index i = 0; i < width * banks; ++i) {
+      ++unplaced[view.entry(slice, i / banks, first_lane + i % banks).neighbour % banks];
+    }
     for (Index column = 0; column + 1 < width; ++column) {
       std::uint8_t loads[banks] = {};
       Slot last_read[banks] = {};
-      const auto cost_of = [&](Slot slot) {
-        const int load = loads[slot % banks];
-        return load > 0 && last_read[slot % banks] == slot ? 0 : load + 1;
+      const auto is_read = [&](Slot slot) {
+        return loads[slot % banks] > 0 && last_read[slot % banks] == slot;
       };
       for (Index lane = first_lane; lane < first_lane + banks; ++lane) {
         Index best = column;
-        int least = banks + 1;
+        int least = INT_MAX;
         for (Index choice = column; choice < width; ++choice) {
-          if (const int cost = cost_of(view.entry(slice, choice, lane).neighbour); cost < least) {
+          const Slot slot = view.entry(slice, choice, lane).neighbour;
+          const int load = is_read(slot) ? 0 : loads[slot % banks] + 1;
+          if (const int cost = load * most_columns * banks - unplaced[slot % banks]; cost < least) {
             least = cost;
             best = choice;
           }
         }
         const Slot slot = move_to(column, best, slice, lane);
-        if (least > 0) {
+        if (!is_read(slot)) {
           ++loads[slot % banks];
         }
         last_read[slot % banks] = slot;
+        --unplaced[slot % banks];
       }
     }
   }
