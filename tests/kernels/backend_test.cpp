@@ -75,6 +75,20 @@ TEST_P(Stages, TheHostsViewHoldsWhatWasUploaded) {
   }
 }
 
+TEST_P(Stages, AFieldOfManyMegabytesComesBackWhole) {
+  // Beyond two of the pieces in which it crosses to a GPU.
+  constexpr Index size = 2'200'003;
+  const PackedOperator unlinked{.slice_starts = std::vector<Index>(size / slice_rows + 2),
+                                .capacity = Values(size, 1),
+                                .area = Values(size, 1)};
+  const auto backend = device().load(unlinked, Precision::float64, kernel());
+  const Values values = random_values(size, 1);
+  Field field = backend->make_field();
+  backend->upload(values, field);
+  EXPECT_NEAR(backend->statistics(field).area_sum, std::reduce(values.begin(), values.end()), 1e-6);
+  EXPECT_EQ(max_difference(backend->download(field), values), 0);
+}
+
 TEST_P(Stages, CombineSumsItsTermsInPlace) {
   const Network network(1000, 0, 11);
   const auto backend = device().load(network.packed, Precision::float64, kernel());
