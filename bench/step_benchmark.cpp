@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <random>
 
 #include "bench/backend_stages.hpp"
@@ -150,6 +151,7 @@ class StepBench {
         morton_(octree_order(mesh)),
         order_(group_by_valence(morton_, cotangent_.neighbours)),
         packed_(pack(cotangent_.neighbours, cotangent_.area, cotangent_.area, order_)),
+        packed_for_patches_(pack(cotangent_.neighbours, cotangent_.area, cotangent_.area, morton_)),
         fields_(random_fields(mesh.vertex_count())) {}
 
   /// Convection comes last, since a back end keeps its loss.
@@ -163,7 +165,10 @@ class StepBench {
             {"chebyshev with convection", {2, -1, 4 / fastest, 1e-3, 1e-3}, loss}};
   }
 
-  const PackedOperator& packed() const { return packed_; }
+  /// In the order that a run gives that kernel.
+  const PackedOperator& packed(bool for_patches) const {
+    return for_patches ? packed_for_patches_ : packed_;
+  }
 
   /// They have the loss on the diagonal, and are spared the sum that surfheat keeps for the energy.
   void time_baselines(const Work& work, Precision precision, bool on_gpu,
@@ -189,16 +194,17 @@ class StepBench {
     }
   }
 
-  void time_backend(const Work& work, Precision precision, Backend& backend,
+  void time_backend(const Work& work, Precision precision, StepKernel kernel, Backend& backend,
                     Comparison& comparison) const {
+    const RowOrder& order = allows_patches(kernel) ? morton_ : order_;
     const std::optional<PatchFacts> patches = backend.prepare_for_lists();
     if (!work.loss.empty()) {
-      set_loss(backend, packed_, order_.to_rows(work.loss));
+      set_loss(backend, packed(allows_patches(kernel)), order.to_rows(work.loss));
     }
     const auto loop = backend_stages(backend, std::vector(stages_per_round, work.stage),
-                                     in_order(fields_, order_));
-    StepTiming& timing = comparison.add("surfheat " + backend.kernel_name(), *loop, order_);
-    timing.bytes = bytes_per_stage(packed_, work.stage, precision, patches);
+                                     in_order(fields_, order));
+    StepTiming& timing = comparison.add("surfheat " + backend.kernel_name(), *loop, order);
+    timing.bytes = bytes_per_stage(packed(allows_patches(kernel)), work.stage, precision, patches);
     timing.patches = patches;
   }
 
@@ -207,6 +213,7 @@ class StepBench {
   RowOrder morton_;
   RowOrder order_;
   PackedOperator packed_;
+  PackedOperator packed_for_patches_;
   StartFields fields_;
 };
 
@@ -218,17 +225,17 @@ std::vector<StepTiming> time_steps(const TriangleMesh& mesh, const Device& devic
   const bool on_gpu = device.kind() == "cuda";
   std::vector<StepTiming> timings;
   for (const Precision precision : {Precision::float64, Precision::float32}) {
-    std::vector<std::unique_ptr<Backend>> backends;
+    std::map<StepKernel, std::unique_ptr<Backend>> backends;
     for (const StepKernel kernel : {StepKernel::texture, StepKernel::plain, StepKernel::patches}) {
       if (on_gpu || kernel != StepKernel::texture) {
-        backends.push_back(device.load(bench.packed(), precision, kernel));
+        backends[kernel] = device.load(bench.packed(allows_patches(kernel)), precision, kernel);
       }
     }
     for (const Work& work : works) {
       Comparison comparison(work.name, precision, timings);
       bench.time_baselines(work, precision, on_gpu, comparison);
-      for (const auto& backend : backends) {
-        bench.time_backend(work, precision, *backend, comparison);
+      for (const auto& [kernel, backend] : backends) {
+        bench.time_backend(work, precision, kernel, *backend, comparison);
       }
     }
   }

@@ -10,4 +10,8 @@ enum class Precision { float64, float32 };
 /// `patches`, and else the faster of those two.
 enum class StepKernel { automatic, texture, plain, patches };
 
+constexpr bool allows_patches(StepKernel kernel) {
+  return kernel == StepKernel::automatic || kernel == StepKernel::patches;
+}
+
 }  // namespace surfheat

@@ -29,8 +29,7 @@ class BasicBackend final : public Backend {
 
  public:
   BasicBackend(const PackedOperator& packed, StepKernel kernel)
-      : state_(packed),
-        may_use_patches_(kernel == StepKernel::automatic || kernel == StepKernel::patches) {}
+      : state_(packed), may_use_patches_(allows_patches(kernel)) {}
 
   State& state() { return state_; }
 

@@ -115,7 +115,7 @@ class PatchBlock {
     const Patch& patch = next_patch();
     const std::size_t held = std::size_t{held_entries} * patch.first_slice;
     const std::size_t wide = std::size_t{slice_rows} * patch.first_wide_column;
-    const Index entries = held_entries * min(patch.slices, (Rows::count + 1) / 2 * patch_warps);
+    const Index entries = held_entries * min(patch.slices, Rows::count * patch_warps * 3 / 8);
     prefetch_as_block<patch_threads>(view_.held_weights + held, entries);
     prefetch_as_block<patch_threads>(view_.held_neighbours + held, entries);
     prefetch_as_block<patch_threads>(view_.wide_weights + wide, slice_rows * patch.wide_columns);

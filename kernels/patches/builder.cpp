@@ -104,12 +104,17 @@ class Forecast {
   PatchSize best_size(int most_depth) const {
     // A patch too many costs a whole turn.
     constexpr double margin = 1.015;
+    // Bounds the memory, but for a mesh so small that all its patches are on chip at once.
+    constexpr double most_overlap = 2.45;
     PatchSize best;
     double least = HUGE_VAL;
     for (int depth = 2; depth <= most_depth; ++depth) {
       for (Index rows = most_useful_rows(); rows > 0; rows -= slice_rows) {
         const PatchSize size{depth, rows, budget_.stepped_rows, budget_.slots};
-        if (const double time = stage_time(size, margin * patches(size)); time < least) {
+        const double count = margin * patches(size);
+        const bool is_lean =
+            depth == 2 || count <= budget_.workers || count * rows <= most_overlap * rows_;
+        if (const double time = stage_time(size, count); is_lean && time < least) {
           least = time;
           best = size;
         }

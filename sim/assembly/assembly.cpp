@@ -91,6 +91,19 @@ bool is_straight(const Condition& condition) {
                                                       : is_ramp(condition.value));
 }
 
+/// A guess, from before the method is chosen. Only speed depends on it.
+bool expects_patches(const Problem& problem, const SolverSettings& settings) {
+  bool is_listed =
+      !problem.time.steady && settings.method != Method::implicit &&
+      allows_patches(settings.kernel) &&
+      std::ranges::count(problem.conditions, ConditionType::radiation, &Condition::type) == 0;
+  for_each_running_value(problem, [&](const Value& value) {
+    is_listed = is_listed && !value.uses(Variable::temperature) &&
+                (!value.uses(Variable::time) || std::holds_alternative<Table>(value.source));
+  });
+  return is_listed;
+}
+
 EquationFacts describe(const Problem& problem, const PackedPhysics& physics,
                        const Assembly& assembly, Precision precision) {
   const std::vector<double>& capacity = assembly.capacity;
@@ -167,7 +180,11 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   lump(*cells, domain, assembly);
 
   clock.enter("pack");
-  assembly.order = group_by_valence(octree_order(mesh), conductances);
+  assembly.order = octree_order(mesh);
+  // Patches sort their own rows by valence, and read the fields fastest in the octree's order.
+  if (!expects_patches(problem, settings)) {
+    assembly.order = group_by_valence(std::move(assembly.order), conductances);
+  }
   Schedule schedule(problem.time.frame_times.back());
   PackedPhysics physics{.kelvin_offset = problem.temperature_unit == TemperatureUnit::celsius
                                              ? ranges::celsius_zero

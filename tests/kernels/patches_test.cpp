@@ -292,9 +292,20 @@ TEST_P(PatchedStages, EqualASerialReferenceAroundAHub) {
 }
 
 TEST_P(PatchedStages, EqualASerialReferenceWhereEachWorkerTakesSeveralPatches) {
-  // A GPU holds up to 750,000 rows at once.
+  // An H100 holds up to 680,000 rows at once.
   Network network(mixed_parts(GetParam().on_gpu ? 1000 : 250, 20), 7);
   expect_serial_result(network, {23});
+}
+
+/// Just beyond what an H100 holds at once, and so short that racecheck can follow it.
+TEST_P(PatchedStages, EqualASerialReferenceAsRegistersPassToTheNextPatch) {
+  Network network(rough_sheet(GetParam().on_gpu ? 650 : 100, 4), 7);
+  network.loss = test::random_values(network.capacity.size(), 6, 0, 0.02);
+  const auto backend = device().load(network.packed, Precision::float64, StepKernel::patches);
+  const int depth = backend->prepare_for_lists().value_or(PatchFacts()).depth;
+  ASSERT_GT(depth, 1);
+  const std::vector<Stage> stages = random_stages(depth + 1, StageTerms::loaded);
+  EXPECT_LT(max_difference(network.run_on(*backend, stages), network.run_serially(stages)), 2e-14);
 }
 
 TEST_P(PatchedStages, DoNotReadAFieldWhoseCoefficientIsZero) {
