@@ -66,7 +66,7 @@ class OrgansOnGpu(ProgramTest):
         self.require_gpu()
         for name, config in (("liver", LIVER), ("brain", BRAIN)):
             on_cpu = self.simulate(config, "solver.backend=cpu")
-            for kernel in ("texture", "plain"):
+            for kernel in ("patches", "texture", "plain"):
                 on_gpu = self.simulate(config, "solver.backend=cuda", f"solver.kernel={kernel}")
                 summary = on_gpu.summary
                 self.assertEqual((summary["backend"], summary["kernel"]), ("cuda", kernel))
