@@ -81,9 +81,9 @@ class Forecast {
   double stage_time(const PatchSize& size, double patches) const {
     const double turns = std::ceil(patches / budget_.workers);
     const double load = turns > 1 ? budget_.row_load : budget_.resident_row_load;
-    // The owned rows' values must also go to memory and back, which is about as much again.
+    // The owned rows' values must also go to memory and back, which costs half as much again.
     const double work = stages_a_row(size) * (turns > 1 ? 1 - budget_.hidden_share : 1) +
-                        load * (1 + owned_share(size));
+                        load * (1 + 1.5 * owned_share(size));
     const double patch_time =
         work * size.stepped_rows + budget_.patch_start + size.depth * budget_.stage_start;
     return (turns * patch_time + budget_.pass_start) / size.depth;
