@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "kernels/field.hpp"
+#include "kernels/index.hpp"
+#include "kernels/render/camera.hpp"
+#include "kernels/render/colour.hpp"
+
+namespace surfheat {
+
+/// A half-line. Its direction may have any length but zero.
+struct Ray {
+  Vec3 origin;
+  Vec3 direction;
+};
+
+/// Where a ray first meets a mesh, from either side.
+struct RayHit {
+  /// `no_index` for a miss. Of triangles that tie, the lowest.
+  Index triangle = no_index;
+  /// Barycentric: x, y and z weigh the triangle's three corners.
+  Vec3 weights;
+  /// From the ray's origin.
+  double distance = 0;
+};
+
+/// `smooth` blends the normals of neighbouring triangles, but not across a crease. `flat` is
+/// quicker to prepare, and looks the same where triangles are no larger than pixels.
+enum class Shading { smooth, flat };
+
+/// A surface loaded on a processor, for rays and pictures. One thread at a time may use it.
+class Renderer {
+ public:
+  virtual ~Renderer() = default;
+
+  /// Watertight: no ray slips between triangles that share an edge or a vertex.
+  virtual std::vector<RayHit> first_hits(const std::vector<Ray>& rays) = 0;
+  /// Casts the camera's rays and keeps what they hit, so that each `draw` only has to shade.
+  virtual void aim(const Camera& camera) = 0;
+  /// Gives up the surface's memory and keeps this view for good: only `draw` may follow. It will
+  /// find the value of vertex v at `place_of_vertex[v]`.
+  virtual void fix_view(const std::vector<Index>& place_of_vertex) = 0;
+
+  /// The view last aimed at, with the share of each pixel that the surface covers as its alpha.
+  /// A face that looks straight at the eye has the table's own colours.
+  virtual RgbaImage draw(const std::vector<double>& values, const Colouring& colouring) = 0;
+  /// The same for a field of a back end on the same device, which is read where it lies.
+  virtual RgbaImage draw(const Field& field, const Colouring& colouring) = 0;
+};
+
+}  // namespace surfheat
