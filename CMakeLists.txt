@@ -19,6 +19,7 @@ include(cmake/targets.cmake)
 add_subdirectory(kernels)
 add_subdirectory(mesh)
 add_subdirectory(sim)
+add_subdirectory(analysis)
 add_subdirectory(io)
 add_subdirectory(app)
 

@@ -4,6 +4,7 @@ target_link_libraries(
   surfheat
   PRIVATE surfheat_allocator
           surfheat_sim
+          surfheat_analysis
           surfheat_io_config
           surfheat_io_geometry
           surfheat_io_image

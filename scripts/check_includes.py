@@ -26,8 +26,9 @@ LAYERS = {
     "mesh/": ("kernels/", "mesh/"),
     "sim/model/": (*PLAIN_KERNELS, "mesh/", "sim/model/"),
     "sim/": ("kernels/", "mesh/", "sim/"),
+    "analysis/picture/": (*PLAIN_KERNELS, "mesh/", "analysis/picture/"),
     "analysis/": ("kernels/", "mesh/", "analysis/"),
-    "io/": (*PLAIN_KERNELS, "mesh/", "sim/model/", "io/"),
+    "io/": (*PLAIN_KERNELS, "mesh/", "sim/model/", "analysis/picture/", "io/"),
     "app/": PRODUCT,
     "bench/": (*PRODUCT, "bench/"),
     "tests/": (*PRODUCT, "bench/", "tests/"),
@@ -48,6 +49,7 @@ LIBRARIES = (
     Library("VTK", r"vtk", ("mesh/", "io/", "tests/")),
     Library("HDF5", r"hdf5|H5", ("io/", "tests/")),
     Library("CHOLMOD", r"cholmod|suitesparse/", ("bench/solves/",)),
+    Library("FreeType", r"ft2build|freetype/", ("analysis/picture/",)),
     Library("TOML", r"toml", ("io/config/",)),
     Library(
         "CUDA",

@@ -55,6 +55,8 @@ class CheckIncludes(unittest.TestCase):
             ("sim/a.cpp", '"io/b.hpp"'),
             ("sim/model/a.hpp", '"sim/b.hpp"'),
             ("analysis/a.cpp", '"sim/b.hpp"'),
+            ("analysis/picture/a.cpp", '"analysis/b.hpp"'),
+            ("io/a.cpp", '"analysis/b.hpp"'),
             ("io/a.cpp", '"sim/b.hpp"'),
             ("io/a.cpp", '"kernels/backend.hpp"'),
             ("app/a.cpp", '"tests/b.hpp"'),

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "analysis/picture/bitmap.hpp"
+
+namespace surfheat {
+
+/// Replaces `file`, whole or not at all. It has an alpha channel only if some pixel needs one.
+void write_png(const std::filesystem::path& file, const Bitmap& picture);
+
+}  // namespace surfheat
