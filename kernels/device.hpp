@@ -7,10 +7,13 @@
 
 #include "kernels/backend.hpp"
 #include "kernels/backend_options.hpp"
-#include "kernels/octree.hpp"
 #include "kernels/packed_operator.hpp"
 
 namespace surfheat {
+
+class LoadedOctree;
+struct Octree;
+struct VoxelQueries;
 
 /// The CPU's cores, or one GPU.
 class Device {
@@ -26,9 +29,12 @@ class Device {
   virtual std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
                                         StepKernel kernel) const = 0;
 
-  /// The surface point nearest to each query, found through the indirection pool.
-  virtual std::vector<SurfacePoint> nearest_points(const Octree& tree,
-                                                   const std::vector<Vec3>& queries) const = 0;
+  /// Puts the tree in the device's memory.
+  virtual std::unique_ptr<LoadedOctree> load(Octree tree) const = 0;
+
+  /// An image's value at each place. A GPU reads the part that is needed as a 3D texture, and
+  /// leaves the work to the CPU if that part is too large for one.
+  virtual std::vector<double> sample(const VoxelQueries& queries) const = 0;
 };
 
 /// The message is the cause: no CUDA in this build, no driver, no GPU, or one that is too old.

@@ -3,30 +3,19 @@
 #include <cmath>
 
 #include "kernels/nearest_on_triangle.hpp"
-#include "kernels/octree.hpp"
+#include "kernels/octree_view.hpp"
 
 namespace surfheat {
-
-/// An Octree where a processor can read it: through textures on the GPU, pointers on the CPU.
-/// `Pool` is indexed by a pool::Place.
-template <class Pool, class Triangles, class Coordinates>
-struct OctreeView {
-  Pool texels;
-  Triangles triangles;
-  Coordinates coordinates;
-  Vec3 centre;
-  const OctreeBox* node_boxes;
-  const OctreeBox* leaf_boxes;
-  const Index* leaf_starts;
-};
 
 /// A depth-first search of the pool that enters the nearest child first, and skips every box that
 /// is farther than the best triangle so far.
 template <class View>
 class NearestPointSearch {
  public:
-  SURFHEAT_HOST_DEVICE NearestPointSearch(const View& tree, const Vec3& query)
-      : tree_(tree), query_(query) {}
+  SURFHEAT_HOST_DEVICE NearestPointSearch(const View& tree, const Vec3& query, double max_distance)
+      : tree_(tree),
+        query_(query),
+        best_squared_distance_(max_distance * max_distance * (1 + 1e-15) + 1e-300) {}
 
   SURFHEAT_HOST_DEVICE SurfacePoint run() {
     push_children(0);
@@ -42,7 +31,7 @@ class NearestPointSearch {
         push_children(index);
       }
     }
-    best_.distance = std::sqrt(best_squared_distance_);
+    best_.distance = best_.triangle == no_index ? HUGE_VAL : std::sqrt(best_squared_distance_);
     return best_;
   }
 
@@ -53,8 +42,7 @@ class NearestPointSearch {
   };
 
   SURFHEAT_HOST_DEVICE double squared_distance_to(pool::Texel texel) const {
-    const OctreeBox* boxes = (texel & pool::leaf_flag) != 0 ? tree_.leaf_boxes : tree_.node_boxes;
-    const OctreeBox& box = boxes[texel & pool::payload_mask];
+    const OctreeBox& box = tree_.box_of(texel);
     const Vec3 point = query_ - tree_.centre;
     double sum = 0;
     for (int axis = 0; axis < 3; ++axis) {
@@ -83,12 +71,7 @@ class NearestPointSearch {
     }
   }
 
-  SURFHEAT_HOST_DEVICE Vec3 from_query(Index vertex) const {
-    const Index first = 3 * vertex;
-    return Vec3{tree_.coordinates[first], tree_.coordinates[first + 1],
-                tree_.coordinates[first + 2]} -
-           query_;
-  }
+  SURFHEAT_HOST_DEVICE Vec3 from_query(Index vertex) const { return tree_.point(vertex) - query_; }
 
   SURFHEAT_HOST_DEVICE void search_leaf(Index leaf) {
     for (Index i = tree_.leaf_starts[leaf]; i < tree_.leaf_starts[leaf + 1]; ++i) {
@@ -106,7 +89,7 @@ class NearestPointSearch {
   const View& tree_;
   Vec3 query_;
   SurfacePoint best_;
-  double best_squared_distance_ = HUGE_VAL;
+  double best_squared_distance_;
   /// Each level leaves at most seven siblings waiting.
   Pending pending_[7 * octree_max_depth + 8];
   int pending_count_ = 0;
@@ -116,10 +99,11 @@ template <class View>
 struct FindNearestPoints {
   View tree;
   const Vec3* queries;
+  double max_distance;
   SurfacePoint* found;
 
   SURFHEAT_HOST_DEVICE void operator()(Index i) const {
-    found[i] = NearestPointSearch<View>(tree, queries[i]).run();
+    found[i] = NearestPointSearch<View>(tree, queries[i], max_distance).run();
   }
 };
 

@@ -2,9 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
 #include "kernels/index.hpp"
+#include "kernels/raw_vector.hpp"
 #include "kernels/vec3.hpp"
 
 namespace surfheat {
@@ -65,16 +65,16 @@ struct OctreeTriangle {
 /// searches are steered by the boxes, not by the cells.
 struct Octree {
   /// In whole layers of `texels_across` squared, with x fastest.
-  std::vector<pool::Texel> texels;
+  RawVector<pool::Texel> texels;
   Vec3 centre;
-  std::vector<OctreeBox> node_boxes;
-  std::vector<OctreeBox> leaf_boxes;
+  RawVector<OctreeBox> node_boxes;
+  RawVector<OctreeBox> leaf_boxes;
   /// Leaf l holds the triangles from `leaf_starts[l]` up to `leaf_starts[l + 1]`.
-  std::vector<Index> leaf_starts;
+  RawVector<Index> leaf_starts;
   /// In depth-first order.
-  std::vector<OctreeTriangle> triangles;
-  /// x, y and z of each vertex, in the order in which `triangles` first uses them.
-  std::vector<double> coordinates;
+  RawVector<OctreeTriangle> triangles;
+  /// x, y and z of each vertex.
+  RawVector<double> coordinates;
 };
 
 /// A point on a mesh, as a search finds it.

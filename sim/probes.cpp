@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "kernels/loaded_octree.hpp"
 #include "mesh/coordinates.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/octree_builder.hpp"
@@ -13,9 +14,9 @@
 namespace surfheat {
 namespace {
 
-std::vector<SurfacePoint> nearest_points(const std::vector<Vec3>& points, const TriangleMesh& mesh,
-                                         const Device& device) {
-  return device.nearest_points(build_octree_near(mesh, points), points);
+RawVector<SurfacePoint> nearest_points(const std::vector<Vec3>& points, const TriangleMesh& mesh,
+                                       const Device& device) {
+  return device.load(build_octree_near(mesh, points))->nearest_points(points);
 }
 
 double reach_of(const Probe& probe, const std::array<Vec3, 3>& corners) {
@@ -51,7 +52,7 @@ std::vector<LocatedProbe> locate_probes(const std::vector<Probe>& probes, const 
   }
   std::vector<Vec3> points(probes.size());
   std::ranges::transform(probes, points.begin(), &Probe::point);
-  const std::vector<SurfacePoint> found = nearest_points(points, mesh, device);
+  const RawVector<SurfacePoint> found = nearest_points(points, mesh, device);
 
   std::vector<LocatedProbe> located;
   for (std::size_t i = 0; i < probes.size(); ++i) {

@@ -8,6 +8,7 @@
 #include "bench/rows.hpp"
 #include "io/image/image_file.hpp"
 #include "io/text/files.hpp"
+#include "kernels/loaded_octree.hpp"
 #include "mesh/mask/phantoms.hpp"
 #include "mesh/octree_builder.hpp"
 
@@ -38,8 +39,8 @@ std::vector<Sample> read_samples(const std::filesystem::path& file) {
 double disagreement(const std::vector<Sample>& samples, const Surface& frame) {
   std::vector<Vec3> points(samples.size());
   std::ranges::transform(samples, points.begin(), &Sample::point);
-  const std::vector<SurfacePoint> nearest =
-      open_cpu()->nearest_points(build_octree(frame.mesh), points);
+  const RawVector<SurfacePoint> nearest =
+      open_cpu()->load(build_octree(frame.mesh))->nearest_points(points);
   const std::vector<double>& field = frame.point_arrays.front().values;
   double differences = 0;
   double changes = 0;

@@ -2,17 +2,12 @@
 
 #include "kernels/basic_backend.hpp"
 #include "kernels/cpu/cpu_executor.hpp"
+#include "kernels/cpu/host_octree.hpp"
+#include "kernels/cpu/voxels.hpp"
 #include "kernels/device.hpp"
-#include "kernels/nearest_point.hpp"
 
 namespace surfheat {
 namespace {
-
-struct HostPool {
-  const pool::Texel* texels;
-
-  pool::Texel operator[](const pool::Place& place) const { return texels[pool::offset_of(place)]; }
-};
 
 class CpuDevice final : public Device {
  public:
@@ -37,17 +32,12 @@ class CpuDevice final : public Device {
     return std::make_unique<BasicBackend<CpuExecutor, double>>(packed, kernel);
   }
 
-  std::vector<SurfacePoint> nearest_points(const Octree& tree,
-                                           const std::vector<Vec3>& queries) const override {
-    using View = OctreeView<HostPool, const OctreeTriangle*, const double*>;
-    const View view{
-        {tree.texels.data()},   tree.triangles.data(),  tree.coordinates.data(), tree.centre,
-        tree.node_boxes.data(), tree.leaf_boxes.data(), tree.leaf_starts.data()};
-    std::vector<SurfacePoint> found(queries.size());
-    constexpr std::size_t queries_per_task = 64;
-    parallel_for(count_of(queries), FindNearestPoints<View>{view, queries.data(), found.data()},
-                 queries_per_task);
-    return found;
+  std::unique_ptr<LoadedOctree> load(Octree tree) const override {
+    return std::make_unique<cpu::HostOctree>(std::move(tree));
+  }
+
+  std::vector<double> sample(const VoxelQueries& queries) const override {
+    return cpu::sample(queries);
   }
 };
 

@@ -7,6 +7,8 @@ namespace surfheat::cuda {
 
 std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision, StepKernel kernel);
 
-std::vector<SurfacePoint> nearest_points(const Octree& tree, const std::vector<Vec3>& queries);
+std::unique_ptr<LoadedOctree> load(const Octree& tree);
+
+std::vector<double> sample(const VoxelQueries& queries);
 
 }  // namespace surfheat::cuda

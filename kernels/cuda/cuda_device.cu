@@ -4,6 +4,7 @@
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/cuda/status.cuh"
 #include "kernels/cuda/transfer.hpp"
+#include "kernels/loaded_octree.hpp"
 
 namespace surfheat {
 namespace {
@@ -23,9 +24,10 @@ class CudaDevice final : public Device {
     return cuda::load(packed, precision, kernel);
   }
 
-  std::vector<SurfacePoint> nearest_points(const Octree& tree,
-                                           const std::vector<Vec3>& queries) const override {
-    return cuda::nearest_points(tree, queries);
+  std::unique_ptr<LoadedOctree> load(Octree tree) const override { return cuda::load(tree); }
+
+  std::vector<double> sample(const VoxelQueries& queries) const override {
+    return cuda::sample(queries);
   }
 
  private:

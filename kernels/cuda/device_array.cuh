@@ -20,7 +20,10 @@ class DeviceArray {
     check(cudaMemset(memory, 0, size * sizeof(T)), "clearing memory");
   }
 
-  explicit DeviceArray(const std::vector<T>& values) : DeviceArray(values.size()) { write(values); }
+  template <class Allocator>
+  explicit DeviceArray(const std::vector<T, Allocator>& values) : DeviceArray(values.size()) {
+    write(values);
+  }
 
   T* data() { return values_.get(); }
   const T* data() const { return values_.get(); }

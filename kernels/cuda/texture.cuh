@@ -51,7 +51,8 @@ class Texture2D : public DeviceArray<T> {
   explicit Texture2D(std::size_t size)
       : DeviceArray<T>(rows_for(size) * texture_width), texture_(describe(this->data(), size)) {}
 
-  explicit Texture2D(const std::vector<T>& values) : Texture2D(values.size()) {
+  template <class Allocator>
+  explicit Texture2D(const std::vector<T, Allocator>& values) : Texture2D(values.size()) {
     this->write(values);
   }
 

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <random>
 
+#include "kernels/loaded_octree.hpp"
 #include "kernels/nearest_on_triangle.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/octree_builder.hpp"
@@ -109,7 +110,8 @@ TEST_P(NearestPoints, EqualBruteForce) {
     for (int i = 0; i < 200; ++i) {
       queries.push_back(bounds_of(mesh).centre() + random_point(random, std::pow(10, i % 5 - 2)));
     }
-    const std::vector<SurfacePoint> found = device().nearest_points(build_octree(mesh), queries);
+    const RawVector<SurfacePoint> found =
+        device().load(build_octree(mesh))->nearest_points(queries);
     for (std::size_t i = 0; i < queries.size(); ++i) {
       double nearest = HUGE_VAL;
       for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
@@ -121,7 +123,8 @@ TEST_P(NearestPoints, EqualBruteForce) {
       ASSERT_NEAR(norm(a - queries[i] + offset), nearest, 1e-12) << i;
       if (i % 10 == 0) {
         const Octree near = build_octree_near(mesh, {queries[i]});
-        ASSERT_NEAR(device().nearest_points(near, {queries[i]})[0].distance, nearest, 1e-13) << i;
+        ASSERT_NEAR(device().load(near)->nearest_points({queries[i]})[0].distance, nearest, 1e-13)
+            << i;
       }
     }
   }
@@ -137,7 +140,7 @@ TEST_P(NearestPoints, ReachEveryLayerOfThePool) {
   for (Index triangle = 0; triangle < plate.triangle_count(); triangle += stride) {
     queries.push_back(triangle_centroid(plate.corners(triangle)) + Vec3{0, 0, 0.25});
   }
-  const std::vector<SurfacePoint> found = device().nearest_points(tree, queries);
+  const RawVector<SurfacePoint> found = device().load(tree)->nearest_points(queries);
   for (Index i = 0; i < count_of(queries); ++i) {
     ASSERT_EQ(found[i].triangle, i * stride);
     ASSERT_NEAR(found[i].distance, 0.25, 1e-15);
