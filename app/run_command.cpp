@@ -10,6 +10,7 @@
 #include "io/geometry/geometry.hpp"
 #include "io/inputs/inputs.hpp"
 #include "io/result/result_files.hpp"
+#include "io/result/result_notes.hpp"
 #include "sim/device_choice.hpp"
 #include "sim/model/setting_error.hpp"
 #include "sim/regions/names.hpp"
@@ -102,6 +103,16 @@ void add_solver_weights(Surface& surface, const Simulation& simulation,
   surface.point_arrays.push_back({"heat_capacity", simulation.heat_capacity()});
 }
 
+/// The geometry may be an earlier result, whose notes do not hold for this one.
+void set_result_notes(Surface& surface, const Problem& problem) {
+  surface.metadata.erase(difference_key);
+  surface.metadata.erase(temperature_unit_key);
+  if (problem.temperature_unit) {
+    surface.metadata[temperature_unit_key] =
+        problem.temperature_unit == TemperatureUnit::celsius ? "C" : "K";
+  }
+}
+
 /// They serve only the selection of regions, and are no part of the result.
 void drop_uncut_groups(Surface& surface, const Problem& problem) {
   for (const RegionDefinition& definition : problem.regions) {
@@ -145,6 +156,7 @@ void run_config(Config& config, bool check_only, Console& console) {
   clock.enter("write");
   add_solver_weights(geometry.surface, simulation, config.output.fields);
   drop_uncut_groups(geometry.surface, config.problem);
+  set_result_notes(geometry.surface, config.problem);
   defer_interruptions();
   clear_output_folder(config.output.directory);
   record_run(run, simulation, clock, console);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "io/image/image_file.hpp"
 #include "io/mesh/freesurfer.hpp"
@@ -69,23 +68,7 @@ Surface read_mask_surface(const GeometrySource& source, Notices& notices) {
 Surface read_frame(const std::filesystem::path& file, std::optional<double> time,
                    Notices& notices) {
   const ResultReader result(file);
-  const std::vector<double>& times = result.times();
-  const double wanted = time.value_or(times.back());
-  // Lets a time be typed with the six digits that are shown.
-  const double slack = 1e-5 * std::abs(wanted);
-  if (wanted < times.front() - slack || wanted > times.back() + slack) {
-    throw InputError(file, fmt::format("there is no frame at {:g} s: they run from {:g} to {:g} s",
-                                       wanted, times.front(), times.back()));
-  }
-  const auto nearest =
-      std::ranges::min_element(times, {}, [&](double other) { return std::abs(other - wanted); });
-  if (std::abs(*nearest - wanted) > slack) {
-    notices.warn(
-        fmt::format("no frame is at {:g} s; took the nearest, at {:g} s", wanted, *nearest));
-  } else if (!time) {
-    notices.note(fmt::format("took the last frame, at {:g} s", wanted));
-  }
-  return result.frame(static_cast<std::size_t>(nearest - times.begin()));
+  return result.frame(result.frame_at(time, notices));
 }
 
 void refuse_mask_settings(const GeometrySource& source) {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <optional>
 
 #include "io/mesh/vtk/vtkhdf.hpp"
@@ -65,10 +67,33 @@ ResultReader::ResultReader(const fs::path& path) : file_(main_file(path)) {
   }
 }
 
-Surface ResultReader::frame(std::size_t index) const {
+std::size_t ResultReader::frame_at(std::optional<double> time, Notices& notices) const {
+  const double wanted = time.value_or(times_.back());
+  // Lets a time be typed with the six digits that are shown.
+  const double slack = 1e-5 * std::abs(wanted);
+  if (wanted < times_.front() - slack || wanted > times_.back() + slack) {
+    throw InputError(file_, fmt::format("there is no frame at {:g} s: they run from {:g} to {:g} s",
+                                        wanted, times_.front(), times_.back()));
+  }
+  const auto nearest =
+      std::ranges::min_element(times_, {}, [&](double other) { return std::abs(other - wanted); });
+  if (std::abs(*nearest - wanted) > slack) {
+    notices.warn(
+        fmt::format("no frame is at {:g} s; took the nearest, at {:g} s", wanted, *nearest));
+  } else if (!time) {
+    notices.note(fmt::format("took the last frame, at {:g} s", wanted));
+  }
+  return static_cast<std::size_t>(nearest - times_.begin());
+}
+
+void ResultReader::require_frame(std::size_t index) const {
   if (index >= times_.size()) {
     throw InputError(file_, fmt::format("has no frame {}, only {} frames", index, times_.size()));
   }
+}
+
+Surface ResultReader::frame(std::size_t index) const {
+  require_frame(index);
   Notices unheard;
   if (!frame_files_.empty()) {
     return to_surface(vtk::read_xml(frame_files_[index]), unheard);
@@ -77,6 +102,25 @@ Surface ResultReader::frame(std::size_t index) const {
     const auto step = static_cast<std::int64_t>(index);
     return to_surface(vtk::read_hdf_step(hdf5::File::open(file_), file_, step), unheard);
   });
+}
+
+DataArray ResultReader::field(std::size_t index, const std::string& name) const {
+  require_frame(index);
+  std::optional<DataArray> array;
+  if (frame_files_.empty()) {
+    array = vtk::reading_hdf(file_, [&] {
+      const auto step = static_cast<std::int64_t>(index);
+      return vtk::read_hdf_point_array(hdf5::File::open(file_), file_, step, name);
+    });
+  } else if (const Surface surface = frame(index);
+             const DataArray* found = find_array(surface.point_arrays, name)) {
+    array = *found;
+  }
+  if (!array) {
+    throw InputError(file_, fmt::format("has no field \"{}\"; its fields are {}", name,
+                                        fmt::join(field_names_, ", ")));
+  }
+  return std::move(*array);
 }
 
 void ResultReader::open_vtkhdf() {

@@ -2,9 +2,11 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "mesh/notices.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -26,10 +28,19 @@ class ResultReader {
   const std::vector<double>& times() const { return times_; }
   const std::vector<std::string>& field_names() const { return field_names_; }
 
+  /// The frame nearest to `time`, with a warning unless it is at that time; by default the last.
+  /// Throws InputError for a time outside the run.
+  std::size_t frame_at(std::optional<double> time, Notices& notices) const;
+
   /// The surface with that frame's fields as its first point arrays. Throws InputError.
   Surface frame(std::size_t index) const;
 
+  /// One point array of a frame. From a .vtkhdf it reads nothing else. Throws InputError, which
+  /// lists the fields if there is no such array.
+  DataArray field(std::size_t index, const std::string& name) const;
+
  private:
+  void require_frame(std::size_t index) const;
   void open_vtkhdf();
   void open_pvd();
 

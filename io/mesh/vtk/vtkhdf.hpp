@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -56,5 +57,10 @@ std::vector<double> read_hdf_times(const hdf5::File& file);
 
 /// All pieces of one step, which is 0 if the file is no time series.
 Content read_hdf_step(const hdf5::File& file, const std::filesystem::path& name, std::int64_t step);
+
+/// Just one point array of a step that is in one piece, if it has that array.
+std::optional<DataArray> read_hdf_point_array(const hdf5::File& file,
+                                              const std::filesystem::path& name, std::int64_t step,
+                                              const std::string& array);
 
 }  // namespace surfheat::vtk

@@ -41,15 +41,27 @@ class StepReader {
     if (root_.has("Steps")) {
       seek_step(root_.group("Steps"));
     }
-    // A time series keeps what holds for all its steps outside the group VTKHDF.
-    content_.fields = file.has("FieldData") ? read_hdf_fields(file) : read_hdf_fields(root_);
   }
 
-  Content read() && {
+  Content read(FieldData fields) && {
+    content_.fields = std::move(fields);
     for (; piece_ < end_piece_; ++piece_) {
       content_.add_piece(read_piece());
     }
     return std::move(content_);
+  }
+
+  std::optional<DataArray> read_point_array(const std::string& name) const {
+    const hdf5::Group group = root_.group("PointData");
+    for (const std::string& stored_as : group.names()) {
+      const hdf5::Dataset dataset = group.dataset(stored_as);
+      if (dataset.type() && name_of(dataset, stored_as) == name) {
+        return read_array(dataset, stored_as,
+                          step_start("PointData", stored_as, points_.step_start),
+                          entry(root_, "NumberOfPoints", piece_));
+      }
+    }
+    return std::nullopt;
   }
 
  private:
@@ -201,7 +213,15 @@ std::vector<double> read_hdf_times(const hdf5::File& file) {
 
 Content read_hdf_step(const hdf5::File& file, const std::filesystem::path& name,
                       std::int64_t step) {
-  return StepReader(file, name, step).read();
+  // A time series keeps what holds for all its steps outside the group VTKHDF.
+  return StepReader(file, name, step)
+      .read(file.has("FieldData") ? read_hdf_fields(file) : read_hdf_fields(file.group("VTKHDF")));
+}
+
+std::optional<DataArray> read_hdf_point_array(const hdf5::File& file,
+                                              const std::filesystem::path& name, std::int64_t step,
+                                              const std::string& array) {
+  return StepReader(file, name, step).read_point_array(array);
 }
 
 }  // namespace vtk

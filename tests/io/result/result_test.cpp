@@ -235,6 +235,9 @@ TEST_P(EachFormat, ReadsBackExactly) {
     EXPECT_EQ(frame.space, Space::ras);
     EXPECT_EQ(frame.unit, LengthUnit::um);
     EXPECT_TRUE(refuses([&] { reader.frame(3); }, {"no frame 3"}));
+    EXPECT_EQ(reader.field(1, awkward_name).values, field_at(original, 1, 1));
+    EXPECT_EQ(reader.field(1, "vertex_area").values, original.point_arrays[0].values);
+    EXPECT_TRUE(refuses([&] { reader.field(1, "heat"); }, {"no field \"heat\"", "temperature"}));
   }
 }
 
