@@ -55,7 +55,7 @@ Config read_sections(const Setting& root, const std::filesystem::path& file, Not
   if (const auto measured = root.find("measured")) {
     problem.measured = read_measured(*measured, context);
   }
-  config.output = read_output(section("output"), context);
+  config.output = read_output(section("output"), context, problem);
 
   config.resolved_json = to_json(root.node());
   return config;

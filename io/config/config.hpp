@@ -16,8 +16,10 @@ namespace surfheat {
 struct OutputSettings {
   std::filesystem::path directory;
   std::vector<ResultFormat> formats{ResultFormat::vtkhdf, ResultFormat::xdmf};
-  /// Temperature is always the first.
+  /// Temperature is always the first. The last are those of Problem::thresholds.
   std::vector<std::string> fields{"temperature"};
+  /// Whether the run draws preview.png and history.svg.
+  bool preview = true;
 };
 
 /// A config file, checked and with its defaults filled in. Paths are ready to open.

@@ -38,7 +38,7 @@ const std::vector<Section> sections{
     {"solver", {{"backend", "precision", "method", "tolerance", "kernel"}}},
     {"probes", {{"name", "point", "max_distance"}}, true},
     {"measured", {{"file", "column", "file_column"}}},
-    {"output", {{"directory", "formats", "fields"}, {"thresholds", "preview"}}},
+    {"output", {{"directory", "formats", "fields", "thresholds", "preview"}}},
 };
 
 bool contains(const std::vector<std::string>& names, const std::string& name) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "io/config/keys.hpp"
 #include "io/config/paths.hpp"
 #include "io/config/sections.hpp"
 
@@ -37,10 +38,30 @@ std::vector<ResultFormat> read_formats(const Setting& table, const Context& cont
   return formats;
 }
 
-std::vector<std::string> read_fields(const Setting& list) {
+void follow_peaks(const Setting& request, Problem& problem) {
+  if (problem.time.steady) {
+    request.fail(
+        "a steady state has no peaks or thresholds in time; remove this, or give time.end "
+        "in place of time.steady");
+  }
+  problem.follows_peaks = true;
+}
+
+Threshold read_threshold(const Setting& item) {
+  const bool is_for_cooling = item.node().is<Node::Table>();
+  if (is_for_cooling) {
+    check_keys(item, {{"below"}});
+  }
+  const Setting level = is_for_cooling ? item.required("below", "a temperature to cool to") : item;
+  const double temperature = level.number() + 0.0;  // -0 becomes 0.
+  return {fmt::format("{}:{}", is_for_cooling ? "time_down_to" : "time_to", temperature),
+          temperature, is_for_cooling};
+}
+
+std::vector<std::string> read_fields(const Setting& list, Problem& problem) {
   constexpr std::array<std::string_view, 4> names{"temperature", "heat_flux", "peak_temperature",
                                                   "peak_time"};
-  constexpr std::size_t first_planned = 2;
+  constexpr std::size_t first_peak = 2;
   if (list.items().empty()) {
     list.expected("at least one field, such as \"temperature\"");
   }
@@ -48,8 +69,8 @@ std::vector<std::string> read_fields(const Setting& list) {
   for (const Setting& item : list.items()) {
     const std::size_t index = item.one_of(names);
     const std::string field(names.at(index));
-    if (index >= first_planned) {
-      item.unsupported(fmt::format("the field \"{}\" is", field));
+    if (index >= first_peak) {
+      follow_peaks(item, problem);
     }
     if (!contains(fields, field)) {
       fields.push_back(field);
@@ -82,7 +103,7 @@ std::vector<Probe> read_probes(const Setting& list) {
   return probes;
 }
 
-OutputSettings read_output(const Setting& table, const Context& context) {
+OutputSettings read_output(const Setting& table, const Context& context, Problem& problem) {
   OutputSettings output;
   if (const auto directory = table.find("directory")) {
     output.directory = read_path(*directory, context);
@@ -91,7 +112,16 @@ OutputSettings read_output(const Setting& table, const Context& context) {
     table.with_default("directory", std::filesystem::absolute(output.directory).string());
   }
   output.formats = read_formats(table, context);
-  output.fields = read_fields(table.with_default("fields", "temperature"));
+  output.fields = read_fields(table.with_default("fields", "temperature"), problem);
+  for (const Setting& item : table.with_default("thresholds", Node::List{}).items()) {
+    follow_peaks(item, problem);
+    if (const Threshold threshold = read_threshold(item);
+        !contains(output.fields, threshold.name)) {
+      output.fields.push_back(threshold.name);
+      problem.thresholds.push_back(threshold);
+    }
+  }
+  output.preview = table.with_default("preview", true).boolean();
   return output;
 }
 

@@ -35,7 +35,8 @@ void limit_steps(const Setting& table, TimeSettings& time);
 
 // output_sections.cpp
 std::vector<Probe> read_probes(const Setting& list);
-OutputSettings read_output(const Setting& table, const Context& context);
+/// Also sets what `problem` must follow between the frames.
+OutputSettings read_output(const Setting& table, const Context& context, Problem& problem);
 
 // measured_section.cpp
 MeasuredCurve read_measured(const Setting& table, const Context& context);

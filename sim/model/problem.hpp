@@ -50,6 +50,15 @@ struct MeasuredCurve {
   std::vector<double> values;
 };
 
+/// A temperature whose first arrival is timed at each vertex.
+struct Threshold {
+  /// Of its field, such as "time_to:85".
+  std::string name;
+  double temperature = 0;
+  /// It is reached at or below `temperature`, not at or above.
+  bool is_for_cooling = false;
+};
+
 /// The physics of a run, apart from its geometry and from how it is solved.
 struct Problem {
   std::optional<TemperatureUnit> temperature_unit;
@@ -65,6 +74,10 @@ struct Problem {
   TimeSettings time;
   std::vector<Probe> probes;
   std::optional<MeasuredCurve> measured;
+  /// Whether each vertex's peak is followed between the frames. Thresholds need that, and a steady
+  /// state has neither.
+  bool follows_peaks = false;
+  std::vector<Threshold> thresholds;
 };
 
 }  // namespace surfheat

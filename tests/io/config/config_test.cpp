@@ -112,7 +112,8 @@ TEST_F(ConfigReading, FillsInAndRecordsDefaults) {
                 R"("kernel":"auto","tolerance":0.0001},"regions":{},"conditions":[],"probes":[],)"
                 R"("output":{"directory":")" +
                 fs::absolute("case").string() +
-                R"(","formats":["vtkhdf","xdmf"],"fields":["temperature"]}})");
+                R"(","formats":["vtkhdf","xdmf"],"fields":["temperature"],)"
+                R"("thresholds":[],"preview":true}})");
 }
 
 TEST_F(ConfigReading, RecordsValuesInTheirStandardForm) {
@@ -180,6 +181,24 @@ TEST_F(ConfigReading, TakesTheInitialFieldFromAnArrayOrAFile) {
   };
   EXPECT_EQ(std::get<std::int64_t>(column("2")), 2);
   EXPECT_EQ(std::get<std::string>(column("depth")), "depth");
+}
+
+TEST_F(ConfigReading, NamesAFieldForEachThreshold) {
+  EXPECT_FALSE(read(minimal).problem.follows_peaks);
+  EXPECT_TRUE(read(minimal, {"output.fields=peak_time"}).problem.follows_peaks);
+
+  const Config config = read(minimal, {"output.thresholds=[85, 42.5, 85.0, {below=-0.0}]"});
+  EXPECT_EQ(config.output.fields, (std::vector<std::string>{"temperature", "time_to:85",
+                                                            "time_to:42.5", "time_down_to:0"}));
+  EXPECT_TRUE(config.problem.follows_peaks);
+  ASSERT_EQ(config.problem.thresholds.size(), 3);
+  EXPECT_EQ(config.problem.thresholds[1].temperature, 42.5);
+  EXPECT_TRUE(config.problem.thresholds[2].is_for_cooling);
+}
+
+TEST_F(ConfigReading, DrawsThePreviewUnlessToldNotTo) {
+  EXPECT_TRUE(read(minimal).output.preview);
+  EXPECT_FALSE(read(plain_problem).output.preview);
 }
 
 TEST_F(ConfigReading, TakesANegativeThresholdAndJoiningTurnedOff) {

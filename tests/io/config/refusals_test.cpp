@@ -34,11 +34,17 @@ TEST_F(ConfigRefusals, SuggestTheNearestKey) {
 }
 
 TEST_F(ConfigRefusals, NeverIgnoreWhatIsNotBuilt) {
-  for (const char* assignment :
-       {"output.fields=[temperature,peak_temperature]", "output.fields=peak_time",
-        "output.thresholds=[85]", "output.preview=true", "sweep.cases=a.csv"}) {
-    EXPECT_TRUE(refused_override(assignment, {"not supported in this version"})) << assignment;
-  }
+  EXPECT_TRUE(refused_override("sweep.cases=a.csv", {"not supported in this version"}));
+}
+
+TEST_F(ConfigRefusals, CoverPeaksAndThresholds) {
+  const std::string steady = changed("end", "steady = true") + "[output]\n";
+  EXPECT_TRUE(refused(steady + "fields = ['peak_time']", {"output.fields", "steady state"}));
+  EXPECT_TRUE(refused(steady + "thresholds = [85]", {"output.thresholds", "steady state"}));
+  EXPECT_TRUE(refused_override("output.thresholds=[nan]", {"output.thresholds"}));
+  EXPECT_TRUE(refused_override("output.thresholds=[hot]", {"output.thresholds"}));
+  EXPECT_TRUE(refused_override("output.thresholds=[{belw=1}]", {"did you mean 'below'"}));
+  EXPECT_TRUE(refused_override("output.preview=2", {"output.preview"}));
 }
 
 TEST_F(ConfigRefusals, CoverValuesOfTheWrongKindOrSize) {
