@@ -11,6 +11,20 @@ find_package(ZLIB REQUIRED)
 find_package(EXPAT REQUIRED)
 find_package(HDF5 REQUIRED COMPONENTS C)
 
+find_package(Freetype REQUIRED)
+find_package(PNG 1.6 REQUIRED)
+find_package(GIF 5.1 REQUIRED)
+
+find_file(
+  SURFHEAT_FONT DejaVuSans.ttf
+  PATHS /usr/share/fonts /usr/local/share/fonts
+  PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts dejavu truetype TTF fonts
+  DOC "The TrueType font that is built into the program, for its pictures")
+if(NOT EXISTS "${SURFHEAT_FONT}")
+  message(FATAL_ERROR "The pictures need the font DejaVuSans.ttf, which was not found. Install fonts-dejavu-core, "
+                      "or give its path with -DSURFHEAT_FONT=FILE.")
+endif()
+
 # Before 1.15, libdeflate has no CMake package.
 find_path(LIBDEFLATE_INCLUDE_DIR libdeflate.h REQUIRED)
 find_library(LIBDEFLATE_LIBRARY deflate REQUIRED)

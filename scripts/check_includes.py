@@ -15,7 +15,7 @@ PLAIN_KERNELS = tuple(
     f"kernels/{name}.hpp"
     for name in (
         *("backend_options", "bytecode", "host_device", "index", "raw_vector", "vec3"),
-        *("parallel", "parallel_scan", "parallel_sets", "parallel_sort"),
+        *("parallel", "parallel_scan", "parallel_sets", "parallel_sort", "render/colour"),
     )
 )
 PRODUCT = ("kernels/", "mesh/", "sim/", "analysis/", "io/", "app/")

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 
@@ -20,7 +21,7 @@ std::uint8_t to_srgb(double light) {
 }
 
 /// From CIELAB, under daylight (D65).
-Colour from_lab(double lightness, double a, double b) {
+Rgba from_lab(double lightness, double a, double b) {
   const auto cube = [](double t) { return t > 6.0 / 29 ? t * t * t : (116 * t - 16) * 27 / 24389; };
   const double middle = (lightness + 16) / 116;
   const double x = 0.9505 * cube(middle + a / 500);
@@ -31,13 +32,13 @@ Colour from_lab(double lightness, double a, double b) {
           to_srgb(0.0557 * x - 0.2040 * y + 1.0570 * z)};
 }
 
-Colour grey(double share) {
+Rgba grey(double share) {
   return from_lab(100 * share, 0, 0);
 }
 
 /// After Moreland, "Diverging Color Maps for Scientific Visualization" (2009): straight lines in
 /// the polar form of CIELAB, from a blue and from a red to a light grey.
-Colour cool_to_warm(double share) {
+Rgba cool_to_warm(double share) {
   constexpr double end_magnitude = 80;
   constexpr double middle_magnitude = 88;
   constexpr double end_saturation = 1.08;
@@ -57,9 +58,9 @@ Colour cool_to_warm(double share) {
 struct Source {
   std::string_view name;
   std::string_view table;
-  Colour (*formula)(double share) = nullptr;
+  Rgba (*formula)(double share) = nullptr;
 
-  Colour at(std::size_t index) const {
+  Rgba at(std::size_t index) const {
     if (formula != nullptr) {
       return formula(static_cast<double>(index) / 255);
     }
@@ -89,7 +90,7 @@ std::vector<std::string> colour_map_names() {
   return names;
 }
 
-ColourMap colour_map(std::string_view name) {
+std::vector<Rgba> colour_map(std::string_view name) {
   const bool reversed = name.ends_with("_r");
   const std::string_view stem = name.substr(0, name.size() - (reversed ? 2 : 0));
   const auto* source = std::ranges::find(sources, stem, &Source::name);
@@ -99,7 +100,7 @@ ColourMap colour_map(std::string_view name) {
                     "reverses it",
                     name, fmt::join(colour_map_names(), ", ")));
   }
-  ColourMap map;
+  std::vector<Rgba> map(256);
   for (std::size_t i = 0; i < map.size(); ++i) {
     map[i] = source->at(reversed ? map.size() - 1 - i : i);
   }

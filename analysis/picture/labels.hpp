@@ -1,5 +1,7 @@
 #pragma once
 
+// The words and numbers in pictures, as UTF-8.
+
 #include <string>
 #include <string_view>
 
@@ -13,6 +15,15 @@ std::string field_unit(std::string_view field, std::string_view temperature_unit
 /// keeps its name. With several components it names their magnitude.
 std::string field_label(std::string_view field, std::string_view temperature_unit,
                         int components = 1);
+
+/// With true minus signs for its hyphens.
+std::string with_minus_signs(std::string_view text);
+
+/// "×10⁻⁹".
+std::string times_power_of_ten(int exponent);
+
+/// In at most that many significant digits: "−12.5", "3×10⁻⁹".
+std::string number_text(double value, int digits = 6);
 
 /// "t = 12.5 s".
 std::string time_label(double seconds);
