@@ -7,17 +7,19 @@
 
 namespace surfheat {
 
-/// A plot of a run's probes and means against time, over a band from its least value to its
-/// greatest. A single row, such as a steady state's, gives a chart of dots instead.
+/// A plot of a run's probes and means against time. If the mean over the whole surface is the only
+/// one, the least and greatest values join it. A single row, such as a steady state's, gives a
+/// chart of dots, always with those two.
 class HistoryPlot {
  public:
-  /// `columns` are those of history.csv. `temperature_unit` is "C", "K" or empty.
+  /// `columns` are those of history.csv, with the time first. `temperature_unit` is "C", "K" or
+  /// empty.
   HistoryPlot(std::vector<std::string> columns, std::string temperature_unit);
 
   /// A value for each column. Times must rise.
   void append(std::span<const double> row);
 
-  /// Replaces `file` with an SVG of the rows so far, whole or not at all.
+  /// Replaces `file` with an SVG of the rows so far, whole or not at all. There must be one.
   void write(const std::filesystem::path& file) const;
 
  private:
