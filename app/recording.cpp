@@ -26,9 +26,7 @@ class Recorder final : public Observer {
     record.history.assign(frame.history().begin(), frame.history().end());
     record.fields.resize(field_names_.size());
     for (std::size_t i = 0; i < field_names_.size(); ++i) {
-      std::vector<double>& values = record.fields[i];
-      values = field_names_[i] == "heat_flux" ? frame.heat_flux(std::move(values))
-                                              : frame.temperature(std::move(values));
+      record.fields[i] = frame.field(field_names_[i], std::move(record.fields[i]));
     }
     writer_.submit(std::move(record));
     on_progress(frame.time());

@@ -10,10 +10,34 @@
 namespace surfheat {
 namespace {
 
+using Json = nlohmann::ordered_json;
+
 std::string text_of(const Extremes& extremes) {
   const std::string lowest = fmt::format("{:.4g}", extremes.lowest);
   const std::string highest = fmt::format("{:.4g}", extremes.highest);
   return lowest == highest ? lowest : lowest + " to " + highest;
+}
+
+/// With nulls for what never happened.
+Json json_of(double temperature, const std::optional<Event>& event, const Surface& surface) {
+  Json json{
+      {"temperature", temperature}, {"time", nullptr}, {"vertex", nullptr}, {"point", nullptr}};
+  if (event) {
+    const Vec3& point = surface.mesh.points[event->vertex];
+    json["time"] = event->time;
+    json["vertex"] = event->vertex;
+    json["point"] = {point.x, point.y, point.z};
+  }
+  return json;
+}
+
+void add_peaks(Json& summary, const PeakSummary& peaks, const RunFacts& run) {
+  summary["peak"] = json_of(peaks.temperature, peaks.peak, run.surface);
+  const std::vector<Threshold>& thresholds = run.config.problem.thresholds;
+  for (std::size_t i = 0; i < thresholds.size(); ++i) {
+    summary["thresholds"][thresholds[i].name] =
+        json_of(thresholds[i].temperature, peaks.arrivals[i], run.surface);
+  }
 }
 
 }  // namespace
@@ -57,7 +81,6 @@ std::string plan_text(const RunFacts& run) {
 
 std::string summary_json(const RunFacts& run, const std::string& status, const std::string& failure,
                          PhaseClock& clock) {
-  using Json = nlohmann::ordered_json;
   const Plan& plan = run.simulation.plan();
   const RunTotals& totals = run.simulation.totals();
 
@@ -88,6 +111,9 @@ std::string summary_json(const RunFacts& run, const std::string& status, const s
   }
   if (totals.misfit) {
     summary["misfit"] = *totals.misfit;
+  }
+  if (totals.peaks) {
+    add_peaks(summary, *totals.peaks, run);
   }
   if (!failure.empty()) {
     summary["error"] = failure;

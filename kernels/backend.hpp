@@ -16,6 +16,9 @@
 
 namespace surfheat {
 
+class PeakRecords;
+struct PeakLevel;
+
 /// Reductions over a field u, taken in double. A NaN in the field makes the sums NaN.
 struct FieldStatistics {
   static constexpr double unbounded = std::numeric_limits<double>::infinity();
@@ -88,6 +91,9 @@ class Backend {
   /// The back end must outlive each of these.
   virtual std::unique_ptr<Physics> load_physics(const PackedPhysics& packed) = 0;
   virtual std::unique_ptr<LinearSolver> make_solver() = 0;
+  /// They start from `field`, at time 0.
+  virtual std::unique_ptr<PeakRecords> make_peak_records(const Field& field,
+                                                         const std::vector<PeakLevel>& levels) = 0;
 };
 
 }  // namespace surfheat

@@ -8,6 +8,7 @@
 #include "kernels/device_state.hpp"
 #include "kernels/field_functors.hpp"
 #include "kernels/patches/patched_stages.hpp"
+#include "kernels/peaks/peak_records.hpp"
 #include "kernels/raw_vector.hpp"
 
 namespace surfheat {
@@ -18,6 +19,10 @@ std::unique_ptr<LinearSolver> make_linear_solver(DeviceState<Executor, Real>& st
 template <class Executor, class Real>
 std::unique_ptr<Physics> make_physics(DeviceState<Executor, Real>& state,
                                       const PackedPhysics& packed);
+template <class Executor, class Real>
+std::unique_ptr<PeakRecords> make_peak_records(DeviceState<Executor, Real>& state,
+                                               const Field& field,
+                                               const std::vector<PeakLevel>& levels);
 
 /// The back end, written once for both processors and both precisions.
 template <class Executor, class Real>
@@ -123,6 +128,11 @@ class BasicBackend final : public Backend {
   }
 
   std::unique_ptr<LinearSolver> make_solver() override { return make_linear_solver(state_); }
+
+  std::unique_ptr<PeakRecords> make_peak_records(const Field& field,
+                                                 const std::vector<PeakLevel>& levels) override {
+    return surfheat::make_peak_records(state_, field, levels);
+  }
 
  private:
   static Array<Real>& array(const Field& field) { return State::array(field); }

@@ -1,6 +1,7 @@
 #include "sim/frame.hpp"
 
 #include <limits>
+#include <stdexcept>
 #include <utility>
 
 #include "kernels/parallel.hpp"
@@ -36,6 +37,22 @@ std::vector<double> Frame::heat_flux(std::vector<double> storage) const {
   const RawVector<Vec3> flux = flux_.at(time_, temperatures_.listed());
   return by_vertex(
       domain_, 3, [&](Index unknown, int axis) { return flux[unknown][axis]; }, std::move(storage));
+}
+
+std::vector<double> Frame::field(std::string_view name, std::vector<double> storage) const {
+  if (name == "temperature") {
+    return temperature(std::move(storage));
+  }
+  if (name == "heat_flux") {
+    return heat_flux(std::move(storage));
+  }
+  if (!peaks_) {
+    throw std::invalid_argument("the run follows no peaks");
+  }
+  const Index column = peaks_->column_of(name);
+  return by_vertex(
+      domain_, 1, [&](Index unknown, int /*only*/) { return peaks_->at(column, unknown); },
+      std::move(storage));
 }
 
 }  // namespace surfheat

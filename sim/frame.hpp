@@ -1,9 +1,12 @@
 #pragma once
 
+#include <optional>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "sim/heat_flux.hpp"
+#include "sim/peaks.hpp"
 #include "sim/temperatures.hpp"
 
 namespace surfheat {
@@ -12,8 +15,13 @@ namespace surfheat {
 class Frame {
  public:
   Frame(double time, std::span<const double> history, const Temperatures& temperatures,
-        const Domain& domain, HeatFlux& flux)
-      : time_(time), history_(history), temperatures_(temperatures), domain_(domain), flux_(flux) {}
+        const Domain& domain, HeatFlux& flux, const std::optional<Peaks>& peaks)
+      : time_(time),
+        history_(history),
+        temperatures_(temperatures),
+        domain_(domain),
+        flux_(flux),
+        peaks_(peaks) {}
 
   double time() const { return time_; }
   /// One number for each of Simulation::history_columns().
@@ -24,6 +32,9 @@ class Frame {
   std::vector<double> temperature(std::vector<double> storage = {}) const;
   /// Three components a vertex, in W/m^2.
   std::vector<double> heat_flux(std::vector<double> storage = {}) const;
+  /// By its name in the result: one of those two, or, if the run follows peaks, "peak_temperature",
+  /// "peak_time" or a threshold's field, as they stand now.
+  std::vector<double> field(std::string_view name, std::vector<double> storage = {}) const;
 
  private:
   double time_;
@@ -31,6 +42,7 @@ class Frame {
   Temperatures temperatures_;
   const Domain& domain_;
   HeatFlux& flux_;
+  std::optional<Peaks> peaks_;
 };
 
 class Observer {

@@ -91,6 +91,8 @@ class HeatEquation {
   /// Books a step that ended in `field`.
   void record_step(const EnergyFlow& energy, const FieldStatistics& field);
   const EnergyFlow& energy() const { return energy_; }
+  /// Takes back the steps booked since `energy()` was `earlier`. The span keeps what they reached.
+  void restore_energy(const EnergyFlow& earlier) { energy_ = earlier; }
 
   /// Of the initial, fixed, ambient and recorded temperatures, with those of `trial`.
   double span(const FieldStatistics& trial = {}) const;

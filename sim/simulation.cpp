@@ -23,6 +23,7 @@ Simulation::Simulation(const Domain& domain, const Problem& problem, const Solve
       frame_times_(problem.time.frame_times),
       tolerance_(settings.tolerance),
       measured_(problem.measured),
+      thresholds_(problem.thresholds),
       absolute_zero_(temperature_range(problem).lowest),
       radiates_(std::ranges::count(problem.conditions, ConditionType::radiation, &Condition::type) >
                 0),
@@ -53,7 +54,11 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
         std::make_unique<SteadyState>(domain_, assembly_, settings.tolerance, totals_.counts);
     return;
   }
-  ChosenMethod chosen = choose_method(equation(), problem.time, settings, totals_.counts);
+  if (problem.follows_peaks) {
+    peaks_ = std::make_unique<PeakTracker>(equation(), assembly_.field, problem, tolerance_);
+  }
+  ChosenMethod chosen =
+      choose_method(equation(), problem.time, settings, totals_.counts, peaks_.get());
   integrator_ = std::move(chosen.integrator);
   plan_.method = totals_.method = integrator_->method();
   plan_.estimated_stages = chosen.estimated_stages;
@@ -148,6 +153,9 @@ void Simulation::advance_to(double time, Observer& observer) {
     now_ = stop;
     last_corner_ = meets_corner ? stop : last_corner_;
     equation().enter(now_, assembly_.field);
+    if (peaks_ && meets_corner) {
+      peaks_->enter(now_, assembly_.field);
+    }
     if (now_ < time) {
       observer.on_progress(now_);
     }
@@ -202,7 +210,12 @@ std::vector<double> Simulation::observe(Observer* observer) {
       history_.row(now_, temperature, field, {plan_.area, equation().facts().total_capacity},
                    equation().power_now(assembly_.field));
   if (observer != nullptr) {
-    observer->on_frame(Frame(now_, row, temperature, domain_, heat_flux_));
+    std::optional<Peaks> peaks;
+    if (peaks_) {
+      peaks.emplace(peaks_->records().view_on_host(), temperature, thresholds_);
+      totals_.peaks = peaks->summary(domain_);
+    }
+    observer->on_frame(Frame(now_, row, temperature, domain_, heat_flux_, peaks));
   }
   return row;
 }

@@ -9,6 +9,7 @@
 #include "sim/history.hpp"
 #include "sim/plan.hpp"
 #include "sim/steady_state.hpp"
+#include "sim/stepping/peak_tracker.hpp"
 
 namespace surfheat {
 
@@ -24,6 +25,8 @@ struct RunTotals {
   double energy_balance_error = 0;
   /// The root mean square distance from the measured curve, once the run is complete.
   std::optional<double> misfit;
+  /// Up to the last frame, if the run follows peaks.
+  std::optional<PeakSummary> peaks;
 };
 
 /// Heat flow on a surface, in time or steady.
@@ -73,6 +76,7 @@ class Simulation {
   double tolerance_;
   std::optional<MeasuredCurve> measured_;
   std::size_t measured_column_ = 0;
+  std::vector<Threshold> thresholds_;
   /// A temperature below this draws a warning, or with radiation ends the run.
   double absolute_zero_;
   bool radiates_;
@@ -82,6 +86,8 @@ class Simulation {
   HeatFlux heat_flux_{domain_, assembly_.materials};
   Plan plan_;
   RunTotals totals_;
+  /// Null unless the run follows peaks.
+  std::unique_ptr<PeakTracker> peaks_;
   /// One of these two.
   std::unique_ptr<Integrator> integrator_;
   std::unique_ptr<SteadyState> steady_state_;

@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "sim/stepping/peak_tracker.hpp"
 #include "sim/stepping/rkc.hpp"
 #include "sim/stepping/tr_bdf2.hpp"
 
@@ -114,6 +115,11 @@ bool AdaptiveIntegrator::try_step(Field& field, double now, double step, const I
     // The error goes as h^3, and what is allowed as h, or not at all.
     factor = result->error > 0 ? 0.85 * std::pow(allowed / result->error, 0.45) : HUGE_VAL;
   }
+  if (is_accepted && settings_.peaks != nullptr) {
+    const double excess = follow_peaks(now, step, interval, equation_.span(trial));
+    is_accepted = excess <= 1;
+    factor = std::min(factor, excess > 0 ? 0.85 * std::pow(excess, -0.45) : HUGE_VAL);
+  }
   if (is_accepted) {
     std::swap(field, next_);
     scheme_->accept();
@@ -129,6 +135,26 @@ bool AdaptiveIntegrator::try_step(Field& field, double now, double step, const I
                      (last_was_rejected_ ? 1 : 3) * planned);
   last_was_rejected_ = !is_accepted;
   return is_accepted;
+}
+
+// The implicit scheme lets errors pass that will have died by the next frame, but a peak may come
+// sooner. The cubic term measures those too. They last about as long as the time since the corner,
+// so each step takes its share of that.
+double AdaptiveIntegrator::follow_peaks(double now, double step, const Interval& interval,
+                                        double span) {
+  PeakTracker& peaks = *settings_.peaks;
+  const double time = Schedule::is_same_time(now + step, interval.to) ? interval.to : now + step;
+  if (now == leap_time_) {
+    peaks.record_straight(time, next_, scheme_->end_rate());
+    return 0;
+  }
+  const double share = std::max(step / (time - interval.last_corner) / 2, least_share);
+  const double excess =
+      peaks.excess(time, next_, scheme_->end_rate(), std::max(span, least_span_), share);
+  if (excess <= 1) {
+    peaks.record(time, next_, scheme_->end_rate());
+  }
+  return excess;
 }
 
 // Half of the tolerance is spread evenly over time. The other half is spread by the square root of

@@ -24,6 +24,8 @@ class AdaptiveIntegrator final : public Integrator {
   /// Returns whether the step was accepted, and sets the next one's length.
   bool try_step(Field& field, double now, double step, const Interval& interval,
                 const ProgressCallback& progress);
+  /// Returns PeakTracker::excess for the last attempt, and records the step if that is 1 at most.
+  double follow_peaks(double now, double step, const Interval& interval, double span);
   double allowed_error(double now, double step, const Interval& interval, double span,
                        double tolerance) const;
   double longest_step() const;

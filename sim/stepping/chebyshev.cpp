@@ -109,8 +109,10 @@ ChebyshevIntegrator::Step ChebyshevIntegrator::plan_step(double from, double to,
   step.drift_share = step.length / remaining;
 
   const double z = step.length * step.fastest_rate / 2;
+  // Peaks are interpolated with h f, which magnifies what a series leaves out by up to 2 z.
+  const double magnification = settings_.peaks != nullptr ? std::max(z, 1.0) : 1;
   const double error_rate =
-      truncation_share(facts) * settings_.tolerance * span / settings_.end_time;
+      truncation_share(facts) * settings_.tolerance * span / settings_.end_time / magnification;
   if (rate.capacity_squares > 0) {
     step.of_rate = phi_series(1, z, error_rate / greatest_reach(rate, facts));
   }

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "sim/model/setting_error.hpp"
+#include "sim/stepping/peak_tracker.hpp"
 
 namespace surfheat {
 namespace {
@@ -134,6 +135,9 @@ void EulerIntegrator::take_step(Field& field, double from, double to) {
   equation_.backend().combine({{1, field}, {to - from, equation_.scratch()}}, field);
   equation_.impose(to, field);
   equation_.record_step(energy, {});
+  if (settings_.peaks != nullptr) {
+    settings_.peaks->record_straight(to, field, nullptr);
+  }
   ++counts_.steps;
   ++counts_.stages;
 }

@@ -11,6 +11,8 @@
 
 namespace surfheat {
 
+class PeakTracker;
+
 struct WorkCounts {
   std::int64_t steps = 0;
   /// Tried, and found too inaccurate.
@@ -29,6 +31,8 @@ struct StepSettings {
   double tolerance = 0;
   /// As in TimeSettings.
   bool uneven_steps = false;
+  /// Must see every step. Null unless the run follows peaks.
+  PeakTracker* peaks = nullptr;
 };
 
 /// A stretch of time with no frame and no corner of a table inside it.

@@ -9,6 +9,7 @@
 #include "sim/stepping/adaptive.hpp"
 #include "sim/stepping/chebyshev.hpp"
 #include "sim/stepping/euler.hpp"
+#include "sim/stepping/peak_strides.hpp"
 #include "sim/stepping/rkc.hpp"
 
 namespace surfheat {
@@ -56,12 +57,23 @@ Costs estimate_costs(const HeatEquation& equation, const std::vector<double>& fr
   Costs costs;
   for_each_stretch(equation.schedule(), frame_times, [&](double duration, double age) {
     const double steps = steps_within(duration, accurate_step(age));
+    StepSettings strides = settings;
+    if (settings.peaks != nullptr) {
+      strides.max_step = std::min(
+          settings.max_step, likely_stride(std::max(age - duration, age / 4), settings.tolerance));
+    }
     costs.chebyshev +=
-        ChebyshevIntegrator::estimated_stages(duration, fastest_rate, equation.facts(), settings);
+        ChebyshevIntegrator::estimated_stages(duration, fastest_rate, equation.facts(), strides);
     costs.rkc += steps * stage_cost * RkcScheme::stages_for(duration / steps * fastest_rate);
     costs.implicit += steps * implicit_step_cost;
   });
   return costs;
+}
+
+std::unique_ptr<Integrator> make_chebyshev(HeatEquation& equation, const StepSettings& settings,
+                                           WorkCounts& counts) {
+  return in_peak_strides(std::make_unique<ChebyshevIntegrator>(equation, settings, counts),
+                         equation, settings, counts);
 }
 
 /// Chebyshev steps, until a table makes the problem so stiff that implicit ones are far cheaper.
@@ -71,7 +83,7 @@ class ChebyshevWhileCheap final : public Integrator {
       : equation_(equation),
         settings_(settings),
         counts_(counts),
-        current_(std::make_unique<ChebyshevIntegrator>(equation, settings, counts)) {}
+        current_(make_chebyshev(equation, settings, counts)) {}
 
   Method method() const override { return current_->method(); }
 
@@ -106,9 +118,9 @@ class ChebyshevWhileCheap final : public Integrator {
 };
 
 ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const SolverSettings& solver,
-                    WorkCounts& counts) {
+                    WorkCounts& counts, PeakTracker* peaks) {
   const StepSettings settings{time.frame_times.back(), time.max_step.value_or(HUGE_VAL),
-                              solver.tolerance, time.uneven_steps};
+                              solver.tolerance, time.uneven_steps, peaks};
   const double fastest = equation.fastest_rate();
   if (solver.method == Method::euler) {
     auto euler = std::make_unique<EulerIntegrator>(equation, settings, counts, time.step, fastest);
@@ -116,7 +128,11 @@ ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const Solv
     for_each_stretch(equation.schedule(), time.frame_times, [&](double duration, double age) {
       stages += steps_within(duration, euler->step_for(age, fastest));
     });
-    return {std::move(euler), stages};
+    if (!equation.facts().has_constant_slope()) {
+      return {std::move(euler), stages};  // It takes its steps one by one.
+    }
+    const double fixed_step = time.step ? euler->step_for(0, fastest) : 0;
+    return {in_peak_strides(std::move(euler), equation, settings, counts, fixed_step), stages};
   }
 
   const bool is_exact = equation.facts().has_exact_steps();
@@ -138,7 +154,7 @@ ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const Solv
     return {std::make_unique<ChebyshevWhileCheap>(equation, settings, counts), costs.chebyshev};
   }
   if (method == Method::chebyshev) {
-    return {std::make_unique<ChebyshevIntegrator>(equation, settings, counts), costs.chebyshev};
+    return {make_chebyshev(equation, settings, counts), costs.chebyshev};
   }
   return {std::make_unique<AdaptiveIntegrator>(equation, settings, counts, method,
                                                solver.method == Method::automatic),
@@ -148,8 +164,8 @@ ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const Solv
 }  // namespace
 
 ChosenMethod choose_method(HeatEquation& equation, const TimeSettings& time,
-                           const SolverSettings& settings, WorkCounts& counts) {
-  ChosenMethod chosen = choose(equation, time, settings, counts);
+                           const SolverSettings& settings, WorkCounts& counts, PeakTracker* peaks) {
+  ChosenMethod chosen = choose(equation, time, settings, counts, peaks);
   // At a microsecond each, which no device reaches, this many take over a week.
   constexpr double most_stages = 1e12;
   if (!(chosen.estimated_stages <= most_stages)) {

@@ -12,7 +12,8 @@ struct ChosenMethod {
 
 /// The method that `settings` names, or for "auto" the one of least estimated cost. The equation is
 /// linearised at the start. Throws SettingError if the method does not suit the problem.
+/// `peaks` may be null.
 ChosenMethod choose_method(HeatEquation& equation, const TimeSettings& time,
-                           const SolverSettings& settings, WorkCounts& counts);
+                           const SolverSettings& settings, WorkCounts& counts, PeakTracker* peaks);
 
 }  // namespace surfheat

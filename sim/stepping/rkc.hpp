@@ -17,6 +17,7 @@ class RkcScheme final : public Scheme {
   double longest_step() const override;
   std::optional<AttemptResult> attempt(const Attempt& attempt, const Field& field,
                                        Field& next) override;
+  const Field& end_rate() const override { return rate_; }
   void accept() override;
 
   /// The stages of a stable step, where `stiffness` is h L.

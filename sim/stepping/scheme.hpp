@@ -43,6 +43,9 @@ class Scheme {
   virtual std::optional<AttemptResult> attempt(const Attempt& attempt, const Field& field,
                                                Field& next) = 0;
 
+  /// The rate at the end of the last attempt, until that is accepted.
+  virtual const Field& end_rate() const = 0;
+
   /// The last attempt becomes the start of the next.
   virtual void accept() = 0;
 };

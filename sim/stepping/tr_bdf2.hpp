@@ -15,6 +15,7 @@ class TrBdf2Scheme final : public Scheme {
   void start(double time, const Field& field) override;
   std::optional<AttemptResult> attempt(const Attempt& attempt, const Field& field,
                                        Field& next) override;
+  const Field& end_rate() const override { return end_slope_; }
   void accept() override;
 
  private:

@@ -12,6 +12,9 @@ namespace surfheat::test {
 void Outcome::on_frame(const Frame& frame) {
   frames.push_back(frame.temperature());
   last_flux = frame.heat_flux();
+  for (auto& [name, values] : last_peaks) {
+    values = frame.field(name);
+  }
   history.emplace_back(frame.history().begin(), frame.history().end());
 }
 
@@ -59,6 +62,12 @@ Outcome simulate(const Surface& surface, const Problem& problem, const SolverSet
   const Domain domain(surface, problem, std::nullopt, notices);
   Simulation simulation(domain, problem, settings, device, notices, clock);
   Outcome run;
+  if (problem.follows_peaks) {
+    run.last_peaks = {{"peak_temperature", {}}, {"peak_time", {}}};
+  }
+  for (const Threshold& threshold : problem.thresholds) {
+    run.last_peaks[threshold.name] = {};
+  }
   simulation.run(run);
   run.columns = simulation.history_columns();
   run.vertex_area = simulation.vertex_area();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ struct Outcome : Observer {
 
   std::vector<std::vector<double>> frames;
   std::vector<double> last_flux;
+  /// By name, if the run follows peaks.
+  std::map<std::string, std::vector<double>> last_peaks;
   std::vector<std::vector<double>> history;
   std::vector<std::string> columns;
   std::vector<double> vertex_area;

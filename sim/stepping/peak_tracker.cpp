@@ -1,0 +1,115 @@
+#include "sim/stepping/peak_tracker.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace surfheat {
+namespace {
+
+/// In tolerances, of the ten that a peak may be off by.
+constexpr double interpolation_error = 4;
+
+/// A mode that decays at any rate strays from the cubic by less than this share of the cubic's
+/// highest term. One that dies at once comes closest.
+constexpr double error_per_cubic_term = 4.0 / 27;
+
+/// In tolerances. A smaller rise may be the solver's own error, and does not move a peak's time.
+constexpr double least_rise = 0.01;
+
+std::vector<PeakLevel> levels_of(const Problem& problem, const StoredScale& scale) {
+  std::vector<PeakLevel> levels;
+  levels.reserve(problem.thresholds.size());
+  for (const Threshold& threshold : problem.thresholds) {
+    levels.push_back({scale.stored(threshold.temperature), threshold.is_for_cooling ? -1.0 : 1.0});
+  }
+  return levels;
+}
+
+/// A fixed value's formula may jump, and then no step is short enough to be straight. One this
+/// short is enough for all that max_step lets the solver see.
+double least_bent_step(const Problem& problem, const EquationFacts& facts, double tolerance) {
+  if (facts.is_straight_between_corners ||
+      std::ranges::count(problem.conditions, ConditionType::fixed, &Condition::type) == 0) {
+    return HUGE_VAL;
+  }
+  return tolerance *
+         std::min(problem.time.max_step.value_or(HUGE_VAL), problem.time.frame_times.back());
+}
+
+}  // namespace
+
+PeakTracker::PeakTracker(HeatEquation& equation, const Field& field, const Problem& problem,
+                         double tolerance)
+    : equation_(equation),
+      tolerance_(tolerance),
+      end_time_(problem.time.frame_times.back()),
+      least_bent_step_(least_bent_step(problem, equation.facts(), tolerance)),
+      first_magnitude_(equation.backend().statistics(field).magnitude()),
+      records_(equation.backend().make_peak_records(field, levels_of(problem, equation.scale()))),
+      start_(equation.backend().make_field()),
+      start_rate_(equation.backend().make_field()) {
+  equation.backend().combine({{1, field}}, start_);
+  equation.rate(0, field, start_rate_);
+}
+
+void PeakTracker::enter(double time, const Field& field) {
+  record_straight(time, field, nullptr);
+  equation_.rate(time, field, start_rate_);
+}
+
+double PeakTracker::excess(double time, const Field& field, const Field& rate, double span,
+                           double share) {
+  if (is_instant(time)) {
+    return 0;
+  }
+  const double allowed = interpolation_error * tolerance_ * span;
+  const double noise = 8 * rounding(span);
+  const double error =
+      error_per_cubic_term * records_->cubic_term({time_, time, start_, field, start_rate_, rate});
+  const double bend = time - time_ > least_bent_step_ ? bend_of_fixed_rows(time, field) : 0;
+  return std::max(error / std::max(share * allowed, noise), bend / std::max(allowed, noise));
+}
+
+void PeakTracker::record(double time, const Field& field, const Field& rate) {
+  if (is_instant(time)) {
+    record_straight(time, field, rate);
+  } else {
+    record_course({time_, time, start_, field, start_rate_, rate}, rate);
+  }
+}
+
+void PeakTracker::record_straight(double time, const Field& field, const Field& rate) {
+  record_course({time_, time, start_, field, nullptr, nullptr}, rate);
+}
+
+void PeakTracker::record_course(const StepCourse& step, const Field& rate) {
+  const double span = equation_.span();
+  records_->record(step, std::max(least_rise * tolerance_ * span, 8 * rounding(span)));
+  time_ = step.to;
+  equation_.backend().combine({{1, step.end}}, start_);
+  if (rate) {
+    equation_.backend().combine({{1, rate}}, start_rate_);
+  }
+}
+
+bool PeakTracker::is_instant(double time) const {
+  return time - time_ <= std::max(1e-12 * time, 1e-20 * end_time_);
+}
+
+double PeakTracker::bend_of_fixed_rows(double time, const Field& field) {
+  Backend& backend = equation_.backend();
+  Field& middle = equation_.scratch();
+  backend.combine({{0.5, start_}, {0.5, field}}, middle);
+  equation_.impose((time_ + time) / 2, middle);
+  backend.combine({{0.5, start_}, {0.5, field}, {-1, middle}}, middle);
+  return backend.statistics(middle).magnitude();
+}
+
+double PeakTracker::rounding(double span) const {
+  const StoredScale& scale = equation_.scale();
+  return equation_.facts().rounding * std::max(first_magnitude_ + span, 1e-24) +
+         std::numeric_limits<double>::epsilon() * std::abs(scale.reference / scale.unit);
+}
+
+}  // namespace surfheat
