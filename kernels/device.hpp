@@ -11,8 +11,10 @@
 
 namespace surfheat {
 
+class FieldComparison;
 class LoadedOctree;
 struct Octree;
+struct VertexMatching;
 struct VoxelQueries;
 
 /// The CPU's cores, or one GPU.
@@ -35,6 +37,9 @@ class Device {
   /// An image's value at each place. A GPU reads the part that is needed as a 3D texture, and
   /// leaves the work to the CPU if that part is too large for one.
   virtual std::vector<double> sample(const VoxelQueries& queries) const = 0;
+
+  /// `matching` must outlive the comparison.
+  virtual std::unique_ptr<FieldComparison> load(const VertexMatching& matching) const = 0;
 };
 
 /// The message is the cause: no CUDA in this build, no driver, no GPU, or one that is too old.

@@ -2,6 +2,7 @@
 
 #include "kernels/basic_backend.hpp"
 #include "kernels/cpu/cpu_executor.hpp"
+#include "kernels/cpu/field_comparison.hpp"
 #include "kernels/cpu/host_octree.hpp"
 #include "kernels/cpu/voxels.hpp"
 #include "kernels/device.hpp"
@@ -38,6 +39,10 @@ class CpuDevice final : public Device {
 
   std::vector<double> sample(const VoxelQueries& queries) const override {
     return cpu::sample(queries);
+  }
+
+  std::unique_ptr<FieldComparison> load(const VertexMatching& matching) const override {
+    return cpu::load_comparison(matching);
   }
 };
 

@@ -11,4 +11,6 @@ std::unique_ptr<LoadedOctree> load(const Octree& tree);
 
 std::vector<double> sample(const VoxelQueries& queries);
 
+std::unique_ptr<FieldComparison> load_comparison(const VertexMatching& matching);
+
 }  // namespace surfheat::cuda

@@ -4,6 +4,7 @@
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/cuda/status.cuh"
 #include "kernels/cuda/transfer.hpp"
+#include "kernels/field_comparison.hpp"
 #include "kernels/loaded_octree.hpp"
 
 namespace surfheat {
@@ -28,6 +29,10 @@ class CudaDevice final : public Device {
 
   std::vector<double> sample(const VoxelQueries& queries) const override {
     return cuda::sample(queries);
+  }
+
+  std::unique_ptr<FieldComparison> load(const VertexMatching& matching) const override {
+    return cuda::load_comparison(matching);
   }
 
  private:
