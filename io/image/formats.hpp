@@ -1,7 +1,10 @@
 #pragma once
 
 #include <filesystem>
+#include <string>
+#include <string_view>
 
+#include "io/image/image_header.hpp"
 #include "mesh/mask/image.hpp"
 #include "mesh/notices.hpp"
 
@@ -18,8 +21,17 @@ Image read_tiff(const std::filesystem::path& file, Notices& notices);
 /// A folder of slices, or one file of several frames.
 Image read_dicom(const std::filesystem::path& path, Notices& notices);
 
+ImageHeader peek_at_nifti(const std::filesystem::path& file, Notices& notices);
+ImageHeader peek_at_nrrd(const std::filesystem::path& file, Notices& notices);
+
 void write_nifti(const std::filesystem::path& file, const Image& image);
 void write_nrrd(const std::filesystem::path& file, const Image& image);
 void write_metaimage(const std::filesystem::path& file, const Image& image);
+
+/// For the image's grid and unit. Throws InputError, naming `file`, if NIfTI cannot hold the grid.
+NiftiHeader nifti_header_for(const std::filesystem::path& file, const Image& image,
+                             ScalarType type);
+/// The lines for the image's grid and unit, and for gzip data of the type that NRRD calls `type`.
+std::string nrrd_header_for(const Image& image, std::string_view type);
 
 }  // namespace surfheat

@@ -19,17 +19,18 @@ struct Format {
   std::string_view extension;
   Image (*read)(const fs::path&, Notices&);
   void (*write)(const fs::path&, const Image&) = nullptr;
+  ImageHeader (*peek)(const fs::path&, Notices&) = nullptr;
 };
 
 constexpr Format formats[]{
-    {".nii", read_nifti, write_nifti},
-    {".nii.gz", read_nifti, write_nifti},
-    {".hdr", read_nifti, write_nifti},
-    {".hdr.gz", read_nifti, write_nifti},
-    {".img", read_nifti, write_nifti},
-    {".img.gz", read_nifti, write_nifti},
-    {".nrrd", read_nrrd, write_nrrd},
-    {".nhdr", read_nrrd, write_nrrd},
+    {".nii", read_nifti, write_nifti, peek_at_nifti},
+    {".nii.gz", read_nifti, write_nifti, peek_at_nifti},
+    {".hdr", read_nifti, write_nifti, peek_at_nifti},
+    {".hdr.gz", read_nifti, write_nifti, peek_at_nifti},
+    {".img", read_nifti, write_nifti, peek_at_nifti},
+    {".img.gz", read_nifti, write_nifti, peek_at_nifti},
+    {".nrrd", read_nrrd, write_nrrd, peek_at_nrrd},
+    {".nhdr", read_nrrd, write_nrrd, peek_at_nrrd},
     {".mha", read_metaimage, write_metaimage},
     {".mhd", read_metaimage, write_metaimage},
     {".mgh", read_mgh},
@@ -74,6 +75,16 @@ Image read_file(const fs::path& file, Notices& notices) {
   return format->read(file, notices);
 }
 
+void require_usable(const fs::path& path, const ImageGrid& grid) {
+  if (!is_usable(grid)) {
+    const Vec3 spacing = grid.spacing();
+    throw InputError(path, fmt::format("its header does not place the voxels: the spacing ({:g} x "
+                                       "{:g} x {:g}), the directions or the origin are zero, "
+                                       "parallel or not finite",
+                                       spacing.x, spacing.y, spacing.z));
+  }
+}
+
 }  // namespace
 
 bool is_image_file(const fs::path& path) {
@@ -82,14 +93,21 @@ bool is_image_file(const fs::path& path) {
 
 Image read_image(const fs::path& path, Notices& notices) {
   Image image = is_folder(path) ? read_dicom(path, notices) : read_file(path, notices);
-  if (!is_usable(image.grid)) {
-    const Vec3 spacing = image.grid.spacing();
-    throw InputError(path, fmt::format("its header does not place the voxels: the spacing ({:g} x "
-                                       "{:g} x {:g}), the directions or the origin are zero, "
-                                       "parallel or not finite",
-                                       spacing.x, spacing.y, spacing.z));
-  }
+  require_usable(path, image.grid);
   return image;
+}
+
+ImageHeader read_image_header(const fs::path& path, Notices& notices) {
+  const Format* const format = is_folder(path) ? nullptr : format_of(path);
+  if (format == nullptr || format->peek == nullptr) {
+    Image image = read_image(path, notices);
+    image.layers.clear();
+    return {std::move(image)};
+  }
+  require_readable(path);
+  ImageHeader header = format->peek(path, notices);
+  require_usable(path, header.image.grid);
+  return header;
 }
 
 void write_image(const fs::path& file, const Image& image) {

@@ -11,6 +11,7 @@
 #include "io/image/grids.hpp"
 #include "io/image/nifti_placement.hpp"
 #include "io/image/voxel_values.hpp"
+#include "io/text/binary.hpp"
 #include "io/text/files.hpp"
 #include "mesh/input_error.hpp"
 
@@ -82,7 +83,19 @@ Image read_nifti(const fs::path& file, Notices& notices) {
   return image;
 }
 
-void write_nifti(const fs::path& file, const Image& image) {
+ImageHeader peek_at_nifti(const fs::path& file, Notices& notices) {
+  const fs::path header_file = is_half_of_pair(file) ? find_half(file, ".hdr", ".HDR") : file;
+  const FileBytes contents(header_file);
+  DataStream stream(header_file, contents.view(), is_gzip(contents.view()));
+  const NiftiHeader header = read_nifti_header(stream);
+  Image image = placed_image(file, header, notices);
+  if (!is_half_of_pair(file)) {
+    stream.expect(image.grid.voxel_count() * size_of(header.type));
+  }
+  return {std::move(image), header};
+}
+
+NiftiHeader nifti_header_for(const fs::path& file, const Image& image, ScalarType type) {
   constexpr int longest_axis = 32767;
   if (std::ranges::max(image.grid.size) > longest_axis) {
     throw InputError(file, fmt::format("NIfTI holds at most {} voxels along an axis; write .nrrd",
@@ -91,11 +104,15 @@ void write_nifti(const fs::path& file, const Image& image) {
   NiftiHeader header;
   header.detached = is_half_of_pair(file);
   header.sizes.assign(image.grid.size.begin(), image.grid.size.end());
-  header.type = type_of(image.layers.front());
+  header.type = type;
   const LengthUnit unit = image.unit.value_or(LengthUnit::mm);
   header.unit = unit == LengthUnit::m || unit == LengthUnit::um ? unit : LengthUnit::mm;
   set_placement(header, converted(image.grid, unit, header.unit));
+  return header;
+}
 
+void write_nifti(const fs::path& file, const Image& image) {
+  const NiftiHeader header = nifti_header_for(file, image, type_of(image.layers.front()));
   const bool packed = has_extension(file, ".gz");
   const auto write = [&](const fs::path& target, std::string_view bytes) {
     write_bytes(target, packed ? deflated(bytes, DeflateWrapper::gzip) : bytes);

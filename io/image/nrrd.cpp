@@ -114,22 +114,32 @@ Image read_nrrd(const fs::path& file, Notices& notices) {
   return image;
 }
 
-void write_nrrd(const fs::path& file, const Image& image) {
-  // In the order of Voxels.
-  constexpr std::array types{"uint8", "int16", "uint16", "int32", "float", "double"};
-  const Voxels& voxels = image.layers.front();
+ImageHeader peek_at_nrrd(const fs::path& file, Notices& notices) {
+  const FileBytes contents(file);
+  const NrrdText text = split_header(file, without_byte_order_mark(contents.view()));
+  return {parse_nrrd_header(file, text.description, notices).image};
+}
+
+std::string nrrd_header_for(const Image& image, std::string_view type) {
   const ImageGrid& grid = image.grid;
   const auto text = [](const Vec3& v) { return fmt::format("({},{},{})", v.x, v.y, v.z); };
   std::string header = fmt::format(
       "NRRD0004\ntype: {}\ndimension: 3\nspace: left-posterior-superior\nsizes: {}\n"
       "space directions: {} {} {}\nkinds: domain domain domain\nendian: {}\nencoding: gzip\n"
       "space origin: {}\n",
-      types.at(voxels.index()), fmt::join(grid.size, " "), text(grid.axes[0]), text(grid.axes[1]),
-      text(grid.axes[2]), std::endian::native == std::endian::big ? "big" : "little",
-      text(grid.origin));
+      type, fmt::join(grid.size, " "), text(grid.axes[0]), text(grid.axes[1]), text(grid.axes[2]),
+      std::endian::native == std::endian::big ? "big" : "little", text(grid.origin));
   if (image.unit) {
     header += fmt::format("space units: \"{0}\" \"{0}\" \"{0}\"\n", name_of(*image.unit));
   }
+  return header;
+}
+
+void write_nrrd(const fs::path& file, const Image& image) {
+  // In the order of Voxels.
+  constexpr std::array types{"uint8", "int16", "uint16", "int32", "float", "double"};
+  const Voxels& voxels = image.layers.front();
+  const std::string header = nrrd_header_for(image, types.at(voxels.index()));
   const std::string data = deflated(bytes_of(voxels), DeflateWrapper::gzip);
   if (has_extension(file, ".nhdr")) {
     const fs::path data_file = fs::path(file).replace_extension(".raw.gz");

@@ -102,13 +102,17 @@ Scan read_scan(const std::filesystem::path& file, const GeometrySource& geometry
         fmt::format(R"(to meet the image {}, say whether the coordinates of {} are "lps" or "ras")",
                     file.string(), geometry.file.string()));
   }
+  return place_scan(file, read_image(file, notices), geometry, surface, notices);
+}
+
+Scan place_scan(const std::filesystem::path& file, Image image, const GeometrySource& geometry,
+                const Surface& surface, Notices& notices) {
   std::error_code ignored;
-  Scan scan{file, read_image(file, notices),
-            std::filesystem::equivalent(file, geometry.file, ignored)};
+  Scan scan{file, std::move(image), std::filesystem::equivalent(file, geometry.file, ignored)};
   apply_spacing(scan, geometry, notices);
   ImageGrid& grid = scan.image.grid;
-  grid =
-      grid_in_frame(grid, scale_of(scan, surface, notices), *surface.space, surface.scanner_offset);
+  grid = grid_in_frame(grid, scale_of(scan, surface, notices), surface.space.value(),
+                       surface.scanner_offset);
   if (!reaches_grid(surface.mesh, grid)) {
     throw InputError(file, "the surface lies wholly outside it: " +
                                compare_places(bounds_of(surface.mesh), grid));

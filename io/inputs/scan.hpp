@@ -25,6 +25,11 @@ struct Scan {
 Scan read_scan(const std::filesystem::path& file, const GeometrySource& geometry,
                const Surface& surface, Notices& notices);
 
+/// The same for an image that has been read, if only its header, and a surface whose space is
+/// known.
+Scan place_scan(const std::filesystem::path& file, Image image, const GeometrySource& geometry,
+                const Surface& surface, Notices& notices);
+
 /// The scan's values, linear between voxels. Throws SettingError with `key`, and so does the field,
 /// for points where the scan has no value.
 SampledField value_field(std::shared_ptr<const Scan> scan, const std::string& key);
