@@ -3,36 +3,21 @@
 #include <fmt/format.h>
 
 #include <cerrno>
-#include <cmath>
 #include <fstream>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
 
+#include "io/text/csv_output.hpp"
 #include "io/text/files.hpp"
 
 namespace surfheat {
-namespace {
-
-/// Quoted as RFC 4180 asks.
-std::string csv_field(const std::string& text) {
-  if (text.find_first_of(",\"\r\n") == std::string::npos) {
-    return text;
-  }
-  std::string field = "\"";
-  for (const char letter : text) {
-    field.append(letter == '"' ? 2 : 1, letter);
-  }
-  return field + '"';
-}
-
-}  // namespace
 
 HistoryWriter::HistoryWriter(std::filesystem::path file, const std::vector<std::string>& columns)
     : file_(std::move(file)), column_count_(columns.size()) {
   std::string header;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    header += csv_field(columns[i]) + (i + 1 < columns.size() ? ',' : '\n');
+    header += csv_cell(columns[i]) + (i + 1 < columns.size() ? ',' : '\n');
   }
   write_bytes(file_, header);
   size_ = header.size();
@@ -45,8 +30,7 @@ void HistoryWriter::append(std::span<const double> row) {
   }
   std::string line;
   for (std::size_t i = 0; i < row.size(); ++i) {
-    // A NaN's sign means nothing, and not every reader takes "-nan".
-    line += std::isnan(row[i]) ? "nan" : fmt::to_string(row[i]);
+    line += csv_cell(row[i]);
     line += i + 1 < row.size() ? ',' : '\n';
   }
   std::ofstream stream(file_, std::ios::binary | std::ios::app);

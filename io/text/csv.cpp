@@ -17,12 +17,13 @@ namespace surfheat {
 namespace {
 
 using Row = std::span<const std::string_view>;
+using Names = std::span<const std::string_view>;
 
 /// A file's rows, sorted into titles, header and data.
 class Table {
  public:
-  Table(const std::filesystem::path& file, std::string_view text, char delimiter)
-      : file_(file), cells_(text, delimiter) {
+  Table(const std::filesystem::path& file, std::string_view text, char delimiter, Names label_names)
+      : file_(file), cells_(text, delimiter), label_names_(label_names) {
     for (std::size_t row = 0; row < cells_.row_count(); ++row) {
       if (!is_csv_comment(cells_[row][0])) {
         rows_.push_back(row);
@@ -78,6 +79,16 @@ class Table {
     return columns;
   }
 
+  std::vector<std::string> labels() const {
+    std::vector<std::string> labels;
+    if (const std::optional<std::size_t> column = label_column()) {
+      for (const std::size_t row : rows_) {
+        labels.push_back(*column < cells_[row].size() ? text_of_cell(cells_[row][*column]) : "");
+      }
+    }
+    return labels;
+  }
+
  private:
   [[noreturn]] void fail(std::size_t row, const std::string& cause) const {
     throw InputError(file_, fmt::format("line {}: {}", cells_.line_of(row), cause));
@@ -111,10 +122,34 @@ class Table {
         }
       }
     }
+    if (!from_first_number.empty() && from_first_number.front() > 0) {
+      const Row header = cells_[from_first_number.front() - 1];
+      for (std::size_t column = 0; header.size() == text_lead_.size() && column < header.size();
+           ++column) {
+        if (std::ranges::count(label_names_, lower_case(to_name(header[column]))) > 0) {
+          text_lead_[column] = 1;
+        }
+      }
+    }
   }
 
   bool is_text(std::size_t column) const {
     return column < text_lead_.size() && text_lead_[column] > 0;
+  }
+
+  std::optional<std::size_t> label_column() const {
+    const std::vector<std::string> names = column_names();
+    for (const std::string_view wanted : label_names_) {
+      if (const auto found = std::ranges::find(names, wanted, lower_case); found != names.end()) {
+        return found - names.begin();
+      }
+    }
+    for (std::size_t column = 0; column < width_; ++column) {
+      if (is_text(column)) {
+        return column;
+      }
+    }
+    return std::nullopt;
   }
 
   bool is_data(std::size_t row) const {
@@ -155,11 +190,7 @@ class Table {
   }
 
   static std::string to_name(std::string_view cell) {
-    std::string name = as_utf8(trimmed(cell.substr(cell.starts_with('#') ? 1 : 0)));
-    for (auto at = name.find("\"\""); at != std::string::npos; at = name.find("\"\"", at + 1)) {
-      name.erase(at, 1);
-    }
-    return name;
+    return text_of_cell(trimmed(cell.substr(cell.starts_with('#') ? 1 : 0)));
   }
 
   /// Neither a faulty first row of data nor a header that does not fit may pass for a title.
@@ -222,6 +253,7 @@ class Table {
 
   const std::filesystem::path& file_;
   CsvCells cells_;
+  Names label_names_;
   /// Those of data.
   std::vector<std::size_t> rows_;
   std::size_t width_ = 0;
@@ -229,20 +261,20 @@ class Table {
   std::vector<std::ptrdiff_t> text_lead_;
 };
 
-std::vector<CsvColumn> read_columns(const std::filesystem::path& file, std::string_view text,
-                                    char delimiter) {
-  const Table table(file, text, delimiter);
+Table find_table(const std::filesystem::path& file, std::string_view text, char delimiter,
+                 Names label_names) {
+  Table table(file, text, delimiter, label_names);
   if (table.width() == 1 && delimiter == blank_delimiter) {  // The only blanks are in the titles.
-    return read_columns(file, text, ';');
+    return find_table(file, text, ';', label_names);
   }
   if (table.width() > 1 || delimiter == ',' || text.find(',') == std::string::npos) {
-    return table.columns();
+    return table;
   }
   // Rows such as "1,5" are one number or two.
-  const Table split(file, text, ',');
+  Table split(file, text, ',', label_names);
   if (split.width() > 1 && split.is_even() && !split.has_leading_zero()) {
     if (split.has_header()) {
-      return split.columns();
+      return split;
     }
     if (!table.has_header()) {
       table.fail_at_start(
@@ -250,14 +282,20 @@ std::vector<CsvColumn> read_columns(const std::filesystem::path& file, std::stri
           "columns");
     }
   }
-  return table.columns();
+  return table;
 }
 
 }  // namespace
 
 std::vector<CsvColumn> read_csv(const std::filesystem::path& file) {
   const std::string text = read_text(file);
-  return read_columns(file, text, guess_delimiter(text));
+  return find_table(file, text, guess_delimiter(text), {}).columns();
+}
+
+LabelledCsv read_labelled_csv(const std::filesystem::path& file, Names label_names) {
+  const std::string text = read_text(file);
+  const Table table = find_table(file, text, guess_delimiter(text), label_names);
+  return {table.columns(), table.labels()};
 }
 
 }  // namespace surfheat

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace surfheat {
@@ -21,5 +23,16 @@ struct CsvColumn {
 /// Throws InputError, with the line, for a cell that is no number, a row that is too long, and
 /// whatever can be read in two ways, such as "1,234" between tabs.
 std::vector<CsvColumn> read_csv(const std::filesystem::path& file);
+
+struct LabelledCsv {
+  std::vector<CsvColumn> columns;
+  /// One for each row, in UTF-8, or none at all.
+  std::vector<std::string> labels;
+};
+
+/// The same, with labels: the column that has the earliest of `label_names`, in any letter case and
+/// even if it holds numbers; or else the first column of text. `columns` may be empty.
+LabelledCsv read_labelled_csv(const std::filesystem::path& file,
+                              std::span<const std::string_view> label_names);
 
 }  // namespace surfheat

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/text/csv_number.hpp"
+#include "io/text/encoding.hpp"
 #include "mesh/words.hpp"
 
 namespace surfheat {
@@ -89,6 +90,14 @@ CsvCells::CsvCells(std::string_view text, char delimiter) : delimiter_(delimiter
       lines_.push_back(line);
     }
   }
+}
+
+std::string text_of_cell(std::string_view cell) {
+  std::string text = as_utf8(cell);
+  for (auto at = text.find("\"\""); at != std::string::npos; at = text.find("\"\"", at + 1)) {
+    text.erase(at, 1);
+  }
+  return text;
 }
 
 bool is_csv_comment(std::string_view start) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -33,6 +34,9 @@ class CsvCells {
   std::vector<std::size_t> starts_{0};
   std::vector<std::size_t> lines_;
 };
+
+/// A cell in UTF-8, with its doubled quotes made single.
+std::string text_of_cell(std::string_view cell);
 
 /// Whether a trimmed line, or its first cell, starts a comment. A spreadsheet's error does not.
 bool is_csv_comment(std::string_view start);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "io/points/point_list.hpp"
+
+// One reader a format. read_points chooses among them.
+
+namespace surfheat {
+
+PointList read_point_table(const std::filesystem::path& file);
+PointList read_fcsv(const std::filesystem::path& file);
+PointList read_markups_json(const std::filesystem::path& file);
+
+}  // namespace surfheat
