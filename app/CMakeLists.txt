@@ -11,6 +11,7 @@ target_link_libraries(
           surfheat_io_inputs
           surfheat_io_mesh
           surfheat_io_picture
+          surfheat_io_points
           surfheat_io_result
           surfheat_io_text
           CLI11::CLI11

@@ -4,9 +4,12 @@
 
 #include <CLI/CLI.hpp>
 #include <cmath>
+#include <limits>
 
 #include "app/commands.hpp"
+#include "app/compare_command.hpp"
 #include "app/cores.hpp"
+#include "app/sample_command.hpp"
 #include "app/version.hpp"
 #include "kernels/device.hpp"
 #include "kernels/parallel.hpp"
@@ -57,6 +60,12 @@ std::optional<double> parse_join_tolerance(std::string_view text) {
   return lower_case(text) == "off" ? -1 : (length >= 0.0 ? length : std::nullopt);
 }
 
+/// NaN, or a number that a float can hold.
+std::optional<double> parse_fill(std::string_view text) {
+  const std::optional<double> number = parse_whole_text<double>(trimmed(text));
+  return number && std::abs(*number) > std::numeric_limits<float>::max() ? std::nullopt : number;
+}
+
 /// A whole number, with or without a point and zeros after it; or else a segment's name.
 LabelChoice parse_label(std::string_view text) {
   const std::size_t last = text.find_last_not_of('0');
@@ -93,6 +102,15 @@ void add_path(CLI::App& command, Text name, std::filesystem::path& path, Text he
              name, [&path](Text text) { path = text; }, help)
       ->required()
       ->type_name("");
+}
+
+/// An option whose text is taken as it is: a name or a path.
+template <class Target>
+void add_text(CLI::App& command, Text flag, Text placeholder, std::optional<Target>& target,
+              Text help) {
+  command.add_option_function<std::string>(
+             flag, [&target](Text text) { target = text; }, help)
+      ->type_name(placeholder);
 }
 
 void add_common(CLI::App& command, CommonOptions& options) {
@@ -167,6 +185,46 @@ CLI::App* add_convert(CLI::App& program, ConvertOptions& options) {
   return convert;
 }
 
+CLI::App* add_sample(CLI::App& program, SampleOptions& options) {
+  CLI::App* sample =
+      program.add_subcommand("sample", "Take a result's values on an image's grid, or at points");
+  sample->footer(
+      "Examples:\n  surfheat sample out/liver heat.nii.gz --like scan.nii.gz\n"
+      "  surfheat sample out/liver sensors.csv --points sensors.mrk.json --time 60");
+  add_path(*sample, "RESULT", options.result, "A result's folder, or its .vtkhdf, .xdmf or .pvd");
+  add_path(*sample, "OUTPUT", options.output, ".nii, .nii.gz or .nrrd; with --points, .csv");
+  add_text(*sample, "--like", "IMAGE", options.like, "The scan whose grid the output takes");
+  add_parsed(*sample, "--band", "W", options.band, parse_positive, "a positive length",
+             "How far from the surface voxels get a value; by default half a voxel's diagonal");
+  add_parsed(*sample, "--fill", "V", options.fill, parse_fill, "a number or nan",
+             "The value of the other voxels; by default NaN");
+  add_text(*sample, "--points", "FILE", options.points, "A CSV, or 3D Slicer's .fcsv or .mrk.json");
+  add_parsed(*sample, "--space", "lps|ras", options.space, parse_space, "lps or ras",
+             "The space of a CSV's points; by default they are in the result's coordinates");
+  add_parsed(*sample, "--result-space", "lps|ras", options.result_space, parse_space, "lps or ras",
+             "The space of a result that does not tell");
+  add_parsed(*sample, "--time", "T", options.time, parse_finite, "a number of seconds",
+             "The frame, in seconds; by default the last");
+  add_text(*sample, "--field", "NAME", options.field, "The field; by default temperature");
+  return sample;
+}
+
+CLI::App* add_compare(CLI::App& program, CompareOptions& options) {
+  CLI::App* compare =
+      program.add_subcommand("compare", "Measure the difference A - B between two results");
+  compare->footer("Example:\n  surfheat compare out/coarse out/fine --output out/difference");
+  add_path(*compare, "A", options.a, "A result; the difference is taken at its vertices");
+  add_path(*compare, "B", options.b, "A result on the same surface, with any mesh");
+  compare->add_flag("--json", options.as_json, "Print JSON");
+  add_text(*compare, "--field", "NAME", options.field, "The field; by default temperature");
+  add_parsed(*compare, "--time", "T", options.time, parse_finite, "a number of seconds",
+             "Compare only this frame");
+  add_parsed(*compare, "--max-distance", "D", options.max_distance, parse_positive,
+             "a positive length", "Leave out the vertices of A that are farther from B");
+  add_text(*compare, "-o,--output", "DIR", options.output, "Write the difference as a result");
+  return compare;
+}
+
 /// False if the arguments asked only for help or the version.
 bool parse(CLI::App& program, int argc, const char* const* argv) {
   try {
@@ -200,6 +258,10 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   const CLI::App* run = add_run(program, run_options);
   ConvertOptions convert_options;
   const CLI::App* convert = add_convert(program, convert_options);
+  SampleOptions sample_options;
+  const CLI::App* sample = add_sample(program, sample_options);
+  CompareOptions compare_options;
+  const CLI::App* compare = add_compare(program, compare_options);
 
   std::filesystem::path file;
   bool as_json = false;
@@ -230,6 +292,12 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
     run_command(run_options, console);
   } else if (convert->parsed()) {
     convert_command(convert_options, console);
+  } else if (sample->parsed()) {
+    sample_options.backend = common.backend;
+    sample_command(sample_options, console);
+  } else if (compare->parsed()) {
+    compare_options.backend = common.backend;
+    compare_command(compare_options, console);
   } else if (info->parsed()) {
     info_command(file, as_json, console);
   } else if (init->parsed()) {

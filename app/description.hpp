@@ -33,6 +33,9 @@ Json json_of(const std::optional<Fact>& fact) {
   return fact ? Json(name_of(*fact)) : Json();
 }
 
+/// Null while the run goes on, and after it was killed.
+Json summary_beside(const std::filesystem::path& result_file);
+
 void describe_mask(const std::filesystem::path& file, Description& description, Notices& notices);
 void describe_surface(const Surface& surface, Description& description);
 

@@ -11,16 +11,6 @@
 namespace surfheat {
 namespace {
 
-/// Null while the run goes on, and after it was killed.
-Json summary_beside(const std::filesystem::path& result_file) {
-  const std::filesystem::path file = result_file.parent_path() / summary_file_name;
-  if (!std::filesystem::exists(file)) {
-    return {};
-  }
-  const Json summary = Json::parse(read_bytes(file), nullptr, false);
-  return summary.is_object() && summary.contains("status") ? summary : Json();
-}
-
 void describe_result(const std::filesystem::path& file, Description& description) {
   const ResultReader result(file);
   const std::vector<double>& times = result.times();
@@ -41,6 +31,15 @@ void describe_result(const std::filesystem::path& file, Description& description
 }
 
 }  // namespace
+
+Json summary_beside(const std::filesystem::path& result_file) {
+  const std::filesystem::path file = result_file.parent_path() / summary_file_name;
+  if (!std::filesystem::exists(file)) {
+    return {};
+  }
+  const Json summary = Json::parse(read_bytes(file), nullptr, false);
+  return summary.is_object() && summary.contains("status") ? summary : Json();
+}
 
 void Description::line(std::string_view heading, std::string_view words) {
   text += fmt::format("{:<12}{}\n", heading, words);
