@@ -2,17 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <span>
 
-#include "kernels/parallel.hpp"
+#include "kernels/round_outward.hpp"
 #include "mesh/flags.hpp"
 #include "mesh/morton.hpp"
+#include "mesh/octree_cells.hpp"
 
 namespace surfheat {
 namespace {
-
-/// A cell with more triangles is split, unless their centroids coincide.
-constexpr std::size_t leaf_capacity = 16;
 
 Bounds bounds_of(const std::array<Vec3, 3>& corners) {
   Bounds bounds{corners[0], corners[0]};
@@ -59,108 +56,135 @@ std::vector<Index> triangles_near(const TriangleMesh& mesh, const std::vector<Ve
   return indices_where(mesh.triangle_count(), [&](Index i) { return is_near[i / run_size]; });
 }
 
-class OctreeBuilder {
- public:
-  explicit OctreeBuilder(const TriangleMesh& mesh)
-      : mesh_(mesh), new_vertex_(mesh.points.size(), no_index) {}
-
-  Octree build(const std::vector<Index>& triangles) && {
-    const Bounds bounds = bounds_over(
-        count_of(triangles), [&](Index i) { return bounds_of(mesh_.corners(triangles[i])); });
-    tree_.centre = bounds.centre();
-    std::vector<Vec3> centroids(triangles.size());
-    parallel_for(triangles.size(), [&](std::size_t i) {
-      centroids[i] = triangle_centroid(mesh_.corners(triangles[i]));
-    });
-    RawVector<MortonEntry> entries = morton_order(centroids, bounds);
-    parallel_for(entries.size(),
-                 [&](std::size_t i) { entries[i].item = triangles[entries[i].item]; });
-    tree_.triangles.reserve(triangles.size());
-    tree_.leaf_starts.push_back(0);
-    add_node(entries, 0);
-    return std::move(tree_);
-  }
-
- private:
-  struct Subtree {
-    pool::Texel texel;
-    Bounds bounds;
-  };
-
-  Subtree add_node(std::span<const MortonEntry> entries, int depth) {
-    const Index node = count_of(tree_.node_boxes);
-    tree_.node_boxes.emplace_back();
-    const int layers = pool::place_of(node, 7).z + 1;
-    tree_.texels.resize(pool::offset_of({0, 0, layers}), pool::empty);
-
-    const int shift = 3 * (octree_max_depth - 1 - depth);
-    const auto octant_of = [&](const MortonEntry& entry) {
-      return static_cast<int>(entry.key >> shift & 7U);
+/// Where each leaf starts in the cells' order, and last, where they all end.
+RawVector<Index> leaf_starts_of(const OctreeCells& cells) {
+  const Index end = count_of(cells.order);
+  RawVector<std::uint8_t> is_start = filled<std::uint8_t>(end, 0);
+  for (const RawVector<OctreeCells::Node>& level : cells.levels) {
+    const auto mark_leaves = [&](std::size_t i) {
+      for (int octant = 0; octant < 8; ++octant) {
+        if (level[i].is_leaf(octant)) {
+          is_start[level[i].starts[octant]] = 1;
+        }
+      }
     };
+    parallel_for(level.size(), mark_leaves, nodes_per_task);
+  }
+  const std::vector<Index> starts = indices_where(end, [&](Index i) { return is_start[i] != 0; });
+  return tabulate(starts.size() + 1,
+                  [&](std::size_t leaf) { return leaf < starts.size() ? starts[leaf] : end; });
+}
+
+/// Fills in the triangles and the leaves' boxes. In `order`, each leaf's first item is then
+/// replaced by the leaf's index.
+void add_leaves(Octree& tree, const TriangleMesh& mesh, RawVector<Index>& order) {
+  tree.triangles.resize(order.size());
+  tree.leaf_boxes.resize(tree.leaf_starts.size() - 1);
+  const auto add_leaf = [&](Index leaf) {
     Bounds bounds;
-    while (!entries.empty()) {
-      const int octant = octant_of(entries.front());
-      const std::span cell(entries.begin(),
-                           std::ranges::upper_bound(entries, octant, {}, octant_of));
-      const bool is_leaf = cell.size() <= leaf_capacity || cell.front().key == cell.back().key;
-      const Subtree child = is_leaf ? add_leaf(cell) : add_node(cell, depth + 1);
-      tree_.texels[pool::offset_of(pool::place_of(node, octant))] = child.texel;
-      bounds.include(child.bounds);
-      entries = entries.subspan(cell.size());
+    for (Index i = tree.leaf_starts[leaf]; i < tree.leaf_starts[leaf + 1]; ++i) {
+      const auto [a, b, c] = mesh.triangles[order[i]];
+      tree.triangles[i] = {{a, b, c}, order[i]};
+      bounds.include(bounds_of(mesh.corners(order[i])));
     }
-    tree_.node_boxes[node] = box_around(bounds);
-    return {pool::node_flag | static_cast<pool::Texel>(node), bounds};
-  }
+    const Vec3 low = bounds.min - tree.centre;
+    const Vec3 high = bounds.max - tree.centre;
+    tree.leaf_boxes[leaf] = {{float_below(low.x), float_below(low.y), float_below(low.z)},
+                             {float_above(high.x), float_above(high.y), float_above(high.z)}};
+    order[tree.leaf_starts[leaf]] = leaf;
+  };
+  parallel_for(count_of(tree.leaf_boxes), add_leaf, 4 * nodes_per_task);
+}
 
-  Subtree add_leaf(std::span<const MortonEntry> entries) {
-    Bounds bounds;
-    for (const MortonEntry& entry : entries) {
-      const auto [a, b, c] = mesh_.triangles[entry.item];
-      tree_.triangles.push_back({{add_vertex(a), add_vertex(b), add_vertex(c)}, entry.item});
-      bounds.include(bounds_of(mesh_.corners(entry.item)));
-    }
-    const auto leaf = static_cast<pool::Texel>(tree_.leaf_boxes.size());
-    tree_.leaf_boxes.push_back(box_around(bounds));
-    tree_.leaf_starts.push_back(count_of(tree_.triangles));
-    return {pool::leaf_flag | leaf, bounds};
-  }
-
-  Index add_vertex(Index vertex) {
-    if (new_vertex_[vertex] == no_index) {
-      new_vertex_[vertex] = static_cast<Index>(tree_.coordinates.size() / 3);
-      const Vec3& point = mesh_.points[vertex];
-      tree_.coordinates.insert(tree_.coordinates.end(), {point.x, point.y, point.z});
-    }
-    return new_vertex_[vertex];
-  }
-
-  OctreeBox box_around(const Bounds& bounds) const {
-    const Vec3 low = bounds.min - tree_.centre;
-    const Vec3 high = bounds.max - tree_.centre;
-    OctreeBox box{};
+/// The nodes of the next level, which start at `next_level`, must have their boxes.
+void add_node(Octree& tree, Index index, const OctreeCells::Node& node, Index next_level,
+              const RawVector<Index>& leaf_at) {
+  OctreeBox box{{HUGE_VALF, HUGE_VALF, HUGE_VALF}, {-HUGE_VALF, -HUGE_VALF, -HUGE_VALF}};
+  const auto link = [&](int octant, pool::Texel flag, Index child, const OctreeBox& inner) {
+    tree.texels[pool::offset_of(pool::place_of(index, octant))] =
+        flag | static_cast<pool::Texel>(child);
     for (int axis = 0; axis < 3; ++axis) {
-      box.min[axis] = std::nextafter(static_cast<float>(low[axis]), -HUGE_VALF);
-      box.max[axis] = std::nextafter(static_cast<float>(high[axis]), HUGE_VALF);
+      box.min[axis] = std::min(box.min[axis], inner.min[axis]);
+      box.max[axis] = std::max(box.max[axis], inner.max[axis]);
     }
-    return box;
+  };
+  Index child = next_level + node.first_child;
+  for (int octant = 0; octant < 8; ++octant) {
+    if (node.is_split(octant)) {
+      link(octant, pool::node_flag, child, tree.node_boxes[child]);
+      ++child;
+    } else if (node.is_leaf(octant)) {
+      const Index leaf = leaf_at[node.starts[octant]];
+      link(octant, pool::leaf_flag, leaf, tree.leaf_boxes[leaf]);
+    }
   }
+  tree.node_boxes[index] = box;
+}
 
-  const TriangleMesh& mesh_;
-  std::vector<Index> new_vertex_;
-  Octree tree_;
-};
+/// Nodes are numbered level by level, and filled in from the deepest up.
+void add_nodes(Octree& tree, const std::vector<RawVector<OctreeCells::Node>>& levels,
+               const RawVector<Index>& leaf_at) {
+  Index end = 0;
+  for (const RawVector<OctreeCells::Node>& level : levels) {
+    end += count_of(level);
+  }
+  tree.node_boxes.resize(end);
+  tree.texels = filled(pool::offset_of({0, 0, pool::place_of(end - 1, 7).z + 1}), pool::empty);
+  for (std::size_t depth = levels.size(); depth-- > 0;) {
+    const RawVector<OctreeCells::Node>& level = levels[depth];
+    const Index first = end - count_of(level);
+    parallel_for(
+        count_of(level), [&](Index i) { add_node(tree, first + i, level[i], end, leaf_at); },
+        nodes_per_task);
+    end = first;
+  }
+}
 
 }  // namespace
 
 Octree build_octree(const TriangleMesh& mesh) {
-  return OctreeBuilder(mesh).build(all_indices(mesh.triangle_count()));
+  const Bounds bounds = bounds_of(mesh);
+  const MortonKeys key_of(bounds);
+  OctreeCells cells = split_into_cells(tabulate(
+      mesh.triangle_count(), [&](Index i) { return key_of(triangle_centroid(mesh.corners(i))); }));
+
+  Octree tree;
+  tree.centre = bounds.centre();
+  tree.leaf_starts = leaf_starts_of(cells);
+  add_leaves(tree, mesh, cells.order);
+  add_nodes(tree, cells.levels, cells.order);
+  tree.coordinates.resize(3 * mesh.points.size());
+  parallel_for(mesh.points.size(), [&](std::size_t vertex) {
+    for (int axis = 0; axis < 3; ++axis) {
+      tree.coordinates[3 * vertex + axis] = mesh.points[vertex][axis];
+    }
+  });
+  return tree;
 }
 
 Octree build_octree_near(const TriangleMesh& mesh, const std::vector<Vec3>& queries) {
   // Each query looks at every run, so for very many the whole tree is quicker.
   constexpr std::size_t many_queries = 1000;
-  return queries.size() > many_queries ? build_octree(mesh)
-                                       : OctreeBuilder(mesh).build(triangles_near(mesh, queries));
+  if (queries.size() > many_queries) {
+    return build_octree(mesh);
+  }
+  const std::vector<Index> near = triangles_near(mesh, queries);
+  // Below, each corner gets a vertex of its own, which pays only for a small share of the mesh.
+  if (near.empty() || near.size() > mesh.triangles.size() / 4) {
+    return build_octree(mesh);
+  }
+  TriangleMesh part;
+  part.points.resize(3 * near.size());
+  part.triangles.resize(near.size());
+  parallel_for(count_of(near), [&](Index i) {
+    const Index first = 3 * i;
+    part.triangles[i] = {first, first + 1, first + 2};
+    std::ranges::copy(mesh.corners(near[i]), part.points.begin() + first);
+  });
+  Octree tree = build_octree(part);
+  parallel_for(near.size(),
+               [&](std::size_t i) { tree.triangles[i].id = near[tree.triangles[i].id]; });
+  return tree;
 }
 
 }  // namespace surfheat
