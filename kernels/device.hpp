@@ -13,6 +13,8 @@ namespace surfheat {
 
 class FieldComparison;
 class LoadedOctree;
+class Renderer;
+enum class Shading;
 struct Octree;
 struct VertexMatching;
 struct VoxelQueries;
@@ -33,6 +35,8 @@ class Device {
 
   /// Puts the tree in the device's memory.
   virtual std::unique_ptr<LoadedOctree> load(Octree tree) const = 0;
+  /// The same, for rays and pictures. The tree holds a whole mesh.
+  virtual std::unique_ptr<Renderer> make_renderer(Octree tree, Shading shading) const = 0;
 
   /// An image's value at each place. A GPU reads the part that is needed as a 3D texture, and
   /// leaves the work to the CPU if that part is too large for one.

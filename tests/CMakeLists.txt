@@ -23,7 +23,7 @@ function(surfheat_add_tests folder)
 endfunction()
 
 set(json nlohmann_json::nlohmann_json)
-surfheat_add_tests(kernels surfheat_allocator surfheat_mesh)
+surfheat_add_tests(kernels surfheat_allocator surfheat_analysis)
 surfheat_add_tests(mesh surfheat_mesh)
 surfheat_add_tests(model surfheat_model)
 surfheat_add_tests(regions surfheat_regions)

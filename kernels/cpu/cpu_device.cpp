@@ -4,6 +4,7 @@
 #include "kernels/cpu/cpu_executor.hpp"
 #include "kernels/cpu/field_comparison.hpp"
 #include "kernels/cpu/host_octree.hpp"
+#include "kernels/cpu/renderer.hpp"
 #include "kernels/cpu/voxels.hpp"
 #include "kernels/device.hpp"
 
@@ -35,6 +36,10 @@ class CpuDevice final : public Device {
 
   std::unique_ptr<LoadedOctree> load(Octree tree) const override {
     return std::make_unique<cpu::HostOctree>(std::move(tree));
+  }
+
+  std::unique_ptr<Renderer> make_renderer(Octree tree, Shading shading) const override {
+    return cpu::make_renderer(std::move(tree), shading);
   }
 
   std::vector<double> sample(const VoxelQueries& queries) const override {

@@ -9,6 +9,8 @@ std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
 
 std::unique_ptr<LoadedOctree> load(const Octree& tree);
 
+std::unique_ptr<Renderer> make_renderer(Octree tree, Shading shading);
+
 std::vector<double> sample(const VoxelQueries& queries);
 
 std::unique_ptr<FieldComparison> load_comparison(const VertexMatching& matching);

@@ -6,6 +6,7 @@
 #include "kernels/cuda/transfer.hpp"
 #include "kernels/field_comparison.hpp"
 #include "kernels/loaded_octree.hpp"
+#include "kernels/render/renderer.hpp"
 
 namespace surfheat {
 namespace {
@@ -26,6 +27,10 @@ class CudaDevice final : public Device {
   }
 
   std::unique_ptr<LoadedOctree> load(Octree tree) const override { return cuda::load(tree); }
+
+  std::unique_ptr<Renderer> make_renderer(Octree tree, Shading shading) const override {
+    return cuda::make_renderer(std::move(tree), shading);
+  }
 
   std::vector<double> sample(const VoxelQueries& queries) const override {
     return cuda::sample(queries);

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cmath>
+
+#include "kernels/octree_view.hpp"
+#include "kernels/parallel_sort.hpp"
+
+namespace surfheat::render {
+
+/// The triangles at vertex v lie in the tree's list at `places[starts[v]]` up to
+/// `places[starts[v + 1]]`. Both are null for flat shading.
+struct Fans {
+  const Index* starts;
+  const Index* places;
+};
+
+/// What `Fans` points to.
+Grouped<Index, Index> triangles_by_vertex(const Octree& tree);
+
+/// The surface's unit normal at a corner of the triangle whose unit normal is `own`: the mean over
+/// the triangles there that no crease parts from it, however they are wound.
+template <class View>
+SURFHEAT_HOST_DEVICE Vec3 corner_normal(const View& tree, const Fans& fans, Index vertex,
+                                        const Vec3& own) {
+  // Of 40 degrees: a chamfer stays sharp, and a tube of ten sides looks round.
+  constexpr double crease_cosine = 0.766;
+  // More triangles meet only at a pole or an apex, where each is too thin to show as a facet.
+  constexpr Index widest_fan = 32;
+  const Index first = fans.starts[vertex];
+  const Index end = fans.starts[vertex + 1];
+  if (end - first > widest_fan) {
+    return own;
+  }
+  const Vec3 hub = tree.point(vertex);
+  Vec3 sum;
+  for (Index i = first; i < end; ++i) {
+    const OctreeTriangle triangle = tree.triangles[fans.places[i]];
+    const Index* corners = triangle.vertices;
+    const Vec3 one = tree.point(corners[0] == vertex ? corners[1] : corners[0]) - hub;
+    const Vec3 other = tree.point(corners[2] == vertex ? corners[1] : corners[2]) - hub;
+    const Vec3 normal = cross(one, other);
+    const double along = dot(normal, own);
+    if (along * along > crease_cosine * crease_cosine * squared_norm(normal)) {
+      // Weighted by the sine of the corner's angle, so that how a face is cut up hardly matters.
+      sum += (along > 0 ? 1 : -1) / std::sqrt(squared_norm(one) * squared_norm(other)) * normal;
+    }
+  }
+  return normalized(sum);
+}
+
+/// The factor on a colour, in linear light, for a unit normal in a RayGrid's frame. The lights are
+/// white and the surface is matt, so hues stay those of the colour bar. It is 1 straight on.
+SURFHEAT_HOST_DEVICE inline double brightness(const Vec3& normal) {
+  constexpr double ambient = 0.14;
+  constexpr double headlight = 0.44;
+  constexpr double key_light = 1 - ambient - headlight;
+  // From above and the left, which tells a bump from a dent.
+  const double toward_key = dot(normal, {-0.45, -0.7, -1});
+  return ambient + (normal.z < 0 ? -headlight * normal.z : 0) +
+         (toward_key > 0 ? key_light * toward_key : 0);
+}
+
+}  // namespace surfheat::render
