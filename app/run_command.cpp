@@ -46,7 +46,8 @@ Geometry load_geometry(Config& config, PendingDevice& device, Console& console) 
                                    R"("m", "cm", "mm", "um", "nm" or "in")",
                                    config.geometry.file.string()));
   }
-  load_inputs(config, geometry.surface, console);
+  load_inputs(
+      config, geometry.surface, [&]() -> const Device& { return device.wait(console); }, console);
   reshape_geometry(geometry, config.geometry, console);
   if (!config.problem.removed_regions.empty()) {
     note_joined_vertices(geometry, console);
@@ -143,11 +144,11 @@ void run_config(Config& config, bool check_only, Console& console) {
   clock.enter("assemble");
   const Domain domain(geometry.surface, config.problem, geometry.join_tolerance, console);
   clock.enter("device");
-  const std::unique_ptr<Device> device = pending.take(console);
+  const Device& device = pending.wait(console);
   clock.enter("assemble");
-  Simulation simulation(domain, config.problem, config.solver, *device, console, clock);
+  Simulation simulation(domain, config.problem, config.solver, device, console, clock);
 
-  const RunFacts run{config, geometry.surface, *device, simulation};
+  const RunFacts run{config, geometry.surface, device, simulation};
   if (check_only) {
     print_data(plan_text(run) + '\n');
     return;

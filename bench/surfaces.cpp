@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "io/image/image_file.hpp"
+#include "kernels/device.hpp"
 #include "mesh/mask/extraction.hpp"
 #include "mesh/mask/phantoms.hpp"
 #include "mesh/mask/sampling.hpp"
@@ -41,6 +42,7 @@ Image resampled(const Mask& mask, double factor, LengthUnit unit) {
     grid.axes[axis] = mask.grid.size[axis] * grid.axes[axis] / grid.size[axis];
     grid.origin += (grid.axes[axis] - mask.grid.axes[axis]) / 2;
   }
+  const std::unique_ptr<Device> cpu = open_cpu();
   const Voxels coarse = mask.inside;
   RawVector<std::uint8_t> fine(grid.voxel_count());
   std::vector<Vec3> centres(grid.offset(0, 0, 1));
@@ -50,8 +52,8 @@ Image resampled(const Mask& mask, double factor, LengthUnit unit) {
         centres[grid.offset(i, j, 0)] = grid.position({1.0 * i, 1.0 * j, 1.0 * k});
       }
     }
-    std::ranges::transform(sample_linear(mask.grid, coarse, centres), &fine[grid.offset(0, 0, k)],
-                           [](double share) { return share >= 0.5; });
+    std::ranges::transform(sample_linear(mask.grid, coarse, centres, *cpu),
+                           &fine[grid.offset(0, 0, k)], [](double share) { return share >= 0.5; });
   }
   Image image{.grid = grid, .unit = unit};
   image.layers.emplace_back(std::move(fine));

@@ -26,13 +26,22 @@ void PendingDevice::throw_if_refused() {
   }
 }
 
-std::unique_ptr<Device> PendingDevice::take(Notices& notices) {
+const Device& PendingDevice::wait(Notices& notices) {
+  if (chosen_) {
+    return *chosen_;
+  }
   settle();
   if (choice_ == BackendChoice::automatic) {
     notices.note(gpu_ ? fmt::format("backend \"auto\" took cuda, on the {}", gpu_->name())
                       : fmt::format("backend \"auto\" took cpu: {}", no_gpu_cause_));
   }
-  return gpu_ ? std::move(gpu_) : open_cpu();
+  chosen_ = gpu_ ? std::move(gpu_) : open_cpu();
+  return *chosen_;
+}
+
+std::unique_ptr<Device> PendingDevice::take(Notices& notices) {
+  wait(notices);
+  return std::move(chosen_);
 }
 
 void PendingDevice::settle() {

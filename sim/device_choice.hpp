@@ -21,7 +21,10 @@ class PendingDevice {
   /// If "cuda" has been refused by now. It does not wait.
   void throw_if_refused();
 
-  /// Waits for the device, and says which one "auto" took. Call it once.
+  /// Waits for the device, which this object keeps. The first call says which one "auto" took.
+  const Device& wait(Notices& notices);
+
+  /// The same, but hands it over. Call nothing afterwards.
   std::unique_ptr<Device> take(Notices& notices);
 
  private:
@@ -31,6 +34,7 @@ class PendingDevice {
   BackendChoice choice_;
   std::future<std::unique_ptr<Device>> opening_;
   std::unique_ptr<Device> gpu_;
+  std::unique_ptr<Device> chosen_;
   std::string no_gpu_cause_;
 };
 

@@ -77,7 +77,7 @@ std::string free_array_name(const Surface& surface, const std::string& key) {
 
 }  // namespace
 
-void load_inputs(Config& config, Surface& surface, Notices& notices) {
+void load_inputs(Config& config, Surface& surface, const DeviceSource& device, Notices& notices) {
   const PendingInputs inputs = std::exchange(config.inputs, {});
   for (const VertexFile& input : inputs.vertex_files) {
     const std::string name = free_array_name(surface, input.key);
@@ -98,14 +98,16 @@ void load_inputs(Config& config, Surface& surface, Notices& notices) {
   };
   for (const ImageValue& input : inputs.image_values) {
     const std::string key = input.key + ".image";
-    value_with_key(config.problem, input.key).source = value_field(scan_of(input.file, key), key);
+    value_with_key(config.problem, input.key).source =
+        value_field(scan_of(input.file, key), key, device);
   }
   for (const ImageRegion& input : inputs.image_regions) {
     const std::string key = "regions." + input.name;
     const std::shared_ptr<const Scan> scan = scan_of(input.file, key + ".image");
     NoticesAbout about(key, config, notices);
     std::ranges::find(config.problem.regions, input.name, &RegionDefinition::name)->form =
-        region::InImage{blame(key, [&] { return label_field(*scan, input.labels, about); })};
+        region::InImage{
+            blame(key, [&] { return label_field(*scan, input.labels, device, about); })};
   }
 }
 

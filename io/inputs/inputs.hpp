@@ -1,6 +1,7 @@
 #pragma once
 
 #include "io/config/config.hpp"
+#include "io/inputs/device_source.hpp"
 #include "mesh/notices.hpp"
 #include "mesh/surface.hpp"
 
@@ -10,8 +11,8 @@ namespace surfheat {
 /// still has the vertices of its file: before it is refined or cut, or loses a part.
 ///
 /// A `{ file }` becomes a point array of the surface, named after its key, so that it follows
-/// those changes. An image becomes a SampledField, which refers to neither argument. Both this and
-/// such a field throw SettingError.
-void load_inputs(Config& config, Surface& surface, Notices& notices);
+/// those changes. An image becomes a SampledField, which keeps a copy of `device`, and refers to
+/// no argument. Both this and such a field throw SettingError.
+void load_inputs(Config& config, Surface& surface, const DeviceSource& device, Notices& notices);
 
 }  // namespace surfheat

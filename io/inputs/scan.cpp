@@ -55,7 +55,7 @@ double scale_of(const Scan& scan, const Surface& surface, Notices& notices) {
 }
 
 std::vector<double> values_at(const Scan& scan, const std::vector<Vec3>& points,
-                              const std::string& key) {
+                              const std::string& key, const DeviceSource& device) {
   const ImageGrid& grid = scan.image.grid;
   if (const std::size_t outside = count_outside(grid, points); outside > 0) {
     Bounds bounds;
@@ -66,7 +66,7 @@ std::vector<double> values_at(const Scan& scan, const std::vector<Vec3>& points,
                        fmt::format("{} of {} points lie outside {}: {}", outside, points.size(),
                                    scan.file.string(), compare_places(bounds, grid)));
   }
-  std::vector<double> values = sample_linear(grid, scan.image.layers.front(), points);
+  std::vector<double> values = sample_linear(grid, scan.image.layers.front(), points, device());
   const auto is_missing = [](double value) { return std::isnan(value); };
   if (const auto first = std::ranges::find_if(values, is_missing); first != values.end()) {
     throw SettingError(
@@ -120,26 +120,27 @@ Scan place_scan(const std::filesystem::path& file, Image image, const GeometrySo
   return scan;
 }
 
-SampledField value_field(std::shared_ptr<const Scan> scan, const std::string& key) {
+SampledField value_field(std::shared_ptr<const Scan> scan, const std::string& key,
+                         const DeviceSource& device) {
   if (scan->image.layers.size() != 1) {
     throw SettingError(key, fmt::format("{} has {} layers of segments, and no single value a voxel",
                                         scan->file.string(), scan->image.layers.size()));
   }
-  return {[scan = std::move(scan), key](const std::vector<Vec3>& points) {
-    return values_at(*scan, points, key);
+  return {[scan = std::move(scan), key, device](const std::vector<Vec3>& points) {
+    return values_at(*scan, points, key, device);
   }};
 }
 
 SampledField label_field(const Scan& scan, const std::vector<LabelChoice>& labels,
-                         Notices& notices) {
+                         const DeviceSource& device, Notices& notices) {
   auto mask = std::make_shared<const Mask>(mask_of(scan, labels, notices));
   if (scan.is_geometry) {
     notices.warn(
         "the surface runs between this image's voxels, so the nearest one may lie on either side "
         R"(of it. For a label of geometry.labels, write { array = "label", value = ... })");
   }
-  return {[mask = std::move(mask)](const std::vector<Vec3>& points) {
-    return sample_nearest(*mask, points);
+  return {[mask = std::move(mask), device](const std::vector<Vec3>& points) {
+    return sample_nearest(*mask, points, device());
   }};
 }
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/geometry/geometry_source.hpp"
+#include "io/inputs/device_source.hpp"
 #include "mesh/mask/image.hpp"
 #include "mesh/surface.hpp"
 #include "sim/model/value.hpp"
@@ -32,11 +33,12 @@ Scan place_scan(const std::filesystem::path& file, Image image, const GeometrySo
 
 /// The scan's values, linear between voxels. Throws SettingError with `key`, and so does the field,
 /// for points where the scan has no value.
-SampledField value_field(std::shared_ptr<const Scan> scan, const std::string& key);
+SampledField value_field(std::shared_ptr<const Scan> scan, const std::string& key,
+                         const DeviceSource& device);
 
 /// 1 in the voxels that have one of the labels, and 0 elsewhere, also outside the scan. No labels
 /// mean all but 0. Throws InputError.
 SampledField label_field(const Scan& scan, const std::vector<LabelChoice>& labels,
-                         Notices& notices);
+                         const DeviceSource& device, Notices& notices);
 
 }  // namespace surfheat

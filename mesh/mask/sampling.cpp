@@ -1,10 +1,10 @@
 #include "mesh/mask/sampling.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <functional>
 
-#include "kernels/parallel.hpp"
+#include "kernels/device.hpp"
+#include "kernels/voxel_queries.hpp"
 
 namespace surfheat {
 namespace {
@@ -37,43 +37,15 @@ class Indexer {
   std::array<Vec3, 3> rows_;
 };
 
-/// In voxels: a point on an outer face is inside, whichever way it was rounded.
-constexpr double rounding_margin = 1e-4;
-
 template <class Number>
-double interpolate(const ImageGrid& grid, const RawVector<Number>& voxels, const Vec3& index) {
-  if (!is_finite(index)) {
-    return NAN;
-  }
-  std::array<int, 3> low{};
-  Vec3 share;
-  for (int axis = 0; axis < 3; ++axis) {
-    const double held = std::clamp(index[axis], 0.0, grid.size[axis] - 1.0);
-    low[axis] = static_cast<int>(held);
-    share[axis] = held - low[axis];
-  }
-  // Differences from the first voxel are summed, so that a uniform patch gives its value exactly.
-  double first = NAN;
-  double sum = 0;
-  double total_weight = 0;
-  for (int corner = 0; corner < 8; ++corner) {
-    std::array<int, 3> at = low;
-    double weight = 1;
-    for (int axis = 0; axis < 3; ++axis) {
-      const bool high = (corner >> axis & 1) != 0;
-      at[axis] += high ? 1 : 0;
-      weight *= high ? share[axis] : 1 - share[axis];
-    }
-    // A corner beyond the grid has no weight.
-    const double value =
-        weight > 0 ? static_cast<double>(voxels[grid.offset(at[0], at[1], at[2])]) : NAN;
-    if (std::isfinite(value)) {
-      first = std::isnan(first) ? value : first;
-      sum += weight * (value - first);
-      total_weight += weight;
-    }
-  }
-  return total_weight > 0 ? first + sum / total_weight : NAN;
+std::vector<double> sample(const ImageGrid& grid, const RawVector<Number>& voxels,
+                           VoxelFilter filter, std::span<const Vec3> points, const Device& device) {
+  const Indexer index_of(grid);
+  return device.sample(
+      {voxels.data(),
+       {grid.size[0], grid.size[1], grid.size[2]},
+       filter,
+       tabulate(points.size(), [&](std::size_t i) { return index_of(points[i]); })});
 }
 
 }  // namespace
@@ -106,7 +78,7 @@ bool reaches_grid(const TriangleMesh& mesh, const ImageGrid& grid) {
     for (const Index vertex : mesh.triangles[triangle]) {
       indices.include(index_of(mesh.points[vertex]));
     }
-    return index_of.is_near(indices, rounding_margin);
+    return index_of.is_near(indices, voxel_rounding_margin);
   };
   return parallel_reduce(mesh.triangles.size(), false, reaches, std::logical_or{});
 }
@@ -120,32 +92,17 @@ std::size_t count_outside(const ImageGrid& grid, std::span<const Vec3> points) {
 }
 
 std::vector<double> sample_linear(const ImageGrid& grid, const Voxels& voxels,
-                                  std::span<const Vec3> points) {
-  const Indexer index_of(grid);
-  std::vector<double> values(points.size());
-  std::visit(
+                                  std::span<const Vec3> points, const Device& device) {
+  return std::visit(
       [&](const auto& numbers) {
-        parallel_for(points.size(), [&](std::size_t i) {
-          values[i] = interpolate(grid, numbers, index_of(points[i]));
-        });
+        return sample(grid, numbers, VoxelFilter::linear, points, device);
       },
       voxels);
-  return values;
 }
 
-std::vector<double> sample_nearest(const Mask& mask, std::span<const Vec3> points) {
-  const Indexer index_of(mask.grid);
-  std::vector<double> values(points.size());
-  parallel_for(points.size(), [&](std::size_t i) {
-    const Vec3 index = index_of(points[i]);
-    if (index_of.is_near({index, index}, rounding_margin)) {
-      const auto nearest = [&](int axis) {
-        return std::clamp(static_cast<int>(std::lround(index[axis])), 0, mask.grid.size[axis] - 1);
-      };
-      values[i] = mask.inside[mask.grid.offset(nearest(0), nearest(1), nearest(2))];
-    }
-  });
-  return values;
+std::vector<double> sample_nearest(const Mask& mask, std::span<const Vec3> points,
+                                   const Device& device) {
+  return sample(mask.grid, mask.inside, VoxelFilter::nearest, points, device);
 }
 
 }  // namespace surfheat

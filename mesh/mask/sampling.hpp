@@ -12,6 +12,8 @@
 
 namespace surfheat {
 
+class Device;
+
 /// The same voxels, in coordinates that are `scale` times the grid's LPS ones, turned into `space`,
 /// less `offset`.
 ImageGrid grid_in_frame(ImageGrid grid, double scale, Space space, const Vec3& offset);
@@ -25,13 +27,12 @@ bool reaches_grid(const TriangleMesh& mesh, const ImageGrid& grid);
 /// How many points lie more than a voxel beyond the grid's outer faces.
 std::size_t count_outside(const ImageGrid& grid, std::span<const Vec3> points);
 
-/// Trilinear between the voxels' centres; beyond them, the outermost values hold. Voxels that are
-/// not finite are left out and the others weigh more, so that a map masked to an organ still covers
-/// the organ's surface. With none left, the value is NaN.
+/// By the rules of VoxelFilter::linear.
 std::vector<double> sample_linear(const ImageGrid& grid, const Voxels& voxels,
-                                  std::span<const Vec3> points);
+                                  std::span<const Vec3> points, const Device& device);
 
 /// 1 where the voxel that holds the point is inside the mask, and else 0.
-std::vector<double> sample_nearest(const Mask& mask, std::span<const Vec3> points);
+std::vector<double> sample_nearest(const Mask& mask, std::span<const Vec3> points,
+                                   const Device& device);
 
 }  // namespace surfheat

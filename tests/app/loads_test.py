@@ -4,7 +4,8 @@ import unittest
 
 import numpy as np
 from cases import CaseTest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
+from support import plate
 
 # 0.1 x 0.04 m and 2000 J/(m^2 K), so it holds 8 J/K.
 SHEET = """temperature_unit = "C"
@@ -120,6 +121,35 @@ class Values(SheetTest):
                     )
                     # Single precision holds an image's values.
                     assert_allclose(given.temperature, written.temperature, rtol=1e-6)
+
+    def check_images(self, backend):
+        """A ramp and labels in a skewed, left-handed grid, on a tilted plate."""
+        axes, origin = np.array([[1, 9, 1], [10, -1, 2], [-2, 1, 8]]), np.array([20, -40, -70])
+        k, j, i = np.indices((18, 16, 14))
+        self.write_mask("ramp.nrrd", 60 + 7 * i - 3 * j + 5 * k, axes, origin)
+        self.write_mask("labels.nrrd", 1 + (j > 7), axes, origin)
+        flat, triangles = plate(1, 1, 20, 8)
+        indices = [2.1, 3.2, 4.3] + flat[:, :2] @ [[2.3, 9.7, 3.1], [7.1, 0, 6.9]]
+        self.write_mesh("tilted.off", origin + indices @ axes, triangles)
+        tilted = 'geometry={ file = "tilted.off", unit = "mm", space = "lps" }'
+        settings = [tilted, f"solver.backend={backend}", "solver.precision=float64"]
+
+        ramp = 'initial.temperature={ image = "ramp.nrrd" }'
+        exact = 60 + indices @ [7, -3, 5]
+        start = self.simulate(SHEET, *settings, ramp).temperature[0]
+        assert_allclose(start, exact, rtol=0, atol=1e-5 * np.ptp(exact))
+
+        region = 'regions.far = { image = "labels.nrrd", label = 2 }\n'
+        held = SHEET + region + condition("fixed", "far", temperature=90)
+        last = self.simulate(held, *settings).temperature[-1, : len(indices)]
+        assert_array_equal(last == 90, indices[:, 1] > 7.5)
+
+    def test_oblique_images_are_exact(self):
+        self.check_images("cpu")
+
+    def test_oblique_images_are_exact_on_the_gpu(self):
+        self.require_gpu()
+        self.check_images("cuda")
 
     def test_a_csv_table_repeats_and_holds_its_ends(self):
         self.write("watts.csv", "time,watts\n1,0\n2,8\n3,4\n")

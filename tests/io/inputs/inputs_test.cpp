@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "io/image/image_file.hpp"
+#include "kernels/device.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/io/config/config_fixture.hpp"
 
@@ -48,7 +49,13 @@ class Inputs : public test::ConfigTest {
 
   Problem load(const Overrides& overrides) {
     Config config = read(minimal, overrides);
-    load_inputs(config, surface, notices);
+    load_inputs(
+        config, surface,
+        [this]() -> const Device& {
+          ++device_requests;
+          return *cpu;
+        },
+        notices);
     return config.problem;
   }
 
@@ -72,6 +79,8 @@ class Inputs : public test::ConfigTest {
     return indices;
   }
 
+  const std::unique_ptr<Device> cpu = open_cpu();
+  int device_requests = 0;
   const ImageGrid grid = awkward_grid();
   Surface surface{.mesh = make_sphere(2, 5), .unit = LengthUnit::mm, .space = Space::lps};
 };
@@ -96,6 +105,14 @@ TEST_F(Inputs, ALinearImageIsExactInAnyFrame) {
     return Vec3{-point.x / 10 - 3, -point.y / 10 + 2, point.z / 10 - 8};
   });
   expect_exact();
+}
+
+TEST_F(Inputs, TheDeviceIsAskedForOnlyWhenAnImageIsSampled) {
+  write_scan([](const Vec3&) { return 1; });
+  load({"initial.temperature={image='scan.nrrd'}", "regions.a={image='scan.nrrd'}"});
+  EXPECT_EQ(device_requests, 0);
+  values_at({middle});
+  EXPECT_EQ(device_requests, 1);
 }
 
 TEST_F(Inputs, BorderValuesHoldForOneVoxelBeyondTheImage) {
