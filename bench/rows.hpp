@@ -27,6 +27,8 @@ void run_step_row(Workbench& bench);
 void run_solve_row(Workbench& bench);
 /// From a mesh in memory to a steady state, against CHOLMOD.
 void run_steady_row(Workbench& bench);
+/// Nearest points on a surface, against VTK's locator.
+void run_nearest_row(Workbench& bench);
 /// All of `surfheat run` on two cores, against scripted_route.py.
 void run_command_row(Workbench& bench);
 /// All of `surfheat run`, from a 512^3 mask to 20 frames.

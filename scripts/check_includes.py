@@ -46,7 +46,7 @@ class Library:
 
 LIBRARIES = (
     Library("ITK", r"itk|vnl|gdcm|NrrdIO|meta[A-Z]", ("mesh/", "io/", "tests/")),
-    Library("VTK", r"vtk", ("mesh/", "io/", "tests/")),
+    Library("VTK", r"vtk", ("mesh/", "io/", "bench/", "tests/")),
     Library("HDF5", r"hdf5|H5", ("io/", "tests/")),
     Library("CHOLMOD", r"cholmod|suitesparse/", ("bench/solves/",)),
     Library("FreeType", r"ft2build|freetype/", ("analysis/picture/",)),
