@@ -9,6 +9,7 @@
 #include "app/commands.hpp"
 #include "app/compare_command.hpp"
 #include "app/cores.hpp"
+#include "app/render_command.hpp"
 #include "app/sample_command.hpp"
 #include "app/version.hpp"
 #include "kernels/device.hpp"
@@ -185,6 +186,34 @@ CLI::App* add_convert(CLI::App& program, ConvertOptions& options) {
   return convert;
 }
 
+CLI::App* add_render(CLI::App& program, RenderOptions& options) {
+  CLI::App* render = program.add_subcommand("render", "Draw a result as a picture or a film");
+  render->footer(
+      "Examples:\n  surfheat render out/liver liver.png --time 60 --view anterior\n"
+      "  surfheat render out/liver liver.gif --range 37,50 --colormap viridis");
+  add_path(*render, "RESULT", options.result, "A result's folder, or its .vtkhdf, .xdmf or .pvd");
+  add_path(*render, "OUTPUT", options.output, ".png for one frame, or .gif for all");
+  add_parsed(*render, "--time", "T", options.time, parse_finite, "a number of seconds",
+             "The frame, in seconds; by default the last");
+  add_parsed(*render, "--frame", "N", options.frame, parse_whole_text<long>, "a whole number",
+             "The frame, counted from 0; -1 is the last");
+  add_text(*render, "--field", "NAME", options.field, "Any point array; by default temperature");
+  add_text(*render, "--view", "V", options.view,
+           "From +x to -z, iso, a side such as anterior, or AZIMUTH,ELEVATION in degrees");
+  add_parsed(*render, "--size", "WxH", options.size, parse_picture_size,
+             "two sides from 64 to 8192, such as 1920x1080", "The picture's size in pixels");
+  add_parsed(*render, "--range", "LOW,HIGH", options.range, parse_colour_range,
+             "two rising numbers, such as 37,50", "The colour bar's ends; by default the values'");
+  add_text(*render, "--colormap,--colour-map", "NAME", options.colour_map,
+           "inferno, viridis, magma, plasma, coolwarm or grey; NAME_r is reversed");
+  add_parsed(*render, "--background", "C", options.background, parse_background,
+             "white, black, transparent or #RRGGBB", "white, black, transparent or #RRGGBB");
+  add_text(*render, "--title", "TEXT", options.title, "Words to stand before the time");
+  add_parsed(*render, "--fps", "N", options.frames_per_second, parse_frame_rate,
+             "a rate from 0.01 to 50", "A GIF's frames a second; by default 10");
+  return render;
+}
+
 CLI::App* add_sample(CLI::App& program, SampleOptions& options) {
   CLI::App* sample =
       program.add_subcommand("sample", "Take a result's values on an image's grid, or at points");
@@ -258,6 +287,8 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   const CLI::App* run = add_run(program, run_options);
   ConvertOptions convert_options;
   const CLI::App* convert = add_convert(program, convert_options);
+  RenderOptions render_options;
+  const CLI::App* render = add_render(program, render_options);
   SampleOptions sample_options;
   const CLI::App* sample = add_sample(program, sample_options);
   CompareOptions compare_options;
@@ -292,6 +323,9 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
     run_command(run_options, console);
   } else if (convert->parsed()) {
     convert_command(convert_options, console);
+  } else if (render->parsed()) {
+    render_options.backend = common.backend;
+    render_command(render_options, console);
   } else if (sample->parsed()) {
     sample_options.backend = common.backend;
     sample_command(sample_options, console);

@@ -37,7 +37,7 @@ surfheat_add_tests(io/inputs surfheat_io_inputs surfheat_io_image)
 surfheat_add_tests(io/image surfheat_io_image surfheat_io_text ${json})
 surfheat_add_tests(io/mesh surfheat_io_mesh surfheat_io_text ${json})
 surfheat_add_tests(io/vtk surfheat_io_vtk surfheat_io_text HDF5::HDF5 VTK::IOLegacy VTK::IOXML ${json})
-surfheat_add_tests(io/picture surfheat_io_picture surfheat_io_text PNG::PNG GIF::GIF)
+surfheat_add_tests(io/picture surfheat_io_picture surfheat_io_text PNG::PNG)
 surfheat_add_tests(io/result surfheat_io_result surfheat_io_vtk surfheat_io_text)
 
 add_subdirectory(app)

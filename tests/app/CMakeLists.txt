@@ -1,13 +1,13 @@
 # The program is tested from outside, in Python, so that h5py reads its results independently.
 
 function(has_h5py verdict python)
-  execute_process(COMMAND "${python}" -c "import h5py, numpy" RESULT_VARIABLE status ERROR_QUIET)
+  execute_process(COMMAND "${python}" -c "import h5py, numpy, PIL" RESULT_VARIABLE status ERROR_QUIET)
   if(NOT status EQUAL 0)
     set(${verdict} FALSE PARENT_SCOPE)
   endif()
 endfunction()
 find_program(SURFHEAT_PYTHON_WITH_H5PY python3 VALIDATOR has_h5py REQUIRED
-             DOC "A Python that can import h5py and numpy")
+             DOC "A Python that can import h5py, numpy and Pillow")
 
 # One test for each class, so that they run side by side and a skipped one shows. A class whose name
 # ends in "Test" is only a base.
