@@ -8,6 +8,7 @@
 #include <cmath>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "analysis/picture/canvas.hpp"
@@ -83,8 +84,8 @@ void draw_glyph(RgbaImage& image, FT_Face face, FT_UInt index, double x, double 
   const FT_Bitmap& cover = face->glyph->bitmap;
   const int left = static_cast<int>(std::floor(x)) + face->glyph->bitmap_left;
   const int top = static_cast<int>(std::floor(y)) - face->glyph->bitmap_top;
-  for (int row = 0; row < static_cast<int>(cover.rows); ++row) {
-    for (int column = 0; column < static_cast<int>(cover.width); ++column) {
+  for (int row = 0; std::cmp_less(row, cover.rows); ++row) {
+    for (int column = 0; std::cmp_less(column, cover.width); ++column) {
       paint_pixel(image, left + column, top + row, ink,
                   cover.buffer[row * cover.pitch + column] / 255.0);
     }
