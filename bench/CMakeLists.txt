@@ -1,7 +1,7 @@
 surfheat_add_program(surfheat-bench *.cpp commands/*.cpp ../app/cores.cpp)
 target_link_libraries(surfheat-bench PRIVATE surfheat_allocator surfheat_sim surfheat_io_image surfheat_io_result
                                              surfheat_io_text CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_link_libraries(surfheat-bench PRIVATE VTK::CommonCore VTK::CommonDataModel)
+target_link_libraries(surfheat-bench PRIVATE surfheat_analysis VTK::CommonCore VTK::CommonDataModel)
 # It runs these, and looks for them in its own folder.
 add_dependencies(surfheat-bench surfheat)
 configure_file(scripted_route.py "${PROJECT_BINARY_DIR}" COPYONLY)

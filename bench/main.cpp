@@ -30,6 +30,7 @@ constexpr std::array all_rows{
     Row{"solve", run_solve_row, "Mesh to final field, against CHOLMOD with BDF2"},
     Row{"steady", run_steady_row, "Mesh to steady state, against CHOLMOD"},
     Row{"nearest", run_nearest_row, "Nearest points on the surface, against VTK's locator"},
+    Row{"render", run_render_row, "A 1080p picture, rays included"},
     Row{"command", run_command_row, "All of `surfheat run` on two cores, against a script", false},
     Row{"frames", run_frames_row, "All of `surfheat run`, from a 512^3 mask to 20 frames"},
     Row{"scale", run_scale_row, "Its time and memory as the mesh grows"},

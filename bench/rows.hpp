@@ -29,6 +29,8 @@ void run_solve_row(Workbench& bench);
 void run_steady_row(Workbench& bench);
 /// Nearest points on a surface, against VTK's locator.
 void run_nearest_row(Workbench& bench);
+/// A 1080p picture, rays included.
+void run_render_row(Workbench& bench);
 /// All of `surfheat run` on two cores, against scripted_route.py.
 void run_command_row(Workbench& bench);
 /// All of `surfheat run`, from a 512^3 mask to 20 frames.

@@ -55,7 +55,8 @@ class Smoke(unittest.TestCase):
 
         ran = [result for result in results if result["status"] == "passed"]
         solves = {"solve", "steady"} if "OpenBLAS 0" in setting["cholmod"] else set()
-        self.assertEqual({result["row"] for result in ran}, {"step", "nearest", "frames", "scale"} | solves)
+        rows = {"step", "nearest", "render", "frames", "scale"} | solves
+        self.assertEqual({result["row"] for result in ran}, rows)
         for result in ran:
             self.assertGreaterEqual(result["vertices"], 4000)
             self.assertTrue(result["checks"] or result["row"] == "step")
