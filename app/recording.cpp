@@ -1,9 +1,11 @@
 #include "app/recording.hpp"
 
 #include <exception>
+#include <optional>
 #include <utility>
 
 #include "app/interruption.hpp"
+#include "app/preview.hpp"
 #include "app/progress.hpp"
 #include "io/result/result_files.hpp"
 #include "io/result/writer_thread.hpp"
@@ -12,13 +14,17 @@
 namespace surfheat {
 namespace {
 
-/// Hands each frame to the writer, and shows the progress.
+/// Hands each frame to the writer and the preview, and shows the progress.
 class Recorder final : public Observer {
  public:
   Recorder(const RunFacts& run, WriterThread& writer, Console& console)
       : field_names_(run.config.output.fields),
         writer_(writer),
-        progress_(console, run.config.problem.time.frame_times.back()) {}
+        progress_(console, run.config.problem.time.frame_times.back()) {
+    if (run.config.output.preview) {
+      preview_.emplace(run, console);
+    }
+  }
 
   void on_frame(const Frame& frame) override {
     FrameRecord record = writer_.take_record();
@@ -29,6 +35,9 @@ class Recorder final : public Observer {
       record.fields[i] = frame.field(field_names_[i], std::move(record.fields[i]));
     }
     writer_.submit(std::move(record));
+    if (preview_) {
+      preview_->show(frame);
+    }
     on_progress(frame.time());
   }
 
@@ -38,10 +47,14 @@ class Recorder final : public Observer {
     stop_if_interrupted();
   }
 
+  /// Waits for the preview of the last frame.
+  void finish() { preview_.reset(); }
+
  private:
   const std::vector<std::string>& field_names_;
   WriterThread& writer_;
   Progress progress_;
+  std::optional<Preview> preview_;
 };
 
 /// A failure to write outranks whatever else ended the run, because it lost an earlier frame.
@@ -58,6 +71,7 @@ void simulate_and_write(const RunFacts& run, Simulation& simulation, PhaseClock&
     early_end = std::current_exception();
   }
   clock.enter("write");
+  recorder.finish();
   writer.finish();
   if (early_end) {
     std::rethrow_exception(early_end);

@@ -6,7 +6,8 @@
 namespace surfheat {
 
 /// Runs the simulation into its output folder, which is empty of results, and shows the progress.
-/// However the run ends, its frames so far are written, and then summary.json.
+/// However the run ends, its frames so far are written, the last is drawn, and then comes
+/// summary.json.
 void record_run(const RunFacts& run, Simulation& simulation, PhaseClock& clock, Console& console);
 
 }  // namespace surfheat

@@ -12,6 +12,9 @@ namespace surfheat {
 /// The numbers that describe the field at one time: a row of history.csv.
 class History {
  public:
+  static constexpr std::size_t min_column = 1;
+  static constexpr std::size_t max_column = 2;
+
   /// Over all unknowns.
   struct Totals {
     double area = 0;

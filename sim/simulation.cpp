@@ -77,6 +77,13 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
   });
 }
 
+void Simulation::copy_field(Field& copy) const {
+  if (!copy) {
+    copy = equation().backend().make_field();
+  }
+  equation().backend().combine({{1, assembly_.field}}, copy);
+}
+
 void Simulation::run(Observer& observer) {
   if (steady_state_) {
     run_steady(observer);

@@ -49,6 +49,14 @@ class Simulation {
     return domain_.share_among_vertices(assembly_.capacity);
   }
 
+  /// With a vertex for each unknown.
+  const TriangleMesh& mesh() const { return domain_.mesh(); }
+  /// Copies the field as it is now within the device, and first makes `copy` if that is null. It
+  /// holds each unknown's temperature in `stored_scale()`, at `row_of_unknown()`.
+  void copy_field(Field& copy) const;
+  const StoredScale& stored_scale() const { return equation().scale(); }
+  const std::vector<Index>& row_of_unknown() const { return assembly_.order.row_of_vertex; }
+
   /// Runs from the start to the end, once. Throws std::runtime_error if it cannot.
   void run(Observer& observer);
   /// So far, also after an exception.

@@ -20,9 +20,10 @@ constexpr std::string_view frame_folder = "result_frames";
 constexpr std::string_view digits = "0123456789";
 
 bool is_reserved_at_top(std::string_view name) {
-  return std::ranges::count(std::array{vtkhdf_file_name, xdmf_file_name, pvd_file_name,
-                                       history_file_name, summary_file_name},
-                            name) > 0;
+  return std::ranges::count(
+             std::array{vtkhdf_file_name, xdmf_file_name, pvd_file_name, history_file_name,
+                        summary_file_name, preview_file_name, history_plot_file_name},
+             name) > 0;
 }
 
 bool is_frame_name(std::string_view name) {
@@ -82,6 +83,13 @@ bool is_result_file(const fs::path& file) {
   if (name == summary_file_name) {
     const std::string text = first_bytes(file, 1 << 20);
     return text.find("\"status\"") != text.npos && text.find("\"format_version\"") != text.npos;
+  }
+  if (name == preview_file_name) {
+    using namespace std::string_view_literals;
+    return first_bytes(file, 128).find("tEXtSoftware\0surfheat"sv) != std::string::npos;
+  }
+  if (name == history_plot_file_name) {
+    return first_bytes(file, 128).find("<!-- Written by surfheat -->") != std::string::npos;
   }
   if (is_frame_name(name)) {
     return first_bytes(file, 512).find(names_field) != std::string::npos;

@@ -12,6 +12,8 @@ inline constexpr std::string_view xdmf_file_name = "result.xdmf";
 inline constexpr std::string_view pvd_file_name = "result.pvd";
 inline constexpr std::string_view history_file_name = "history.csv";
 inline constexpr std::string_view summary_file_name = "summary.json";
+inline constexpr std::string_view preview_file_name = "preview.png";
+inline constexpr std::string_view history_plot_file_name = "history.svg";
 
 /// The .vtp of one frame, from the result's folder.
 std::filesystem::path frame_file_name(std::size_t frame);
@@ -20,8 +22,9 @@ std::filesystem::path frame_file_name(std::size_t frame);
 bool is_result_file(const std::filesystem::path& file);
 
 /// The files that a run wrote in `folder`, with what it left behind if it was killed. Each is known
-/// by its name and by how it starts: summary.json by its keys "status" and "format_version", and
-/// history.csv by the columns time, min, max, mean, energy.
+/// by its name and by how it starts: summary.json by its keys "status" and "format_version",
+/// history.csv by the columns time, min, max, mean, energy, and the pictures by naming surfheat as
+/// their writer.
 std::vector<std::filesystem::path> result_files(const std::filesystem::path& folder);
 
 /// Throws InputError if `folder` cannot be made or written in, or if a file that no run wrote has a

@@ -1,0 +1,48 @@
+#include "app/preview_picture.hpp"
+
+#include "analysis/camera.hpp"
+#include "analysis/picture/labels.hpp"
+#include "analysis/rendering.hpp"
+#include "io/result/result_notes.hpp"
+
+namespace surfheat {
+namespace {
+
+// Modest, because every run pays for it.
+constexpr PixelSize picture_size{640, 480};
+constexpr int samples_across = 3;
+
+}  // namespace
+
+std::string temperature_unit_of(const RunFacts& run) {
+  const auto unit = run.surface.metadata.find(temperature_unit_key);
+  return unit == run.surface.metadata.end() ? "" : unit->second;
+}
+
+PreviewPicture::PreviewPicture(const RunFacts& run) : run_(run), figure_(picture_size) {
+  const TriangleMesh& mesh = run.simulation.mesh();
+  const Orientation view = automatic_view(mesh, run.surface.space);
+  figure_.trim_to(aspect_ratio(mesh, view));
+  const auto [width, height] = figure_.surface_size();
+  Camera camera = frame_surface(mesh, view, width, height);
+  camera.samples_across = samples_across;
+
+  const bool facets_show = mesh.triangle_count() < width * height;
+  renderer_ = load_renderer(run.device, mesh, facets_show ? Shading::smooth : Shading::flat);
+  renderer_->aim(camera);
+  renderer_->fix_view(run.simulation.row_of_unknown());
+}
+
+RgbaImage PreviewPicture::draw(const Snapshot& snapshot) {
+  const Colouring colouring = colouring_for(snapshot.temperatures);
+  Colouring as_stored = colouring;
+  as_stored.low = run_.simulation.stored_scale().stored(colouring.low);
+  as_stored.high = run_.simulation.stored_scale().stored(colouring.high);
+  const Panel panel{renderer_->draw(snapshot.field, as_stored), "",
+                    field_label("temperature", temperature_unit_of(run_)), colouring,
+                    snapshot.temperatures};
+  return figure_.compose({&panel, 1},
+                         run_.config.problem.time.steady ? "" : time_label(snapshot.time));
+}
+
+}  // namespace surfheat
