@@ -5,6 +5,7 @@
 #include "analysis/band.hpp"
 #include "analysis/surface_values.hpp"
 #include "app/description.hpp"
+#include "app/interruption.hpp"
 #include "app/sample_targets.hpp"
 #include "io/image/overlay.hpp"
 #include "io/inputs/scan.hpp"
@@ -77,6 +78,7 @@ void sample_on_image(SampleSource source, const SampleOptions& options, CommandD
   const std::unique_ptr<LoadedOctree> tree = processor->load(std::move(octree));
   BandSampler sampler(*tree, mesh, values, band);
   const auto next_voxels = [&] {
+    stop_if_interrupted();
     const std::span<const float> voxels = sampler.next_slices();
     if (voxels.empty() && sampler.voxels_in_band() == 0) {
       throw InputError(scan_file,
@@ -86,6 +88,8 @@ void sample_on_image(SampleSource source, const SampleOptions& options, CommandD
     }
     return voxels;
   };
+  // An interruption must unwind, to take the unfinished file with it.
+  defer_interruptions();
   write_overlay(options.output, scan, band.fill, next_voxels, console);
   console.say(fmt::format("wrote {}: {} at {:g} s, in the {} voxels within {} of the surface",
                           options.output.string(), name, source.time, sampler.voxels_in_band(),

@@ -1,5 +1,7 @@
 #include "io/image/overlay.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -55,6 +57,16 @@ std::string nifti_start(const fs::path& file, const ImageHeader& scan, Notices& 
   return nifti_header_bytes(header);
 }
 
+void warn_of_rescaling(const fs::path& file, const ImageHeader& scan, Notices& notices) {
+  const LengthUnit unit = scan.image.unit.value_or(LengthUnit::mm);
+  if (unit != LengthUnit::mm && scan.nifti.has_value() == has_extension(file, ".nrrd")) {
+    notices.warn(fmt::format(
+        "{}: the scan is in {}, and ITK's readers, as in 3D Slicer, turn only NIfTI into mm; to "
+        "overlay it there, write {}",
+        file.string(), name_of(unit), scan.nifti ? ".nii.gz" : ".nrrd"));
+  }
+}
+
 }  // namespace
 
 void require_writable_overlay(const fs::path& file) {
@@ -67,6 +79,7 @@ void require_writable_overlay(const fs::path& file) {
 
 void write_overlay(const fs::path& file, const ImageHeader& scan, float background,
                    const std::function<std::span<const float>()>& next_voxels, Notices& notices) {
+  warn_of_rescaling(file, scan, notices);
   const auto copy_voxels = [&](auto& sink) {
     for (auto voxels = next_voxels(); !voxels.empty(); voxels = next_voxels()) {
       sink.write(bytes_in(voxels));

@@ -56,6 +56,9 @@ class SampleNifti(SheetTest):
         assert_array_equal(image.affine, scan.affine)
         self.assertEqual(image.header["qform_code"], 0)
         self.assertEqual(image.header.get_xyzt_units()[0], "micron")
+        self.assertNotIn("warning", self.messages)
+        messages = self.succeed("sample", "out", "heat.nrrd", "--like", "scan.nii").stderr
+        self.assertRegex(messages, "warning.*the scan is in um")
         self.write_scan("scan.nrrd", SKEWED)
         self.sample("heat.nii", "scan.nrrd")
         self.assertIn("skewed", self.messages)
