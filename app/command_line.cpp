@@ -251,6 +251,9 @@ CLI::App* add_compare(CLI::App& program, CompareOptions& options) {
   add_parsed(*compare, "--max-distance", "D", options.max_distance, parse_positive,
              "a positive length", "Leave out the vertices of A that are farther from B");
   add_text(*compare, "-o,--output", "DIR", options.output, "Write the difference as a result");
+  add_text(*compare, "--picture", "FILE", options.picture,
+           "Draw A, B and the difference at the last frame, as a PNG");
+  add_text(*compare, "--view", "V", options.view, "The picture's view, as for `surfheat render`");
   return compare;
 }
 

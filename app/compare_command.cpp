@@ -6,9 +6,12 @@
 #include <cmath>
 
 #include "app/command_device.hpp"
+#include "app/compare_picture.hpp"
 #include "app/compare_report.hpp"
 #include "app/difference_result.hpp"
+#include "app/interruption.hpp"
 #include "app/result_input.hpp"
+#include "io/picture/png.hpp"
 #include "io/result/result_files.hpp"
 #include "mesh/counted.hpp"
 #include "mesh/input_error.hpp"
@@ -81,6 +84,7 @@ void warn_of_missing_values(const std::vector<DifferenceSums>& sums, Notices& no
 }  // namespace
 
 void compare_command(const CompareOptions& options, Console& console) {
+  check_picture_options(options);
   CommandDevice pending(options.backend);
   const ResultPair pair(options, console);
   if (options.output) {
@@ -90,6 +94,8 @@ void compare_command(const CompareOptions& options, Console& console) {
   const MeshMatch match = match_pair(*device, pair, options.max_distance, console);
   const std::unique_ptr<FieldComparison> comparison = device->load(match.vertices);
 
+  // An interruption must unwind, to close the files.
+  defer_interruptions();
   std::optional<DifferenceResult> output;
   if (options.output) {
     output.emplace(*options.output, pair);
@@ -97,8 +103,11 @@ void compare_command(const CompareOptions& options, Console& console) {
   std::vector<DifferenceSums> sums;
   std::vector<double> difference;
   for (const FramePair& frame : pair.frames()) {
+    stop_if_interrupted();
+    const bool is_drawn = options.picture && &frame == &pair.frames().back();
     sums.push_back(comparison->compare(pair.field_a(frame).values, pair.field_b(frame).values,
-                                       pair.components(), output ? &difference : nullptr));
+                                       pair.components(),
+                                       output || is_drawn ? &difference : nullptr));
     if (output) {
       output->append(frame.time, difference);
     }
@@ -110,6 +119,11 @@ void compare_command(const CompareOptions& options, Console& console) {
     output->finish(report.json);
     console.say(fmt::format("wrote the difference; open {} in ParaView",
                             (*options.output / xdmf_file_name).string()));
+  }
+  if (options.picture) {
+    write_png(*options.picture,
+              draw_comparison(*device, pair, std::move(difference), options.view));
+    console.say("wrote " + options.picture->string());
   }
   print_data(options.as_json
                  ? report.json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n'

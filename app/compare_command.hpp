@@ -20,6 +20,9 @@ struct CompareOptions {
   std::optional<double> max_distance;
   /// A folder for the difference, as a result.
   std::optional<std::filesystem::path> output;
+  /// A PNG of A, B and the difference, and its view as `parse_view` takes it.
+  std::optional<std::filesystem::path> picture;
+  std::optional<std::string> view;
   bool as_json = false;
   std::optional<std::string> backend;
 };
