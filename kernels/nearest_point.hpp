@@ -11,7 +11,8 @@ namespace surfheat {
 
 /// A depth-first search of the pool that enters the nearest child first, and skips every box that
 /// is farther than the best triangle so far. Boxes are judged in float32, always in their favour,
-/// and triangles in float64, so the answer is that of a float64 search.
+/// and triangles in float64, so the answer is that of a float64 search. The mesh's size must be
+/// within float32's range.
 template <class View>
 class NearestPointSearch {
  public:
@@ -76,8 +77,9 @@ class NearestPointSearch {
   template <class Real>
   SURFHEAT_HOST_DEVICE static Real squared_gap(Real below, Real above) {
     const Real most = below > above ? below : above;
-    const Real signed_square = most * std::fabs(most);
-    return signed_square > 0 ? signed_square : 0;
+    // A comparison with zero would become a branch, which a CPU cannot predict here.
+    const Real gap = (most + std::fabs(most)) / 2;
+    return gap * gap;
   }
 
   SURFHEAT_HOST_DEVICE Visit visit(Index node) const {

@@ -1,5 +1,6 @@
 #include "mesh/octree_cells.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <span>
 #include <utility>
@@ -72,20 +73,23 @@ RawVector<Index> depth_first_order(const Keys& keys) {
 /// Leaves `first_child` to the caller.
 Node split_cell(const Keys& keys, const RawVector<Index>& order, Index begin, Index end,
                 int depth) {
-  Node node{};
-  node.starts.fill(begin);
-  // The bisections run side by side, without branches. Each start is at most `left` further on.
-  for (Index left = end - begin; left > 0; left /= 2) {
-    const Index step = left - left / 2;
-    for (std::size_t octant = 1; octant < 8; ++octant) {
-      const Index probed = order[node.starts[octant] + step - 1];
-      node.starts[octant] += step * static_cast<Index>(octants_of(keys[probed], depth, 1) < octant);
+  constexpr Index most_to_count = 256;
+  const auto octant_of = [&](Index item) { return octants_of(keys[item], depth, 1); };
+  const std::span items(order.data() + begin, order.data() + end);
+  std::array<Index, 8> sizes{};
+  if (end - begin <= most_to_count) {
+    for (const Index item : items) {
+      ++sizes[octant_of(item)];
+    }
+  } else {
+    for (std::size_t octant = 0; octant < 8; ++octant) {
+      sizes[octant] = count_of(std::ranges::equal_range(items, octant, {}, octant_of));
     }
   }
-  node.starts[8] = end;
+  Node node{.starts = {begin}};
   for (std::size_t octant = 0; octant < 8; ++octant) {
-    const std::span cell(order.data() + node.starts[octant],
-                         order.data() + node.starts[octant + 1]);
+    const std::span cell(order.data() + node.starts[octant], sizes[octant]);
+    node.starts[octant + 1] = node.starts[octant] + sizes[octant];
     if (cell.size() > leaf_capacity && keys[cell.front()] != keys[cell.back()]) {
       node.split_octants |= 1U << octant;
     }
