@@ -141,7 +141,7 @@ void render_command(const RenderOptions& options, Console& console) {
   const Subject subject{result, result.frame(frames.front()), field_to_take(result, options.field)};
   Panel panel = panel_for(subject, frames, options);
   if (panel.values.empty()) {
-    console.warn(fmt::format("{} has no value to draw, so the surface is grey", subject.field));
+    console.warn(fmt::format("{} has no value to draw: it is NaN everywhere", subject.field));
   }
 
   const TriangleMesh& mesh = subject.surface.mesh;

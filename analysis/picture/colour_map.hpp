@@ -8,7 +8,8 @@
 
 namespace surfheat {
 
-inline constexpr std::string_view default_colour_map = "inferno";
+/// Its low end is light enough to show shading, where most of a surface with a hot spot lies.
+inline constexpr std::string_view default_colour_map = "plasma";
 /// For differences: blue below the middle of the range, red above it.
 inline constexpr std::string_view diverging_colour_map = "coolwarm";
 

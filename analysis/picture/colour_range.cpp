@@ -12,6 +12,13 @@ constexpr double greatest_value = 1e307;
 
 constexpr double rounding_share = 1e-12;
 
+constexpr Rgba pale_green{130, 180, 120};
+
+bool is_grey(Rgba colour) {
+  const auto [least, most] = std::minmax({colour.red, colour.green, colour.blue});
+  return most - least < 16;
+}
+
 }  // namespace
 
 bool ColourRange::is_constant() const {
@@ -52,7 +59,11 @@ ColourRange ColourRange::symmetric() const {
 
 Colouring colouring_for(const ColourRange& range, std::string_view map) {
   const ColourRange ends = range.drawable();
-  return {colour_map(map), ends.low, ends.high};
+  Colouring colouring{colour_map(map), ends.low, ends.high};
+  if (is_grey(colouring.table[colouring.table.size() / 2])) {
+    colouring.missing = pale_green;
+  }
+  return colouring;
 }
 
 }  // namespace surfheat

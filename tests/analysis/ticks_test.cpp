@@ -78,6 +78,18 @@ TEST(ColourRange, SkipsWhatIsNotFinite) {
   EXPECT_EQ(range.symmetric().high, 3);
 }
 
+TEST(ColourRange, NoMapComesNearTheColourOfNan) {
+  for (const std::string& name : colour_map_names()) {
+    const Colouring colouring = colouring_for({0, 1}, name);
+    const Rgba nan = colouring.missing;
+    for (const Rgba colour : colouring.table) {
+      EXPECT_GT(std::hypot(colour.red - nan.red, colour.green - nan.green, colour.blue - nan.blue),
+                40)
+          << name;
+    }
+  }
+}
+
 TEST(Labels, NameTheFieldAndItsUnit) {
   EXPECT_EQ(field_label("temperature", "C"), "Temperature (°C)");
   EXPECT_EQ(field_label("temperature", ""), "Temperature");
