@@ -23,7 +23,7 @@ int main(int argc, char** argv) {
     console.error(error.what());
     return bad_input;
   } catch (const surfheat::Interrupted&) {
-    console.error("interrupted; the result holds every frame so far");
+    console.error("interrupted; a run keeps every frame so far, and no file is left half written");
     return interrupted;
   } catch (const std::bad_alloc&) {
     console.error("out of memory");
