@@ -13,7 +13,8 @@ struct PrincipalAxis {
   double spread = 0;
 };
 
-/// Of a mesh of at least one triangle, from the least spread to the greatest.
+/// Of a mesh of at least one triangle, from the least spread to the greatest. Those of a large
+/// mesh are estimated from a sample of its triangles.
 std::array<PrincipalAxis, 3> principal_axes(const TriangleMesh& mesh);
 
 }  // namespace surfheat

@@ -9,8 +9,7 @@ namespace surfheat {
 namespace {
 
 // Modest, because every run pays for it.
-constexpr PixelSize picture_size{640, 480};
-constexpr int samples_across = 3;
+constexpr PixelSize picture_size{512, 384};
 
 }  // namespace
 
@@ -21,13 +20,11 @@ std::string temperature_unit_of(const RunFacts& run) {
 
 PreviewPicture::PreviewPicture(const RunFacts& run) : run_(run), figure_(picture_size) {
   const TriangleMesh& mesh = run.simulation.mesh();
-  const Orientation view = automatic_view(mesh, run.surface.space);
-  figure_.trim_to(aspect_ratio(mesh, view));
   const auto [width, height] = figure_.surface_size();
-  Camera camera = frame_surface(mesh, view, width, height);
-  camera.samples_across = samples_across;
-
+  Camera camera = frame_surface(mesh, automatic_view(mesh, run.surface.space), width, height);
+  // Triangles smaller than pixels are dear to hit, and gain little from finer treatment.
   const bool facets_show = mesh.triangle_count() < width * height;
+  camera.samples_across = facets_show ? 3 : 2;
   renderer_ = load_renderer(run.device, mesh, facets_show ? Shading::smooth : Shading::flat);
   renderer_->aim(camera);
   renderer_->fix_view(run.simulation.row_of_unknown());

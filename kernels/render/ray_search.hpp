@@ -167,16 +167,22 @@ class RaySearch {
   SURFHEAT_HOST_DEVICE bool meet(Index place) {
     const OctreeTriangle triangle = tree_.triangles[place];
     const ProjectedTriangle seen = project(tree_, grid_, triangle.vertices);
-    const Span columns = span_of(seen.a.x, seen.b.x, seen.c.x, bundle_.x);
-    const Span rows = span_of(seen.a.y, seen.b.y, seen.c.y, bundle_.y);
     const Vec3 depths{seen.a.z, seen.b.z, seen.c.z};
     const double nearest = lesser(depths.x, lesser(depths.y, depths.z));
-    if (columns.first >= columns.end || nearest > deepest_) {
+    if (nearest > deepest_) {
       return false;
     }
+    const Span columns = span_of(seen.a.x, seen.b.x, seen.c.x, bundle_.x);
+    if (columns.first >= columns.end) {
+      return false;
+    }
+    const Span rows = span_of(seen.a.y, seen.b.y, seen.c.y, bundle_.y);
     bool changed = false;
     for (int y = rows.first; y < rows.end; ++y) {
       for (int x = columns.first; x < columns.end; ++x) {
+        if (depths_[slot(x, y)] < nearest) {
+          continue;
+        }
         const Vec3 areas = seen.areas_at(x, y);
         const double least = lesser(areas.x, lesser(areas.y, areas.z));
         const double most = greater(areas.x, greater(areas.y, areas.z));
