@@ -10,4 +10,22 @@ std::unique_ptr<Renderer> load_renderer(const Device& device, const TriangleMesh
   return device.make_renderer(build_octree(mesh), shading);
 }
 
+std::unique_ptr<Renderer> load_fixed_view(const Device& device, const TriangleMesh& mesh,
+                                          const Camera& camera, Shading shading,
+                                          const std::vector<Index>& place_of_vertex) {
+  std::unique_ptr<Renderer> renderer = load_renderer(*open_cpu(), mesh, shading);
+  renderer->aim(camera);
+  CastView view = renderer->view();
+  parallel_for(view.pixels.size(), [&](std::size_t pixel) {
+    for (render::Fragment& fragment : view.pixels[pixel].fragments) {
+      for (Index& vertex : fragment.vertices) {
+        vertex = place_of_vertex[vertex];
+      }
+    }
+  });
+  renderer = device.make_renderer({}, shading);
+  renderer->set_view(view);
+  return renderer;
+}
+
 }  // namespace surfheat

@@ -25,9 +25,9 @@ PreviewPicture::PreviewPicture(const RunFacts& run) : run_(run), figure_(picture
   // Triangles smaller than pixels are dear to hit, and gain little from finer treatment.
   const bool facets_show = mesh.triangle_count() < width * height;
   camera.samples_across = facets_show ? 3 : 2;
-  renderer_ = load_renderer(run.device, mesh, facets_show ? Shading::smooth : Shading::flat);
-  renderer_->aim(camera);
-  renderer_->fix_view(run.simulation.row_of_unknown());
+  renderer_ =
+      load_fixed_view(run.device, mesh, camera, facets_show ? Shading::smooth : Shading::flat,
+                      run.simulation.row_of_unknown());
 }
 
 RgbaImage PreviewPicture::draw(const Snapshot& snapshot) {

@@ -24,6 +24,9 @@ class BasicRenderer final : public Renderer {
 
  public:
   BasicRenderer(Octree tree, Shading shading) : levels_(stored(srgb_levels())) {
+    if (tree.triangles.empty()) {
+      return;
+    }
     if (shading == Shading::smooth) {
       const Grouped<Index, Index> fans = triangles_by_vertex(tree);
       fan_starts_.emplace(stored(fans.starts));
@@ -58,12 +61,11 @@ class BasicRenderer final : public Renderer {
     Processor::for_each(cast.count(), cast);
   }
 
-  void fix_view(const std::vector<Index>& place_of_vertex) override {
-    tree_.reset();
-    fan_starts_.reset();
-    fan_places_.reset();
-    const Buffer<Index> places = stored(place_of_vertex);
-    Processor::for_each(pixel_count(), RenumberPixel{hits_.data(), places.data()});
+  CastView view() const override { return {camera_, hits_.read(pixel_count())}; }
+
+  void set_view(const CastView& view) override {
+    camera_ = view.camera;
+    hits_.resize(pixel_count()).write(view.pixels);
   }
 
   RgbaImage draw(const std::vector<double>& values, const Colouring& colouring) override {
@@ -92,6 +94,7 @@ class BasicRenderer final : public Renderer {
       return buffer_;
     }
     T* data() { return buffer_.data(); }
+    std::vector<T> read(std::size_t count) const { return buffer_.read(count); }
 
    private:
     std::size_t capacity_ = 1;

@@ -15,7 +15,7 @@ struct Fragment {
   /// Barycentric, of the second and the third vertex.
   std::uint16_t weights[2];
   std::uint16_t brightness;
-  /// How many of the pixel's rays hit it. With none, the rest means nothing.
+  /// How many of the pixel's rays hit it. With none, all the rest is zero.
   std::uint16_t samples;
 };
 

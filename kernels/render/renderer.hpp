@@ -6,6 +6,7 @@
 #include "kernels/index.hpp"
 #include "kernels/render/camera.hpp"
 #include "kernels/render/colour.hpp"
+#include "kernels/render/fragments.hpp"
 
 namespace surfheat {
 
@@ -29,6 +30,12 @@ struct RayHit {
 /// quicker to prepare, and looks the same where triangles are no larger than pixels.
 enum class Shading { smooth, flat };
 
+/// What a camera's rays hit, for each pixel.
+struct CastView {
+  Camera camera;
+  std::vector<render::PixelHits> pixels;
+};
+
 /// A surface loaded on a processor, for rays and pictures. One thread at a time may use it.
 class Renderer {
  public:
@@ -38,11 +45,13 @@ class Renderer {
   virtual std::vector<RayHit> first_hits(const std::vector<Ray>& rays) = 0;
   /// Casts the camera's rays and keeps what they hit, so that each `draw` only has to shade.
   virtual void aim(const Camera& camera) = 0;
-  /// Gives up the surface's memory and keeps this view for good: only `draw` may follow. It will
-  /// find the value of vertex v at `place_of_vertex[v]`.
-  virtual void fix_view(const std::vector<Index>& place_of_vertex) = 0;
+  /// What `aim` kept, on the host.
+  virtual CastView view() const = 0;
+  /// In place of `aim`, takes a view that another renderer cast. A renderer that was made with an
+  /// empty tree can do only this, and draw.
+  virtual void set_view(const CastView& view) = 0;
 
-  /// The view last aimed at, with the share of each pixel that the surface covers as its alpha.
+  /// The current view, with the share of each pixel that the surface covers as its alpha.
   /// A face that looks straight at the eye has the table's own colours.
   virtual RgbaImage draw(const std::vector<double>& values, const Colouring& colouring) = 0;
   /// The same for a field of a back end on the same device, which is read where it lies.

@@ -101,20 +101,4 @@ struct ShadePixel {
   }
 };
 
-/// Makes a pixel's fragments point at the places of their vertices' values.
-struct RenumberPixel {
-  PixelHits* hits;
-  const Index* place_of_vertex;
-
-  SURFHEAT_HOST_DEVICE void operator()(Index pixel) const {
-    for (Fragment& fragment : hits[pixel].fragments) {
-      if (fragment.samples > 0) {
-        for (Index& vertex : fragment.vertices) {
-          vertex = place_of_vertex[vertex];
-        }
-      }
-    }
-  }
-};
-
 }  // namespace surfheat::render

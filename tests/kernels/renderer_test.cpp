@@ -188,9 +188,8 @@ TEST_P(Pictures, ReadABackEndsFieldInPlace) {
   const Values values = test::random_values(mesh.vertex_count(), 3);
   const RgbaImage expected = picture_on(device(), mesh, camera, values, red_to_blue);
   const test::Network network(mesh, 4);
-  const auto renderer = load_renderer(device(), mesh);
-  renderer->aim(camera);
-  renderer->fix_view(network.order.row_of_vertex);
+  const auto renderer =
+      load_fixed_view(device(), mesh, camera, Shading::smooth, network.order.row_of_vertex);
   for (const Precision precision : {Precision::float64, Precision::float32}) {
     const auto backend = device().load(network.packed, precision, StepKernel::plain);
     EXPECT_LE(greatest_gap(renderer->draw(network.upload(*backend, values), red_to_blue), expected),
