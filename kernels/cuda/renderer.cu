@@ -6,6 +6,18 @@
 namespace surfheat::cuda {
 namespace {
 
+constexpr int threads_per_block = 128;
+
+/// Left alone, casting takes every register that a thread may have, and too few warps then run to
+/// hide the wait for each fetch.
+template <class Functor>
+__global__ void __launch_bounds__(threads_per_block, 4)
+    render_kernel(Index count, const Functor functor) {
+  if (const Index i = thread_index(); i < count) {
+    functor(i);
+  }
+}
+
 struct Processor {
   using Executor = CudaExecutor;
   using Tree = OctreeTexture;
@@ -14,7 +26,8 @@ struct Processor {
 
   template <class Functor>
   static void for_each(Index count, const Functor& functor) {
-    cuda::for_each(count, functor);
+    render_kernel<<<(count - 1) / threads_per_block + 1, threads_per_block>>>(count, functor);
+    check(cudaGetLastError(), "rendering");
   }
 };
 

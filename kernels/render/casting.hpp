@@ -113,8 +113,9 @@ class PixelResolver {
   }
 
   /// It is shaded in the middle of those samples that hit the piece's own triangle, which is never
-  /// outside that triangle.
-  SURFHEAT_HOST_DEVICE Fragment fragment_of(const Piece& piece, SampleSet samples) const {
+  /// outside that triangle. Inlined, it would crowd the search out of a GPU's registers.
+  [[gnu::noinline]] SURFHEAT_HOST_DEVICE Fragment fragment_of(const Piece& piece,
+                                                              SampleSet samples) const {
     int count = 0;
     int own_count = 0;
     Sample own_sum{0, 0};

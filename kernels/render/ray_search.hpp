@@ -118,9 +118,13 @@ class RaySearch {
 
   /// Those that the beam meets, with the nearest last. Returns their number.
   SURFHEAT_HOST_DEVICE int list_children(Index node, const Beam& beam, Pending* list) const {
-    int count = 0;
+    // All at once, so that a GPU waits for the eight fetches together.
+    pool::Texel texels[8];
     for (int octant = 0; octant < 8; ++octant) {
-      const pool::Texel texel = tree_.texels[pool::place_of(node, octant)];
+      texels[octant] = tree_.texels[pool::place_of(node, octant)];
+    }
+    int count = 0;
+    for (const pool::Texel texel : texels) {
       const float entry = texel == pool::empty ? HUGE_VALF : beam.entry(tree_.box_of(texel));
       if (entry < HUGE_VALF) {
         int at = count++;
