@@ -4,12 +4,30 @@
 #include "analysis/picture/labels.hpp"
 #include "analysis/rendering.hpp"
 #include "io/result/result_notes.hpp"
+#include "kernels/parallel_scan.hpp"
+#include "mesh/measures.hpp"
 
 namespace surfheat {
 namespace {
 
 // Modest, because every run pays for it.
 constexpr PixelSize picture_size{512, 384};
+
+/// Whether the surface is known to be closed, and to face outward.
+bool bounds_a_solid(const RunFacts& run) {
+  return run.geometry_kind == GeometryKind::mask && !run.config.geometry.open.value_or(false) &&
+         run.config.problem.removed_regions.empty();
+}
+
+/// The half of a solid's triangles that a ray from the eye can meet first.
+TriangleMesh front_of(const TriangleMesh& solid, const Vec3& toward_eye) {
+  const auto keep_if_facing = [&](Index triangle, std::vector<Triangle>& front) {
+    if (dot(area_vector(solid.corners(triangle)), toward_eye) >= 0) {
+      front.push_back(solid.triangles[triangle]);
+    }
+  };
+  return {solid.points, collect<Triangle>(solid.triangle_count(), keep_if_facing)};
+}
 
 }  // namespace
 
@@ -22,12 +40,19 @@ PreviewPicture::PreviewPicture(const RunFacts& run) : run_(run), figure_(picture
   const TriangleMesh& mesh = run.simulation.mesh();
   const auto [width, height] = figure_.surface_size();
   Camera camera = frame_surface(mesh, automatic_view(mesh, run.surface.space), width, height);
+  const auto load = [&](const TriangleMesh& triangles, Shading shading) {
+    return load_fixed_view(run.device, triangles, camera, shading, run.simulation.row_of_unknown());
+  };
+  if (mesh.triangle_count() < width * height) {
+    camera.samples_across = 3;
+    renderer_ = load(mesh, Shading::smooth);
+    return;
+  }
   // Triangles smaller than pixels are dear to hit, and gain little from finer treatment.
-  const bool facets_show = mesh.triangle_count() < width * height;
-  camera.samples_across = facets_show ? 3 : 2;
-  renderer_ =
-      load_fixed_view(run.device, mesh, camera, facets_show ? Shading::smooth : Shading::flat,
-                      run.simulation.row_of_unknown());
+  camera.samples_across = 2;
+  renderer_ = bounds_a_solid(run)
+                  ? load(front_of(mesh, camera.orientation.toward_eye()), Shading::flat)
+                  : load(mesh, Shading::flat);
 }
 
 RgbaImage PreviewPicture::draw(const Snapshot& snapshot) {

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "io/config/config.hpp"
+#include "io/geometry/geometry.hpp"
 #include "sim/simulation.hpp"
 
 namespace surfheat {
@@ -13,6 +14,7 @@ struct RunFacts {
   const Surface& surface;
   const Device& device;
   const Simulation& simulation;
+  GeometryKind geometry_kind;
 };
 
 /// A few lines for a person.

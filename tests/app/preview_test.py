@@ -44,6 +44,17 @@ class Preview(ProgramTest):
             self.assertLess(np.diff(lightness_across(self.folder / "out/preview.png")).max(), 0)
             self.assertTrue(ElementTree.parse(self.folder / "out/history.svg").findall("{*}text"))
 
+    def test_a_masks_fine_surface_looks_as_the_same_mesh_does(self) -> None:
+        k, j, i = np.ogrid[-60:61, -60:61, -60:61]
+        radius = np.sqrt(i**2 + j**2 + k**2)
+        cup = (radius < 58) & (radius > 50) & (k < 40)
+        self.write_mask("cup.nrrd", cup, np.diag([-1, 1, 1]), [0, 0, 0])
+        config = diffusion("cup.nrrd", "x + z", 1e-8, geometry='unit = "mm"')
+        self.assertGreater(len(self.simulate(config, "time.frames=1").triangles), 512 * 384 * 0.8)
+        self.simulate(config, "time.frames=1", "geometry.file=out/result.vtkhdf", output="mesh")
+        mask, mesh = (read_picture(self.folder / name / "preview.png") for name in ("out", "mesh"))
+        np.testing.assert_allclose(mask, mesh, atol=1)
+
     def test_turning_it_off_removes_the_pictures_of_an_earlier_run(self) -> None:
         with_pictures = self.simulate(PLATE)
         without = self.simulate(PLATE, "output.preview=false")
