@@ -16,7 +16,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 /// Between refreshes. The pause also grows with the work, which so takes a small share of a core.
-constexpr Clock::duration least_pause = std::chrono::milliseconds(500);
+constexpr Clock::duration least_pause = std::chrono::seconds(1);
 constexpr int pause_over_work = 30;
 
 }  // namespace
