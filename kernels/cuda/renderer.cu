@@ -8,10 +8,9 @@ namespace {
 
 constexpr int threads_per_block = 128;
 
-/// Left alone, casting takes every register that a thread may have, and too few warps then run to
-/// hide the wait for each fetch.
+/// Casting mostly waits for fetches, so registers are rationed to let more warps run at once.
 template <class Functor>
-__global__ void __launch_bounds__(threads_per_block, 4)
+__global__ void __launch_bounds__(threads_per_block, 5)
     render_kernel(Index count, const Functor functor) {
   if (const Index i = thread_index(); i < count) {
     functor(i);

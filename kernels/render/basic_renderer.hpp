@@ -23,16 +23,22 @@ class BasicRenderer final : public Renderer {
   using Buffer = typename Executor::template Buffer<T>;
 
  public:
-  BasicRenderer(Octree tree, Shading shading) : levels_(stored(srgb_levels())) {
-    if (tree.triangles.empty()) {
+  BasicRenderer(Octree tree, Shading shading)
+      : triangle_count_(count_of(tree.triangles)), levels_(stored(srgb_levels())) {
+    if (triangle_count_ == 0) {
       return;
     }
-    if (shading == Shading::smooth) {
-      const Grouped<Index, Index> fans = triangles_by_vertex(tree);
-      fan_starts_.emplace(stored(fans.starts));
-      fan_places_.emplace(stored(fans.items));
-    }
+    const auto fans =
+        shading == Shading::smooth ? triangles_by_vertex(tree) : Grouped<Index, Index>{};
     tree_ = std::make_unique<typename Processor::Tree>(std::move(tree));
+    if (shading == Shading::smooth) {
+      const Buffer<Index> starts = stored(fans.starts);
+      const Buffer<Index> places = stored(fans.items);
+      Processor::for_each(triangle_count_,
+                          FindCornerNormals<View>{tree_->view(),
+                                                  {starts.data(), places.data()},
+                                                  normals_.emplace(triangle_count_).data()});
+    }
   }
 
   std::vector<RayHit> first_hits(const std::vector<Ray>& rays) override {
@@ -50,14 +56,17 @@ class BasicRenderer final : public Renderer {
     assert(camera.samples_across > 0 && camera.samples_across <= Camera::max_samples_across);
     camera_ = camera;
     const View tree = tree_->view();
-    const CastTile<View, Processor::tile_side> cast{
-        tree,
-        fan_starts_ ? Fans{fan_starts_->data(), fan_places_->data()} : Fans{},
-        grid_of(camera, tree.centre),
-        camera.width,
-        camera.height,
-        camera.samples_across,
-        hits_.resize(pixel_count()).data()};
+    const RayGrid grid = grid_of(camera, tree.centre);
+    Footprint* footprints = footprints_.resize(triangle_count_).data();
+    Processor::for_each(triangle_count_, FindFootprints<View>{tree, grid, footprints});
+    const CastTile<View, Processor::tile_side> cast{tree,
+                                                    normals_ ? normals_->data() : nullptr,
+                                                    footprints,
+                                                    grid,
+                                                    camera.width,
+                                                    camera.height,
+                                                    camera.samples_across,
+                                                    hits_.resize(pixel_count()).data()};
     Processor::for_each(cast.count(), cast);
   }
 
@@ -138,11 +147,12 @@ class BasicRenderer final : public Renderer {
     return image;
   }
 
+  Index triangle_count_;
   std::unique_ptr<typename Processor::Tree> tree_;
-  std::optional<Buffer<Index>> fan_starts_;
-  std::optional<Buffer<Index>> fan_places_;
+  std::optional<Buffer<CornerNormals>> normals_;
   Buffer<std::uint8_t> levels_;
   Camera camera_;
+  Scratch<Footprint> footprints_;
   Scratch<PixelHits> hits_;
   Scratch<double> values_;
   Scratch<Light> table_;

@@ -12,31 +12,35 @@ namespace surfheat::render {
 using SampleSet = unsigned;
 
 /// Sums up a pixel's rays in at most two fragments, each a nearly flat piece of the surface.
-template <class View, class Search>
+template <class View>
 class PixelResolver {
  public:
-  SURFHEAT_HOST_DEVICE PixelResolver(const View& tree, const Fans& fans, const RayGrid& grid,
-                                     const Search& search, const Bundle& pixel)
-      : tree_(tree), fans_(fans), grid_(grid), search_(search), pixel_(pixel) {}
+  /// `normals` is null for flat shading.
+  SURFHEAT_HOST_DEVICE PixelResolver(const View& tree, const CornerNormals* normals,
+                                     const RayGrid& grid, const BundleHits& hits,
+                                     const Bundle& pixel)
+      : tree_(tree), normals_(normals), grid_(grid), hits_(hits), pixel_(pixel) {}
 
   SURFHEAT_HOST_DEVICE PixelHits run() const {
     const SampleSet hits =
-        those_of(~0U, [&](int x, int y) { return search_.place(x, y) != no_index; });
+        those_of(~0U, [&](int x, int y) { return hits_.place(x, y) != no_index; });
     PixelHits result{};
     if (hits == 0) {
       return result;
     }
     const Piece main = piece_at(most_central(hits));
     const Sample stray = best_of(hits, [&](int x, int y) { return gap(main, x, y); });
-    SampleSet beyond = 0;
     // In spacings of the rays. A bend of less than about five degrees stays within it.
     constexpr double flatness = 0.25;
+    SampleSet beyond = 0;
     if (gap(main, stray.x, stray.y) > flatness) {
       const Piece other = piece_at(stray);
       beyond = those_of(hits, [&](int x, int y) { return gap(other, x, y) < gap(main, x, y); });
-      result.fragments[1] = fragment_of(piece_at(most_central(beyond)), beyond);
     }
     result.fragments[0] = fragment_of(main, hits & ~beyond);
+    if (beyond != 0) {
+      result.fragments[1] = fragment_of(piece_at(most_central(beyond)), beyond);
+    }
     return result;
   }
 
@@ -97,11 +101,11 @@ class PixelResolver {
   }
 
   SURFHEAT_HOST_DEVICE Vec3 point_at(int x, int y) const {
-    return {static_cast<double>(x), static_cast<double>(y), search_.depth(x, y)};
+    return {static_cast<double>(x), static_cast<double>(y), hits_.depth(x, y)};
   }
 
   SURFHEAT_HOST_DEVICE Piece piece_at(const Sample& sample) const {
-    const Index place = search_.place(sample.x, sample.y);
+    const Index place = hits_.place(sample.x, sample.y);
     const OctreeTriangle triangle = tree_.triangles[place];
     const ProjectedTriangle seen = project(tree_, grid_, triangle.vertices);
     return {place, triangle, seen, point_at(sample.x, sample.y), seen.facing_normal()};
@@ -113,15 +117,14 @@ class PixelResolver {
   }
 
   /// It is shaded in the middle of those samples that hit the piece's own triangle, which is never
-  /// outside that triangle. Inlined, it would crowd the search out of a GPU's registers.
-  [[gnu::noinline]] SURFHEAT_HOST_DEVICE Fragment fragment_of(const Piece& piece,
-                                                              SampleSet samples) const {
+  /// outside that triangle.
+  SURFHEAT_HOST_DEVICE Fragment fragment_of(const Piece& piece, SampleSet samples) const {
     int count = 0;
     int own_count = 0;
     Sample own_sum{0, 0};
     for_each_of(samples, [&](int x, int y, SampleSet /*bit*/) {
       ++count;
-      if (search_.place(x, y) == piece.place) {
+      if (hits_.place(x, y) == piece.place) {
         ++own_count;
         own_sum = {own_sum.x + x, own_sum.y + y};
       }
@@ -129,7 +132,7 @@ class PixelResolver {
     const Vec3 weights = piece.seen.weights_at(static_cast<double>(own_sum.x) / own_count,
                                                static_cast<double>(own_sum.y) / own_count);
     const Index* vertices = piece.triangle.vertices;
-    const Vec3 normal = fans_.starts == nullptr ? piece.normal : smooth_normal(piece, weights);
+    const Vec3 normal = normals_ == nullptr ? piece.normal : smooth_normal(piece, weights);
     return {{vertices[0], vertices[1], vertices[2]},
             {fixed_point(weights.y), fixed_point(weights.z)},
             fixed_point(brightness(normal)),
@@ -137,13 +140,8 @@ class PixelResolver {
   }
 
   SURFHEAT_HOST_DEVICE Vec3 smooth_normal(const Piece& piece, const Vec3& weights) const {
-    const Vec3 own = piece.normal.x * grid_.across + piece.normal.y * grid_.down +
-                     piece.normal.z * grid_.forward;
-    Vec3 sum;
-    for (int corner = 0; corner < 3; ++corner) {
-      sum += weights[corner] * corner_normal(tree_, fans_, piece.triangle.vertices[corner], own);
-    }
-    return grid_.turn(normalized(sum));
+    const Vec3 normal = grid_.turn(normals_[piece.place].blend(weights));
+    return dot(normal, piece.normal) < 0 ? -normal : normal;
   }
 
   SURFHEAT_HOST_DEVICE static std::uint16_t fixed_point(double value) {
@@ -151,9 +149,9 @@ class PixelResolver {
   }
 
   const View& tree_;
-  const Fans& fans_;
+  const CornerNormals* normals_;
   const RayGrid& grid_;
-  const Search& search_;
+  BundleHits hits_;
   Bundle pixel_;
 };
 
@@ -166,7 +164,8 @@ struct CastTile {
   static constexpr int block_tiles = block_columns * block_rows;
 
   View tree;
-  Fans fans;
+  const CornerNormals* normals;
+  const Footprint* footprints;
   RayGrid grid;
   int width;
   int height;
@@ -186,12 +185,16 @@ struct CastTile {
     const int top =
         TileSide * (block / blocks_across() * block_rows + tile % block_tiles / block_columns);
     const int samples = samples_across;
-    using Search = RaySearch<View, TileSide * Camera::max_samples_across>;
-    const Search search(tree, grid, {left * samples, top * samples, TileSide * samples});
+    constexpr int most_rays =
+        TileSide * TileSide * Camera::max_samples_across * Camera::max_samples_across;
+    double depths[most_rays];
+    Index places[most_rays];
+    const BundleHits hits{{left * samples, top * samples, TileSide * samples}, depths, places};
+    RaySearch<View>(tree, grid, footprints, hits).run();
     for (int y = top; y < lesser(top + TileSide, height); ++y) {
       for (int x = left; x < lesser(left + TileSide, width); ++x) {
         const Bundle pixel{x * samples, y * samples, samples};
-        pixels[y * width + x] = PixelResolver<View, Search>(tree, fans, grid, search, pixel).run();
+        pixels[y * width + x] = PixelResolver<View>(tree, normals, grid, hits, pixel).run();
       }
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 
 #include "kernels/octree_view.hpp"
 #include "kernels/parallel_sort.hpp"
@@ -8,7 +9,7 @@
 namespace surfheat::render {
 
 /// The triangles at vertex v lie in the tree's list at `places[starts[v]]` up to
-/// `places[starts[v + 1]]`. Both are null for flat shading.
+/// `places[starts[v + 1]]`.
 struct Fans {
   const Index* starts;
   const Index* places;
@@ -47,6 +48,47 @@ SURFHEAT_HOST_DEVICE Vec3 corner_normal(const View& tree, const Fans& fans, Inde
   }
   return normalized(sum);
 }
+
+/// Those of a triangle's three corners, all on one side of it.
+struct CornerNormals {
+  /// The length of each.
+  static constexpr double one = 32767;
+
+  std::int16_t normals[3][3];
+
+  /// A unit vector.
+  SURFHEAT_HOST_DEVICE Vec3 blend(const Vec3& weights) const {
+    Vec3 sum;
+    for (int corner = 0; corner < 3; ++corner) {
+      for (int axis = 0; axis < 3; ++axis) {
+        sum[axis] += weights[corner] * normals[corner][axis];
+      }
+    }
+    return normalized(sum);
+  }
+};
+
+/// For each place in the tree's list of triangles.
+template <class View>
+struct FindCornerNormals {
+  View tree;
+  Fans fans;
+  CornerNormals* found;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index place) const {
+    const OctreeTriangle triangle = tree.triangles[place];
+    const Vec3 first = tree.point(triangle.vertices[0]);
+    const Vec3 own = normalized(
+        cross(tree.point(triangle.vertices[1]) - first, tree.point(triangle.vertices[2]) - first));
+    for (int corner = 0; corner < 3; ++corner) {
+      const Vec3 normal = corner_normal(tree, fans, triangle.vertices[corner], own);
+      for (int axis = 0; axis < 3; ++axis) {
+        found[place].normals[corner][axis] =
+            static_cast<std::int16_t>(CornerNormals::one * normal[axis]);
+      }
+    }
+  }
+};
 
 /// The factor on a colour, in linear light, for a unit normal in a RayGrid's frame. The lights are
 /// white and the surface is matt, so hues stay those of the colour bar. It is 1 straight on.

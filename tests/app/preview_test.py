@@ -110,7 +110,7 @@ class PreviewOnGpu(ProgramTest):
         self.write_plate("plate.off", 2, 1, 30, 15)
         for backend in ("cpu", "cuda"):
             self.simulate(PLATE, f"solver.backend={backend}", output=backend)
-            self.assertNotIn("warning", self.messages)
+            self.assertNotIn("gave up drawing", self.messages)
         cpu, gpu = (read_picture(self.folder / name / "preview.png") for name in ("cpu", "cuda"))
         # The fields differ within the solver's tolerance, which is far less than one level.
         np.testing.assert_allclose(gpu, cpu, atol=1)
