@@ -11,7 +11,7 @@ constexpr int threads_per_block = 128;
 /// Casting mostly waits for fetches, so registers are rationed to let more warps run at once.
 template <class Functor>
 __global__ void __launch_bounds__(threads_per_block, 5)
-    render_kernel(Index count, const Functor functor) {
+    render_kernel(Index count, const __grid_constant__ Functor functor) {
   if (const Index i = thread_index(); i < count) {
     functor(i);
   }
