@@ -12,6 +12,7 @@
 #include "mesh/input_error.hpp"
 #include "mesh/mask/sampling.hpp"
 #include "mesh/octree_builder.hpp"
+#include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
 namespace {
@@ -34,6 +35,27 @@ GeometrySource geometry_of_run(const std::filesystem::path& result_file) {
   return geometry;
 }
 
+/// A vertex that no triangle uses is no part of the surface, wherever it lies.
+void warn_if_partly_outside(const TriangleMesh& mesh, const ImageGrid& grid,
+                            const std::filesystem::path& scan_file, Notices& notices) {
+  if (count_outside(grid, mesh.points) == 0) {
+    return;
+  }
+  const Flags is_used = used_vertices(mesh);
+  std::vector<Vec3> points;
+  for (Index vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
+    if (is_used[vertex]) {
+      points.push_back(mesh.points[vertex]);
+    }
+  }
+  if (const std::size_t outside = count_outside(grid, points); outside > 0) {
+    notices.warn(fmt::format(
+        "{} of the surface's {} vertices lie outside {}. If it should hold them, check the "
+        "result's unit and space: between LPS and RAS, x and y change sign",
+        outside, points.size(), scan_file.string()));
+  }
+}
+
 /// The scan's grid in the surface's coordinates. What the scan does not tell is added to `header`.
 ImageGrid place_beside(const SampleSource& source, const std::filesystem::path& scan_file,
                        ImageHeader& header, Notices& notices) {
@@ -47,12 +69,7 @@ ImageGrid place_beside(const SampleSource& source, const std::filesystem::path& 
   if (!header.image.has_spacing || !header.image.unit) {
     header.image.unit = surface.unit;
   }
-  if (const std::size_t outside = count_outside(grid, surface.mesh.points); outside > 0) {
-    notices.warn(fmt::format(
-        "{} of the surface's {} vertices lie outside {}. If it should hold them, check the "
-        "result's unit and space: between LPS and RAS, x and y change sign",
-        outside, surface.mesh.vertex_count(), scan_file.string()));
-  }
+  warn_if_partly_outside(surface.mesh, grid, scan_file, notices);
   return grid;
 }
 

@@ -80,6 +80,12 @@ class SampleImage(ImageTest):
         self.sample()
         self.assertRegex(self.messages, "warning.*outside scan.nrrd")
 
+    def test_an_unused_vertex_outside_draws_no_warning(self):
+        self.run_sheet(unused=SHEET_CENTRE + 1000)
+        self.write_scan("scan.nrrd", OBLIQUE)
+        self.sample()
+        self.assertNotIn("outside", self.messages)
+
     def test_refusals(self):
         self.run_sheet()
         self.write_scan("scan.nrrd", OBLIQUE)

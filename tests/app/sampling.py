@@ -51,11 +51,13 @@ SKEWED = Grid(np.array([[1, 0, 0], [0, 1, 0], [0.1, 0.4, 1]]) @ OBLIQUE.axes)
 
 
 class SheetTest(ProgramTest):
-    def run_sheet(self, *settings, space="lps", unit="mm", output="out", cells=(5, 3)):
+    def run_sheet(
+        self, *settings, space="lps", unit="mm", output="out", cells=(5, 3), unused=SHEET_CENTRE
+    ):
         """The same sheet and field in any coordinates, with an unused vertex."""
         scale = {"mm": 1, "m": 1e-3}[unit] * (FLIP if space == "ras" else np.ones(3))
         points, triangles = plate(*SHEET_SIZE[:2], *cells)
-        points = np.r_[SHEET_CORNER + points @ SHEET_AXES, [SHEET_CENTRE]]
+        points = np.r_[SHEET_CORNER + points @ SHEET_AXES, [unused]]
         self.write_mesh("sheet.off", points * scale, triangles)
         field = "({})*x + ({})*y + ({})*z".format(*(GRADIENT / scale))
         geometry = f'unit = "{unit}"' + (f'\nspace = "{space}"' if space else "")
