@@ -24,7 +24,8 @@ class ComparePicture(CompareTest):
         a, b, difference = (longest_covered_run(panel) for panel in np.split(middle_row, 3))
         # One scale for both, so they mirror each other, to a pixel's step along the colour map.
         self.assertLess(np.abs(a - b[::-1]).max(), 12)
-        self.assertGreater(a[-1].sum(), a[0].sum() + 400)
+        plasma_ends = [(13, 8, 135), (240, 249, 33)]
+        self.assertLess(np.abs(a[[0, -1]] - plasma_ends).max(), 12)
         red_less_blue = difference[:, 0] - difference[:, 2]
         self.assertLess(red_less_blue[0], -100)
         self.assertLess(abs(red_less_blue[len(difference) // 2]), 5)
