@@ -100,6 +100,8 @@ class Pictures(RenderTest):
         self.assertEqual(width, 1600)
         self.assertLess(height, 800)
 
+
+class PicturesOnGpu(RenderTest):
     def test_the_gpu_draws_what_the_cpu_draws(self):
         self.require_gpu()
         self.run_plate("x + 2 * y")
