@@ -32,11 +32,15 @@ std::string_view provider_of(const char* symbol) {
   return dladdr(dlsym(RTLD_DEFAULT, symbol), &place) != 0 ? place.dli_fname : "no library";
 }
 
-/// The kernels that suit this CPU, if OpenBLAS does not know the model, and has taken its oldest.
+/// The kernels that suit this CPU, if OpenBLAS does not know the model, and has taken older ones.
 const char* better_blas_kernels() {
 #ifdef __x86_64__
-  if (std::string_view(openblas_get_corename()) == "Prescott" && __builtin_cpu_supports("avx2")) {
-    return __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell";
+  const std::string_view taken = openblas_get_corename();
+  if ((taken == "Prescott" || taken == "Haswell") && __builtin_cpu_supports("avx512vl")) {
+    return "SkylakeX";
+  }
+  if (taken == "Prescott" && __builtin_cpu_supports("avx2")) {
+    return "Haswell";
   }
 #endif
   return nullptr;
@@ -68,7 +72,7 @@ void require_openblas() {
   }
   if (const char* kernels = better_blas_kernels()) {
     throw std::runtime_error(
-        fmt::format("OpenBLAS uses its slowest kernels; set OPENBLAS_CORETYPE={}", kernels));
+        fmt::format("OpenBLAS uses kernels for an older CPU; set OPENBLAS_CORETYPE={}", kernels));
   }
   if (openblas_get_parallel() == 0) {
     throw std::runtime_error("this OpenBLAS was built without threads");

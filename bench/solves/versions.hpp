@@ -7,7 +7,7 @@ namespace surfheat::bench {
 /// Of CHOLMOD and OpenBLAS as they are loaded, with the kernels that OpenBLAS chose.
 std::string cholmod_versions();
 
-/// OpenBLAS takes its slowest kernels on a CPU that is newer than itself, and can be told better
+/// OpenBLAS takes slow kernels on a CPU that is newer than itself, and can be told better
 /// only as it loads. Then this starts the program again, with main's `arguments`.
 void restart_if_blas_is_slow(char** arguments);
 
