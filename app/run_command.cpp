@@ -65,6 +65,9 @@ void check_output_folder(const Config& config) {
   }
   try {
     require_room_for_result(folder);
+    if (config.output.preview) {
+      require_room_for_pictures(folder);
+    }
   } catch (const InputError& error) {
     throw SettingError("output.directory", error.what());
   }

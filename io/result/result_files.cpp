@@ -19,11 +19,15 @@ namespace fs = std::filesystem;
 constexpr std::string_view frame_folder = "result_frames";
 constexpr std::string_view digits = "0123456789";
 
+bool is_picture_name(std::string_view name) {
+  return name == preview_file_name || name == history_plot_file_name;
+}
+
 bool is_reserved_at_top(std::string_view name) {
-  return std::ranges::count(
-             std::array{vtkhdf_file_name, xdmf_file_name, pvd_file_name, history_file_name,
-                        summary_file_name, preview_file_name, history_plot_file_name},
-             name) > 0;
+  return is_picture_name(name) ||
+         std::ranges::count(std::array{vtkhdf_file_name, xdmf_file_name, pvd_file_name,
+                                       history_file_name, summary_file_name},
+                            name) > 0;
 }
 
 bool is_frame_name(std::string_view name) {
@@ -44,6 +48,7 @@ std::string_view name_behind_temporary(std::string_view name) {
 struct Survey {
   std::vector<fs::path> ours;
   std::vector<fs::path> foreign;
+  std::vector<fs::path> foreign_pictures;
 
   explicit Survey(const fs::path& folder) {
     add(folder, is_reserved_at_top);
@@ -57,13 +62,22 @@ struct Survey {
     for (const fs::path& file : fs::directory_iterator(folder)) {
       const std::string name = file.filename().string();
       if (is_reserved(name)) {
-        (is_result_file(file) ? ours : foreign).push_back(file);
+        std::vector<fs::path>& others = is_picture_name(name) ? foreign_pictures : foreign;
+        (is_result_file(file) ? ours : others).push_back(file);
       } else if (is_reserved(name_behind_temporary(name)) && fs::is_regular_file(file)) {
         ours.push_back(file);
       }
     }
   }
 };
+
+void require_none_in_the_way(const std::vector<fs::path>& files) {
+  if (!files.empty()) {
+    throw InputError(std::ranges::min(files),
+                     "is in the way, and is not recognised as part of an earlier result. Move it, "
+                     "or choose another output folder");
+  }
+}
 
 }  // namespace
 
@@ -108,12 +122,11 @@ void require_room_for_result(const fs::path& folder) {
   if (fs::is_directory(folder / frame_folder)) {
     require_writable_folder(folder / frame_folder);
   }
-  const Survey survey(folder);
-  if (!survey.foreign.empty()) {
-    throw InputError(std::ranges::min(survey.foreign),
-                     "is in the way, and is not recognised as part of an earlier result. Move it, "
-                     "or choose another output folder");
-  }
+  require_none_in_the_way(Survey(folder).foreign);
+}
+
+void require_room_for_pictures(const fs::path& folder) {
+  require_none_in_the_way(Survey(folder).foreign_pictures);
 }
 
 void remove_result(const fs::path& folder) {

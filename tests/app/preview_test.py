@@ -67,6 +67,15 @@ class Preview(ProgramTest):
             self.write(f"{name[:-4]}/{name}", "mine")
             self.refuse(["run", "case.toml", "-o", name[:-4]], name, "in the way")
 
+    def test_with_it_off_the_users_own_pictures_are_left_alone(self) -> None:
+        (self.folder / "out").mkdir()
+        names = ("out/preview.png", "out/history.svg")
+        for name in names:
+            self.write(name, "mine")
+        for _ in range(2):  # The second run clears away the first's result.
+            self.simulate(PLATE, "output.preview=false")
+            self.assertEqual([(self.folder / name).read_text() for name in names], ["mine"] * 2)
+
     def test_a_long_run_can_be_watched_and_interrupted(self) -> None:
         endless = ["--set", "solver.method=euler", "--set", "time.end=1e9"]
         picture = self.folder / "case/preview.png"
