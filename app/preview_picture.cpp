@@ -3,31 +3,14 @@
 #include "analysis/camera.hpp"
 #include "analysis/picture/labels.hpp"
 #include "analysis/rendering.hpp"
+#include "analysis/visible_part.hpp"
 #include "io/result/result_notes.hpp"
-#include "kernels/parallel_scan.hpp"
-#include "mesh/measures.hpp"
 
 namespace surfheat {
 namespace {
 
 // Modest, because every run pays for it.
 constexpr PixelSize picture_size{512, 384};
-
-/// Whether the surface is known to be closed, and to face outward.
-bool bounds_a_solid(const RunFacts& run) {
-  return run.geometry_kind == GeometryKind::mask && !run.config.geometry.open.value_or(false) &&
-         run.config.problem.removed_regions.empty();
-}
-
-/// The half of a solid's triangles that a ray from the eye can meet first.
-TriangleMesh front_of(const TriangleMesh& solid, const Vec3& toward_eye) {
-  const auto keep_if_facing = [&](Index triangle, std::vector<Triangle>& front) {
-    if (dot(area_vector(solid.corners(triangle)), toward_eye) >= 0) {
-      front.push_back(solid.triangles[triangle]);
-    }
-  };
-  return {solid.points, collect<Triangle>(solid.triangle_count(), keep_if_facing)};
-}
 
 }  // namespace
 
@@ -50,9 +33,7 @@ PreviewPicture::PreviewPicture(const RunFacts& run) : run_(run), figure_(picture
   }
   // Triangles smaller than pixels are dear to hit, and gain little from finer treatment.
   camera.samples_across = 2;
-  renderer_ = bounds_a_solid(run)
-                  ? load(front_of(mesh, camera.orientation.toward_eye()), Shading::flat)
-                  : load(mesh, Shading::flat);
+  renderer_ = load(visible_part(mesh, camera), Shading::flat);
 }
 
 RgbaImage PreviewPicture::draw(const Snapshot& snapshot) {

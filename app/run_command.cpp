@@ -151,7 +151,7 @@ void run_config(Config& config, bool check_only, Console& console) {
   clock.enter("assemble");
   Simulation simulation(domain, config.problem, config.solver, device, console, clock);
 
-  const RunFacts run{config, geometry.surface, device, simulation, geometry.kind};
+  const RunFacts run{config, geometry.surface, device, simulation};
   if (check_only) {
     print_data(plan_text(run) + '\n');
     return;

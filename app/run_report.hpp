@@ -3,7 +3,6 @@
 #include <string>
 
 #include "io/config/config.hpp"
-#include "io/geometry/geometry.hpp"
 #include "sim/simulation.hpp"
 
 namespace surfheat {
@@ -14,7 +13,6 @@ struct RunFacts {
   const Surface& surface;
   const Device& device;
   const Simulation& simulation;
-  GeometryKind geometry_kind;
 };
 
 /// A few lines for a person.
