@@ -34,6 +34,8 @@ def clang_flags_for(nvcc_command: list[str]) -> list[str]:
     """
     toolkit = Path(nvcc_command[0]).resolve().parents[1]
     flags = ["-xcuda", "--cuda-host-only", f"--cuda-path={toolkit}", "-Wno-unknown-cuda-version"]
+    # CUDA 13 keeps Thrust in a folder that nvcc adds by itself.
+    flags += ["-isystem", str(toolkit / "include/cccl")]
     words = iter(nvcc_command[1:])
     for word in words:
         if word == "-isystem":

@@ -51,7 +51,7 @@ void copy_to_device(void* to, const void* from, std::size_t bytes) {
     check(cudaMemcpy(to, from, bytes, cudaMemcpyHostToDevice), task);
     return;
   }
-  const std::lock_guard lock(staging().in_use);
+  const std::scoped_lock lock(staging().in_use);
   for (std::size_t done = 0; done < bytes; done += piece_size) {
     const std::size_t size = std::min(piece_size, bytes - done);
     char* piece = staging().piece_at(done);
@@ -69,7 +69,7 @@ void copy_to_host(void* to, const void* from, std::size_t bytes) {
     check(cudaMemcpy(to, from, bytes, cudaMemcpyDeviceToHost), task);
     return;
   }
-  const std::lock_guard lock(staging().in_use);
+  const std::scoped_lock lock(staging().in_use);
   const auto size_at = [&](std::size_t offset) { return std::min(piece_size, bytes - offset); };
   const auto fetch = [&](std::size_t offset) {
     check(cudaMemcpyAsync(staging().piece_at(offset), static_cast<const char*>(from) + offset,

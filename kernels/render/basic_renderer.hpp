@@ -23,7 +23,7 @@ class BasicRenderer final : public Renderer {
   using Buffer = typename Executor::template Buffer<T>;
 
  public:
-  BasicRenderer(Octree tree, Shading shading)
+  BasicRenderer(Octree&& tree, Shading shading)
       : triangle_count_(count_of(tree.triangles)), levels_(stored(srgb_levels())) {
     if (triangle_count_ == 0) {
       return;
