@@ -1,4 +1,4 @@
-surfheat_add_program(surfheat *.cpp)
+surfheat_add_program(surfheat *.cpp */*.cpp)
 target_compile_definitions(surfheat PRIVATE "SURFHEAT_VERSION=\"${PROJECT_VERSION}\"")
 target_link_libraries(
   surfheat

@@ -7,10 +7,10 @@
 #include <limits>
 
 #include "app/commands.hpp"
-#include "app/compare_command.hpp"
+#include "app/compare/compare_command.hpp"
 #include "app/cores.hpp"
-#include "app/render_command.hpp"
-#include "app/sample_command.hpp"
+#include "app/render/render_command.hpp"
+#include "app/sample/sample_command.hpp"
 #include "app/version.hpp"
 #include "kernels/device.hpp"
 #include "kernels/parallel.hpp"

@@ -1,0 +1,59 @@
+#include "app/compare/difference_result.hpp"
+
+#include "app/version.hpp"
+#include "io/result/result_files.hpp"
+#include "io/result/result_notes.hpp"
+#include "io/text/files.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+
+namespace fs = std::filesystem;
+
+void require_room_for_difference(const fs::path& folder, const ResultPair& pair) {
+  std::error_code ignored;
+  if (folder.empty() || (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))) {
+    throw InputError("--output: \"" + folder.string() + "\" is not a folder");
+  }
+  require_room_for_result(folder);
+  for (const ResultReader* input : {&pair.a(), &pair.b()}) {
+    if (fs::equivalent(folder, fs::canonical(input->file()).parent_path(), ignored)) {
+      throw InputError(folder, "holds a result that is being compared; choose another --output");
+    }
+  }
+  if (pair.components() != components_of(pair.field_name())) {
+    throw InputError("--output: a result cannot hold " + pair.field_name() +
+                     " as a field, since it has several components");
+  }
+}
+
+DifferenceResult::DifferenceResult(fs::path folder, const ResultPair& pair)
+    : folder_(std::move(folder)),
+      surface_(pair.surface_a()),
+      summary_of_a_(summary_beside(pair.a().file())) {
+  surface_.metadata[difference_key] = pair.a().file().string() + " - " + pair.b().file().string();
+  fs::create_directories(folder_);
+  remove_result(folder_);
+  writer_ = open_result(folder_, surface_, {pair.field_name()},
+                        {ResultFormat::vtkhdf, ResultFormat::xdmf});
+}
+
+void DifferenceResult::append(double time, std::span<const double> difference) {
+  writer_->append(time, {difference});
+}
+
+void DifferenceResult::finish(const Json& comparison) {
+  writer_->finish();
+  Json summary{{"status", "complete"},
+               {"format_version", result_format_version},
+               {"version", program_version()},
+               {"comparison", comparison}};
+  // It tells `sample` how the surface lies on its scan.
+  if (const Json::json_pointer geometry("/config/geometry"); summary_of_a_.contains(geometry)) {
+    summary[geometry] = summary_of_a_[geometry];
+  }
+  write_bytes(folder_ / summary_file_name,
+              summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+}
+
+}  // namespace surfheat

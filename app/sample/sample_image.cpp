@@ -1,0 +1,116 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "analysis/band.hpp"
+#include "analysis/surface_values.hpp"
+#include "app/info/description.hpp"
+#include "app/interruption.hpp"
+#include "app/sample/sample_targets.hpp"
+#include "io/image/overlay.hpp"
+#include "io/inputs/scan.hpp"
+#include "mesh/input_error.hpp"
+#include "mesh/mask/sampling.hpp"
+#include "mesh/octree_builder.hpp"
+#include "mesh/repair/triangles.hpp"
+
+namespace surfheat {
+namespace {
+
+/// The run's geometry file and spacing, as far as its summary tells: where the config overruled an
+/// image's header, the surface lies on the image only by the same rule.
+GeometrySource geometry_of_run(const std::filesystem::path& result_file) {
+  const Json summary = summary_beside(result_file);
+  GeometrySource geometry;
+  try {
+    const Json& settings = summary.at("config").at("geometry");
+    geometry.file = settings.at("file").get<std::string>();
+    if (settings.contains("spacing")) {
+      const auto [x, y, z] = settings["spacing"].get<std::array<double, 3>>();
+      geometry.spacing = Vec3{x, y, z};
+    }
+  } catch (const Json::exception&) {
+    return {};
+  }
+  return geometry;
+}
+
+/// A vertex that no triangle uses is no part of the surface, wherever it lies.
+void warn_if_partly_outside(const TriangleMesh& mesh, const ImageGrid& grid,
+                            const std::filesystem::path& scan_file, Notices& notices) {
+  if (count_outside(grid, mesh.points) == 0) {
+    return;
+  }
+  const Flags is_used = used_vertices(mesh);
+  std::vector<Vec3> points;
+  for (Index vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
+    if (is_used[vertex]) {
+      points.push_back(mesh.points[vertex]);
+    }
+  }
+  if (const std::size_t outside = count_outside(grid, points); outside > 0) {
+    notices.warn(fmt::format(
+        "{} of the surface's {} vertices lie outside {}. If it should hold them, check the "
+        "result's unit and space: between LPS and RAS, x and y change sign",
+        outside, points.size(), scan_file.string()));
+  }
+}
+
+/// The scan's grid in the surface's coordinates. What the scan does not tell is added to `header`.
+ImageGrid place_beside(const SampleSource& source, const std::filesystem::path& scan_file,
+                       ImageHeader& header, Notices& notices) {
+  const GeometrySource geometry = geometry_of_run(source.file);
+  const Surface& surface = source.surface;
+  const ImageGrid grid = place_scan(scan_file, header.image, geometry, surface, notices).image.grid;
+  if (!header.image.has_spacing) {
+    header.image.grid.set_spacing(grid.spacing());
+    header.nifti.reset();
+  }
+  if (!header.image.has_spacing || !header.image.unit) {
+    header.image.unit = surface.unit;
+  }
+  warn_if_partly_outside(surface.mesh, grid, scan_file, notices);
+  return grid;
+}
+
+}  // namespace
+
+void sample_on_image(SampleSource source, const SampleOptions& options, CommandDevice& device,
+                     Console& console) {
+  const std::filesystem::path& scan_file = options.like.value();
+  ImageHeader scan = read_image_header(scan_file, console);
+  require_space(source, scan_file);
+  const ImageGrid grid = place_beside(source, scan_file, scan, console);
+  const Band band{grid, options.band.value_or(closed_band(grid)),
+                  static_cast<float>(options.fill.value_or(NAN))};
+  const std::string width =
+      fmt::format("{:.4g} {}", band.width, name_of(source.surface.unit.value_or(LengthUnit::mm)));
+  const std::string name =
+      (source.field.components > 1 ? "the magnitude of " : "") + source.field.name;
+  const std::vector<double> values = scalars_of(std::move(source.field));
+
+  const TriangleMesh& mesh = source.surface.mesh;
+  Octree octree = build_octree(mesh);
+  const std::unique_ptr<Device> processor = device.take(console);
+  const std::unique_ptr<LoadedOctree> tree = processor->load(std::move(octree));
+  BandSampler sampler(*tree, mesh, values, band);
+  const auto next_voxels = [&] {
+    stop_if_interrupted();
+    const std::span<const float> voxels = sampler.next_slices();
+    if (voxels.empty() && sampler.voxels_in_band() == 0) {
+      throw InputError(scan_file,
+                       fmt::format("no voxel's centre is within {} of the surface. Widen --band, "
+                                   "or check the result's unit, and LPS against RAS",
+                                   width));
+    }
+    return voxels;
+  };
+  // An interruption must unwind, to take the unfinished file with it.
+  defer_interruptions();
+  write_overlay(options.output, scan, band.fill, next_voxels, console);
+  console.say(fmt::format("wrote {}: {} at {:g} s, in the {} voxels within {} of the surface",
+                          options.output.string(), name, source.time, sampler.voxels_in_band(),
+                          width));
+}
+
+}  // namespace surfheat

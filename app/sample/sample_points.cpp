@@ -1,0 +1,113 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/surface_values.hpp"
+#include "app/sample/sample_targets.hpp"
+#include "io/points/point_list.hpp"
+#include "kernels/loaded_octree.hpp"
+#include "mesh/counted.hpp"
+#include "mesh/input_error.hpp"
+#include "mesh/measures.hpp"
+#include "mesh/octree_builder.hpp"
+
+namespace surfheat {
+namespace {
+
+/// A share of the diagonal of the surface's box. A point farther away hints at a wrong space.
+constexpr double far_share = 0.1;
+
+PointList read_list(const SampleSource& source, const SampleOptions& options) {
+  const std::filesystem::path& file = options.points.value();
+  PointList list = read_points(file);
+  if (list.space && options.space && list.space != options.space) {
+    throw InputError(file, fmt::format("is in {}; --space is for points that do not tell",
+                                       name_of(*list.space)));
+  }
+  if (options.space) {
+    list.space = options.space;
+  }
+  if (list.space) {
+    require_space(source, file);
+  }
+  return list;
+}
+
+std::string column_name(const DataArray& field, int component) {
+  if (field.components == 1) {
+    return field.name;
+  }
+  return field.components == 3 ? fmt::format("{}_{}", field.name, "xyz"[component])
+                               : fmt::format("{}_{}", field.name, component);
+}
+
+/// A column for each of the field's components, and last the distances.
+std::vector<CsvColumn> columns_at(const SampleSource& source,
+                                  const RawVector<SurfacePoint>& nearest) {
+  std::vector<CsvColumn> columns;
+  const auto add_column = [&](const std::string& name, const auto& value_at) {
+    std::vector<double> values(nearest.size());
+    parallel_for(nearest.size(), [&](std::size_t i) {
+      values[i] = nearest[i].triangle == no_index ? NAN : value_at(nearest[i]);
+    });
+    columns.push_back({name, std::move(values)});
+  };
+  const DataArray& field = source.field;
+  for (int component = 0; component < field.components; ++component) {
+    add_column(column_name(field, component), [&](const SurfacePoint& point) {
+      return blend_at(source.surface.mesh, point)
+          .of(field.values.data(), field.components, component);
+    });
+  }
+  add_column("distance", [](const SurfacePoint& point) { return point.distance; });
+  return columns;
+}
+
+void report(const SampleSource& source, const SampleOptions& options,
+            const std::vector<double>& distances, Console& console) {
+  const std::string_view unit = name_of(source.surface.unit.value_or(LengthUnit::mm));
+  const double far = far_share * norm(bounds_of(source.surface.mesh).size());
+  Index unplaced = 0;
+  Index far_away = 0;
+  double farthest = 0;
+  for (const double distance : distances) {
+    unplaced += std::isnan(distance) ? 1 : 0;
+    far_away += distance > far ? 1 : 0;
+    farthest = std::fmax(farthest, distance);
+  }
+  if (unplaced > 0) {
+    console.warn(fmt::format("{} no position, and so no value",
+                             counted(unplaced, "point has", "points have")));
+  }
+  if (far_away > 0) {
+    console.warn(fmt::format(
+        "{} more than {:.3g} {} from the surface. If that is unexpected, check their unit and "
+        "--space: between LPS and RAS, x and y change sign",
+        counted(far_away, "point lies", "points lie"), far, unit));
+  }
+  console.say(fmt::format("wrote {}: {} at {:g} s, at {} up to {:.4g} {} from the surface",
+                          options.output.string(), source.field.name, source.time,
+                          counted(count_of(distances), "point", "points"), farthest, unit));
+}
+
+}  // namespace
+
+void sample_at_points(SampleSource source, const SampleOptions& options, CommandDevice& device,
+                      Console& console) {
+  const PointList list = read_list(source, options);
+  const CoordinateChange change({list.unit, list.space, {}}, coordinates_of(source.surface));
+  std::vector<Vec3> queries(list.points.size());
+  std::ranges::transform(list.points, queries.begin(),
+                         [&](const Vec3& point) { return change.point(point); });
+  turn_vectors(source.field, change);
+
+  Octree octree = build_octree(source.surface.mesh);
+  const std::unique_ptr<Device> processor = device.take(console);
+  const std::vector<CsvColumn> columns =
+      columns_at(source, processor->load(std::move(octree))->nearest_points(queries));
+  write_points(options.output, list, columns);
+  report(source, options, columns.back().values, console);
+}
+
+}  // namespace surfheat

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "app/command_device.hpp"
+#include "app/sample/sample_command.hpp"
+#include "mesh/surface.hpp"
+
+// The two halves of `surfheat sample`.
+
+namespace surfheat {
+
+/// One field of one frame of a result.
+struct SampleSource {
+  /// The result's .vtkhdf or .pvd.
+  std::filesystem::path file;
+  /// Without arrays.
+  Surface surface;
+  DataArray field;
+  double time = 0;
+};
+
+/// Throws InputError, which says what to do, unless the result's space is known. `other` is the
+/// file that it is to meet.
+void require_space(const SampleSource& source, const std::filesystem::path& other);
+
+void sample_on_image(SampleSource source, const SampleOptions& options, CommandDevice& device,
+                     Console& console);
+
+void sample_at_points(SampleSource source, const SampleOptions& options, CommandDevice& device,
+                      Console& console);
+
+}  // namespace surfheat
