@@ -5,24 +5,9 @@
 #include <array>
 #include <iterator>
 
-#include "io/text/encoding.hpp"
 #include "io/text/xml.hpp"
 
 namespace surfheat {
-namespace {
-
-std::string as_content(std::string_view words) {
-  std::string text = escaped_for_xml(as_utf8(words));
-  // XML also forbids U+FFFE and U+FFFF. They become U+FFFD, the replacement character.
-  for (const std::string_view forbidden : {"\xEF\xBF\xBE", "\xEF\xBF\xBF"}) {
-    for (auto at = text.find(forbidden); at != std::string::npos; at = text.find(forbidden, at)) {
-      text[at + 2] = '\xBD';
-    }
-  }
-  return text;
-}
-
-}  // namespace
 
 Svg::Svg(double width, double height)
     : elements_(fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
@@ -42,7 +27,7 @@ void Svg::line(std::span<const SvgPoint> points, const SvgStroke& stroke, std::s
     fmt::format_to(out, "{}{:.2f},{:.2f}", &point == points.data() ? "" : " ", point.x, point.y);
   }
   elements_ +=
-      title.empty() ? "\"/>\n" : "\"><title>" + as_content(title) + "</title></polyline>\n";
+      title.empty() ? "\"/>\n" : "\"><title>" + escaped_for_xml(title) + "</title></polyline>\n";
 }
 
 void Svg::line(SvgPoint from, SvgPoint to, const SvgStroke& stroke) {
@@ -63,9 +48,9 @@ void Svg::text(SvgPoint place, std::string_view words, TextAnchor anchor, bool u
   const double baseline = place.y + 0.36 * font_size;
   const std::string turn =
       upward ? fmt::format(" transform=\"rotate(-90 {:.2f} {:.2f})\"", place.x, place.y) : "";
-  elements_ +=
-      fmt::format("<text x=\"{:.2f}\" y=\"{:.2f}\" text-anchor=\"{}\"{}>{}</text>\n", place.x,
-                  baseline, anchors[static_cast<std::size_t>(anchor)], turn, as_content(words));
+  elements_ += fmt::format("<text x=\"{:.2f}\" y=\"{:.2f}\" text-anchor=\"{}\"{}>{}</text>\n",
+                           place.x, baseline, anchors[static_cast<std::size_t>(anchor)], turn,
+                           escaped_for_xml(words));
 }
 
 }  // namespace surfheat

@@ -4,11 +4,11 @@
 
 #include <utility>
 
-#include "io/mesh/vtk/xml_writer.hpp"
 #include "io/result/hdf_series.hpp"
 #include "io/result/result_files.hpp"
 #include "io/result/result_format.hpp"
 #include "io/result/stamp.hpp"
+#include "io/text/xml.hpp"
 
 namespace surfheat {
 namespace {
@@ -31,7 +31,7 @@ std::string attribute(const vtk::ArraySource& array, std::string_view centre,
                       std::string_view path) {
   const char* wide_type = array.components == 3 ? "Vector" : "Matrix";
   return fmt::format("  <Attribute Name=\"{}\" AttributeType=\"{}\" Center=\"{}\">{}</Attribute>\n",
-                     vtk::xml_escaped(array.name), array.components == 1 ? "Scalar" : wide_type,
+                     escaped_for_xml(array.name), array.components == 1 ? "Scalar" : wide_type,
                      centre, data_item("Float", array.rows, array.components, path));
 }
 

@@ -4,10 +4,19 @@
 
 #include <cmath>
 
+#include "io/text/numbers.hpp"
+#include "mesh/words.hpp"
+
 namespace surfheat {
 
 std::string csv_cell(const std::string& text) {
-  if (text.find_first_of(",\"\r\n") == std::string::npos) {
+  constexpr std::string_view formula_starts = "=+-@";
+  const std::string_view words = trimmed(text);
+  if (words.find_first_of(formula_starts) == 0 && !parse_number(words)) {
+    return csv_cell('\'' + text);
+  }
+  // Spreadsheets split at semicolons and tabs too.
+  if (text.find_first_of(",;\t\"\r\n") == std::string::npos) {
     return text;
   }
   std::string cell = "\"";

@@ -7,6 +7,7 @@
 #include <exception>
 #include <memory>
 
+#include "io/text/encoding.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -104,11 +105,14 @@ XmlElement parse_xml(const std::filesystem::path& file, std::string_view bytes) 
 
 std::string escaped_for_xml(std::string_view text) {
   std::string escaped;
-  for (const char letter : text) {
-    if (letter == '<' || letter == '>' || letter == '&' || letter == '"') {
+  for (const char letter : as_utf8(text)) {
+    if (std::string_view("<>&\"'\t\n\r").find(letter) != std::string_view::npos) {
       escaped += fmt::format("&#{};", static_cast<int>(letter));
     } else {
       escaped += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+    }
+    if (escaped.ends_with("\uFFFE") || escaped.ends_with("\uFFFF")) {
+      escaped.back() = '\xBD';  // Makes it U+FFFD, the replacement character.
     }
   }
   return escaped;

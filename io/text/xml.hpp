@@ -24,7 +24,8 @@ struct XmlElement {
 /// The root element. Nothing that the document refers to is opened. Throws InputError.
 XmlElement parse_xml(const std::filesystem::path& file, std::string_view bytes);
 
-/// `text` as it may stand between tags or in an attribute. Control characters become blanks.
+/// `text` as it may stand between tags or in an attribute. Characters that XML forbids are
+/// replaced.
 std::string escaped_for_xml(std::string_view text);
 
 }  // namespace surfheat

@@ -8,7 +8,7 @@
 
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/text/binary.hpp"
-#include "io/text/encoding.hpp"
+#include "io/text/xml.hpp"
 
 namespace surfheat {
 namespace vtk {
@@ -54,8 +54,8 @@ class XmlWriter {
         }
         bytes.values.push_back(0);
       }
-      out_ << R"(<Array type="String" Name=")" << xml_escaped(array.name) << "\" NumberOfTuples=\""
-           << array.values.size() << '"';
+      out_ << R"(<Array type="String" Name=")" << escaped_for_xml(array.name)
+           << "\" NumberOfTuples=\"" << array.values.size() << '"';
       write_values(source_of(bytes));
       out_ << "</Array>\n";
     }
@@ -75,7 +75,8 @@ class XmlWriter {
 
   void write_array(const ArraySource& array) {
     out_ << "<DataArray type=\"" << xml_type_names.at(static_cast<std::size_t>(array.type))
-         << "\" Name=\"" << xml_escaped(array.name) << "\" NumberOfTuples=\"" << array.rows << '"';
+         << "\" Name=\"" << escaped_for_xml(array.name) << "\" NumberOfTuples=\"" << array.rows
+         << '"';
     if (array.components > 1) {
       out_ << " NumberOfComponents=\"" << array.components << '"';
     }
@@ -121,18 +122,6 @@ class XmlWriter {
 };
 
 }  // namespace
-
-std::string xml_escaped(std::string_view text) {
-  std::string escaped;
-  for (const char letter : as_utf8(text)) {
-    if (std::string_view("<>&\"'\t\n\r").find(letter) != std::string_view::npos) {
-      escaped += fmt::format("&#{};", static_cast<int>(letter));
-    } else {
-      escaped += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
-    }
-  }
-  return escaped;
-}
 
 void write_xml(const std::filesystem::path& file, const MeshOutput& output, GridType type,
                bool ascii) {

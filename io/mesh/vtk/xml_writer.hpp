@@ -13,10 +13,6 @@ namespace surfheat::vtk {
 inline constexpr std::array<std::string_view, 10> xml_type_names{
     "Int8", "UInt8", "Int16", "UInt16", "Int32", "UInt32", "Int64", "UInt64", "Float32", "Float64"};
 
-/// Any text as the value of an XML attribute. Bytes that are not UTF-8 are taken for Latin-1, and
-/// control characters that XML forbids become spaces.
-std::string xml_escaped(std::string_view text);
-
 enum class GridType { poly_data, unstructured_grid };
 
 /// Writes a .vtp or a .vtu, with the field data first. Binary arrays are base64, which keeps the
