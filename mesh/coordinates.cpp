@@ -13,12 +13,15 @@ struct UnitFacts {
   std::array<std::string_view, 7> spellings;  // The symbol first.
 };
 
-// In the order of the enumerators. The micro sign and the Greek mu are different characters.
+// In the order of the enumerators. The micro sign and the Greek mu are different characters,
+// with one capital.
 constexpr std::array<UnitFacts, 6> units{{
     {LengthUnit::m, 1, {"m", "metre", "meter"}},
     {LengthUnit::cm, 1e-2, {"cm", "centimetre", "centimeter"}},
     {LengthUnit::mm, 1e-3, {"mm", "millimetre", "millimeter"}},
-    {LengthUnit::um, 1e-6, {"um", "\u00b5m", "\u03bcm", "micron", "micrometre", "micrometer"}},
+    {LengthUnit::um,
+     1e-6,
+     {"um", "\u00b5m", "\u03bcm", "\u039cm", "micron", "micrometre", "micrometer"}},
     {LengthUnit::nm, 1e-9, {"nm", "nanometre", "nanometer"}},
     {LengthUnit::in, 0.0254, {"in", "inch", "inches"}},
 }};

@@ -10,6 +10,7 @@
 
 #include "analysis/picture/colour_tables.hpp"
 #include "mesh/input_error.hpp"
+#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -91,8 +92,9 @@ std::vector<std::string> colour_map_names() {
 }
 
 std::vector<Rgba> colour_map(std::string_view name) {
-  const bool reversed = name.ends_with("_r");
-  const std::string_view stem = name.substr(0, name.size() - (reversed ? 2 : 0));
+  const std::string word = lower_case(name);
+  const bool reversed = word.ends_with("_r");
+  const std::string stem = word.substr(0, word.size() - (reversed ? 2 : 0));
   const auto* source = std::ranges::find(sources, stem, &Source::name);
   if (source == sources.end()) {
     throw InputError(

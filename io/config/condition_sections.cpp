@@ -8,6 +8,7 @@
 #include "io/config/sections.hpp"
 #include "io/config/values.hpp"
 #include "mesh/input_error.hpp"
+#include "mesh/words.hpp"
 
 namespace surfheat::config {
 namespace {
@@ -125,6 +126,14 @@ Value read_initial_value(const Setting& table, const Context& context) {
 }  // namespace
 
 TemperatureUnit read_temperature_unit(const Setting& setting) {
+  if (const auto* text = std::get_if<std::string>(&setting.node().content)) {
+    const std::string word = lower_case(trimmed(*text));
+    if (word == "\u00b0c" || word == "\u2103" || word == "degc" || word == "celsius") {
+      setting.resolve_to(std::string("C"));
+    } else if (word == "kelvin") {
+      setting.resolve_to(std::string("K"));
+    }
+  }
   // In the order of the enumerators.
   constexpr std::array<std::string_view, 2> words{"C", "K"};
   return static_cast<TemperatureUnit>(setting.one_of(words));

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
 #include "mesh/input_error.hpp"
 #include "mesh/words.hpp"
@@ -57,6 +58,12 @@ std::string_view line_of(std::string_view text, std::size_t number) {
 
 /// For the usual slips, of which the parser's own words say little.
 std::string_view advice_for(std::string_view line, std::string_view description) {
+  if (as_utf8(line) != line) {
+    return "Save the file as UTF-8.";
+  }
+  if (line.find('\r') != std::string_view::npos) {
+    return "Save the file with Unix or Windows line ends.";
+  }
   line = line.substr(0, line.find('#'));
   if (line.find("\u00a0") != std::string_view::npos) {
     return "This line holds a no-break space: type a plain one in its place.";
@@ -87,10 +94,11 @@ std::string_view advice_for(std::string_view line, std::string_view description)
   constexpr std::size_t max_shown = 200;
   const std::size_t number = error.source().begin.line;
   const std::string_view line = line_of(text, number);
+  const std::string_view shown = line.substr(0, std::min(max_shown, line.find('\r')));
   const std::string_view advice = advice_for(line, error.description());
-  throw InputError(std::string(
-      trimmed(fmt::format("{}:{}: not valid TOML: {}\n    {}\n{}", file.string(), number,
-                          error.description(), line.substr(0, max_shown), advice))));
+  throw InputError(
+      std::string(trimmed(fmt::format("{}:{}: not valid TOML: {}\n    {}\n{}", file.string(),
+                                      number, error.description(), as_utf8(shown), advice))));
 }
 
 }  // namespace

@@ -74,10 +74,36 @@ constexpr auto symbols = std::to_array<Symbol>({
     {"MW", {1e6, power}},
 });
 
-/// Typeset signs, and their spelling on a keyboard. The micro sign and the Greek mu differ.
+/// Each may take an "s".
+constexpr auto long_forms = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"microsecond", "us"},
+    {"millisecond", "ms"},
+    {"msec", "ms"},
+    {"second", "s"},
+    {"sec", "s"},
+    {"minute", "min"},
+    {"min", "min"},
+    {"hour", "h"},
+    {"hr", "h"},
+    {"day", "day"},
+});
+
+std::string_view symbol_for(std::string_view word) {
+  const std::string lower = lower_case(word);
+  for (const auto& [name, symbol] : long_forms) {
+    if (lower == name || lower == std::string(name) + 's') {
+      return symbol;
+    }
+  }
+  return word;
+}
+
+/// Typeset signs, and their spelling on a keyboard. The micro sign and the Greek mu differ, and
+/// have one capital.
 constexpr auto respellings = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"\u00b5", "u"},
     {"\u03bc", "u"},
+    {"\u039c", "u"},
     {"\u00b9", "1"},
     {"\u00b2", "2"},
     {"\u00b3", "3"},
@@ -88,6 +114,8 @@ constexpr auto respellings = std::to_array<std::pair<std::string_view, std::stri
     {"\u00d7", " "},
     {"\u00a0", " "},
     {"\u00b0", " deg"},
+    {"\u00ba", " deg"},
+    {"\u2103", " degC"},
     {"**", "^"},
 });
 
@@ -129,7 +157,7 @@ std::optional<Unit> find_symbol(std::string_view word) {
 }
 
 Unit unit_named(std::string_view word) {
-  if (const std::optional<Unit> unit = find_symbol(word)) {
+  if (const std::optional<Unit> unit = find_symbol(symbol_for(word))) {
     return *unit;
   }
   // "W/mK" and "J/kgK" are everywhere, and nobody means millikelvin by them.

@@ -45,7 +45,7 @@ TEST(ColourMap, TheDivergingMapIsMorelands) {
 }
 
 TEST(ColourMap, IsReversedByNameOrRefused) {
-  EXPECT_EQ(lightness(colour_map("viridis_r")[3]), lightness(colour_map("viridis")[252]));
+  EXPECT_EQ(lightness(colour_map("Viridis_R")[3]), lightness(colour_map("viridis")[252]));
   EXPECT_THROW(colour_map("jet"), InputError);
 }
 

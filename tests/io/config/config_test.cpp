@@ -132,6 +132,20 @@ TEST_F(ConfigReading, IgnoresWindowsLineEndsAndAByteOrderMark) {
   EXPECT_TRUE(config.place_of("time.end").ends_with("case.toml:21"));
 }
 
+TEST_F(ConfigReading, SaysHowToSaveAFileThatIsNoToml) {
+  EXPECT_TRUE(refused("unit = '\xB5m'\n", {"case.toml:1", "'µm'", "Save the file as UTF-8"}));
+  EXPECT_TRUE(refused("[time]\rend = 1\r", {"case.toml:1", "line ends"}));
+}
+
+TEST_F(ConfigReading, TakesTheUsualNamesOfTemperatureUnits) {
+  for (const std::string name : {"°C", "degC", "Celsius"}) {
+    EXPECT_EQ(read(minimal, {"temperature_unit=" + name}).problem.temperature_unit,
+              TemperatureUnit::celsius);
+  }
+  EXPECT_EQ(read(minimal, {"temperature_unit=Kelvin"}).problem.temperature_unit,
+            TemperatureUnit::kelvin);
+}
+
 TEST_F(ConfigReading, KnowsWhereEachKeyWasSet) {
   const Config config = read(plain_problem, {"time.step=0.25"});
   const std::string file = (folder / "case.toml").string();

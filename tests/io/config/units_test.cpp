@@ -26,6 +26,10 @@ TEST(Units, ConductivityIsTheSameHoweverItIsWritten) {
 TEST(Units, ConvertToSi) {
   expect_unit("in", 0.0254, "m");
   expect_unit("µm", 1e-6, "m");
+  expect_unit("\u039cM", 1e-6, "m");
+  expect_unit("Hours", 3600, "s");
+  expect_unit("mm^2/second", 1e-6, "m^2/s");
+  expect_unit("W/m\u2103", 1, "W/(m K)");
   expect_unit("Microns", 1e-6, "m");
   expect_unit("um^2/s", 1e-12, "m^2/s");
   expect_unit("MM²/S", 1e-6, "m^2/s");
