@@ -16,33 +16,47 @@
 namespace surfheat::config {
 namespace {
 
-/// What parts a heading's name from its unit: "time (min)", "t [ms]", "t/s", "time_h".
-constexpr std::string_view unit_marks = " ()[]/_,";
-
 bool is_heading_of(Variable variable, std::string_view heading) {
-  const std::string_view word = heading.substr(0, heading.find_first_of(unit_marks));
+  const std::string_view word = heading.substr(0, heading.find_first_of(csv_unit_marks));
   return variable == Variable::time
              ? word == "t" || lower_case(word) == "time"
              : word == "T" || lower_case(word) == "temperature" || lower_case(word) == "temp";
 }
 
-/// 1 unless the heading's last word is a unit of time, and is not its only word.
-double seconds_per_unit(std::string_view heading) {
-  heading = heading.substr(0, heading.find_last_not_of(unit_marks) + 1);
-  const std::size_t mark = heading.find_last_of(unit_marks);
-  if (mark == std::string_view::npos) {
-    return 1;
+/// Empty unless the heading's last word is a unit of time. A lone "min" or "h" is rather a name.
+std::optional<double> seconds_per_unit(std::string_view heading) {
+  heading = heading.substr(0, heading.find_last_not_of(csv_unit_marks) + 1);
+  const std::size_t mark = heading.find_last_of(csv_unit_marks);
+  if (mark == std::string_view::npos && heading.size() <= 3) {
+    return std::nullopt;
   }
   try {
     const Unit unit = parse_unit(heading.substr(mark + 1));
-    return unit.dimension == parse_unit("s").dimension ? unit.scale : 1;
+    return unit.dimension == parse_unit("s").dimension ? std::optional(unit.scale) : std::nullopt;
   } catch (const InputError&) {
-    return 1;
+    return std::nullopt;
   }
 }
 
+std::vector<double> times_in_seconds(CsvColumn column, const Setting& path, Notices& notices) {
+  const std::string heading = column.heading();
+  const std::optional<double> seconds = seconds_per_unit(heading);
+  if (!seconds && heading.find_first_of("([") != std::string::npos) {
+    notices.warn(path.message(fmt::format(
+        "the heading \"{}\" names no known unit of time, so seconds are assumed", heading)));
+  }
+  if (seconds && *seconds != 1) {
+    notices.note(path.message(
+        fmt::format("the times of the column \"{}\" are converted to seconds", heading)));
+    for (double& time : column.values) {
+      time *= *seconds;
+    }
+  }
+  return std::move(column.values);
+}
+
 /// To `read_csv`, rows such as "20,5" may be one column with decimal commas. A curve has two.
-std::vector<CsvColumn> read_columns(const std::filesystem::path& file) {
+LabelledCsv read_columns(const std::filesystem::path& file) {
   const std::string text = read_text(file);
   const CsvCells cells(text, ',');
   std::vector<CsvColumn> pairs(2);
@@ -50,16 +64,28 @@ std::vector<CsvColumn> read_columns(const std::filesystem::path& file) {
     const auto knot = parse_number(cells[row].front());
     const auto value = parse_number(cells[row].back());
     if (cells[row].size() != 2 || !knot || !value) {
-      return read_csv(file);
+      return read_labelled_csv(file, {});
     }
     pairs[0].values.push_back(*knot);
     pairs[1].values.push_back(*value);
   }
-  return pairs[0].values.empty() ? read_csv(file) : pairs;
+  return pairs[0].values.empty() ? read_labelled_csv(file, {}) : LabelledCsv{pairs};
 }
 
 std::string_view plural_of(Variable variable) {
   return variable == Variable::time ? "times" : "temperatures";
+}
+
+/// Where the times are such as "12:30:05", another column must not stand in for them unawares.
+void refuse_knots_of_text(const LabelledCsv& csv, Variable of, const Setting& path) {
+  const auto is_knots = [&](const std::string& name) { return is_heading_of(of, name); };
+  const auto text = std::ranges::find_if(csv.text_names, is_knots);
+  const bool has_others = std::ranges::any_of(csv.columns, is_knots, &CsvColumn::name) ||
+                          (!csv.columns.empty() && seconds_per_unit(csv.columns[0].heading()));
+  if (text != csv.text_names.end() && !has_others) {
+    path.fail(fmt::format("the column \"{}\" of {} holds text: write the {} as plain numbers",
+                          *text, path.text(), plural_of(of)));
+  }
 }
 
 std::size_t knot_column(const std::vector<std::string>& names, Variable of, const Setting& path,
@@ -107,7 +133,9 @@ std::size_t value_column(const std::vector<std::string>& names, std::size_t knot
 Curve read_curve_file(const Setting& path, const Setting& table, const CurveColumns& wanted,
                       const Context& context) {
   const std::filesystem::path file = read_input_path(path, context);
-  std::vector<CsvColumn> columns = path.blame([&] { return read_columns(file); });
+  LabelledCsv csv = path.blame([&] { return read_columns(file); });
+  refuse_knots_of_text(csv, wanted.of, path);
+  std::vector<CsvColumn>& columns = csv.columns;
   if (columns.size() < 2) {
     path.fail(
         fmt::format("{} reads as only one column of numbers: expected the {}, then the values, "
@@ -118,17 +146,10 @@ Curve read_curve_file(const Setting& path, const Setting& table, const CurveColu
   std::ranges::transform(columns, names.begin(), &CsvColumn::name);
   const std::size_t knots = knot_column(names, wanted.of, path, context.notices);
   const std::size_t values = value_column(names, knots, path, table, wanted);
-  Curve curve{std::move(columns[knots].values), std::move(columns[values].values)};
-
-  const double seconds = wanted.of == Variable::time ? seconds_per_unit(names[knots]) : 1;
-  if (seconds != 1) {
-    context.notices.note(path.message(
-        fmt::format("the times of the column \"{}\" are converted to seconds", names[knots])));
-    for (double& time : curve.knots) {
-      time *= seconds;
-    }
-  }
-  return curve;
+  return {wanted.of == Variable::time
+              ? times_in_seconds(std::move(columns[knots]), path, context.notices)
+              : std::move(columns[knots].values),
+          std::move(columns[values].values)};
 }
 
 }  // namespace surfheat::config

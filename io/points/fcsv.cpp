@@ -1,6 +1,6 @@
 // 3D Slicer's older list of points: a CSV in millimetres, whose comments hold its settings.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -17,15 +17,40 @@ namespace {
 
 using Row = std::span<const std::string_view>;
 
+constexpr std::string_view signature = "# Markups fiducial file";
+constexpr std::string_view delimiters = ",;\t";
+
+/// From the line that Slicer writes first: a spreadsheet may have put a title above it.
+std::size_t start_of_list(std::string_view text) {
+  const std::size_t found = text.find(signature);
+  return found == std::string_view::npos ? 0 : text.find_last_of("\r\n", found) + 1;
+}
+
+/// Slicer writes commas, but a spreadsheet may save others. It follows the first point's id.
+char delimiter_of(std::string_view text) {
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    const std::size_t mark = line.find_first_of(delimiters);
+    if (!is_csv_comment(line.substr(line.starts_with('"') ? 1 : 0)) &&
+        mark != std::string_view::npos) {
+      return line[mark];
+    }
+  }
+  return ',';
+}
+
 class FcsvReader {
  public:
   explicit FcsvReader(const std::filesystem::path& file) : file_(file) {}
 
   PointList read() && {
     const std::string text = read_text(file_);
-    const CsvCells cells(text, ',');
+    const std::string_view list = std::string_view(text).substr(start_of_list(text));
+    const auto titles = std::count(text.data(), list.data(), '\n');
+    const CsvCells cells(list, delimiter_of(list));
     for (std::size_t row = 0; row < cells.row_count(); ++row) {
-      line_ = cells.line_of(row);
+      line_ = titles + cells.line_of(row);
       if (is_csv_comment(cells[row][0])) {
         read_setting(cells[row]);
       } else {
@@ -53,8 +78,13 @@ class FcsvReader {
         fail("the coordinate system must be LPS or RAS, not " + excerpt(value));
       }
     } else if (key == "columns") {
-      columns_ = {value};
-      std::ranges::transform(row.subspan(1), std::back_inserter(columns_), lower_case);
+      // A spreadsheet may have left the names in one cell, or added empty ones.
+      const std::string list = fmt::format("{},{}", value, fmt::join(row.subspan(1), ","));
+      const CsvCells names(std::string_view(list).substr(0, list.find_last_not_of(',') + 1), ',');
+      columns_.clear();
+      if (names.row_count() > 0) {
+        std::ranges::transform(names[0], std::back_inserter(columns_), lower_case);
+      }
     }
   }
 
@@ -72,7 +102,10 @@ class FcsvReader {
   }
 
   double coordinate(Row row, std::string_view column) const {
-    const std::optional<double> number = parse_number(cell(row, column));
+    // Slicer never groups thousands, so a comma is a decimal mark.
+    std::string word(cell(row, column));
+    std::ranges::replace(word, ',', '.');
+    const std::optional<double> number = parse_number(word);
     if (!number || !std::isfinite(*number)) {
       fail(fmt::format("expected a number for {}, but found {}", column,
                        excerpt(cell(row, column))));
@@ -96,6 +129,11 @@ class FcsvReader {
 };
 
 }  // namespace
+
+bool is_saved_fcsv(const std::filesystem::path& file) {
+  return std::filesystem::is_regular_file(file) &&
+         read_text(file).find(signature) != std::string::npos;
+}
 
 PointList read_fcsv(const std::filesystem::path& file) {
   return FcsvReader(file).read();

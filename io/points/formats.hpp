@@ -10,4 +10,7 @@ PointList read_point_table(const std::filesystem::path& file);
 PointList read_fcsv(const std::filesystem::path& file);
 PointList read_markups_json(const std::filesystem::path& file);
 
+/// Whether a file of another name holds an .fcsv, as when a spreadsheet saved one as .csv.
+bool is_saved_fcsv(const std::filesystem::path& file);
+
 }  // namespace surfheat

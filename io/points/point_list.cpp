@@ -11,9 +11,10 @@
 namespace surfheat {
 
 PointList read_points(const std::filesystem::path& file) {
-  PointList list = has_extension(file, ".fcsv")   ? read_fcsv(file)
-                   : has_extension(file, ".json") ? read_markups_json(file)
-                                                  : read_point_table(file);
+  require_readable(file);
+  PointList list = has_extension(file, ".json")                          ? read_markups_json(file)
+                   : has_extension(file, ".fcsv") || is_saved_fcsv(file) ? read_fcsv(file)
+                                                                         : read_point_table(file);
   if (std::ranges::none_of(list.points, is_finite)) {
     throw InputError(file, "holds no point that has a position");
   }

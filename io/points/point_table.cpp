@@ -4,6 +4,8 @@
 #include <array>
 
 #include "io/points/formats.hpp"
+#include "io/text/csv_number.hpp"
+#include "io/text/encoding.hpp"
 #include "mesh/input_error.hpp"
 #include "mesh/words.hpp"
 
@@ -34,15 +36,18 @@ struct Heading {
 };
 
 Heading heading_of(const CsvColumn& column) {
+  const auto unit_in = [](std::string_view text) {
+    text.remove_prefix(text.find_first_of("([") == 0 ? 1 : 0);
+    return parse_length_unit(text.substr(0, text.find_first_of(")]")));
+  };
   const std::string_view text = column.name;
   const std::size_t split = text.find_last_of("([_/ ");
   if (split != std::string_view::npos) {
-    const std::string_view rest = text.substr(split + 1);
-    if (const auto unit = parse_length_unit(rest.substr(0, rest.find_first_of(")]")))) {
+    if (const auto unit = unit_in(text.substr(split + 1))) {
       return {lower_case(trimmed(text.substr(0, split))), unit};
     }
   }
-  return {lower_case(text), std::nullopt};
+  return {lower_case(text), unit_in(column.unit)};
 }
 
 std::optional<Axes> find_axes(const std::vector<CsvColumn>& columns, const Naming& naming) {
@@ -68,6 +73,13 @@ Axes axes_by_place(const fs::path& file, const std::vector<CsvColumn>& columns) 
     throw InputError(file, fmt::format("cannot tell which of its {} columns of numbers are the "
                                        "coordinates; a header must name three of them x, y and z",
                                        columns.size()));
+  }
+  // A first point with a faulty cell must not be lost as a header.
+  if (const auto numbers = std::ranges::count_if(columns, is_number, &CsvColumn::name);
+      numbers > 0 && numbers < 3) {
+    throw InputError(file, fmt::format("its first row mixes text and numbers: {}, {}, {}",
+                                       excerpt(columns[0].name), excerpt(columns[1].name),
+                                       excerpt(columns[2].name)));
   }
   return {columns.data(), &columns[1], &columns[2]};
 }

@@ -19,17 +19,28 @@ namespace {
 using Row = std::span<const std::string_view>;
 using Names = std::span<const std::string_view>;
 
+/// Whether a cell starts with a word that often names a column, and never a unit.
+bool is_usual_name(std::string_view cell) {
+  constexpr std::string_view names[] = {"time", "temperature", "temp", "x",  "y",
+                                        "z",    "label",       "name", "id", "vertex"};
+  const std::string_view word = cell.substr(0, cell.find_first_of(csv_unit_marks));
+  return word == "t" || std::ranges::count(names, lower_case(word)) > 0;
+}
+
 /// A file's rows, sorted into titles, header and data.
 class Table {
  public:
   Table(const std::filesystem::path& file, std::string_view text, char delimiter, Names label_names)
       : file_(file), cells_(text, delimiter), label_names_(label_names) {
-    for (std::size_t row = 0; row < cells_.row_count(); ++row) {
-      if (!is_csv_comment(cells_[row][0])) {
+    for (std::size_t row = first_row_after_titles(); row < cells_.row_count(); ++row) {
+      if (!is_comment(row) || may_start_with_label(row)) {
         rows_.push_back(row);
       }
     }
     find_text_columns();
+    if (!is_text(0)) {
+      std::erase_if(rows_, [&](auto row) { return is_comment(row); });
+    }
     rows_.erase(rows_.begin(), std::ranges::find_if(rows_, [&](auto row) { return is_data(row); }));
     if (rows_.empty()) {
       throw InputError(file_, "holds no rows of numbers");
@@ -47,8 +58,7 @@ class Table {
 
   /// Whether the row above the data names its columns.
   bool has_header() const {
-    return rows_[0] > 0 && filled_width(rows_[0] - 1) == width_ &&
-           !is_csv_comment(cells_[rows_[0] - 1][0]);
+    return rows_[0] > 0 && filled_width(rows_[0] - 1) == width_ && !is_comment(rows_[0] - 1);
   }
 
   /// Whether a cell of the last column is like "05", as no whole number is written.
@@ -62,7 +72,7 @@ class Table {
   [[noreturn]] void fail_at_start(const std::string& cause) const { fail(rows_[0], cause); }
 
   std::vector<CsvColumn> columns() const {
-    const std::vector<std::string> names = column_names();
+    const auto [names, units] = header();
     std::vector<std::size_t> places;
     for (std::size_t column = 0; column < width_; ++column) {
       const auto is_filled = [&](std::size_t row) { return !cell_at(row, column).empty(); };
@@ -74,7 +84,7 @@ class Table {
     std::vector<CsvColumn> columns;
     columns.reserve(places.size());
     for (const std::size_t column : places) {
-      columns.push_back({names[column], values_of(column, decimal_commas)});
+      columns.push_back({names[column], values_of(column, decimal_commas), units[column]});
     }
     return columns;
   }
@@ -89,7 +99,24 @@ class Table {
     return labels;
   }
 
+  std::vector<std::string> text_names() const {
+    std::vector<std::string> names;
+    const Header all = header();
+    for (std::size_t column = 0; column < width_; ++column) {
+      if (is_text(column)) {
+        names.push_back(all.names[column]);
+      }
+    }
+    return names;
+  }
+
  private:
+  /// A cell for each column, in both.
+  struct Header {
+    std::vector<std::string> names;
+    std::vector<std::string> units;
+  };
+
   [[noreturn]] void fail(std::size_t row, const std::string& cause) const {
     throw InputError(file_, fmt::format("line {}: {}", cells_.line_of(row), cause));
   }
@@ -110,10 +137,42 @@ class Table {
     return size;
   }
 
+  bool is_comment(std::size_t row) const { return is_csv_comment(cells_[row][0]); }
+
+  bool has_number(std::size_t row) const { return std::ranges::any_of(cells_[row], is_number); }
+
+  bool may_start_with_label(std::size_t row) const {
+    constexpr int coordinates = 3;
+    const Row cells = cells_[row];
+    return !label_names_.empty() && is_numbered_label(cells[0]) &&
+           std::ranges::count_if(cells, is_number) >= coordinates;
+  }
+
+  /// Titles such as "2024" and "Subject,12" look like data, but a wider header follows them.
+  std::size_t first_row_after_titles() const {
+    constexpr std::size_t most_titles = 100;
+    std::size_t first = 0;
+    std::size_t widest = 0;
+    for (std::size_t row = 0; row + 1 < std::min(cells_.row_count(), most_titles); ++row) {
+      if (is_comment(row)) {
+        continue;
+      }
+      const std::size_t width = filled_width(row);
+      if (width > 1 && std::ranges::all_of(cells_[row], is_value)) {
+        break;
+      }
+      if (width > widest && !has_number(row) && filled_width(row + 1) >= width) {
+        first = row;
+      }
+      widest = std::max(widest, width);
+    }
+    return first;
+  }
+
   /// Judged on the later half of the rows, where there are no titles.
   void find_text_columns() {
-    const auto has_number = [&](auto row) { return std::ranges::any_of(cells_[row], is_number); };
-    const std::span from_first_number(std::ranges::find_if(rows_, has_number), rows_.end());
+    const std::span from_first_number(
+        std::ranges::find_if(rows_, [&](auto row) { return has_number(row); }), rows_.end());
     for (const std::size_t row : from_first_number.subspan(from_first_number.size() / 2)) {
       text_lead_.resize(std::max(text_lead_.size(), cells_[row].size()));
       for (std::size_t column = 0; column < cells_[row].size(); ++column) {
@@ -138,7 +197,7 @@ class Table {
   }
 
   std::optional<std::size_t> label_column() const {
-    const std::vector<std::string> names = column_names();
+    const std::vector<std::string> names = header().names;
     for (const std::string_view wanted : label_names_) {
       if (const auto found = std::ranges::find(names, wanted, lower_case); found != names.end()) {
         return found - names.begin();
@@ -166,27 +225,37 @@ class Table {
   }
 
   /// From the nearest row above the data that has enough cells. NumPy writes it as a comment.
-  std::vector<std::string> column_names() const {
-    std::vector<std::string> names(width_);
+  Header header() const {
+    Header found{std::vector<std::string>(width_), std::vector<std::string>(width_)};
     for (std::size_t row = rows_[0]; row-- > 0;) {
-      const Row cells = cells_[row].subspan(cells_[row][0] == "#" ? 1 : 0);
-      if (!is_csv_comment(cells_[row][0])) {
+      // A lone "#" starts a comment, unless it heads a column of row numbers.
+      const bool has_mark = cells_[row][0] == "#" &&
+                            (cells_.delimiter() == blank_delimiter || filled_width(row) != width_);
+      Row cells = cells_[row].subspan(has_mark ? 1 : 0);
+      if (!is_comment(row)) {
         require_header_or_title(row);
       }
       if (cells.size() >= width_) {
-        const Row header = is_units(row) ? cells_[row - 1] : cells;
-        std::ranges::transform(header.first(width_), names.begin(), to_name);
+        if (is_units(row)) {
+          std::ranges::transform(cells.first(width_), found.units.begin(), to_name);
+          cells = cells_[row - 1];
+        }
+        std::ranges::transform(cells.first(width_), found.names.begin(), to_name);
         break;
       }
     }
-    return names;
+    return found;
   }
 
-  /// Of two full rows above the data, the second gives units. In one column a title is full too.
+  /// Of two full rows above the data, the second gives units, unless the first is a title. In one
+  /// column, every title is full.
   bool is_units(std::size_t row) const {
+    if (row == 0 || filled_width(row - 1) != width_ || is_comment(row - 1)) {
+      return false;
+    }
     const std::string_view first = cells_[row][0];
-    return row > 0 && filled_width(row - 1) == width_ && !is_csv_comment(cells_[row - 1][0]) &&
-           (width_ > 1 || first == "-" || first.starts_with('[') || first.starts_with('('));
+    return first == "-" || first.starts_with('[') || first.starts_with('(') ||
+           (width_ > 1 && !has_number(row - 1) && std::ranges::none_of(cells_[row], is_usual_name));
   }
 
   static std::string to_name(std::string_view cell) {
@@ -196,7 +265,9 @@ class Table {
   /// Neither a faulty first row of data nor a header that does not fit may pass for a title.
   void require_header_or_title(std::size_t row) const {
     const Row cells = cells_[row];
-    const auto text = std::ranges::find_if_not(cells, is_value);
+    const auto text = std::ranges::find_if(cells, [&](const std::string_view& cell) {
+      return !is_value(cell) && !is_text(&cell - cells.data());
+    });
     if (row > 0 && cells_[row - 1].size() == width_ && cells.size() == width_ &&
         text != cells.end() && std::ranges::any_of(cells, is_number)) {
       fail(row, "expected a number, but found " + excerpt(*text));
@@ -285,17 +356,32 @@ Table find_table(const std::filesystem::path& file, std::string_view text, char 
   return table;
 }
 
+std::string read_table_text(const std::filesystem::path& file) {
+  std::string text = read_text(file);
+  constexpr std::size_t signature_size = 12;
+  if (std::string_view(text).substr(0, signature_size).find('\0') != std::string_view::npos) {
+    throw InputError(file,
+                     "is not plain text: it may be a workbook, or UTF-16 without a byte-order "
+                     "mark; save it as CSV in UTF-8");
+  }
+  return text;
+}
+
 }  // namespace
 
+std::string CsvColumn::heading() const {
+  return unit.empty() || unit == "-" ? name : fmt::format("{} ({})", name, unit);
+}
+
 std::vector<CsvColumn> read_csv(const std::filesystem::path& file) {
-  const std::string text = read_text(file);
+  const std::string text = read_table_text(file);
   return find_table(file, text, guess_delimiter(text), {}).columns();
 }
 
 LabelledCsv read_labelled_csv(const std::filesystem::path& file, Names label_names) {
-  const std::string text = read_text(file);
+  const std::string text = read_table_text(file);
   const Table table = find_table(file, text, guess_delimiter(text), label_names);
-  return {table.columns(), table.labels()};
+  return {table.columns(), table.labels(), table.text_names()};
 }
 
 }  // namespace surfheat

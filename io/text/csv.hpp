@@ -13,12 +13,20 @@ struct CsvColumn {
   std::string name;
   /// NaN for an empty cell, "NaN", "NA" and "#N/A".
   std::vector<double> values;
+  /// The cell under the name, where the header has a second row.
+  std::string unit;
+
+  /// The name, with any unit after it in brackets.
+  std::string heading() const;
 };
+
+/// What parts a heading's name from its unit: "time (min)", "t [ms]", "t/s", "time_h".
+inline constexpr std::string_view csv_unit_marks = " ()[]/_,";
 
 /// The columns of numbers of a table as people and spreadsheets save it: with a header or none,
 /// under title lines, with empty rows and `#` comments, split by commas, semicolons, tabs or
-/// blanks, with decimal points or commas, in UTF-8, UTF-16 or Latin-1. Columns of text are left
-/// out. There is at least one column, and all are equally long.
+/// blanks, with decimal points or commas, in UTF-8, UTF-16 or Windows-1252. Columns of text are
+/// left out. There is at least one column, and all are equally long.
 ///
 /// Throws InputError, with the line, for a cell that is no number, a row that is too long, and
 /// whatever can be read in two ways, such as "1,234" between tabs.
@@ -28,10 +36,13 @@ struct LabelledCsv {
   std::vector<CsvColumn> columns;
   /// One for each row, in UTF-8, or none at all.
   std::vector<std::string> labels;
+  /// The names of all the columns of text.
+  std::vector<std::string> text_names;
 };
 
 /// The same, with labels: the column that has the earliest of `label_names`, in any letter case and
-/// even if it holds numbers; or else the first column of text. `columns` may be empty.
+/// even if it holds numbers; or else the first column of text. `columns` may be empty. With any
+/// `label_names`, "#1" before a row's numbers is its label, and not a comment.
 LabelledCsv read_labelled_csv(const std::filesystem::path& file,
                               std::span<const std::string_view> label_names);
 

@@ -104,6 +104,10 @@ bool is_csv_comment(std::string_view start) {
   return start.starts_with('#') && !starts_with_spreadsheet_error(start);
 }
 
+bool is_numbered_label(std::string_view cell) {
+  return cell.starts_with('#') && parse_whole_text<unsigned>(cell.substr(1));
+}
+
 char guess_delimiter(std::string_view text) {
   constexpr std::size_t sample_size = std::size_t{1} << 16;
   if (text.size() > sample_size) {
@@ -118,7 +122,8 @@ char guess_delimiter(std::string_view text) {
       const std::span<const std::string_view> row = cells[i];
       // "1 234" alone is two numbers.
       const bool is_unsplit = row.size() == 1 && row[0].find(' ') != std::string_view::npos;
-      if (!is_csv_comment(row[0]) && !is_unsplit && std::ranges::any_of(row, is_number)) {
+      const bool is_comment = is_csv_comment(row[0]) && !is_numbered_label(row[0]);
+      if (!is_comment && !is_unsplit && std::ranges::any_of(row, is_number)) {
         score += std::ranges::all_of(row, is_value) ? 3 : 2;
       }
     }

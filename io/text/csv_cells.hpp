@@ -41,6 +41,9 @@ std::string text_of_cell(std::string_view cell);
 /// Whether a trimmed line, or its first cell, starts a comment. A spreadsheet's error does not.
 bool is_csv_comment(std::string_view start);
 
+/// Such as "#1", which may label a row although it looks like a comment.
+bool is_numbered_label(std::string_view cell);
+
 /// The delimiter that makes the most of the last rows all numbers, or else finds a number in the
 /// most. A comma must do better than the others, as it may be a decimal mark.
 char guess_delimiter(std::string_view text);

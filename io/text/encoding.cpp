@@ -43,9 +43,12 @@ std::string as_utf8(std::string_view text) {
   try {
     return fs::path(fs::path(text).u32string()).string();
   } catch (const fs::filesystem_error&) {
+    // Bytes 0x80 to 0x9F. All others are their own code points.
+    constexpr std::u32string_view signs = U"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ";
     std::u32string letters(text.size(), 0);
-    std::ranges::transform(text, letters.begin(),
-                           [](char byte) { return static_cast<unsigned char>(byte); });
+    std::ranges::transform(text, letters.begin(), [&](unsigned char byte) -> char32_t {
+      return byte >= 0x80 && byte <= 0x9F ? signs[byte - 0x80] : byte;
+    });
     return fs::path(letters).string();
   }
 }

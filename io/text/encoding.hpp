@@ -13,7 +13,7 @@ std::string decode_marked_text(const std::filesystem::path& file, std::string by
 /// The whole file as `read_unpacked` and then `decode_marked_text` give it.
 std::string read_text(const std::filesystem::path& file);
 
-/// `text` itself if it is valid UTF-8, and otherwise its reading as Latin-1.
+/// `text` itself if it is valid UTF-8, and otherwise its reading as Windows-1252, or Latin-1.
 std::string as_utf8(std::string_view text);
 
 /// The start of `text` in quotes, safe to print whatever bytes it holds.

@@ -138,9 +138,28 @@ class SamplePoints(SheetTest):
         self.assert_right("p.csv", "label,r,a,s\n" + rows("{label},{},{},{}", POINTS * FLIP))
         self.assert_right("p.csv", rows("{label},{},{},{}", POINTS * FLIP), "--space", "ras")
 
+    def test_titles_and_a_row_of_units(self):
+        self.run_sheet()
+        table = rows("{label},{},{},{}", POINTS / 1e3)
+        self.assert_right("p.csv", "Subject,12,,\nsite,x,y,z\n,m,m,m\n" + table)
+        self.write("p.csv", "1,2,3?\n" + rows("{},{},{}", POINTS))
+        self.refuse(["sample", "out", "at.csv", "--points", "p.csv"], "p.csv", "'3?'")
+
+    def test_fiducials_that_a_spreadsheet_saved(self):
+        self.run_sheet()
+        text = "# Markups fiducial file version = 4.11,,,,,\n# CoordinateSystem = RAS,,,,,\n"
+        text += "# columns = id,x,y,z,label,\n" + rows("1,{},{},{},{label},", POINTS * FLIP)
+        european = text.replace(",", ";").replace(".", ",")
+        for name, saved in (
+            ("p.csv", text),
+            ("p.fcsv", text.replace(",", "\t")),
+            ("p.fcsv", "sep=;\n" + european),
+        ):
+            self.assert_right(name, saved)
+
     def test_labels_stay_text(self):
         self.run_sheet()
-        for labels in (("tip", "007", "1.50"), ('a, "b"', "", "\u00e9")):
+        for labels in (("#1", "#2", "#3"), ("tip", "007", "1.50"), ('a, "b"', "", "\u00e9")):
             cells = ['"' + label.replace('"', '""') + '"' for label in labels]
             text = "ID,x,y,z\n" + rows("{label},{},{},{}", POINTS, cells)
             self.assert_right("p.csv", text, labels=labels)

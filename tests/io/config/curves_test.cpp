@@ -48,6 +48,10 @@ TEST_F(ConfigCurves, TablesFindTheirColumnsInAFile) {
            {"", "T,t\n5,0\n7,30\n"},
            {"", "q;Time (min)\n5;0\n7;0,5\n"},
            {"", "time_ms,q\n0,5\n30000,7\n"},
+           {"", "time,q\nmin,W\n0,5\n0.5,7\n"},
+           {"", "q,Time\n[W],[Minutes]\n5,0\n7,0.5\n"},
+           {"", "Operator,Jane\nq,t (minutes)\n5,0\n7,0.5\n"},
+           {"", "Time,Minutes,q\n9:00:00,0,5\n9:00:30,0.5,7\n"},
            {", of = 'T'", "q,Temperature (C)\n5,0\n7,30\n"},
            {", column = 'q'", "seconds,p,Q\n0,1,5\n30,1,7\n"},
            {", column = 2", "0,1,5\n30,1,7\n"}}) {
@@ -57,6 +61,13 @@ TEST_F(ConfigCurves, TablesFindTheirColumnsInAFile) {
   }
   EXPECT_TRUE(test::mentions(
       notices.notes, {"\"Time (min)\" are converted to seconds", "from the column \"seconds\""}));
+}
+
+TEST_F(ConfigCurves, AnUnknownUnitOfTimeDrawsAWarning) {
+  table("table = 'a.csv'", "t (s),q\n0,5\n");
+  EXPECT_EQ(notices.warnings, "");
+  EXPECT_EQ(table("table = 'a.csv'", "t (frames),q\n2,5\n").knots, Numbers{2});
+  EXPECT_TRUE(test::mentions(notices.warnings, {"t (frames)", "seconds are assumed"}));
 }
 
 TEST_F(ConfigCurves, TablesAreRefusedWhenMalformed) {
@@ -72,6 +83,8 @@ TEST_F(ConfigCurves, TablesAreRefusedWhenMalformed) {
            {"table = [[0, 0]], column = 1", "", "goes with file"},
            {"array = 'a', period = 1", "", "goes with table"},
            {"table = 'a.csv'", "about 0,50\n20,0\n40,1\n", "mixes text and numbers"},
+           {"table = 'a.csv'", "Time,p,q\n0:00,1,2\n0:30,3,4\n",
+            "write the times as plain numbers"},
            {"table = 'a.csv'", "1\n2\n", "only one column"},
            {"table = 'a.csv'", "t,q\n0,1\n1,\n2,1\n", "a.csv, row 2"},
            {"table = 'a.csv'", "t,p,q\n0,1,2\n", R"(0 "t", 1 "p", 2 "q")"},

@@ -34,6 +34,9 @@ TEST(Csv, ReadsOneTableHoweverItWasSaved) {
            "t\tT\n0,5\t1234,5\n2\t-3\n",
            "\"t\",\"T\"\n\"0.5\",\"1,234.5\"\n\"2\",\"-3\"\n",
            "Run 3, probe A\nExported 2024\n\nt,T\n0.5,1234.5\n# pause\n2,-3\n",
+           "Operator,Jane\nt,T\n0.5,1234.5\n2,-3\n",
+           "2024\nt,T\n0.5,1234.5\n2,-3\n",
+           "Subject;12;\nt;note;T\n0,5;a;1234,5\n2;b;-3\n",
            "# t T\n  0.5   1234.5\n  2.0  -3.0  \n",
            "t,note,T\n0.5,\"a, \"\"b\"\"\nc\",1234.5\n2,d,-3\n",
        }) {
@@ -49,6 +52,9 @@ TEST(Csv, KeepsNamesInAnyEncoding) {
                  "1"sv),
             "µm: 1");
   EXPECT_EQ(read("\xB5m\n1"), "µm: 1");
+  EXPECT_EQ(read("\x80 \x96 Jo\x92s \x9F\n1"), "€ – Jo’s Ÿ: 1");
+  EXPECT_EQ(read("Subject,12\nleft,right\n1,2"), "left: 1 | right: 2");
+  EXPECT_EQ(read("#,t\n1,2.5"), ": 1 | t: 2.5");
   EXPECT_EQ(read("\"a, \"\"b\"\"\",2020\n1,2"), "a, \"b\": 1 | 2020: 2");
 }
 
@@ -79,6 +85,8 @@ TEST(Csv, NamesTheLineOfAFault) {
            Case{"a,b\n1.5,2\n3", "line 3: it has 1 of the 2 cells"},
            Case{"a,b\n1,5,2,5\n", "line 1: it names 2 columns, but the rows have 4"},
            Case{"a;b\n1,5;2\n2.5;3\n", "line 3: '2.5' has another decimal mark"},
+           Case{"n,a,b\np,1,?\nq,2,3\nr,3,4\n", "line 2: expected a number, but found '?'"},
+           Case{"a\0\n\0"sv, "UTF-16 without a byte-order mark"},
            Case{"a,b\n", "no rows of numbers"},
            Case{"", "no rows of numbers"},
        }) {
