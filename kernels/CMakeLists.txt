@@ -5,7 +5,7 @@ if(SURFHEAT_HAS_CUDA)
 endif()
 
 surfheat_add_library(surfheat_kernels ${patterns})
-target_link_libraries(surfheat_kernels PRIVATE TBB::tbb hwy::hwy)
+target_link_libraries(surfheat_kernels PRIVATE TBB::tbb hwy::hwy ${CMAKE_DL_LIBS})
 
 # It replaces operator new, so only programs link it.
 add_library(surfheat_allocator OBJECT program/allocator.cpp)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 
 namespace surfheat {
 
+class ColumnBackend;
 class FieldComparison;
 class LoadedOctree;
 class Renderer;
@@ -28,10 +30,15 @@ class Device {
   virtual std::string kind() const = 0;
   /// The processor's model, such as "NVIDIA H100".
   virtual std::string name() const = 0;
+  /// In bytes, now. None for the CPU, which has no memory of its own.
+  virtual std::optional<std::size_t> free_memory() const = 0;
 
   /// Copies the operator into the device's memory. On the CPU, `texture` is `plain`.
   virtual std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
                                         StepKernel kernel) const = 0;
+  /// The same, for many fields at once.
+  virtual std::unique_ptr<ColumnBackend> load_columns(const PackedOperator& packed,
+                                                      Precision precision) const = 0;
 
   /// Puts the tree in the device's memory.
   virtual std::unique_ptr<LoadedOctree> load(Octree tree) const = 0;

@@ -35,6 +35,17 @@ struct PackedOperator {
   Index rows() const { return count_of(capacity); }
   /// The rows, and those that fill the last slice.
   Index padded_rows() const { return (count_of(slice_starts) - 1) * slice_rows; }
+
+  /// Calls `visit(entry)` for each entry of the row that is not padding.
+  template <class Visit>
+  void for_each_entry(Index row, const Visit& visit) const {
+    const Index slice = row / slice_rows;
+    for (Index column = slice_starts[slice]; column < slice_starts[slice + 1]; ++column) {
+      if (const Index entry = column * slice_rows + row % slice_rows; neighbours[entry] != row) {
+        visit(entry);
+      }
+    }
+  }
 };
 
 }  // namespace surfheat

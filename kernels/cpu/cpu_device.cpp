@@ -1,6 +1,8 @@
 #include <fstream>
 
 #include "kernels/basic_backend.hpp"
+#include "kernels/columns/column_backend.hpp"
+#include "kernels/cpu/column_backend.hpp"
 #include "kernels/cpu/cpu_executor.hpp"
 #include "kernels/cpu/field_comparison.hpp"
 #include "kernels/cpu/host_octree.hpp"
@@ -26,12 +28,19 @@ class CpuDevice final : public Device {
     return "CPU";
   }
 
+  std::optional<std::size_t> free_memory() const override { return std::nullopt; }
+
   std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
                                 StepKernel kernel) const override {
     if (precision == Precision::float32) {
       return std::make_unique<BasicBackend<CpuExecutor, float>>(packed, kernel);
     }
     return std::make_unique<BasicBackend<CpuExecutor, double>>(packed, kernel);
+  }
+
+  std::unique_ptr<ColumnBackend> load_columns(const PackedOperator& packed,
+                                              Precision precision) const override {
+    return cpu::load_columns(packed, precision);
   }
 
   std::unique_ptr<LoadedOctree> load(Octree tree) const override {

@@ -7,6 +7,8 @@ namespace surfheat::cuda {
 
 std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision, StepKernel kernel);
 
+std::unique_ptr<ColumnBackend> load_columns(const PackedOperator& packed, Precision precision);
+
 std::unique_ptr<LoadedOctree> load(const Octree& tree);
 
 std::unique_ptr<Renderer> make_renderer(Octree tree, Shading shading);

@@ -1,6 +1,7 @@
 #include <string>
 #include <utility>
 
+#include "kernels/columns/column_backend.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/cuda/status.cuh"
 #include "kernels/cuda/transfer.hpp"
@@ -21,9 +22,21 @@ class CudaDevice final : public Device {
   std::string kind() const override { return "cuda"; }
   std::string name() const override { return name_; }
 
+  std::optional<std::size_t> free_memory() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    cuda::check(cudaMemGetInfo(&free, &total), "measuring its memory");
+    return free;
+  }
+
   std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
                                 StepKernel kernel) const override {
     return cuda::load(packed, precision, kernel);
+  }
+
+  std::unique_ptr<ColumnBackend> load_columns(const PackedOperator& packed,
+                                              Precision precision) const override {
+    return cuda::load_columns(packed, precision);
   }
 
   std::unique_ptr<LoadedOctree> load(Octree tree) const override { return cuda::load(tree); }

@@ -25,7 +25,7 @@ std::vector<double> scaled_bessel_values(double z) {
 }
 
 /// The series of exp(s).
-std::vector<double> exponential_series(double z) {
+std::vector<double> whole_exponential_series(double z) {
   std::vector<double> series = scaled_bessel_values(z);
   for (double& coefficient : series) {
     coefficient *= 2;
@@ -57,18 +57,28 @@ std::vector<double> truncated(std::vector<double> series, double error, std::siz
   return series;
 }
 
+void restore_value_at_zero(std::vector<double>& series, double value) {
+  series[0] = 2 * (value - std::accumulate(series.rbegin(), series.rend() - 1, 0.0));
+}
+
 }  // namespace
 
+std::vector<double> exponential_series(double z, double error) {
+  std::vector<double> series = truncated(whole_exponential_series(z), error, 3);
+  restore_value_at_zero(series, 1);
+  return series;
+}
+
 std::vector<double> phi_series(int order, double z, double error) {
-  std::vector<double> series = quotient_of(exponential_series(z), z);
+  std::vector<double> series = quotient_of(whole_exponential_series(z), z);
   series = truncated(order == 1 ? series : quotient_of(series, z), error, 2);
   // The exact value at s = 0 delivers a source's heat in full.
-  series[0] = 2 * (1.0 / order - std::accumulate(series.rbegin(), series.rend() - 1, 0.0));
+  restore_value_at_zero(series, 1.0 / order);
   return series;
 }
 
 std::vector<double> exponential_quotient_series(double z, double error) {
-  return quotient_of(truncated(exponential_series(z), error, 3), z);
+  return quotient_of(truncated(whole_exponential_series(z), error, 3), z);
 }
 
 }  // namespace surfheat

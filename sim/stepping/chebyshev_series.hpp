@@ -10,6 +10,9 @@
 /// There are at least two, and about sqrt(2 z ln(1 / error)).
 namespace surfheat {
 
+/// p is within `error` of exp(s), and equals it at s = 0. It has at least three.
+std::vector<double> exponential_series(double z, double error);
+
 /// p is within `error` of phi_1 or phi_2, as `order` says, and equals it at s = 0.
 std::vector<double> phi_series(int order, double z, double error);
 

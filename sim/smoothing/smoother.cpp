@@ -1,0 +1,126 @@
+#include "sim/smoothing/smoother.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+namespace surfheat {
+namespace {
+
+/// Maps a column's finite values into [-1, 1], so that float32 keeps the digits in which they
+/// differ. Zero stays zero where the values span it, and a constant column becomes all zeros.
+class ColumnScale {
+ public:
+  ColumnScale() = default;
+
+  explicit ColumnScale(const std::vector<double>& values) {
+    for (const double value : values) {
+      lowest_ = value < lowest_ ? value : lowest_;
+      highest_ = value > highest_ ? value : highest_;
+    }
+    if (lowest_ <= highest_) {
+      origin_ = std::clamp(0.0, lowest_, highest_);
+      const double reach = std::max(highest_ - origin_, origin_ - lowest_);
+      unit_ = reach > 0 ? reach : 1;
+    }
+  }
+
+  double stored(double value) const { return (value - origin_) / unit_; }
+  /// Diffusion never leaves the range that it starts in, so rounding may not either.
+  double restored(double stored) const {
+    return std::clamp(origin_ + unit_ * stored, lowest_, highest_);
+  }
+
+ private:
+  double lowest_ = HUGE_VAL;
+  double highest_ = -HUGE_VAL;
+  double origin_ = 0;
+  double unit_ = 1;
+};
+
+/// Gives each row the mean of its vertices' finite values, or NaN if they have none.
+ColumnScale to_rows(const std::vector<double>& values, const Buckets<Index>& vertices,
+                    std::vector<double>& rows) {
+  rows.resize(vertices.key_count());
+  for (Index row = 0; row < vertices.key_count(); ++row) {
+    double mean = std::nan("");
+    int count = 0;
+    for (const Index vertex : vertices[row]) {
+      if (std::isfinite(values[vertex])) {
+        mean = ++count == 1 ? values[vertex] : std::lerp(mean, values[vertex], 1.0 / count);
+      }
+    }
+    rows[row] = mean;
+  }
+  const ColumnScale scale(rows);
+  for (double& value : rows) {
+    value = scale.stored(value);
+  }
+  return scale;
+}
+
+void from_rows(const std::vector<double>& rows, const Buckets<Index>& vertices,
+               const ColumnScale& scale, std::vector<double>& values) {
+  for (Index row = 0; row < vertices.key_count(); ++row) {
+    for (const Index vertex : vertices[row]) {
+      if (std::isfinite(values[vertex])) {
+        values[vertex] = scale.restored(rows[row]);
+      }
+    }
+  }
+}
+
+std::unique_ptr<Diffusion> choose_diffusion(const SmoothingOperator& spatial,
+                                            const SmoothingSettings& settings,
+                                            const Device& device) {
+  // Past this a series has some 20,000 stages, and the solves are quicker.
+  constexpr double most_decay_times = 2e7;
+  const double decay_times = settings.time * spatial.fastest_rate;
+  if (spatial.fastest_rate == 0 || decay_times < 1e-17) {
+    return nullptr;
+  }
+  return decay_times <= most_decay_times
+             ? series_diffusion(spatial, settings.time, settings.precision, device)
+             : solved_diffusion(spatial, settings.time, settings.precision, device);
+}
+
+}  // namespace
+
+double time_of_sigma(double sigma) {
+  return sigma * sigma / 2;
+}
+
+double time_of_fwhm(double fwhm) {
+  return fwhm * fwhm / (16 * std::numbers::ln2);
+}
+
+Smoother::Smoother(const TriangleMesh& mesh, const SmoothingSettings& settings,
+                   const Device& device)
+    : spatial_(smoothing_operator(mesh, settings.inside)),
+      diffusion_(choose_diffusion(spatial_, settings, device)) {}
+
+void Smoother::smooth(std::span<DataArray> columns,
+                      const std::function<void(std::size_t)>& progress) {
+  Columns batch;
+  std::vector<ColumnScale> scales;
+  for (std::size_t done = 0; diffusion_ && done < columns.size(); done += batch.size()) {
+    batch.resize(std::min<std::size_t>(diffusion_->batch_columns(), columns.size() - done));
+    scales.resize(batch.size());
+    const auto pack_column = [&](std::size_t i) {
+      scales[i] = to_rows(columns[done + i].values, spatial_.vertices, batch[i]);
+    };
+    const auto unpack_column = [&](std::size_t i) {
+      from_rows(batch[i], spatial_.vertices, scales[i], columns[done + i].values);
+    };
+    parallel_for(batch.size(), pack_column, 1);
+    diffusion_->apply(batch, [&] { progress(done); });
+    parallel_for(batch.size(), unpack_column, 1);
+  }
+  progress(columns.size());
+}
+
+std::string Smoother::method_text() const {
+  return diffusion_ ? diffusion_->text() : "no stages";
+}
+
+}  // namespace surfheat

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "mesh/surface.hpp"
+#include "sim/smoothing/diffusion.hpp"
+
+namespace surfheat {
+
+/// The time at unit diffusivity that gives a Gaussian of this width, in the width's unit squared.
+double time_of_sigma(double sigma);
+double time_of_fwhm(double fwhm);
+
+struct SmoothingSettings {
+  /// At unit diffusivity, in the surface's unit squared. Not negative.
+  double time = 0;
+  /// For each vertex, whether it is in the region of interest. Empty for the whole surface.
+  std::vector<bool> inside;
+  /// Results are within 1e-6 of a column's span in float32, and 1e-10 in float64, rounding apart.
+  Precision precision = Precision::float32;
+};
+
+/// Diffuses many columns of per-vertex data over one surface, with the operator of a run.
+///
+/// A value stays as it is, and has no part in the others, if it is not finite, lies outside the
+/// region, or is at a vertex without area. No heat crosses to it, so the rest keep their sum by
+/// area. A column's result does not depend on the other columns.
+class Smoother {
+ public:
+  /// Throws InputError, without a file's name, if the surface has no area. `device` must outlive
+  /// it.
+  Smoother(const TriangleMesh& mesh, const SmoothingSettings& settings, const Device& device);
+  Smoother(const Smoother&) = delete;
+  Smoother& operator=(const Smoother&) = delete;
+
+  /// In place. Each column has a value for each vertex. There may be any number: they go to the
+  /// device a batch at a time, and `progress` gets the count done, a few times a second. It may
+  /// throw.
+  void smooth(std::span<DataArray> columns, const std::function<void(std::size_t)>& progress);
+
+  /// For messages, such as "34 Chebyshev stages".
+  std::string method_text() const;
+
+ private:
+  SmoothingOperator spatial_;
+  /// Null if nothing can change.
+  std::unique_ptr<Diffusion> diffusion_;
+};
+
+}  // namespace surfheat

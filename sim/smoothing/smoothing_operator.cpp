@@ -1,0 +1,82 @@
+#include "sim/smoothing/smoothing_operator.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "mesh/input_error.hpp"
+#include "mesh/locality.hpp"
+#include "mesh/packing.hpp"
+#include "mesh/repair/intrinsic_delaunay.hpp"
+#include "sim/spectrum.hpp"
+
+namespace surfheat {
+namespace {
+
+/// Calls `visit(vertex, unknown)` for each of the user's vertices that takes part.
+template <class Visit>
+void for_each_inside(const CleanMesh& clean, const std::vector<bool>& inside, const Visit& visit) {
+  for (Index vertex = 0; vertex < count_of(clean.vertex_of); ++vertex) {
+    if (clean.vertex_of[vertex] != no_index && (inside.empty() || inside[vertex])) {
+      visit(vertex, clean.vertex_of[vertex]);
+    }
+  }
+}
+
+/// The areas are those of the whole surface. The weights come from flips that spare every edge
+/// between two vertices outside, or heat would pass under a narrow gap in the region.
+CotangentOperator operator_within(const TriangleMesh& mesh, const std::vector<bool>& outside) {
+  CotangentOperator cotangent = delaunay_operator(mesh);
+  if (std::ranges::count(outside, true) > 0) {
+    cotangent.neighbours =
+        cotangent_operator(count_of(mesh.points),
+                           intrinsic_delaunay(mesh, {.fixed = outside}).triangles)
+            .neighbours;
+  }
+  return cotangent;
+}
+
+}  // namespace
+
+SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector<bool>& inside) {
+  CleanMesh clean = clean_mesh(mesh, std::nullopt);
+  if (clean.mesh.triangles.empty()) {
+    throw InputError("no triangle of the surface has any area");
+  }
+  if (is_scattered(clean.mesh)) {
+    sort_by_place(clean);
+  }
+  std::vector<bool> outside(clean.mesh.points.size(), true);
+  for_each_inside(clean, inside, [&](Index, Index unknown) { outside[unknown] = false; });
+  const CotangentOperator cotangent = operator_within(clean.mesh, outside);
+
+  std::vector<Index> unknown_of_row = octree_order(clean.mesh).vertex_of_row;
+  std::erase_if(unknown_of_row, [&](Index unknown) { return outside[unknown]; });
+  const Index rows = count_of(unknown_of_row);
+  if (rows == 0) {
+    return {};
+  }
+  std::vector<Index> row_of_unknown(outside.size(), no_index);
+  std::vector<double> area(rows);
+  parallel_for(rows, [&](Index row) {
+    row_of_unknown[unknown_of_row[row]] = row;
+    area[row] = cotangent.area[unknown_of_row[row]];
+  });
+  const Buckets<Neighbour> weights(rows, rows, [&](Index row, const auto& put) {
+    for (const Neighbour& neighbour : cotangent.neighbours[unknown_of_row[row]]) {
+      if (const Index other = row_of_unknown[neighbour.vertex]; other != no_index) {
+        put(row, {other, neighbour.weight});
+      }
+    }
+  });
+
+  std::vector<Index> in_order(rows);
+  std::iota(in_order.begin(), in_order.end(), 0);
+  const auto put_vertices = [&](const auto& put) {
+    for_each_inside(clean, inside,
+                    [&](Index vertex, Index unknown) { put(row_of_unknown[unknown], vertex); });
+  };
+  return {pack(weights, area, area, RowOrder(std::move(in_order))),
+          Buckets<Index>(rows, put_vertices), fastest_rate_bound(weights, area)};
+}
+
+}  // namespace surfheat
