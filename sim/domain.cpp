@@ -9,6 +9,7 @@
 #include "mesh/locality.hpp"
 #include "mesh/measures.hpp"
 #include "sim/model/setting_error.hpp"
+#include "sim/setup_memory.hpp"
 
 namespace surfheat {
 namespace {
@@ -32,29 +33,41 @@ void report_repairs(const CleanMesh& clean, Notices& notices) {
   }
 }
 
-}  // namespace
-
-Domain::Domain(const Surface& surface, const Problem& problem, std::optional<double> join_tolerance,
-               Notices& notices)
-    : surface_(surface), clean_(clean_mesh(surface.mesh, join_tolerance)) {
-  if (clean_.mesh.triangles.empty()) {
-    throw join_tolerance > 0.0 && !clean_mesh(surface.mesh, 0.0).mesh.triangles.empty()
+CleanMesh unknowns_of(const TriangleMesh& mesh, std::optional<double> join_tolerance) {
+  CleanMesh clean = clean_mesh(mesh, join_tolerance);
+  if (clean.mesh.triangles.empty()) {
+    throw join_tolerance > 0.0 && !clean_mesh(mesh, 0.0).mesh.triangles.empty()
         ? SettingError("geometry.join_tolerance", "it is so large that no triangle keeps any area")
         : SettingError("geometry.file", "no triangle of the surface has any area");
   }
-  if (is_scattered(clean_.mesh)) {
-    sort_by_place(clean_);
+  if (is_scattered(clean.mesh)) {
+    sort_by_place(clean);
   }
-  if (clean_.joined_vertices > 0) {
-    multiplicity_.resize(clean_.mesh.points.size());
-    parallel_for(clean_.vertex_of.size(), [&](std::size_t vertex) {
-      if (const Index unknown = clean_.vertex_of[vertex]; unknown != no_index) {
+  return clean;
+}
+
+}  // namespace
+
+Domain::Domain(const Surface& surface, const Problem& problem, std::optional<double> join_tolerance,
+               Notices& notices, SetupMemory* memory)
+    : surface_(surface),
+      memory_(memory),
+      clean_(memory != nullptr && memory->clean
+                 ? memory->clean
+                 : std::make_shared<const CleanMesh>(unknowns_of(surface.mesh, join_tolerance))) {
+  if (memory != nullptr) {
+    memory->clean = clean_;
+  }
+  if (clean_->joined_vertices > 0) {
+    multiplicity_.resize(clean_->mesh.points.size());
+    parallel_for(clean_->vertex_of.size(), [&](std::size_t vertex) {
+      if (const Index unknown = clean_->vertex_of[vertex]; unknown != no_index) {
         std::atomic_ref(multiplicity_[unknown]).fetch_add(1, std::memory_order_relaxed);
       }
     });
   }
-  report_repairs(clean_, notices);
-  regions_ = select_regions(problem, surface, clean_);
+  report_repairs(*clean_, notices);
+  regions_ = select_regions(problem, surface, *clean_);
 }
 
 const Region* Domain::find_region(const std::string& name) const {
@@ -94,9 +107,9 @@ std::string Domain::bounds_text() const {
 }
 
 std::vector<double> Domain::share_among_vertices(const std::vector<double>& amounts) const {
-  std::vector<double> shares(clean_.vertex_of.size());
+  std::vector<double> shares(clean_->vertex_of.size());
   parallel_for(count_of(shares), [&](Index vertex) {
-    const Index unknown = clean_.vertex_of[vertex];
+    const Index unknown = clean_->vertex_of[vertex];
     shares[vertex] = unknown == no_index ? 0 : amounts[unknown] / multiplicity(unknown);
   });
   return shares;
@@ -104,14 +117,14 @@ std::vector<double> Domain::share_among_vertices(const std::vector<double>& amou
 
 std::vector<double> Domain::mean_at_unknowns(const std::vector<double>& by_vertex, int components,
                                              int component) const {
-  std::vector<double> means(clean_.mesh.points.size());
+  std::vector<double> means(clean_->mesh.points.size());
   const auto add = [&](std::size_t vertex) {
-    if (const Index unknown = clean_.vertex_of[vertex]; unknown != no_index) {
+    if (const Index unknown = clean_->vertex_of[vertex]; unknown != no_index) {
       means[unknown] += by_vertex[vertex * components + component] / multiplicity(unknown);
     }
   };
   // Joined vertices add to one sum, so they take one chunk.
-  const std::size_t count = clean_.vertex_of.size();
+  const std::size_t count = clean_->vertex_of.size();
   parallel_for(count, add, multiplicity_.empty() ? default_chunk_size : count);
   return means;
 }

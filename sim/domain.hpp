@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,19 +11,23 @@
 
 namespace surfheat {
 
+struct SetupMemory;
+
 /// The surface as the solver sees it, with one unknown at each vertex of `mesh()`, its regions, and
 /// the way back to the user's vertices. Several of those may share an unknown, and an unused one
 /// has none. The unknowns need not be in the order of the vertices.
 class Domain {
  public:
   /// `surface` has a unit, and must outlive the domain. Throws SettingError if it has no area, or
-  /// if a region selects nothing.
+  /// if a region selects nothing. A `memory` is empty, or from the same mesh and tolerance.
   Domain(const Surface& surface, const Problem& problem, std::optional<double> join_tolerance,
-         Notices& notices);
+         Notices& notices, SetupMemory* memory = nullptr);
 
   const Surface& surface() const { return surface_; }
-  const CleanMesh& clean() const { return clean_; }
-  const TriangleMesh& mesh() const { return clean_.mesh; }
+  const CleanMesh& clean() const { return *clean_; }
+  const TriangleMesh& mesh() const { return clean_->mesh; }
+  /// Null unless runs share their set-up.
+  SetupMemory* memory() const { return memory_; }
   /// In one unit of the coordinates.
   double metres() const { return metres_per(surface_.unit.value()); }
 
@@ -46,7 +51,8 @@ class Domain {
   }
 
   const Surface& surface_;
-  CleanMesh clean_;
+  SetupMemory* memory_;
+  std::shared_ptr<const CleanMesh> clean_;
   /// How many of the user's vertices each unknown has. Empty if each has one.
   std::vector<Index> multiplicity_;
   std::map<std::string, Region> regions_;

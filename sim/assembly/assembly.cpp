@@ -9,9 +9,11 @@
 #include "sim/assembly/conduction.hpp"
 #include "sim/assembly/flip_borders.hpp"
 #include "sim/assembly/initial.hpp"
+#include "sim/assembly/triangulator.hpp"
 #include "sim/assembly/varying_conduction.hpp"
 #include "sim/extremes.hpp"
 #include "sim/ranges.hpp"
+#include "sim/setup_memory.hpp"
 #include "sim/spectrum.hpp"
 
 namespace surfheat {
@@ -36,6 +38,17 @@ Flags held_vertices(const TriangleMesh& mesh, const FlipBorders& borders, const 
     is_held[vertex] = is_held[vertex] || rules.uninsulated[vertex];
   });
   return is_held;
+}
+
+RowOrder octree_order_of(const Domain& domain) {
+  if (domain.memory() == nullptr) {
+    return octree_order(domain.mesh());
+  }
+  std::optional<RowOrder>& kept = domain.memory()->octree_order;
+  if (!kept) {
+    kept = octree_order(domain.mesh());
+  }
+  return *kept;
 }
 
 bool has_feedback(const PackedCondition& condition) {
@@ -158,10 +171,10 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   conditions.protect_edges(rules);
   // Large lists go as soon as they can, since this is when a run holds the most memory.
   const std::vector<const Region*> partial_loads = conditions.partial_loads();
-  std::optional<EdgeRings> rings(mesh);
-  auto cells = std::make_shared<const Cells>(mesh, *rings, rules);
+  Triangulator triangulator(domain);
+  auto cells = triangulator.cells(Triangulator::Use::conduction, rules, borders);
   if (partial_loads.empty()) {
-    rings.reset();
+    triangulator.finish();
   }
   Buckets<Neighbour> conductances = assemble_conductances(
       *cells, materials, held_vertices(mesh, borders, rules), conditions.fixed_by(), notices);
@@ -174,13 +187,13 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
     }
     rules.is_border = std::cref(borders);
     cells.reset();
-    cells = std::make_shared<const Cells>(mesh, *rings, rules);
-    rings.reset();
+    cells = triangulator.cells(Triangulator::Use::loads, rules, borders);
+    triangulator.finish();
   }
   lump(*cells, domain, assembly);
 
   clock.enter("pack");
-  assembly.order = octree_order(mesh);
+  assembly.order = octree_order_of(domain);
   // Patches sort their own rows by valence, and read the fields fastest in the octree's order.
   if (!expects_patches(problem, settings)) {
     assembly.order = group_by_valence(std::move(assembly.order), conductances);

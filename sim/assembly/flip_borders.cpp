@@ -71,6 +71,11 @@ bool FlipBorders::operator()(Index a, Index b) const {
   return std::ranges::any_of(properties_, jumps) || std::ranges::any_of(outlines_, parts);
 }
 
+bool FlipBorders::operator==(const FlipBorders& other) const {
+  return properties_ == other.properties_ &&
+         std::ranges::equal(outlines_, other.outlines_, std::ranges::equal);
+}
+
 Flags FlipBorders::vertices_on(const TriangleMesh& mesh) const {
   Flags is_on(mesh.points.size());
   if (empty()) {

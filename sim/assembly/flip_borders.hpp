@@ -22,11 +22,16 @@ class FlipBorders {
   /// For each vertex, whether a border passes through it.
   Flags vertices_on(const TriangleMesh& mesh) const;
 
+  /// Whether both were made of the same properties and outlines.
+  bool operator==(const FlipBorders& other) const;
+
  private:
   /// A positive number for each triangle, and the ratio between neighbours that is no jump yet.
   struct Property {
     std::vector<double> values;
     double smooth_ratio;
+
+    bool operator==(const Property&) const = default;
   };
 
   void add_property(std::vector<double> values);
