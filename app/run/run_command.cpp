@@ -1,36 +1,18 @@
+#include "app/run/run_command.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 
-#include "app/commands.hpp"
 #include "app/interruption.hpp"
 #include "app/progress.hpp"
 #include "app/run/output_folder.hpp"
 #include "app/run/recording.hpp"
 #include "app/run/result_surface.hpp"
-#include "app/run/run_geometry.hpp"
 #include "io/result/result_files.hpp"
-#include "sim/device_choice.hpp"
-#include "sim/model/setting_error.hpp"
 
 namespace surfheat {
 namespace {
-
-Config read_run_config(const RunOptions& options, Console& console) {
-  std::vector<std::string> overrides = options.overrides;
-  if (options.backend) {
-    overrides.push_back("solver.backend=" + *options.backend);
-  }
-  Config config = read_config(options.config, overrides, console);
-  if (options.backend) {
-    config.places["solver.backend"] = "--backend";
-  }
-  if (options.output) {
-    config.output.directory = *options.output;
-    config.places["output.directory"] = "--output";
-  }
-  return config;
-}
 
 void say_what_to_open(const OutputSettings& output, double seconds, Console& console) {
   const auto has = [&](ResultFormat format) {
@@ -43,42 +25,71 @@ void say_what_to_open(const OutputSettings& output, double seconds, Console& con
                           (output.directory / file).string()));
 }
 
-void run_config(Config& config, bool check_only, Console& console) {
+std::string run_steps(Config& config, bool check_only, PendingDevice& pending, GeometryCache* cache,
+                      Console& console) {
   PhaseClock clock;
   clock.enter("device");
   check_output_folder(config);
-  PendingDevice pending(config.solver.backend);
   clock.enter("geometry");
-  Geometry geometry = load_geometry(config, pending, console);
+  Geometry geometry = cache != nullptr ? cache->load(config, pending, console)
+                                       : load_geometry(config, pending, console);
   clock.enter("assemble");
-  const Domain domain(geometry.surface, config.problem, geometry.join_tolerance, console);
+  const Domain domain(geometry.surface, config.problem, geometry.join_tolerance, console,
+                      cache != nullptr ? &cache->memory() : nullptr);
   clock.enter("device");
   const Device& device = pending.wait(console);
   clock.enter("assemble");
   Simulation simulation(domain, config.problem, config.solver, device, console, clock);
 
   const RunFacts run{config, geometry.surface, device, simulation};
+  std::string plan = plan_text(run);
   if (check_only) {
-    print_data(plan_text(run) + '\n');
-    return;
+    return plan;
   }
-  console.say(plan_text(run));
+  console.say(plan);
   clock.enter("write");
   prepare_result_surface(geometry.surface, config, simulation);
   defer_interruptions();
   clear_output_folder(config.output.directory);
   record_run(run, simulation, clock, console);
   say_what_to_open(config.output, clock.total(), console);
+  return plan;
 }
 
 }  // namespace
 
+std::vector<std::string> overrides_of(const RunOptions& options) {
+  std::vector<std::string> overrides = options.overrides;
+  if (options.backend) {
+    overrides.push_back("solver.backend=" + *options.backend);
+  }
+  return overrides;
+}
+
+void apply_flags(const RunOptions& options, Config& config) {
+  if (options.backend) {
+    config.places["solver.backend"] = "--backend";
+  }
+  if (options.output) {
+    config.output.directory = *options.output;
+    config.places["output.directory"] = "--output";
+  }
+}
+
+std::string run_config(Config& config, bool check_only, PendingDevice& device, GeometryCache* cache,
+                       Console& console) {
+  return placing_errors(config,
+                        [&] { return run_steps(config, check_only, device, cache, console); });
+}
+
 void run_command(const RunOptions& options, Console& console) {
-  Config config = read_run_config(options, console);
-  try {
-    run_config(config, options.check, console);
-  } catch (const SettingError& error) {
-    throw InputError(fmt::format("{}: {}", config.place_of(error.key()), error.what()));
+  Config config = read_config(options.config, overrides_of(options), console);
+  apply_flags(options, config);
+  PendingDevice device =
+      placing_errors(config, [&] { return PendingDevice(config.solver.backend); });
+  const std::string plan = run_config(config, options.check, device, nullptr, console);
+  if (options.check) {
+    print_data(plan + '\n');
   }
 }
 
