@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/heat_flux.hpp"
+#include "sim/model/saved_state.hpp"
 #include "sim/peaks.hpp"
 #include "sim/temperatures.hpp"
 
@@ -52,6 +53,11 @@ class Observer {
   virtual void on_frame(const Frame& frame) = 0;
   /// Between frames, with the simulated time reached. An exception ends the run.
   virtual void on_progress(double /*time*/) {}
+
+  /// Asked wherever the run could be resumed: between steps, and a last time just before the last
+  /// frame. The answer never changes the run's numbers.
+  virtual bool wants_state(bool /*is_last*/) { return false; }
+  virtual void on_state(SavedState&& /*state*/) {}
 };
 
 }  // namespace surfheat

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/state_archive.hpp"
+
 namespace surfheat {
 
 void EnergyFlow::add(double factor, const EnergyFlow& other) {
@@ -13,6 +15,11 @@ void EnergyFlow::add(double factor, const EnergyFlow& other) {
   gross += factor * other.gross;
 }
 
+void EnergyFlow::keep(StateArchive& archive, const std::string& name) {
+  archive.list(name + ".net", net);
+  archive.number(name + ".gross", gross);
+}
+
 HeatEquation::HeatEquation(std::unique_ptr<Backend> backend, const PackedPhysics& physics,
                            Schedule schedule, const EquationFacts& facts)
     : backend_(std::move(backend)),
@@ -21,7 +28,9 @@ HeatEquation::HeatEquation(std::unique_ptr<Backend> backend, const PackedPhysics
       facts_(facts),
       scale_(physics.scale),
       scratch_(backend_->make_field()),
-      energy_{std::vector<double>(physics.conditions.size())} {}
+      energy_{std::vector<double>(physics.conditions.size())} {
+  facts_.has_varying_conduction = !physics.conductivities.empty();
+}
 
 void HeatEquation::enter(double time, Field& field) {
   entered_time_ = time;
@@ -98,6 +107,21 @@ void HeatEquation::record_step(const EnergyFlow& energy, const FieldStatistics& 
 
 double HeatEquation::span(const FieldStatistics& trial) const {
   return std::max(highest_, trial.max) - std::min(lowest_, trial.min);
+}
+
+void HeatEquation::keep(StateArchive& archive, const Field& field) {
+  archive.number("equation.entered_time", entered_time_);
+  if (archive.is_restoring()) {
+    schedule_.enter(entered_time_);
+    // Only a constant J lasts from one step to the next.
+    if (facts_.has_constant_slope()) {
+      linearise(entered_time_, field, scratch_);
+    }
+  }
+  archive.list("equation.fixed_heat", fixed_heat_);
+  energy_.keep(archive, "equation.energy");
+  archive.number("equation.lowest", lowest_);
+  archive.number("equation.highest", highest_);
 }
 
 }  // namespace surfheat

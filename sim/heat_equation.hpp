@@ -1,12 +1,15 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "kernels/backend.hpp"
 #include "sim/schedule.hpp"
 
 namespace surfheat {
+
+class StateArchive;
 
 /// What is known of du/dt = f(t, u) before it runs.
 struct EquationFacts {
@@ -23,6 +26,8 @@ struct EquationFacts {
   bool is_straight_between_corners = true;
   /// A conductivity changes with t between corners.
   bool has_timed_conduction = false;
+  /// A conductivity depends on t or T.
+  bool has_varying_conduction = false;
   /// There is no condition, and the conductances are constant.
   bool is_plain_diffusion = true;
   /// The relative rounding of a stored value.
@@ -44,6 +49,8 @@ struct EnergyFlow {
 
   /// this += factor * other.
   void add(double factor, const EnergyFlow& other);
+  /// Restoring needs `net` to have its length already.
+  void keep(StateArchive& archive, const std::string& name);
 };
 
 /// The discrete heat equation, loaded on a back end, with the accounts that every integrator keeps:
@@ -96,6 +103,9 @@ class HeatEquation {
 
   /// Of the initial, fixed, ambient and recorded temperatures, with those of `trial`.
   double span(const FieldStatistics& trial = {}) const;
+
+  /// `field` is the run's own, restored already.
+  void keep(StateArchive& archive, const Field& field);
 
  private:
   EnergyFlow flow_of(Exchange exchange);

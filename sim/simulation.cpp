@@ -20,8 +20,8 @@ Simulation::Simulation(const Domain& domain, const Problem& problem, const Solve
     : domain_(domain),
       notices_(notices),
       clock_(clock),
-      frame_times_(problem.time.frame_times),
-      tolerance_(settings.tolerance),
+      time_(problem.time),
+      settings_(settings),
       measured_(problem.measured),
       thresholds_(problem.thresholds),
       absolute_zero_(temperature_range(problem).lowest),
@@ -55,10 +55,22 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
     return;
   }
   if (problem.follows_peaks) {
-    peaks_ = std::make_unique<PeakTracker>(equation(), assembly_.field, problem, tolerance_);
+    peaks_ =
+        std::make_unique<PeakTracker>(equation(), assembly_.field, problem, settings.tolerance);
   }
-  ChosenMethod chosen =
-      choose_method(equation(), problem.time, settings, totals_.counts, peaks_.get());
+  choose_integrator(Method::automatic);
+
+  const StoredScale& scale = equation().scale();
+  initial_heat_ = scale.unit * field.capacity_sum;
+  const double mean = scale.reference + initial_heat_ / equation().facts().total_capacity;
+  movable_heat_ = parallel_sum(temperature.count, [&](Index i) {
+    return assembly_.capacity[i] * std::abs(temperature[i] - mean);
+  });
+}
+
+void Simulation::choose_integrator(Method first) {
+  const StepHooks hooks{totals_.counts, peaks_.get(), [this] { offer_state(*observer_, false); }};
+  ChosenMethod chosen = choose_method(equation(), time_, settings_, hooks, first);
   integrator_ = std::move(chosen.integrator);
   plan_.method = totals_.method = integrator_->method();
   plan_.estimated_stages = chosen.estimated_stages;
@@ -68,13 +80,6 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
     equation().backend().prepare_for_lists();
     plan_.kernel = equation().backend().kernel_name();
   }
-
-  const StoredScale& scale = equation().scale();
-  initial_heat_ = scale.unit * field.capacity_sum;
-  const double mean = scale.reference + initial_heat_ / equation().facts().total_capacity;
-  movable_heat_ = parallel_sum(temperature.count, [&](Index i) {
-    return assembly_.capacity[i] * std::abs(temperature[i] - mean);
-  });
 }
 
 void Simulation::copy_field(Field& copy) const {
@@ -85,10 +90,17 @@ void Simulation::copy_field(Field& copy) const {
 }
 
 void Simulation::run(Observer& observer) {
-  if (steady_state_) {
-    run_steady(observer);
-  } else {
-    run_in_time(observer);
+  observer_ = &observer;
+  try {
+    if (steady_state_) {
+      run_steady(observer);
+    } else {
+      run_in_time(observer);
+    }
+  } catch (const StepFailure& failure) {
+    throw StepFailure(failure.what() + worst_place());
+  } catch (const ValueOutOfRange& fault) {
+    throw ValueOutOfRange(fault.key(), fault.cause() + worst_place());
   }
   warn_of_rounding();
 }
@@ -97,13 +109,13 @@ void Simulation::warn_of_rounding() const {
   // Each step rounds the field, and a slow drift rounds the same way every time.
   const double roundings = static_cast<double>(totals_.counts.steps) / 2;
   if (const double drift = roundings * equation().facts().rounding;
-      drift > tolerance_ && roundings > 10) {
+      drift > settings_.tolerance && roundings > 10) {
     notices_.warn(
         fmt::format("rounding in {} steps may add up to {:.1g} of the span, more than "
                     "solver.tolerance; float64 or fewer steps avoid that",
                     totals_.counts.steps, drift));
   }
-  if (totals_.energy_balance_error > std::max(tolerance_, 1e-8)) {
+  if (totals_.energy_balance_error > std::max(settings_.tolerance, 1e-8)) {
     notices_.warn(fmt::format(
         "the energy balance is off by {:.2g} of the energy moved, so do not trust the watts and "
         "joules. Use float64, and `fixed` in place of a huge h",
@@ -124,27 +136,26 @@ void Simulation::run_steady(Observer& observer) {
 void Simulation::run_in_time(Observer& observer) {
   const std::vector<double> no_times;
   const std::vector<double>& measured_times = measured_ ? measured_->times : no_times;
-  std::size_t measurement = 0;
-  double squares = 0;
   const auto compare_now = [&](const std::vector<double>& row) {
-    for (; measurement < measured_times.size() &&
-           Schedule::is_same_time(measured_times[measurement], now_);
-         ++measurement) {
-      squares += std::pow(row[measured_column_] - measured_->values[measurement], 2);
+    for (; measurement_ < measured_times.size() &&
+           Schedule::is_same_time(measured_times[measurement_], now_);
+         ++measurement_) {
+      misfit_squares_ += std::pow(row[measured_column_] - measured_->values[measurement_], 2);
     }
   };
 
-  for (const double frame_time : frame_times_) {
-    while (measurement < measured_times.size() && measured_times[measurement] < frame_time &&
-           !Schedule::is_same_time(measured_times[measurement], frame_time)) {
-      advance_to(measured_times[measurement], observer);
+  for (; frame_ < time_.frame_times.size(); ++frame_) {
+    const double frame_time = time_.frame_times[frame_];
+    while (measurement_ < measured_times.size() && measured_times[measurement_] < frame_time &&
+           !Schedule::is_same_time(measured_times[measurement_], frame_time)) {
+      advance_to(measured_times[measurement_], observer);
       compare_now(observe(nullptr));
     }
     advance_to(frame_time, observer);
     compare_now(observe(&observer));
   }
-  if (measurement > 0) {
-    totals_.misfit = std::sqrt(squares / static_cast<double>(measurement));
+  if (measurement_ > 0) {
+    totals_.misfit = std::sqrt(misfit_squares_ / static_cast<double>(measurement_));
   }
 }
 
@@ -163,10 +174,25 @@ void Simulation::advance_to(double time, Observer& observer) {
     if (peaks_ && meets_corner) {
       peaks_->enter(now_, assembly_.field);
     }
+    if (const bool is_last = now_ == time_.frame_times.back(); is_last || integrator_->settle()) {
+      offer_state(observer, is_last);
+    }
     if (now_ < time) {
       observer.on_progress(now_);
     }
   }
+}
+
+std::string Simulation::worst_place() {
+  const double* stored = equation().backend().view_on_host(assembly_.field);
+  const auto distance = [&](Index row) {
+    return std::isnan(stored[row]) ? HUGE_VAL : std::abs(stored[row]);
+  };
+  const std::vector<Index>& rows = row_of_unknown();
+  const auto worst = std::ranges::max_element(rows, {}, distance);
+  return fmt::format(". The temperature is then most extreme at {}, where it is {:g}",
+                     point_text(mesh().points[worst - rows.begin()]),
+                     equation().scale().temperature(stored[*worst]));
 }
 
 void Simulation::check_balance(const FieldStatistics& field) {

@@ -57,7 +57,14 @@ class Simulation {
   const StoredScale& stored_scale() const { return equation().scale(); }
   const std::vector<Index>& row_of_unknown() const { return assembly_.order.row_of_vertex; }
 
-  /// Runs from the start to the end, once. Throws std::runtime_error if it cannot.
+  /// Before `run`: takes up a state that a run of this problem handed to its observer, on any
+  /// device and with this end or an earlier one. Throws InputError, with the cause, if it does not
+  /// fit.
+  void restore(SavedState state);
+  /// The index of the frame that comes next.
+  std::size_t next_frame() const { return frame_; }
+
+  /// Runs on to the end, once. Throws std::runtime_error if it cannot.
   void run(Observer& observer);
   /// So far, also after an exception.
   const RunTotals& totals() const { return totals_; }
@@ -65,10 +72,16 @@ class Simulation {
  private:
   HeatEquation& equation() const { return *assembly_.equation; }
   void prepare(const Problem& problem, const SolverSettings& settings);
+  /// `first` is as for `choose_method`.
+  void choose_integrator(Method first);
+  void keep(StateArchive& archive);
+  void offer_state(Observer& observer, bool is_last);
   void run_steady(Observer& observer);
   void run_in_time(Observer& observer);
   /// Steps on from `now_`, over any corners.
   void advance_to(double time, Observer& observer);
+  /// For the message of a failure: where the field is not finite, or furthest out.
+  std::string worst_place();
   void check_balance(const FieldStatistics& field);
   void warn_of_rounding() const;
   FieldStatistics statistics() const { return equation().backend().statistics(assembly_.field); }
@@ -80,8 +93,8 @@ class Simulation {
   const Domain& domain_;
   Notices& notices_;
   PhaseClock& clock_;
-  std::vector<double> frame_times_;
-  double tolerance_;
+  TimeSettings time_;
+  SolverSettings settings_;
   std::optional<MeasuredCurve> measured_;
   std::size_t measured_column_ = 0;
   std::vector<Threshold> thresholds_;
@@ -100,6 +113,13 @@ class Simulation {
   std::unique_ptr<Integrator> integrator_;
   std::unique_ptr<SteadyState> steady_state_;
 
+  /// During `run`.
+  Observer* observer_ = nullptr;
+  std::size_t frame_ = 0;
+  /// How many measurements have been compared, and the sum of their squared distances.
+  std::size_t measurement_ = 0;
+  double misfit_squares_ = 0;
+  /// The start of the interval that the steps are in, or have come to.
   double now_ = 0;
   double last_corner_ = 0;
   /// Sums of capacity times the stored field, and times its distance from its mean, at the start.

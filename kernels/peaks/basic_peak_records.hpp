@@ -44,6 +44,7 @@ class BasicPeakRecords final : public PeakRecords {
   }
 
   const double* view_on_host() override { return columns_.on_host(size_, host_copy_); }
+  void restore(const std::vector<double>& columns) override { columns_.write(columns); }
 
  private:
   static const Real* values(const Field& field) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "kernels/field.hpp"
 
 namespace surfheat {
@@ -42,6 +44,8 @@ class PeakRecords {
 
   /// Column after column, each with a value for every row. Valid until the next call of any kind.
   virtual const double* view_on_host() = 0;
+  /// Takes back a copy of those.
+  virtual void restore(const std::vector<double>& columns) = 0;
 };
 
 }  // namespace surfheat

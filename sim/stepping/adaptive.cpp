@@ -6,9 +6,9 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
-#include <stdexcept>
 #include <utility>
 
+#include "sim/state_archive.hpp"
 #include "sim/stepping/peak_tracker.hpp"
 #include "sim/stepping/rkc.hpp"
 #include "sim/stepping/tr_bdf2.hpp"
@@ -40,35 +40,60 @@ AdaptiveIntegrator::AdaptiveIntegrator(HeatEquation& equation, const StepSetting
 
 void AdaptiveIntegrator::advance(Field& field, const Interval& interval,
                                  const ProgressCallback& progress) {
-  foresee_span(field, interval);
-  scheme_->start(interval.from, field);
-  magnitude_ = equation_.backend().statistics(field).magnitude();
+  if (now_ <= interval.from) {
+    now_ = interval.from;
+    foresee_span(field, interval);
+    scheme_->start(now_, field);
+    magnitude_ = equation_.backend().statistics(field).magnitude();
+  }
   if (step_ == 0) {
     step_ = std::sqrt(settings_.tolerance) * (interval.next_corner - interval.from);
   }
 
-  for (double now = interval.from; now < interval.to;) {
+  while (now_ < interval.to) {
     step_ = std::min(step_, longest_step());
     if (step_ > scheme_->longest_step()) {
-      switch_scheme(now, field);
+      switch_scheme(now_, field);
     }
     step_ = std::min(step_, scheme_->longest_step());
-    const double steps_left = steps_within(interval.to - now, step_);
-    const double step = (interval.to - now) / steps_left;
-    if (try_step(field, now, step, interval, progress)) {
-      now = steps_left == 1 ? interval.to : now + step;
+    const double steps_left = steps_within(interval.to - now_, step_);
+    const double step = (interval.to - now_) / steps_left;
+    if (try_step(field, now_, step, interval, progress)) {
+      now_ = steps_left == 1 ? interval.to : now_ + step;
     }
-    const bool has_collapsed = !(step_ > std::max(1e-14 * now, 1e-30 * settings_.end_time));
-    if (has_collapsed && now > (1 + 1e-6) * leap_time_) {
+    const bool has_collapsed = !(step_ > std::max(1e-14 * now_, 1e-30 * settings_.end_time));
+    if (has_collapsed && now_ > (1 + 1e-6) * leap_time_) {
       // A transient too quick for the clock to resolve may yet be leapt over by an implicit step.
-      leap_time_ = now;
-      switch_scheme(now, field);
+      leap_time_ = now_;
+      switch_scheme(now_, field);
       step_ = std::sqrt(settings_.tolerance) * settings_.end_time;
-    } else if (has_collapsed || is_crawling(now, interval)) {
-      give_up(now);
+    } else if (has_collapsed || is_crawling(now_, interval)) {
+      give_up(now_);
     }
-    progress(now);
+    if (now_ > interval.from && now_ < interval.to && settle()) {
+      settings_.pause();
+    }
+    progress(now_);
   }
+}
+
+void AdaptiveIntegrator::keep(StateArchive& archive) {
+  Method saved = method();
+  archive.number("adaptive.method", saved);
+  if (saved != method()) {
+    scheme_ = make_scheme(saved, equation_, counts_);
+  }
+  scheme_->keep(archive);
+  archive.number("adaptive.time", now_);
+  archive.number("adaptive.step", step_);
+  archive.number("adaptive.last_error", last_error_);
+  archive.number("adaptive.leap_time", leap_time_);
+  archive.number("adaptive.last_was_rejected", last_was_rejected_);
+  archive.number("adaptive.least_span", least_span_);
+  archive.number("adaptive.magnitude", magnitude_);
+  archive.number("adaptive.watched_since", watched_since_);
+  archive.number("adaptive.watched_attempts", watched_attempts_);
+  archive.number("adaptive.rejected_before", rejected_before_);
 }
 
 double AdaptiveIntegrator::longest_step() const {
@@ -221,7 +246,7 @@ bool AdaptiveIntegrator::is_crawling(double now, const Interval& interval) {
 }
 
 void AdaptiveIntegrator::give_up(double now) const {
-  throw std::runtime_error(fmt::format(
+  throw StepFailure(fmt::format(
       "the run cannot get past t = {:.8g} s, even with steps of {:.1g} s: {}", now, step_,
       !failure_.empty() ? failure_
                         : "they stay too inaccurate, or do not converge. Does the temperature run "

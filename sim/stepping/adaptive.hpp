@@ -17,8 +17,10 @@ class AdaptiveIntegrator final : public Integrator {
 
   Method method() const override { return scheme_->method(); }
 
-  /// Throws std::runtime_error if no step is short enough to succeed.
+  /// Throws StepFailure if no step is short enough to succeed.
   void advance(Field& field, const Interval& interval, const ProgressCallback& progress) override;
+  bool settle() override { return scheme_->settle(); }
+  void keep(StateArchive& archive) override;
 
  private:
   /// Returns whether the step was accepted, and sets the next one's length.
@@ -43,6 +45,8 @@ class AdaptiveIntegrator final : public Integrator {
   bool may_switch_;
   Field next_;
 
+  /// The time that the field is at.
+  double now_ = 0;
   /// Zero before the first step.
   double step_ = 0;
   double last_error_ = 0;

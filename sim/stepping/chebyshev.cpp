@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 #include <utility>
 
+#include "sim/state_archive.hpp"
 #include "sim/stepping/chebyshev_series.hpp"
 
 namespace surfheat {
@@ -60,7 +60,7 @@ double ChebyshevIntegrator::estimated_stages(double duration, double fastest_rat
 
 void ChebyshevIntegrator::advance(Field& field, const Interval& interval,
                                   const ProgressCallback& progress) {
-  for (double now = interval.from; now < interval.to;) {
+  for (double now = std::max(interval.from, paused_at_); now < interval.to;) {
     equation_.linearise(now, field, equation_.scratch());
     const Step step = plan_step(now, interval.to, field);
     EnergyFlow energy = take_step(step, field, progress);
@@ -73,7 +73,16 @@ void ChebyshevIntegrator::advance(Field& field, const Interval& interval,
     }
     equation_.record_step(energy, equation_.backend().statistics(field));
     ++counts_.steps;
+    if (now < interval.to) {
+      paused_at_ = now;
+      settings_.pause();
+    }
   }
+  paused_at_ = 0;
+}
+
+void ChebyshevIntegrator::keep(StateArchive& archive) {
+  archive.number("chebyshev.paused_at", paused_at_);
 }
 
 FieldStatistics ChebyshevIntegrator::measure_drift(double time, const Field& field) {
@@ -92,7 +101,7 @@ ChebyshevIntegrator::Step ChebyshevIntegrator::plan_step(double from, double to,
   const FieldStatistics rate = equation_.backend().statistics(equation_.scratch());
   const FieldStatistics drift = drift_ ? measure_drift(to, field) : FieldStatistics{};
   if (!rate.is_finite() || !drift.is_finite()) {
-    throw std::runtime_error("the temperature's rate of change is not finite");
+    fail_on_infinite_rate(from);
   }
   const double remaining = to - from;
   Step step{from, remaining, std::max(equation_.fastest_rate(), 1 / settings_.end_time)};

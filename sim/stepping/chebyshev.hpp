@@ -19,6 +19,7 @@ class ChebyshevIntegrator final : public Integrator {
 
   Method method() const override { return Method::chebyshev; }
   void advance(Field& field, const Interval& interval, const ProgressCallback& progress) override;
+  void keep(StateArchive& archive) override;
 
   /// About how many stages an interval of this duration takes.
   static double estimated_stages(double duration, double fastest_rate, const EquationFacts& facts,
@@ -58,6 +59,8 @@ class ChebyshevIntegrator final : public Integrator {
   Field mean_;
   /// Null if nothing changes between corners.
   Field drift_;
+  /// The time of a pause within an interval, or else 0.
+  double paused_at_ = 0;
 };
 
 }  // namespace surfheat

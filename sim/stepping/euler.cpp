@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "sim/model/setting_error.hpp"
+#include "sim/state_archive.hpp"
 #include "sim/stepping/peak_tracker.hpp"
 
 namespace surfheat {
@@ -67,31 +68,43 @@ double EulerIntegrator::Steps::length_of(std::int64_t step) const {
 
 void EulerIntegrator::advance(Field& field, const Interval& interval,
                               const ProgressCallback& progress) {
-  equation_.linearise(interval.from, field, equation_.scratch());
-  const double length = step_for(interval.to - interval.last_corner, equation_.fastest_rate());
-  const Steps steps{interval.from, interval.to, length,
-                    static_cast<std::int64_t>(steps_within(interval.to - interval.from, length))};
-  if (equation_.facts().is_plain_diffusion) {
-    diffuse(field, steps, progress);
-    return;
+  if (done_ == 0) {
+    equation_.linearise(interval.from, field, equation_.scratch());
+    length_ = step_for(interval.to - interval.last_corner, equation_.fastest_rate());
   }
-  for (std::int64_t done = 0; done < steps.count;) {
-    if (equation_.facts().has_constant_slope()) {
-      done += take_linear_steps(field, steps, done, progress);
+  const Steps steps{interval.from, interval.to, length_,
+                    static_cast<std::int64_t>(steps_within(interval.to - interval.from, length_))};
+  while (done_ < steps.count) {
+    if (equation_.facts().is_plain_diffusion) {
+      done_ += diffuse(field, steps, done_, progress);
+    } else if (equation_.facts().has_constant_slope()) {
+      done_ += take_linear_steps(field, steps, done_, progress);
     } else {
-      take_step(field, steps.start_of(done), steps.start_of(done + 1));
-      progress(steps.start_of(done++));
+      take_step(field, steps.start_of(done_), steps.start_of(done_ + 1));
+      progress(steps.start_of(done_++));
+    }
+    if (done_ < steps.count) {
+      settings_.pause();
     }
   }
+  done_ = 0;
 }
 
-void EulerIntegrator::diffuse(Field& field, const Steps& steps, const ProgressCallback& progress) {
-  stages_.run(
-      steps.count,
-      [&](std::int64_t step) { return Stage{.current = 1, .applied = steps.length_of(step)}; },
-      {field, equation_.scratch(), nullptr, nullptr},
-      [&](double share) { progress(std::lerp(steps.from, steps.to, share)); });
-  counts_.steps += steps.count;
+void EulerIntegrator::keep(StateArchive& archive) {
+  archive.number("euler.length", length_);
+  archive.number("euler.done", done_);
+}
+
+std::int64_t EulerIntegrator::diffuse(Field& field, const Steps& steps, std::int64_t first,
+                                      const ProgressCallback& progress) {
+  const std::int64_t count = std::min(stages_.batch(), steps.count - first);
+  const auto stage_at = [&](std::int64_t step) {
+    return Stage{.current = 1, .applied = steps.length_of(first + step)};
+  };
+  stages_.run(count, stage_at, {field, equation_.scratch(), nullptr, nullptr},
+              [&](double /*share*/) { progress(steps.start_of(first + count)); });
+  counts_.steps += count;
+  return count;
 }
 
 // With f the rate at the start, the change d since then follows d += h (J d + f).
@@ -131,6 +144,9 @@ std::int64_t EulerIntegrator::take_linear_steps(Field& field, const Steps& steps
 void EulerIntegrator::take_step(Field& field, double from, double to) {
   EnergyFlow energy;
   energy.add(to - from, equation_.linearise(from, field, equation_.scratch()));
+  if (!std::isfinite(energy.gross)) {
+    fail_on_infinite_rate(from);
+  }
   require_stable(from, to - from);
   equation_.backend().combine({{1, field}, {to - from, equation_.scratch()}}, field);
   equation_.impose(to, field);

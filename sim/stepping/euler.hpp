@@ -17,6 +17,7 @@ class EulerIntegrator final : public Integrator {
 
   Method method() const override { return Method::euler; }
   void advance(Field& field, const Interval& interval, const ProgressCallback& progress) override;
+  void keep(StateArchive& archive) override;
 
   /// The step over an interval that ends `age` after the last corner.
   double step_for(double age, double fastest_rate) const;
@@ -33,8 +34,9 @@ class EulerIntegrator final : public Integrator {
     double length_of(std::int64_t step) const;
   };
 
-  /// Without conditions: all the steps as one list of stages.
-  void diffuse(Field& field, const Steps& steps, const ProgressCallback& progress);
+  /// Without conditions: a batch of steps from `first` on, as one list of stages. Returns how many.
+  std::int64_t diffuse(Field& field, const Steps& steps, std::int64_t first,
+                       const ProgressCallback& progress);
   /// Where the slope is constant: as many steps from `first` on as rounding allows, as one list of
   /// stages. Returns how many.
   std::int64_t take_linear_steps(Field& field, const Steps& steps, std::int64_t first,
@@ -49,6 +51,9 @@ class EulerIntegrator final : public Integrator {
   WorkCounts& counts_;
   std::optional<double> step_;
   StageRunner stages_;
+  /// Within an interval: the length of its steps, and how many are done. Between them, none is.
+  double length_ = 0;
+  std::int64_t done_ = 0;
   /// Null unless `take_linear_steps` is used: the change in the field, before and after a step, and
   /// its mean over the steps.
   Field change_;

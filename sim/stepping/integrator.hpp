@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <stdexcept>
 #include <vector>
 
 #include "sim/heat_equation.hpp"
@@ -33,6 +34,8 @@ struct StepSettings {
   bool uneven_steps = false;
   /// Must see every step. Null unless the run follows peaks.
   PeakTracker* peaks = nullptr;
+  /// Called between the steps of an interval, where Integrator::keep has all that is needed.
+  std::function<void()> pause = [] {};
 };
 
 /// A stretch of time with no frame and no corner of a table inside it.
@@ -49,6 +52,14 @@ struct Interval {
 /// Is told, a few times a second or more, the simulated time that the work has reached.
 using ProgressCallback = std::function<void(double time)>;
 
+/// The steps cannot go on. The message gives the time, and the field is left as it then was.
+class StepFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+[[noreturn]] void fail_on_infinite_rate(double time);
+
 /// Carries a field through time, and books each step with the equation.
 class Integrator {
  public:
@@ -59,6 +70,11 @@ class Integrator {
   /// Over the interval, exactly. The equation has entered its start.
   virtual void advance(Field& field, const Interval& interval,
                        const ProgressCallback& progress) = 0;
+
+  /// Called between intervals. Returns whether `keep` has all that is needed to go on from here.
+  virtual bool settle() { return true; }
+  /// Once restored to a pause within an interval, `advance` must be given that interval again.
+  virtual void keep(StateArchive& archive) = 0;
 };
 
 /// The fewest equal steps over `duration` that are none longer than `longest`, rounding apart.

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "sim/model/setting_error.hpp"
+#include "sim/state_archive.hpp"
 #include "sim/stepping/adaptive.hpp"
 #include "sim/stepping/chebyshev.hpp"
 #include "sim/stepping/euler.hpp"
@@ -72,8 +73,9 @@ Costs estimate_costs(const HeatEquation& equation, const std::vector<double>& fr
 
 std::unique_ptr<Integrator> make_chebyshev(HeatEquation& equation, const StepSettings& settings,
                                            WorkCounts& counts) {
-  return in_peak_strides(std::make_unique<ChebyshevIntegrator>(equation, settings, counts),
-                         equation, settings, counts);
+  return in_peak_strides(
+      std::make_unique<ChebyshevIntegrator>(equation, within_strides(settings), counts), equation,
+      settings, counts);
 }
 
 /// Chebyshev steps, until a table makes the problem so stiff that implicit ones are far cheaper.
@@ -88,14 +90,33 @@ class ChebyshevWhileCheap final : public Integrator {
   Method method() const override { return current_->method(); }
 
   void advance(Field& field, const Interval& interval, const ProgressCallback& progress) override {
-    if (method() == Method::chebyshev && is_too_stiff(field, interval)) {
-      current_ = std::make_unique<AdaptiveIntegrator>(equation_, settings_, counts_,
-                                                      Method::implicit, false);
+    if (!is_within_interval_ && method() == Method::chebyshev && is_too_stiff(field, interval)) {
+      hand_over();
     }
+    is_within_interval_ = true;
     current_->advance(field, interval, progress);
+    is_within_interval_ = false;
+  }
+
+  bool settle() override { return current_->settle(); }
+
+  void keep(StateArchive& archive) override {
+    Method saved = method();
+    archive.number("hand_over.method", saved);
+    if (saved != method()) {
+      hand_over();
+    }
+    archive.number("hand_over.fastest_rate", fastest_rate_);
+    archive.number("hand_over.is_within_interval", is_within_interval_);
+    current_->keep(archive);
   }
 
  private:
+  void hand_over() {
+    current_ = std::make_unique<AdaptiveIntegrator>(equation_, settings_, counts_, Method::implicit,
+                                                    false);
+  }
+
   bool is_too_stiff(const Field& field, const Interval& interval) {
     if (interval.from == interval.last_corner) {
       equation_.linearise(interval.from, field, equation_.scratch());
@@ -114,21 +135,29 @@ class ChebyshevWhileCheap final : public Integrator {
   WorkCounts& counts_;
   /// Since the last corner.
   double fastest_rate_ = 0;
+  bool is_within_interval_ = false;
   std::unique_ptr<Integrator> current_;
 };
 
 ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const SolverSettings& solver,
-                    WorkCounts& counts, PeakTracker* peaks) {
-  const StepSettings settings{time.frame_times.back(), time.max_step.value_or(HUGE_VAL),
-                              solver.tolerance, time.uneven_steps, peaks};
+                    const StepHooks& hooks, Method first) {
+  WorkCounts& counts = hooks.counts;
+  const StepSettings settings{time.frame_times.back(),
+                              time.max_step.value_or(HUGE_VAL),
+                              solver.tolerance,
+                              time.uneven_steps,
+                              hooks.peaks,
+                              hooks.pause};
   const double fastest = equation.fastest_rate();
   if (solver.method == Method::euler) {
-    auto euler = std::make_unique<EulerIntegrator>(equation, settings, counts, time.step, fastest);
+    const bool is_listed = equation.facts().has_constant_slope();
+    auto euler = std::make_unique<EulerIntegrator>(
+        equation, is_listed ? within_strides(settings) : settings, counts, time.step, fastest);
     double stages = 0;
     for_each_stretch(equation.schedule(), time.frame_times, [&](double duration, double age) {
       stages += steps_within(duration, euler->step_for(age, fastest));
     });
-    if (!equation.facts().has_constant_slope()) {
+    if (!is_listed) {
       return {std::move(euler), stages};  // It takes its steps one by one.
     }
     const double fixed_step = time.step ? euler->step_for(0, fastest) : 0;
@@ -143,7 +172,7 @@ ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const Solv
         "conductivity are constant or change in steps; use \"auto\", \"rkc\" or \"implicit\"");
   }
   const Costs costs = estimate_costs(equation, time.frame_times, settings, fastest);
-  Method method = solver.method;
+  Method method = solver.method == Method::automatic ? first : solver.method;
   if (method == Method::automatic) {
     const Method explicit_method = is_exact ? Method::chebyshev : Method::rkc;
     const double explicit_cost = is_exact ? listed_stage_cost * costs.chebyshev : costs.rkc;
@@ -164,8 +193,8 @@ ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const Solv
 }  // namespace
 
 ChosenMethod choose_method(HeatEquation& equation, const TimeSettings& time,
-                           const SolverSettings& settings, WorkCounts& counts, PeakTracker* peaks) {
-  ChosenMethod chosen = choose(equation, time, settings, counts, peaks);
+                           const SolverSettings& settings, const StepHooks& hooks, Method first) {
+  ChosenMethod chosen = choose(equation, time, settings, hooks, first);
   // At a microsecond each, which no device reaches, this many take over a week.
   constexpr double most_stages = 1e12;
   if (!(chosen.estimated_stages <= most_stages)) {

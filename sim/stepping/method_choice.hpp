@@ -10,10 +10,18 @@ struct ChosenMethod {
   double estimated_stages = 0;
 };
 
-/// The method that `settings` names, or for "auto" the one of least estimated cost. The equation is
-/// linearised at the start. Throws SettingError if the method does not suit the problem.
-/// `peaks` may be null.
+/// What an integrator works with, beside the equation.
+struct StepHooks {
+  WorkCounts& counts;
+  /// As in StepSettings.
+  PeakTracker* peaks = nullptr;
+  std::function<void()> pause;
+};
+
+/// The method that `settings` names, or for "auto" `first`, or if that is "auto" too the one of
+/// least estimated cost. The equation is linearised at the start. Throws SettingError if the method
+/// does not suit the problem.
 ChosenMethod choose_method(HeatEquation& equation, const TimeSettings& time,
-                           const SolverSettings& settings, WorkCounts& counts, PeakTracker* peaks);
+                           const SolverSettings& settings, const StepHooks& hooks, Method first);
 
 }  // namespace surfheat

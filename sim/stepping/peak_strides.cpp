@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <stdexcept>
 #include <utility>
 
+#include "sim/state_archive.hpp"
 #include "sim/stepping/peak_tracker.hpp"
 
 namespace surfheat {
@@ -18,23 +18,33 @@ class PeakStrides final : public Integrator {
         equation_(equation),
         peaks_(*settings.peaks),
         counts_(counts),
+        pause_(settings.pause),
         fixed_step_(fixed_step),
         stride_(std::sqrt(settings.tolerance) * settings.end_time) {}
 
   Method method() const override { return inner_->method(); }
 
   void advance(Field& field, const Interval& interval, const ProgressCallback& progress) override {
-    if (interval.from == interval.last_corner) {
+    if (now_ == interval.last_corner) {
       foresee_transient();
     }
-    Interval stride = interval;
-    while (stride.from < interval.to) {
-      stride.to = end_of_stride(stride.from, interval);
+    while (now_ < interval.to) {
+      Interval stride = interval;
+      stride.from = now_;
+      stride.to = end_of_stride(now_, interval);
       if (try_stride(field, stride, progress)) {
-        stride.from = stride.to;
+        now_ = stride.to;
       }
-      progress(stride.from);
+      if (now_ > interval.from && now_ < interval.to) {
+        pause_();
+      }
+      progress(now_);
     }
+  }
+
+  void keep(StateArchive& archive) override {
+    archive.number("strides.time", now_);
+    archive.number("strides.stride", stride_);
   }
 
  private:
@@ -70,7 +80,7 @@ class PeakStrides final : public Integrator {
     equation_.rate(stride.to, field, rate);
     const double excess = peaks_.excess(stride.to, field, rate, equation_.span());
     if (!std::isfinite(excess)) {
-      throw std::runtime_error("the temperature's rate of change is not finite");
+      fail_on_infinite_rate(stride.to);
     }
     const double length = stride.to - stride.from;
     // The estimate goes as h^3. A short stride before a frame does not hold back the next ones.
@@ -95,8 +105,11 @@ class PeakStrides final : public Integrator {
   HeatEquation& equation_;
   PeakTracker& peaks_;
   WorkCounts& counts_;
+  std::function<void()> pause_;
   double fixed_step_;
   double stride_;
+  /// The time that the field is at.
+  double now_ = 0;
 };
 
 }  // namespace
@@ -108,6 +121,13 @@ std::unique_ptr<Integrator> in_peak_strides(std::unique_ptr<Integrator> inner,
     return inner;
   }
   return std::make_unique<PeakStrides>(std::move(inner), equation, settings, counts, fixed_step);
+}
+
+StepSettings within_strides(StepSettings settings) {
+  if (settings.peaks != nullptr) {
+    settings.pause = [] {};
+  }
+  return settings;
 }
 
 // The mode that matters most decays at 3 / age, and its cubic term is 0.22 (h / age)^3.

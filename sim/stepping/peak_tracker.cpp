@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "sim/state_archive.hpp"
+
 namespace surfheat {
 namespace {
 
@@ -47,10 +49,18 @@ PeakTracker::PeakTracker(HeatEquation& equation, const Field& field, const Probl
       least_bent_step_(least_bent_step(problem, equation.facts(), tolerance)),
       first_magnitude_(equation.backend().statistics(field).magnitude()),
       records_(equation.backend().make_peak_records(field, levels_of(problem, equation.scale()))),
+      columns_(PeakRecords::first_level_column + problem.thresholds.size()),
       start_(equation.backend().make_field()),
       start_rate_(equation.backend().make_field()) {
   equation.backend().combine({{1, field}}, start_);
   equation.rate(0, field, start_rate_);
+}
+
+void PeakTracker::keep(StateArchive& archive) {
+  archive.peaks("peaks.records", *records_, columns_);
+  archive.number("peaks.time", time_);
+  archive.field("peaks.start", start_);
+  archive.field("peaks.start_rate", start_rate_);
 }
 
 void PeakTracker::enter(double time, const Field& field) {

@@ -35,6 +35,8 @@ class PeakTracker {
 
   PeakRecords& records() { return *records_; }
 
+  void keep(StateArchive& archive);
+
  private:
   /// A step this short is near the clock's own rounding, and counts as a jump.
   bool is_instant(double time) const;
@@ -52,6 +54,7 @@ class PeakTracker {
   /// Of the stored values at time 0.
   double first_magnitude_;
   std::unique_ptr<PeakRecords> records_;
+  std::size_t columns_;
 
   double time_ = 0;
   Field start_;

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <utility>
 
+#include "sim/state_archive.hpp"
+
 namespace surfheat {
 namespace {
 
@@ -94,6 +96,13 @@ void RkcScheme::accept() {
   std::swap(start_rate_, rate_);
   start_power_ = power_;
   fastest_rate_ = equation_.fastest_rate();
+}
+
+void RkcScheme::keep(StateArchive& archive) {
+  archive.field("rkc.rate", start_rate_);
+  start_power_.net.resize(equation_.energy().net.size());
+  start_power_.keep(archive, "rkc.power");
+  archive.number("rkc.fastest_rate", fastest_rate_);
 }
 
 std::optional<AttemptResult> RkcScheme::attempt(const Attempt& attempt, const Field& field,

@@ -19,6 +19,7 @@ class RkcScheme final : public Scheme {
                                        Field& next) override;
   const Field& end_rate() const override { return rate_; }
   void accept() override;
+  void keep(StateArchive& archive) override;
 
   /// The stages of a stable step, where `stiffness` is h L.
   static double stages_for(double stiffness);

@@ -48,6 +48,10 @@ class Scheme {
 
   /// The last attempt becomes the start of the next.
   virtual void accept() = 0;
+
+  /// As for an Integrator, between attempts. Once restored, it needs no `start`.
+  virtual bool settle() { return true; }
+  virtual void keep(StateArchive& archive) = 0;
 };
 
 }  // namespace surfheat

@@ -24,6 +24,9 @@ class StageRunner {
   void run(std::int64_t count, const std::function<Stage(std::int64_t)>& stage_at,
            const RecurrenceFields& fields, const std::function<void(double)>& done_share);
 
+  /// How many stages run between two reports.
+  std::int64_t batch() const { return batch_; }
+
  private:
   Backend& backend_;
   WorkCounts& counts_;

@@ -4,6 +4,8 @@
 #include <numbers>
 #include <utility>
 
+#include "sim/state_archive.hpp"
+
 namespace surfheat {
 namespace {
 
@@ -17,6 +19,9 @@ constexpr double earlier_weight = sqrt2 / 4;
 
 /// The share of the step's error that each inner iteration may leave.
 constexpr double iteration_share = 0.05;
+
+/// Enough that making a solver anew adds a few percent at most.
+constexpr std::int64_t solver_lifetime_iterations = 2000;
 
 }  // namespace
 
@@ -39,6 +44,27 @@ void TrBdf2Scheme::accept() {
   std::swap(start_slope_, end_slope_);
   start_power_ = end_power_;
   can_extrapolate_ = true;
+}
+
+// Where conductances vary, the solver's coarse levels remember those of some earlier step, which no
+// saved state holds. So every run starts a new solver now and then, and can be resumed only there.
+bool TrBdf2Scheme::settle() {
+  if (!equation_.facts().has_varying_conduction) {
+    return true;
+  }
+  if (solver_iterations_ >= solver_lifetime_iterations) {
+    solver_.reset();
+    solver_ = equation_.backend().make_solver();
+    solver_iterations_ = 0;
+  }
+  return solver_iterations_ == 0;
+}
+
+void TrBdf2Scheme::keep(StateArchive& archive) {
+  archive.field("implicit.slope", start_slope_);
+  start_power_.net.resize(equation_.energy().net.size());
+  start_power_.keep(archive, "implicit.power");
+  archive.number("implicit.can_extrapolate", can_extrapolate_);
 }
 
 std::optional<AttemptResult> TrBdf2Scheme::attempt(const Attempt& attempt, const Field& field,
@@ -146,6 +172,7 @@ bool TrBdf2Scheme::solve(double shift, const SolveGoal& goal) {
   const SolveReport report = solver_->solve(shift, work_, work_, goal);
   ++counts_.solves;
   counts_.iterations += report.iterations;
+  solver_iterations_ += report.iterations;
   return report.converged;
 }
 

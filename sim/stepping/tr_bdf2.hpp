@@ -17,6 +17,8 @@ class TrBdf2Scheme final : public Scheme {
                                        Field& next) override;
   const Field& end_rate() const override { return end_slope_; }
   void accept() override;
+  bool settle() override;
+  void keep(StateArchive& archive) override;
 
  private:
   /// Solves stage = base_ + reach * f(time, stage), from the guess in `stage`, and sets `slope` and
@@ -29,6 +31,8 @@ class TrBdf2Scheme final : public Scheme {
   HeatEquation& equation_;
   WorkCounts& counts_;
   std::unique_ptr<LinearSolver> solver_;
+  /// Those that `solver_` has taken.
+  std::int64_t solver_iterations_ = 0;
   Field start_slope_;
   Field middle_slope_;
   Field end_slope_;

@@ -1,0 +1,108 @@
+// How a Simulation saves its state between two steps, and goes on from there.
+
+#include <cmath>
+
+#include "kernels/parallel.hpp"
+#include "mesh/input_error.hpp"
+#include "sim/simulation.hpp"
+#include "sim/state_archive.hpp"
+
+namespace surfheat {
+namespace {
+
+void keep_counts(StateArchive& archive, WorkCounts& counts) {
+  archive.number("counts.steps", counts.steps);
+  archive.number("counts.rejected_steps", counts.rejected_steps);
+  archive.number("counts.stages", counts.stages);
+  archive.number("counts.solves", counts.solves);
+  archive.number("counts.iterations", counts.iterations);
+}
+
+void keep_event(StateArchive& archive, const std::string& name, Event& event) {
+  archive.number(name + ".time", event.time);
+  archive.number(name + ".vertex", event.vertex);
+}
+
+void keep_summary(StateArchive& archive, PeakSummary& summary, std::size_t thresholds) {
+  archive.number("summary.peak", summary.temperature);
+  keep_event(archive, "summary.peak", summary.peak);
+  summary.arrivals.resize(thresholds);
+  for (std::size_t i = 0; i < thresholds; ++i) {
+    Event event = summary.arrivals[i].value_or(Event{});
+    keep_event(archive, "summary.threshold." + std::to_string(i), event);
+    summary.arrivals[i] = event.vertex == no_index ? std::nullopt : std::optional(event);
+  }
+}
+
+/// It changes if the unknowns move, or trade places.
+double signature_of(const TriangleMesh& mesh) {
+  const Vec3 first = mesh.points.front();
+  return parallel_sum(mesh.points.size(), [&](std::size_t i) {
+    return norm(mesh.points[i] - first) * static_cast<double>(i % 101);
+  });
+}
+
+/// The same input may give other unknowns, or another scale, in another version of the program.
+/// `size` is what a difference is measured by; rounding alone is allowed.
+void require_same(StateArchive& archive, const std::string& name, double value, double size) {
+  double saved = value;
+  archive.number(name, saved);
+  if (std::abs(saved - value) > 1e-12 * size) {
+    throw InputError("it was made on another mesh, or from another initial field");
+  }
+}
+
+}  // namespace
+
+void Simulation::keep(StateArchive& archive) {
+  const StoredScale& scale = equation().scale();
+  const double signature = signature_of(mesh());
+  require_same(archive, "mesh", signature, signature);
+  require_same(archive, "scale.unit", scale.unit, scale.unit);
+  require_same(archive, "scale.reference", scale.reference, std::abs(scale.reference) + scale.unit);
+
+  archive.number("time", now_);
+  archive.number("last_corner", last_corner_);
+  archive.number("frame", frame_);
+  archive.number("measured.count", measurement_);
+  archive.number("measured.squares", misfit_squares_);
+  archive.field("field", assembly_.field);
+  equation().keep(archive, assembly_.field);
+
+  keep_counts(archive, totals_.counts);
+  archive.number("summary.energy_balance_error", totals_.energy_balance_error);
+  totals_.energy.resize(equation().energy().net.size());
+  archive.list("summary.energy", totals_.energy);
+  if (peaks_) {
+    peaks_->keep(archive);
+    keep_summary(archive, totals_.peaks ? *totals_.peaks : totals_.peaks.emplace(),
+                 thresholds_.size());
+  }
+  integrator_->keep(archive);
+}
+
+void Simulation::offer_state(Observer& observer, bool is_last) {
+  if (observer.wants_state(is_last)) {
+    SavedState state;
+    StateArchive archive(StateArchive::Direction::save, state, equation().backend(),
+                         row_of_unknown());
+    archive.number("first_method", plan_.method);
+    keep(archive);
+    observer.on_state(std::move(state));
+  }
+}
+
+void Simulation::restore(SavedState state) {
+  StateArchive archive(StateArchive::Direction::restore, state, equation().backend(),
+                       row_of_unknown());
+  // A later end may have tipped the choice, but the state is that of the method first chosen.
+  Method first = plan_.method;
+  archive.number("first_method", first);
+  if (first != plan_.method) {
+    choose_integrator(first);
+  }
+  keep(archive);
+  totals_.method = integrator_->method();
+}
+
+}  // namespace surfheat
