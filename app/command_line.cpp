@@ -134,6 +134,8 @@ CLI::App* add_run(CLI::App& program, RunOptions& options) {
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
   run->add_flag("--check", options.check, "Check everything and print the plan; write nothing");
+  run->add_flag("--resume", options.resume,
+                "Go on from the result in the folder, or to a later time.end; with none, start");
   return run;
 }
 

@@ -20,6 +20,7 @@ struct RunOptions {
   /// Replaces solver.backend.
   std::optional<std::string> backend;
   bool check = false;
+  bool resume = false;
 };
 
 void run_command(const RunOptions& options, Console& console);

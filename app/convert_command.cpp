@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/commands.hpp"
+#include "app/interruption.hpp"
 #include "io/geometry/geometry.hpp"
 #include "io/mesh/data_space.hpp"
 #include "io/mesh/mesh_file.hpp"
@@ -55,6 +56,7 @@ void convert_command(const ConvertOptions& options, Console& console) {
   if (is_mask_to_ras && surface.unit == LengthUnit::mm) {
     surface.metadata[data_space_key] = scanner_data_space;
   }
+  const RemovalOnInterruption tidy({temporary_for(options.output)});
   write_mesh(options.output, surface, {.ascii = options.ascii}, console);
   console.say(fmt::format("wrote {}: {} vertices, {}{}{}", options.output.string(),
                           surface.mesh.vertex_count(),

@@ -8,13 +8,14 @@
 
 namespace {
 
-enum ExitStatus { done = 0, failed = 1, bad_input = 2, interrupted = 130 };
+enum ExitStatus { done = 0, failed = 1, bad_input = 2 };
 
 }  // namespace
 
 int main(int argc, char** argv) {
   // A write beyond `ulimit -f` then fails as on a full disk, and does not kill the program.
   std::signal(SIGXFSZ, SIG_IGN);
+  surfheat::handle_interruptions();
   surfheat::Console console;
   try {
     surfheat::run_command_line(argc, argv, console);
@@ -23,8 +24,8 @@ int main(int argc, char** argv) {
     console.error(error.what());
     return bad_input;
   } catch (const surfheat::Interrupted&) {
-    console.error("interrupted; a run keeps every frame so far, and no file is left half written");
-    return interrupted;
+    console.error(surfheat::interrupted_message);
+    return surfheat::interrupted_status;
   } catch (const std::bad_alloc&) {
     console.error("out of memory");
     return failed;

@@ -16,6 +16,7 @@ void Progress::reach(double time) {
   }
   const Clock::time_point now = Clock::now();
   const double share = time / end_time_;
+  first_share_ = first_share_ < 0 ? share : first_share_;
   const auto percent = static_cast<int>(std::floor(100 * share + 1e-9));
   if (percent / 10 == tenths_shown_ &&
       now - last_shown_ < (console_.is_terminal() ? 100ms : 60'000ms)) {
@@ -25,9 +26,9 @@ void Progress::reach(double time) {
   last_shown_ = now;
 
   std::string line = fmt::format("{:3}%  t = {:.4g} s", percent, time);
-  if (share > 0 && share < 1) {
+  if (share > first_share_ && share < 1) {
     const double elapsed = std::chrono::duration<double>(now - start_).count();
-    line += fmt::format(", {} left", duration_text(elapsed * (1 - share) / share));
+    line += fmt::format(", {} left", duration_text(elapsed * (1 - share) / (share - first_share_)));
   }
   if (console_.is_terminal()) {
     constexpr int width = 30;

@@ -24,6 +24,8 @@ class Progress {
   double end_time_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point last_shown_ = start_;
+  /// At the first report, which for a resumed run is well after 0. Negative before that.
+  double first_share_ = -1;
   int tenths_shown_ = -1;
 };
 

@@ -29,10 +29,10 @@ void require_room_for_difference(const fs::path& folder, const ResultPair& pair)
 
 DifferenceResult::DifferenceResult(fs::path folder, const ResultPair& pair)
     : folder_(std::move(folder)),
+      lock_(folder_),
       surface_(pair.surface_a()),
       summary_of_a_(summary_beside(pair.a().file())) {
   surface_.metadata[difference_key] = pair.a().file().string() + " - " + pair.b().file().string();
-  fs::create_directories(folder_);
   remove_result(folder_);
   writer_ = open_result(folder_, surface_, {pair.field_name()},
                         {ResultFormat::vtkhdf, ResultFormat::xdmf});

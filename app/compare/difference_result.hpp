@@ -6,6 +6,7 @@
 
 #include "app/compare/result_pair.hpp"
 #include "app/info/description.hpp"
+#include "io/result/folder_lock.hpp"
 #include "io/result/result_writer.hpp"
 
 namespace surfheat {
@@ -25,6 +26,7 @@ class DifferenceResult {
 
  private:
   std::filesystem::path folder_;
+  FolderLock lock_;
   Surface surface_;
   Json summary_of_a_;
   std::unique_ptr<ResultWriter> writer_;

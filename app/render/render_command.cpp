@@ -16,6 +16,7 @@
 #include "app/result_input.hpp"
 #include "io/picture/gif.hpp"
 #include "io/picture/png.hpp"
+#include "io/result/result_files.hpp"
 #include "io/result/result_notes.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
@@ -135,6 +136,10 @@ Figure figure_for(const TriangleMesh& mesh, const Orientation& view, const Rende
 
 void render_command(const RenderOptions& options, Console& console) {
   check_options(options);
+  if (is_result_file(options.output)) {
+    console.warn(options.output.string() +
+                 " is a run's own preview; it is replaced, and a run there will draw over it");
+  }
   const ResultReader result(options.result);
   CommandDevice pending_device(options.backend);
   const std::vector<std::size_t> frames = frames_to_draw(result, options, console);

@@ -5,44 +5,113 @@
 #include <algorithm>
 #include <system_error>
 
+#include "app/run/run_description.hpp"
 #include "io/result/result_files.hpp"
+#include "io/text/writable.hpp"
 #include "sim/model/setting_error.hpp"
 
 namespace surfheat {
+namespace {
 
 namespace fs = std::filesystem;
 
-void check_output_folder(const Config& config) {
-  const fs::path& folder = config.output.directory;
-  std::error_code ignored;
-  if (folder.empty() || (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))) {
-    throw SettingError("output.directory", fmt::format("\"{}\" is not a folder", folder.string()));
-  }
+template <class Check>
+void blaming_the_folder(const Check& check) {
   try {
-    require_room_for_result(folder);
-    if (config.output.preview) {
-      require_room_for_pictures(folder);
-    }
+    check();
   } catch (const InputError& error) {
     throw SettingError("output.directory", error.what());
   }
-  const std::vector<fs::path> replaced = result_files(folder);
-  const auto is_input = [&](const fs::path& path) {
-    return fs::equivalent(path, config.geometry.file, ignored);
-  };
-  if (std::ranges::any_of(replaced, is_input) || (!replaced.empty() && is_input(folder))) {
-    throw SettingError("output.directory", "the run would replace the result that it starts from");
+}
+
+void require_room(const OutputSettings& output) {
+  require_room_for_result(output.directory);
+  if (output.preview) {
+    require_room_for_pictures(output.directory);
+  }
+  if (std::ranges::count(output.formats, ResultFormat::pvd) > 0) {
+    require_writable_folder(output.directory / frame_file_name(0).parent_path());
   }
 }
 
-void clear_output_folder(const fs::path& folder) {
-  std::error_code fault;
-  fs::create_directories(folder, fault);
-  if (fault) {
-    throw SettingError("output.directory",
-                       fmt::format("cannot make {}: {}", folder.string(), fault.message()));
+void require_inputs_elsewhere(const Config& config) {
+  const fs::path& folder = config.output.directory;
+  const std::vector<fs::path> replaced = result_files(folder);
+  for (const auto& input : config.inputs.files) {
+    const auto is_input = [&](const fs::path& path) {
+      std::error_code ignored;
+      return fs::equivalent(path, input.second, ignored);
+    };
+    if (std::ranges::any_of(replaced, is_input) || (!replaced.empty() && is_input(folder))) {
+      throw InputError("the run would replace the result that it reads as " + input.first);
+    }
   }
-  remove_result(folder);
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(Config& config, bool check_only, Notices& notices) : config_(config) {
+  const fs::path& folder = config.output.directory;
+  blaming_the_folder([&] {
+    std::error_code ignored;
+    if (folder.empty() || (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))) {
+      throw InputError(fmt::format("\"{}\" is not a folder", folder.string()));
+    }
+    require_writable_folder(folder);
+    if (!check_only) {
+      tidy_.emplace(lock_.emplace(folder).made());
+    }
+  });
+  if (config.output.resume) {
+    earlier_ = find_earlier_run(config, notices);
+    if (!earlier_) {
+      notices.note(fmt::format("there is nothing to resume in {}; starting from the beginning",
+                               folder.string()));
+    }
+  }
+  blaming_the_folder([&] {
+    require_room(config.output);
+    require_inputs_elsewhere(config);
+  });
+  if (!check_only) {
+    description_ = earlier_ ? earlier_->checkpoint.description : describe_run(config);
+  }
+}
+
+void OutputFolder::restore(Simulation& simulation, Notices& notices) const {
+  if (!earlier_) {
+    return;
+  }
+  if (const SavedState& state = earlier_->checkpoint.state; !state.empty()) {
+    try {
+      simulation.restore(state);
+    } catch (const InputError& error) {
+      throw InputError(config_.output.directory / checkpoint_file_name,
+                       fmt::format("does not fit this run: {}. Resume with the version of surfheat "
+                                   "that wrote it",
+                                   error.what()));
+    }
+  }
+  const std::vector<double>& times = config_.problem.time.frame_times;
+  notices.note(fmt::format(
+      "resuming {} with {} of {} frames behind its checkpoint{}", config_.output.directory.string(),
+      simulation.next_frame(), times.size(),
+      earlier_->is_extended ? fmt::format(", and extending it to {:g} s", times.back()) : ""));
+}
+
+void OutputFolder::begin() {
+  const fs::path& folder = config_.output.directory;
+  if (!earlier_) {
+    remove_result(folder);
+    write_checkpoint(folder / checkpoint_file_name, {description_});
+    return;
+  }
+  reopen_result_folder(folder);
+  // The new times must be on record before any frame at one of them is.
+  if (earlier_->is_extended) {
+    write_checkpoint(folder / checkpoint_file_name, earlier_->checkpoint);
+  }
+  earlier_->checkpoint.state.clear();
 }
 
 }  // namespace surfheat

@@ -1,16 +1,40 @@
 #pragma once
 
-#include <filesystem>
+#include <optional>
+#include <string>
 
-#include "io/config/config.hpp"
+#include "app/interruption.hpp"
+#include "app/run/earlier_run.hpp"
+#include "io/result/folder_lock.hpp"
+#include "sim/simulation.hpp"
 
 namespace surfheat {
 
-/// Finds, without writing, the faults of the output folder that can be foreseen. Throws
-/// SettingError.
-void check_output_folder(const Config& config);
+/// A run's hold on its output folder. Nothing in the folder changes before `begin`.
+class OutputFolder {
+ public:
+  /// Finds the folder's faults that can be foreseen, and unless `check_only` locks it. If the
+  /// config asks to resume, it gets the earlier run's times. Throws InputError.
+  OutputFolder(Config& config, bool check_only, Notices& notices);
 
-/// Makes the folder, or removes the earlier result from it.
-void clear_output_folder(const std::filesystem::path& folder);
+  /// Null unless the run goes on from an earlier one.
+  const EarlierRun* earlier() const { return earlier_ ? &*earlier_ : nullptr; }
+  /// For checkpoints.
+  const std::string& description() const { return description_; }
+
+  /// Brings the simulation to where the earlier run was. Throws InputError.
+  void restore(Simulation& simulation, Notices& notices) const;
+
+  /// Removes any earlier result, or if the run goes on from that, only its summary. The folder then
+  /// has a checkpoint of this run.
+  void begin();
+
+ private:
+  const Config& config_;
+  std::optional<FolderLock> lock_;
+  std::optional<RemovalOnInterruption> tidy_;
+  std::optional<EarlierRun> earlier_;
+  std::string description_;
+};
 
 }  // namespace surfheat

@@ -33,7 +33,8 @@ bool Preview::attempt(std::string_view file_name, const Work& work) {
   }
 }
 
-Preview::Preview(const RunFacts& run, Notices& notices) : run_(run), notices_(notices) {
+Preview::Preview(const RunFacts& run, Rows earlier, Notices& notices)
+    : run_(run), notices_(notices), earlier_rows_(std::move(earlier)) {
   is_showing_ =
       attempt(preview_file_name, [&] { thread_ = std::thread([this] { draw_until_finished(); }); });
 }
@@ -69,7 +70,11 @@ void Preview::draw_until_finished() {
   Clock::time_point due = Clock::now() + least_pause;
   HistoryPlot plot(run_.simulation.history_columns(), temperature_unit_of(run_));
   std::optional<PreviewPicture> picture;
-  bool can_plot = true;
+  bool can_plot = attempt(history_plot_file_name, [&] {
+    for (const std::vector<double>& row : std::exchange(earlier_rows_, {})) {
+      plot.append(row);
+    }
+  });
   bool can_draw = attempt(preview_file_name, [&] { picture.emplace(run_); });
 
   for (Rows rows = take_news(due); !rows.empty(); rows = take_news(due)) {

@@ -17,8 +17,11 @@ namespace surfheat {
 /// made, that is one warning, and the file is left as it was from then on.
 class Preview {
  public:
-  /// `notices` hears only from the caller's thread.
-  Preview(const RunFacts& run, Notices& notices);
+  using Rows = std::vector<std::vector<double>>;
+
+  /// `earlier` is the history before the first frame that will be shown. `notices` hears only from
+  /// the caller's thread.
+  Preview(const RunFacts& run, Rows earlier, Notices& notices);
   /// Draws the last frame shown, and waits for that.
   ~Preview();
   Preview(const Preview&) = delete;
@@ -28,8 +31,6 @@ class Preview {
   void show(const Frame& frame);
 
  private:
-  using Rows = std::vector<std::vector<double>>;
-
   void draw_until_finished();
   /// Waits until a frame is new and either `due` has come or the run is over. Then it swaps the
   /// snapshots, and returns the history's new rows: none if no frame will follow.
@@ -41,6 +42,8 @@ class Preview {
 
   RunFacts run_;
   Notices& notices_;
+  /// Only the drawing thread uses them.
+  Rows earlier_rows_;
   /// The drawing thread reads this one while the run fills the other.
   Snapshot front_;
 

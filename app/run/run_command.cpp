@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "app/interruption.hpp"
 #include "app/progress.hpp"
 #include "app/run/output_folder.hpp"
 #include "app/run/recording.hpp"
@@ -29,7 +28,11 @@ std::string run_steps(Config& config, bool check_only, PendingDevice& pending, G
                       Console& console) {
   PhaseClock clock;
   clock.enter("device");
-  check_output_folder(config);
+  OutputFolder folder(config, check_only, console);
+  if (!check_only && folder.earlier() != nullptr && folder.earlier()->is_complete) {
+    console.say(config.output.directory.string() + " is complete already; nothing to do");
+    return "";
+  }
   clock.enter("geometry");
   Geometry geometry = cache != nullptr ? cache->load(config, pending, console)
                                        : load_geometry(config, pending, console);
@@ -40,6 +43,7 @@ std::string run_steps(Config& config, bool check_only, PendingDevice& pending, G
   const Device& device = pending.wait(console);
   clock.enter("assemble");
   Simulation simulation(domain, config.problem, config.solver, device, console, clock);
+  folder.restore(simulation, console);
 
   const RunFacts run{config, geometry.surface, device, simulation};
   std::string plan = plan_text(run);
@@ -49,9 +53,7 @@ std::string run_steps(Config& config, bool check_only, PendingDevice& pending, G
   console.say(plan);
   clock.enter("write");
   prepare_result_surface(geometry.surface, config, simulation);
-  defer_interruptions();
-  clear_output_folder(config.output.directory);
-  record_run(run, simulation, clock, console);
+  record_run(run, simulation, folder, clock, console);
   say_what_to_open(config.output, clock.total(), console);
   return plan;
 }
@@ -67,6 +69,7 @@ std::vector<std::string> overrides_of(const RunOptions& options) {
 }
 
 void apply_flags(const RunOptions& options, Config& config) {
+  config.output.resume = options.resume;
   if (options.backend) {
     config.places["solver.backend"] = "--backend";
   }

@@ -12,11 +12,12 @@ namespace surfheat {
 /// Those of --set, and then that of --backend.
 std::vector<std::string> overrides_of(const RunOptions& options);
 
-/// Applies --output, and has messages name the flags.
+/// Applies --output and --resume, and has messages name the flags.
 void apply_flags(const RunOptions& options, Config& config);
 
 /// Runs `config` into its output folder, or with `check_only` stops before the first write.
-/// Returns the plan. `cache` may be null. Bad input throws InputError, with its file and line.
+/// Returns the plan, or nothing if the result to be resumed is complete. `cache` may be null. Bad
+/// input throws InputError, with its file and line.
 std::string run_config(Config& config, bool check_only, PendingDevice& device, GeometryCache* cache,
                        Console& console);
 

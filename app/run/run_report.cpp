@@ -79,10 +79,9 @@ std::string plan_text(const RunFacts& run) {
   return text + fmt::format("output    {}", run.config.output.directory.string());
 }
 
-std::string summary_json(const RunFacts& run, const std::string& status, const std::string& failure,
-                         PhaseClock& clock) {
+std::string summary_json(const RunFacts& run, const RunTotals& totals, const std::string& status,
+                         const std::string& failure, PhaseClock& clock) {
   const Plan& plan = run.simulation.plan();
-  const RunTotals& totals = run.simulation.totals();
 
   Json summary{{"status", status},
                {"format_version", result_format_version},

@@ -19,7 +19,7 @@ struct RunFacts {
 std::string plan_text(const RunFacts& run);
 
 /// summary.json. `failure` is the cause, where `status` is "failed".
-std::string summary_json(const RunFacts& run, const std::string& status, const std::string& failure,
-                         PhaseClock& clock);
+std::string summary_json(const RunFacts& run, const RunTotals& totals, const std::string& status,
+                         const std::string& failure, PhaseClock& clock);
 
 }  // namespace surfheat

@@ -20,6 +20,8 @@ struct OutputSettings {
   std::vector<std::string> fields{"temperature"};
   /// Whether the run draws preview.png and history.svg.
   bool preview = true;
+  /// Whether the run goes on from the result in `directory`. Only --resume sets it.
+  bool resume = false;
 };
 
 /// A config file, checked and with its defaults filled in. Paths are ready to open.

@@ -125,14 +125,6 @@ void Dataset::write_integers(std::int64_t first_row,
   write_as(ScalarType::int64, first_row, whole_rows.data(), std::ssize(whole_rows));
 }
 
-void Dataset::append(std::span<const double> whole_rows) const {
-  const std::int64_t first_row = rows();
-  std::vector<hsize_t> shape = shape_of(id());
-  shape[0] += whole_rows.size() / columns();
-  checked(H5Dset_extent(id(), shape.data()));
-  write(first_row, whole_rows);
-}
-
 std::string Dataset::path() const {
   return fetch_text([&](char* text, std::size_t size) { return H5Iget_name(id(), text, size); });
 }

@@ -29,8 +29,6 @@ class Dataset : public Object {
 
   void write(std::int64_t first_row, std::span<const double> whole_rows) const;
   void write_integers(std::int64_t first_row, std::span<const std::int64_t> whole_rows) const;
-  /// For a dataset that was made to grow.
-  void append(std::span<const double> whole_rows) const;
 
  private:
   friend class Group;

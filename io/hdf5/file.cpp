@@ -35,14 +35,9 @@ File File::open(const std::filesystem::path& path) {
 
 File File::create(const std::filesystem::path& path) {
   const Handle access = access_properties();
-  // Newer layouts mark the file as open for writing, which shuts readers out, even after a crash.
+  // An Appender knows only the oldest layouts, and needs numbers that never straddle two pages.
   checked(H5Pset_libver_bounds(access.id(), H5F_LIBVER_EARLIEST, H5F_LIBVER_V110));
-  // A flush visits every cached entry, so a cache that grows makes each flush slower than the last.
-  H5AC_cache_config_t cache{.version = H5AC__CURR_CACHE_CONFIG_VERSION};
-  checked(H5Pget_mdc_config(access.id(), &cache));
-  cache.set_initial_size = true;
-  cache.initial_size = cache.min_size = cache.max_size = std::size_t{1} << 17;
-  checked(H5Pset_mdc_config(access.id(), &cache));
+  checked(H5Pset_alignment(access.id(), 1, 8));
   return File(Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id())));
 }
 
@@ -57,20 +52,12 @@ void File::reserve(std::int64_t bytes) const {
   }
 }
 
-void File::flush() const {
-  // A file that is shorter than its header says cannot be opened, and HDF5 changes the two one
-  // after the other. So the file must never shrink, which a few bytes that are never freed at its
-  // end ensure, and it must have grown already.
-  checked(H5Fincrement_filesize(id(), 8));
+void File::finish() {
   reserve(flush_bytes);
   checked(H5Fflush(id(), H5F_SCOPE_LOCAL));
   if (ftruncate(descriptor(), size()) != 0) {
     throw Error(std::generic_category().message(errno));
   }
-}
-
-void File::finish() {
-  flush();
   close();
 }
 

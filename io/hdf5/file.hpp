@@ -14,14 +14,11 @@ class File : public Group {
   static File open(const std::filesystem::path& path);
   static File create(const std::filesystem::path& path);
 
-  /// Claims disk space for that many more bytes. A disk that fills up in the middle of a change
-  /// would leave the whole file unreadable; this way it fails before the change starts.
+  /// Claims disk space for that many more bytes, so that a full disk shows before the work.
   void reserve(std::int64_t bytes) const;
 
-  /// Hands everything to the operating system, and gives back what was reserved but not used.
-  void flush() const;
-
-  /// Groups and datasets that are still open keep the file open, but have nothing left to write.
+  /// Hands everything to the operating system, gives back what was reserved but not used, and
+  /// closes the file. Until then it is not whole.
   void finish();
 
  private:

@@ -23,19 +23,16 @@ Handle dataset_properties() {
   return properties;
 }
 
+Handle group_properties() {
+  Handle properties(H5Pcreate(H5P_GROUP_CREATE));
+  checked(H5Pset_obj_track_times(properties.id(), false));
+  return properties;
+}
+
 Handle create_dataset(hid_t group, const std::string& name, hid_t type, const Handle& space,
                       const Handle& properties) {
   return Handle(
       H5Dcreate2(group, name.c_str(), type, space.id(), H5P_DEFAULT, properties.id(), H5P_DEFAULT));
-}
-
-/// In the source of a virtual dataset, a lone percent sign starts a pattern.
-std::string literal_source(const std::string& path) {
-  std::string escaped;
-  for (const char letter : path) {
-    escaped.append(letter == '%' ? 2 : 1, letter);
-  }
-  return escaped;
 }
 
 }  // namespace
@@ -78,10 +75,14 @@ std::string Group::free_name(const std::string& text) const {
 }
 
 Group Group::add_group(const std::string& name) const {
-  const Handle properties(H5Pcreate(H5P_GROUP_CREATE));
-  checked(H5Pset_obj_track_times(properties.id(), false));
+  const Handle properties = group_properties();
   checked(H5Pset_link_creation_order(properties.id(), H5P_CRT_ORDER_TRACKED));
   return Group(Handle(H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, properties.id(), H5P_DEFAULT)));
+}
+
+Group Group::add_plain_group(const std::string& name) const {
+  return Group(
+      Handle(H5Gcreate2(id(), name.c_str(), H5P_DEFAULT, group_properties().id(), H5P_DEFAULT)));
 }
 
 Dataset Group::add_dataset(const std::string& name, ScalarType type, std::int64_t rows,
@@ -114,16 +115,6 @@ Dataset Group::add_text(const std::string& name, const std::vector<std::string>&
   checked(H5Dwrite(result.id(), type.id(), H5S_ALL, H5S_ALL, H5P_DEFAULT,
                    static_cast<const void*>(pointers.data())));
   return result;
-}
-
-void Group::add_view(const std::string& name, const Dataset& source, std::int64_t first_row,
-                     std::int64_t row_count) const {
-  const Handle space = make_space(table_shape(row_count, source.columns()));
-  const Handle properties = dataset_properties();
-  // The source file "." is this file, wherever it is moved.
-  checked(H5Pset_virtual(properties.id(), space.id(), ".", literal_source(source.path()).c_str(),
-                         source.select_rows(first_row, row_count).id()));
-  create_dataset(id(), name, Handle(H5Dget_type(source.id())).id(), space, properties);
 }
 
 void Group::add_link(const std::string& name, const Dataset& target) const {

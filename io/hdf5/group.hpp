@@ -25,16 +25,15 @@ class Group : public Object {
   std::string free_name(const std::string& text) const;
 
   Group add_group(const std::string& name) const;
+  /// In HDF5's oldest form, for a ViewGroup to fill.
+  Group add_plain_group(const std::string& name) const;
   Dataset add_dataset(const std::string& name, ScalarType type, std::int64_t rows,
                       std::int64_t columns = 1) const;
-  /// Starts without rows, and takes disk space `chunk_rows` at a time.
+  /// Starts without rows, for a GrowingArray to fill, `chunk_rows` at a time.
   Dataset add_growing_dataset(const std::string& name, ScalarType type, std::int64_t chunk_rows,
                               std::int64_t columns = 1) const;
   Dataset add_text(const std::string& name, const std::vector<std::string>& strings) const;
 
-  /// A virtual dataset: some rows of another in the same file, not stored again.
-  void add_view(const std::string& name, const Dataset& source, std::int64_t first_row,
-                std::int64_t row_count) const;
   /// A second name for a dataset.
   void add_link(const std::string& name, const Dataset& target) const;
 

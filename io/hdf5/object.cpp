@@ -91,4 +91,18 @@ std::optional<std::int64_t> Object::integer_attribute(const char* name) const {
   return values.front();
 }
 
+std::int64_t Object::address() const {
+#if H5_VERSION_GE(1, 12, 0)
+  H5O_info2_t info{};
+  checked(H5Oget_info3(id(), &info, H5O_INFO_BASIC));
+  haddr_t address = HADDR_UNDEF;
+  checked(H5VLnative_token_to_addr(id(), info.token, &address));
+  return static_cast<std::int64_t>(address);
+#else
+  H5O_info_t info{};
+  checked(H5Oget_info2(id(), &info, H5O_INFO_BASIC));
+  return static_cast<std::int64_t>(info.addr);
+#endif
+}
+
 }  // namespace surfheat::hdf5

@@ -47,6 +47,9 @@ class Object {
   /// Its first value, if it has several.
   std::optional<std::int64_t> integer_attribute(const char* name) const;
 
+  /// Of its header, in the file.
+  std::int64_t address() const;
+
  protected:
   std::int64_t id() const { return handle_.id(); }
   void close() { handle_.close(); }

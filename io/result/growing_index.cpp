@@ -5,6 +5,8 @@
 #include <system_error>
 #include <utility>
 
+#include "io/text/writable.hpp"
+
 namespace surfheat {
 
 namespace fs = std::filesystem;
@@ -13,8 +15,8 @@ namespace fs = std::filesystem;
 // own, so that `result_files` knows them after a crash.
 GrowingIndex::GrowingIndex(fs::path file, std::string head, std::string tail)
     : file_(std::move(file)),
-      spare_(file_.parent_path() / (".0." + file_.filename().string())),
-      in_transit_(file_.parent_path() / (".00." + file_.filename().string())),
+      spare_(temporary_for(file_, "0")),
+      in_transit_(temporary_for(file_, "00")),
       text_(std::move(head)),
       tail_(std::move(tail)) {
   publish();

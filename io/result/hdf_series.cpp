@@ -3,25 +3,46 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "io/mesh/vtk/vtkhdf.hpp"
 #include "io/result/result_format.hpp"
 #include "io/result/stamp.hpp"
 #include "io/text/binary.hpp"
+#include "io/text/checksum.hpp"
 #include "io/text/files.hpp"
 
 namespace surfheat {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr std::int64_t table_chunk_rows = 256;
 /// HDF5's chunks must stay under 4 GiB.
-constexpr std::int64_t largest_chunk_values = 1 << 28;
-/// More than a frame adds to one dataset beside its values: a table's chunk, and index nodes.
-constexpr std::int64_t bookkeeping_bytes = 1 << 15;
+constexpr std::int64_t largest_chunk_values = (1 << 29) - 1;
+constexpr const char* view_group = "/XDMF/Frames";
+
+/// A table under Steps whose rows are all alike.
+struct FixedTable {
+  const char* name;
+  int columns;
+  int value;
+};
+
+constexpr std::array<FixedTable, 5> fixed_tables{{{"PartOffsets", 1, 0},
+                                                  {"NumberOfParts", 1, 1},
+                                                  {"PointOffsets", 1, 0},
+                                                  {"CellOffsets", 4, 0},
+                                                  {"ConnectivityIdOffsets", 4, 0}}};
 
 std::string constant_path(std::string_view section, std::size_t array) {
   return fmt::format("/XDMF/{}_{}", section, array);
+}
+
+/// They sort in the order of writing.
+std::string view_name(std::size_t field, std::size_t frame) {
+  return fmt::format("{:09}_{:05}", frame, field);
 }
 
 /// Of the points, the triangles with their offsets, and the arrays.
@@ -35,50 +56,88 @@ std::int64_t bytes_of(const vtk::MeshOutput& constants) {
   return static_cast<std::int64_t>(bytes);
 }
 
+void add_constants(const hdf5::File& file, const std::string& section,
+                   const std::vector<vtk::ArraySource>& arrays) {
+  const hdf5::Group group = file.group("VTKHDF/" + section);
+  const hdf5::Group offsets = file.group("VTKHDF/Steps/" + section + "Offsets");
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    offsets.add_growing_dataset(group.free_name(arrays[i].name), ScalarType::int64,
+                                table_chunk_rows);
+    file.add_link(constant_path(section, i), write_hdf_array(group, arrays[i]));
+  }
+}
+
+void lay_out(const hdf5::File& file, const vtk::MeshOutput& constants,
+             const std::vector<std::string>& field_names) {
+  file.set_attribute(version_field, result_format_version);
+  // Inside VTKHDF, field data would have to be repeated for every step.
+  vtk::write_hdf_fields(file, constants.fields);
+  file.add_group("XDMF");
+  file.add_plain_group(view_group);
+  const hdf5::Group root = vtk::write_hdf_mesh(file, constants.mesh);
+  const hdf5::Group steps = root.add_group("Steps");
+  steps.set_attribute("NSteps", 0);
+  steps.add_growing_dataset("Values", ScalarType::float64, table_chunk_rows);
+  for (const FixedTable& table : fixed_tables) {
+    steps.add_growing_dataset(table.name, ScalarType::int64, table_chunk_rows, table.columns);
+  }
+  const hdf5::Group offsets = steps.add_group("PointDataOffsets");
+  steps.add_group("CellDataOffsets");
+
+  const hdf5::Group point_data = root.group("PointData");
+  for (const std::string& name : field_names) {
+    const std::string stored_as = point_data.free_name(name);
+    const int columns = components_of(name);
+    // A chunk is a frame, so each frame is one write and one read.
+    const std::int64_t chunk_rows =
+        std::clamp<std::int64_t>(constants.mesh.vertex_count(), 1, largest_chunk_values / columns);
+    vtk::keep_name(
+        point_data.add_growing_dataset(stored_as, ScalarType::float64, chunk_rows, columns),
+        stored_as, name);
+    offsets.add_growing_dataset(stored_as, ScalarType::int64, table_chunk_rows);
+  }
+  add_constants(file, "PointData", constants.point_arrays);
+  add_constants(file, "CellData", constants.cell_arrays);
+}
+
 }  // namespace
 
-HdfSeries::HdfSeries(std::filesystem::path file, const vtk::MeshOutput& constants,
+HdfSeries::HdfSeries(fs::path file, const vtk::MeshOutput& constants,
                      const std::vector<std::string>& field_names)
-    : path_(std::move(file)), vertex_count_(constants.mesh.vertex_count()) {
+    : path_(std::move(file)) {
   vtk::writing_hdf(path_, [&] {
-    replace_file(path_, [&](const std::filesystem::path& temporary) {
-      file_ = hdf5::File::create(temporary);
-      file_->reserve(bytes_of(constants));
-      lay_out(constants, field_names);
-      file_->flush();
+    replace_file(path_, [&](const fs::path& temporary) {
+      hdf5::File hdf = hdf5::File::create(temporary);
+      hdf.reserve(bytes_of(constants));
+      lay_out(hdf, constants, field_names);
+      hdf.finish();
+      attach(temporary, Start::fresh);
     });
   });
 }
 
-void HdfSeries::append(double time, const std::vector<std::span<const double>>& fields) {
-  vtk::writing_hdf(path_, [&] {
-    std::int64_t bytes = std::ssize(tables_) * bookkeeping_bytes;
-    for (const std::span<const double> field : fields) {
-      bytes += 8 * std::ssize(field) + bookkeeping_bytes;
+HdfSeries::HdfSeries(fs::path file) : path_(std::move(file)) {
+  try {
+    attach(path_, Start::replay);
+    const std::int64_t counted = file_->number_at(step_count_);
+    const std::vector<std::span<const double>> no_values(fields_.size());
+    while (file_->is_behind() && frame_count_ <= counted) {
+      add_frame(0, no_values);
     }
-    file_->reserve(bytes);
-    for (std::size_t i = 0; i < fields_.size(); ++i) {
-      fields_[i].append(fields[i]);
-      file_->add_view(field_path(i, frame_count_), fields_[i], frame_count_ * vertex_count_,
-                      vertex_count_);
+    if (!file_->has_caught_up() || frame_count_ < counted) {
+      throw hdf5::Error("it is damaged, or another program has changed it");
     }
-    // The first table holds the times.
-    tables_.front().first = time;
-    for (const auto& [dataset, first, step] : tables_) {
-      dataset.append(
-          std::vector(dataset.columns(), first + step * static_cast<double>(frame_count_)));
-    }
-    // Readers go by the count, so it changes only once the frame is in the file.
-    file_->flush();
-    file_->group("VTKHDF/Steps").set_attribute("NSteps", ++frame_count_);
-    file_->flush();
-  });
+  } catch (const hdf5::Error& error) {
+    throw InputError(path_, std::string("no frame can be added to it: ") + error.what());
+  }
 }
 
-void HdfSeries::finish() {
-  fields_.clear();
-  tables_.clear();
-  vtk::writing_hdf(path_, [&] { file_->finish(); });
+void HdfSeries::resume() {
+  vtk::writing_hdf(path_, [&] { file_->end_replay(); });
+}
+
+void HdfSeries::append(double time, const std::vector<std::span<const double>>& fields) {
+  vtk::writing_hdf(path_, [&] { add_frame(time, fields); });
 }
 
 std::string HdfSeries::point_array_path(std::size_t array) {
@@ -90,57 +149,60 @@ std::string HdfSeries::cell_array_path(std::size_t array) {
 }
 
 std::string HdfSeries::field_path(std::size_t field, std::size_t frame) {
-  return fmt::format("/XDMF/Field_{}_{}", field, frame);
+  return fmt::format("{}/{}", view_group, view_name(field, frame));
 }
 
-void HdfSeries::lay_out(const vtk::MeshOutput& constants,
-                        const std::vector<std::string>& field_names) {
-  file_->set_attribute(version_field, result_format_version);
-  // Inside VTKHDF, field data would have to be repeated for every step.
-  vtk::write_hdf_fields(*file_, constants.fields);
-  file_->add_group("XDMF");
-  const hdf5::Group root = vtk::write_hdf_mesh(*file_, constants.mesh);
-  const hdf5::Group steps = root.add_group("Steps");
-  steps.set_attribute("NSteps", 0);
-  tables_.push_back({steps.add_growing_dataset("Values", ScalarType::float64, table_chunk_rows)});
-  add_table(steps, "PartOffsets", 0, 0);
-  add_table(steps, "NumberOfParts", 1, 0);
-  add_table(steps, "PointOffsets", 0, 0);
-  add_table(steps, "CellOffsets", 0, 0, 4);
-  add_table(steps, "ConnectivityIdOffsets", 0, 0, 4);
-  const hdf5::Group offsets = steps.add_group("PointDataOffsets");
-  steps.add_group("CellDataOffsets");
+void HdfSeries::attach(const fs::path& file, Start start) {
+  const hdf5::File hdf = hdf5::File::open(file);
+  const hdf5::Group steps = hdf.group("VTKHDF/Steps");
+  vertex_count_ = hdf.dataset("VTKHDF/Points").rows();
+  const std::int64_t field_count = hdf.group("FieldData").dataset(names_field).rows();
 
-  const hdf5::Group point_data = root.group("PointData");
-  for (const std::string& name : field_names) {
-    const std::string stored_as = point_data.free_name(name);
-    const int columns = components_of(name);
-    // A chunk is a frame, so each frame is one write and one read.
-    fields_.push_back(point_data.add_growing_dataset(
-        stored_as, ScalarType::float64,
-        std::clamp<std::int64_t>(vertex_count_, 1, largest_chunk_values / columns), columns));
-    vtk::keep_name(fields_.back(), stored_as, name);
-    add_table(offsets, stored_as, 0, static_cast<double>(vertex_count_));
+  hdf5::Appender& appender = file_.emplace(file);
+  step_count_ = appender.attribute_value(steps.address());
+  const hdf5::Address views = hdf.group(view_group).address();
+  if (start == Start::replay) {
+    appender.start_replay(hdf5::ViewGroup::origin(appender, views));
   }
-  add_constants("PointData", constants.point_arrays);
-  add_constants("CellData", constants.cell_arrays);
-}
-
-void HdfSeries::add_table(const hdf5::Group& group, const std::string& name, double first,
-                          double step, int columns) {
-  tables_.push_back(
-      {group.add_growing_dataset(name, ScalarType::int64, table_chunk_rows, columns), first, step});
-}
-
-void HdfSeries::add_constants(const std::string& section,
-                              const std::vector<vtk::ArraySource>& arrays) {
-  const hdf5::Group group = file_->group("VTKHDF/" + section);
-  const hdf5::Group offsets = file_->group("VTKHDF/Steps/" + section + "Offsets");
-  for (std::size_t i = 0; i < arrays.size(); ++i) {
-    // Every step starts at row 0.
-    add_table(offsets, group.free_name(arrays[i].name), 0, 0);
-    file_->add_link(constant_path(section, i), write_hdf_array(group, arrays[i]));
+  views_.emplace(appender, views);
+  times_.emplace(appender, steps.dataset("Values").address());
+  for (const FixedTable& table : fixed_tables) {
+    tables_.push_back({{appender, steps.dataset(table.name).address()}, table.value});
   }
+  for (const char* section : {"PointDataOffsets", "CellDataOffsets"}) {
+    const hdf5::Group offsets = steps.group(section);
+    for (const std::string& name : offsets.names()) {
+      // The fields come first. For the constant arrays, every step starts at row 0.
+      const bool is_field = std::ssize(fields_) < field_count;
+      if (is_field) {
+        fields_.emplace_back(appender, hdf.group("VTKHDF/PointData").dataset(name).address());
+      }
+      tables_.push_back(
+          {{appender, offsets.dataset(name).address()}, 0, is_field ? vertex_count_ : 0});
+    }
+  }
+  appender.commit();
+}
+
+void HdfSeries::add_frame(double time, const std::vector<std::span<const double>>& fields) {
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    const std::string_view bytes = bytes_in(fields[i]);
+    hdf5::Address values = fields_[i].append(vertex_count_, bytes);
+    if (values == hdf5::no_address) {
+      // A frame beyond 4 GiB lies in pieces, so its view needs a copy.
+      values = file_->allocate(vertex_count_ * fields_[i].row_bytes());
+      file_->put(values, bytes);
+    }
+    views_->add(view_name(i, frame_count_), values, vertex_count_, fields_[i].columns());
+  }
+  for (auto& [array, first, step] : tables_) {
+    const std::vector<std::int64_t> row(array.columns(), first + step * frame_count_);
+    array.append(1, bytes_in(std::span(row)));
+  }
+  // Readers go by the count, or else by the times, so these change last.
+  times_->append(1, bytes_in(std::span<const double>(&time, 1)));
+  file_->amend(step_count_, hdf5::encoded(++frame_count_));
+  file_->commit();
 }
 
 }  // namespace surfheat

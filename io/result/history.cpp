@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <stdexcept>
@@ -10,8 +11,26 @@
 
 #include "io/text/csv_output.hpp"
 #include "io/text/files.hpp"
+#include "io/text/numbers.hpp"
+#include "mesh/input_error.hpp"
 
 namespace surfheat {
+namespace {
+
+/// Takes the header off `text`, and returns how many columns it names. A quoted name may hold
+/// commas and line ends.
+std::size_t take_header(std::string_view& text) {
+  std::size_t columns = 1;
+  std::size_t at = 0;
+  for (bool is_quoted = false; at < text.size() && (is_quoted || text[at] != '\n'); ++at) {
+    is_quoted = is_quoted != (text[at] == '"');
+    columns += !is_quoted && text[at] == ',' ? 1 : 0;
+  }
+  text.remove_prefix(std::min(at + 1, text.size()));
+  return columns;
+}
+
+}  // namespace
 
 HistoryWriter::HistoryWriter(std::filesystem::path file, const std::vector<std::string>& columns)
     : file_(std::move(file)), column_count_(columns.size()) {
@@ -21,6 +40,20 @@ HistoryWriter::HistoryWriter(std::filesystem::path file, const std::vector<std::
   }
   write_bytes(file_, header);
   size_ = header.size();
+}
+
+HistoryWriter HistoryWriter::resume(std::filesystem::path file,
+                                    const std::vector<std::string>& columns) {
+  const std::size_t rows = read_history(file).size();
+  if (rows == 0) {
+    return {std::move(file), columns};
+  }
+  HistoryWriter writer(std::move(file), columns.size());
+  writer.row_count_ = rows;
+  // A kill can cut a row short where it crosses from one page to the next.
+  writer.size_ = read_bytes(writer.file_).rfind('\n') + 1;
+  std::filesystem::resize_file(writer.file_, writer.size_);
+  return writer;
 }
 
 void HistoryWriter::append(std::span<const double> row) {
@@ -43,6 +76,29 @@ void HistoryWriter::append(std::span<const double> row) {
     throw std::system_error(cause, std::generic_category(), file_.string() + ": cannot be written");
   }
   size_ += line.size();
+  ++row_count_;
+}
+
+std::vector<std::vector<double>> read_history(const std::filesystem::path& file) {
+  const std::string bytes = std::filesystem::exists(file) ? read_bytes(file) : "";
+  std::string_view text = bytes;
+  const std::size_t columns = take_header(text);
+  std::vector<std::vector<double>> rows;
+  while (text.find('\n') != text.npos) {
+    std::vector<double>& row = rows.emplace_back();
+    while (row.size() < columns) {
+      const std::size_t end = text.find_first_of(",\n");
+      const std::optional<double> number = parse_number(text.substr(0, end));
+      if (!number || (text[end] == '\n') != (row.size() + 1 == columns)) {
+        throw InputError(file, fmt::format("row {} is not as surfheat wrote it. Remove this file, "
+                                           "and --resume computes it again",
+                                           rows.size()));
+      }
+      row.push_back(*number);
+      text.remove_prefix(end + 1);
+    }
+  }
+  return rows;
 }
 
 }  // namespace surfheat

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace surfheat {
@@ -16,13 +17,26 @@ class HistoryWriter {
   /// Replaces `file` with the header.
   HistoryWriter(std::filesystem::path file, const std::vector<std::string>& columns);
 
+  /// Goes on after the last whole row of `file`, or starts that if it is missing.
+  static HistoryWriter resume(std::filesystem::path file, const std::vector<std::string>& columns);
+
+  std::size_t row_count() const { return row_count_; }
+
   /// A value for each column.
   void append(std::span<const double> row);
 
  private:
+  HistoryWriter(std::filesystem::path file, std::size_t column_count)
+      : file_(std::move(file)), column_count_(column_count) {}
+
   std::filesystem::path file_;
   std::size_t column_count_;
+  std::size_t row_count_ = 0;
   std::uintmax_t size_ = 0;
 };
+
+/// The whole rows that a HistoryWriter wrote, exactly; none if the file is missing. Throws
+/// InputError if they are not all numbers, one for each column.
+std::vector<std::vector<double>> read_history(const std::filesystem::path& file);
 
 }  // namespace surfheat

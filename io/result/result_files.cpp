@@ -7,7 +7,9 @@
 #include <string>
 #include <system_error>
 
+#include "io/result/checkpoint.hpp"
 #include "io/result/stamp.hpp"
+#include "io/text/checksum.hpp"
 #include "io/text/writable.hpp"
 #include "mesh/input_error.hpp"
 
@@ -26,7 +28,7 @@ bool is_picture_name(std::string_view name) {
 bool is_reserved_at_top(std::string_view name) {
   return is_picture_name(name) ||
          std::ranges::count(std::array{vtkhdf_file_name, xdmf_file_name, pvd_file_name,
-                                       history_file_name, summary_file_name},
+                                       history_file_name, summary_file_name, checkpoint_file_name},
                             name) > 0;
 }
 
@@ -37,13 +39,6 @@ bool is_frame_name(std::string_view name) {
          name.substr(end) == ".vtp";
 }
 
-/// NAME for a file on its way to being NAME, which is called ".PROCESS.NAME"; or else empty.
-std::string_view name_behind_temporary(std::string_view name) {
-  const std::size_t end = name.find_first_not_of(digits, 1);
-  const bool fits = name.starts_with('.') && end != name.npos && end > 1 && name[end] == '.';
-  return fits ? name.substr(end + 1) : "";
-}
-
 /// The files with names that a run writes to.
 struct Survey {
   std::vector<fs::path> ours;
@@ -52,7 +47,14 @@ struct Survey {
 
   explicit Survey(const fs::path& folder) {
     add(folder, is_reserved_at_top);
-    add(folder / frame_folder, is_frame_name);
+    const std::size_t at_top = ours.size();
+    const fs::path frames = folder / frame_folder;
+    add(frames, is_frame_name);
+    // Behind a link, frames that no index here speaks for are another result's.
+    if (fs::is_symlink(frames) && ours.size() > at_top && !fs::exists(folder / pvd_file_name)) {
+      ours.resize(at_top);
+      foreign.push_back(frames);
+    }
   }
 
   void add(const fs::path& folder, bool (*is_reserved)(std::string_view)) {
@@ -63,8 +65,9 @@ struct Survey {
       const std::string name = file.filename().string();
       if (is_reserved(name)) {
         std::vector<fs::path>& others = is_picture_name(name) ? foreign_pictures : foreign;
-        (is_result_file(file) ? ours : others).push_back(file);
-      } else if (is_reserved(name_behind_temporary(name)) && fs::is_regular_file(file)) {
+        (!fs::is_symlink(file) && is_result_file(file) ? ours : others).push_back(file);
+      } else if (is_reserved(name_behind_temporary(name)) &&
+                 fs::is_regular_file(fs::symlink_status(file))) {
         ours.push_back(file);
       }
     }
@@ -76,6 +79,27 @@ void require_none_in_the_way(const std::vector<fs::path>& files) {
     throw InputError(std::ranges::min(files),
                      "is in the way, and is not recognised as part of an earlier result. Move it, "
                      "or choose another output folder");
+  }
+}
+
+/// A kill between two removals must leave no summary or index that speaks of what is gone, and no
+/// frames without their checkpoint.
+int turn_for_removal(const fs::path& file) {
+  const std::string name = file.filename().string();
+  if (name == summary_file_name) {
+    return 0;
+  }
+  if (name == xdmf_file_name || name == pvd_file_name) {
+    return 1;
+  }
+  return name == checkpoint_file_name ? 3 : 2;
+}
+
+void remove_file(const fs::path& file) {
+  std::error_code fault;
+  fs::remove(file, fault);
+  if (fault) {
+    throw InputError(file, "cannot be removed: " + fault.message());
   }
 }
 
@@ -97,6 +121,9 @@ bool is_result_file(const fs::path& file) {
   if (name == summary_file_name) {
     const std::string text = first_bytes(file, 1 << 20);
     return text.find("\"status\"") != text.npos && text.find("\"format_version\"") != text.npos;
+  }
+  if (name == checkpoint_file_name) {
+    return first_bytes(file, 64).starts_with(checkpoint_signature);
   }
   if (name == preview_file_name) {
     using namespace std::string_view_literals;
@@ -131,16 +158,21 @@ void require_room_for_pictures(const fs::path& folder) {
 
 void remove_result(const fs::path& folder) {
   require_room_for_result(folder);
-  for (const fs::path& file : result_files(folder)) {
-    std::error_code fault;
-    fs::remove(file, fault);
-    if (fault) {
-      throw InputError(file, "cannot be removed: " + fault.message());
-    }
-  }
+  std::vector<fs::path> files = result_files(folder);
+  std::ranges::stable_sort(files, {}, turn_for_removal);
+  std::ranges::for_each(files, remove_file);
   const fs::path frames = folder / frame_folder;
   if (fs::is_directory(fs::symlink_status(frames)) && fs::is_empty(frames)) {
     fs::remove(frames);
+  }
+}
+
+void reopen_result_folder(const fs::path& folder) {
+  for (const fs::path& file : result_files(folder)) {
+    const std::string name = file.filename().string();
+    if (name == summary_file_name || !name_behind_temporary(name).empty()) {
+      remove_file(file);
+    }
   }
 }
 

@@ -12,6 +12,7 @@ inline constexpr std::string_view xdmf_file_name = "result.xdmf";
 inline constexpr std::string_view pvd_file_name = "result.pvd";
 inline constexpr std::string_view history_file_name = "history.csv";
 inline constexpr std::string_view summary_file_name = "summary.json";
+inline constexpr std::string_view checkpoint_file_name = "result.checkpoint";
 inline constexpr std::string_view preview_file_name = "preview.png";
 inline constexpr std::string_view history_plot_file_name = "history.svg";
 
@@ -24,7 +25,7 @@ bool is_result_file(const std::filesystem::path& file);
 /// The files that a run wrote in `folder`, with what it left behind if it was killed. Each is known
 /// by its name and by how it starts: summary.json by its keys "status" and "format_version",
 /// history.csv by the columns time, min, max, mean, energy, and the pictures by naming surfheat as
-/// their writer.
+/// their writer. A symbolic link is never among them.
 std::vector<std::filesystem::path> result_files(const std::filesystem::path& folder);
 
 /// Throws InputError if `folder` cannot be made or written in, or if a file that no run wrote has a
@@ -37,5 +38,9 @@ void require_room_for_pictures(const std::filesystem::path& folder);
 /// Clears the way for a new run: removes `result_files(folder)` and nothing else. Throws as
 /// `require_room_for_result` does, before it removes anything.
 void remove_result(const std::filesystem::path& folder);
+
+/// Clears the way for a run that goes on: removes summary.json, which would speak of the earlier
+/// end, and what a kill left behind.
+void reopen_result_folder(const std::filesystem::path& folder);
 
 }  // namespace surfheat

@@ -29,23 +29,38 @@ vtk::MeshOutput constants_of(const Surface& surface, const std::vector<std::stri
   return constants;
 }
 
+bool has(const std::vector<ResultFormat>& formats, ResultFormat format) {
+  return std::ranges::count(formats, format) > 0;
+}
+
+bool needs_vtkhdf(const std::vector<ResultFormat>& formats) {
+  return has(formats, ResultFormat::vtkhdf) || has(formats, ResultFormat::xdmf);
+}
+
 class ResultFiles : public ResultWriter {
  public:
   ResultFiles(const std::filesystem::path& folder, const Surface& surface,
-              const std::vector<std::string>& field_names, const std::vector<ResultFormat>& formats)
-      : vertex_count_(surface.mesh.points.size()), field_names_(field_names) {
-    const auto wanted = [&](ResultFormat format) {
-      return std::ranges::count(formats, format) > 0;
-    };
+              const std::vector<std::string>& field_names, const std::vector<ResultFormat>& formats,
+              const std::optional<Continuation>& continuation)
+      : vertex_count_(surface.mesh.points.size()),
+        field_names_(field_names),
+        frame_(continuation ? continuation->next_frame : 0) {
     const vtk::MeshOutput constants = constants_of(surface, field_names);
-    if (wanted(ResultFormat::vtkhdf) || wanted(ResultFormat::xdmf)) {
-      hdf_.emplace(folder / vtkhdf_file_name, constants, field_names);
+    const auto times = continuation ? std::span(continuation->times) : std::span<const double>();
+    if (needs_vtkhdf(formats)) {
+      if (const auto file = folder / vtkhdf_file_name; continuation && exists(file)) {
+        hdf_.emplace(file).resume();
+      } else {
+        hdf_.emplace(file, constants, field_names);
+      }
     }
-    if (wanted(ResultFormat::xdmf)) {
-      xdmf_.emplace(folder / xdmf_file_name, constants, field_names);
+    if (has(formats, ResultFormat::xdmf)) {
+      xdmf_.emplace(folder / xdmf_file_name, constants, field_names,
+                    times.first(hdf_->frame_count()));
     }
-    if (wanted(ResultFormat::pvd)) {
-      pvd_.emplace(folder, constants, field_names);
+    if (has(formats, ResultFormat::pvd)) {
+      pvd_.emplace(folder, constants, field_names,
+                   times.first(continuation ? PvdSeries::frames_in(folder) : 0));
     }
   }
 
@@ -56,29 +71,29 @@ class ResultFiles : public ResultWriter {
     if (!std::ranges::equal(fields, field_names_, fits)) {
       throw std::invalid_argument("a frame needs every field, with a value for each vertex");
     }
-    if (hdf_) {
+    if (hdf_ && hdf_->frame_count() == frame_) {
       hdf_->append(time, fields);
+      if (xdmf_) {
+        xdmf_->append(time);
+      }
     }
-    if (xdmf_) {
-      xdmf_->append(time);
-    }
-    if (pvd_) {
+    if (pvd_ && pvd_->frame_count() == frame_) {
       pvd_->append(time, fields);
     }
+    ++frame_;
   }
 
   void finish() override {
     xdmf_.reset();
     pvd_.reset();
-    if (hdf_) {
-      hdf_->finish();
-      hdf_.reset();
-    }
+    hdf_.reset();
   }
 
  private:
   std::size_t vertex_count_;
   std::vector<std::string> field_names_;
+  /// The next to be appended.
+  std::size_t frame_;
   std::optional<HdfSeries> hdf_;
   std::optional<XdmfIndex> xdmf_;
   std::optional<PvdSeries> pvd_;
@@ -89,8 +104,22 @@ class ResultFiles : public ResultWriter {
 std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
                                           const Surface& surface,
                                           const std::vector<std::string>& field_names,
-                                          const std::vector<ResultFormat>& formats) {
-  return std::make_unique<ResultFiles>(folder, surface, field_names, formats);
+                                          const std::vector<ResultFormat>& formats,
+                                          const std::optional<Continuation>& continuation) {
+  return std::make_unique<ResultFiles>(folder, surface, field_names, formats, continuation);
+}
+
+std::vector<std::size_t> frames_held(const std::filesystem::path& folder,
+                                     const std::vector<ResultFormat>& formats) {
+  std::vector<std::size_t> counts;
+  if (needs_vtkhdf(formats)) {
+    const std::filesystem::path file = folder / vtkhdf_file_name;
+    counts.push_back(exists(file) ? HdfSeries(file).frame_count() : 0);
+  }
+  if (has(formats, ResultFormat::pvd)) {
+    counts.push_back(PvdSeries::frames_in(folder));
+  }
+  return counts;
 }
 
 }  // namespace surfheat

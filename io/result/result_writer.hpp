@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,8 +22,17 @@ class ResultWriter {
   /// for one vertex after another.
   virtual void append(double time, const std::vector<std::span<const double>>& fields) = 0;
 
-  /// Closes the files, and throws if that fails.
+  /// Closes the files.
   virtual void finish() = 0;
+};
+
+/// How a run goes on in the files of an earlier one. Frames that a file holds already stay as they
+/// are, and appending them again does nothing.
+struct Continuation {
+  /// Of all frames, written or not.
+  std::vector<double> times;
+  /// The first that will be appended. Every file holds all before it.
+  std::size_t next_frame = 0;
 };
 
 /// Starts result.vtkhdf, result.xdmf and result.pvd, as `formats` asks, in a folder that exists.
@@ -32,6 +42,12 @@ class ResultWriter {
 std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
                                           const Surface& surface,
                                           const std::vector<std::string>& field_names,
-                                          const std::vector<ResultFormat>& formats);
+                                          const std::vector<ResultFormat>& formats,
+                                          const std::optional<Continuation>& continuation = {});
+
+/// How many frames each of the files for these formats holds: none if it is missing. Throws
+/// InputError if one cannot be continued. Changes nothing.
+std::vector<std::size_t> frames_held(const std::filesystem::path& folder,
+                                     const std::vector<ResultFormat>& formats);
 
 }  // namespace surfheat

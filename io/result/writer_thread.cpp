@@ -1,10 +1,10 @@
 #include "io/result/writer_thread.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "io/result/history.hpp"
 #include "io/result/result_files.hpp"
-#include "io/result/result_writer.hpp"
 
 namespace surfheat {
 
@@ -41,7 +41,18 @@ FrameRecord WriterThread::take_record() {
 
 void WriterThread::submit(FrameRecord record) {
   throw_if_failed();
-  announce([&] { submitted_.push_back(std::move(record)); });
+  announce([&] { submitted_.emplace_back(std::move(record)); });
+}
+
+void WriterThread::submit(Checkpoint checkpoint) {
+  throw_if_failed();
+  announce([&] { submitted_.emplace_back(std::move(checkpoint)); });
+}
+
+bool WriterThread::has_checkpoint_waiting() {
+  const std::scoped_lock lock(mutex_);
+  return std::ranges::any_of(
+      submitted_, [](const Job& job) { return std::holds_alternative<Checkpoint>(job); });
 }
 
 void WriterThread::throw_if_failed() {
@@ -57,25 +68,34 @@ void WriterThread::finish() {
 }
 
 void WriterThread::write_all(const Surface& surface, const ResultLayout& layout) {
-  const auto result = open_result(layout.folder, surface, layout.field_names, layout.formats);
-  HistoryWriter history(layout.folder / history_file_name, layout.history_columns);
-  while (std::optional<FrameRecord> record = next_submitted()) {
-    result->append(record->time, {record->fields.begin(), record->fields.end()});
-    history.append(record->history);
-    announce([&] { spare_.push_back(std::move(*record)); });
+  const auto& [folder, field_names, formats, columns, continuation] = layout;
+  const auto result = open_result(folder, surface, field_names, formats, continuation);
+  HistoryWriter history = continuation ? HistoryWriter::resume(folder / history_file_name, columns)
+                                       : HistoryWriter(folder / history_file_name, columns);
+  std::size_t frame = continuation ? continuation->next_frame : 0;
+  while (std::optional<Job> job = next_submitted()) {
+    if (auto* record = std::get_if<FrameRecord>(&*job)) {
+      result->append(record->time, {record->fields.begin(), record->fields.end()});
+      if (history.row_count() == frame++) {
+        history.append(record->history);
+      }
+      announce([&] { spare_.push_back(std::move(*record)); });
+    } else {
+      write_checkpoint(folder / checkpoint_file_name, std::get<Checkpoint>(*job));
+    }
   }
   result->finish();
 }
 
-std::optional<FrameRecord> WriterThread::next_submitted() {
+std::optional<WriterThread::Job> WriterThread::next_submitted() {
   std::unique_lock lock(mutex_);
   changed_.wait(lock, [&] { return is_finishing_ || !submitted_.empty(); });
   if (submitted_.empty()) {
     return std::nullopt;
   }
-  FrameRecord record = std::move(submitted_.front());
+  Job job = std::move(submitted_.front());
   submitted_.pop_front();
-  return record;
+  return job;
 }
 
 void WriterThread::join() {

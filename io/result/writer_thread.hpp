@@ -8,9 +8,11 @@
 #include <optional>
 #include <string>
 #include <thread>
+#include <variant>
 #include <vector>
 
-#include "io/result/result_format.hpp"
+#include "io/result/checkpoint.hpp"
+#include "io/result/result_writer.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -21,6 +23,8 @@ struct ResultLayout {
   std::vector<std::string> field_names;
   std::vector<ResultFormat> formats;
   std::vector<std::string> history_columns;
+  /// Unless the files are new.
+  std::optional<Continuation> continuation;
 };
 
 struct FrameRecord {
@@ -45,18 +49,24 @@ class WriterThread {
   /// waits while the writing lags behind.
   FrameRecord take_record();
   void submit(FrameRecord record);
+  /// It replaces the folder's, once the frames submitted before it are written.
+  void submit(Checkpoint checkpoint);
+  /// Whether a checkpoint is still waiting for its turn.
+  bool has_checkpoint_waiting();
 
   void throw_if_failed();
   /// Waits for all submitted frames, and closes the files.
   void finish();
 
  private:
+  using Job = std::variant<FrameRecord, Checkpoint>;
+
   /// One being written, one being filled, and one to even out their pace.
   static constexpr std::size_t record_count = 3;
 
   void write_all(const Surface& surface, const ResultLayout& layout);
   /// Waits for one. Empty after the last.
-  std::optional<FrameRecord> next_submitted();
+  std::optional<Job> next_submitted();
   void join();
 
   /// Makes a change under the lock, and wakes the other thread.
@@ -66,7 +76,7 @@ class WriterThread {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::vector<FrameRecord> spare_;
-  std::deque<FrameRecord> submitted_;
+  std::deque<Job> submitted_;
   bool is_finishing_ = false;
   std::exception_ptr failure_;
   /// Last, since it starts at once.

@@ -38,10 +38,8 @@ std::string attribute(const vtk::ArraySource& array, std::string_view centre,
 }  // namespace
 
 XdmfIndex::XdmfIndex(const std::filesystem::path& file, const vtk::MeshOutput& constants,
-                     std::vector<std::string> field_names)
-    : index_(file, index_stamp().append(head), std::string(tail)),
-      field_names_(std::move(field_names)),
-      vertex_count_(constants.mesh.points.size()) {
+                     std::vector<std::string> field_names, std::span<const double> times)
+    : field_names_(std::move(field_names)), vertex_count_(constants.mesh.points.size()) {
   const std::size_t triangles = constants.mesh.triangles.size();
   geometry_ = fmt::format(
       "  <Topology TopologyType=\"Triangle\" NumberOfElements=\"{}\">{}</Topology>\n"
@@ -55,9 +53,18 @@ XdmfIndex::XdmfIndex(const std::filesystem::path& file, const vtk::MeshOutput& c
   for (std::size_t i = 0; i < constants.cell_arrays.size(); ++i) {
     constant_arrays_ += attribute(constants.cell_arrays[i], "Cell", HdfSeries::cell_array_path(i));
   }
+  std::string text = index_stamp().append(head);
+  for (const double time : times) {
+    text += next_grid(time);
+  }
+  index_.emplace(file, std::move(text), std::string(tail));
 }
 
 void XdmfIndex::append(double time) {
+  index_->add(next_grid(time));
+}
+
+std::string XdmfIndex::next_grid(double time) {
   std::string grid = fmt::format(
       "<Grid Name=\"surface\" GridType=\"Uniform\">\n  <Time Value=\"{}\"/>\n{}", time, geometry_);
   // Fields come first, because ParaView colours by the first array.
@@ -66,8 +73,8 @@ void XdmfIndex::append(double time) {
     grid += attribute({.name = name, .components = components_of(name), .rows = vertex_count_},
                       "Node", HdfSeries::field_path(i, frame_count_));
   }
-  index_.add(grid + constant_arrays_ + "</Grid>\n");
   ++frame_count_;
+  return grid + constant_arrays_ + "</Grid>\n";
 }
 
 }  // namespace surfheat

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,20 +15,23 @@ namespace surfheat {
 /// Writes result.xdmf, which points into the result.vtkhdf that HdfSeries writes beside it.
 class XdmfIndex {
  public:
+  /// `times` are those of the frames that result.vtkhdf holds already.
   XdmfIndex(const std::filesystem::path& file, const vtk::MeshOutput& constants,
-            std::vector<std::string> field_names);
+            std::vector<std::string> field_names, std::span<const double> times);
 
   /// Lists the next frame, which must be in result.vtkhdf already.
   void append(double time);
 
  private:
-  GrowingIndex index_;
+  std::string next_grid(double time);
+
   std::vector<std::string> field_names_;
   std::size_t vertex_count_;
   /// The elements that every frame repeats.
   std::string geometry_;
   std::string constant_arrays_;
   std::size_t frame_count_ = 0;
+  std::optional<GrowingIndex> index_;
 };
 
 }  // namespace surfheat

@@ -60,13 +60,14 @@ bool has_extension(const fs::path& file, std::string_view extension) {
 
 void replace_file(const fs::path& file, const std::function<void(const fs::path&)>& write) {
   require_writable(file);
-  const fs::path temporary =
-      file.parent_path() / fmt::format(".{}.{}", getpid(), file.filename().string());
+  const fs::path temporary = temporary_for(file);
+  // Were it a link, the writing would go to some other file.
+  std::error_code ignored;
+  fs::remove(temporary, ignored);
   try {
     write(temporary);
     fs::rename(temporary, file);
   } catch (...) {
-    std::error_code ignored;
     fs::remove(temporary, ignored);
     throw;
   }

@@ -13,6 +13,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::string_view temporary_prefix = ".surfheat-";
+
 fs::path folder_of(const fs::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
 }
@@ -49,6 +51,21 @@ void require_writable_folder(const fs::path& folder) {
                                     : fmt::format("cannot be made in {}: {}", nearest.string(),
                                                   fault.message()));
   }
+}
+
+fs::path temporary_for(const fs::path& file, std::string owner) {
+  if (owner.empty()) {
+    owner = std::to_string(getpid());
+  }
+  return file.parent_path() /
+         fmt::format("{}{}.{}", temporary_prefix, owner, file.filename().string());
+}
+
+std::string_view name_behind_temporary(std::string_view name) {
+  const std::size_t end = name.find_first_not_of("0123456789", temporary_prefix.size());
+  const bool fits = name.starts_with(temporary_prefix) && end != name.npos &&
+                    end > temporary_prefix.size() && name[end] == '.';
+  return fits ? name.substr(end + 1) : "";
 }
 
 }  // namespace surfheat

@@ -72,7 +72,7 @@ class Results(PlateTest):
         self.assertEqual(
             {path.name for path in (self.folder / "case").iterdir()},
             {"result.vtkhdf", "result.xdmf", "history.csv", "summary.json"}
-            | {"preview.png", "history.svg"},
+            | {"result.checkpoint", "preview.png", "history.svg"},
         )
 
     def test_a_second_run_replaces_the_result_and_nothing_else(self):

@@ -172,19 +172,49 @@ TEST(ResultLayout, XdmfPointsToEachFrameEvenAfterTheFolderMoves) {
   }
 }
 
-// HDF5 cuts the file before it lowers the length in the header, and a kill between the two would
-// leave nothing readable.
-TEST(ResultLayout, AFlushNeverShrinksTheFile) {
+// Three levels of each index, by the library's own reading.
+TEST(ResultLayout, HoldsThousandsOfFramesAcrossRestarts) {
   const ScratchFolder folder;
-  const auto file = hdf5::File::create(folder / "a.h5");
-  const hdf5::Group group = file.add_group("names");
-  for (int i = 0; i < 100; ++i) {
-    group.add_dataset(std::to_string(i), ScalarType::float64, 1).write(0, Values{1});
-    file.flush();
-    const auto size = fs::file_size(folder / "a.h5");
-    file.flush();
-    ASSERT_GE(fs::file_size(folder / "a.h5"), size);
+  const Surface surface{make_sphere(0)};
+  Continuation continuation{Values(4200)};
+  for (const int end : {0, 1, 64, 65, 4096, 4200}) {
+    const auto writer = open_result(folder.path(), surface, {"T", "U"}, {vtkhdf}, continuation);
+    for (auto frame = static_cast<int>(continuation.next_frame); frame < end; ++frame) {
+      writer->append(time_at(frame), {field_at(surface, frame), field_at(surface, frame, 1)});
+    }
+    EXPECT_EQ(frames_held(folder.path(), {vtkhdf}).at(0), end);
+    continuation.next_frame = end / 2;
   }
+  const auto file = hdf5::File::open(folder / "result.vtkhdf");
+  const Values times = read_all(file, "VTKHDF/Steps/Values");
+  const hdf5::Dataset field = file.dataset("VTKHDF/PointData/U");
+  const std::vector<std::string> views = file.group("XDMF/Frames").names();
+  ASSERT_EQ(views.size(), 2 * 4200);
+  for (int frame = 0; frame < 4200; ++frame) {
+    ASSERT_EQ(times.at(frame), time_at(frame));
+    ASSERT_EQ(field.read(std::int64_t{12} * frame, 12), field_at(surface, frame, 1));
+    ASSERT_EQ(read_all(file, "XDMF/Frames/" + views[2 * frame + 1]), field_at(surface, frame, 1));
+  }
+}
+
+TEST(ResultLayout, AFrameThatAKillLeftUnlinkedIsFinishedOnResuming) {
+  const ScratchFolder folder;
+  const fs::path file = folder / "result.vtkhdf";
+  write_result(folder.path(), {vtkhdf}, 64);
+  const std::string before = read_bytes(file);
+  write_result(folder.path(), {vtkhdf}, 65);
+  const std::string after = read_bytes(file);
+  // All that is new has been written, but the nodes of the indices do not count it yet.
+  std::string cut = after;
+  for (std::size_t at = before.find("TREE"); at != before.npos; at = before.find("TREE", at + 1)) {
+    cut.replace(at, 24, before, at, 24);
+  }
+  ASSERT_NE(cut, after);
+  write_bytes(file, cut);
+  const Surface surface = sphere_with_arrays();
+  open_result(folder.path(), surface, {"temperature", awkward_name}, {vtkhdf},
+              Continuation{Values(65)});
+  EXPECT_TRUE(read_bytes(file) == after);
 }
 
 TEST(ResultLayout, StoresEachValueOnce) {
@@ -262,9 +292,11 @@ TEST_P(EachFormat, HeatFluxIsAVector) {
   EXPECT_EQ(frame.point_arrays.at(1).components, 3);
   EXPECT_EQ(frame.point_arrays.at(1).values, flux_at(1));
   if (GetParam() == xdmf) {
-    EXPECT_TRUE(mentions(read_bytes(file()), {R"(Name="heat_flux" AttributeType="Vector")",
-                                              R"("42 3">result.vtkhdf:/XDMF/Field_1_2<)"}));
-    EXPECT_EQ(read_all(hdf5::File::open(folder / "result.vtkhdf"), "XDMF/Field_1_2"), flux_at(2));
+    EXPECT_TRUE(
+        mentions(read_bytes(file()), {R"(Name="heat_flux" AttributeType="Vector")",
+                                      R"("42 3">result.vtkhdf:/XDMF/Frames/000000002_00001<)"}));
+    EXPECT_EQ(read_all(hdf5::File::open(folder / "result.vtkhdf"), "XDMF/Frames/000000002_00001"),
+              flux_at(2));
   }
 }
 
@@ -413,7 +445,7 @@ TEST(ResultFiles, AreRemovedAndNothingElse) {
             (std::vector<std::string>{"history.csv", "result.pvd", "result.vtkhdf", "result.xdmf",
                                       "result_frames", "result_frames/frame_000000.vtp",
                                       "result_frames/frame_000001.vtp", "summary.json"}));
-  folder.write(".4711.result.vtkhdf", "left by a kill");
+  folder.write(".surfheat-4711.result.vtkhdf", "left by a kill");
   for (const char* name : {".result.xdmf", "result.vtkhdf.bak", "result_frames/frame_1.vtp"}) {
     folder.write(name, "the user's");
   }

@@ -1,0 +1,56 @@
+#include "app/run/earlier_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/info/description.hpp"
+#include "app/run/run_description.hpp"
+#include "io/result/history.hpp"
+#include "io/result/result_files.hpp"
+#include "io/result/result_writer.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+
+std::optional<EarlierRun> find_earlier_run(Config& config, Notices& notices) {
+  const std::filesystem::path& folder = config.output.directory;
+  const std::filesystem::path file = folder / checkpoint_file_name;
+  std::error_code ignored;
+  if (!exists(folder / vtkhdf_file_name, ignored) && !exists(folder / pvd_file_name, ignored)) {
+    return std::nullopt;
+  }
+  if (!exists(file)) {
+    throw InputError(folder, fmt::format("holds a result without {}, which cannot be resumed. "
+                                         "Leave out --resume to replace it, or choose another "
+                                         "--output",
+                                         checkpoint_file_name));
+  }
+  EarlierRun earlier{read_checkpoint(file)};
+  Checkpoint& checkpoint = earlier.checkpoint;
+  ContinuedRun run = continue_run(checkpoint.description, config);
+  checkpoint.description = std::move(run.description);
+  earlier.is_extended = run.is_extended;
+
+  earlier.history = read_history(folder / history_file_name);
+  std::vector<std::size_t> counts = frames_held(folder, config.output.formats);
+  counts.push_back(earlier.history.size());
+  const auto [fewest, most] = std::ranges::minmax(counts);
+  const std::size_t planned = config.problem.time.frame_times.size();
+  if (most > planned) {
+    throw InputError(file, "belongs to another run: the folder holds more frames than it planned");
+  }
+  const Json summary = summary_beside(file);
+  earlier.is_complete = fewest == planned && !summary.is_null() && summary["status"] == "complete";
+  if (fewest < checkpoint.next_frame) {
+    notices.warn(
+        fmt::format("a file in {} has lost frames, so the run is computed again from the "
+                    "start; the frames that are there stay",
+                    folder.string()));
+    checkpoint = {checkpoint.description};
+  }
+  earlier.history.resize(checkpoint.next_frame);
+  return earlier;
+}
+
+}  // namespace surfheat

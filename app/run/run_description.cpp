@@ -1,0 +1,137 @@
+#include "app/run/run_description.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "app/run/resumed_times.hpp"
+#include "io/inputs/input_files.hpp"
+#include "io/text/checksum.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+void blank_paths(Json& json) {
+  for (const auto& [key, value] : json.items()) {
+    if (value.is_structured()) {
+      blank_paths(value);
+    } else if (value.is_string() && (key == "file" || key == "image" || key == "table")) {
+      value = "a file";
+    }
+  }
+}
+
+/// Without those that leave the answer alone, or that `times_of` has.
+Json settings_of(const Config& config) {
+  Json settings = Json::parse(config.resolved_json);
+  blank_paths(settings);
+  settings.erase("sweep");
+  for (const auto& [table, key] : {std::pair{"solver", "backend"},
+                                   {"solver", "kernel"},
+                                   {"output", "directory"},
+                                   {"output", "preview"},
+                                   {"time", "end"},
+                                   {"time", "frames"},
+                                   {"time", "times"}}) {
+    settings[table].erase(key);
+  }
+  if (config.problem.time.uneven_steps) {
+    settings["time"].erase("max_step");  // It follows from the end.
+  }
+  settings["time"]["steady"] = config.problem.time.steady;
+  return settings;
+}
+
+/// Empty for what cannot be read again, such as a pipe.
+std::string digest_of(const fs::path& file) {
+  try {
+    std::error_code ignored;
+    return fs::is_regular_file(file, ignored) ? file_digest(file) : "";
+  } catch (const InputError&) {
+    return "";  // Its reader will say why.
+  }
+}
+
+void require_same(const std::string& key, const Json& earlier, const Json& now) {
+  const std::string prefix = key.empty() ? "" : key + '.';
+  if (earlier.is_object() && now.is_object()) {
+    for (const Json* either : {&now, &earlier}) {
+      for (const auto& item : either->items()) {
+        require_same(prefix + item.key(), earlier.value(item.key(), Json()),
+                     now.value(item.key(), Json()));
+      }
+    }
+  } else if (earlier.is_array() && now.is_array() && earlier.size() == now.size()) {
+    for (std::size_t i = 0; i < now.size(); ++i) {
+      require_same(prefix + std::to_string(i), earlier[i], now[i]);
+    }
+  } else if (earlier != now) {
+    refuse_value(key, earlier, now);
+  }
+}
+
+/// It is that of the history's columns.
+void require_same_order_of_regions(const Json& earlier, const Json& now) {
+  const auto names_in = [](const Json& settings) {
+    const Json regions = settings.value("regions", Json::object());
+    Json names = Json::array();
+    for (const auto& item : regions.items()) {
+      names.push_back(item.key());
+    }
+    return names;
+  };
+  if (names_in(earlier) != names_in(now)) {
+    refuse_value("regions", names_in(earlier), names_in(now));
+  }
+}
+
+/// A folder's may come in any order, since the slices of a series can be renamed.
+void require_same_files(const Json& earlier, const Config& config) {
+  for (const auto& [key, path] : config.inputs.files) {
+    auto left = earlier.value(key, std::vector<std::string>());
+    for (const fs::path& file : files_behind(path)) {
+      const std::string digest = digest_of(file);
+      if (digest.empty()) {
+        refuse_change(key, file.string() + " is no file that can be checked for changes");
+      }
+      const auto found = fs::is_directory(path) ? std::ranges::find(left, digest) : left.begin();
+      if (found == left.end() || *found != digest) {
+        refuse_change(key, fmt::format("the contents of {} have changed", file.string()));
+      }
+      left.erase(found);
+    }
+    if (!left.empty()) {
+      refuse_change(key, fmt::format("{} has changed: it holds fewer files", path.string()));
+    }
+  }
+}
+
+}  // namespace
+
+std::string describe_run(const Config& config) {
+  Json files = Json::object();
+  for (const auto& [key, path] : config.inputs.files) {
+    Json& digests = files[key] = Json::array();
+    for (const fs::path& file : files_behind(path)) {
+      digests.push_back(digest_of(file));
+    }
+  }
+  return json_text(
+      {{"settings", settings_of(config)}, {"files", files}, {"times", times_of(config)}});
+}
+
+ContinuedRun continue_run(const std::string& earlier_description, Config& config) {
+  Json earlier = Json::parse(earlier_description);
+  const Json settings = settings_of(config);
+  require_same("", earlier.at("settings"), settings);
+  require_same_order_of_regions(earlier.at("settings"), settings);
+  require_same_files(earlier.at("files"), config);
+  const bool is_extended =
+      !config.problem.time.steady && continue_times(earlier.at("times"), config);
+  return {json_text(earlier), is_extended};
+}
+
+}  // namespace surfheat

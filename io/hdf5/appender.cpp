@@ -1,0 +1,180 @@
+#include "io/hdf5/appender.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+#include <tuple>
+
+#include "io/hdf5/object.hpp"
+#include "io/hdf5/ram_disk.hpp"
+
+namespace surfheat::hdf5 {
+namespace {
+
+/// The kernel copies a write page by page, and heeds a kill only between pages.
+constexpr std::int64_t page_size = 4096;
+
+/// In the superblock, of version 0.
+constexpr Address superblock_version = 8;
+constexpr Address end_of_file = 40;
+
+std::int64_t rounded_up(std::int64_t value, std::int64_t unit) {
+  return (value + unit - 1) / unit * unit;
+}
+
+bool crosses_pages(Address address, std::int64_t size) {
+  return address % page_size + size > page_size;
+}
+
+[[noreturn]] void throw_system_error() {
+  throw Error(std::generic_category().message(errno));
+}
+
+void require_known_layout(bool holds) {
+  if (!holds) {
+    throw Error("it is not laid out as surfheat left it");
+  }
+}
+
+}  // namespace
+
+std::string encoded(std::int64_t value, int size) {
+  std::string bytes;
+  for (int i = 0; i < size; ++i, value >>= 8) {
+    bytes += static_cast<char>(value & 0xFF);
+  }
+  return bytes;
+}
+
+Appender::Appender(const std::filesystem::path& file)
+    : descriptor_(open(file.c_str(), O_RDWR | O_CLOEXEC)) {
+  if (descriptor_ < 0) {
+    throw_system_error();
+  }
+  try {
+    require_known_layout(number_at(superblock_version, 1) == 0);
+    end_ = committed_end_ = number_at(end_of_file);
+  } catch (const Error&) {
+    close(descriptor_);
+    throw;
+  }
+}
+
+Appender::~Appender() {
+  if (has_uncommitted_data_) {
+    // The space may be needed to say that the run failed.
+    std::ignore = ftruncate(descriptor_, committed_end_);
+  }
+  close(descriptor_);
+}
+
+std::int64_t Appender::number_at(Address address, int size) const {
+  std::array<unsigned char, 8> bytes{};
+  require_known_layout(pread(descriptor_, bytes.data(), size, address) == size);
+  std::uint64_t value = 0;
+  for (int i = size; i-- > 0;) {
+    value = value << 8U | bytes.at(i);
+  }
+  return static_cast<std::int64_t>(value);
+}
+
+Address Appender::find(Address object, Message message) const {
+  require_known_layout(number_at(object, 1) == 1);
+  const std::int64_t count = number_at(object + 2, 2);
+  std::int64_t seen = 0;
+  std::vector<std::pair<Address, std::int64_t>> blocks{{object + 16, number_at(object + 8, 4)}};
+  for (std::size_t block = 0; block < blocks.size(); ++block) {
+    const auto [start, size] = blocks[block];
+    for (Address at = start; at - start < size && seen++ < count; at += 8 + number_at(at + 2, 2)) {
+      const std::int64_t type = number_at(at, 2);
+      if (type == static_cast<int>(message)) {
+        return at + 8;
+      }
+      if (type == static_cast<int>(Message::continuation)) {
+        blocks.emplace_back(number_at(at + 8), number_at(at + 16));
+      }
+    }
+  }
+  require_known_layout(false);
+  return no_address;
+}
+
+Address Appender::attribute_value(Address object) const {
+  const Address body = find(object, Message::attribute);
+  require_known_layout(number_at(body, 1) == 1);
+  // It follows the name, the type and the shape.
+  Address value = body + 8;
+  for (const Address size : {body + 2, body + 4, body + 6}) {
+    value += rounded_up(number_at(size, 2), 8);
+  }
+  return value;
+}
+
+Address Appender::allocate(std::int64_t size) {
+  const Address address = rounded_up(end_, 8);
+  end_ = address + size;
+  return address;
+}
+
+Address Appender::allocate_in_page(std::int64_t size) {
+  if (crosses_pages(rounded_up(end_, 8), size)) {
+    end_ = rounded_up(end_, page_size);
+  }
+  return allocate(size);
+}
+
+void Appender::put(Address address, std::string_view bytes) {
+  if (!is_replaying_) {
+    has_uncommitted_data_ = true;
+    prefetch_ram_disk(descriptor_, address, address + std::ssize(bytes));
+    write(address, bytes);
+  }
+}
+
+void Appender::amend(Address address, std::string bytes) {
+  require_known_layout(!crosses_pages(address, std::ssize(bytes)));
+  std::erase_if(changes_, [&](const auto& change) { return change.first == address; });
+  changes_.emplace_back(address, std::move(bytes));
+}
+
+void Appender::commit() {
+  Changes changes = std::exchange(changes_, {});
+  if (is_replaying_) {
+    last_replayed_ = std::move(changes);
+    return;
+  }
+  write(end_of_file, encoded(end_));
+  committed_end_ = end_;
+  has_uncommitted_data_ = false;
+  for (const auto& [address, bytes] : changes) {
+    write(address, bytes);
+  }
+}
+
+void Appender::start_replay(Address end) {
+  require_known_layout(end > 0 && end < committed_end_);
+  end_ = end;
+  is_replaying_ = true;
+}
+
+void Appender::end_replay() {
+  is_replaying_ = false;
+  changes_ = std::move(last_replayed_);
+  commit();
+}
+
+void Appender::write(Address address, std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = pwrite(descriptor_, bytes.data(), bytes.size(), address);
+    if (written < 0) {
+      throw_system_error();
+    }
+    address += written;
+    bytes.remove_prefix(written);
+  }
+}
+
+}  // namespace surfheat::hdf5

@@ -1,0 +1,107 @@
+#include "io/result/checkpoint.hpp"
+
+#include <fmt/core.h>
+
+#include <bit>
+#include <cstdint>
+
+#include "io/text/binary.hpp"
+#include "io/text/checksum.hpp"
+#include "io/text/files.hpp"
+#include "io/text/output_file.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "lists are written as they lie");
+
+using Count = std::uint64_t;
+using Sum = std::uint32_t;
+
+/// Sums all that it writes.
+class SummingWriter {
+ public:
+  explicit SummingWriter(OutputFile& file) : file_(file) {}
+
+  void bytes(std::string_view bytes) {
+    sum_ = checksum(bytes, sum_);
+    file_.write(bytes);
+  }
+
+  template <class Number>
+  void number(Number value) {
+    bytes(bytes_in(std::span<const Number>(&value, 1)));
+  }
+
+  void text(std::string_view text) {
+    number<Count>(text.size());
+    bytes(text);
+  }
+
+  void finish() { number(sum_); }
+
+ private:
+  OutputFile& file_;
+  Sum sum_ = 0;
+};
+
+std::string read_text(BinaryReader& reader) {
+  return std::string(reader.take(reader.read<Count>()));
+}
+
+/// What lies between the signature and the checksum.
+std::string_view checked_body(const std::filesystem::path& file, std::string_view bytes) {
+  if (bytes.starts_with(checkpoint_signature) &&
+      bytes.size() >= checkpoint_signature.size() + sizeof(Sum)) {
+    const std::string_view summed = bytes.substr(0, bytes.size() - sizeof(Sum));
+    if (BinaryReader(file, bytes.substr(summed.size()), std::endian::little).read<Sum>() ==
+        checksum(summed)) {
+      return summed.substr(checkpoint_signature.size());
+    }
+  }
+  throw InputError(file,
+                   "is truncated or corrupt, so the run cannot be resumed. Its frames are as they "
+                   "were. To start anew in their place, remove this file and leave out --resume");
+}
+
+}  // namespace
+
+void write_checkpoint(const std::filesystem::path& file, const Checkpoint& checkpoint) {
+  write_in_pieces(file, [&](OutputFile& output) {
+    SummingWriter writer(output);
+    writer.bytes(checkpoint_signature);
+    writer.number<std::uint32_t>(checkpoint_version);
+    writer.text(checkpoint.description);
+    writer.number<Count>(checkpoint.next_frame);
+    for (const auto& [name, values] : checkpoint.state) {
+      writer.text(name);
+      writer.number<Count>(values.size());
+      writer.bytes(bytes_in(std::span(values)));
+    }
+    writer.finish();
+  });
+}
+
+Checkpoint read_checkpoint(const std::filesystem::path& file) {
+  const std::string bytes = read_bytes(file);
+  BinaryReader reader(file, checked_body(file, bytes), std::endian::little);
+  if (const auto version = reader.read<std::uint32_t>(); version > checkpoint_version) {
+    throw InputError(file, fmt::format("is of version {}, but this surfheat reads only up to {}. "
+                                       "Use a newer surfheat",
+                                       version, checkpoint_version));
+  }
+  Checkpoint checkpoint{read_text(reader), reader.read<Count>()};
+  while (!reader.rest().empty()) {
+    std::vector<double>& values = checkpoint.state[read_text(reader)];
+    const auto count = reader.read<Count>();
+    reader.require(count, sizeof(double), "numbers");
+    values.resize(count);
+    for (double& value : values) {
+      value = reader.read<double>();
+    }
+  }
+  return checkpoint;
+}
+
+}  // namespace surfheat

@@ -1,0 +1,228 @@
+"""`surfheat run --resume`: the same answer, extensions, and what is refused."""
+
+import os
+import shutil
+import signal
+import subprocess
+import unittest
+import zlib
+
+import h5py
+import numpy as np
+from numpy.testing import assert_allclose, assert_array_equal
+from stopping import (
+    FIXED,
+    PEAKS,
+    PULSED,
+    RADIATING,
+    RAMPED,
+    WALL,
+    StoppingTest,
+    conditions,
+)
+from support import ROOT, Result, diffusion
+
+VARYING = 'material.conductivity="200 + 2*T"'
+MEASURED = 'measured={file="curve.csv", column="mean:right"}'
+
+
+class SameAnswer(StoppingTest):
+    """Each run is interrupted again and again, at whichever steps that meets.
+
+    tests/sim/resume_test.cpp goes through all the methods, at chosen steps.
+    """
+
+    def check(self, *settings, method):
+        self.write("curve.csv", "time,T\n0,20\n0.9,22\n2,25\n5.5,30\n8,31\n")
+        self.succeed(*self.command(*settings, output="whole"))
+        unbroken = Result(self.folder / "whole")
+        self.assertEqual(unbroken.summary["method"], method)
+        pause = unbroken.summary["seconds"]["step"] / 6
+        for attempt in range(4):
+            run = self.start([*self.command(*settings), "--resume"])
+            next((line for line in run.stderr if "%" in line), None)
+            try:
+                run.wait(pause)
+            except subprocess.TimeoutExpired:
+                run.send_signal(signal.SIGINT if attempt % 2 else signal.SIGTERM)
+            run.communicate()
+            self.assertIn(run.returncode, (0, 130))
+        self.assert_same_answer(self.resume(*settings), unbroken)
+
+    def test_chebyshev_with_peaks_in_float32(self):
+        settings = [conditions(FIXED, PULSED), *PEAKS, "solver.precision=float32"]
+        self.check(*settings, "time.max_step=0.004", "solver.method=chebyshev", method="chebyshev")
+
+    def test_rkc_with_formulas_and_peaks(self):
+        settings = [conditions(FIXED, RADIATING, PULSED), VARYING, *PEAKS, MEASURED]
+        self.check(*settings, "solver.method=rkc", method="rkc")
+
+    def test_implicit(self):
+        settings = [conditions(FIXED, RAMPED, PULSED), 'output.formats=["vtkhdf", "pvd"]']
+        self.check(*settings, "solver.method=implicit", method="implicit")
+        for name in ("result.pvd", "result_frames/frame_000004.vtp"):
+            self.assertEqual(*((self.folder / f / name).read_bytes() for f in ("out", "whole")))
+
+
+class Extension(StoppingTest):
+    def test_a_later_end_keeps_the_frames_and_follows_the_closed_form(self):
+        points = self.write_plate("plate.off", 2, 0.5, 80, 20)
+        self.write("case.toml", diffusion("plate.off", "5 + cos(pi * x / 2)", 0.4))
+        earlier = self.resume()
+        self.assertIn("nothing to resume", self.messages)
+        for end, times in [(0.65, [0.5, 0.6, 0.65]), (0.9, [0.7, 0.8, 0.9])]:
+            result = self.resume(f"time.end={end}")
+            old = len(earlier.times)
+            assert_array_equal(result.temperature[:old], earlier.temperature)
+            assert_allclose(result.times, [*earlier.times, *times], rtol=1e-15)
+            assert_array_equal(result.history["time"], result.times)
+            self.assertEqual(result.summary["status"], "complete")
+            self.assertEqual(result.summary["config"]["time"]["times"], list(result.times))
+            earlier = result
+        decay = np.exp(-((np.pi / 2) ** 2) * result.times)
+        # As in run_test.py: the tolerance allows 2e-4, and the mesh about as much again.
+        exact = 5 + np.outer(decay, np.cos(np.pi * points[:, 0] / 2))
+        assert_allclose(result.temperature, exact, rtol=0, atol=4e-4)
+        self.resume("time.end=0.9")
+        self.assertIn("complete already", self.messages)
+        self.refuse([*self.command(), "--resume"], "time.end", "only a later end")
+
+    def test_peaks_energy_and_misfit_carry_over(self):
+        self.write("curve.csv", "time,T\n0.9,22\n8,31\n13,35\n")
+        settings = [conditions(FIXED, RADIATING, PULSED), *PEAKS, MEASURED]
+        whole = self.simulate(WALL, *settings, "time.end=16", "time.frames=8", output="whole")
+        self.resume(*settings)
+        result = self.resume(*settings, "time.end=16", "time.frames=8")
+        assert_array_equal(result.times, whole.times)
+        self.assertEqual(result.summary["config"]["time"]["max_step"], 8 / 1000)
+        # The span is 380 K. Each run may err by the tolerance, and an extended one by twice that.
+        assert_allclose(result.temperature, whole.temperature, rtol=0, atol=3 * 1e-4 * 380)
+        peaks = result.arrays["peak_temperature"], whole.arrays["peak_temperature"]
+        assert_allclose(*peaks, rtol=0, atol=30 * 1e-4 * 380)
+        self.assertAlmostEqual(result.summary["misfit"], whole.summary["misfit"], delta=0.114)
+        # Eleven pulses of 5 W for 0.7 s.
+        self.assertAlmostEqual(result.summary["energy_in"]["2"], 38.5, places=9)
+        self.assertLess(result.summary["energy_balance_error"], 1e-10)
+
+    def test_listed_times_may_grow(self):
+        self.write("case.toml", WALL.replace("frames = 4", "times = [1, 3]"))
+        self.resume()
+        assert_array_equal(self.resume("time.end=10").times, [0, 1, 3, 8, 10])
+        later = self.resume("time.end=12", "time.times=[1, 3, 11]")
+        assert_array_equal(later.times, [0, 1, 3, 8, 10, 11, 12])
+        self.refuse([*self.command("time.end=13", "time.times=[1, 2]"), "--resume"], "time.times")
+
+
+class Refusals(StoppingTest):
+    def refuse_resume(self, settings, *words):
+        self.refuse([*self.command(*settings), "--resume"], *words)
+
+    def test_a_changed_setting_is_named(self):
+        self.resume(conditions(RAMPED))
+        for setting, *words in [
+            ("material.conductivity=201", "was 200", "is 201"),
+            ("conditions.0.h=41",),
+            ("initial.temperature=20",),
+            ("solver.tolerance=1e-5",),
+            ("solver.precision=float32",),
+            ("time.frames=5", "spacing"),
+            ("time.max_step=1", "not set"),
+            ("geometry.max_edge=0.2",),
+            ("output.thresholds=[40]",),
+        ]:
+            self.refuse_resume([conditions(RAMPED), setting], setting.split("=")[0], *words)
+        self.refuse_resume([], "conditions")
+        left, right = 'left = { boundary = "x < 0.001" }\n', 'right = { where = "x > 7" }\n'
+        self.write("case.toml", WALL.replace(left + right, right + left))
+        self.refuse_resume([conditions(RAMPED)], "regions")
+
+    def test_a_changed_file_is_named_and_a_moved_one_is_no_change(self):
+        voxels = np.zeros((8, 8, 8), np.uint8)
+        voxels[2:6, 2:6, 2:6] = 1
+        (self.folder / "cube.raw").write_bytes(voxels.tobytes())
+        header = "NDims = 3\nDimSize = 8 8 8\nElementSpacing = 1 1 1\nElementType = MET_UCHAR\n"
+        self.write("cube.mhd", header + "ElementDataFile = cube.raw\n")
+        self.write("rate.csv", "t,rate\n0,1\n9,2\n")
+        heating = '[[conditions]]\ntype = "rate"\nregion = "all"\nrate = { table = "rate.csv" }'
+        self.write("case.toml", diffusion("cube.mhd", "x", 1, "", 1e-6) + heating)
+        self.resume()
+        for name, key in [("cube.raw", "geometry.file"), ("rate.csv", "conditions.0.rate")]:
+            file = self.folder / name
+            original = file.read_bytes()
+            file.write_bytes(original[:-2] + (b"3\n" if name == "rate.csv" else b"\1\0"))
+            self.refuse_resume([], name, key, "changed")
+            file.write_bytes(original)
+
+        moved = self.folder / "moved"
+        moved.mkdir()
+        for path in set(self.folder.iterdir()) - {moved}:
+            path.rename(moved / path.name)
+        os.utime(moved / "cube.raw", (0, 0))
+        harmless = ["--set", "solver.kernel=plain", "--set", "output.preview=false"]
+        again = ["run", "moved/case.toml", "-o", "moved/out", "--resume", "--set", "time.end=2"]
+        self.succeed(*again, *harmless, "--threads", "2")
+        # The mean rises by the integral of 1 + t / 9.
+        mean = Result(moved / "out").history["mean"]
+        self.assertAlmostEqual(mean[-1] - mean[0], 2 + 2 / 9, places=9)
+
+    def test_a_complete_run_is_left_alone(self):
+        for config in (WALL, WALL.replace("end = 8\nframes = 4", "steady = true")):
+            self.simulate(config, conditions(FIXED))
+            before = self.files()
+            self.resume(conditions(FIXED))
+            self.assertEqual(self.files(), before)
+
+    def test_a_damaged_or_missing_checkpoint_loses_nothing(self):
+        self.resume()
+        file = self.out / "result.checkpoint"
+        whole = file.read_bytes()
+        for damaged in (b"", whole[:-1], whole[:2000] + bytes([whole[2000] ^ 1]) + whole[2001:]):
+            file.write_bytes(damaged)
+            self.refuse_resume([], "result.checkpoint", "corrupt")
+        newer = whole[:20] + b"\2" + whole[21:-4]
+        file.write_bytes(newer + zlib.crc32(newer).to_bytes(4, "little"))
+        self.refuse_resume([], "result.checkpoint", "version 2")
+        file.unlink()
+        self.refuse_resume([], "without result.checkpoint")
+
+    def test_a_result_that_another_program_has_added_to(self):
+        self.resume()
+        with h5py.File(self.out / "result.vtkhdf", "r+") as file:
+            file["mine"] = np.arange(1000)
+        self.refuse_resume(["time.end=10"], "result.vtkhdf", "another program")
+
+    def test_a_lost_history_and_half_a_row_are_made_good(self):
+        unbroken = self.resume()
+        history = self.out / "history.csv"
+        history.write_bytes(history.read_bytes()[:-9])
+        self.assert_same_answer(self.resume(), unbroken)
+        history.unlink()
+        self.assert_same_answer(self.resume(), unbroken)
+        self.assertIn("lost frames", self.messages)
+
+
+class FormatVersion1(StoppingTest):
+    """The fixture must open for good. Never write it anew."""
+
+    def test_it_opens_and_goes_on(self):
+        shutil.copytree(ROOT / "tests/app/result_v1", self.folder, dirs_exist_ok=True)
+        old = Result(self.out)
+        info = self.info("out")
+        self.assertEqual((info["format_version"], info["times"]), (1, [0, 0.05, 0.1]))
+        self.succeed("convert", "out", "last.vtp")
+        self.succeed("render", "out", "last.png", "--size", "200x150")
+        result = self.resume("time.end=0.2")
+        assert_array_equal(result.temperature[:3], old.temperature)
+        whole = self.simulate(
+            self.folder / "case.toml", "time.end=0.2", "time.frames=4", output="whole"
+        )
+        assert_allclose(result.times, whole.times, rtol=1e-15)
+        # The span is 2. Each run may err by the tolerance, and an extended one by twice that.
+        assert_allclose(result.history["mean"], np.exp(-result.times), rtol=0, atol=4e-4)
+        assert_allclose(result.temperature, whole.temperature, rtol=0, atol=6e-4)
+        peaks = result.arrays["peak_temperature"], whole.arrays["peak_temperature"]
+        assert_allclose(*peaks, rtol=0, atol=6e-3)
+
+
+if __name__ == "__main__":
+    unittest.main()
