@@ -7,6 +7,7 @@ target_link_libraries(
           surfheat_analysis
           surfheat_io_config
           surfheat_io_geometry
+          surfheat_io_hdf5
           surfheat_io_image
           surfheat_io_inputs
           surfheat_io_mesh

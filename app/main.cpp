@@ -4,6 +4,7 @@
 
 #include "app/commands.hpp"
 #include "app/interruption.hpp"
+#include "io/hdf5/crash_guard.hpp"
 #include "mesh/input_error.hpp"
 
 namespace {
@@ -15,6 +16,7 @@ enum ExitStatus { done = 0, failed = 1, bad_input = 2, interrupted = 130 };
 int main(int argc, char** argv) {
   // A write beyond `ulimit -f` then fails as on a full disk, and does not kill the program.
   std::signal(SIGXFSZ, SIG_IGN);
+  surfheat::hdf5::exit_on_reading_crash(bad_input);
   surfheat::Console console;
   try {
     surfheat::run_command_line(argc, argv, console);

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "io/hdf5/crash_guard.hpp"
 #include "io/hdf5/object.hpp"
 #include "mesh/surface.hpp"
 
@@ -41,6 +42,8 @@ std::vector<std::string> read_strings(const Handle& type, std::size_t count, con
   std::vector<std::string> strings;
   if (checked(H5Tis_variable_str(type.id())) > 0) {
     std::vector<char*> pointers(count);
+    // Zeros in the heap of strings make HDF5 loop for ever. A sound string takes microseconds.
+    const ReadingDeadline deadline(2 + static_cast<std::time_t>(count / 10'000));
     checked(read(type.id(), static_cast<void*>(pointers.data())));
     for (char* pointer : pointers) {
       strings.emplace_back(pointer == nullptr ? "" : pointer);

@@ -7,6 +7,7 @@
 #include <fstream>
 #include <limits>
 
+#include "io/hdf5/crash_guard.hpp"
 #include "io/hdf5/file.hpp"
 #include "io/text/files.hpp"
 
@@ -16,6 +17,7 @@ namespace {
 constexpr std::string_view comment = "<!-- surfheat result, format_version ";
 
 std::optional<int> version_of_hdf(const std::filesystem::path& file) {
+  const hdf5::GuardedReading guard(file);
   try {
     if (const auto version = hdf5::File::open(file).integer_attribute(version_field)) {
       return static_cast<int>(std::min<std::int64_t>(*version, std::numeric_limits<int>::max()));

@@ -3,6 +3,7 @@
 import struct
 import unittest
 
+import h5py
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 from support import ProgramTest, diffusion, enclosed, is_closed_and_consistent, plate
@@ -242,6 +243,23 @@ class Info(ConvertTest):
             self.assertEqual(info["bounds"], {"min": [0, 0, 0], "max": [3, 2, 0]})
         self.assertEqual((info["kind"], info["status"]), ("result", "complete"))
         self.assertEqual(info["times"], [0, 0.5, 1, 1.5, 2])
+
+
+class CorruptHdf5(ProgramTest):
+    def test_damage_that_hdf5_itself_does_not_survive(self):
+        self.write_plate("plate.off", 1, 1, 1, 1)
+        self.succeed("convert", "plate.off", "plate.vtkhdf", "--unit", "mm")
+        with h5py.File(self.folder / "plate.vtkhdf") as file:
+            text = file["VTKHDF/FieldData/UNIT"].id.get_offset()
+        whole = (self.folder / "plate.vtkhdf").read_bytes()
+        # A string's index in its heap, far out of range; and a heap whose first object has no size.
+        for place, damage in (
+            (text + 12, b"\xff\xff\xff\x7f"),
+            (whole.index(b"GCOL") + 16, bytes(16)),
+        ):
+            damaged = whole[:place] + damage + whole[place + len(damage) :]
+            (self.folder / "bad.vtkhdf").write_bytes(damaged)
+            self.refuse(["convert", "bad.vtkhdf", "a.ply"], "bad.vtkhdf", "corrupt")
 
 
 if __name__ == "__main__":

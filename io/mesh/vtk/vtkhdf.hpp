@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "io/hdf5/crash_guard.hpp"
 #include "io/hdf5/file.hpp"
 #include "io/mesh/vtk/array_source.hpp"
 #include "io/mesh/vtk/content.hpp"
@@ -23,6 +24,7 @@ inline constexpr std::array<const char*, 4> hdf_cell_lists{"Vertices", "Lines", 
 /// Returns what `read` does, and turns a failure of HDF5 into an InputError.
 template <class Read>
 auto reading_hdf(const std::filesystem::path& file, const Read& read) {
+  const hdf5::GuardedReading guard(file);
   try {
     return read();
   } catch (const hdf5::Error& error) {
