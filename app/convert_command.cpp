@@ -7,6 +7,8 @@
 #include "io/mesh/data_space.hpp"
 #include "io/mesh/mesh_file.hpp"
 #include "io/result/result_files.hpp"
+#include "io/text/disk_space.hpp"
+#include "io/text/files.hpp"
 #include "io/text/writable.hpp"
 #include "mesh/counted.hpp"
 #include "sim/model/setting_error.hpp"
@@ -33,6 +35,14 @@ void check_output(const std::filesystem::path& file) {
   }
 }
 
+/// No format but GIFTI, which is compressed, takes less than three indices a triangle. The old file
+/// stays until the new one is whole.
+void check_disk(const std::filesystem::path& file, const TriangleMesh& mesh) {
+  if (!has_extension(file, ".gii")) {
+    require_disk_space(file, 12.0 * mesh.triangle_count(), 0, "write it to another disk");
+  }
+}
+
 }  // namespace
 
 void convert_command(const ConvertOptions& options, Console& console) {
@@ -55,6 +65,7 @@ void convert_command(const ConvertOptions& options, Console& console) {
   if (is_mask_to_ras && surface.unit == LengthUnit::mm) {
     surface.metadata[data_space_key] = scanner_data_space;
   }
+  check_disk(options.output, surface.mesh);
   write_mesh(options.output, surface, {.ascii = options.ascii}, console);
   console.say(fmt::format("wrote {}: {} vertices, {}{}{}", options.output.string(),
                           surface.mesh.vertex_count(),

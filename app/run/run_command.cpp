@@ -8,6 +8,7 @@
 #include "app/progress.hpp"
 #include "app/run/output_folder.hpp"
 #include "app/run/recording.hpp"
+#include "app/run/resources.hpp"
 #include "app/run/result_surface.hpp"
 #include "io/result/result_files.hpp"
 
@@ -33,11 +34,13 @@ std::string run_steps(Config& config, bool check_only, PendingDevice& pending, G
   clock.enter("geometry");
   Geometry geometry = cache != nullptr ? cache->load(config, pending, console)
                                        : load_geometry(config, pending, console);
+  check_memory_and_disk(config, geometry.surface, console);
   clock.enter("assemble");
   const Domain domain(geometry.surface, config.problem, geometry.join_tolerance, console,
                       cache != nullptr ? &cache->memory() : nullptr);
   clock.enter("device");
   const Device& device = pending.wait(console);
+  check_device_memory(config, geometry.surface, device);
   clock.enter("assemble");
   Simulation simulation(domain, config.problem, config.solver, device, console, clock);
 

@@ -5,13 +5,12 @@
 #include "io/config/keys.hpp"
 #include "io/config/quantities.hpp"
 #include "io/config/sections.hpp"
+#include "mesh/limits.hpp"
 
 namespace surfheat::config {
 namespace {
 
 constexpr std::int64_t default_frames = 30;
-/// Not counting the one at time 0.
-constexpr std::int64_t max_frames = 100'000;
 
 template <class Choice>
 Choice read_choice(const Setting& table, std::string_view name, Choice fallback) {
@@ -24,8 +23,8 @@ std::vector<double> read_even_times(const Setting& table) {
   const double end = read_positive_quantity(end_setting, "s");
   const Setting frames_setting = table.with_default("frames", default_frames);
   const std::int64_t frames = frames_setting.whole_number();
-  if (frames < 1 || frames > max_frames) {
-    frames_setting.expected(fmt::format("1 to {} frames", max_frames));
+  if (frames < 1 || frames > limits::frames) {
+    frames_setting.expected(fmt::format("1 to {} frames", limits::frames));
   }
   const auto count = static_cast<double>(frames);
   if (!std::isnormal(end * count) || !std::isnormal(end / count)) {
@@ -53,8 +52,8 @@ std::vector<double> read_listed_times(const Setting& list) {
     }
     first = false;
   }
-  if (std::ssize(times) - 1 > max_frames) {
-    list.expected(fmt::format("at most {} times", max_frames));
+  if (std::ssize(times) - 1 > limits::frames) {
+    list.expected(fmt::format("at most {} times", limits::frames));
   }
   return times;
 }

@@ -9,6 +9,7 @@
 
 #include "io/image/dicom_slices.hpp"
 #include "io/image/formats.hpp"
+#include "io/image/grids.hpp"
 #include "io/text/files.hpp"
 #include "kernels/parallel.hpp"
 #include "mesh/input_error.hpp"
@@ -158,6 +159,8 @@ Voxels read_slices(const fs::path& path, const std::vector<DicomSlice>& slices) 
                                                                          places_by_file.end());
   const FrameLayout& layout = slices.front().layout;
   const std::size_t slice_size = layout.bytes();
+  // The pixels, and then their copy as voxels.
+  require_memory_for_voxels(path, 2 * slice_size * slices.size());
   // Left untouched, so that compressed data whose header lies costs no memory.
   const auto pixels = std::make_unique_for_overwrite<char[]>(slice_size * slices.size());
   const auto read_file = [&](std::size_t i) {

@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "mesh/input_error.hpp"
+#include "mesh/limits.hpp"
+#include "mesh/memory.hpp"
 
 namespace surfheat {
 
@@ -17,9 +19,9 @@ std::size_t checked_voxel_count(const std::filesystem::path& file,
       throw InputError(file, fmt::format("is empty or corrupt: its header gives the size {}",
                                          fmt::join(sizes, " x ")));
     }
-    if (!std::in_range<int>(size) || size > max_voxels / count) {
+    if (!std::in_range<int>(size) || size > limits::voxels / count) {
       throw InputError(file, fmt::format("its header claims {} voxels, and the limit is {}",
-                                         fmt::join(sizes, " x "), max_voxels));
+                                         fmt::join(sizes, " x "), limits::voxels));
     }
     count *= size;
   }
@@ -36,6 +38,11 @@ std::array<int, 3> checked_volume_size(const std::filesystem::path& file,
                                        volumes, fmt::join(sizes, " x ")));
   }
   return {static_cast<int>(sizes[0]), static_cast<int>(sizes[1]), static_cast<int>(sizes[2])};
+}
+
+void require_memory_for_voxels(const std::filesystem::path& file, std::size_t bytes) {
+  require_memory(static_cast<double>(bytes), file.string() + ": reading its voxels",
+                 "crop the image or resample it, unless its header is corrupt");
 }
 
 void require_one_component(const std::filesystem::path& file, std::int64_t components) {

@@ -9,11 +9,8 @@
 
 namespace surfheat {
 
-/// The most voxels that a file may hold, over all its layers: about 2048 cubed.
-inline constexpr std::int64_t max_voxels = std::int64_t{1} << 33;
-
 /// The product of a header's sizes. Throws InputError unless each is positive and fits an int, and
-/// the product is at most max_voxels.
+/// the product is at most limits::voxels.
 std::size_t checked_voxel_count(const std::filesystem::path& file,
                                 const std::vector<std::int64_t>& sizes);
 
@@ -21,6 +18,9 @@ std::size_t checked_voxel_count(const std::filesystem::path& file,
 /// be.
 std::array<int, 3> checked_volume_size(const std::filesystem::path& file,
                                        std::vector<std::int64_t> sizes);
+
+/// Throws InputError if that many more bytes of voxels cannot fit in memory.
+void require_memory_for_voxels(const std::filesystem::path& file, std::size_t bytes);
 
 /// Throws InputError for several values a voxel.
 void require_one_component(const std::filesystem::path& file, std::int64_t components);

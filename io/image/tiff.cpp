@@ -8,6 +8,7 @@
 #include "io/image/tiff_description.hpp"
 #include "io/image/tiff_pages.hpp"
 #include "io/image/voxel_values.hpp"
+#include "io/text/binary.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -31,9 +32,13 @@ std::int64_t count_pages(const fs::path& file, const PageLayout& first) {
 
 Voxels read_pages(const fs::path& file, TiffPages& pages, std::size_t count, ScalarType type) {
   std::string pixels;
-  do {
+  // A header that lies fails on the first page, with a better message.
+  pages.append_pixels(pixels);
+  // The other pixels, and then a copy of all as voxels.
+  require_memory_for_voxels(file, 2 * count * size_of(type) - pixels.size());
+  while (pages.next()) {
     pages.append_pixels(pixels);
-  } while (pages.next());
+  }
   DataStream stream(file, pixels, false);
   return read_voxels(stream, count, type, std::endian::native);
 }

@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "io/image/grids.hpp"
 #include "io/text/binary.hpp"
 #include "kernels/parallel.hpp"
 #include "mesh/input_error.hpp"
@@ -17,6 +18,7 @@ namespace {
 template <class Value>
 RawVector<Value> read_values(DataStream& stream, std::size_t count, std::endian order) {
   stream.expect(count * sizeof(Value));
+  require_memory_for_voxels(stream.file(), count * sizeof(Value));
   // Left unset, so that compressed data that ends early costs little memory.
   RawVector<Value> values(count + chunk_count(stream.spare_room(), sizeof(Value)));
   const std::span bytes(reinterpret_cast<char*>(values.data()), values.size() * sizeof(Value));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mesh/input_error.hpp"
+#include "mesh/limits.hpp"
 
 namespace surfheat {
 namespace {
@@ -22,6 +23,12 @@ void require_valid_mesh(const fs::path& file, const TriangleMesh& mesh) {
                          ? "has no triangles: it is empty"
                          : fmt::format("has {} points but no triangles, and a surface is needed",
                                        mesh.points.size()));
+  }
+  if (mesh.points.size() > limits::vertices || mesh.triangles.size() > limits::triangles) {
+    throw InputError(file,
+                     fmt::format("has {} vertices and {} triangles, and the limits are {} and {}",
+                                 mesh.points.size(), mesh.triangles.size(), limits::vertices,
+                                 limits::triangles));
   }
   for (Index vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
     if (!is_finite(mesh.points[vertex])) {

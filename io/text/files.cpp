@@ -9,6 +9,7 @@
 
 #include "io/text/writable.hpp"
 #include "mesh/input_error.hpp"
+#include "mesh/memory.hpp"
 #include "mesh/words.hpp"
 
 namespace surfheat {
@@ -38,7 +39,10 @@ std::string read_bytes(const fs::path& file) {
   // In blocks, because a pipe has no size.
   std::string block(std::size_t{1} << 16, '\0');
   if (fs::is_regular_file(file)) {
-    bytes.reserve(fs::file_size(file));
+    const std::size_t size = fs::file_size(file);
+    require_memory(static_cast<double>(size), file.string() + ": reading it",
+                   "use a smaller file, or give it more");
+    bytes.reserve(size);
   }
   while (stream.read(block.data(), std::ssize(block)) || stream.gcount() > 0) {
     bytes.append(block, 0, stream.gcount());

@@ -1,5 +1,7 @@
 #include "mesh/mask/extraction.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -9,6 +11,7 @@
 #include "mesh/mask/smoothing.hpp"
 #include "mesh/mask/voxel_mesh.hpp"
 #include "mesh/measures.hpp"
+#include "mesh/memory.hpp"
 #include "mesh/part_sums.hpp"
 #include "mesh/parts.hpp"
 
@@ -61,6 +64,13 @@ void keep_largest_part(const ImageGrid& grid, Surface& surface, Parts& parts) {
   parts = {1, std::vector<Index>(mesh.points.size(), 0)};
 }
 
+void require_memory_to_smooth(const TriangleMesh& mesh) {
+  constexpr double least_bytes_a_triangle = 70;
+  require_memory(least_bytes_a_triangle * mesh.triangle_count(),
+                 fmt::format("smoothing {} triangles", mesh.triangle_count()),
+                 "select less, shrink the image, or use --no-smooth (geometry.smooth)");
+}
+
 /// A face vertex takes its voxel's label, and a hub that of one of its neighbours.
 DataArray vertex_labels(const Staircase& staircase) {
   const Mask& mask = staircase.mask;
@@ -99,6 +109,9 @@ Surface extract_surface(const Mask& mask, const ExtractionOptions& options) {
   Parts parts = options.largest_part || options.smooth ? find_parts(surface.mesh) : Parts{};
   if (options.largest_part) {
     keep_largest_part(mask.grid, surface, parts);
+  }
+  if (options.smooth) {
+    require_memory_to_smooth(surface.mesh);
   }
   if (options.smooth || !mask.labels.empty()) {
     const Staircase staircase(mask, surface.mesh);

@@ -13,6 +13,7 @@
 #include "mesh/mask/contents.hpp"
 #include "mesh/mask/label_choice.hpp"
 #include "mesh/mask/voxel_rows.hpp"
+#include "mesh/memory.hpp"
 
 namespace surfheat {
 namespace {
@@ -27,6 +28,8 @@ Mask blank_mask(const ImageGrid& grid, const VoxelBox& box) {
     mask.at_image_border[axis] = {box.begin[axis] == 0, box.end[axis] == grid.size[axis]};
   }
   mask.grid.origin = grid.position(corner);
+  require_memory(static_cast<double>(mask.grid.voxel_count()), "the selection's mask",
+                 "select less, or shrink the image");
   mask.inside.resize(mask.grid.voxel_count());
   const std::size_t length = mask.grid.size[0];
   parallel_rows(mask.grid.size, [&](std::size_t first_row, std::size_t end_row) {

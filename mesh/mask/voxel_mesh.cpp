@@ -8,12 +8,13 @@
 
 #include <bit>
 #include <cstring>
-#include <limits>
 #include <numeric>
 
 #include "kernels/parallel.hpp"
 #include "mesh/input_error.hpp"
+#include "mesh/limits.hpp"
 #include "mesh/mask/cube_patterns.hpp"
+#include "mesh/memory.hpp"
 
 namespace surfheat {
 namespace {
@@ -164,11 +165,14 @@ TriangleMesh mesh_voxels(const Mask& mask) {
 }
 
 void check_triangle_count(std::size_t triangles) {
-  if (triangles > std::numeric_limits<Index>::max()) {
-    throw InputError(fmt::format(
-        "the surface would have {} triangles, which is too many; select less, or shrink the image",
-        triangles));
+  constexpr std::string_view advice = "select less, or shrink the image";
+  if (triangles > limits::triangles) {
+    throw InputError(fmt::format("the surface would have {} triangles, and the limit is {}; {}",
+                                 triangles, limits::triangles, advice));
   }
+  constexpr double bytes_a_triangle = sizeof(Triangle) + sizeof(Vec3) / 2.0;
+  require_memory(bytes_a_triangle * static_cast<double>(triangles),
+                 fmt::format("a surface of {} triangles", triangles), advice);
 }
 
 }  // namespace surfheat

@@ -7,6 +7,8 @@
 
 #include "kernels/parallel.hpp"
 #include "mesh/input_error.hpp"
+#include "mesh/limits.hpp"
+#include "mesh/memory.hpp"
 #include "mesh/repair/clean_mesh.hpp"
 #include "mesh/repair/refined_data.hpp"
 #include "mesh/repair/rounding.hpp"
@@ -191,12 +193,16 @@ Surface refine(const Surface& surface, double max_edge, std::optional<double> jo
                         rounding_distance(surface.mesh) / 4, max_edge);
 
   const double estimate = estimate_triangle_count(regions, max_edge);
-  if (estimate > refined_triangle_limit) {
+  if (estimate > limits::triangles) {
     throw InputError(fmt::format(
         "max_edge = {} would give about {:.1e} triangles, and the limit is {:.0e}; choose a longer "
         "edge, in the unit of the mesh's coordinates",
-        max_edge, estimate, refined_triangle_limit));
+        max_edge, estimate, static_cast<double>(limits::triangles)));
   }
+  constexpr double least_bytes_a_triangle = 80;
+  require_memory(least_bytes_a_triangle * estimate,
+                 fmt::format("refining to about {:.1e} triangles", estimate),
+                 "choose a longer edge");
   Subdivision fine = subdivide(regions, max_edge);
   interpolate_point_arrays(refined.point_arrays, regions, fine);
   split_group_edges(refined.groups, fine);

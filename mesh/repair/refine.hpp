@@ -6,9 +6,6 @@
 
 namespace surfheat {
 
-/// The most triangles that `refine` sets out to make.
-inline constexpr double refined_triangle_limit = 1e8;
-
 /// The same shape, with no edge longer than `max_edge`. A surface without such an edge comes back
 /// as it is. Any other is cleaned as by `clean_mesh`, and then its flat regions are redrawn, so
 /// slivers go where they can. Sharp and open edges, groups and the borders of cell arrays stay.
@@ -18,7 +15,8 @@ inline constexpr double refined_triangle_limit = 1e8;
 /// sides at the very same points. New vertices take their values from the input triangle that they
 /// lie in: linearly, or from its nearest corner in an integer array.
 ///
-/// Throws InputError if `max_edge` is not positive, or would give too many triangles.
+/// Throws InputError if `max_edge` is not positive, or would give more triangles than the limit or
+/// the memory allows.
 Surface refine(const Surface& surface, double max_edge, std::optional<double> join_tolerance);
 
 }  // namespace surfheat

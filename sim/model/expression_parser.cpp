@@ -6,14 +6,12 @@
 #include <array>
 #include <numbers>
 
+#include "mesh/limits.hpp"
 #include "sim/model/expression_names.hpp"
 #include "sim/model/expression_source.hpp"
 
 namespace surfheat::expression {
 namespace {
-
-/// Bounds the parser's recursion.
-constexpr int max_nesting = 200;
 
 /// How tightly an operator binds. `not` is loose as in Python, and `!` tight as in C.
 enum class Level { any, choice, either, both, negation, comparison, sum, product, sign, power };
@@ -87,9 +85,9 @@ class Parser {
  private:
   /// A value, and all that follows it with operators that bind tighter than `floor`.
   Code parse_above(Level floor) {
-    if (++nesting_ > max_nesting) {
-      source_.fail(next_->text,
-                   fmt::format("the expression is nested more than {} deep", max_nesting));
+    if (++nesting_ > limits::expression_nesting) {
+      source_.fail(next_->text, fmt::format("the expression is nested more than {} deep",
+                                            limits::expression_nesting));
     }
     const Token& start = *next_;
     Code code = parse_operand();

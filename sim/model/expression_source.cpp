@@ -7,11 +7,11 @@
 #include <charconv>
 
 #include "mesh/input_error.hpp"
+#include "mesh/limits.hpp"
 
 namespace surfheat::expression {
 namespace {
 
-constexpr std::size_t max_length = 10'000;
 constexpr std::string_view blanks = " \t\r\n";
 
 /// What other languages and word processors write, and what it is here.
@@ -80,9 +80,9 @@ Context context_of(std::string_view part, std::string_view text) {
 }  // namespace
 
 Source::Source(std::string_view text) : text_(text) {
-  if (text.size() > max_length) {
+  if (text.size() > limits::expression_length) {
     throw InputError(fmt::format("the expression has {} characters, and the limit is {}",
-                                 text.size(), max_length));
+                                 text.size(), limits::expression_length));
   }
   std::size_t next = text.find_first_not_of(blanks);
   while (next != std::string_view::npos) {

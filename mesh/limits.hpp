@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+// The sizes past which input is refused on any machine. docs/limits.md describes them.
+
+namespace surfheat::limits {
+
+/// In one file, over all its layers: 2048 cubed.
+inline constexpr std::int64_t voxels = std::int64_t{1} << 33;
+
+/// Of a surface, as read or as made. Six neighbours a vertex, padded, must fit an Index.
+inline constexpr std::int64_t vertices = 100'000'000;
+/// As many as a closed surface of that many vertices has.
+inline constexpr std::int64_t triangles = 2 * vertices;
+
+/// Not counting the one at time 0.
+inline constexpr std::int64_t frames = 100'000;
+
+/// In bytes.
+inline constexpr int expression_length = 10'000;
+/// Bounds the parser's recursion.
+inline constexpr int expression_nesting = 200;
+
+}  // namespace surfheat::limits
