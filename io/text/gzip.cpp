@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "io/text/files.hpp"
+#include "kernels/raw_vector.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -17,9 +18,8 @@ namespace {
 
 constexpr std::size_t block_size = std::size_t{1} << 16;
 
-/// Calls `step` (inflate or deflate) once, and drops from `in` and `out` what it has used.
-template <class Step>
-int advance(z_stream& stream, std::string_view& in, std::span<char>& out, const Step& step) {
+/// Calls `inflate` once, and drops from `in` and `out` what it has used.
+int advance(z_stream& stream, std::string_view& in, std::span<char>& out) {
   constexpr std::size_t most = std::size_t{1} << 30;  // zlib counts in 32 bits.
   const auto in_size = static_cast<uInt>(std::min(in.size(), most));
   const auto out_size = static_cast<uInt>(std::min(out.size(), most));
@@ -27,7 +27,7 @@ int advance(z_stream& stream, std::string_view& in, std::span<char>& out, const 
   stream.avail_in = in_size;
   stream.next_out = reinterpret_cast<Bytef*>(out.data());
   stream.avail_out = out_size;
-  const int status = step(&stream, in_size == in.size() ? Z_FINISH : Z_NO_FLUSH);
+  const int status = inflate(&stream, in_size == in.size() ? Z_FINISH : Z_NO_FLUSH);
   in.remove_prefix(in_size - stream.avail_in);
   out = out.subspan(out_size - stream.avail_out);
   return status;
@@ -49,6 +49,20 @@ Inflater::Inflater(std::filesystem::path file, std::string_view packed)
   }
 }
 
+Inflater::Inflater(const InputFile& packed) : Inflater(packed.file(), {}) {
+  source_ = &packed;
+  refill();
+}
+
+void Inflater::refill() {
+  constexpr std::size_t magic_size = 2;  // Of a further member.
+  if (source_ != nullptr && packed_.size() < magic_size) {
+    block_start_ += block_.size() - packed_.size();
+    block_ = source_->read(block_start_, 4 * block_size);
+    packed_ = block_;
+  }
+}
+
 Inflater::~Inflater() {
   inflateEnd(stream_.get());
 }
@@ -56,7 +70,8 @@ Inflater::~Inflater() {
 std::size_t Inflater::read(std::span<char> out) {
   const std::size_t wanted = out.size();
   while (!out.empty() && !ended_) {
-    const int status = advance(*stream_, packed_, out, inflate);
+    const int status = advance(*stream_, packed_, out);
+    refill();
     if (status == Z_STREAM_END) {
       ended_ = !is_gzip(packed_);
       inflateReset(stream_.get());
@@ -116,22 +131,17 @@ std::string read_unpacked(const std::filesystem::path& file) {
 }
 
 std::string deflated(std::string_view bytes, DeflateWrapper wrapper) {
-  const int window_bits = MAX_WBITS + (wrapper == DeflateWrapper::gzip ? 16 : 0);
-  constexpr int memory_level = 8;
-  z_stream stream{};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, window_bits, memory_level,
-                   Z_DEFAULT_STRATEGY) != Z_OK) {
+  constexpr int fastest = 1;
+  const std::unique_ptr<libdeflate_compressor, decltype(&libdeflate_free_compressor)> state(
+      libdeflate_alloc_compressor(fastest), libdeflate_free_compressor);
+  if (!state) {
     throw std::bad_alloc();
   }
-  const std::unique_ptr<z_stream, decltype(&deflateEnd)> closer(&stream, deflateEnd);
-  std::string packed;
-  std::string block(block_size, '\0');
-  for (int status = Z_OK; status != Z_STREAM_END;) {
-    std::span<char> room(block);
-    status = advance(stream, bytes, room, deflate);
-    packed.append(block, 0, block.size() - room.size());
-  }
-  return packed;
+  const auto pack =
+      wrapper == DeflateWrapper::gzip ? libdeflate_gzip_compress : libdeflate_zlib_compress;
+  // Left unset, as most of it may never be touched. Gzip's wrapper is the longer one.
+  RawVector<char> room(libdeflate_gzip_compress_bound(state.get(), bytes.size()));
+  return {room.data(), pack(state.get(), bytes.data(), bytes.size(), room.data(), room.size())};
 }
 
 }  // namespace surfheat

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 
+#include "io/text/input_file.hpp"
+
 namespace surfheat {
 
 /// Whether the bytes start as a gzip file does.
@@ -22,6 +24,8 @@ class Inflater {
  public:
   /// `packed` must outlive the inflater.
   Inflater(std::filesystem::path file, std::string_view packed);
+  /// The same for a whole file, of which only a block is in memory at a time.
+  explicit Inflater(const InputFile& packed);
   ~Inflater();
   Inflater(const Inflater&) = delete;
   Inflater& operator=(const Inflater&) = delete;
@@ -35,7 +39,12 @@ class Inflater {
  private:
   struct Stream;
 
+  void refill();
+
   std::filesystem::path file_;
+  const InputFile* source_ = nullptr;
+  std::string block_;
+  std::size_t block_start_ = 0;
   std::string_view packed_;
   std::unique_ptr<Stream> stream_;
   bool ended_ = false;
