@@ -43,22 +43,16 @@ ImageGrid centred_grid(const std::array<int, 4>& size, const std::array<Vec3, 3>
 
 }  // namespace
 
-MghData read_mgh_data(const std::filesystem::path& file) {
-  constexpr std::size_t header_size = 284;
-  const FileBytes contents(file);
-  const std::string_view bytes = contents.view();
-  DataStream stream(file, bytes, is_gzip(bytes));
-  const std::string header = stream.take(header_size);
-  BinaryReader reader(file, header, std::endian::big);
+MghHeader parse_mgh_header(const std::filesystem::path& file, std::string_view bytes) {
+  BinaryReader reader(file, bytes, std::endian::big);
   if (reader.read<std::int32_t>() != 1) {
     throw InputError(file, "is not an MGH file: it does not start with version 1");
   }
-  MghData data;
-  for (int& size : data.size) {
+  MghHeader header;
+  for (int& size : header.size) {
     size = reader.read<std::int32_t>();
   }
-  const std::size_t count = checked_voxel_count(file, {data.size.begin(), data.size.end()});
-  const ScalarType type = type_for(file, reader.read<std::int32_t>());
+  header.type = type_for(file, reader.read<std::int32_t>());
   reader.take(4);  // Degrees of freedom.
   if (reader.read<std::int16_t>() > 0) {
     const Vec3 spacing = read_vector(reader);
@@ -66,25 +60,29 @@ MghData read_mgh_data(const std::filesystem::path& file) {
     for (int axis = 0; axis < 3; ++axis) {
       axes[axis] = spacing[axis] * read_vector(reader);
     }
-    data.grid = centred_grid(data.size, axes, read_vector(reader));
+    header.grid = centred_grid(header.size, axes, read_vector(reader));
   }
-  data.values = read_voxels(stream, count, type, std::endian::big);
-  stream.finish();  // Scan parameters and tags follow.
-  return data;
+  return header;
 }
 
 Image read_mgh(const std::filesystem::path& file, Notices& notices) {
-  MghData data = read_mgh_data(file);
-  checked_volume_size(file, {data.size.begin(), data.size.end()});
-  if (!data.grid) {
-    data.grid = centred_grid(data.size, {{{-1, 0, 0}, {0, 0, -1}, {0, 1, 0}}}, {});
+  const FileBytes contents(file);
+  DataStream stream(file, contents.view(), is_gzip(contents.view()));
+  MghHeader header = parse_mgh_header(file, stream.take(mgh_header_size));
+  const std::vector<std::int64_t> sizes(header.size.begin(), header.size.end());
+  Voxels values =
+      read_voxels(stream, checked_voxel_count(file, sizes), header.type, std::endian::big);
+  stream.finish();  // Scan parameters and tags follow.
+  checked_volume_size(file, sizes);
+  if (!header.grid) {
+    header.grid = centred_grid(header.size, {{{-1, 0, 0}, {0, 0, -1}, {0, 1, 0}}}, {});
     notices.warn(file.string() +
                  ": its geometry is not set; FreeSurfer's default is used: coronal slices of 1 mm "
                  "voxels, centred on the origin");
   }
-  Image image{*data.grid};
+  Image image{*header.grid};
   image.unit = LengthUnit::mm;
-  image.layers.push_back(std::move(data.values));
+  image.layers.push_back(std::move(values));
   return image;
 }
 

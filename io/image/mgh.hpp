@@ -3,21 +3,25 @@
 #include <array>
 #include <filesystem>
 #include <optional>
+#include <string_view>
 
 #include "mesh/mask/image.hpp"
+#include "mesh/surface.hpp"
 
 namespace surfheat {
 
-/// What a FreeSurfer .mgh or .mgz file holds: volumes, or values on a surface's vertices.
-struct MghData {
-  /// Width, height, depth and frames. The first runs fastest in `values`.
+inline constexpr std::size_t mgh_header_size = 284;
+
+/// How a FreeSurfer .mgh or .mgz file starts. It holds volumes, or values on a surface's vertices.
+struct MghHeader {
+  /// Width, height, depth and frames, unchecked. The first runs fastest in the big-endian values.
   std::array<int, 4> size{};
-  Voxels values;
+  ScalarType type = ScalarType::float32;
   /// Empty where the header marks its geometry as unset.
   std::optional<ImageGrid> grid;
 };
 
 /// Throws InputError.
-MghData read_mgh_data(const std::filesystem::path& file);
+MghHeader parse_mgh_header(const std::filesystem::path& file, std::string_view bytes);
 
 }  // namespace surfheat

@@ -7,6 +7,7 @@
 
 #include "io/mesh/face_list.hpp"
 #include "io/mesh/formats.hpp"
+#include "io/mesh/hemisphere.hpp"
 #include "io/mesh/space_note.hpp"
 #include "io/mesh/volume_geometry.hpp"
 #include "io/text/encoding.hpp"
@@ -21,7 +22,6 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view triangle_magic = "\xFF\xFF\xFE";
 constexpr std::string_view quad_magic = "\xFF\xFF\xFD";
-constexpr std::string_view curv_magic = "\xFF\xFF\xFF";
 constexpr std::size_t magic_size = 3;
 
 /// Followed by a flag: whether the coordinates are the scanner's already.
@@ -114,30 +114,6 @@ bool is_freesurfer_surface(const fs::path& file) {
 
 bool is_freesurfer_curv(const fs::path& file) {
   return magic_of(file) == curv_magic;
-}
-
-std::map<std::string, std::string> structure_by_name(const fs::path& file) {
-  const std::string start = lower_case(file.filename().string()).substr(0, 3);
-  if (start != "lh." && start != "rh.") {
-    return {};
-  }
-  return {{"AnatomicalStructurePrimary", start == "lh." ? "CortexLeft" : "CortexRight"}};
-}
-
-DataArray read_freesurfer_curv(const fs::path& file) {
-  const std::string bytes = read_bytes(file);
-  BinaryReader reader(file, bytes, std::endian::big);
-  reader.take(magic_size);
-  const auto count = reader.read<std::uint32_t>();
-  reader.read<std::uint32_t>();  // The surface's triangles.
-  if (const auto each = reader.read<std::int32_t>(); each != 1) {
-    throw InputError(file, fmt::format("is corrupt: it claims {} values for each vertex", each));
-  }
-  reader.require(count, sizeof(float), "values");
-  const std::string name = file.filename().string().substr(structure_by_name(file).empty() ? 0 : 3);
-  DataArray array{name, std::vector<double>(count), 1, ScalarType::float32};
-  std::ranges::generate(array.values, [&] { return reader.read<float>(); });
-  return array;
 }
 
 Surface read_freesurfer(const fs::path& file, Notices& notices) {

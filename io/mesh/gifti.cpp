@@ -4,7 +4,8 @@
 
 #include "io/mesh/data_space.hpp"
 #include "io/mesh/formats.hpp"
-#include "io/mesh/gifti_file.hpp"
+#include "io/mesh/gifti_reader.hpp"
+#include "io/mesh/gifti_writer.hpp"
 #include "io/mesh/losses.hpp"
 #include "io/mesh/space_note.hpp"
 #include "io/mesh/volume_geometry.hpp"

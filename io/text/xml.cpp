@@ -12,9 +12,27 @@
 namespace surfheat {
 namespace {
 
+constexpr std::size_t block_size = std::size_t{1} << 16;
+
+/// Where the text from `start` on ends, if it has no reference and an end tag follows. Else
+/// `start`.
+std::size_t end_of_plain_text(const InputFile& file, std::size_t start) {
+  for (std::size_t at = start; at < file.size(); at += block_size) {
+    const std::string block = file.read(at, block_size);
+    const std::string_view text = std::string_view(block).substr(0, block.find('<'));
+    if (text.find('&') != std::string_view::npos) {
+      break;
+    }
+    if (text.size() < block.size()) {
+      return file.read(at + text.size(), 2) == "</" ? at + text.size() : start;
+    }
+  }
+  return start;
+}
+
 class TreeBuilder {
  public:
-  explicit TreeBuilder(const std::filesystem::path& file) : file_(file) {
+  explicit TreeBuilder(const InputFile& file) : file_(file) {
     if (!parser_) {
       throw std::bad_alloc();
     }
@@ -23,20 +41,38 @@ class TreeBuilder {
     XML_SetCharacterDataHandler(parser_.get(), forward<&TreeBuilder::add_text>);
   }
 
-  XmlElement parse(std::string_view bytes) && {
-    constexpr std::size_t block_size = std::size_t{1} << 20;
-    do {
-      const std::string_view block = bytes.substr(0, block_size);
-      bytes.remove_prefix(block.size());
-      if (XML_Parse(parser_.get(), block.data(), static_cast<int>(block.size()),
-                    bytes.empty() ? 1 : 0) != XML_STATUS_OK) {
-        fail();
+  XmlElement parse(std::string_view bulky) && {
+    const std::string tag = fmt::format("<{}>", bulky);
+    for (std::size_t at = 0; at < file_.size();) {
+      const std::string block = file_.read(at, block_size);
+      const std::size_t found = block.find(tag);
+      // A tag that the block's end cuts through is whole in the next block.
+      const std::size_t size = found != std::string::npos   ? found + tag.size()
+                               : block.size() == block_size ? block_size - tag.size()
+                                                            : block.size();
+      feed(std::string_view(block).substr(0, size));
+      at += size;
+      // Only the parser knows a tag from the same letters in a comment.
+      if (last_tag_end_ == fed_ && open_.back()->name == bulky) {
+        open_.back()->unread_start = at;
+        open_.back()->unread_size = end_of_plain_text(file_, at) - at;
+        at += open_.back()->unread_size;
       }
-    } while (!bytes.empty());
+    }
+    feed({});
     return std::move(document_.children.front());
   }
 
  private:
+  /// No bytes end the document.
+  void feed(std::string_view bytes) {
+    fed_ += std::ssize(bytes);
+    if (XML_Parse(parser_.get(), bytes.data(), static_cast<int>(bytes.size()),
+                  bytes.empty() ? 1 : 0) != XML_STATUS_OK) {
+      fail();
+    }
+  }
+
   /// An exception must not pass through the C library, so it waits until that has returned.
   template <auto Handler, class... Arguments>
   static void forward(void* self, Arguments... arguments) {
@@ -54,7 +90,7 @@ class TreeBuilder {
   void open(const char* name, const char** attributes) {
     constexpr std::size_t deepest = 64;  // Freeing the tree recurses.
     if (open_.size() > deepest) {
-      throw InputError(file_, "is corrupt: its XML is nested too deeply");
+      throw InputError(file_.file(), "is corrupt: its XML is nested too deeply");
     }
     XmlElement& element = open_.back()->children.emplace_back();
     element.name = name;
@@ -62,27 +98,42 @@ class TreeBuilder {
       element.attributes.emplace(attributes[0], attributes[1]);
     }
     open_.push_back(&element);
+    last_tag_end_ = XML_GetCurrentByteIndex(parser_.get()) + XML_GetCurrentByteCount(parser_.get());
   }
 
   void close(const char* /*name*/) { open_.pop_back(); }
 
   void add_text(const char* text, int size) { open_.back()->text.append(text, size); }
 
+  /// The lines that the parser has not seen.
+  std::size_t unread_lines(const XmlElement& element) const {
+    std::size_t lines =
+        std::ranges::count(file_.read(element.unread_start, element.unread_size), '\n');
+    for (const XmlElement& child : element.children) {
+      lines += unread_lines(child);
+    }
+    return lines;
+  }
+
   [[noreturn]] void fail() const {
     if (failure_) {
       std::rethrow_exception(failure_);
     }
-    throw InputError(file_, fmt::format("line {}: its XML is truncated or corrupt ({})",
-                                        XML_GetCurrentLineNumber(parser_.get()),
-                                        XML_ErrorString(XML_GetErrorCode(parser_.get()))));
+    throw InputError(file_.file(),
+                     fmt::format("line {}: its XML is truncated or corrupt ({})",
+                                 XML_GetCurrentLineNumber(parser_.get()) + unread_lines(document_),
+                                 XML_ErrorString(XML_GetErrorCode(parser_.get()))));
   }
 
-  const std::filesystem::path& file_;
+  const InputFile& file_;
   std::unique_ptr<XML_ParserStruct, decltype(&XML_ParserFree)> parser_{XML_ParserCreate(nullptr),
                                                                        XML_ParserFree};
   XmlElement document_;
   std::vector<XmlElement*> open_{&document_};
   std::exception_ptr failure_;
+  /// Both count the bytes that the parser was given.
+  XML_Index fed_ = 0;
+  XML_Index last_tag_end_ = 0;
 };
 
 }  // namespace
@@ -98,8 +149,13 @@ const XmlElement& XmlElement::child(std::string_view child_name) const {
   return found == children.end() ? none : *found;
 }
 
-XmlElement parse_xml(const std::filesystem::path& file, std::string_view bytes) {
-  return TreeBuilder(file).parse(bytes);
+XmlElement parse_xml(const InputFile& file, std::string_view bulky) {
+  return TreeBuilder(file).parse(bulky);
+}
+
+std::string text_of(const InputFile& file, const XmlElement& element) {
+  return element.unread_size > 0 ? file.read(element.unread_start, element.unread_size)
+                                 : element.text;
 }
 
 std::string escaped_for_xml(std::string_view text) {

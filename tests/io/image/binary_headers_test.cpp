@@ -263,9 +263,7 @@ TEST_F(Mgh, SeveralFramesAreDataButNoMask) {
   const std::string bytes =
       mgh_file({12, 1, 1, 2}, 3, true, stored<float>(counting(), std::endian::big));
   EXPECT_TRUE(refused("a.mgh", bytes, {"2 volumes"}));
-  const MghData data = read_mgh_data(folder / "a.mgh");
-  EXPECT_EQ(data.size, (std::array{12, 1, 1, 2}));
-  EXPECT_EQ(values_of({{}, {data.values}}), counting());
+  EXPECT_EQ(parse_mgh_header("a.mgh", bytes).size, (std::array{12, 1, 1, 2}));
 }
 
 }  // namespace

@@ -7,7 +7,6 @@
 #include <sstream>
 
 #include "io/picture/svg.hpp"
-#include "io/text/files.hpp"
 #include "io/text/xml.hpp"
 #include "tests/support/files.hpp"
 
@@ -18,7 +17,7 @@ XmlElement read_back(const HistoryPlot& plot) {
   const test::ScratchFolder folder;
   const std::filesystem::path file = folder / "history.svg";
   plot.write(file);
-  return parse_xml(file, read_bytes(file));
+  return parse_xml(InputFile(file), "");
 }
 
 const XmlElement* find_text(const XmlElement& svg, const std::string& words) {

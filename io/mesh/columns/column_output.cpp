@@ -1,0 +1,98 @@
+#include "io/mesh/columns/column_output.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "io/mesh/columns/column_formats.hpp"
+#include "io/text/files.hpp"
+#include "io/text/gzip_writer.hpp"
+#include "io/text/output_file.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+char delimiter_for(const fs::path& file) {
+  const fs::path name = has_extension(file, ".gz") ? file.stem() : file;
+  if (has_extension(name, ".csv")) {
+    return ',';
+  }
+  return has_extension(name, ".tsv") ? '\t' : ' ';
+}
+
+std::unique_ptr<ColumnWriter> writer_for(const ColumnOutput& output, const ColumnLayout& layout,
+                                         ByteSink out) {
+  switch (output.format) {
+    case ColumnFormat::gifti:
+      return gifti_column_writer(std::move(out), layout, output.surface_structure);
+    case ColumnFormat::mgh:
+      return mgh_column_writer(std::move(out), layout);
+    case ColumnFormat::curv:
+      return curv_column_writer(std::move(out), layout.format == ColumnFormat::curv
+                                                    ? layout.face_count
+                                                    : output.face_count);
+    case ColumnFormat::text:
+      break;
+  }
+  return text_column_writer(std::move(out), layout, delimiter_for(output.file));
+}
+
+void require_float32_range(const fs::path& file, const DataArray& column) {
+  const auto overflows = [](double value) {
+    return std::isfinite(value) && std::abs(value) > std::numeric_limits<float>::max();
+  };
+  if (column.type == ScalarType::float64 && std::ranges::any_of(column.values, overflows)) {
+    throw InputError(file, fmt::format("its format holds float32, for which values of '{}' are too "
+                                       "large; write .csv",
+                                       column.name));
+  }
+}
+
+}  // namespace
+
+void rewrite_columns(ColumnReader& reader, const ColumnOutput& output, std::size_t batch_size,
+                     const std::function<void(std::span<DataArray>)>& change,
+                     const std::function<void()>& checkpoint) {
+  std::size_t unread = reader.layout().names.size();
+  std::vector<DataArray> batch;
+  const auto next_batch = [&] {
+    batch.resize(std::min(batch_size, unread));
+    if (batch.empty()) {
+      return;
+    }
+    unread -= batch.size();
+    reader.read(batch);
+    for (const DataArray& column : batch) {
+      if (output.format != ColumnFormat::text) {
+        require_float32_range(output.file, column);
+      }
+    }
+    change(batch);
+  };
+  next_batch();  // Most data is one batch, which then needs no file until it is done.
+  write_in_pieces(output.file, [&](OutputFile& file) {
+    std::optional<GzipWriter> packer;
+    if (has_extension(output.file, ".gz") || has_extension(output.file, ".mgz")) {
+      packer.emplace(file, std::string(1, '\0'));
+    }
+    const auto writer = writer_for(output, reader.layout(), [&](std::string_view bytes) {
+      checkpoint();
+      packer ? packer->write(bytes) : file.write(bytes);
+    });
+    for (; !batch.empty(); next_batch()) {
+      writer->write(batch);
+    }
+    writer->finish();
+    if (packer) {
+      packer->finish();
+    }
+  });
+}
+
+}  // namespace surfheat

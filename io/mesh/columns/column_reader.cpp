@@ -1,0 +1,144 @@
+#include "io/mesh/columns/column_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/image/image_file.hpp"
+#include "io/mesh/columns/column_formats.hpp"
+#include "io/mesh/columns/file_names.hpp"
+#include "io/mesh/freesurfer.hpp"
+#include "io/mesh/hemisphere.hpp"
+#include "io/mesh/mesh_file.hpp"
+#include "io/text/binary.hpp"
+#include "io/text/files.hpp"
+#include "io/text/input_file.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view projection_advice =
+    "project it onto the surface first, with mri_vol2surf or wb_command -volume-to-surface-mapping";
+
+/// CIFTI is NIfTI-2 with an intent code from 3000 to 3099.
+bool starts_as_cifti(const fs::path& file) {
+  constexpr std::size_t header_size = 540;
+  constexpr std::size_t intent_place = 504;
+  const std::string header = fs::is_regular_file(file) ? InputFile(file).read(0, header_size) : "";
+  const auto is_cifti_in = [&](std::endian order) {
+    const auto number_at = [&](std::size_t place) {
+      return BinaryReader(file, std::string_view(header).substr(place), order)
+          .read<std::uint32_t>();
+    };
+    return number_at(0) == header_size && number_at(intent_place) / 100 == 30;
+  };
+  return header.size() == header_size &&
+         (is_cifti_in(std::endian::little) || is_cifti_in(std::endian::big));
+}
+
+std::string why_no_columns(const fs::path& file) {
+  if (has_extension(file, ".annot") || has_extension(file, ".label")) {
+    return "holds FreeSurfer's labels, which name regions, where a value for each vertex is needed";
+  }
+  if (is_mesh_file(file)) {
+    return "is a surface, where per-vertex data is needed";
+  }
+  if (is_image_file(file)) {
+    return fmt::format("is a volume, where per-vertex data is needed; {}", projection_advice);
+  }
+  return "is no per-vertex data; the formats are GIFTI (.gii), MGH (.mgh .mgz), text (.csv .tsv "
+         ".txt) and FreeSurfer curv";
+}
+
+/// The count, with the standard mesh that has it.
+std::string count_text(std::size_t count, std::string_view noun) {
+  using Mesh = std::pair<std::size_t, std::string_view>;
+  constexpr std::array standard{Mesh{642, "fsaverage3"},
+                                Mesh{2562, "fsaverage4"},
+                                Mesh{10242, "fsaverage5"},
+                                Mesh{40962, "fsaverage6"},
+                                Mesh{163842, "fsaverage and fs_LR 164k"},
+                                Mesh{32492, "fs_LR 32k"},
+                                Mesh{59292, "fs_LR 59k"},
+                                Mesh{29696, "fs_LR 32k's left cortex without its medial wall"},
+                                Mesh{29716, "fs_LR 32k's right cortex without its medial wall"},
+                                Mesh{59412, "fs_LR 32k's two cortices in CIFTI"},
+                                Mesh{91282, "CIFTI's grayordinates"}};
+  const auto* found = std::ranges::find(standard, count, &Mesh::first);
+  return fmt::format("{}{}{}", count, noun,
+                     found == standard.end() ? "" : fmt::format(" (as {})", found->second));
+}
+
+std::string_view likely_cause(const ColumnLayout& layout, std::size_t vertices) {
+  if (layout.names.size() == vertices) {
+    return "; it has a column for each vertex, so transpose it";
+  }
+  if (layout.rows == 2 * vertices) {
+    return "; if it holds both hemispheres, split it";
+  }
+  if (layout.format == ColumnFormat::text && layout.rows == vertices + 1 && !layout.is_named) {
+    return "; a header of numbers counts as a row, so give the columns names or no header";
+  }
+  if (layout.format == ColumnFormat::text && layout.rows < vertices) {
+    return "; rows that are wholly empty do not count, so write nan for a missing value";
+  }
+  return "";
+}
+
+}  // namespace
+
+void ColumnReader::read(std::span<DataArray> columns) {
+  read_values(next_, columns);
+  for (DataArray& column : columns) {
+    column.name = layout_.names[next_++];
+  }
+}
+
+void ColumnReader::set_layout(const fs::path& file, ColumnLayout layout) {
+  layout_ = std::move(layout);
+  complete_structure(layout_.structure, structure_by_name(file));
+  for (std::size_t i = 0; i < layout_.names.size(); ++i) {
+    if (layout_.names[i].empty()) {
+      layout_.names[i] = fmt::format("column_{}", i + 1);
+    }
+  }
+}
+
+std::unique_ptr<ColumnReader> open_columns(const fs::path& file) {
+  require_readable(file);
+  if (has_cifti_name(file) || starts_as_cifti(file)) {
+    throw InputError(file,
+                     "is CIFTI, which mixes structures; take out one hemisphere's GIFTI with "
+                     "wb_command -cifti-separate");
+  }
+  if (is_freesurfer_curv(file)) {
+    return open_curv_column(file);
+  }
+  const std::optional<ColumnFormat> format = column_format_named_by(file);
+  if (!format) {
+    throw InputError(file, why_no_columns(file));
+  }
+  if (format == ColumnFormat::gifti) {
+    return open_gifti_columns(file);
+  }
+  return format == ColumnFormat::mgh ? open_mgh_columns(file) : open_text_columns(file);
+}
+
+void require_vertex_count(const fs::path& file, const ColumnLayout& layout, std::size_t vertices) {
+  if (layout.rows == vertices) {
+    return;
+  }
+  if (const auto [width, height, depth] = layout.mgh_shape; std::min({width, height, depth}) > 1) {
+    throw InputError(file, fmt::format("is a volume of {} x {} x {} voxels, but the surface has {} "
+                                       "vertices; {}",
+                                       width, height, depth, vertices, projection_advice));
+  }
+  throw InputError(file, fmt::format("it has values for {}, but the surface has {}{}",
+                                     count_text(layout.rows, " vertices"), count_text(vertices, ""),
+                                     likely_cause(layout, vertices)));
+}
+
+}  // namespace surfheat

@@ -1,0 +1,110 @@
+#include "io/mesh/columns/file_names.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/mesh/freesurfer.hpp"
+#include "io/mesh/hemisphere.hpp"
+#include "io/mesh/mesh_file.hpp"
+#include "io/text/files.hpp"
+#include "mesh/input_error.hpp"
+#include "mesh/words.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+using Words = std::initializer_list<std::string_view>;
+
+bool ends_in(const fs::path& file, Words extensions) {
+  return std::ranges::any_of(extensions, [&](auto end) { return has_extension(file, end); });
+}
+
+fs::path without_gz(const fs::path& file) {
+  return has_extension(file, ".gz") ? file.stem() : file;
+}
+
+/// Whether a part of the name, between dots, is one of FreeSurfer's measures.
+bool names_a_measure(const fs::path& file) {
+  const std::string dotted = '.' + lower_case(file.filename().string()) + '.';
+  return std::ranges::any_of(
+      Words{".curv.", ".crv.", ".thickness.", ".sulc.", ".area.", ".volume."},
+      [&](auto part) { return dotted.find(part) != std::string::npos; });
+}
+
+bool names_a_surface(const fs::path& file) {
+  if (column_format_named_by(file)) {
+    return ends_in(without_gz(file), {".surf.gii", ".coord.gii", ".topo.gii"});
+  }
+  const bool is_measure_of_pial = names_a_measure(file) && has_extension(file, ".pial");
+  return is_freesurfer_surface(file) || (is_mesh_file(file) && !is_measure_of_pial);
+}
+
+/// Curv has no extension, so any name would do. But a slip must not give a file of a format that
+/// nobody expects, so something has to speak for it.
+bool may_name_curv(const fs::path& file, const ColumnLayout& layout) {
+  const bool is_of_another_format =
+      ends_in(file, {".nii", ".gz",   ".nrrd", ".nhdr",  ".mha",   ".mhd",  ".hdr", ".img",
+                     ".tif", ".tiff", ".png",  ".gif",   ".npy",   ".npz",  ".mat", ".h5",
+                     ".xls", ".xlsx", ".json", ".toml",  ".xml",   ".dat",  ".1d",  ".dset",
+                     ".w",   ".stc",  ".zip",  ".label", ".annot", ".gifti"});
+  return !is_of_another_format && (layout.format == ColumnFormat::curv || !file.has_extension() ||
+                                   names_a_measure(file) || !structure_by_name(file).empty());
+}
+
+}  // namespace
+
+std::optional<ColumnFormat> column_format_named_by(const fs::path& file) {
+  const fs::path name = without_gz(file);
+  if (has_extension(name, ".gii")) {
+    return ColumnFormat::gifti;
+  }
+  if (ends_in(name, {".mgh", ".mgz"})) {
+    return ColumnFormat::mgh;
+  }
+  if (ends_in(name, {".csv", ".tsv", ".txt"})) {
+    return ColumnFormat::text;
+  }
+  return std::nullopt;
+}
+
+bool has_cifti_name(const fs::path& file) {
+  return ends_in(without_gz(file),
+                 {".dscalar.nii", ".dtseries.nii", ".dlabel.nii", ".dconn.nii", ".pscalar.nii",
+                  ".ptseries.nii", ".plabel.nii", ".pconn.nii", ".dpconn.nii", ".pdconn.nii"});
+}
+
+ColumnFormat column_format_to_write(const fs::path& file, const ColumnLayout& layout) {
+  if (has_cifti_name(file)) {
+    throw InputError(file,
+                     "names CIFTI, which mixes structures and cannot be written; write .func.gii, "
+                     "and put it in with wb_command -cifti-replace-structure");
+  }
+  if (names_a_surface(file) || has_extension(without_gz(file), ".label.gii")) {
+    throw InputError(file, fmt::format("names {}, but the output is a value for each vertex",
+                                       names_a_surface(file) ? "a surface" : "labels"));
+  }
+  if (const std::optional<ColumnFormat> format = column_format_named_by(file)) {
+    return *format;
+  }
+  if (!may_name_curv(file, layout)) {
+    throw InputError(file,
+                     "its name gives no format of per-vertex data; the formats are GIFTI (.gii), "
+                     "MGH (.mgh .mgz), text (.csv .tsv .txt) and FreeSurfer curv (.curv, or a name "
+                     "that starts with lh. or rh.)");
+  }
+  if (layout.names.size() > 1) {
+    throw InputError(file, fmt::format("would be FreeSurfer curv, which holds one column, but the "
+                                       "data has {}; write .mgh, .gii or .csv",
+                                       layout.names.size()));
+  }
+  return ColumnFormat::curv;
+}
+
+std::string_view name_of(ColumnFormat format) {
+  constexpr std::array names{"GIFTI", "MGH", "FreeSurfer curv", "text"};
+  return names.at(static_cast<std::size_t>(format));
+}
+
+}  // namespace surfheat
