@@ -11,6 +11,7 @@
 #include "app/cores.hpp"
 #include "app/render/render_command.hpp"
 #include "app/sample/sample_command.hpp"
+#include "app/smooth/smooth_command.hpp"
 #include "app/version.hpp"
 #include "kernels/device.hpp"
 #include "kernels/parallel.hpp"
@@ -40,6 +41,11 @@ std::optional<double> parse_finite(std::string_view text) {
 std::optional<double> parse_positive(std::string_view text) {
   const std::optional<double> number = parse_finite(text);
   return number > 0.0 ? number : std::nullopt;
+}
+
+std::optional<double> parse_width(std::string_view text) {
+  const std::optional<double> number = parse_finite(text);
+  return number >= 0.0 ? number : std::nullopt;
 }
 
 std::optional<Vec3> parse_spacing(std::string_view text) {
@@ -257,6 +263,27 @@ CLI::App* add_compare(CLI::App& program, CompareOptions& options) {
   return compare;
 }
 
+CLI::App* add_smooth(CLI::App& program, SmoothOptions& options) {
+  CLI::App* smooth =
+      program.add_subcommand("smooth", "Smooth every column of per-vertex data along a surface");
+  smooth->footer(
+      "Data: GIFTI (.gii), MGH (.mgh .mgz), text (.csv .tsv .txt), FreeSurfer curv\n\n"
+      "Examples:\n"
+      "  surfheat smooth lh.midthickness.surf.gii bold.func.gii smooth.func.gii --fwhm 6\n"
+      "  surfheat smooth lh.white lh.thickness lh.thickness.fwhm10 --fwhm 10 --roi "
+      "lh.cortex.label");
+  add_path(*smooth, "SURFACE", options.surface, "The mesh that distances are measured on");
+  add_path(*smooth, "DATA", options.data, "Columns with a value for each of its vertices");
+  add_path(*smooth, "OUTPUT", options.output, "The smoothed data, in the format that it names");
+  add_parsed(*smooth, "--fwhm", "W", options.fwhm, parse_width, "a length of 0 or more",
+             "The Gaussian's full width at half maximum, in the surface's unit");
+  add_parsed(*smooth, "--sigma", "S", options.sigma, parse_width, "a length of 0 or more",
+             "Or its standard deviation");
+  add_text(*smooth, "--roi", "FILE", options.roi,
+           "Smooth only where this column is above 0, or within a FreeSurfer .label");
+  return smooth;
+}
+
 /// False if the arguments asked only for help or the version.
 bool parse(CLI::App& program, int argc, const char* const* argv) {
   try {
@@ -296,6 +323,8 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   const CLI::App* sample = add_sample(program, sample_options);
   CompareOptions compare_options;
   const CLI::App* compare = add_compare(program, compare_options);
+  SmoothOptions smooth_options;
+  const CLI::App* smooth = add_smooth(program, smooth_options);
 
   std::filesystem::path file;
   bool as_json = false;
@@ -335,6 +364,9 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   } else if (compare->parsed()) {
     compare_options.backend = common.backend;
     compare_command(compare_options, console);
+  } else if (smooth->parsed()) {
+    smooth_options.backend = common.backend;
+    smooth_command(smooth_options, console);
   } else if (info->parsed()) {
     info_command(file, as_json, console);
   } else if (init->parsed()) {

@@ -1,0 +1,120 @@
+#include "app/smooth/smooth_files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/mesh/columns/file_names.hpp"
+#include "io/mesh/columns/roi_file.hpp"
+#include "io/mesh/hemisphere.hpp"
+#include "io/mesh/mesh_file.hpp"
+#include "io/text/files.hpp"
+#include "io/text/writable.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_same_file(const fs::path& one, const fs::path& other) {
+  std::error_code ignored;
+  return fs::equivalent(one, other, ignored);
+}
+
+bool are_swapped(const SmoothOptions& options) {
+  try {
+    Notices unheard;
+    read_mesh(options.data, unheard);
+    open_columns(options.surface);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+Surface read_surface(const SmoothOptions& options, Notices& notices) {
+  const fs::path& file = options.surface;
+  if (has_extension(file, ".stl") || has_extension(file, ".stl.gz")) {
+    throw InputError(file,
+                     "STL does not number its vertices, so data cannot be matched to them; give "
+                     "the mesh that the data was made on, as GIFTI, PLY, OBJ or VTK");
+  }
+  try {
+    Surface surface = read_mesh(file, notices);
+    complete_structure(surface.metadata, structure_by_name(file));
+    return surface;
+  } catch (const InputError&) {
+    if (!are_swapped(options)) {
+      throw;
+    }
+    throw InputError(file, fmt::format("is per-vertex data, and {} is a surface: they are swapped. "
+                                       "The order is SURFACE DATA OUTPUT",
+                                       options.data.string()));
+  }
+}
+
+std::unique_ptr<ColumnReader> open_data(const fs::path& file, const Surface& surface) {
+  std::unique_ptr<ColumnReader> data = open_columns(file);
+  const ColumnLayout& layout = data->layout();
+  if (has_extension(file, ".label.gii") ||
+      std::ranges::count(layout.gifti.arrays, "NIFTI_INTENT_LABEL", &GiftiArray::intent) > 0) {
+    throw InputError(file,
+                     "holds labels, which name regions: a mean of their numbers means nothing. "
+                     "Smooth a column of 0 and 1 for each region instead");
+  }
+  // Hemispheres of one subject differ in their counts too, and the side is the better clue.
+  require_same_hemisphere(file, layout.structure, "the surface", surface.metadata);
+  require_vertex_count(file, layout, surface.mesh.points.size());
+  return data;
+}
+
+void check_output(const SmoothOptions& options) {
+  require_writable(options.output);
+  if (is_same_file(options.output, options.surface)) {
+    throw InputError(options.output, "is the SURFACE, which the output would replace");
+  }
+  if (options.roi && is_same_file(options.output, *options.roi) &&
+      !is_same_file(options.output, options.data)) {
+    throw InputError(options.output, "is the ROI, which the output would replace");
+  }
+}
+
+void report_left_out(const SmoothOptions& options, const ColumnLayout& layout, Notices& notices) {
+  if (layout.left_out.empty()) {
+    return;
+  }
+  if (is_same_file(options.output, options.data)) {
+    throw InputError(options.output, fmt::format("would lose {} if the output replaced it; choose "
+                                                 "another name",
+                                                 layout.left_out));
+  }
+  notices.warn(fmt::format("{}: the output is without {}", options.data.string(), layout.left_out));
+}
+
+}  // namespace
+
+SmoothFiles open_smooth_files(const SmoothOptions& options, Notices& notices) {
+  check_output(options);
+  SmoothFiles files{read_surface(options, notices)};
+  const Surface& surface = files.surface;
+  files.data = open_data(options.data, surface);
+  const ColumnLayout& layout = files.data->layout();
+  if (options.roi) {
+    Roi roi = read_roi(*options.roi, surface.mesh.points.size());
+    require_same_hemisphere(*options.roi, roi.structure, "the surface", surface.metadata);
+    require_same_hemisphere(*options.roi, roi.structure, options.data.string(), layout.structure);
+    files.inside = std::move(roi.inside);
+  }
+  files.output = {options.output, column_format_to_write(options.output, layout), surface.metadata,
+                  static_cast<std::uint32_t>(surface.mesh.triangle_count())};
+  report_left_out(options, layout, notices);
+  if (const Metadata named = structure_by_name(options.output);
+      are_opposite_hemispheres(named, layout.structure) ||
+      are_opposite_hemispheres(named, surface.metadata)) {
+    notices.warn(options.output.string() + ": its name is that of the other hemisphere");
+  }
+  return files;
+}
+
+}  // namespace surfheat

@@ -1,0 +1,165 @@
+"""The numbers that `surfheat smooth` gives: against mathematics, and against `surfheat run`."""
+
+import signal
+import subprocess
+import time
+import unittest
+
+import numpy as np
+from numpy.polynomial.legendre import Legendre
+from numpy.testing import assert_allclose, assert_array_equal
+from smoothing import SmoothTest, icosphere, read_mgh, time_of
+from support import PROGRAM
+
+# Noise spans about 6, and the method is within 1e-10 of that in float64, and 1e-6 in float32.
+TOLERANCES = {".csv": 1e-9, ".mgh": 1e-5}
+
+
+class SmoothColumns(SmoothTest):
+    def run_from(self, column, fwhm):
+        self.save("start.csv", column)
+        return self.simulate(f"""
+            geometry = {{ file = "hills.off", unit = "m" }}
+            material.diffusivity = 1
+            initial.temperature = {{ file = "start.csv" }}
+            time = {{ end = {time_of(fwhm)}, frames = 1 }}
+            solver = {{ precision = "float64", tolerance = 1e-9 }}
+            """)
+
+    def areas(self):
+        return self.run_from(self.values[:, 0], 1).arrays["vertex_area"]
+
+    def test_each_column_equals_a_run_of_its_own(self):
+        runs = np.transpose([self.run_from(column, 4).temperature[-1] for column in self.values.T])
+        self.assertLess(runs.std(), 0.4)
+        for extension, tolerance in TOLERANCES.items():
+            together = self.smoothed(self.values, extension=extension)
+            # A result's frames may be float32.
+            assert_allclose(together, runs, rtol=0, atol=max(tolerance, 1e-7))
+
+    def test_a_column_does_not_depend_on_the_others_or_on_its_batch(self):
+        values = self.noise(531) * np.float32(10) ** self.random.integers(-6, 7, 531)
+        values[self.random.integers(0, len(values), 40), np.arange(250, 290)] = np.nan
+        for extension in TOLERANCES:
+            together = self.smoothed(values, extension=extension)
+            for column in (0, 255, 256, 530):
+                alone = self.smoothed(values[:, column], extension=extension)
+                assert_array_equal(together[:, column], alone[:, 0])
+
+    def test_the_threads_change_no_byte(self):
+        self.save("in.mgh", self.noise(300))
+        for name in ("out.func.gii", "out.mgz", "out.csv"):
+            outputs = set()
+            for threads in (1, 3):
+                self.smooth("hills.off", "in.mgh", name, "--fwhm", 4, "--threads", threads)
+                outputs.add((self.folder / name).read_bytes())
+            self.assertEqual(len(outputs), 1, name)
+
+    def test_heat_is_kept_inside_an_roi(self):
+        inside = np.hypot(self.points[:, 0] - 8, self.points[:, 1] - 4) < 5
+        self.save("roi.csv", np.where(inside, 0.25, np.resize([0, -1, np.nan], len(inside))))
+        values = np.where(inside[:, None], self.values, 1e6 * self.values)
+        weights = self.areas()[inside] / self.areas()[inside].sum()
+        means = weights @ values[inside]
+        for extension, tolerance in TOLERANCES.items():
+            result = self.smoothed(values, "--fwhm", 4, "--roi", "roi.csv", extension=extension)
+            assert_array_equal(result[~inside], values[~inside])
+            # The areas are stored as float32.
+            assert_allclose(weights @ result[inside], means, rtol=0, atol=max(tolerance, 1e-7))
+            self.assertLess(result[inside].std(), 0.5)
+        levelled = self.smoothed(values, "--fwhm", 100, "--roi", "roi.csv")
+        assert_allclose(levelled[inside] - means, 0, atol=1e-7)
+
+    def test_nan_stays_and_does_not_spread(self):
+        values = np.c_[self.values[:, 0], np.full(len(self.points), 3.5), self.values[:, 1]]
+        missing = self.random.random(values.shape) < [0.1, 0.3, 1]
+        values[missing] = np.nan
+        areas = self.areas()
+        for extension in TOLERANCES:
+            result = self.smoothed(values, extension=extension)
+            assert_array_equal(np.isnan(result), missing)
+            assert_array_equal(result[:, 1], values[:, 1])
+            self.assertLess(np.nanstd(result[:, 0]), 0.5)
+            self.assertLess(abs(np.nansum(areas * (result - values)[:, 0])) / areas.sum(), 1e-5)
+
+    def test_harmonics_decay_at_their_exact_rates(self):
+        points, triangles = icosphere(5, 100)
+        self.write_mesh("ball.off", points, triangles)
+        degrees = np.array([1, 4, 10])
+        values = np.transpose([Legendre.basis(n)(points @ [0.006, 0, 0.008]) for n in degrees])
+        for extension in TOLERANCES:
+            result = self.smoothed(values, "--fwhm", 20, surface="ball.off", extension=extension)
+            exact = np.exp(-degrees * (degrees + 1) * time_of(20) / 100**2)
+            # With edges h of 3.8, a rate k^2 is low by (k h)^2 / 16: 1% at degree 10, over 0.4.
+            assert_allclose((result * values).sum(0) / (values**2).sum(0), exact, rtol=0.005)
+
+    def test_an_impulse_on_a_plane_takes_the_width(self):
+        x, y, _ = self.write_plate("plane.off", 40, 40, 80, 80).T - 20
+        impulse = (x == 0) & (y == 0)
+        result = self.smoothed(impulse, "--fwhm", 8, surface="plane.off")[:, 0]
+        half = result[(y == 0) & (abs(x) == 4)] / result[impulse]
+        assert_allclose(half, [0.5, 0.5], rtol=0.01)  # The grid's error is (h / sigma)^2 / 4.
+        # On a grid the variance is exact, and the border is 8 sigma away.
+        result = self.smoothed(impulse, "--sigma", 2.5, surface="plane.off")[:, 0]
+        assert_allclose([result.sum(), result @ x**2, result @ y**2], [1, 6.25, 6.25], rtol=1e-5)
+
+    def test_a_width_of_zero_copies(self):
+        assert_array_equal(self.smoothed(self.values / 3.0, "--fwhm", 0), self.values / 3.0)
+        assert_array_equal(self.smoothed(self.values, "--sigma", 0, extension=".mgh"), self.values)
+        self.assertNotIn("warning", self.messages)
+
+
+class SmoothColumnsOnGpu(SmoothColumns):
+    options = ("--backend", "cuda")
+
+    def setUp(self):
+        super().setUp()
+        self.require_gpu()
+
+
+class SmoothCommand(SmoothTest):
+    options = ()
+
+    def test_it_says_one_line_or_none(self):
+        self.smoothed(self.values)
+        self.assertRegex(self.messages, r"\Awrote out.csv.* 3 columns on 240 vertices.*\n\Z")
+        self.smoothed(self.values, "--fwhm", 4, "--quiet")
+        self.assertEqual(self.messages, "")
+
+    def test_a_width_in_the_wrong_unit_draws_a_warning(self):
+        for width, words in ((0.004, "under the mean edge"), (4000, "more than the whole")):
+            self.smoothed(self.values, "--fwhm", width, "--quiet")
+            self.assertIn(words, self.messages)
+
+    def test_the_output_may_replace_the_data(self):
+        values = self.noise(600)
+        expected = self.smoothed(values, extension=".mgh")
+        self.smooth("hills.off", "in.mgh", "./in.mgh", "--fwhm", 4)
+        assert_array_equal(read_mgh(self.folder / "in.mgh"), expected)
+
+    def test_ctrl_c_leaves_the_old_file_and_no_other(self):
+        self.save("in.mgh", self.noise(20000))
+        self.write("out.gii", "old")
+        before = self.files()
+        arguments = ["smooth", "hills.off", "in.mgh", "out.gii", "--fwhm=200", "--backend=cpu"]
+        with subprocess.Popen(
+            [PROGRAM, *arguments], cwd=self.folder, stderr=subprocess.PIPE
+        ) as job:
+            while job.poll() is None and len(list(self.folder.iterdir())) == len(before):
+                time.sleep(0.001)
+            job.send_signal(signal.SIGINT)
+            self.assertEqual(job.wait(), 130)
+        self.assertEqual(self.files(), before)
+
+    def test_bad_widths_are_refused(self):
+        self.save("in.csv", self.values)
+        command = ["smooth", "hills.off", "in.csv", "out.csv"]
+        self.refuse(command, "--fwhm or --sigma")
+        self.refuse([*command, "--fwhm", 1, "--sigma", 1], "not both")
+        for flag in ("--fwhm", "--sigma"):
+            for width in ("-1", "nan", "inf", "6mm", "1e200"):
+                self.refuse([*command, f"{flag}={width}"], flag)
+
+
+if __name__ == "__main__":
+    unittest.main()
