@@ -38,8 +38,8 @@ double time_of(const SmoothOptions& options) {
 /// The backend asked for; but "cpu" for "auto" where that is done before a GPU would have started.
 std::optional<std::string> backend_for(const SmoothOptions& options, const SmoothFiles& files,
                                        double fwhm) {
-  // The stages grow as the width in edges. A core does some 10^9 of these updates in a second.
-  constexpr double most_updates_for_cpu = 2e9;
+  // The stages grow as the width in edges. The limit is a second or two of one core.
+  constexpr double most_updates_for_cpu = 1e9;
   const ColumnLayout& layout = files.data->layout();
   const double stages = 8 + 5 * fwhm / mean_edge_length(files.surface.mesh);
   const double updates = stages * static_cast<double>(layout.rows * layout.names.size());

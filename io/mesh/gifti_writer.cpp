@@ -13,13 +13,13 @@ constexpr std::string_view array_closing = "</Data>\n</DataArray>\n";
 
 /// Workbench keeps its provenance and palettes in values of many lines.
 std::string escaped_lines(std::string_view text) {
-  std::string escaped = escaped_for_xml(text.substr(0, text.find_first_of("\n\t")));
-  for (std::size_t at = text.find_first_of("\n\t"); at != std::string_view::npos;) {
-    const std::size_t next = text.find_first_of("\n\t", at + 1);
-    escaped += text[at] + escaped_for_xml(text.substr(at + 1, next - at - 1));
-    at = next;
+  std::string escaped;
+  std::size_t start = 0;
+  for (std::size_t end = 0; (end = text.find_first_of("\n\t", start)) != std::string_view::npos;
+       start = end + 1) {
+    escaped += escaped_for_xml(text.substr(start, end - start)) + text[end];
   }
-  return escaped;
+  return escaped + escaped_for_xml(text.substr(start));
 }
 
 std::string format_metadata(const Metadata& metadata) {

@@ -25,7 +25,8 @@ constexpr std::string_view last_block = "\x03\0"sv;
 
 }  // namespace
 
-GzipWriter::GzipWriter(OutputFile& output, std::string_view filler) : output_(&output) {
+GzipWriter::GzipWriter(OutputFile& output, std::string_view filler, GzipRepeats repeats)
+    : output_(&output), repeats_(repeats) {
   while (filler_.size() < least_piece_size) {
     filler_ += filler;
   }
@@ -55,12 +56,12 @@ void GzipWriter::finish() {
 }
 
 /// A flush ends the piece on a whole byte without ending the stream, so pieces can be joined.
-GzipWriter::Piece GzipWriter::pack(std::string_view bytes) {
+GzipWriter::Piece GzipWriter::pack(std::string_view bytes) const {
   constexpr int memory_level = 8;
   constexpr std::size_t flush_size = 16;
   z_stream stream{};
   if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, memory_level,
-                   Z_DEFAULT_STRATEGY) != Z_OK) {
+                   repeats_ == GzipRepeats::runs ? Z_RLE : Z_DEFAULT_STRATEGY) != Z_OK) {
     throw std::bad_alloc();
   }
   const std::unique_ptr<z_stream, decltype(&deflateEnd)> closer(&stream, deflateEnd);

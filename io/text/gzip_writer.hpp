@@ -9,13 +9,17 @@
 
 namespace surfheat {
 
+/// What is looked for. Measured floats repeat little else than runs of one byte, which are found in
+/// half the time.
+enum class GzipRepeats { any, runs };
+
 /// Writes one gzip member, in pieces that are packed on all threads. The bytes written do not
 /// depend on the number of threads.
 class GzipWriter {
  public:
   /// `filler` is a short value that most of the data repeats, from the start of each `write` on.
   /// Long runs of it cost next to no time.
-  GzipWriter(OutputFile& output, std::string_view filler);
+  GzipWriter(OutputFile& output, std::string_view filler, GzipRepeats repeats = GzipRepeats::any);
 
   void write(std::string_view bytes);
   /// Nothing may be written afterwards.
@@ -28,9 +32,10 @@ class GzipWriter {
     std::size_t size = 0;
   };
 
-  static Piece pack(std::string_view bytes);
+  Piece pack(std::string_view bytes) const;
 
   OutputFile* output_;
+  GzipRepeats repeats_;
   /// As long as a whole piece.
   std::string filler_;
   Piece packed_filler_;

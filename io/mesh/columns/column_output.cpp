@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "io/mesh/columns/column_formats.hpp"
+#include "io/mesh/columns/file_names.hpp"
 #include "io/text/files.hpp"
 #include "io/text/gzip_writer.hpp"
 #include "io/text/output_file.hpp"
@@ -19,7 +20,7 @@ namespace {
 namespace fs = std::filesystem;
 
 char delimiter_for(const fs::path& file) {
-  const fs::path name = has_extension(file, ".gz") ? file.stem() : file;
+  const fs::path name = without_gz(file);
   if (has_extension(name, ".csv")) {
     return ',';
   }
@@ -43,14 +44,16 @@ std::unique_ptr<ColumnWriter> writer_for(const ColumnOutput& output, const Colum
   return text_column_writer(std::move(out), layout, delimiter_for(output.file));
 }
 
-void require_float32_range(const fs::path& file, const DataArray& column) {
+void require_float32_range(const fs::path& file, std::span<const DataArray> columns) {
   const auto overflows = [](double value) {
     return std::isfinite(value) && std::abs(value) > std::numeric_limits<float>::max();
   };
-  if (column.type == ScalarType::float64 && std::ranges::any_of(column.values, overflows)) {
-    throw InputError(file, fmt::format("its format holds float32, for which values of '{}' are too "
-                                       "large; write .csv",
-                                       column.name));
+  for (const DataArray& column : columns) {
+    if (column.type == ScalarType::float64 && std::ranges::any_of(column.values, overflows)) {
+      throw InputError(file, fmt::format("its format holds float32, for which values of '{}' are "
+                                         "too large; write .csv",
+                                         column.name));
+    }
   }
 }
 
@@ -68,10 +71,8 @@ void rewrite_columns(ColumnReader& reader, const ColumnOutput& output, std::size
     }
     unread -= batch.size();
     reader.read(batch);
-    for (const DataArray& column : batch) {
-      if (output.format != ColumnFormat::text) {
-        require_float32_range(output.file, column);
-      }
+    if (output.format != ColumnFormat::text) {
+      require_float32_range(output.file, batch);
     }
     change(batch);
   };
@@ -79,7 +80,8 @@ void rewrite_columns(ColumnReader& reader, const ColumnOutput& output, std::size
   write_in_pieces(output.file, [&](OutputFile& file) {
     std::optional<GzipWriter> packer;
     if (has_extension(output.file, ".gz") || has_extension(output.file, ".mgz")) {
-      packer.emplace(file, std::string(1, '\0'));
+      packer.emplace(file, std::string(1, '\0'),
+                     output.format == ColumnFormat::mgh ? GzipRepeats::runs : GzipRepeats::any);
     }
     const auto writer = writer_for(output, reader.layout(), [&](std::string_view bytes) {
       checkpoint();

@@ -21,10 +21,6 @@ bool ends_in(const fs::path& file, Words extensions) {
   return std::ranges::any_of(extensions, [&](auto end) { return has_extension(file, end); });
 }
 
-fs::path without_gz(const fs::path& file) {
-  return has_extension(file, ".gz") ? file.stem() : file;
-}
-
 /// Whether a part of the name, between dots, is one of FreeSurfer's measures.
 bool names_a_measure(const fs::path& file) {
   const std::string dotted = '.' + lower_case(file.filename().string()) + '.';
@@ -54,6 +50,10 @@ bool may_name_curv(const fs::path& file, const ColumnLayout& layout) {
 }
 
 }  // namespace
+
+fs::path without_gz(const fs::path& file) {
+  return has_extension(file, ".gz") ? file.stem() : file;
+}
 
 std::optional<ColumnFormat> column_format_named_by(const fs::path& file) {
   const fs::path name = without_gz(file);

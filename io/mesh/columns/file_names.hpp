@@ -9,6 +9,8 @@
 
 namespace surfheat {
 
+std::filesystem::path without_gz(const std::filesystem::path& file);
+
 /// None for curv, which has no extension of its own.
 std::optional<ColumnFormat> column_format_named_by(const std::filesystem::path& file);
 
