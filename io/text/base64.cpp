@@ -24,7 +24,7 @@ int value_of(char digit) {
 }
 
 /// Four digits for three bytes.
-void encode_group(const char* bytes, char* text) {
+void encode_group(std::string_view bytes, char* text) {
   const auto byte = [&](int i) { return static_cast<unsigned char>(bytes[i]); };
   const unsigned bits = byte(0) << 16 | byte(1) << 8 | byte(2);
   for (int i = 0; i < 4; ++i) {
@@ -55,12 +55,12 @@ std::string encode_base64(std::string_view bytes) {
   std::string text((bytes.size() + 2) / 3 * 4, '\0');
   char* next = text.data();
   for (; bytes.size() >= 3; bytes.remove_prefix(3), next += 4) {
-    encode_group(bytes.data(), next);
+    encode_group(bytes, next);
   }
   if (!bytes.empty()) {
     std::array<char, 3> last{};
     std::ranges::copy(bytes, last.begin());
-    encode_group(last.data(), next);
+    encode_group({last.data(), last.size()}, next);
     std::fill(next + bytes.size() + 1, next + 4, '=');
   }
   return text;

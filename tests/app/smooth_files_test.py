@@ -203,7 +203,9 @@ class SmoothFormats(FilesTest):
             self.smoothed(points, surface="ball.off")
             self.assertEqual("spherical" in self.messages, is_sphere)
 
-    @needs_real_data
+
+@needs_real_data
+class SmoothRealData(FilesTest):
     def test_real_thickness_keeps_its_mean_and_loses_its_detail(self):
         meshes = DATA / "meshes"
         for surface, data, output in (

@@ -2,8 +2,10 @@
 
 #include <random>
 
+#include "io/text/base64.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/gzip.hpp"
+#include "io/text/xml.hpp"
 #include "tests/support/messages.hpp"
 
 namespace surfheat {
@@ -61,6 +63,56 @@ TEST(Gzip, PacksAndUnpacksPieceByPiece) {
     EXPECT_EQ(start, bytes.substr(0, 100));
     EXPECT_EQ(inflater.finish(), bytes.size() - 100);
   }
+}
+
+TEST(Gzip, ReadsAFileBlockByBlockWhereverItsMembersEnd) {
+  // Noise is stored as it is, so the first member's end passes over that of a block, byte by byte.
+  constexpr std::size_t block_size = std::size_t{1} << 18;
+  std::string noise(block_size, '\0');
+  std::mt19937 random(noise.size());
+  std::ranges::generate(noise, [&] { return static_cast<char>(random()); });
+  const std::size_t overhead = deflated(noise, DeflateWrapper::gzip).size() - noise.size();
+  for (std::size_t size = block_size - overhead - 8; size < block_size - overhead + 8; ++size) {
+    const std::string first = noise.substr(0, size);
+    const InputFile file("a.gz", deflated(first, DeflateWrapper::gzip).append(gzip_of_heat));
+    std::string room(size + 10, '\0');
+    room.resize(Inflater(file).read(room));
+    EXPECT_TRUE(room == first + "heat") << size;
+  }
+}
+
+TEST(Base64, FollowsRfc4648AndPassesOverBlanks) {
+  for (const auto& [bytes, text] : {std::pair{"", ""},
+                                    {"f", "Zg=="},
+                                    {"fo", "Zm8="},
+                                    {"foo", "Zm9v"},
+                                    {"foob", "Zm9vYg=="},
+                                    {"\xfb\xff\xbf", "+/+/"}}) {
+    EXPECT_EQ(encode_base64(bytes), text);
+    EXPECT_EQ(decode_base64(text), bytes);
+  }
+  for (std::size_t place = 0; place <= 12; ++place) {
+    EXPECT_EQ(decode_base64(std::string("Zm9vYmFyZg==").insert(place, "\r\n ")), "foobarf");
+    EXPECT_FALSE(decode_base64(std::string("Zm9vYmFyZg==").insert(place, "\xe9")));
+  }
+  EXPECT_EQ(decode_base64("Zg==Zm9vYg"), "ffoob");
+}
+
+TEST(Xml, LeavesBulkyTextInTheFileWhereverItsTagLies) {
+  constexpr std::size_t block_size = std::size_t{1} << 16;
+  for (std::size_t blanks = block_size - 20; blanks < block_size; ++blanks) {
+    const InputFile file("a.xml", "<a>" + std::string(blanks, ' ') + "<b>1 2</b><b>&lt;</b></a>");
+    const XmlElement root = parse_xml(file, "b");
+    ASSERT_EQ(root.children.size(), 2);
+    EXPECT_EQ(root.children[0].text, "");
+    EXPECT_EQ(text_of(file, root.children[0]), "1 2");
+    EXPECT_EQ(text_of(file, root.children[1]), "<");
+  }
+}
+
+TEST(Xml, CountsTheLinesThatItLeftUnread) {
+  const InputFile file("a.xml", "<a>\n<b>1\n2\n</b>\n</c>");
+  EXPECT_TRUE(refuses([&] { parse_xml(file, "b"); }, {"a.xml", "line 5"}));
 }
 
 TEST(Binary, ReadsAndWritesEitherByteOrder) {
