@@ -25,6 +25,8 @@ bool has_expression_of_time(Problem& problem) {
   });
 }
 
+}  // namespace
+
 Config read_sections(const Setting& root, const std::filesystem::path& file, Notices& notices) {
   check_sections(root);
   const auto section = [&](std::string_view name) {
@@ -61,7 +63,6 @@ Config read_sections(const Setting& root, const std::filesystem::path& file, Not
   return config;
 }
 
-}  // namespace
 }  // namespace config
 
 std::string Config::place_of(const std::string& key) const {
@@ -77,6 +78,10 @@ Config read_config(const std::filesystem::path& file, const std::vector<std::str
   config::Node root = config::read_toml(file);
   for (const std::string& assignment : overrides) {
     config::apply_override(root, assignment);
+  }
+  if (!config::take_sweep(root).children.empty()) {
+    notices.note(
+        "this is the config's base case, without its [sweep]; `surfheat sweep` runs every case");
   }
   return config::read_sections(config::Setting(root), file, notices);
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <span>
 
+#include "io/config/unknown_key.hpp"
 #include "mesh/words.hpp"
 
 namespace surfheat::config {
@@ -22,8 +23,7 @@ struct Section {
 const std::vector<Section> sections{
     {"",
      {{"temperature_unit", "geometry", "material", "initial", "regions", "conditions", "time",
-       "solver", "probes", "measured", "output"},
-      {"sweep"}}},
+       "solver", "probes", "measured", "output", "sweep"}}},
     {"geometry",
      {{"file", "labels", "threshold", "components", "smooth", "open", "mesher", "unit", "space",
        "spacing", "max_edge", "join_tolerance", "remove"}}},
@@ -45,12 +45,6 @@ bool contains(const std::vector<std::string>& names, const std::string& name) {
   return std::ranges::find(names, name) != names.end();
 }
 
-std::vector<std::string> all_of(const Keys& keys) {
-  std::vector<std::string> all = keys.known;
-  all.insert(all.end(), keys.planned.begin(), keys.planned.end());
-  return all;
-}
-
 std::string where_is(const Section& section) {
   if (section.name.empty()) {
     return "at the top of the file, before the first [table]";
@@ -60,7 +54,7 @@ std::string where_is(const Section& section) {
 }
 
 std::string advice_for(const std::string& name, const Keys& keys, std::span<const Section> others) {
-  std::vector<std::string> candidates = all_of(keys);
+  std::vector<std::string> candidates = keys.known;
   for (const Section& section : others) {
     candidates.insert(candidates.end(), section.keys.known.begin(), section.keys.known.end());
   }
@@ -69,7 +63,7 @@ std::string advice_for(const std::string& name, const Keys& keys, std::span<cons
   if (!nearest) {
     return fmt::format("the keys here are {}", fmt::join(keys.known, ", "));
   }
-  if (contains(all_of(keys), *nearest)) {
+  if (contains(keys.known, *nearest)) {
     return fmt::format("did you mean '{}'?", *nearest);
   }
   const Section& home = *std::ranges::find_if(
@@ -78,29 +72,23 @@ std::string advice_for(const std::string& name, const Keys& keys, std::span<cons
                           : fmt::format("did you mean '{}', {}?", *nearest, where_is(home));
 }
 
-bool asks_for_nothing(const Node& node) {
-  if (node.is<bool>()) {
-    return !std::get<bool>(node.content);
-  }
-  return (node.is<Node::List>() || node.is<Node::Table>()) && node.children.empty();
-}
-
 void check_table(const Setting& table, const Keys& keys, std::span<const Section> others) {
   if (!table.node().is<Node::Table>()) {
     table.expected("a table of keys");
   }
   for (const Setting& entry : table.children()) {
     const std::string& name = entry.node().name;
-    if (!contains(all_of(keys), name)) {
-      entry.fail("unknown key: " + advice_for(name, keys, others));
-    }
-    if (contains(keys.planned, name) && !asks_for_nothing(entry.node())) {
-      entry.unsupported("this key is");
+    if (!contains(keys.known, name)) {
+      throw UnknownKey(entry.message("unknown key: " + advice_for(name, keys, others)));
     }
   }
 }
 
 }  // namespace
+
+bool is_top_key(std::string_view name) {
+  return contains(sections.front().keys.known, std::string(name));
+}
 
 void check_keys(const Setting& table, const Keys& keys) {
   check_table(table, keys, {});

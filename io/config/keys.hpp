@@ -12,11 +12,12 @@ namespace surfheat::config {
 /// What a table may hold.
 struct Keys {
   std::vector<std::string> known;
-  /// Kept for later versions: refused, unless they are false or empty and so ask for nothing.
-  std::vector<std::string> planned;
 };
 
-/// Refuses any other key in `table`, and suggests the nearest.
+/// Whether the top table may have it.
+bool is_top_key(std::string_view name);
+
+/// Throws UnknownKey for any other key in `table`, and suggests the nearest.
 void check_keys(const Setting& table, const Keys& keys);
 
 /// The tables of a list that is written [[like.this]].

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -24,6 +25,8 @@ struct Node {
   std::string as_typed;
   /// In the file's order. A list, so that adding a default moves no other node.
   std::list<Node> children;
+  /// For a value from another file than the config: the folder that a path in it starts from.
+  std::optional<std::string> folder;
 
   template <class Kind>
   bool is() const {

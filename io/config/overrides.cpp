@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "io/config/toml.hpp"
@@ -11,10 +12,6 @@
 
 namespace surfheat::config {
 namespace {
-
-[[noreturn]] void fail(std::string_view assignment, std::string_view cause) {
-  throw InputError(fmt::format("{} {}: {}", override_place, assignment, cause));
-}
 
 /// The trimmed pieces between those separators that are not in double quotes.
 std::vector<std::string_view> split(std::string_view text, char separator) {
@@ -49,34 +46,6 @@ Node::Content meaning_of_word(std::string_view word) {
   return std::string(word);
 }
 
-Node parse_value(std::string_view text, std::string_view assignment) {
-  if (text.empty()) {
-    fail(assignment, "a value is missing");
-  }
-  const bool bare = text.find_first_of("\"'[{") != 0;
-  std::optional<Node> node = parse_toml_value(text, override_place);
-  if (bare) {
-    return {.content = node ? node->content : meaning_of_word(text),
-            .place = std::string(override_place),
-            .as_typed = std::string(text)};
-  }
-  if (node) {
-    return std::move(*node);
-  }
-  if (!text.starts_with('[') || text.find_first_of("[]{}", 1) != text.size() - 1 ||
-      !text.ends_with(']')) {
-    fail(assignment,
-         "the value is not valid TOML. Put the whole argument in 'single quotes', so that the "
-         "shell leaves its spaces and \"quotes\" alone");
-  }
-  // The shell makes [vtkhdf,pvd] of ["vtkhdf","pvd"].
-  Node list{.content = Node::List{}, .place = std::string(override_place)};
-  for (const std::string_view item : split(text.substr(1, text.size() - 2), ',')) {
-    list.children.push_back(parse_value(item, assignment));
-  }
-  return list;
-}
-
 std::optional<std::string> name_of_item(Node& item) {
   const Node* name = item.find("name");
   if (name == nullptr || !name->is<std::string>()) {
@@ -85,7 +54,7 @@ std::optional<std::string> name_of_item(Node& item) {
   return std::get<std::string>(name->content);
 }
 
-Node& item_of(Node& list, std::string_view key, std::string_view assignment) {
+Node& item_of(Node& list, std::string_view key, const Origin& origin) {
   std::vector<std::string> labels;
   Node* by_index = nullptr;
   for (Node& item : list.children) {
@@ -98,47 +67,95 @@ Node& item_of(Node& list, std::string_view key, std::string_view assignment) {
     labels.push_back(name ? fmt::format("{} ({})", index, *name) : index);
   }
   if (by_index == nullptr) {
-    fail(assignment, labels.empty() ? "the list is empty: set it as a whole"
-                                    : fmt::format("the list has no item '{}', only {}", key,
-                                                  fmt::join(labels, ", ")));
+    origin.fail(labels.empty() ? "the list is empty: set it as a whole"
+                               : fmt::format("the list has no item '{}', only {}", key,
+                                             fmt::join(labels, ", ")));
   }
   return *by_index;
 }
 
-Node& child_of(Node& parent, std::string_view key, std::string_view assignment) {
+Node& child_of(Node& parent, std::string_view key, const Origin& origin) {
   if (parent.is<Node::List>()) {
-    return item_of(parent, key, assignment);
+    return item_of(parent, key, origin);
   }
   if (!parent.is<Node::Table>()) {
-    fail(assignment, fmt::format("'{}' is a single value, with no '{}' in it: set it as a whole",
-                                 parent.name, key));
+    origin.fail(fmt::format("'{}' is a single value, with no '{}' in it: set it as a whole",
+                            parent.name, key));
   }
   if (Node* child = parent.find(key)) {
     return *child;
   }
-  return parent.children.emplace_back(
-      Node{.name = std::string(key), .place = std::string(override_place)});
+  return parent.children.emplace_back(Node{.name = std::string(key), .place = origin.place});
 }
 
 }  // namespace
 
-void apply_override(Node& root, std::string_view assignment) {
-  constexpr std::string_view usage = "expected KEY=VALUE, as in solver.backend=cpu";
-  const std::vector<std::string_view> sides = split(assignment, '=');
-  if (sides.size() < 2) {
-    fail(assignment, usage);
-  }
-  Node* target = &root;
-  for (const std::string_view key : split(sides.front(), '.')) {
-    if (key.empty()) {
-      fail(assignment, usage);
+void Origin::fail(std::string_view cause) const {
+  throw InputError(fmt::format("{}: {}", subject, cause));
+}
+
+void Target::set(Node value) const {
+  value.name = node->name;
+  *node = std::move(value);
+}
+
+Target find_target(Node& root, std::string_view key, const Origin& origin) {
+  Target target{&root};
+  for (const std::string_view part : split(key, '.')) {
+    if (part.empty()) {
+      origin.fail("expected a key such as material.conductivity");
     }
-    target = &child_of(*target, unquoted(key), assignment);
+    const Node& parent = *target.node;
+    target.node = &child_of(*target.node, unquoted(part), origin);
+    const auto found =
+        std::ranges::find(parent.children, target.node, [](const Node& child) { return &child; });
+    target.path += parent.is<Node::List>()
+                       ? std::to_string(std::distance(parent.children.begin(), found))
+                       : found->name;
+    target.path += '.';
   }
+  return target;
+}
+
+Node parse_value(std::string_view text, const Origin& origin) {
+  if (text.empty()) {
+    origin.fail("a value is missing");
+  }
+  const bool bare = text.find_first_of("\"'[{") != 0;
+  std::optional<Node> node = parse_toml_value(text, origin.place);
+  if (bare) {
+    return {.content = node ? node->content : meaning_of_word(text),
+            .place = origin.place,
+            .as_typed = std::string(text)};
+  }
+  if (node) {
+    return std::move(*node);
+  }
+  if (!text.starts_with('[') || text.find_first_of("[]{}", 1) != text.size() - 1 ||
+      !text.ends_with(']')) {
+    origin.fail(
+        "the value is not valid TOML. Put the whole argument in 'single quotes', so that the "
+        "shell leaves its spaces and \"quotes\" alone");
+  }
+  // The shell makes [vtkhdf,pvd] of ["vtkhdf","pvd"].
+  Node list{.content = Node::List{}, .place = origin.place};
+  for (const std::string_view item : split(text.substr(1, text.size() - 2), ',')) {
+    list.children.push_back(parse_value(item, origin));
+  }
+  return list;
+}
+
+std::string apply_override(Node& root, std::string_view assignment) {
+  const Origin origin{std::string(override_place),
+                      fmt::format("{} {}", override_place, assignment)};
+  const std::vector<std::string_view> sides = split(assignment, '=');
+  if (sides.size() < 2 || std::ranges::count(split(sides.front(), '.'), "") > 0) {
+    origin.fail("expected KEY=VALUE, as in solver.backend=cpu");
+  }
+  const Target target = find_target(root, sides.front(), origin);
   const std::size_t equals = assignment.find('=', sides.front().size());
-  Node value = parse_value(trimmed(assignment.substr(equals + 1)), assignment);
-  value.name = target->name;
-  *target = std::move(value);
+  target.set(parse_value(trimmed(assignment.substr(equals + 1)), origin));
+  return target.path;
 }
 
 }  // namespace surfheat::config

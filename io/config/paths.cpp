@@ -13,12 +13,8 @@ bool is_override(const Setting& setting) {
   return setting.node().place == override_place;
 }
 
-/// "~/scans" starts at the home folder, as in a shell.
-fs::path path_as_written(const Setting& setting) {
-  const std::string text = setting.text();
-  const char* home = std::getenv("HOME");
-  return home != nullptr && text.starts_with("~/") ? fs::path(home) / text.substr(2)
-                                                   : fs::path(text);
+fs::path folder_of(const Setting& setting, const Context& context) {
+  return setting.node().folder.value_or(context.config_file.parent_path().string());
 }
 
 fs::path resolved(const Setting& setting, const fs::path& path) {
@@ -28,14 +24,25 @@ fs::path resolved(const Setting& setting, const fs::path& path) {
 
 }  // namespace
 
+fs::path path_as_written(const Setting& setting) {
+  const std::string text = setting.text();
+  const char* home = std::getenv("HOME");
+  return home != nullptr && text.starts_with("~/") ? fs::path(home) / text.substr(2)
+                                                   : fs::path(text);
+}
+
+bool has_wildcard(const fs::path& path) {
+  return path.string().find_first_of("*?[") != std::string::npos;
+}
+
 fs::path read_path(const Setting& setting, const Context& context) {
-  const fs::path folder = is_override(setting) ? fs::path() : context.config_file.parent_path();
+  const fs::path folder = is_override(setting) ? fs::path() : folder_of(setting, context);
   return resolved(setting, folder / path_as_written(setting));
 }
 
 fs::path read_input_path(const Setting& setting, const Context& context) {
   const fs::path written = path_as_written(setting);
-  const fs::path beside_config = context.config_file.parent_path() / written;
+  const fs::path beside_config = folder_of(setting, context) / written;
   std::error_code error;
   if (is_override(setting) && fs::exists(written, error)) {
     if (fs::exists(beside_config, error) && !fs::equivalent(written, beside_config, error)) {
@@ -47,9 +54,15 @@ fs::path read_input_path(const Setting& setting, const Context& context) {
   }
   if (!fs::exists(fs::status(beside_config, error))) {
     const std::string_view rule = is_override(setting) ? ", nor in the working directory"
-                                                       : " (paths are relative to the config file)";
-    setting.fail(fmt::format("cannot find {}{}: {}", beside_config.string(),
-                             written == beside_config ? "" : rule, error.message()));
+                                  : setting.node().folder
+                                      ? " (paths are relative to the table of cases)"
+                                      : " (paths are relative to the config file)";
+    const std::string_view advice = has_wildcard(written)
+                                        ? ". `surfheat sweep` runs a case for each match of a "
+                                          "pattern, if that is the config's own geometry.file"
+                                        : "";
+    setting.fail(fmt::format("cannot find {}{}: {}{}", beside_config.string(),
+                             written == beside_config ? "" : rule, error.message(), advice));
   }
   return resolved(setting, beside_config);
 }

@@ -7,8 +7,14 @@
 
 namespace surfheat::config {
 
-/// A path is relative to where it was written: to the config file, or for an override to the
-/// working directory.
+/// "~/scans" starts at the home folder, as in a shell.
+std::filesystem::path path_as_written(const Setting& setting);
+
+/// Whether it holds *, ? or [.
+bool has_wildcard(const std::filesystem::path& path);
+
+/// A path is relative to where it was written: to the config or the table of cases, or for an
+/// override to the working directory.
 std::filesystem::path read_path(const Setting& setting, const Context& context);
 
 /// The same for a file or folder that must exist. An override's is also sought beside the config.

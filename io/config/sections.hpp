@@ -7,6 +7,14 @@
 /// checked against the lists in keys.cpp.
 namespace surfheat::config {
 
+// config.cpp
+/// All of them, from a top table that has no [sweep].
+Config read_sections(const Setting& root, const std::filesystem::path& file, Notices& notices);
+
+// sweep.cpp
+/// Removes [sweep] from the top table, and returns it, or an empty one.
+Node take_sweep(Node& root);
+
 // geometry_section.cpp
 GeometrySource read_geometry(const Setting& table, const Context& context);
 std::vector<LabelChoice> read_labels(const Setting& list);

@@ -183,10 +183,6 @@ void Setting::expected(std::string_view what) const {
   fail(fmt::format("expected {}, not {}", what, describe(*node_)));
 }
 
-void Setting::unsupported(std::string_view what) const {
-  fail(fmt::format("{} not supported in this version", what));
-}
-
 std::string Setting::message(std::string_view text) const {
   return fmt::format("{}: {}: {}", node_->place, key_, text);
 }

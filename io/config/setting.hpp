@@ -66,8 +66,6 @@ class Setting {
   [[noreturn]] void fail(std::string_view cause) const;
   /// "expected `what`, not" the value.
   [[noreturn]] void expected(std::string_view what) const;
-  /// For what later versions will do. `what` ends in its verb: "this key is".
-  [[noreturn]] void unsupported(std::string_view what) const;
 
   /// Runs code that knows nothing of configs, and adds the place and the key to its InputError.
   template <class Action>

@@ -33,10 +33,6 @@ TEST_F(ConfigRefusals, SuggestTheNearestKey) {
   EXPECT_TRUE(refused_override("material.diffusivity={value=1, units='m^2/s'}", {"'unit'"}));
 }
 
-TEST_F(ConfigRefusals, NeverIgnoreWhatIsNotBuilt) {
-  EXPECT_TRUE(refused_override("sweep.cases=a.csv", {"not supported in this version"}));
-}
-
 TEST_F(ConfigRefusals, CoverPeaksAndThresholds) {
   const std::string steady = changed("end", "steady = true") + "[output]\n";
   EXPECT_TRUE(refused(steady + "fields = ['peak_time']", {"output.fields", "steady state"}));

@@ -1,0 +1,184 @@
+#include "io/config/sweep.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/config/case_names.hpp"
+#include "io/config/keys.hpp"
+#include "io/config/overrides.hpp"
+#include "io/config/paths.hpp"
+#include "io/config/sections.hpp"
+#include "io/config/toml.hpp"
+
+namespace surfheat {
+namespace config {
+namespace {
+
+Origin origin_of(const SweptKey& key) {
+  return {key.place, fmt::format("{}: {}", key.place, key.key)};
+}
+
+bool overlap(std::string_view a, std::string_view b) {
+  return a.starts_with(b) || b.starts_with(a);
+}
+
+/// Refuses a key that cannot be swept, or that something else sets too. `overridden` and the result
+/// are as `Target::path`.
+std::vector<std::string> check_swept_keys(Node root, const std::vector<Axis>& axes,
+                                          const std::vector<std::string>& overridden) {
+  std::vector<std::string> paths;
+  std::vector<const SweptKey*> keys;
+  for (const Axis& axis : axes) {
+    for (const SweptKey& key : axis.keys) {
+      const Origin origin = origin_of(key);
+      const std::string path = find_target(root, key.key, origin).path;
+      for (const std::string_view fixed : {"solver.backend.", "output.directory.", "sweep."}) {
+        if (overlap(path, fixed)) {
+          origin.fail(fmt::format("{} is the same for a whole sweep, and cannot be swept",
+                                  fixed.substr(0, fixed.size() - 1)));
+        }
+      }
+      if (std::ranges::any_of(overridden, [&](auto& set) { return set.starts_with(path); })) {
+        origin.fail(
+            fmt::format("this is swept, so --set would have no effect on it. To replace a "
+                        "list, write --set 'sweep.{}=[...]'",
+                        key.key));
+      }
+      for (std::size_t i = 0; i < paths.size(); ++i) {
+        if (overlap(path, paths[i])) {
+          origin.fail(fmt::format("{} is swept too, at {}, and one would replace the other",
+                                  keys[i]->key, keys[i]->place));
+        }
+      }
+      paths.push_back(path);
+      keys.push_back(&key);
+    }
+  }
+  return paths;
+}
+
+std::optional<Axis> cases_axis(Node& sweep, const std::filesystem::path& file, Notices& notices) {
+  Node root{.children = {sweep}};
+  const std::optional<Setting> cases = Setting(root).find("sweep")->find("cases");
+  if (!cases) {
+    return std::nullopt;
+  }
+  const Problem no_problem;
+  PendingInputs no_inputs;
+  return table_axis(read_input_path(*cases, {file, notices, no_problem, no_inputs}));
+}
+
+std::size_t count_cases(const std::vector<Axis>& axes, const std::filesystem::path& file) {
+  if (axes.empty()) {
+    throw InputError(file,
+                     "there is nothing to sweep: give [sweep] a list of values or a table of "
+                     "cases, or put a pattern in geometry.file. `surfheat run` runs a single case");
+  }
+  double count = 1;
+  for (const Axis& axis : axes) {
+    count *= static_cast<double>(axis.choices.size());
+  }
+  if (count > Sweep::max_cases) {
+    throw InputError(file, fmt::format("the sweep has {:.15g} cases, and the limit is {}; shorten "
+                                       "its lists, or split it in several",
+                                       count, Sweep::max_cases));
+  }
+  return static_cast<std::size_t>(count);
+}
+
+}  // namespace
+
+Node take_sweep(Node& root) {
+  Node sweep{.name = "sweep"};
+  if (const std::optional<Setting> found = Setting(root).find("sweep")) {
+    const bool* is_on = std::get_if<bool>(&found->node().content);
+    if (found->node().is<Node::Table>()) {
+      sweep = found->node();
+    } else if (is_on == nullptr || *is_on) {
+      found->expected("a table of keys, headed [sweep]");
+    }
+    root.children.remove_if([](const Node& child) { return child.name == "sweep"; });
+  }
+  return sweep;
+}
+
+}  // namespace config
+
+Sweep::Sweep(std::filesystem::path file, const std::vector<std::string>& overrides,
+             Notices& notices)
+    : file_(std::move(file)), base_(config::read_toml(file_)) {
+  std::vector<std::string> overridden;
+  overridden.reserve(overrides.size());
+  for (const std::string& assignment : overrides) {
+    overridden.push_back(config::apply_override(base_, assignment));
+  }
+  config::Node sweep = config::take_sweep(base_);
+  config::check_sections(config::Setting(base_));
+  axes_ = config::list_axes(sweep);
+  const auto list_count = std::ssize(axes_);
+  if (std::optional<config::Axis> rows = config::cases_axis(sweep, file_, notices)) {
+    axes_.insert(axes_.begin(), std::move(*rows));
+  }
+  const std::vector<std::string> swept = config::check_swept_keys(base_, axes_, overridden);
+  if (std::ranges::none_of(swept,
+                           [](auto& path) { return config::overlap(path, "geometry.file."); })) {
+    if (std::optional<config::Axis> files = config::pattern_axis(base_, file_)) {
+      axes_.insert(axes_.end() - list_count, std::move(*files));
+    }
+  }
+
+  std::vector<std::string> wanted(config::count_cases(axes_, file_));
+  for (std::size_t index = 0; index < wanted.size(); ++index) {
+    for (const config::Choice* choice : choices(index)) {
+      wanted[index] += (wanted[index].empty() ? "" : "_") + choice->name;
+    }
+  }
+  names_ = distinct_case_names(wanted, notices);
+}
+
+std::vector<const config::Choice*> Sweep::choices(std::size_t index) const {
+  std::vector<const config::Choice*> chosen(axes_.size());
+  for (std::size_t axis = axes_.size(); axis-- > 0;) {
+    const std::vector<config::Choice>& all = axes_[axis].choices;
+    chosen[axis] = &all[index % all.size()];
+    index /= all.size();
+  }
+  return chosen;
+}
+
+std::vector<std::string> Sweep::keys() const {
+  std::vector<std::string> keys;
+  for (const config::Axis& axis : axes_) {
+    for (const config::SweptKey& key : axis.keys) {
+      keys.push_back(key.key);
+    }
+  }
+  return keys;
+}
+
+std::vector<std::string> Sweep::values(std::size_t index) const {
+  std::vector<std::string> texts;
+  for (const config::Choice* choice : choices(index)) {
+    for (const std::optional<config::Node>& value : choice->values) {
+      texts.push_back(value ? config::value_text(*value) : "");
+    }
+  }
+  return texts;
+}
+
+Config Sweep::config(std::size_t index, Notices& notices) const {
+  config::Node root = base_;
+  const std::vector<const config::Choice*> chosen = choices(index);
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    for (std::size_t i = 0; i < axes_[axis].keys.size(); ++i) {
+      const config::SweptKey& key = axes_[axis].keys[i];
+      if (const std::optional<config::Node>& value = chosen[axis]->values[i]) {
+        config::find_target(root, key.key, config::origin_of(key)).set(*value);
+      }
+    }
+  }
+  return config::read_sections(config::Setting(root), file_, notices);
+}
+
+}  // namespace surfheat
