@@ -15,4 +15,17 @@ target_link_libraries(
           surfheat_io_result
           surfheat_io_text
           CLI11::CLI11
-          nlohmann_json::nlohmann_json)
+          nlohmann_json::nlohmann_json
+          ${CMAKE_DL_LIBS})
+
+# The program loads this only under a launcher, and so starts where there is no MPI.
+if(SURFHEAT_HAS_MPI)
+  add_library(surfheat-mpi MODULE sweep/mpi/module.cpp)
+  surfheat_configure_target(surfheat-mpi)
+  target_compile_definitions(surfheat-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+  target_link_libraries(surfheat-mpi PRIVATE MPI::MPI_C)
+  set_target_properties(surfheat-mpi PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+  add_dependencies(surfheat surfheat-mpi)
+else()
+  file(REMOVE "${PROJECT_BINARY_DIR}/surfheat-mpi.so")
+endif()

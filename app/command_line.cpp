@@ -12,6 +12,7 @@
 #include "app/render/render_command.hpp"
 #include "app/sample/sample_command.hpp"
 #include "app/smooth/smooth_command.hpp"
+#include "app/sweep/sweep_command.hpp"
 #include "app/version.hpp"
 #include "kernels/device.hpp"
 #include "kernels/parallel.hpp"
@@ -141,6 +142,25 @@ CLI::App* add_run(CLI::App& program, RunOptions& options) {
       ->allow_extra_args(false);
   run->add_flag("--check", options.check, "Check everything and print the plan; write nothing");
   return run;
+}
+
+CLI::App* add_sweep(CLI::App& program, SweepOptions& options) {
+  CLI::App* sweep = program.add_subcommand("sweep", "Run every case of a config's [sweep]");
+  sweep->footer(
+      "In the config:\n  [sweep]\n  \"material.conductivity\" = [0.4, 0.5, 0.6]\n"
+      "  cases = \"subjects.csv\"   # a row per case, a column per key, and name\n"
+      "A pattern in geometry.file, such as \"masks/*.nii.gz\", gives a case for each match.\n\n"
+      "Examples:\n  surfheat sweep liver.toml --output out/study\n"
+      "  mpirun -n 4 --bind-to none surfheat sweep liver.toml --output out/study --resume");
+  add_path(*sweep, "CONFIG", options.run.config, "A TOML file");
+  add_text(*sweep, "-o,--output", "DIR", options.run.output,
+           "The folder for sweep.csv, and for a folder per case");
+  sweep->add_option("--set", options.run.overrides, "Replace a setting in every case; repeatable")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  sweep->add_flag("--resume", options.resume, "Run only the cases that are not complete");
+  sweep->add_flag("--check", options.run.check, "Check and list the cases; write nothing");
+  return sweep;
 }
 
 void add_mask_options(CLI::App& convert, GeometrySource& source) {
@@ -315,6 +335,8 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
                                                     built_with_cuda() ? "with CUDA" : "CPU only"));
   RunOptions run_options;
   const CLI::App* run = add_run(program, run_options);
+  SweepOptions sweep_options;
+  const CLI::App* sweep = add_sweep(program, sweep_options);
   ConvertOptions convert_options;
   const CLI::App* convert = add_convert(program, convert_options);
   RenderOptions render_options;
@@ -344,8 +366,15 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   for (CLI::App* command : program.get_subcommands({})) {
     add_common(*command, common);
   }
-  if (!parse(program, argc, argv)) {
-    return;
+  try {
+    if (!parse(program, argc, argv)) {
+      return;
+    }
+  } catch (const InputError& error) {
+    if (sweep->parsed()) {
+      report_usage_once(error, console);
+    }
+    throw;
   }
   console.set_quiet(common.quiet);
   set_thread_count(common.threads.value_or(usable_cores()));
@@ -353,6 +382,10 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   if (run->parsed()) {
     run_options.backend = common.backend;
     run_command(run_options, console);
+  } else if (sweep->parsed()) {
+    sweep_options.run.backend = common.backend;
+    sweep_options.has_thread_count = common.threads.has_value();
+    sweep_command(sweep_options, console);
   } else if (convert->parsed()) {
     convert_command(convert_options, console);
   } else if (render->parsed()) {

@@ -61,6 +61,9 @@ void Console::show_status(std::string_view line) {
 }
 
 void Console::print(std::string_view prefix, std::string_view message) {
+  if (muted_) {
+    return;
+  }
   write_error(std::string(status_shown_ ? erase_line : "").append(prefix).append(message) + '\n');
   status_shown_ = false;
 }

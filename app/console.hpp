@@ -13,6 +13,8 @@ class Console : public Notices {
   Console();
 
   void set_quiet(bool quiet) { quiet_ = quiet; }
+  /// From now on not even errors show, because another process speaks for this one.
+  void mute() { quiet_ = muted_ = true; }
   bool is_terminal() const { return is_terminal_; }
 
   void note(const std::string& message) override;
@@ -29,6 +31,7 @@ class Console : public Notices {
 
   bool is_terminal_;
   bool quiet_ = false;
+  bool muted_ = false;
   bool status_shown_ = false;
 };
 

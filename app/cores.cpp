@@ -1,6 +1,9 @@
 #include "app/cores.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
 #include <fstream>
@@ -35,17 +38,55 @@ std::filesystem::path own_group() {
 }  // namespace
 
 int usable_cores() {
+  return static_cast<int>(std::ceil(std::min<double>(thread_count(), cpu_quota())));
+}
+
+double cpu_quota() {
   std::ifstream old_quota(control_groups / "cpu/cpu.cfs_quota_us");
   std::ifstream old_period(control_groups / "cpu/cpu.cfs_period_us");
-  double cores = std::min<double>(thread_count(), quota_from(old_quota, old_period));
+  double cores = quota_from(old_quota, old_period);
   // Each group above the process's own may set a quota too.
   for (std::filesystem::path group = own_group();; group = group.parent_path()) {
     std::ifstream both(control_groups / group / "cpu.max");
     cores = std::min(cores, quota_from(both, both));
     if (group.empty()) {
-      return static_cast<int>(std::ceil(cores));
+      return cores;
     }
   }
+}
+
+std::string affinity_mask() {
+  std::array<cpu_set_t, 8> sets{};  // Linux can have 8,192 cores.
+  sched_getaffinity(0, sizeof sets, sets.data());
+  std::string mask(sets.size() * CPU_SETSIZE, '0');
+  for (std::size_t core = 0; core < mask.size(); ++core) {
+    mask[core] = CPU_ISSET_S(core, sizeof sets, sets.data()) ? '1' : '0';
+  }
+  return mask;
+}
+
+std::vector<int> deal_cores(const std::vector<std::string>& masks, double quota) {
+  std::vector<int> counts(masks.size());
+  // Each in turn takes its next core that is still free.
+  std::string is_taken(masks.at(0).size(), '0');
+  std::vector<std::size_t> next(masks.size());
+  for (bool has_dealt = true; has_dealt;) {
+    has_dealt = false;
+    for (std::size_t process = 0; process < masks.size() && quota > 0; ++process) {
+      std::size_t& core = next[process];
+      while (core < is_taken.size() && (masks[process][core] == '0' || is_taken[core] == '1')) {
+        ++core;
+      }
+      if (core < is_taken.size()) {
+        is_taken[core] = '1';
+        ++counts[process];
+        --quota;
+        has_dealt = true;
+      }
+    }
+  }
+  std::ranges::replace(counts, 0, 1);
+  return counts;
 }
 
 }  // namespace surfheat

@@ -50,6 +50,7 @@ LIBRARIES = (
     Library("HDF5", r"hdf5|H5", ("io/", "tests/")),
     Library("CHOLMOD", r"cholmod|suitesparse/", ("bench/solves/",)),
     Library("FreeType", r"ft2build|freetype/", ("analysis/picture/",)),
+    Library("MPI", r"mpi\.h", ("app/sweep/mpi/",)),
     Library("TOML", r"toml", ("io/config/",)),
     Library(
         "CUDA",

@@ -8,7 +8,7 @@ readonly build_packages=(
   libinsighttoolkit5-dev libvtk9-dev libhdf5-dev libeigen3-dev libtomlplusplus-dev libcli11-dev
   libfmt-dev nlohmann-json3-dev libhwy-dev libtbb-dev libgtest-dev zlib1g-dev libexpat1-dev
   libtiff-dev libdeflate-dev libgdcm-dev libsuitesparse-dev libopenblas-dev
-  libfreetype-dev fonts-dejavu-core libpng-dev libgif-dev
+  libfreetype-dev fonts-dejavu-core libpng-dev libgif-dev libopenmpi-dev openmpi-bin
 )
 readonly bundle_packages=(binutils patchelf xz-utils)
 readonly lint_packages=(git python3-venv shellcheck)

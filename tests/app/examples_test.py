@@ -1,5 +1,6 @@
 """The examples in configs/ run as their comments say, and give sensible answers."""
 
+import csv
 import shutil
 import unittest
 
@@ -72,6 +73,17 @@ class Examples(CaseTest):
         curvature, slope, _ = np.polyfit(trials, squares, 2)
         # The noise alone leaves the fit uncertain by 1%.
         self.assert_within("fitted diffusivity", -slope / (2 * curvature) - 0.5, 0.03 * 0.5)
+
+    def test_photobleaching_sweep(self):
+        (self.configs / "verification/meshes").mkdir()
+        make_meshes.write_vesicle(self.configs / "verification/meshes/vesicle.nrrd")
+        config = self.configs / "photobleaching.toml"
+        done = self.succeed("sweep", config, "--set", "output.preview=false")
+        with (self.folder / "photobleaching/sweep.csv").open(newline="") as file:
+            best = min(csv.DictReader(file), key=lambda row: float(row["misfit"]))
+        self.assertIn(f"in {best['name']}\n", done.stderr)
+        error = float(best["material.diffusivity.value"]) - 0.5
+        self.assert_within("swept diffusivity", error, 0.02 * 0.5)
 
     def test_kidney_laplace(self):
         self.succeed("phantom", "configs/phantom.nii.gz")

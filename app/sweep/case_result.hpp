@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/config/config.hpp"
+
+namespace surfheat {
+
+/// `valid` is a case that passed --check.
+enum class CaseStatus { pending, valid, complete, failed, interrupted };
+
+std::string_view name_of(CaseStatus status);
+
+/// All its text is UTF-8.
+struct CaseResult {
+  std::size_t index = 0;
+  CaseStatus status = CaseStatus::pending;
+  /// Of a complete case: the columns of history.csv, and its last row as it is written there.
+  std::vector<std::string> columns;
+  std::vector<std::string> numbers;
+  std::optional<double> misfit;
+  std::string error;
+
+  /// These are for the console, and not for the table.
+  std::vector<std::string> notes;
+  std::vector<std::string> warnings;
+  double seconds = 0;
+};
+
+/// What an output folder holds.
+struct StoredCase {
+  /// Empty unless a run of this very config is complete there, with all its files.
+  std::optional<CaseResult> result;
+  bool has_other_settings = false;
+};
+
+/// Changes nothing. A file that cannot be read counts as missing.
+StoredCase read_stored_case(const Config& config);
+
+/// For a message between ranks, and back.
+std::string to_bytes(const CaseResult& result);
+CaseResult case_result_from(const std::string& bytes);
+
+}  // namespace surfheat

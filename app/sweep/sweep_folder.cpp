@@ -1,0 +1,106 @@
+#include "app/sweep/sweep_folder.hpp"
+
+#include <system_error>
+
+#include "app/sweep/sweep_report.hpp"
+#include "app/sweep/sweep_table.hpp"
+#include "io/config/case_names.hpp"
+#include "io/result/result_files.hpp"
+#include "io/text/writable.hpp"
+#include "mesh/words.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+void remove_case(const fs::path& folder) {
+  std::error_code ignored;
+  if (!fs::is_directory(folder, ignored)) {
+    return;
+  }
+  // The summary goes first, because it vouches for the rest.
+  if (is_result_file(folder / summary_file_name)) {
+    fs::remove(folder / summary_file_name, ignored);
+  }
+  try {
+    remove_result(folder);
+  } catch (const InputError&) {
+    return;  // The case meets the same obstacle, and reports it.
+  }
+  if (!fs::is_symlink(folder, ignored)) {
+    fs::remove(folder, ignored);  // If it is empty.
+  }
+}
+
+/// What a sweep that was killed while it wrote the table left: ".PROCESS.sweep.csv".
+bool is_unfinished_table(std::string_view name) {
+  const std::size_t dot = name.find('.', 1);
+  return name.starts_with('.') && dot != std::string_view::npos &&
+         name.substr(dot + 1) == sweep_table_name &&
+         parse_whole_text<unsigned>(name.substr(1, dot - 1));
+}
+
+}  // namespace
+
+SweepFolder::SweepFolder(const Cases& cases, const SweepPlan& plan, Notices& notices)
+    : folder_(plan.folder) {
+  require_writable_folder(folder_);
+  const bool resumes = cases.options().resume;
+  for (const CaseResult& result : plan.results) {
+    if (!resumes || result.status == CaseStatus::pending) {
+      replaced_.insert(cases.names()[result.index]);
+    }
+  }
+  const std::set<std::string> names(cases.names().begin(), cases.names().end());
+  std::vector<std::string> dropped;
+  for (const std::string& name : names_in_table(folder_ / sweep_table_name)) {
+    std::error_code ignored;
+    if (!names.contains(name) && name == safe_case_name(name) &&
+        fs::exists(folder_ / name, ignored)) {
+      dropped.push_back(name);
+    }
+  }
+  if (!dropped.empty()) {
+    notices.note((resumes ? "no longer in the sweep, and left as they are: "
+                          : "no longer in the sweep, so their results go: ") +
+                 some_of(dropped));
+  }
+  if (!resumes) {
+    replaced_.insert(dropped.begin(), dropped.end());
+  }
+  for (const std::string& input : plan.inputs) {
+    refuse_to_replace(input);
+  }
+}
+
+void SweepFolder::refuse_to_replace(const fs::path& input) const {
+  std::error_code ignored;
+  const fs::path path = fs::canonical(input, ignored);
+  const bool is_folder = fs::is_directory(path, ignored);
+  const fs::path folder = is_folder ? path : path.parent_path();
+  if (replaced_.contains(folder.filename().string()) &&
+      fs::equivalent(folder, folder_ / folder.filename(), ignored) &&
+      (is_folder ? !result_files(path).empty() : is_result_file(path))) {
+    throw InputError(
+        input, "the sweep reads this result, and would replace it. Choose another output folder");
+  }
+}
+
+void SweepFolder::clear() const {
+  std::error_code fault;
+  fs::create_directories(folder_, fault);
+  if (fault) {
+    throw InputError(folder_, "cannot be made: " + fault.message());
+  }
+  for (const std::string& name : replaced_) {
+    remove_case(folder_ / name);
+  }
+  for (const fs::path& file : fs::directory_iterator(folder_)) {
+    if (is_unfinished_table(file.filename().string())) {
+      fs::remove(file, fault);
+    }
+  }
+}
+
+}  // namespace surfheat
