@@ -131,9 +131,10 @@ class SolvedDiffusion final : public Diffusion {
 
 std::unique_ptr<Diffusion> solved_diffusion(const SmoothingOperator& spatial, double time,
                                             Precision precision, const Device& device) {
-  // After 1e20 of its fastest decay times, any mesh has long been at rest.
-  return std::make_unique<SolvedDiffusion>(spatial.packed,
-                                           std::min(time, 1e20 / spatial.fastest_rate),
+  // Even a strip 1e12 times as long as it is wide is at rest by then, and a solve cannot overflow.
+  const std::vector<double>& area = spatial.packed.capacity;
+  const double at_rest = 1e13 * std::reduce(area.begin(), area.end());
+  return std::make_unique<SolvedDiffusion>(spatial.packed, std::min(time, at_rest),
                                            diffusion_error(precision), device);
 }
 
