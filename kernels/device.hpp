@@ -36,7 +36,7 @@ class Device {
   /// Copies the operator into the device's memory. On the CPU, `texture` is `plain`.
   virtual std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
                                         StepKernel kernel) const = 0;
-  /// The same, for many fields at once.
+  /// The same, for many fields at once. Here `packed` must outlive the back end.
   virtual std::unique_ptr<ColumnBackend> load_columns(const PackedOperator& packed,
                                                       Precision precision) const = 0;
 

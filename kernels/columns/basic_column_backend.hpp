@@ -1,9 +1,8 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
+#include <memory>
 #include <numeric>
-#include <optional>
 
 #include "kernels/columns/column_backend.hpp"
 #include "kernels/columns/interleaved_stage.hpp"
@@ -12,69 +11,89 @@
 
 namespace surfheat {
 
-/// `Processor` has an `Array`, `run(InterleavedStage)`, `wait()`, and `row_bytes`: the length of a
-/// full batch's row.
+/// The interleaved fields of a recurrence, in a processor's memory.
+template <class Array>
+struct ColumnTerms {
+  explicit ColumnTerms(std::size_t values)
+      : size(values), start(values), current(values), previous(values) {}
+
+  const Array& latest() const { return has_begun ? current : start; }
+
+  /// Of each array: at least the rows times `width`.
+  std::size_t size;
+  int width = 0;
+  /// The first term, and the forcing.
+  Array start;
+  Array current;
+  Array previous;
+  bool has_begun = false;
+};
+
+/// `Processor` has an `Array`; `batch_groups`, the groups in a full batch's row; `run`, for one
+/// stage; `run_passes`, which takes several at once if it can, and says whether it did; and `wait`.
 template <class Processor, class Real>
 class BasicColumnBackend final : public ColumnBackend {
  public:
   explicit BasicColumnBackend(const PackedOperator& packed)
       : BasicColumnBackend(packed, row_starts_of(packed)) {}
 
-  int batch_columns() const override { return Processor::row_bytes / sizeof(Real); }
+  int batch_columns() const override { return processor_.batch_groups() * column_group<Real>; }
 
   void upload(const Columns& columns) override {
-    width_ = column_group<Real>;
-    while (width_ < count_of(columns)) {
-      width_ *= 2;
+    const std::size_t groups = chunk_count(columns.size(), column_group<Real>);
+    const std::size_t width =
+        column_group<Real> *
+        (groups <= 2 ? groups : chunk_count(groups, aligned_groups) * aligned_groups);
+    staged_.resize(rows_ * width);
+    if (!terms_ || terms_->size < staged_.size()) {
+      terms_.reset();
+      terms_ = std::make_unique<ColumnTerms<Array<Real>>>(staged_.size());
     }
-    staged_.resize(static_cast<std::size_t>(rows_) * width_);
-    if (staged_.size() > field_size_) {
-      field_size_ = staged_.size();
-      for (std::optional<Array<Real>>& field : fields_) {
-        field.emplace(field_size_);
-      }
-    }
+    terms_->width = static_cast<int>(width);
     for_each_block([&](std::size_t begin, std::size_t end) {
-      for (int column = 0; column < width_; ++column) {
-        const double* values = column < count_of(columns) ? columns[column].data() : nullptr;
+      for (std::size_t column = 0; column < width; ++column) {
+        const double* values = column < columns.size() ? columns[column].data() : nullptr;
         for (std::size_t row = begin; row < end; ++row) {
-          staged_[row * width_ + column] = values != nullptr ? static_cast<Real>(values[row]) : 0;
+          staged_[row * width + column] = values != nullptr ? static_cast<Real>(values[row]) : 0;
         }
       }
     });
-    field(start).write(staged_);
+    terms_->start.write(staged_);
     restart();
   }
 
   void run_stages(const std::vector<Stage>& stages) override {
+    ColumnTerms<Array<Real>>& terms = *terms_;
+    if (processor_.run_passes(stages, terms)) {
+      return;
+    }
     for (const Stage& stage : stages) {
-      const int next = latest_ == 1 ? 2 : 1;
-      Processor::run(InterleavedStage<Real>{stage.as<Real>(), rows_, width_, row_starts_.data(),
-                                            links_.data(), field(latest_).data(),
-                                            field(start).data(), field(next).data()});
-      latest_ = next;
+      Processor::run(InterleavedStage<Real>{
+          stage.as<Real>(), rows_, terms.width, row_starts_.data(), links_.data(),
+          terms.latest().data(), terms.start.data(), terms.previous.data()});
+      std::swap(terms.current, terms.previous);
+      terms.has_begun = true;
     }
   }
 
   void download(Columns& columns) override {
-    const Real* values = field(latest_).on_host(staged_.size(), staged_);
+    const Real* values = terms_->latest().on_host(staged_.size(), staged_);
+    const auto width = static_cast<std::size_t>(terms_->width);
     for_each_block([&](std::size_t begin, std::size_t end) {
       for (std::size_t column = 0; column < columns.size(); ++column) {
         for (std::size_t row = begin; row < end; ++row) {
-          columns[column][row] = values[row * width_ + column];
+          columns[column][row] = values[row * width + column];
         }
       }
     });
   }
 
-  void restart() override { latest_ = start; }
+  void restart() override { terms_->has_begun = false; }
   void wait() override { Processor::wait(); }
 
  private:
   template <class T>
   using Array = typename Processor::template Array<T>;
-  /// The field that holds what was uploaded. The terms take turns in the other two.
-  static constexpr int start = 0;
 
   static std::vector<Index> row_starts_of(const PackedOperator& packed) {
     std::vector<Index> starts(packed.rows() + 1);
@@ -85,7 +104,10 @@ class BasicColumnBackend final : public ColumnBackend {
   }
 
   BasicColumnBackend(const PackedOperator& packed, const std::vector<Index>& row_starts)
-      : rows_(packed.rows()), row_starts_(row_starts.size()), links_(row_starts.back() + 1) {
+      : processor_(packed),
+        rows_(packed.rows()),
+        row_starts_(row_starts.size()),
+        links_(row_starts.back() + 1) {
     RawVector<Link<Real>> links(row_starts.back());
     parallel_for(rows_, [&](Index row) {
       Index link = row_starts[row];
@@ -97,8 +119,6 @@ class BasicColumnBackend final : public ColumnBackend {
     row_starts_.write(row_starts);
     links_.write(links);
   }
-
-  Array<Real>& field(int which) { return fields_[which].value(); }
 
   /// Calls `body(begin, end)` in parallel, on runs of rows that are short enough to transpose
   /// within the first cache.
@@ -112,14 +132,12 @@ class BasicColumnBackend final : public ColumnBackend {
     });
   }
 
+  Processor processor_;
   Index rows_;
   Array<Index> row_starts_;
   Array<Link<Real>> links_;
-  int width_ = 0;
   RawVector<Real> staged_;
-  std::size_t field_size_ = 0;
-  std::array<std::optional<Array<Real>>, 3> fields_;
-  int latest_ = start;
+  std::unique_ptr<ColumnTerms<Array<Real>>> terms_;
 };
 
 }  // namespace surfheat

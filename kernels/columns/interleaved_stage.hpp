@@ -17,13 +17,15 @@ struct alignas(2 * sizeof(Real)) Link {
 template <class Real>
 inline constexpr int column_group = static_cast<int>(16 / sizeof(Real));
 
+/// A row has one group, two, or a multiple of this many: a cache line.
+inline constexpr int aligned_groups = 4;
+
 /// One stage on interleaved columns: column c of row i is at `i * width + c`. So a neighbour's
 /// values lie side by side, and nothing is gathered one number at a time.
 template <class Real>
 struct InterleavedStage {
   BasicStage<Real> stage;
   Index rows;
-  /// `column_group` times a power of two.
   int width;
   /// Row i has the links from `row_starts[i]` up to `row_starts[i + 1]`.
   const Index* row_starts;

@@ -51,8 +51,8 @@ template <class Real>
 HWY_INLINE void run_columns(const InterleavedStage<Real>& work, std::size_t begin,
                             std::size_t end) {
   constexpr int group = column_group<Real>;
-  if (work.width >= 4 * group) {
-    run_columns<4 * group>(work, begin, end);
+  if (work.width >= aligned_groups * group) {
+    run_columns<aligned_groups * group>(work, begin, end);
   } else if (work.width == 2 * group) {
     run_columns<2 * group>(work, begin, end);
   } else {
@@ -82,9 +82,16 @@ namespace {
 struct Cores {
   template <class T>
   using Array = HostArray<T>;
-  /// One cache line: wider rows save few reads of the weights, and push the fields out of the
-  /// cache.
-  static constexpr int row_bytes = 64;
+
+  explicit Cores(const PackedOperator& /*packed*/) {}
+
+  /// Wider rows save few reads of the weights, and push the fields out of the cache.
+  static int batch_groups() { return aligned_groups; }
+
+  template <class Terms>
+  static bool run_passes(const std::vector<Stage>& /*stages*/, Terms& /*terms*/) {
+    return false;
+  }
 
   template <class Real>
   static void run(const InterleavedStage<Real>& work) {

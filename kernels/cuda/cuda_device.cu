@@ -3,6 +3,7 @@
 
 #include "kernels/columns/column_backend.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
+#include "kernels/cuda/gpu_facts.cuh"
 #include "kernels/cuda/status.cuh"
 #include "kernels/cuda/transfer.hpp"
 #include "kernels/field_comparison.hpp"
@@ -22,12 +23,7 @@ class CudaDevice final : public Device {
   std::string kind() const override { return "cuda"; }
   std::string name() const override { return name_; }
 
-  std::optional<std::size_t> free_memory() const override {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    cuda::check(cudaMemGetInfo(&free, &total), "measuring its memory");
-    return free;
-  }
+  std::optional<std::size_t> free_memory() const override { return cuda::free_bytes(); }
 
   std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
                                 StepKernel kernel) const override {

@@ -1,18 +1,11 @@
 #include <algorithm>
 
+#include "kernels/cuda/gpu_facts.cuh"
 #include "kernels/cuda/patch_kernel.cuh"
 #include "kernels/cuda/patch_launcher.cuh"
 
 namespace surfheat::cuda {
 namespace {
-
-int attribute(cudaDeviceAttr which) {
-  int device = 0;
-  int value = 0;
-  check(cudaGetDevice(&device), "describing the GPU");
-  check(cudaDeviceGetAttribute(&value, which, device), "describing the GPU");
-  return value;
-}
 
 template <class Real>
 auto kernel_for(StageTerms terms, bool has_hubs) {
@@ -44,8 +37,7 @@ PatchBudget PatchLauncher::budget() const {
   }
 
   // Fitted to an H100. Where float64 is slow, a row's stage costs more, and all else so much less.
-  const bool is_slow =
-      sizeof(Real) == 8 && attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) > 4;
+  const bool is_slow = is_slow_in<Real>();
   const double scale = is_slow ? 0.3 : 1;
   const double latency = scale * 8 / sizeof(Real);
   PatchBudget budget{extent_of(slices).stepped_rows, extent_of(slices).slots, multiprocessors_};

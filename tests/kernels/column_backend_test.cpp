@@ -3,7 +3,9 @@
 #include <cmath>
 #include <cstdlib>
 
+#include "kernels/columns/column_patches.hpp"
 #include "kernels/gpu_choice.hpp"
+#include "mesh/shapes.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/network.hpp"
@@ -14,8 +16,9 @@ namespace {
 using test::Network;
 using Values = std::vector<double>;
 
-const std::vector<Stage> stages{
-    {1, 0, 0.5, 0}, {0.9, 0, 0.6, -0.2}, {0.7, 0.3, 0.4, 0}, {1.1, -0.4, 0.3, 0.25}, {0, 1, 1, 1}};
+const std::vector<Stage> stages{{1, 0, 0.5, 0},         {0.9, 0, 0.6, -0.2}, {0.7, 0.3, 0.4, 0},
+                                {1.1, -0.4, 0.3, 0.25}, {0, 1, 1, 1},        {0.5, -0.2, 0.1, 0.3},
+                                {0.6, 0.1, 0.2, 0},     {1, -1, 0.3, 0.1}};
 
 /// By vertex. Every third has gaps, and no two have the same.
 Columns random_columns(int count, Index size) {
@@ -71,10 +74,11 @@ void expect_serial_results(const Device& device) {
   // Values are of order one, and each passes through some twenty roundings.
   for (const auto& [precision, rounding] :
        {std::pair{Precision::float64, 1e-14}, std::pair{Precision::float32, 4e-6}}) {
-    for (const Network& network : {Network(1, 0, 1), Network(33, 0, 2), Network(4099, 600, 3)}) {
+    for (const Network& network :
+         {Network(1, 0, 1), Network(33, 0, 2), Network(4099, 600, 3), Network(make_sphere(4), 4)}) {
       const auto backend = device.load_columns(network.packed, precision);
       const int most = backend->batch_columns();
-      for (const int count : {1, 3, most, 2, 5, most - 1}) {
+      for (const int count : {1, 3, most, 2, 5, std::min(most - 1, 37)}) {
         const Columns start = random_columns(count, network.packed.rows());
         const Columns result = run_on(*backend, network, start);
         for (int column = 0; column < count; ++column) {
@@ -91,6 +95,32 @@ TEST(ColumnBackend, EqualsASerialReferenceAtEveryWidthAndAroundGaps) {
   expect_serial_results(*open_cpu());
 }
 
+TEST(ColumnPatches, OwnEachRowOnceAndHoldAllThatItsStagesRead) {
+  const Network network(make_sphere(4), 1);
+  const PackedOperator& packed = network.packed;
+  const ColumnPatches all = build_column_patches(packed, 512, 700).value_or(ColumnPatches{});
+  std::vector<int> owners(packed.rows());
+  for (const ColumnPatch& patch : all.patches) {
+    EXPECT_LE(patch.within[column_depth - 1], 512);
+    EXPECT_LE(patch.within[column_depth], 700);
+    const Index* rows = all.member_rows.data() + patch.first_member;
+    for (Index place = 0, ring = 0; place < patch.within[column_depth - 1]; ++place) {
+      ring += place == patch.within[ring] ? 1 : 0;
+      owners[rows[place]] += ring == 0 ? 1 : 0;
+      Index link = all.link_starts[patch.first_member + place];
+      packed.for_each_entry(rows[place], [&](Index entry) {
+        const auto [neighbour, rate] = all.links[link++];
+        ASSERT_LT(neighbour, patch.within[ring + 1]);
+        EXPECT_EQ(rows[neighbour], packed.neighbours[entry]);
+        EXPECT_EQ(rate, packed.conductances[entry] / packed.capacity[rows[place]]);
+      });
+      EXPECT_EQ(link, all.link_starts[patch.first_member + place + 1]);
+    }
+  }
+  EXPECT_EQ(owners, std::vector<int>(packed.rows(), 1));
+  EXPECT_FALSE(build_column_patches(Network(4099, 600, 3).packed, 512, 700));
+}
+
 class ColumnBackendOnGpu : public test::OnGpu {};
 
 TEST_F(ColumnBackendOnGpu, EqualsASerialReferenceAtEveryWidthAndAroundGaps) {
@@ -98,9 +128,10 @@ TEST_F(ColumnBackendOnGpu, EqualsASerialReferenceAtEveryWidthAndAroundGaps) {
 }
 
 TEST_F(ColumnBackendOnGpu, EqualsTheCpuToTheBit) {
-  const Network network(70001, 50, 4);
-  const Columns start = random_columns(7, network.packed.rows());
+  const Network network(make_rectangle(1, 1, 300, 230), 5);
   for (const Precision precision : {Precision::float64, Precision::float32}) {
+    const Columns start =
+        random_columns(precision == Precision::float32 ? 16 : 8, network.packed.rows());
     const Columns ours = run_on(*gpu().load_columns(network.packed, precision), network, start);
     const Columns cpus =
         run_on(*open_cpu()->load_columns(network.packed, precision), network, start);
