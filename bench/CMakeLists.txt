@@ -1,7 +1,7 @@
-surfheat_add_program(surfheat-bench *.cpp commands/*.cpp ../app/cores.cpp)
+surfheat_add_program(surfheat-bench *.cpp columns/*.cpp commands/*.cpp ../app/cores.cpp)
 target_link_libraries(surfheat-bench PRIVATE surfheat_allocator surfheat_sim surfheat_io_image surfheat_io_result
                                              surfheat_io_text CLI11::CLI11 nlohmann_json::nlohmann_json)
-target_link_libraries(surfheat-bench PRIVATE surfheat_analysis VTK::CommonCore VTK::CommonDataModel)
+target_link_libraries(surfheat-bench PRIVATE surfheat_analysis surfheat_io_mesh VTK::CommonCore VTK::CommonDataModel)
 # It runs these, and looks for them in its own folder.
 add_dependencies(surfheat-bench surfheat)
 configure_file(scripted_route.py "${PROJECT_BINARY_DIR}" COPYONLY)
@@ -15,7 +15,7 @@ target_link_libraries(surfheat-bench PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
 set_source_files_properties(eigen_stages.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
 
 if(SURFHEAT_HAS_CUDA)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS *.cu)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS *.cu columns/*.cu)
   target_sources(surfheat-bench PRIVATE ${cuda_sources})
   target_compile_definitions(surfheat-bench PRIVATE SURFHEAT_HAS_CUDA)
   target_link_libraries(surfheat-bench PRIVATE CUDA::cusparse)

@@ -1,9 +1,8 @@
-#include <cusparse.h>
-
 #include <algorithm>
 #include <type_traits>
 #include <utility>
 
+#include "bench/cuda_handles.cuh"
 #include "bench/cusparse_stages.hpp"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/packed_operator.hpp"
@@ -12,31 +11,6 @@ namespace surfheat::bench {
 namespace {
 
 using cuda::DeviceArray;
-
-void check(cusparseStatus_t status) {
-  if (status != CUSPARSE_STATUS_SUCCESS) {
-    throw std::runtime_error(std::string("cuSPARSE failed: ") + cusparseGetErrorString(status));
-  }
-}
-
-void check(cudaError_t status) {
-  cuda::check(status, "running the baseline");
-}
-
-/// Owns a CUDA or cuSPARSE handle.
-template <class Handle, auto destroy>
-struct Owned {
-  Owned() = default;
-  Owned(const Owned&) = delete;
-  Owned& operator=(const Owned&) = delete;
-  ~Owned() {
-    if (handle != nullptr) {
-      destroy(handle);
-    }
-  }
-
-  Handle handle = nullptr;
-};
 
 /// Like surfheat's own kernel, it reads no field whose coefficient is zero.
 template <class Real>

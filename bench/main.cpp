@@ -29,6 +29,9 @@ constexpr std::array all_rows{
     Row{"step", run_step_row, "A step, against cuSPARSE on the GPU and Eigen on the CPU"},
     Row{"solve", run_solve_row, "Mesh to final field, against CHOLMOD with BDF2"},
     Row{"steady", run_steady_row, "Mesh to steady state, against CHOLMOD"},
+    Row{"columns", run_columns_row, "Many fields at once, against cuSPARSE's SpMM"},
+    Row{"smooth", run_smooth_row, "All of `surfheat smooth` on two cores, against wb_command",
+        false},
     Row{"nearest", run_nearest_row, "Nearest points on the surface, against VTK's locator"},
     Row{"render", run_render_row, "A 1080p picture, rays included"},
     Row{"command", run_command_row, "All of `surfheat run` on two cores, against a script", false},
@@ -65,6 +68,8 @@ void add_options(CLI::App& app, Options& options) {
       ->check(CLI::Range(8.0, 1e3))
       ->excludes(mask);
 
+  app.add_option("--columns", options.columns, "Fields to smooth, in place of each row's own count")
+      ->check(CLI::Range(1, 100000));
   app.add_option("--ordering", options.orderings, "Those that CHOLMOD tries")
       ->delimiter(',')
       ->allow_extra_args(false)

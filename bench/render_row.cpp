@@ -31,18 +31,6 @@ Scene scene_of(const Specimen& specimen) {
   return scene;
 }
 
-template <class Work>
-double median_seconds(int rounds, const Work& work) {
-  std::vector<double> seconds(rounds);
-  for (double& round : seconds) {
-    const Stopwatch watch;
-    work();
-    round = watch.seconds();
-  }
-  std::ranges::sort(seconds);
-  return seconds[rounds / 2];
-}
-
 /// Each picture starts from values on the host, and ends there.
 Timing time_frame(const Device& device, const Scene& scene, RgbaImage& picture) {
   const int rounds = device.kind() == "cuda" ? 9 : 3;

@@ -21,6 +21,11 @@ struct Timing {
   Figures figures;
 };
 
+inline Timing median_of(std::vector<Timing> timings) {
+  std::ranges::sort(timings, {}, &Timing::seconds);
+  return timings[timings.size() / 2];
+}
+
 /// A measured value, and the limit that it should keep. NaN keeps none.
 struct Bound {
   static Bound at_least(std::string name, double value, double limit) {

@@ -27,6 +27,10 @@ void run_step_row(Workbench& bench);
 void run_solve_row(Workbench& bench);
 /// From a mesh in memory to a steady state, against CHOLMOD.
 void run_steady_row(Workbench& bench);
+/// Many fields at once, against cuSPARSE's SpMM and layered textures.
+void run_columns_row(Workbench& bench);
+/// All of `surfheat smooth` on two cores, against Connectome Workbench.
+void run_smooth_row(Workbench& bench);
 /// Nearest points on a surface, against VTK's locator.
 void run_nearest_row(Workbench& bench);
 /// A 1080p picture, rays included.

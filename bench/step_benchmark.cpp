@@ -65,18 +65,6 @@ CsrMatrix as_csr(const CotangentOperator& cotangent, const Values& loss, const R
   return matrix;
 }
 
-double median_seconds(StageLoop& loop) {
-  Values seconds(rounds);
-  const Stopwatch stopwatch;
-  for (double& time : seconds) {
-    const double start = stopwatch.seconds();
-    loop.run();
-    time = stopwatch.seconds() - start;
-  }
-  std::ranges::sort(seconds);
-  return seconds[rounds / 2];
-}
-
 /// Times the implementations of one kind of stage, each against the first.
 class Comparison {
  public:
@@ -93,7 +81,7 @@ class Comparison {
       throw std::runtime_error(
           fmt::format("{} differs from the baseline by {:g}", name, timing.difference));
     }
-    timing.seconds = median_seconds(loop) / stages_per_round;
+    timing.seconds = median_seconds(rounds, [&] { loop.run(); }) / stages_per_round;
     timings_.push_back(timing);
     return timings_.back();
   }

@@ -1,8 +1,10 @@
 #include "bench/stopwatch.hpp"
 
+#include <algorithm>
 #include <ctime>
 #include <stdexcept>
 #include <thread>
+#include <vector>
 
 namespace surfheat::bench {
 namespace {
@@ -24,6 +26,18 @@ Stopwatch::Stopwatch() {
     }
   }
   start_ = Clock::now();
+}
+
+double median_seconds(int rounds, const std::function<void()>& work) {
+  std::vector<double> seconds(rounds);
+  const Stopwatch stopwatch;
+  for (double& round : seconds) {
+    const double start = stopwatch.seconds();
+    work();
+    round = stopwatch.seconds() - start;
+  }
+  std::ranges::sort(seconds);
+  return seconds[rounds / 2];
 }
 
 }  // namespace surfheat::bench

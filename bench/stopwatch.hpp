@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 
 namespace surfheat::bench {
 
@@ -17,5 +18,8 @@ class Stopwatch {
 
   Clock::time_point start_;
 };
+
+/// Of so many calls of `work`, one straight after the other.
+double median_seconds(int rounds, const std::function<void()>& work);
 
 }  // namespace surfheat::bench

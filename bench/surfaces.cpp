@@ -10,6 +10,7 @@
 #include "mesh/mask/extraction.hpp"
 #include "mesh/mask/phantoms.hpp"
 #include "mesh/mask/sampling.hpp"
+#include "mesh/shapes.hpp"
 
 namespace surfheat::bench {
 namespace {
@@ -83,6 +84,14 @@ int gyroid_size(double vertices, double period) {
     ++size;
   }
   return size;
+}
+
+Specimen sphere_with_at_least(double vertices) {
+  int subdivisions = 0;
+  while (10 * std::pow(4, subdivisions) + 2 < vertices) {
+    ++subdivisions;
+  }
+  return {"sphere", {.mesh = make_sphere(subdivisions, 100), .unit = LengthUnit::mm}};
 }
 
 std::vector<double> Surfaces::sizes(const std::vector<double>& usual) const {

@@ -62,11 +62,6 @@ Command script_with(const std::vector<std::string>& arguments, const Options& op
   return command;
 }
 
-Timing median_of(std::vector<Timing> timings) {
-  std::ranges::sort(timings, {}, &Timing::seconds);
-  return timings[timings.size() / 2];
-}
-
 Result compare_on(const std::filesystem::path& mask, const Options& options,
                   const ScratchFolder& folder) {
   const RunSettings settings{.mask = mask,

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -48,14 +49,16 @@ class Smoke(unittest.TestCase):
         return self.report["results"]
 
     def test_every_row_passes_or_is_visibly_skipped(self):
-        results = self.bench("--python", self.folder / "absent")
+        results = self.bench("--columns=3", "--python", self.folder / "absent")
         setting = self.report["setting"]
         self.assertEqual(setting["threads"], "2")
         self.assertIn("--vertices=4e3", setting["command"])
 
         ran = [result for result in results if result["status"] == "passed"]
         solves = {"solve", "steady"} if "OpenBLAS 0" in setting["cholmod"] else set()
-        rows = {"step", "nearest", "render", "frames", "scale"} | solves
+        has_peer = shutil.which("wb_command") and len(os.sched_getaffinity(0)) > 1
+        rows = {"step", "columns", "nearest", "render", "frames", "scale"} | solves
+        rows |= {"smooth"} if has_peer else set()
         self.assertEqual({result["row"] for result in ran}, rows)
         for result in ran:
             self.assertGreaterEqual(result["vertices"], 4000)
