@@ -11,6 +11,8 @@
 #include "app/cores.hpp"
 #include "app/render/render_command.hpp"
 #include "app/sample/sample_command.hpp"
+#include "app/smooth/smooth_command.hpp"
+#include "app/sweep/sweep_command.hpp"
 #include "app/version.hpp"
 #include "kernels/device.hpp"
 #include "kernels/parallel.hpp"
@@ -40,6 +42,11 @@ std::optional<double> parse_finite(std::string_view text) {
 std::optional<double> parse_positive(std::string_view text) {
   const std::optional<double> number = parse_finite(text);
   return number > 0.0 ? number : std::nullopt;
+}
+
+std::optional<double> parse_width(std::string_view text) {
+  const std::optional<double> number = parse_finite(text);
+  return number >= 0.0 ? number : std::nullopt;
 }
 
 std::optional<Vec3> parse_spacing(std::string_view text) {
@@ -135,6 +142,25 @@ CLI::App* add_run(CLI::App& program, RunOptions& options) {
       ->allow_extra_args(false);
   run->add_flag("--check", options.check, "Check everything and print the plan; write nothing");
   return run;
+}
+
+CLI::App* add_sweep(CLI::App& program, SweepOptions& options) {
+  CLI::App* sweep = program.add_subcommand("sweep", "Run every case of a config's [sweep]");
+  sweep->footer(
+      "In the config:\n  [sweep]\n  \"material.conductivity\" = [0.4, 0.5, 0.6]\n"
+      "  cases = \"subjects.csv\"   # a row per case, a column per key, and name\n"
+      "A pattern in geometry.file, such as \"masks/*.nii.gz\", gives a case for each match.\n\n"
+      "Examples:\n  surfheat sweep liver.toml --output out/study\n"
+      "  mpirun -n 4 --bind-to none surfheat sweep liver.toml --output out/study --resume");
+  add_path(*sweep, "CONFIG", options.run.config, "A TOML file");
+  add_text(*sweep, "-o,--output", "DIR", options.run.output,
+           "The folder for sweep.csv, and for a folder per case");
+  sweep->add_option("--set", options.run.overrides, "Replace a setting in every case; repeatable")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+  sweep->add_flag("--resume", options.resume, "Run only the cases that are not complete");
+  sweep->add_flag("--check", options.run.check, "Check and list the cases; write nothing");
+  return sweep;
 }
 
 void add_mask_options(CLI::App& convert, GeometrySource& source) {
@@ -257,6 +283,27 @@ CLI::App* add_compare(CLI::App& program, CompareOptions& options) {
   return compare;
 }
 
+CLI::App* add_smooth(CLI::App& program, SmoothOptions& options) {
+  CLI::App* smooth =
+      program.add_subcommand("smooth", "Smooth every column of per-vertex data along a surface");
+  smooth->footer(
+      "Data: GIFTI (.gii), MGH (.mgh .mgz), text (.csv .tsv .txt), FreeSurfer curv\n\n"
+      "Examples:\n"
+      "  surfheat smooth lh.midthickness.surf.gii bold.func.gii smooth.func.gii --fwhm 6\n"
+      "  surfheat smooth lh.white lh.thickness lh.thickness.fwhm10 --fwhm 10 --roi "
+      "lh.cortex.label");
+  add_path(*smooth, "SURFACE", options.surface, "The mesh that distances are measured on");
+  add_path(*smooth, "DATA", options.data, "Columns with a value for each of its vertices");
+  add_path(*smooth, "OUTPUT", options.output, "The smoothed data, in the format that it names");
+  add_parsed(*smooth, "--fwhm", "W", options.fwhm, parse_width, "a length of 0 or more",
+             "The Gaussian's full width at half maximum, in the surface's unit");
+  add_parsed(*smooth, "--sigma", "S", options.sigma, parse_width, "a length of 0 or more",
+             "Or its standard deviation");
+  add_text(*smooth, "--roi", "FILE", options.roi,
+           "Smooth only where this column is above 0, or within a FreeSurfer .label");
+  return smooth;
+}
+
 /// False if the arguments asked only for help or the version.
 bool parse(CLI::App& program, int argc, const char* const* argv) {
   try {
@@ -288,6 +335,8 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
                                                     built_with_cuda() ? "with CUDA" : "CPU only"));
   RunOptions run_options;
   const CLI::App* run = add_run(program, run_options);
+  SweepOptions sweep_options;
+  const CLI::App* sweep = add_sweep(program, sweep_options);
   ConvertOptions convert_options;
   const CLI::App* convert = add_convert(program, convert_options);
   RenderOptions render_options;
@@ -296,6 +345,8 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   const CLI::App* sample = add_sample(program, sample_options);
   CompareOptions compare_options;
   const CLI::App* compare = add_compare(program, compare_options);
+  SmoothOptions smooth_options;
+  const CLI::App* smooth = add_smooth(program, smooth_options);
 
   std::filesystem::path file;
   bool as_json = false;
@@ -315,8 +366,15 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   for (CLI::App* command : program.get_subcommands({})) {
     add_common(*command, common);
   }
-  if (!parse(program, argc, argv)) {
-    return;
+  try {
+    if (!parse(program, argc, argv)) {
+      return;
+    }
+  } catch (const InputError& error) {
+    if (sweep->parsed()) {
+      report_usage_once(error, console);
+    }
+    throw;
   }
   console.set_quiet(common.quiet);
   set_thread_count(common.threads.value_or(usable_cores()));
@@ -324,6 +382,10 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   if (run->parsed()) {
     run_options.backend = common.backend;
     run_command(run_options, console);
+  } else if (sweep->parsed()) {
+    sweep_options.run.backend = common.backend;
+    sweep_options.has_thread_count = common.threads.has_value();
+    sweep_command(sweep_options, console);
   } else if (convert->parsed()) {
     convert_command(convert_options, console);
   } else if (render->parsed()) {
@@ -335,6 +397,9 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   } else if (compare->parsed()) {
     compare_options.backend = common.backend;
     compare_command(compare_options, console);
+  } else if (smooth->parsed()) {
+    smooth_options.backend = common.backend;
+    smooth_command(smooth_options, console);
   } else if (info->parsed()) {
     info_command(file, as_json, console);
   } else if (init->parsed()) {
