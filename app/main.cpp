@@ -4,6 +4,7 @@
 
 #include "app/commands.hpp"
 #include "app/interruption.hpp"
+#include "io/hdf5/crash_guard.hpp"
 #include "mesh/input_error.hpp"
 
 namespace {
@@ -16,6 +17,7 @@ int main(int argc, char** argv) {
   // A write beyond `ulimit -f` then fails as on a full disk, and does not kill the program.
   std::signal(SIGXFSZ, SIG_IGN);
   surfheat::handle_interruptions();
+  surfheat::hdf5::exit_on_reading_crash(bad_input);
   surfheat::Console console;
   try {
     surfheat::run_command_line(argc, argv, console);
