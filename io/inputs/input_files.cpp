@@ -31,7 +31,7 @@ std::vector<fs::path> gifti_data_files(const fs::path& file) {
   const std::string bytes = read_unpacked(file);
   std::vector<fs::path> files;
   if (bytes.find("ExternalFileBinary") != std::string::npos) {
-    const XmlElement root = parse_xml(file, bytes);
+    const XmlElement root = parse_xml(InputFile(file, bytes), "Data");
     for (const XmlElement& array : root.children) {
       const fs::path other = file.parent_path() / array.attribute("ExternalFileName");
       if (array.attribute("Encoding") == "ExternalFileBinary" &&

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "io/hdf5/crash_guard.hpp"
 #include "io/mesh/vtk/vtkhdf.hpp"
 #include "io/result/result_format.hpp"
 #include "io/result/stamp.hpp"
@@ -118,6 +119,7 @@ HdfSeries::HdfSeries(fs::path file, const vtk::MeshOutput& constants,
 
 HdfSeries::HdfSeries(fs::path file) : path_(std::move(file)) {
   try {
+    const hdf5::GuardedReading guard(path_);
     attach(path_, Start::replay);
     const std::int64_t counted = file_->number_at(step_count_);
     const std::vector<std::span<const double>> no_values(fields_.size());

@@ -113,7 +113,7 @@ class Extension(StoppingTest):
         self.refuse([*self.command("time.end=13", "time.times=[1, 2]"), "--resume"], "time.times")
 
 
-class Refusals(StoppingTest):
+class ResumeRefusals(StoppingTest):
     def refuse_resume(self, settings, *words):
         self.refuse([*self.command(*settings), "--resume"], *words)
 

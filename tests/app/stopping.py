@@ -33,7 +33,8 @@ backend = "cpu"
 preview = false
 """
 FIXED = '{type="fixed", region="left", temperature=60}'
-PULSED = '{type="power", region="right", power={table=[[0,5],[0.7,0]], period=1.5, interpolation="step"}}'
+PULSES = '{table=[[0,5],[0.7,0]], period=1.5, interpolation="step"}'
+PULSED = f'{{type="power", region="right", power={PULSES}}}'
 RAMPED = '{type="convection", region="all", h=40, ambient={table=[[0,20],[3,80],[5,10]]}}'
 RADIATING = '{type="radiation", region="all", emissivity=0.9, ambient="300 + 100*sin(t)"}'
 PEAKS = ['output.fields=["peak_temperature", "peak_time", "heat_flux"]', "output.thresholds=[40]"]

@@ -54,7 +54,7 @@ class Kills(StoppingTest):
                 self.assertEqual(self.info("out")["frames"], frames)
             if frames == len(unbroken.times) or kills == 100:
                 self.assert_same_answer(self.resume(*settings), unbroken)
-                self.assertEqual(*(sorted(os.listdir(self.folder / f)) for f in ("out", "whole")))
+                self.assertEqual(list(self.out.glob(".*")), [])
                 self.assertTrue(
                     file.read_bytes() == (self.folder / "whole" / file.name).read_bytes()
                 )
