@@ -124,9 +124,9 @@ TEST(Resuming, GivesTheSameBitsWithFormulasOfTimeAndTemperature) {
 
 TEST(Resuming, GivesTheSameBitsWhereTheMultigridRemembersOlderConductances) {
   Problem problem = pulsed(false);
-  problem.material = Material::diffusive(formula("300 * exp(T)"));
-  problem.time.max_step = 4e-3;
-  expect_same_ends(problem, {.method = Method::implicit, .tolerance = 1e-2});
+  problem.material = Material::diffusive(formula("3000 * exp(T)"));
+  problem.time.max_step = 2e-3;
+  expect_same_ends(problem, {.method = Method::implicit});
 }
 
 TEST(Resuming, GivesTheSameBitsAcrossAHandOver) {
