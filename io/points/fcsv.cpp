@@ -46,8 +46,9 @@ class FcsvReader {
 
   PointList read() && {
     const std::string text = read_text(file_);
-    const std::string_view list = std::string_view(text).substr(start_of_list(text));
-    const auto titles = std::count(text.data(), list.data(), '\n');
+    const std::size_t start = start_of_list(text);
+    const std::string_view list = std::string_view(text).substr(start);
+    const auto titles = std::ranges::count(text.substr(0, start), '\n');
     const CsvCells cells(list, delimiter_of(list));
     for (std::size_t row = 0; row < cells.row_count(); ++row) {
       line_ = titles + cells.line_of(row);
