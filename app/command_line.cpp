@@ -124,8 +124,8 @@ void add_text(CLI::App& command, Text flag, Text placeholder, std::optional<Targ
 void add_common(CLI::App& command, CommonOptions& options) {
   command.add_flag_callback(
       "-q,--quiet", [&] { options.quiet = true; }, "Print only warnings and errors");
-  add_parsed(command, "--backend", "NAME", options.backend, parse_backend, "auto, cuda or cpu",
-             "Where to compute: auto, cuda or cpu");
+  add_parsed(command, "--backend", "auto|cuda|cpu", options.backend, parse_backend,
+             "auto, cuda or cpu", "Where to compute; auto takes the GPU if there is one");
   add_parsed(command, "--threads", "N", options.threads, parse_threads, "a count from 1 to 1024",
              "CPU threads; by default, the cores that the process may use");
 }
@@ -304,6 +304,13 @@ CLI::App* add_smooth(CLI::App& program, SmoothOptions& options) {
   return smooth;
 }
 
+/// Newer releases of CLI11 refill a footer as prose, which would break the examples' lines.
+void keep_footers_as_written(auto& formatter) {
+  if constexpr (requires { formatter.enable_footer_formatting(false); }) {
+    formatter.enable_footer_formatting(false);
+  }
+}
+
 /// False if the arguments asked only for help or the version.
 bool parse(CLI::App& program, int argc, const char* const* argv) {
   try {
@@ -331,6 +338,10 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   CLI::App program("Heat flow on surfaces from masks and meshes, on the GPU or the CPU.",
                    "surfheat");
   program.require_subcommand(1);
+  keep_footers_as_written(*program.get_formatter());
+  program.footer(
+      "Example:\n  surfheat phantom kidney.nii.gz\n  surfheat init kidney.nii.gz > kidney.toml\n"
+      "  surfheat run kidney.toml");
   program.set_version_flag("--version", fmt::format("surfheat {} ({})", program_version(),
                                                     built_with_cuda() ? "with CUDA" : "CPU only"));
   RunOptions run_options;
