@@ -25,6 +25,10 @@ add_subdirectory(analysis)
 add_subdirectory(io)
 add_subdirectory(app)
 
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
+endif()
+
 if(SURFHEAT_TESTS)
   enable_testing()
   add_subdirectory(bench)

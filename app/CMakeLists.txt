@@ -30,3 +30,7 @@ if(SURFHEAT_HAS_MPI)
 else()
   file(REMOVE "${PROJECT_BINARY_DIR}/surfheat-mpi.so")
 endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(../cmake/install.cmake)
+endif()

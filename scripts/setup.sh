@@ -8,9 +8,10 @@ readonly build_packages=(
   libinsighttoolkit5-dev libvtk9-dev libhdf5-dev libeigen3-dev libtomlplusplus-dev libcli11-dev
   libfmt-dev nlohmann-json3-dev libhwy-dev libtbb-dev libgtest-dev zlib1g-dev libexpat1-dev
   libtiff-dev libdeflate-dev libgdcm-dev libsuitesparse-dev libopenblas-dev
-  libfreetype-dev fonts-dejavu-core libpng-dev libgif-dev libopenmpi-dev openmpi-bin
+  libfreetype-dev fonts-dejavu-core libpng-dev libgif-dev libopenmpi-dev openmpi-bin groff-base
 )
 readonly bundle_packages=(binutils patchelf xz-utils)
+readonly deb_packages=(dpkg-dev file)
 readonly lint_packages=(git python3-venv shellcheck)
 # Each release formats and warns a little differently, so all contributors use this one.
 readonly clang_version=22

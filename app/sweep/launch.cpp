@@ -42,14 +42,24 @@ std::optional<Launch> find_launch() {
   return std::nullopt;
 }
 
+/// Beside the program in a build folder, or where cmake/install.cmake puts it.
+std::filesystem::path find_mpi_module() {
+  const std::filesystem::path folder =
+      std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  for (const std::filesystem::path& place : {folder, folder.parent_path() / "lib/surfheat"}) {
+    if (std::filesystem::exists(place / "surfheat-mpi.so")) {
+      return place / "surfheat-mpi.so";
+    }
+  }
+  throw std::runtime_error(
+      fmt::format("this surfheat has no MPI: there is no surfheat-mpi.so in {}, or in "
+                  "../lib/surfheat from there",
+                  folder.string()));
+}
+
 /// Throws std::runtime_error, with the cause.
 std::unique_ptr<Ranks> start_mpi() {
-  const std::filesystem::path module =
-      std::filesystem::read_symlink("/proc/self/exe").replace_filename("surfheat-mpi.so");
-  if (!std::filesystem::exists(module)) {
-    throw std::runtime_error(
-        fmt::format("this surfheat has no MPI: there is no {}", module.string()));
-  }
+  const std::filesystem::path module = find_mpi_module();
   // Global, because Open MPI's own plug-ins look for its symbols. It is never unloaded.
   void* library = dlopen(module.c_str(), RTLD_NOW | RTLD_GLOBAL);
   void* entry = library == nullptr ? nullptr : dlsym(library, "surfheat_join_ranks");

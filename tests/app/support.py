@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -118,6 +119,11 @@ class ProgramTest(unittest.TestCase):
             f"space directions: {' '.join(map(vector, axes))}\nspace origin: {vector(origin)}\n\n"
         )
         (self.folder / name).write_bytes(header.encode() + voxels.astype(np.uint8).tobytes())
+
+
+def commands_in_help(text):
+    listing = re.search(r"^subcommands:\n((?: .*\n)+)", text, re.IGNORECASE | re.MULTILINE)[1]
+    return re.findall(r"^  (\w+)", listing, re.MULTILINE)
 
 
 def plate(width, height, columns, rows):
