@@ -8,6 +8,7 @@ import unittest
 import zlib
 
 import h5py
+import nibabel
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 from stopping import (
@@ -19,6 +20,7 @@ from stopping import (
     WALL,
     StoppingTest,
     conditions,
+    limit_files,
 )
 from support import ROOT, Result, diffusion
 
@@ -104,6 +106,18 @@ class Extension(StoppingTest):
         self.assertAlmostEqual(result.summary["energy_in"]["2"], 38.5, places=9)
         self.assertLess(result.summary["energy_balance_error"], 1e-10)
 
+    def test_an_unfinished_run_can_be_extended(self):
+        settings = [conditions(FIXED, RADIATING, PULSED), "time.frames=100"]
+        run = self.start(self.command(*settings), preexec_fn=limit_files(200_000))
+        self.assertIn("cannot be written", run.communicate()[1])
+        earlier = Result(self.out)
+        result = self.resume(*settings, "time.end=10")
+        whole = self.simulate(WALL, *settings, "time.end=10", "time.frames=125", output="whole")
+        assert_array_equal(result.temperature[: len(earlier.times)], earlier.temperature)
+        assert_allclose(result.times, whole.times, rtol=1e-15)
+        # As above.
+        assert_allclose(result.temperature, whole.temperature, rtol=0, atol=3 * 1e-4 * 380)
+
     def test_listed_times_may_grow(self):
         self.write("case.toml", WALL.replace("frames = 4", "times = [1, 3]"))
         self.resume()
@@ -164,6 +178,19 @@ class ResumeRefusals(StoppingTest):
         # The mean rises by the integral of 1 + t / 9.
         mean = Result(moved / "out").history["mean"]
         self.assertAlmostEqual(mean[-1] - mean[0], 2 + 2 / 9, places=9)
+
+    def test_the_data_files_of_other_formats_count(self):
+        voxels = np.zeros((8, 8, 8), np.uint8)
+        voxels[2:6, 2:6, 2:6] = 1
+        nibabel.save(nibabel.Nifti1Pair(voxels, np.eye(4)), self.folder / "cube.img")
+        header = "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 8 8 8\nspacings: 1 1 1\n"
+        self.write("cube.nhdr", header + "encoding: raw\ndata file: cube.img\n")
+        data = self.folder / "cube.img"
+        for name in ("cube.hdr", "cube.nhdr"):
+            data.write_bytes(voxels.tobytes())
+            self.simulate(diffusion(name, "x", 1, "", 1e-6))
+            data.write_bytes(np.roll(voxels, 1).tobytes())
+            self.refuse_resume([], "cube.img", "changed")
 
     def test_a_complete_run_is_left_alone(self):
         for config in (WALL, WALL.replace("end = 8\nframes = 4", "steady = true")):

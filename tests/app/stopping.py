@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+import resource
 import subprocess
 import time
 
@@ -42,6 +43,11 @@ PEAKS = ['output.fields=["peak_temperature", "peak_time", "heat_flux"]', "output
 
 def conditions(*tables):
     return f"conditions=[{', '.join(tables)}]"
+
+
+def limit_files(size):
+    """For a child's start: it stands in for a full disk."""
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 class StoppingTest(ProgramTest):

@@ -3,13 +3,12 @@
 import json
 import os
 import random
-import resource
 import shutil
 import signal
 import time
 import unittest
 
-from stopping import FIXED, PULSED, WALL, StoppingTest, conditions
+from stopping import FIXED, PULSED, WALL, StoppingTest, conditions, limit_files
 from support import Result
 
 ENDLESS = ["solver.method=euler", "time.end=1e7"]
@@ -20,10 +19,6 @@ def size_of(file):
         return file.stat().st_size
     except FileNotFoundError:
         return 0
-
-
-def limit_files(size):
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 class Kills(StoppingTest):
