@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
-#include <map>
 #include <nlohmann/json.hpp>
 
 #include "io/result/result_files.hpp"
@@ -16,13 +15,13 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// Each value by its full key, so that the order of the keys does not count. That of the regions
-/// does, as it orders the history's columns.
-std::map<std::string, Json> settings_of(const Json& config) {
-  std::map<std::string, Json> settings = config.flatten();
-  settings.erase("/output/directory");
+/// With its keys sorted, as their order does not count. That of the regions does, as it orders the
+/// history's columns.
+nlohmann::json settings_of(const Json& config) {
+  nlohmann::json settings(config);
+  settings.at("output").erase("directory");
   for (const auto& region : config.at("regions").items()) {
-    settings["regions"].push_back(region.key());
+    settings["region order"].push_back(region.key());
   }
   return settings;
 }
