@@ -94,11 +94,13 @@ bool changes_between_corners(const Value& value) {
          (table == nullptr || table->interpolation != Interpolation::step);
 }
 
+/// It is constant in time, or straight from corner to corner.
+bool is_ramp(const Value& value) {
+  return !value.uses(Variable::time) || std::holds_alternative<Table>(value.source);
+}
+
 /// Its slope in T stays as it is between corners, and the rest changes in a straight line.
 bool is_straight(const Condition& condition) {
-  const auto is_ramp = [](const Value& value) {
-    return !value.uses(Variable::time) || std::holds_alternative<Table>(value.source);
-  };
   return is_ramp(condition.ambient) &&
          (condition.type == ConditionType::convection ? !changes_between_corners(condition.value)
                                                       : is_ramp(condition.value));
@@ -111,8 +113,7 @@ bool expects_patches(const Problem& problem, const SolverSettings& settings) {
       allows_patches(settings.kernel) &&
       std::ranges::count(problem.conditions, ConditionType::radiation, &Condition::type) == 0;
   for_each_running_value(problem, [&](const Value& value) {
-    is_listed = is_listed && !value.uses(Variable::temperature) &&
-                (!value.uses(Variable::time) || std::holds_alternative<Table>(value.source));
+    is_listed = is_listed && !value.uses(Variable::temperature) && is_ramp(value);
   });
   return is_listed;
 }
