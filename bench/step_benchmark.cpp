@@ -185,7 +185,7 @@ class StepBench {
   void time_backend(const Work& work, Precision precision, StepKernel kernel, Backend& backend,
                     Comparison& comparison) const {
     const RowOrder& order = allows_patches(kernel) ? morton_ : order_;
-    const std::optional<PatchFacts> patches = backend.prepare_for_lists();
+    const std::optional<PatchFacts> patches = backend.prepare_for_lists(nullptr);
     if (!work.loss.empty()) {
       set_loss(backend, packed(allows_patches(kernel)), order.to_rows(work.loss));
     }

@@ -16,6 +16,7 @@
 
 namespace surfheat {
 
+class KeptPatches;
 class PeakRecords;
 struct PeakLevel;
 
@@ -70,7 +71,8 @@ class Backend {
 
   /// Says that long lists of stages will follow. Returns the patches that will run them, unless
   /// another kernel was asked for, the conductances vary, or patches cannot gain on this mesh.
-  virtual std::optional<PatchFacts> prepare_for_lists() = 0;
+  /// `kept` may be null.
+  virtual std::optional<PatchFacts> prepare_for_lists(KeptPatches* kept) = 0;
 
   /// Runs the stages in turn. `current` and `previous` hold the last two terms, before and after.
   /// `forcing` and `sum` may be null if no stage uses them.

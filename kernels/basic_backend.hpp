@@ -67,9 +67,9 @@ class BasicBackend final : public Backend {
     }
   }
 
-  std::optional<PatchFacts> prepare_for_lists() override {
+  std::optional<PatchFacts> prepare_for_lists(KeptPatches* kept) override {
     if (std::exchange(may_use_patches_, false)) {
-      patches_ = PatchedStages<Executor, Real>::make(state_);
+      patches_ = PatchedStages<Executor, Real>::make(state_, kept);
     }
     return patches_ ? std::optional(patches_->facts()) : std::nullopt;
   }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "kernels/patches/kept_patches.hpp"
 #include "mesh/packing.hpp"
 #include "mesh/repair/clean_mesh.hpp"
 
@@ -19,6 +20,7 @@ struct SetupMemory {
   std::optional<RowOrder> octree_order;
   /// The triangulations for conduction and for loads, each with the rules that it was made under.
   std::array<std::shared_ptr<const KeptCells>, 2> cells;
+  KeptPatches patches;
 };
 
 }  // namespace surfheat

@@ -11,6 +11,7 @@
 #include "sim/advice.hpp"
 #include "sim/assembly/conditions.hpp"
 #include "sim/model/setting_error.hpp"
+#include "sim/setup_memory.hpp"
 #include "sim/stepping/method_choice.hpp"
 
 namespace surfheat {
@@ -65,7 +66,8 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
   if (plan_.method == Method::chebyshev ||
       (plan_.method != Method::implicit && equation().facts().has_constant_slope())) {
     clock_.enter("patch");
-    equation().backend().prepare_for_lists();
+    SetupMemory* const memory = domain_.memory();
+    equation().backend().prepare_for_lists(memory != nullptr ? &memory->patches : nullptr);
     plan_.kernel = equation().backend().kernel_name();
   }
 

@@ -7,7 +7,7 @@
 
 #include "kernels/device_state.hpp"
 #include "kernels/patches/banks.hpp"
-#include "kernels/patches/builder.hpp"
+#include "kernels/patches/kept_patches.hpp"
 
 namespace surfheat {
 
@@ -59,15 +59,15 @@ class PatchedStages {
 
  public:
   /// Null if patches cannot gain on this operator, or do not fit in the processor's memory.
-  static std::unique_ptr<PatchedStages> make(State& state) {
+  static std::unique_ptr<PatchedStages> make(State& state, KeptPatches* kept) {
     RawVector<Index> starts_copy;
     RawVector<Index> neighbours_copy;
     const Index slices = state.matrix.padded_rows / slice_rows;
     const Index* starts = state.matrix.slice_starts.on_host(slices + 1, starts_copy);
     const Index* neighbours =
         state.matrix.neighbours.on_host(std::size_t{slice_rows} * starts[slices], neighbours_copy);
-    const std::optional<Patches> patches = build_patches(
-        {state.rows, starts, neighbours}, state.executor.template patch_budget<Real>());
+    const std::shared_ptr<const Patches> patches = patches_for(
+        {state.rows, starts, neighbours}, state.executor.template patch_budget<Real>(), kept);
     // Two fields of its own, and a few that the run may still need.
     const std::size_t field_bytes = 6 * sizeof(Real) * state.rows;
     if (!patches || !state.executor.has_room_for(bytes_of(*patches) + field_bytes)) {

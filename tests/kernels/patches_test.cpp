@@ -7,6 +7,7 @@
 
 #include "kernels/patches/banks.hpp"
 #include "kernels/patches/builder.hpp"
+#include "kernels/patches/kept_patches.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
@@ -252,7 +253,7 @@ class PatchedStages : public test::OnEachPath {
     for (const auto& [precision, rounding] :
          {std::pair{Precision::float64, 2e-14}, {Precision::float32, 1e-5}}) {
       const auto backend = device().load(network.packed, precision, StepKernel::patches);
-      ASSERT_TRUE(backend->prepare_for_lists());
+      ASSERT_TRUE(backend->prepare_for_lists(nullptr));
       EXPECT_EQ(backend->kernel_name(), "patches");
       network.loss.clear();
       for (const StageTerms terms :
@@ -302,7 +303,7 @@ TEST_P(PatchedStages, EqualASerialReferenceAsRegistersPassToTheNextPatch) {
   Network network(rough_sheet(GetParam().on_gpu ? 650 : 100, 4), 7);
   network.loss = test::random_values(network.capacity.size(), 6, 0, 0.02);
   const auto backend = device().load(network.packed, Precision::float64, StepKernel::patches);
-  const int depth = backend->prepare_for_lists().value_or(PatchFacts()).depth;
+  const int depth = backend->prepare_for_lists(nullptr).value_or(PatchFacts()).depth;
   ASSERT_GT(depth, 1);
   const std::vector<Stage> stages = random_stages(depth + 1, StageTerms::loaded);
   EXPECT_LT(max_difference(network.run_on(*backend, stages), network.run_serially(stages)), 2e-14);
@@ -311,7 +312,7 @@ TEST_P(PatchedStages, EqualASerialReferenceAsRegistersPassToTheNextPatch) {
 TEST_P(PatchedStages, DoNotReadAFieldWhoseCoefficientIsZero) {
   const Network network(rough_sheet(100, 2), 5);
   const auto backend = device().load(network.packed, Precision::float64, StepKernel::patches);
-  ASSERT_TRUE(backend->prepare_for_lists());
+  ASSERT_TRUE(backend->prepare_for_lists(nullptr));
   const std::vector<double> start = test::random_values(network.capacity.size(), 1);
   const std::vector<double> poison(start.size(), std::nan(""));
   Field current = network.upload(*backend, start);
@@ -324,11 +325,11 @@ TEST_P(PatchedStages, DoNotReadAFieldWhoseCoefficientIsZero) {
 TEST_P(PatchedStages, AreLeftOutOnRequestAndWhereConductancesVary) {
   const Network network(rough_sheet(30, 2), 5);
   const auto plain = device().load(network.packed, Precision::float64, StepKernel::plain);
-  EXPECT_FALSE(plain->prepare_for_lists());
+  EXPECT_FALSE(plain->prepare_for_lists(nullptr));
   EXPECT_EQ(plain->kernel_name(), "plain");
   const auto varying = device().load(network.packed, Precision::float64, StepKernel::patches);
   const auto physics = varying->load_physics({.conductivities = {PackedConductivity()}});
-  EXPECT_FALSE(varying->prepare_for_lists());
+  EXPECT_FALSE(varying->prepare_for_lists(nullptr));
 }
 
 TEST(CpuPatchedStages, AreTheSameOnAnyNumberOfThreads) {
@@ -336,12 +337,32 @@ TEST(CpuPatchedStages, AreTheSameOnAnyNumberOfThreads) {
   const auto run_with = [&](int threads) {
     const test::ThreadCount scope(threads);
     const auto backend = open_cpu()->load(network.packed, Precision::float32, {});
-    EXPECT_TRUE(backend->prepare_for_lists());
+    EXPECT_TRUE(backend->prepare_for_lists(nullptr));
     return network.run_on(*backend, random_stages(30, StageTerms::loaded));
   };
   const std::vector<double> serial = run_with(1);
   EXPECT_EQ(max_difference(run_with(2), serial), 0);
   EXPECT_EQ(max_difference(run_with(7), serial), 0);
+}
+
+TEST(KeptPatches, ServeOtherWeightsButNoOtherPatternOrBudget) {
+  const auto graph_of = [](const PackedOperator& packed) {
+    return RowGraph{packed.rows(), packed.slice_starts.data(), packed.neighbours.data()};
+  };
+  const PackedOperator first = test::Network(make_sphere(4), 1).packed;
+  PackedOperator second = test::Network(make_sphere(4), 2).packed;
+  PatchBudget budget{.stepped_rows = 1024, .slots = 1280, .row_load = 4};
+  KeptPatches kept;
+  const auto built = kept.get(graph_of(first), budget);
+  ASSERT_TRUE(built);
+  EXPECT_EQ(kept.get(graph_of(second), budget), built);
+
+  std::swap(second.neighbours[0], second.neighbours[slice_rows]);
+  const auto rebuilt = kept.get(graph_of(second), budget);
+  ASSERT_TRUE(rebuilt);
+  EXPECT_NE(rebuilt->held_neighbours, built->held_neighbours);
+  budget.stepped_rows /= 2;
+  EXPECT_NE(kept.get(graph_of(second), budget), rebuilt);
 }
 
 }  // namespace
