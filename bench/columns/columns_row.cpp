@@ -6,6 +6,7 @@
 #include "bench/columns/baselines.hpp"
 #include "bench/rows.hpp"
 #include "bench/stopwatch.hpp"
+#include "sim/smoothing/diffusion.hpp"
 #include "sim/smoothing/smoother.hpp"
 
 namespace surfheat::bench {

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
+
+#include "sim/smoothing/diffusion.hpp"
 
 namespace surfheat {
 namespace {
@@ -94,33 +97,107 @@ double time_of_fwhm(double fwhm) {
   return fwhm * fwhm / (16 * std::numbers::ln2);
 }
 
-Smoother::Smoother(const TriangleMesh& mesh, const SmoothingSettings& settings,
-                   const Device& device)
-    : spatial_(smoothing_operator(mesh, settings.inside)),
-      diffusion_(choose_diffusion(spatial_, settings, device)) {}
+/// Some of the mesh's vertices, ready to diffuse on.
+class Smoother::Region {
+ public:
+  Region(const TriangleMesh& mesh, const SmoothingSettings& settings, const Device& device)
+      : spatial_(smoothing_operator(mesh, settings.inside)),
+        diffusion_(choose_diffusion(spatial_, settings, device)) {}
+
+  /// The vertices without a finite value, if heat would pass under them: along an edge that crosses
+  /// one between two of them. Otherwise none, as cutting their own edges insulates them.
+  std::vector<Index> leaking_gaps(const std::vector<double>& values) const {
+    const auto has_value = [&](Index vertex) { return std::isfinite(values[vertex]); };
+    const auto is_gap = [&](Index row) {
+      return row == no_index || std::ranges::none_of(spatial_.vertices[row], has_value);
+    };
+    std::vector<Index> gaps;
+    if (!diffusion_ || spatial_.flipped_edges.empty()) {
+      return gaps;
+    }
+    for (Index vertex = 0; vertex < count_of(values); ++vertex) {
+      if (!has_value(vertex)) {
+        gaps.push_back(vertex);
+      }
+    }
+    const auto joins_gaps = [&](const auto& edge) { return is_gap(edge[0]) && is_gap(edge[1]); };
+    if (!gaps.empty() && std::ranges::none_of(spatial_.flipped_edges, joins_gaps)) {
+      return {};
+    }
+    return gaps;
+  }
+
+  void smooth(std::span<DataArray* const> columns,
+              const std::function<void(std::size_t)>& progress) {
+    Columns batch;
+    std::vector<ColumnScale> scales;
+    for (std::size_t done = 0; diffusion_ && done < columns.size(); done += batch.size()) {
+      batch.resize(std::min<std::size_t>(diffusion_->batch_columns(), columns.size() - done));
+      scales.resize(batch.size());
+      const auto pack_column = [&](std::size_t i) {
+        scales[i] = to_rows(columns[done + i]->values, spatial_.vertices, batch[i]);
+      };
+      const auto unpack_column = [&](std::size_t i) {
+        from_rows(batch[i], spatial_.vertices, scales[i], columns[done + i]->values);
+      };
+      parallel_for(batch.size(), pack_column, 1);
+      diffusion_->apply(batch, [&] { progress(done); });
+      parallel_for(batch.size(), unpack_column, 1);
+    }
+  }
+
+  std::string method_text() const { return diffusion_ ? diffusion_->text() : "no stages"; }
+
+ private:
+  SmoothingOperator spatial_;
+  /// Null if nothing can change.
+  std::unique_ptr<Diffusion> diffusion_;
+};
+
+Smoother::Smoother(const TriangleMesh& mesh, SmoothingSettings settings, const Device& device)
+    : mesh_(mesh),
+      settings_(std::move(settings)),
+      device_(device),
+      whole_(std::make_unique<Region>(mesh, settings_, device)) {}
+
+Smoother::~Smoother() = default;
 
 void Smoother::smooth(std::span<DataArray> columns,
                       const std::function<void(std::size_t)>& progress) {
-  Columns batch;
-  std::vector<ColumnScale> scales;
-  for (std::size_t done = 0; diffusion_ && done < columns.size(); done += batch.size()) {
-    batch.resize(std::min<std::size_t>(diffusion_->batch_columns(), columns.size() - done));
-    scales.resize(batch.size());
-    const auto pack_column = [&](std::size_t i) {
-      scales[i] = to_rows(columns[done + i].values, spatial_.vertices, batch[i]);
-    };
-    const auto unpack_column = [&](std::size_t i) {
-      from_rows(batch[i], spatial_.vertices, scales[i], columns[done + i].values);
-    };
-    parallel_for(batch.size(), pack_column, 1);
-    diffusion_->apply(batch, [&] { progress(done); });
-    parallel_for(batch.size(), unpack_column, 1);
+  std::vector<std::vector<Index>> gaps(columns.size());
+  parallel_for(
+      columns.size(), [&](std::size_t i) { gaps[i] = whole_->leaking_gaps(columns[i].values); }, 1);
+  std::map<std::vector<Index>, std::vector<DataArray*>> groups;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    groups[std::move(gaps[i])].push_back(&columns[i]);
   }
-  progress(columns.size());
+  std::size_t done = 0;
+  for (const auto& [shared_gaps, group] : groups) {
+    region_without(shared_gaps).smooth(group, [&](std::size_t more) { progress(done + more); });
+    done += group.size();
+  }
+  progress(done);
 }
 
 std::string Smoother::method_text() const {
-  return diffusion_ ? diffusion_->text() : "no stages";
+  return whole_->method_text();
+}
+
+Smoother::Region& Smoother::region_without(const std::vector<Index>& gaps) {
+  if (gaps.empty()) {
+    return *whole_;
+  }
+  if (!gapped_ || gaps != gaps_) {
+    SmoothingSettings settings = settings_;
+    settings.inside.resize(mesh_.points.size(), true);
+    for (const Index vertex : gaps) {
+      settings.inside[vertex] = false;
+    }
+    gapped_.reset();
+    gapped_ = std::make_unique<Region>(mesh_, settings, device_);
+    gaps_ = gaps;
+  }
+  return *gapped_;
 }
 
 }  // namespace surfheat

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "kernels/device.hpp"
 #include "mesh/surface.hpp"
-#include "sim/smoothing/diffusion.hpp"
 
 namespace surfheat {
 
@@ -28,14 +28,14 @@ struct SmoothingSettings {
 ///
 /// A value stays as it is, and has no part in the others, if it is not finite, lies outside the
 /// region, or is at a vertex without area. No heat crosses to it, so the rest keep their sum by
-/// area. A column's result does not depend on the other columns.
+/// area. A column's result does not depend on the other columns. Where its gaps would let heat pass
+/// under them, it gets an operator of its own, which columns with the same gaps share.
 class Smoother {
  public:
-  /// Throws InputError, without a file's name, if the surface has no area. `device` must outlive
-  /// it.
-  Smoother(const TriangleMesh& mesh, const SmoothingSettings& settings, const Device& device);
-  Smoother(const Smoother&) = delete;
-  Smoother& operator=(const Smoother&) = delete;
+  /// Throws InputError, without a file's name, if the surface has no area. `mesh` and `device`
+  /// must outlive it.
+  Smoother(const TriangleMesh& mesh, SmoothingSettings settings, const Device& device);
+  ~Smoother();
 
   /// In place. Each column has a value for each vertex. There may be any number: they go to the
   /// device a batch at a time, and `progress` gets the count done, a few times a second. It may
@@ -46,9 +46,18 @@ class Smoother {
   std::string method_text() const;
 
  private:
-  SmoothingOperator spatial_;
-  /// Null if nothing can change.
-  std::unique_ptr<Diffusion> diffusion_;
+  class Region;
+
+  /// The region of interest, less those vertices.
+  Region& region_without(const std::vector<Index>& gaps);
+
+  const TriangleMesh& mesh_;
+  SmoothingSettings settings_;
+  const Device& device_;
+  std::unique_ptr<Region> whole_;
+  /// The last one that had gaps, as the next columns often have the same.
+  std::unique_ptr<Region> gapped_;
+  std::vector<Index> gaps_;
 };
 
 }  // namespace surfheat

@@ -35,6 +35,20 @@ CotangentOperator operator_within(const TriangleMesh& mesh, const std::vector<bo
   return cotangent;
 }
 
+std::vector<std::array<Index, 2>> flipped_edges(const TriangleMesh& mesh,
+                                                const Buckets<Neighbour>& neighbours,
+                                                const std::vector<Index>& row_of_vertex) {
+  std::vector<std::array<Index, 2>> edges;
+  for (const auto& [a, b, c] : mesh.triangles) {
+    for (const auto& [from, to] : {std::pair{a, b}, std::pair{b, c}, std::pair{c, a}}) {
+      if (std::ranges::count(neighbours[from], to, &Neighbour::vertex) == 0) {
+        edges.push_back({row_of_vertex[from], row_of_vertex[to]});
+      }
+    }
+  }
+  return edges;
+}
+
 }  // namespace
 
 SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector<bool>& inside) {
@@ -76,7 +90,8 @@ SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector
                     [&](Index vertex, Index unknown) { put(row_of_unknown[unknown], vertex); });
   };
   return {pack(weights, area, area, RowOrder(std::move(in_order))),
-          Buckets<Index>(rows, put_vertices), fastest_rate_bound(weights, area)};
+          Buckets<Index>(rows, put_vertices), fastest_rate_bound(weights, area),
+          flipped_edges(clean.mesh, cotangent.neighbours, row_of_unknown)};
 }
 
 }  // namespace surfheat

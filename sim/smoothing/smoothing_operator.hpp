@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <vector>
 
 #include "kernels/packed_operator.hpp"
@@ -16,6 +17,9 @@ struct SmoothingOperator {
   Buckets<Index> vertices;
   /// A bound on the decay rate of every mode, per unit squared.
   double fastest_rate = 0;
+  /// The mesh's edges that flips took away, so that other edges cross them. Each end is a row, or
+  /// `no_index` if it is outside. An edge may be listed twice.
+  std::vector<std::array<Index, 2>> flipped_edges;
 };
 
 /// `inside` has a flag for each vertex, or is empty for the whole mesh. Throws InputError if the

@@ -82,6 +82,21 @@ class SmoothColumns(SmoothTest):
             self.assertLess(np.nanstd(result[:, 0]), 0.5)
             self.assertLess(abs(np.nansum(areas * (result - values)[:, 0])) / areas.sum(), 1e-5)
 
+    def test_a_thin_line_of_nan_insulates_as_an_roi_does(self):
+        # Squeezed, the line's edges are far from Delaunay, and flips would bridge them.
+        self.write_mesh("thin.off", self.points * [0.3, 1, 0.3], self.triangles)
+        steps = np.round(self.points[:, :1])
+        lines = steps == [9, 99, 5, 9]
+        values = np.where(lines, np.nan, steps > [9, 9, 5, 9])
+        for extension, tolerance in TOLERANCES.items():
+            result = self.smoothed(values, surface="thin.off", extension=extension)
+            assert_allclose(result[:, [0, 2, 3]], values[:, [0, 2, 3]], rtol=0, atol=tolerance)
+            self.assertLess(result[:, 1].std(), 0.4)
+        self.save("roi.csv", ~lines[:, 0])
+        noise = np.where(lines[:, 0], np.nan, self.values[:, 0])
+        within = self.smoothed(noise, "--fwhm", 2, "--roi", "roi.csv", surface="thin.off")
+        assert_array_equal(self.smoothed(noise, "--fwhm", 2, surface="thin.off"), within)
+
     def test_harmonics_decay_at_their_exact_rates(self):
         points, triangles = icosphere(5, 100)
         self.write_mesh("ball.off", points, triangles)

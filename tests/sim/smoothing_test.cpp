@@ -7,6 +7,7 @@
 #include "mesh/input_error.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
 #include "mesh/shapes.hpp"
+#include "sim/smoothing/diffusion.hpp"
 #include "sim/smoothing/smoother.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
@@ -29,6 +30,17 @@ TriangleMesh shaken_square(int cells) {
     point = point + Vec3{shift(random), shift(random), 0};
   }
   return mesh;
+}
+
+/// With the whole surface's areas, and no flip of an edge between two NaN.
+CotangentOperator operator_for(const TriangleMesh& mesh, const Values& u) {
+  FlipRules rules;
+  for (const double value : u) {
+    rules.fixed.push_back(std::isnan(value));
+  }
+  return {
+      cotangent_operator(mesh.vertex_count(), intrinsic_delaunay(mesh, rules).triangles).neighbours,
+      delaunay_operator(mesh).area};
 }
 
 /// exp(t A) u by Taylor's series over many short steps, with no edge to a NaN.
@@ -85,15 +97,19 @@ INSTANTIATE_TEST_SUITE_P(, Smoothing,
 
 TEST_P(Smoothing, IsTheOperatorsExponentialWithAndWithoutGaps) {
   const TriangleMesh mesh = shaken_square(12);
-  const CotangentOperator cotangent = delaunay_operator(mesh);
-  Values holed = random_values(mesh.vertex_count(), 2);
-  for (Index vertex = 0; vertex < mesh.vertex_count(); vertex += 7) {
-    holed[vertex] = nan;
-  }
+  const auto with_gaps_at_every = [&](Index step) {
+    Values values = random_values(mesh.vertex_count(), 2);
+    for (Index vertex = 0; vertex < mesh.vertex_count(); vertex += step) {
+      values[vertex] = nan;
+    }
+    return values;
+  };
   // The longest time but one is near the most that float32 takes on.
   for (const double time : {1e-12, 1e-4, 0.01, 0.2, 1.0}) {
-    for (const Values& start : {random_values(mesh.vertex_count(), 1), holed}) {
-      const Values exact = with_nan_as(9, by_taylor_series(cotangent, time, start));
+    // Every fifth vertex makes lone gaps, and every seventh makes lines along the diagonals.
+    for (const Values& start :
+         {random_values(mesh.vertex_count(), 1), with_gaps_at_every(5), with_gaps_at_every(7)}) {
+      const Values exact = with_nan_as(9, by_taylor_series(operator_for(mesh, start), time, start));
       const auto error_in = [&](Precision precision) {
         return max_difference(with_nan_as(9, smooth_one(mesh, {time, {}, precision}, start)),
                               exact);
