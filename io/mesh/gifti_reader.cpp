@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "io/text/base64.hpp"
 #include "io/text/binary.hpp"
@@ -26,6 +27,13 @@ Metadata metadata_of(const XmlElement& parent) {
     metadata.emplace(trimmed(entry.child("Name").text), trimmed(entry.child("Value").text));
   }
   return metadata;
+}
+
+/// nibabel writes text a row to a line, even where it claims ColumnMajorOrder. gifticlib's lines
+/// are as many, but do follow the claim; it is told by its line breaks next to the tags.
+bool is_nibabel_table(std::string_view words, std::size_t rows, std::size_t columns) {
+  return rows != columns && !words.starts_with('\n') &&
+         std::cmp_equal(std::ranges::count(words, '\n') + 1, rows);
 }
 
 /// Decodes one DataArray element.
@@ -67,7 +75,9 @@ class ArrayReader {
         rows, columns, element_.attribute("ArrayIndexingOrder") == "ColumnMajorOrder"};
     if (element_.attribute("Encoding") == "ASCII") {
       stored.type = stored.type == ScalarType::float32 ? stored.type : ScalarType::float64;
-      stored.bytes = parse_words(stored.type);
+      const std::string words = text_of(file_, element_.child("Data"));
+      stored.bytes = parse_words(words, stored.type);
+      stored.is_column_major = stored.is_column_major && !is_nibabel_table(words, rows, columns);
     } else {
       const bool is_big = element_.attribute("Endian") == "BigEndian";
       stored.order = is_big ? std::endian::big : std::endian::little;
@@ -124,8 +134,7 @@ class ArrayReader {
                          : (data.text.size() + data.unread_size) * max_inflation;
   }
 
-  std::string parse_words(ScalarType type) const {
-    const std::string words = text_of(file_, element_.child("Data"));
+  std::string parse_words(std::string_view words, ScalarType type) const {
     TextReader text(file_.file(), words);
     std::string bytes;
     BinaryWriter writer(bytes, std::endian::native);

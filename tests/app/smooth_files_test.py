@@ -115,6 +115,16 @@ class SmoothFormats(FilesTest):
         self.copy("in.gii", "out.gii")
         assert_array_equal(self.load("out.gii"), np.tile(self.values, len(arrays)))
 
+    def test_column_major_text_as_nibabel_and_as_gifticlib_write_it(self):
+        values = self.random.integers(0, 99, (240, 3)).astype(np.float32)
+        self.save_gifti("a.gii", [GiftiDataArray(values, encoding="ASCII", ordering="F")])
+        lines = "".join(f"  {a} {b} {c}\n" for a, b, c in values.T.reshape(-1, 3))
+        opening = self.unpacked("a.gii").decode().split("<Data>")[0]
+        self.write("b.gii", f"{opening}<Data>\n{lines}</Data></DataArray></GIFTI>")
+        for name in ("a.gii", "b.gii"):
+            self.copy(name, "out.gii")
+            assert_array_equal(self.load("out.gii"), values)
+
     def test_gifti_keeps_its_metadata_and_intents(self):
         own = {STRUCTURE: "CortexLeft", "TimeStep": "0.72", "Provenance": 'a\n\t<Data>"é" & b'}
         names = [{"Name": "depth <mm>", "Palette": "<x>\n</x>"}, {}]
