@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "io/mesh/freesurfer.hpp"
+#include "io/mesh/hemisphere.hpp"
 #include "io/mesh/mesh_file.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/words.hpp"
@@ -42,7 +43,8 @@ std::string_view distorted_shape(const std::filesystem::path& file, const Surfac
   const auto type = surface.metadata.find("GeometricType");
   std::string_view shape = type == surface.metadata.end() ? "" : shape_named_by(type->second);
   // Only among brain surfaces are such names a convention: flat_plate.ply is what it should be.
-  if (shape.empty() && (mesh_format_assumes_ras(file) || is_freesurfer_surface(file))) {
+  if (shape.empty() && (mesh_format_assumes_ras(file) || is_freesurfer_surface(file) ||
+                        !structure_by_name(file).empty())) {
     shape = shape_named_by(file.filename().string());
   }
   return shape.empty() && is_sphere(surface.mesh) ? "spherical" : shape;

@@ -26,7 +26,9 @@ bool is_marked(const std::string& name, char side) {
     return dotted.find(mark) != std::string::npos;
   };
   constexpr std::array marks{".?h.", "_?h.", "-?h.", "hemi-?_", "hemi-?.", "hemi-?h_"};
-  return std::ranges::any_of(marks, has) ||
+  // In these the case counts: task_LH_zstat is of the left hand.
+  const std::string word = {side, 'h', '_'};
+  return std::ranges::any_of(marks, has) || ('_' + name).find('_' + word) != std::string::npos ||
          name.find(side == 'l' ? ".L." : ".R.") != std::string::npos;
 }
 

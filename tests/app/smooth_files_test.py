@@ -196,7 +196,9 @@ class SmoothFormats(FilesTest):
         for name in ("lh.inflated", "lh.sphere.reg", "lh.white"):
             freesurfer.write_geometry(self.folder / name, self.points, self.triangles)
         shutil.copy(self.folder / "hills.off", self.folder / "flat_plate.off")
+        shutil.copy(self.folder / "hills.off", self.folder / "lh.inflated.off")
         for surface, shape in {
+            "lh.inflated.off": "inflated",
             "a.surf.gii": "inflated",
             "S1.L.flat.32k_fs_LR.surf.gii": "flattened",
             "lh.inflated": "inflated",
