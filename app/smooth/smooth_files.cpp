@@ -11,6 +11,7 @@
 #include "io/text/files.hpp"
 #include "io/text/writable.hpp"
 #include "mesh/input_error.hpp"
+#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -55,7 +56,7 @@ Surface read_surface(const SmoothOptions& options, Notices& notices) {
 }
 
 std::unique_ptr<ColumnReader> open_data(const fs::path& file, const Surface& surface) {
-  std::unique_ptr<ColumnReader> data = open_columns(file);
+  std::unique_ptr<ColumnReader> data = open_columns(file, surface.mesh.points.size());
   const ColumnLayout& layout = data->layout();
   if (has_extension(file, ".label.gii") ||
       std::ranges::count(layout.gifti.arrays, "NIFTI_INTENT_LABEL", &GiftiArray::intent) > 0) {
@@ -63,9 +64,7 @@ std::unique_ptr<ColumnReader> open_data(const fs::path& file, const Surface& sur
                      "holds labels, which name regions: a mean of their numbers means nothing. "
                      "Smooth a column of 0 and 1 for each region instead");
   }
-  // Hemispheres of one subject differ in their counts too, and the side is the better clue.
-  require_same_hemisphere(file, layout.structure, "the surface", surface.metadata);
-  require_vertex_count(file, layout, surface.mesh.points.size());
+  require_columns_fit(file, layout, surface);
   return data;
 }
 
@@ -92,6 +91,21 @@ void report_left_out(const SmoothOptions& options, const ColumnLayout& layout, N
   notices.warn(fmt::format("{}: the output is without {}", options.data.string(), layout.left_out));
 }
 
+/// nilearn's thick_right.gii tells its side in no other way. But so is a task named, hence no
+/// error.
+void warn_if_named_opposite(const fs::path& file, const ColumnLayout& layout,
+                            const Surface& surface, Notices& notices) {
+  const std::string name = lower_case(file.filename().string());
+  for (const std::string_view side : {"left", "right"}) {
+    if (!layout.structure.contains(primary_structure_key) &&
+        name.find(fmt::format("_{}.", side)) != std::string::npos &&
+        are_opposite_hemispheres({{primary_structure_key, std::string(side)}}, surface.metadata)) {
+      notices.warn(fmt::format("{}: its name says {}, but the surface is of the other hemisphere",
+                               file.string(), side));
+    }
+  }
+}
+
 }  // namespace
 
 SmoothFiles open_smooth_files(const SmoothOptions& options, Notices& notices) {
@@ -101,14 +115,17 @@ SmoothFiles open_smooth_files(const SmoothOptions& options, Notices& notices) {
   files.data = open_data(options.data, surface);
   const ColumnLayout& layout = files.data->layout();
   if (options.roi) {
-    Roi roi = read_roi(*options.roi, surface.mesh.points.size());
-    require_same_hemisphere(*options.roi, roi.structure, "the surface", surface.metadata);
+    Roi roi = read_roi(*options.roi, surface);
     require_same_hemisphere(*options.roi, roi.structure, options.data.string(), layout.structure);
     files.inside = std::move(roi.inside);
   }
   files.output = {options.output, column_format_to_write(options.output, layout), surface.metadata,
                   static_cast<std::uint32_t>(surface.mesh.triangle_count())};
   report_left_out(options, layout, notices);
+  if (layout.row_numbers && files.output.format != ColumnFormat::text) {
+    notices.warn(options.data.string() + ": the output is without its row numbers");
+  }
+  warn_if_named_opposite(options.data, layout, surface, notices);
   if (const Metadata named = structure_by_name(options.output);
       are_opposite_hemispheres(named, layout.structure) ||
       are_opposite_hemispheres(named, surface.metadata)) {

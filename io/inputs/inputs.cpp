@@ -47,7 +47,7 @@ Value& value_with_key(Problem& problem, const std::string& key) {
 
 std::vector<double> read_column(const VertexFile& input, const Surface& surface) {
   VertexData data = blame(input.key + ".file", [&] {
-    VertexData read = read_vertex_data(input.file);
+    VertexData read = read_vertex_data(input.file, surface.mesh.points.size());
     require_data_fits(input.file, read, surface);
     return read;
   });

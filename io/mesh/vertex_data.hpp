@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,9 +18,9 @@ struct VertexData {
   std::map<std::string, std::string> metadata;
 };
 
-/// Reads GIFTI, MGH, MGZ, a table of text with a row for each vertex, or FreeSurfer's curv format
-/// under any name. Throws InputError.
-VertexData read_vertex_data(const std::filesystem::path& file);
+/// All that `open_columns` gives, and a column of row numbers if it has a name. Throws InputError.
+VertexData read_vertex_data(const std::filesystem::path& file,
+                            std::optional<std::size_t> vertices = {});
 
 /// Throws InputError unless the data of `file` has a value for each vertex of `surface`, and is not
 /// known to be of the other hemisphere.

@@ -259,6 +259,8 @@ class SmoothRefusals(FilesTest):
         self.refuse_as_input("other.mgh", "32492 vertices", "fs_LR 32k", "the surface has 240")
         self.save("rows.csv", self.values.T)
         self.refuse_files("transpose", data="rows.csv")
+        (self.folder / "wide.mgh").write_bytes(mgh_bytes(np.ones((480, 1)), (240, 2, 1)))
+        self.refuse_files("(vertices, 1, 1, columns)", data="wide.mgh")
         self.write("lh.a.label", "#\n1\n240 0 0 0 0\n")
         self.refuse_files("lh.a.label", "vertex 240", roi="lh.a.label")
 
@@ -267,17 +269,29 @@ class SmoothRefusals(FilesTest):
         self.save_gifti("a.gii", [GiftiDataArray(ones)], **{STRUCTURE: "CortexRight"})
         self.save_gifti("b.gii", [GiftiDataArray(ones, meta={STRUCTURE: "CortexRight"})])
         named = ["rh.sulc", "sulc.rh.mgh", "sub-01_hemi-R_bold.func.gii", "S1.R.sulc.shape.gii"]
+        named += ["rh_sulc.csv", "s1_rh_sulc.mgh"]
         for name in named:
             self.save(name, ones)
-        for name in ["a.gii", "b.gii", *named]:
+        self.save_gifti("c.gii", [GiftiDataArray(ones, meta={"Name": "/s1/surf/rh.thickness"})])
+        self.save("rh.other_count.mgh", ones[1:])
+        for name in ["a.gii", "b.gii", "c.gii", "rh.other_count.mgh", *named]:
             self.refuse_as_input(name, "other hemisphere", "CortexRight")
         self.save("lh.sulc", ones)
         self.refuse_files("other hemisphere", surface="hills.off", data="lh.sulc", roi="rh.sulc")
         self.save_surface("rh.pial.gii")
         self.refuse_files("other hemisphere", surface="rh.pial.gii", data="lh.sulc")
-        for name in ("right_hand.csv", "lh.lh-rh.sulc.mgh"):
+        self.write("rh.a.label", "#\n1\n240 0 0 0 0\n")
+        self.refuse_files("other hemisphere", roi="rh.a.label")
+        for name in (
+            "right_hand.csv",
+            "R.csv",
+            "lh.lh-rh.sulc.mgh",
+            "task_RH_z.gii",
+            "sulc_right.gii",
+        ):
             self.save(name, ones)
             self.copy(name, "out.gii", "pial.gii")
+            self.assertEqual("other hemisphere" in self.messages, name == "sulc_right.gii")
 
     def test_cifti(self):
         cortex = nib.cifti2.BrainModelAxis.from_mask(np.ones(240), "CortexLeft")

@@ -132,6 +132,79 @@ class SmoothColumnsOnGpu(SmoothColumns):
         self.require_gpu()
 
 
+class SmoothTables(SmoothTest):
+    """Text as pandas, R and Workbench's names make it."""
+
+    def write_table(self, header, values, delimiter=","):
+        rows = [delimiter.join("" if np.isnan(x) else f"{x:.17g}" for x in row) for row in values]
+        self.write("table.csv", "".join((row or '""') + "\r\n" for row in header + rows))
+
+    def smoothed_table(self, header, values, delimiter=","):
+        self.write_table(header, values, delimiter)
+        self.smooth("hills.off", "table.csv", "table.csv", "--fwhm", 4)
+        self.assertNotIn("warning", self.messages)
+        lines = (self.folder / "table.csv").read_text().splitlines()
+        self.assertEqual(lines[: len(header)], [line.replace(delimiter, ",") for line in header])
+        return np.loadtxt(lines[len(header) :], delimiter=",", ndmin=2)
+
+    def test_empty_rows_and_columns_are_nan(self):
+        values = np.insert(self.values, [0, 1, 3], np.nan, axis=1)
+        values[[0, 100, -1]] = np.nan
+        expected = self.smoothed(values)
+        for delimiter in ",;\t":
+            header = [delimiter.join("abcdef")]
+            assert_array_equal(self.smoothed_table(header, values, delimiter), expected)
+        assert_array_equal(self.smoothed_table([], values[:, :5]), expected[:, :5])
+        assert_array_equal(self.smoothed_table(["a"], values[:, 1:2]), expected[:, 1:2])
+
+    def test_empty_rows_beyond_the_count_are_spacers(self):
+        self.write_table(["a,b,c"], np.insert(self.values, [9, 240], np.nan, axis=0))
+        self.smooth("hills.off", "table.csv", "table.csv", "--fwhm", 0)
+        result = np.loadtxt(self.folder / "table.csv", delimiter=",", skiprows=1)
+        assert_array_equal(result, self.values)
+
+    def test_names_may_be_numbers(self):
+        expected = self.smoothed(self.values)
+        for header in ("0,1,2", "100307,100408,101107", "#1,#2,#3"):
+            assert_array_equal(self.smoothed_table([header], self.values), expected)
+
+    def test_a_row_too_many_is_no_header(self):
+        counting = np.arange(723).reshape(-1, 3)
+        zeros_first = np.r_[[[0, 0, 0]], self.values]
+        for values in (counting, zeros_first, zeros_first[::-1], zeros_first[:, :1]):
+            self.write_table([], values)
+            self.refuse(
+                ["smooth", "hills.off", "table.csv", "out.csv", "--fwhm", 4], "241 vertices"
+            )
+
+    def test_decimal_commas_make_no_second_column(self):
+        self.write("table.csv", "depth, mm\n" + "1,05\n" * 240)
+        self.smooth("hills.off", "table.csv", "out.mgh", "--fwhm", 0)
+        assert_array_equal(read_mgh(self.folder / "out.mgh"), np.full((240, 1), 1.05, "f4"))
+
+    def test_a_run_counts_a_named_column_of_row_numbers(self):
+        self.write_table(["vertex,a,b,c"], np.c_[np.arange(240), self.values])
+        result = self.simulate("""
+            geometry = { file = "hills.off", unit = "m" }
+            material.diffusivity = 1
+            initial.temperature = { file = "table.csv", column = 1 }
+            time = { end = 1, frames = 1 }
+            """)
+        assert_allclose(result.temperature[0], self.values[:, 0], rtol=0, atol=1e-6)
+
+    def test_row_numbers_are_kept_as_they_are(self):
+        expected = self.smoothed(self.values)
+        for header, first in ((",0,1,2", 0), (",a,b,c", 1), ("Vertex,a,b,c", 0)):
+            numbers = np.arange(240) + first
+            result = self.smoothed_table([header], np.c_[numbers, self.values])
+            assert_array_equal(result, np.c_[numbers, expected])
+        self.smooth("hills.off", "table.csv", "out.mgh", "--fwhm", 0)
+        self.assertIn("without its row numbers", self.messages)
+        self.assertEqual(read_mgh(self.folder / "out.mgh").shape, (240, 3))
+        self.write_table([",a,b,c"], np.c_[numbers, self.values][::-1])
+        self.refuse(["smooth", "hills.off", "table.csv", "out.csv", "--fwhm", 4], "out of order")
+
+
 class SmoothCommand(SmoothTest):
     options = ()
 

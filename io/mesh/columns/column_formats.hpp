@@ -14,7 +14,8 @@ namespace surfheat {
 std::unique_ptr<ColumnReader> open_gifti_columns(const std::filesystem::path& file);
 std::unique_ptr<ColumnReader> open_mgh_columns(const std::filesystem::path& file);
 std::unique_ptr<ColumnReader> open_curv_column(const std::filesystem::path& file);
-std::unique_ptr<ColumnReader> open_text_columns(const std::filesystem::path& file);
+std::unique_ptr<ColumnReader> open_text_columns(const std::filesystem::path& file,
+                                                std::optional<std::size_t> vertices);
 
 /// Takes a file's bytes in order.
 using ByteSink = std::function<void(std::string_view)>;

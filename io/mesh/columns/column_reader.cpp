@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "io/image/image_file.hpp"
 #include "io/mesh/columns/column_formats.hpp"
@@ -47,10 +48,22 @@ std::string why_no_columns(const fs::path& file) {
     return "is a surface, where per-vertex data is needed";
   }
   if (is_image_file(file)) {
-    return fmt::format("is a volume, where per-vertex data is needed; {}", projection_advice);
+    return fmt::format(
+        "is a volume, where per-vertex data is needed; {}. If it has a voxel for each "
+        "vertex already, make it .mgz with mri_convert",
+        projection_advice);
   }
   return "is no per-vertex data; the formats are GIFTI (.gii), MGH (.mgh .mgz), text (.csv .tsv "
          ".txt) and FreeSurfer curv";
+}
+
+/// mris_convert records no hemisphere, but names each array by the path that it came from.
+Metadata structure_by_sources(const std::vector<std::string>& names) {
+  const auto told_by = [](const std::string& name) {
+    return name.find('/') == std::string::npos ? Metadata{} : structure_by_name(name);
+  };
+  const Metadata first = told_by(names.front());
+  return std::ranges::count(names, first, told_by) == std::ssize(names) ? first : Metadata{};
 }
 
 /// The count, with the standard mesh that has it.
@@ -76,14 +89,17 @@ std::string_view likely_cause(const ColumnLayout& layout, std::size_t vertices) 
   if (layout.names.size() == vertices) {
     return "; it has a column for each vertex, so transpose it";
   }
+  if (std::cmp_equal(layout.mgh_shape[0], vertices)) {
+    return "; columns are frames in MGH, so save it in the shape (vertices, 1, 1, columns)";
+  }
   if (layout.rows == 2 * vertices) {
     return "; if it holds both hemispheres, split it";
   }
   if (layout.format == ColumnFormat::text && layout.rows == vertices + 1 && !layout.is_named) {
-    return "; a header of numbers counts as a row, so give the columns names or no header";
+    return "; if its first row is a header of numbers, give the columns names or no header";
   }
   if (layout.format == ColumnFormat::text && layout.rows < vertices) {
-    return "; rows that are wholly empty do not count, so write nan for a missing value";
+    return "; blank lines do not count, so write nan for a missing value";
   }
   return "";
 }
@@ -100,6 +116,7 @@ void ColumnReader::read(std::span<DataArray> columns) {
 void ColumnReader::set_layout(const fs::path& file, ColumnLayout layout) {
   layout_ = std::move(layout);
   complete_structure(layout_.structure, structure_by_name(file));
+  complete_structure(layout_.structure, structure_by_sources(layout_.names));
   for (std::size_t i = 0; i < layout_.names.size(); ++i) {
     if (layout_.names[i].empty()) {
       layout_.names[i] = fmt::format("column_{}", i + 1);
@@ -107,7 +124,8 @@ void ColumnReader::set_layout(const fs::path& file, ColumnLayout layout) {
   }
 }
 
-std::unique_ptr<ColumnReader> open_columns(const fs::path& file) {
+std::unique_ptr<ColumnReader> open_columns(const fs::path& file,
+                                           std::optional<std::size_t> vertices) {
   require_readable(file);
   if (has_cifti_name(file) || starts_as_cifti(file)) {
     throw InputError(file,
@@ -124,10 +142,13 @@ std::unique_ptr<ColumnReader> open_columns(const fs::path& file) {
   if (format == ColumnFormat::gifti) {
     return open_gifti_columns(file);
   }
-  return format == ColumnFormat::mgh ? open_mgh_columns(file) : open_text_columns(file);
+  return format == ColumnFormat::mgh ? open_mgh_columns(file) : open_text_columns(file, vertices);
 }
 
-void require_vertex_count(const fs::path& file, const ColumnLayout& layout, std::size_t vertices) {
+void require_columns_fit(const fs::path& file, const ColumnLayout& layout, const Surface& surface) {
+  // Hemispheres of one subject differ in their counts too, and the side is the better clue.
+  require_same_hemisphere(file, layout.structure, "the surface", surface.metadata);
+  const std::size_t vertices = surface.mesh.points.size();
   if (layout.rows == vertices) {
     return;
   }

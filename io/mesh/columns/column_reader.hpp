@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,6 +38,8 @@ struct ColumnLayout {
   std::string mgh_tail;
   /// Of curv: the surface's triangles.
   std::uint32_t face_count = 0;
+  /// Of text: a first column that counts the rows. It is not among the columns.
+  std::optional<DataArray> row_numbers;
 };
 
 /// Gives the columns of a file in order. Of GIFTI and MGH, only those asked for are in memory.
@@ -50,7 +53,7 @@ class ColumnReader {
   void read(std::span<DataArray> columns);
 
  protected:
-  /// Adds what the file's name tells.
+  /// Adds the hemisphere that the file's name tells, or else the columns' names.
   void set_layout(const std::filesystem::path& file, ColumnLayout layout);
   void set_mgh_tail(std::string tail) { layout_.mgh_tail = std::move(tail); }
 
@@ -63,11 +66,14 @@ class ColumnReader {
 };
 
 /// Opens GIFTI, MGH, MGZ, a table of text with a row for each vertex, or FreeSurfer's curv format
-/// under any name. Throws InputError.
-std::unique_ptr<ColumnReader> open_columns(const std::filesystem::path& file);
+/// under any name. `vertices` is the count that is expected: it tells a header of numbers from a
+/// row of text, and a row of empty cells from a spacer. Throws InputError.
+std::unique_ptr<ColumnReader> open_columns(const std::filesystem::path& file,
+                                           std::optional<std::size_t> vertices = {});
 
-/// Throws InputError, with the likely cause, unless there is a row for each vertex.
-void require_vertex_count(const std::filesystem::path& file, const ColumnLayout& layout,
-                          std::size_t vertices);
+/// Throws InputError, with the likely cause, unless there is a row for each vertex and the data is
+/// not known to be of the other hemisphere.
+void require_columns_fit(const std::filesystem::path& file, const ColumnLayout& layout,
+                         const Surface& surface);
 
 }  // namespace surfheat

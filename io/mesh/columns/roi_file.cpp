@@ -16,10 +16,12 @@ namespace surfheat {
 namespace {
 
 /// A comment and a count, and then for each member its number, its place and a value.
-Roi read_label(const std::filesystem::path& file, std::size_t vertices) {
+Roi read_label(const std::filesystem::path& file, const Surface& surface) {
+  const std::size_t vertices = surface.mesh.points.size();
   const std::string bytes = read_text(file);
   TextReader text(file, bytes, '#');
   Roi roi{std::vector<bool>(vertices), structure_by_name(file)};
+  require_same_hemisphere(file, roi.structure, "the surface", surface.metadata);
   for (std::int64_t left = text.integer(); left > 0; --left) {
     const std::int64_t vertex = text.integer();
     if (vertex < 0) {
@@ -40,10 +42,11 @@ Roi read_label(const std::filesystem::path& file, std::size_t vertices) {
   return roi;
 }
 
-Roi read_column(const std::filesystem::path& file, std::size_t vertices) {
-  const std::unique_ptr<ColumnReader> reader = open_columns(file);
+Roi read_column(const std::filesystem::path& file, const Surface& surface) {
+  const std::size_t vertices = surface.mesh.points.size();
+  const std::unique_ptr<ColumnReader> reader = open_columns(file, vertices);
   const ColumnLayout& layout = reader->layout();
-  require_vertex_count(file, layout, vertices);
+  require_columns_fit(file, layout, surface);
   if (layout.names.size() > 1) {
     throw InputError(file, fmt::format("has {} columns, and an ROI is one", layout.names.size()));
   }
@@ -58,8 +61,8 @@ Roi read_column(const std::filesystem::path& file, std::size_t vertices) {
 
 }  // namespace
 
-Roi read_roi(const std::filesystem::path& file, std::size_t vertices) {
-  Roi roi = (has_extension(file, ".label") ? read_label : read_column)(file, vertices);
+Roi read_roi(const std::filesystem::path& file, const Surface& surface) {
+  Roi roi = (has_extension(file, ".label") ? read_label : read_column)(file, surface);
   if (std::ranges::none_of(roi.inside, std::identity{})) {
     throw InputError(file, "the ROI is empty: it lists no vertex, or has no value above 0");
   }

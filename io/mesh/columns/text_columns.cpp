@@ -2,35 +2,68 @@
 #include <cmath>
 
 #include "io/mesh/columns/column_formats.hpp"
+#include "io/mesh/columns/plain_table.hpp"
 #include "io/text/csv.hpp"
 #include "io/text/csv_output.hpp"
+#include "io/text/encoding.hpp"
 #include "io/text/value_writer.hpp"
 #include "kernels/parallel.hpp"
+#include "mesh/input_error.hpp"
+#include "mesh/words.hpp"
 
 // A row holds a value of every column, so a table is in memory as a whole.
 
 namespace surfheat {
 namespace {
 
-/// pandas and R number the rows in a first column that has no name.
-bool is_row_numbers(const std::vector<CsvColumn>& columns) {
-  const std::vector<double>& values = columns[0].values;
+NumberTable read_table(const std::filesystem::path& file, std::optional<std::size_t> vertices) {
+  if (auto plain = vertices ? parse_plain_table(read_text(file), *vertices) : std::nullopt) {
+    return std::move(*plain);
+  }
+  LabelledCsv table = read_labelled_csv(file, {});
+  return {std::move(table.columns), !table.labels.empty()};
+}
+
+/// pandas and R leave the name of their index empty, and pandas reads that as "Unnamed: 0".
+bool names_an_index(const std::string& name) {
+  constexpr std::string_view names[] = {"", "unnamed: 0", "index", "id", "node"};
+  const std::string lower = lower_case(name);
+  return lower.starts_with("vertex") || std::ranges::count(names, lower) > 0;
+}
+
+bool counts_up(const std::vector<double>& values) {
   const auto skips = [](double a, double b) { return b != a + 1; };
-  return columns.size() > 1 && columns[0].name.empty() && !columns[1].name.empty() &&
-         std::ranges::adjacent_find(values, skips) == values.end();
+  return std::ranges::adjacent_find(values, skips) == values.end();
+}
+
+/// Throws InputError if the numbers show the rows to be out of order.
+bool starts_with_row_numbers(const std::filesystem::path& file,
+                             const std::vector<CsvColumn>& columns) {
+  const auto is_nan = [](double value) { return std::isnan(value); };
+  if (columns.size() < 2 || columns[1].name.empty() || !names_an_index(columns[0].name) ||
+      std::ranges::any_of(columns[0].values, is_nan)) {
+    return false;
+  }
+  std::vector<double> sorted = columns[0].values;
+  std::ranges::sort(sorted);
+  if (counts_up(sorted) && sorted != columns[0].values) {
+    throw InputError(
+        file, "its first column numbers the vertices, and is out of order; sort the rows by it");
+  }
+  return counts_up(sorted);
 }
 
 class TextColumnReader : public ColumnReader {
  public:
-  explicit TextColumnReader(const std::filesystem::path& file) {
-    LabelledCsv table = read_labelled_csv(file, {});
+  TextColumnReader(const std::filesystem::path& file, std::optional<std::size_t> vertices) {
+    NumberTable table = read_table(file, vertices);
     columns_ = std::move(table.columns);
     ColumnLayout layout{.format = ColumnFormat::text, .rows = columns_.at(0).values.size()};
-    if (is_row_numbers(columns_)) {
+    if (starts_with_row_numbers(file, columns_)) {
+      layout.row_numbers = {columns_[0].name, std::move(columns_[0].values)};
       columns_.erase(columns_.begin());
-      layout.left_out = "its row numbers";
     }
-    if (!table.labels.empty()) {
+    if (table.has_text) {
       layout.left_out = "its columns of text";
     }
     for (const CsvColumn& column : columns_) {
@@ -53,10 +86,16 @@ class TextColumnReader : public ColumnReader {
 class TextColumnWriter : public ColumnWriter {
  public:
   TextColumnWriter(ByteSink out, const ColumnLayout& layout, char delimiter)
-      : out_(std::move(out)), layout_(layout), delimiter_(delimiter) {}
+      : out_(std::move(out)), layout_(layout), delimiter_(delimiter) {
+    if (layout.row_numbers) {
+      names_.push_back(layout.row_numbers->name);
+      columns_.push_back(layout.row_numbers->values);
+    }
+  }
 
   void write(std::span<DataArray> columns) override {
     for (DataArray& column : columns) {
+      names_.push_back(column.name);
       columns_.push_back(std::move(column.values));
     }
   }
@@ -81,9 +120,11 @@ class TextColumnWriter : public ColumnWriter {
  private:
   std::string header() const {
     std::string line;
-    for (const std::string& name : layout_.names) {
+    for (const std::string& name : names_) {
       const std::string cell = csv_cell(name);
-      const bool lacks_quotes = cell == name && name.find(delimiter_) != std::string::npos;
+      const bool needs_quotes =
+          name.empty() ? delimiter_ == ' ' : name.find(delimiter_) != std::string::npos;
+      const bool lacks_quotes = needs_quotes && !cell.starts_with('"');
       line += (lacks_quotes ? '"' + cell + '"' : cell) + delimiter_;
     }
     line.back() = '\n';
@@ -107,13 +148,15 @@ class TextColumnWriter : public ColumnWriter {
   ByteSink out_;
   const ColumnLayout& layout_;
   char delimiter_;
+  std::vector<std::string> names_;
   std::vector<std::vector<double>> columns_;
 };
 
 }  // namespace
 
-std::unique_ptr<ColumnReader> open_text_columns(const std::filesystem::path& file) {
-  return std::make_unique<TextColumnReader>(file);
+std::unique_ptr<ColumnReader> open_text_columns(const std::filesystem::path& file,
+                                                std::optional<std::size_t> vertices) {
+  return std::make_unique<TextColumnReader>(file, vertices);
 }
 
 std::unique_ptr<ColumnWriter> text_column_writer(ByteSink out, const ColumnLayout& layout,
