@@ -163,6 +163,12 @@ class SmoothTables(SmoothTest):
         result = np.loadtxt(self.folder / "table.csv", delimiter=",", skiprows=1)
         assert_array_equal(result, self.values)
 
+    def test_an_empty_column_of_another_table_is_not_lost_unsaid(self):
+        for row, is_lost in (("1,5;;2", True), ("1,5;2;", True), ("1,5;2;3", False)):
+            self.write("table.csv", "A title\na;b;c\n" + f"{row}\n" * 240)
+            self.smooth("hills.off", "table.csv", "out.csv", "--fwhm", 0)
+            self.assertEqual("without its empty columns" in self.messages, is_lost)
+
     def test_names_may_be_numbers(self):
         expected = self.smoothed(self.values)
         for header in ("0,1,2", "100307,100408,101107", "#1,#2,#3"):

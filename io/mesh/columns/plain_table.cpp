@@ -143,8 +143,9 @@ std::optional<NumberTable> parse_plain_table(std::string_view text, std::size_t 
     // Some writers end each line with a delimiter.
     const bool is_padding =
         kinds[i] == 0 && columns[i].name.empty() && (has_header || i + 1 == columns.size());
-    table.has_text = table.has_text || is_text;
-    if (!is_text && !is_padding) {
+    if (is_text) {
+      table.left_out = "its columns of text";
+    } else if (!is_padding) {
       table.columns.push_back(std::move(columns[i]));
     }
   }

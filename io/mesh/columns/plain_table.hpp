@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -11,8 +12,8 @@ namespace surfheat {
 
 struct NumberTable {
   std::vector<CsvColumn> columns;
-  /// Whether columns of text are left out.
-  bool has_text = false;
+  /// As in `ColumnLayout`.
+  std::string left_out;
 };
 
 /// A table as programs write it: at most one line of names, and then exactly `rows` lines of

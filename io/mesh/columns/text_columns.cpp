@@ -4,6 +4,7 @@
 #include "io/mesh/columns/column_formats.hpp"
 #include "io/mesh/columns/plain_table.hpp"
 #include "io/text/csv.hpp"
+#include "io/text/csv_cells.hpp"
 #include "io/text/csv_output.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/value_writer.hpp"
@@ -16,12 +17,34 @@
 namespace surfheat {
 namespace {
 
+/// Whether the header that names `columns` names others too.
+bool has_more_names(std::string_view text, const std::vector<CsvColumn>& columns) {
+  constexpr std::size_t most_header_bytes = std::size_t{1} << 20;
+  const CsvCells cells(text.substr(0, most_header_bytes), guess_delimiter(text));
+  const std::string& last = columns.back().name;
+  const auto is_name = [](std::string_view cell) { return !cell.empty() && cell != "#"; };
+  for (std::size_t row = 0; !last.empty() && row < cells.row_count(); ++row) {
+    if (std::ranges::count(cells[row], last, text_of_cell) > 0) {
+      return std::ranges::count_if(cells[row], is_name) >
+             std::ranges::count_if(columns, is_name, &CsvColumn::name);
+    }
+  }
+  return false;
+}
+
 NumberTable read_table(const std::filesystem::path& file, std::optional<std::size_t> vertices) {
-  if (auto plain = vertices ? parse_plain_table(read_text(file), *vertices) : std::nullopt) {
+  const std::string text = read_text(file);
+  if (auto plain = vertices ? parse_plain_table(text, *vertices) : std::nullopt) {
     return std::move(*plain);
   }
   LabelledCsv table = read_labelled_csv(file, {});
-  return {std::move(table.columns), !table.labels.empty()};
+  std::string left_out;
+  if (!table.labels.empty()) {
+    left_out = "its columns of text";
+  } else if (has_more_names(text, table.columns)) {
+    left_out = "its empty columns";
+  }
+  return {std::move(table.columns), left_out};
 }
 
 /// pandas and R leave the name of their index empty, and pandas reads that as "Unnamed: 0".
@@ -63,9 +86,7 @@ class TextColumnReader : public ColumnReader {
       layout.row_numbers = {columns_[0].name, std::move(columns_[0].values)};
       columns_.erase(columns_.begin());
     }
-    if (table.has_text) {
-      layout.left_out = "its columns of text";
-    }
+    layout.left_out = table.left_out;
     for (const CsvColumn& column : columns_) {
       layout.names.push_back(column.name);
       layout.is_named = layout.is_named || !column.name.empty();
