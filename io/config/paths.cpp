@@ -50,7 +50,7 @@ fs::path read_input_path(const Setting& setting, const Context& context) {
           fmt::format("taking {} from the working directory, not {} beside the config",
                       written.string(), beside_config.string())));
     }
-    return resolved(setting, written);
+    return context.inputs.files[setting.key()] = resolved(setting, written);
   }
   if (!fs::exists(fs::status(beside_config, error))) {
     const std::string_view rule = is_override(setting) ? ", nor in the working directory"
@@ -64,7 +64,7 @@ fs::path read_input_path(const Setting& setting, const Context& context) {
     setting.fail(fmt::format("cannot find {}{}: {}{}", beside_config.string(),
                              written == beside_config ? "" : rule, error.message(), advice));
   }
-  return resolved(setting, beside_config);
+  return context.inputs.files[setting.key()] = resolved(setting, beside_config);
 }
 
 }  // namespace surfheat::config

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -36,6 +37,8 @@ struct PendingInputs {
   std::vector<VertexFile> vertex_files;
   std::vector<ImageValue> image_values;
   std::vector<ImageRegion> image_regions;
+  /// By key: all that the config names, with the geometry and those that are read already.
+  std::map<std::string, std::filesystem::path> files;
 };
 
 }  // namespace surfheat

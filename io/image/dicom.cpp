@@ -176,6 +176,12 @@ Voxels read_slices(const fs::path& path, const std::vector<DicomSlice>& slices) 
 
 }  // namespace
 
+std::vector<fs::path> dicom_files(const fs::path& folder) {
+  std::vector<fs::path> files = files_in(folder);
+  std::erase_if(files, [](const fs::path& file) { return !is_dicom(file); });
+  return files;
+}
+
 Image read_dicom(const fs::path& path, Notices& notices) {
   const bool is_folder = fs::is_directory(path);
   SeriesFinder finder;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "io/image/image_header.hpp"
 #include "mesh/mask/image.hpp"
@@ -23,6 +24,14 @@ Image read_dicom(const std::filesystem::path& path, Notices& notices);
 
 ImageHeader peek_at_nifti(const std::filesystem::path& file, Notices& notices);
 ImageHeader peek_at_nrrd(const std::filesystem::path& file, Notices& notices);
+
+// The other files that an image is read from. `start` is enough of the file to hold its header.
+std::vector<std::filesystem::path> nrrd_data_files(const std::filesystem::path& file,
+                                                   std::string_view start);
+std::vector<std::filesystem::path> metaimage_data_files(const std::filesystem::path& file,
+                                                        std::string_view start);
+std::filesystem::path other_half_of_nifti(const std::filesystem::path& file);
+std::vector<std::filesystem::path> dicom_files(const std::filesystem::path& folder);
 
 void write_nifti(const std::filesystem::path& file, const Image& image);
 void write_nrrd(const std::filesystem::path& file, const Image& image);

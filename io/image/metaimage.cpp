@@ -101,6 +101,12 @@ Image read_metaimage(const fs::path& file, Notices& notices) {
   return image;
 }
 
+std::vector<fs::path> metaimage_data_files(const fs::path& file, std::string_view start) {
+  std::string_view rest = without_byte_order_mark(start);
+  const HeaderFields fields = take_header(file, rest);
+  return data_source(file, fields, start, rest).files;
+}
+
 void write_metaimage(const fs::path& file, const Image& image) {
   // In the order of Voxels.
   constexpr std::array types{"UCHAR", "SHORT", "USHORT", "INT", "FLOAT", "DOUBLE"};

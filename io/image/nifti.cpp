@@ -83,6 +83,11 @@ Image read_nifti(const fs::path& file, Notices& notices) {
   return image;
 }
 
+fs::path other_half_of_nifti(const fs::path& file) {
+  const fs::path header = find_half(file, ".hdr", ".HDR");
+  return header == file ? find_half(file, ".img", ".IMG") : header;
+}
+
 ImageHeader peek_at_nifti(const fs::path& file, Notices& notices) {
   const fs::path header_file = is_half_of_pair(file) ? find_half(file, ".hdr", ".HDR") : file;
   const FileBytes contents(header_file);

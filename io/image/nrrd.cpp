@@ -114,6 +114,10 @@ Image read_nrrd(const fs::path& file, Notices& notices) {
   return image;
 }
 
+std::vector<fs::path> nrrd_data_files(const fs::path& file, std::string_view start) {
+  return data_source(file, split_header(file, without_byte_order_mark(start))).files;
+}
+
 ImageHeader peek_at_nrrd(const fs::path& file, Notices& notices) {
   const FileBytes contents(file);
   const NrrdText text = split_header(file, without_byte_order_mark(contents.view()));

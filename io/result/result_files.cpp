@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "io/result/stamp.hpp"
+#include "io/text/checksum.hpp"
 #include "io/text/writable.hpp"
 #include "mesh/input_error.hpp"
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <charconv>
-#include <fstream>
 #include <limits>
 
 #include "io/hdf5/file.hpp"
+#include "io/text/checksum.hpp"
 #include "io/text/files.hpp"
 
 namespace surfheat {
@@ -30,14 +30,6 @@ std::optional<int> version_of_hdf(const std::filesystem::path& file) {
 
 std::string index_stamp() {
   return fmt::format("<?xml version=\"1.0\"?>\n{}{} -->\n", comment, result_format_version);
-}
-
-std::string first_bytes(const std::filesystem::path& file, std::size_t count) {
-  std::string bytes(count, '\0');
-  std::ifstream stream(file, std::ios::binary);
-  stream.read(bytes.data(), std::ssize(bytes));
-  bytes.resize(stream.gcount());
-  return bytes;
 }
 
 std::optional<int> stamped_version(const std::filesystem::path& file) {

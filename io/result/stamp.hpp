@@ -20,9 +20,6 @@ inline constexpr const char* names_field = "RESULT_FIELDS";
 /// The first two lines of result.xdmf and result.pvd.
 std::string index_stamp();
 
-/// The start of a file, or nothing if it cannot be read.
-std::string first_bytes(const std::filesystem::path& file, std::size_t count);
-
 /// The format version of a .vtkhdf, .xdmf or .pvd that a run wrote, whatever it is called now.
 std::optional<int> stamped_version(const std::filesystem::path& file);
 

@@ -1,0 +1,84 @@
+#include "io/inputs/input_files.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "io/image/formats.hpp"
+#include "io/result/result_files.hpp"
+#include "io/result/result_reader.hpp"
+#include "io/text/checksum.hpp"
+#include "io/text/files.hpp"
+#include "io/text/gzip.hpp"
+#include "io/text/xml.hpp"
+#include "mesh/input_error.hpp"
+
+namespace surfheat {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::vector<fs::path> files_of_result(const fs::path& path) {
+  const ResultReader result(path);
+  std::vector<fs::path> files{result.file()};
+  if (has_extension(result.file(), ".pvd")) {
+    // A run reads only the last frame.
+    files.push_back(result.file().parent_path() / frame_file_name(result.times().size() - 1));
+  }
+  return files;
+}
+
+std::vector<fs::path> gifti_data_files(const fs::path& file) {
+  const std::string bytes = read_unpacked(file);
+  std::vector<fs::path> files;
+  if (bytes.find("ExternalFileBinary") != std::string::npos) {
+    const XmlElement root = parse_xml(InputFile(file, bytes), "Data");
+    for (const XmlElement& array : root.children) {
+      const fs::path other = file.parent_path() / array.attribute("ExternalFileName");
+      if (array.attribute("Encoding") == "ExternalFileBinary" &&
+          std::ranges::count(files, other) == 0) {
+        files.push_back(other);
+      }
+    }
+  }
+  return files;
+}
+
+std::vector<fs::path> data_files_of(const fs::path& file) {
+  const auto is_one_of = [&](std::initializer_list<std::string_view> extensions) {
+    return std::ranges::any_of(extensions, [&](auto end) { return has_extension(file, end); });
+  };
+  // More than any header, and spares reading the voxels after one.
+  constexpr std::size_t header_bytes = std::size_t{1} << 22U;
+  if (is_one_of({".nrrd", ".nhdr"})) {
+    return nrrd_data_files(file, first_bytes(file, header_bytes));
+  }
+  if (is_one_of({".mha", ".mhd"})) {
+    return metaimage_data_files(file, first_bytes(file, header_bytes));
+  }
+  if (is_one_of({".hdr", ".hdr.gz", ".img", ".img.gz"})) {
+    return {other_half_of_nifti(file)};
+  }
+  return is_one_of({".gii", ".gii.gz"}) ? gifti_data_files(file) : std::vector<fs::path>();
+}
+
+}  // namespace
+
+std::vector<fs::path> files_behind(const fs::path& path) {
+  try {
+    if (is_result(path)) {
+      return files_of_result(path);
+    }
+    if (fs::is_directory(path)) {
+      return dicom_files(path);
+    }
+    // A pipe can be read only once.
+    std::vector<fs::path> files =
+        fs::is_regular_file(path) ? data_files_of(path) : std::vector<fs::path>();
+    files.insert(files.begin(), path);
+    return files;
+  } catch (const InputError&) {
+    return {path};
+  }
+}
+
+}  // namespace surfheat
