@@ -122,6 +122,9 @@ std::string summary_json(const RunFacts& run, const std::string& status, const s
     summary["seconds"][phase] = time;
   }
   summary["seconds"]["total"] = clock.total();
+  if (!run.config.input_digests.empty()) {
+    summary["input_digests"] = run.config.input_digests;
+  }
   summary["config"] = Json::parse(run.config.resolved_json);
   summary["config"]["output"]["directory"] =
       std::filesystem::absolute(run.config.output.directory).lexically_normal().string();

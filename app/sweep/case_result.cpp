@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <iterator>
+#include <map>
 #include <nlohmann/json.hpp>
 
 #include "io/result/result_files.hpp"
@@ -15,15 +16,39 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// With its keys sorted, as their order does not count. That of the regions does, as it orders the
-/// history's columns.
-nlohmann::json settings_of(const Json& config) {
-  nlohmann::json settings(config);
-  settings.at("output").erase("directory");
-  for (const auto& region : config.at("regions").items()) {
-    settings["region order"].push_back(region.key());
+using Values = std::map<std::string, nlohmann::json>;
+
+/// What decides a case's result, by dotted key, so that the order of the keys does not count. That
+/// of the regions does, as it orders the history's columns. A file counts by its contents, so a
+/// study can be moved, and the device does not, so it can be finished on another machine.
+Values deciding_values(const Json& config, const Json& input_digests) {
+  // An ordered object would take time quadratic in the length of an inline table.
+  const nlohmann::json settings = nlohmann::json(config).flatten();
+  Values values;
+  for (const auto& setting : settings.items()) {
+    std::string key = setting.key().substr(1);
+    std::ranges::replace(key, '/', '.');
+    values[key].push_back(setting.value());
   }
-  return settings;
+  for (const auto& input : input_digests.items()) {
+    values[input.key()] = input.value().get<std::vector<std::string>>();
+  }
+  for (const char* key : {"output.directory", "solver.backend", "solver.kernel"}) {
+    values.erase(key);
+  }
+  for (const auto& region : config.at("regions").items()) {
+    values["regions"].push_back(region.key());
+  }
+  return values;
+}
+
+/// Empty if they are equal.
+std::string first_difference(const Values& earlier, const Values& now) {
+  const auto [left, right] = std::ranges::mismatch(earlier, now);
+  if (left == earlier.end()) {
+    return right == now.end() ? "" : right->first;
+  }
+  return right == now.end() ? left->first : std::min(left->first, right->first);
 }
 
 bool has_all_formats(const OutputSettings& output) {
@@ -62,8 +87,11 @@ StoredCase read_stored_case(const Config& config) {
     if (summary.at("status") != "complete") {
       return {};
     }
-    if (settings_of(summary.at("config")) != settings_of(Json::parse(config.resolved_json))) {
-      return {.has_other_settings = true};
+    const std::string changed_key =
+        first_difference(deciding_values(summary.at("config"), summary.at("input_digests")),
+                         deciding_values(Json::parse(config.resolved_json), config.input_digests));
+    if (!changed_key.empty()) {
+      return {.changed_key = changed_key};
     }
     std::optional<CaseResult> result =
         has_all_formats(config.output) ? read_last_row(config) : std::nullopt;

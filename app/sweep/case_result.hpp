@@ -32,12 +32,13 @@ struct CaseResult {
 
 /// What an output folder holds.
 struct StoredCase {
-  /// Empty unless a run of this very config is complete there, with all its files.
+  /// Empty unless a run of the same settings and input is complete there, with all its files.
   std::optional<CaseResult> result;
-  bool has_other_settings = false;
+  /// Of a complete run: the key of a setting or an input file that has changed since, if any.
+  std::string changed_key;
 };
 
-/// Changes nothing. A file that cannot be read counts as missing.
+/// `config` has its `input_digests`. Changes nothing. A file that cannot be read counts as missing.
 StoredCase read_stored_case(const Config& config);
 
 /// For a message between ranks, and back.

@@ -63,6 +63,9 @@ CaseResult CaseRunner::run_or_throw(std::size_t index) {
   stop_if_interrupted();
   Config config = cases_.config(index, listener_);
   const bool check_only = cases_.options().run.check;
+  if (!check_only) {
+    digests_.add_to(config);
+  }
   run_config(config, check_only, device_.value(), &geometry_, listener_);
   if (check_only) {
     return {.status = CaseStatus::valid};

@@ -5,6 +5,7 @@
 
 #include "app/run/run_geometry.hpp"
 #include "app/sweep/case_result.hpp"
+#include "app/sweep/input_digests.hpp"
 #include "app/sweep/sweep_command.hpp"
 #include "io/config/sweep.hpp"
 
@@ -56,6 +57,7 @@ class CaseRunner {
   Listener listener_;
   std::optional<PendingDevice> device_;
   GeometryCache geometry_;
+  InputDigests digests_;
 };
 
 /// A failed case's result.

@@ -15,11 +15,13 @@ namespace {
 /// The whole sweep, as a single process or rank 0 sees it. `ranks` may be null.
 void lead(const SweepOptions& options, Ranks* ranks, Console& console) {
   const Cases cases(options, console);
-  SweepPlan plan = plan_sweep(cases, console);
+  const ValidCase sample = first_valid_case(cases);
+  const std::unique_ptr<FolderLock> lock = claim_folder(sample.sweep_folder, options);
+  SweepPlan plan = plan_sweep(cases, sample.sweep_folder, console);
   const SweepFolder folder(cases, plan, console);
-  CaseRunner runner(cases, plan.sample, console);
+  CaseRunner runner(cases, sample.index, console);
   if (ranks != nullptr) {
-    prepare_team(*ranks, cases, plan.sample);
+    prepare_team(*ranks, cases, sample.index);
   }
   stop_if_interrupted();
   if (!options.run.check) {

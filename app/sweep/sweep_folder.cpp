@@ -1,7 +1,10 @@
 #include "app/sweep/sweep_folder.hpp"
 
+#include <chrono>
 #include <system_error>
+#include <thread>
 
+#include "app/interruption.hpp"
 #include "app/sweep/sweep_report.hpp"
 #include "app/sweep/sweep_table.hpp"
 #include "io/config/case_names.hpp"
@@ -43,9 +46,28 @@ bool is_unfinished_table(std::string_view name) {
 
 }  // namespace
 
+std::unique_ptr<FolderLock> claim_folder(const fs::path& folder, const SweepOptions& options) {
+  using namespace std::chrono_literals;
+  require_writable_folder(folder);
+  if (options.run.check) {
+    return nullptr;
+  }
+  // Ranks outlive a launcher that is killed, by about a second.
+  const auto deadline = std::chrono::steady_clock::now() + (options.resume ? 5s : 0s);
+  for (;; std::this_thread::sleep_for(50ms)) {
+    try {
+      return std::make_unique<FolderLock>(folder);
+    } catch (const InputError&) {
+      if (std::chrono::steady_clock::now() >= deadline) {
+        throw;
+      }
+    }
+    stop_if_interrupted();
+  }
+}
+
 SweepFolder::SweepFolder(const Cases& cases, const SweepPlan& plan, Notices& notices)
     : folder_(plan.folder) {
-  require_writable_folder(folder_);
   const bool resumes = cases.options().resume;
   for (const CaseResult& result : plan.results) {
     if (!resumes || result.status == CaseStatus::pending) {
@@ -69,7 +91,7 @@ SweepFolder::SweepFolder(const Cases& cases, const SweepPlan& plan, Notices& not
   if (!resumes) {
     replaced_.insert(dropped.begin(), dropped.end());
   }
-  for (const std::string& input : plan.inputs) {
+  for (const fs::path& input : plan.inputs) {
     refuse_to_replace(input);
   }
 }
@@ -88,17 +110,13 @@ void SweepFolder::refuse_to_replace(const fs::path& input) const {
 }
 
 void SweepFolder::clear() const {
-  std::error_code fault;
-  fs::create_directories(folder_, fault);
-  if (fault) {
-    throw InputError(folder_, "cannot be made: " + fault.message());
-  }
   for (const std::string& name : replaced_) {
     remove_case(folder_ / name);
   }
   for (const fs::path& file : fs::directory_iterator(folder_)) {
     if (is_unfinished_table(file.filename().string())) {
-      fs::remove(file, fault);
+      std::error_code ignored;
+      fs::remove(file, ignored);
     }
   }
 }

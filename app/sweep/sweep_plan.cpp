@@ -4,7 +4,6 @@
 
 #include <array>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "app/interruption.hpp"
 #include "app/sweep/sweep_report.hpp"
@@ -37,37 +36,49 @@ class Grouping {
   std::set<std::array<std::size_t, 3>> cases_;
 };
 
-/// A resolved config's paths are absolute.
-void add_paths(const nlohmann::ordered_json& setting, std::set<std::string>& paths) {
-  if (setting.is_structured()) {
-    for (const auto& item : setting.items()) {
-      if (item.key() != "directory") {
-        add_paths(item.value(), paths);
-      }
-    }
-  } else if (setting.is_string() && setting.get<std::string>().starts_with('/')) {
-    paths.insert(setting.get<std::string>());
-  }
-}
-
 }  // namespace
 
-SweepPlan plan_sweep(const Cases& cases, Notices& notices) {
-  SweepPlan plan{.results = std::vector<CaseResult>(cases.names().size())};
+ValidCase first_valid_case(const Cases& cases) {
+  std::string first_error;
+  for (std::size_t index = 0; index < cases.names().size(); ++index) {
+    stop_if_interrupted();
+    try {
+      Notices unheard;
+      return {index, cases.config(index, unheard).output.directory.parent_path()};
+    } catch (const UnknownKey&) {
+      throw;
+    } catch (const InputError& error) {
+      if (index == 0) {
+        first_error = error.what();
+      }
+    }
+  }
+  throw InputError(fmt::format("no case is valid; in {}: {}", cases.names().front(), first_error));
+}
+
+SweepPlan plan_sweep(const Cases& cases, const std::filesystem::path& folder, Notices& notices) {
+  SweepPlan plan{.folder = folder, .results = std::vector<CaseResult>(cases.names().size())};
   Grouping grouping;
-  std::vector<std::string> changed;
+  InputDigests digests;
+  std::map<std::string, std::vector<std::string>> changed_cases;
   Notices unheard;  // Each case's run repeats them.
   for (std::size_t index = 0; index < plan.results.size(); ++index) {
     stop_if_interrupted();
     CaseResult& result = plan.results[index];
     try {
-      const Config config = cases.config(index, unheard);
-      plan.folder = config.output.directory.parent_path();
-      plan.sample = index;
-      add_paths(nlohmann::ordered_json::parse(config.resolved_json), plan.inputs);
-      const StoredCase stored = cases.options().resume ? read_stored_case(config) : StoredCase{};
-      if (stored.has_other_settings) {
-        changed.push_back(cases.names()[index]);
+      Config config = cases.config(index, unheard);
+      for (const auto& [key, path] : config.inputs.files) {
+        plan.inputs.insert(path);
+      }
+      StoredCase stored;
+      // The input of a case that has never run is left for the rank that takes it to read.
+      if (std::error_code ignored;
+          cases.options().resume && std::filesystem::exists(config.output.directory, ignored)) {
+        digests.add_to(config);
+        stored = read_stored_case(config);
+      }
+      if (!stored.changed_key.empty()) {
+        changed_cases[stored.changed_key].push_back(cases.names()[index]);
       }
       if (stored.result) {
         result = *stored.result;
@@ -81,12 +92,8 @@ SweepPlan plan_sweep(const Cases& cases, Notices& notices) {
     }
     result.index = index;
   }
-  if (plan.folder.empty()) {
-    throw InputError(fmt::format("no case is valid; in {}: {}", cases.names().front(),
-                                 plan.results.front().error));
-  }
-  if (!changed.empty()) {
-    notices.note("run with other settings before, and so not kept: " + some_of(changed));
+  for (const auto& [key, names] : changed_cases) {
+    notices.note(fmt::format("{} has changed, so these run again: {}", key, some_of(names)));
   }
   plan.groups = grouping.groups();
   return plan;

@@ -2,7 +2,6 @@
 
 #include <filesystem>
 #include <set>
-#include <string>
 #include <vector>
 
 #include "app/sweep/case_queue.hpp"
@@ -10,20 +9,27 @@
 
 namespace surfheat {
 
+/// It tells what all cases have in common.
+struct ValidCase {
+  std::size_t index = 0;
+  std::filesystem::path sweep_folder;
+};
+
+/// Throws InputError for an unknown key, or if no case's config is valid.
+ValidCase first_valid_case(const Cases& cases);
+
 /// What reading every case's config, and with --resume its folder, has shown.
 struct SweepPlan {
   std::filesystem::path folder;
-  /// A case whose config is valid.
-  std::size_t sample = 0;
   /// For each case: failed if its config is not valid, complete if it is kept, or else pending.
   std::vector<CaseResult> results;
   /// The pending ones, by geometry.
   std::vector<CaseQueue::Group> groups;
   /// Every file that a config names.
-  std::set<std::string> inputs;
+  std::set<std::filesystem::path> inputs;
 };
 
-/// Writes nothing. Throws InputError for an unknown key, or if no case is valid.
-SweepPlan plan_sweep(const Cases& cases, Notices& notices);
+/// Writes nothing. Throws InputError for an unknown key.
+SweepPlan plan_sweep(const Cases& cases, const std::filesystem::path& folder, Notices& notices);
 
 }  // namespace surfheat

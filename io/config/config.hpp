@@ -34,6 +34,8 @@ struct Config {
   /// The file's settings with overrides and defaults applied, as a JSON object of the same shape:
   /// constants in SI, paths absolute, choices in their standard spelling.
   std::string resolved_json;
+  /// For each of `inputs.files`, a digest of each file behind it. Only a sweep fills it in.
+  std::map<std::string, std::vector<std::string>> input_digests;
 
   /// Where a dotted key ("probes.0.point") was set, for messages: "liver.toml:12", "--set". For a
   /// key that was not set, the place of its nearest parent that was, or else the file's name.

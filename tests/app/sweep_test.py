@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import signal
+import subprocess
 import unittest
 
 import numpy as np
@@ -118,9 +119,9 @@ class SweepCases(SweepTest):
                 action()
                 return np.frombuffer(events.read(), np.uint32)[1::4].tolist().count(opened)
 
-        of_a_run = openings(lambda: self.simulate(STRIP, output="one"))
-        self.assertGreater(of_a_run, 0)
-        self.assertEqual(openings(lambda: self.sweep(config)), of_a_run)
+        of_one = openings(lambda: self.sweep(config, "--set", "sweep.material.diffusivity=[1]"))
+        self.assertGreater(of_one, 0)
+        self.assertEqual(openings(lambda: self.sweep(config)), of_one)
         self.assertEqual(self.column("geometry.file"), ["strip.off", "other.off"] * 3)
 
     def test_a_cohort_crossed_with_a_list(self):
@@ -274,9 +275,75 @@ class SweepResuming(SweepTest):
         self.assertIn("6 complete already", self.messages)
 
         self.sweep(config, "--resume", "--set", "time.end=0.2", output="moved")
-        self.assertIn("other settings", self.messages)
+        self.assertIn("time.end has changed", self.messages)
         self.assertEqual(self.column("time", "moved"), ["0.2"] * 6)
         self.assertTrue((self.folder / "moved/diffusivity=7/summary.json").exists())
+
+    def test_a_case_runs_again_if_one_of_its_files_has_changed(self):
+        def write_ball(radius):
+            inside = np.linalg.norm(np.indices((8, 8, 8)) - 3.5, axis=0) < radius
+            inside.astype(np.uint8).tofile(self.folder / "ball.raw")
+
+        write_ball(2)
+        self.write(
+            "ball.mhd",
+            "NDims = 3\nDimSize = 8 8 8\nElementSpacing = 1 1 1\nElementType = MET_UCHAR\n"
+            "ElementDataFile = ball.raw\n",
+        )
+        self.write_plate("wide.off", 1, 0.1, 40, 2)
+        for name in ("rate", "curve", "flat"):
+            self.write(f"{name}.csv", "time,value\n0,0\n0.1,0\n")
+        self.write("start.csv", "1\n" * 123)
+        self.write(
+            "cases.csv",
+            "name,geometry.file,conditions.0.rate,measured.file,initial.temperature\n"
+            "same,,,,\nmesh,wide.off,,,\nvoxels,ball.mhd,,,\ntable,,{table='rate.csv'},,\n"
+            "curve,,,curve.csv,\nvalues,,,,{file='start.csv'}\n",
+        )
+        config = (
+            f'{STRIP}[[conditions]]\ntype = "rate"\nregion = "all"\nrate = 0\n'
+            '[measured]\nfile = "flat.csv"\ncolumn = "max"\n[sweep]\ncases = "cases.csv"\n'
+        )
+        earlier = self.sweep(config)
+        before = self.stamps("out/same")
+
+        write_ball(3)
+        self.write_plate("wide.off", 1, 0.2, 40, 2)
+        for name in ("rate", "curve"):
+            self.write(f"{name}.csv", "time,value\n0,1\n0.1,1\n")
+        self.write("start.csv", "2\n" * 123)
+        later = self.sweep(config, "--resume")
+        self.assertIn("geometry.file has changed, so these run again: mesh, voxels", self.messages)
+        self.assertEqual([a == b for a, b in zip(earlier, later, strict=True)], [1, 0, 0, 0, 0, 0])
+        self.assertEqual(later, self.sweep(config, output="fresh"))
+        self.assertEqual(self.stamps("out/same"), before)
+
+    def test_a_study_can_be_moved_and_finished_on_another_backend(self):
+        self.sweep(THREE, "--backend", "cpu")
+        (self.folder / "moved").mkdir()
+        for name in ("case.toml", "strip.off"):
+            shutil.copy(self.folder / name, self.folder / "moved")
+        done = self.call("sweep", "./moved/../moved/case.toml", "--output", "out", "--resume")
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn("3 complete already", done.stderr)
+
+    def test_a_folder_takes_one_sweep_at_a_time(self):
+        self.sweep(THREE)
+        table = self.table()
+        endless = ("--set", "solver.method=euler", "--set", "time.step=1e-10")
+        first = self.start("--output", "out", *endless)
+        self.wait_until(first, lambda: self.column("status") == ["pending"] * 3)
+        done = self.call(*COMMAND)
+        self.assertEqual(done.returncode, 2, done.stderr)
+        self.assertIn("in use", done.stderr)
+
+        # With --resume it gives one that is dying a moment to go.
+        second = self.start("--output", "out", "--resume")
+        with self.assertRaises(subprocess.TimeoutExpired):
+            second.wait(0.3)
+        first.kill()
+        self.assertEqual(second.wait(60), 0)
+        self.assertEqual(self.table(), table)
 
 
 if __name__ == "__main__":
