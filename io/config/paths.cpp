@@ -17,6 +17,29 @@ fs::path folder_of(const Setting& setting, const Context& context) {
   return setting.node().folder.value_or(context.config_file.parent_path().string());
 }
 
+/// The same, but the config's where only that holds a file that a table of cases names.
+fs::path input_folder_of(const Setting& setting, const Context& context) {
+  fs::path own = folder_of(setting, context);
+  fs::path config_folder = context.config_file.parent_path();
+  const fs::path beside_table = own / path_as_written(setting);
+  const fs::path beside_config = config_folder / path_as_written(setting);
+  std::error_code ignored;
+  if (!setting.node().folder || !fs::exists(beside_config, ignored) ||
+      fs::equivalent(beside_table, beside_config, ignored)) {
+    return own;
+  }
+  // A broken link is a subject whose data is missing, and no other file may stand in for it.
+  if (fs::exists(fs::symlink_status(beside_table, ignored))) {
+    context.notices.warn(
+        setting.message(fmt::format("taking {} beside the table of cases, not {} beside the config",
+                                    beside_table.string(), beside_config.string())));
+    return own;
+  }
+  context.notices.note(setting.message(fmt::format("taking {} beside the config, as there is no {}",
+                                                   beside_config.string(), beside_table.string())));
+  return config_folder;
+}
+
 fs::path resolved(const Setting& setting, const fs::path& path) {
   setting.resolve_to(fs::absolute(path).string());
   return path;
@@ -42,7 +65,7 @@ fs::path read_path(const Setting& setting, const Context& context) {
 
 fs::path read_input_path(const Setting& setting, const Context& context) {
   const fs::path written = path_as_written(setting);
-  const fs::path beside_config = folder_of(setting, context) / written;
+  const fs::path beside_config = input_folder_of(setting, context) / written;
   std::error_code error;
   if (is_override(setting) && fs::exists(written, error)) {
     if (fs::exists(beside_config, error) && !fs::equivalent(written, beside_config, error)) {
@@ -59,7 +82,7 @@ fs::path read_input_path(const Setting& setting, const Context& context) {
                                       : " (paths are relative to the config file)";
     const std::string_view advice = has_wildcard(written)
                                         ? ". `surfheat sweep` runs a case for each match of a "
-                                          "pattern, if that is the config's own geometry.file"
+                                          "pattern that the config gives for geometry.file"
                                         : "";
     setting.fail(fmt::format("cannot find {}{}: {}{}", beside_config.string(),
                              written == beside_config ? "" : rule, error.message(), advice));

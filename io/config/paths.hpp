@@ -17,7 +17,7 @@ bool has_wildcard(const std::filesystem::path& path);
 /// override to the working directory.
 std::filesystem::path read_path(const Setting& setting, const Context& context);
 
-/// The same for a file or folder that must exist. An override's is also sought beside the config.
+/// The same for a file or folder that must exist. It is also sought beside the config.
 std::filesystem::path read_input_path(const Setting& setting, const Context& context);
 
 }  // namespace surfheat::config

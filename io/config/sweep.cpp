@@ -66,7 +66,7 @@ std::optional<Axis> cases_axis(Node& sweep, const std::filesystem::path& file, N
   }
   const Problem no_problem;
   PendingInputs no_inputs;
-  return table_axis(read_input_path(*cases, {file, notices, no_problem, no_inputs}));
+  return table_axis(read_input_path(*cases, {file, notices, no_problem, no_inputs}), notices);
 }
 
 std::size_t count_cases(const std::vector<Axis>& axes, const std::filesystem::path& file) {
@@ -116,6 +116,11 @@ Sweep::Sweep(std::filesystem::path file, const std::vector<std::string>& overrid
   config::Node sweep = config::take_sweep(base_);
   config::check_sections(config::Setting(base_));
   axes_ = config::list_axes(sweep);
+  for (config::Axis& list : axes_) {
+    if (list.keys.front().key == "geometry.file") {
+      config::expand_patterns(list, file_);
+    }
+  }
   const auto list_count = std::ssize(axes_);
   if (std::optional<config::Axis> rows = config::cases_axis(sweep, file_, notices)) {
     axes_.insert(axes_.begin(), std::move(*rows));

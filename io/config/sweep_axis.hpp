@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "io/config/node.hpp"
+#include "mesh/notices.hpp"
 
 /// The three things that a sweep can cross: a list, a table of cases and a pattern of files.
 namespace surfheat::config {
@@ -33,11 +34,14 @@ struct Axis {
 std::vector<Axis> list_axes(const Node& sweep);
 
 /// A choice for each row of a CSV file. Throws InputError, with the line.
-Axis table_axis(const std::filesystem::path& file);
+Axis table_axis(const std::filesystem::path& file, Notices& notices);
 
 /// A choice for each match of `geometry.file`, sorted, if that is a pattern and not itself a file.
 /// Throws InputError if nothing matches.
 std::optional<Axis> pattern_axis(Node& root, const std::filesystem::path& config_file);
+
+/// Replaces each pattern in a list for `geometry.file` with its matches, and throws likewise.
+void expand_patterns(Axis& files, const std::filesystem::path& config_file);
 
 /// On one line, as in TOML; but text that stands alone has no quotes.
 std::string value_text(const Node& value);

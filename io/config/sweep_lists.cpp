@@ -4,7 +4,10 @@
 #include <algorithm>
 #include <cstring>
 #include <set>
+#include <utility>
 
+#include "io/config/overrides.hpp"
+#include "io/config/paths.hpp"
 #include "io/config/sweep_axis.hpp"
 #include "mesh/input_error.hpp"
 #include "mesh/words.hpp"
@@ -58,25 +61,46 @@ std::optional<std::string> short_text(Node value) {
 
 struct List {
   std::string key;
-  const Node* values;
+  Node values;
 };
+
+/// Spells out the two short forms of a list: a pattern alone, and { value = [1, 2], unit = "mm" }.
+Node spelled_out(const std::string& key, Node entry) {
+  Node list{.content = Node::List{}, .place = entry.place};
+  if (key == "geometry.file" && entry.is<std::string>() && has_wildcard(value_text(entry))) {
+    list.children.push_back(entry);
+    return list;
+  }
+  Node* value = entry.find("value");
+  const Node* unit = entry.find("unit");
+  if (entry.children.size() != 2 || value == nullptr || !value->is<Node::List>() ||
+      unit == nullptr || !unit->is<std::string>()) {
+    return entry;
+  }
+  for (const Node& number : std::exchange(value->children, {})) {
+    Target{value}.set(number);
+    list.children.push_back(entry);
+  }
+  return list;
+}
 
 /// Dots without quotes make tables within [sweep].
 void collect_lists(const Node& table, const std::string& prefix, std::vector<List>& lists) {
-  for (const Node& entry : table.children) {
-    const std::string key = prefix + entry.name;
+  for (const Node& written : table.children) {
+    const std::string key = prefix + written.name;
     if (key == "cases") {
       continue;
     }
+    const Node entry = spelled_out(key, written);
     if (entry.is<Node::Table>() && !entry.children.empty()) {
       collect_lists(entry, key + '.', lists);
       continue;
     }
     const auto earlier = std::ranges::find(lists, key, &List::key);
     if (earlier != lists.end() && entry.place == override_place) {
-      earlier->values = &entry;
-    } else if (earlier == lists.end() || earlier->values->place != override_place) {
-      lists.push_back({key, &entry});
+      earlier->values = entry;
+    } else if (earlier == lists.end() || earlier->values.place != override_place) {
+      lists.push_back({key, entry});
     }
   }
 }
@@ -95,7 +119,7 @@ std::string label_of(const std::string& key, const std::vector<List>& lists) {
 }
 
 Axis axis_of(const List& list, const std::string& label) {
-  const Node& values = *list.values;
+  const Node& values = list.values;
   const auto fail = [&](const std::string& cause) {
     throw InputError(fmt::format("{}: sweep.{}: {}", values.place, list.key, cause));
   };

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 
+#include "io/config/overrides.hpp"
 #include "io/config/paths.hpp"
 #include "io/config/sweep_axis.hpp"
 #include "io/text/files.hpp"
@@ -123,6 +124,17 @@ std::optional<Axis> pattern_axis(Node& root, const fs::path& config_file) {
     ++choice;
   }
   return axis;
+}
+
+void expand_patterns(Axis& files, const fs::path& config_file) {
+  std::vector<Choice> choices;
+  for (const Choice& choice : files.choices) {
+    Node root;
+    find_target(root, "geometry.file", {}).set(choice.values.front().value_or(Node{}));
+    const Axis matches = pattern_axis(root, config_file).value_or(Axis{.choices = {choice}});
+    choices.insert(choices.end(), matches.choices.begin(), matches.choices.end());
+  }
+  files.choices = std::move(choices);
 }
 
 }  // namespace surfheat::config

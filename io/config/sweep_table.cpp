@@ -64,7 +64,7 @@ void set_folder(Node& value, const std::string& folder) {
 
 class CaseTable {
  public:
-  explicit CaseTable(const std::filesystem::path& file)
+  CaseTable(const std::filesystem::path& file, Notices& notices)
       : file_(file),
         text_(read_text(file)),
         header_(find_header(text_)),
@@ -73,6 +73,9 @@ class CaseTable {
       if (!is_csv_comment(cells_[row][0])) {
         rows_.push_back(row);
         has_decimal_commas_ = has_decimal_commas_ || std::ranges::any_of(cells_[row], needs_comma);
+      } else if (cells_[row].size() >= std::max<std::size_t>(cells_[header_.row].size(), 2)) {
+        notices.warn(fmt::format("{}: {} starts with #, so its row is a comment, and no case",
+                                 place_of(row), excerpt(cells_[row][0])));
       }
     }
     if (rows_.empty()) {
@@ -87,9 +90,16 @@ class CaseTable {
       fail(header_.row, "there are two columns called name");
     }
     for (const std::string_view heading : headings) {
-      if (!heading.empty() && !is_name_column(heading)) {
-        axis.keys.push_back({text_of_cell(heading), place_of(header_.row)});
+      if (heading.empty() || is_name_column(heading)) {
+        continue;
       }
+      // A dotted key that is misspelt gets a suggestion later.
+      if (!is_heading(heading) && heading.find('.') == std::string_view::npos) {
+        fail(header_.row, fmt::format("unknown key {}: each column is headed name, or a whole key "
+                                      "such as geometry.file or material.conductivity",
+                                      excerpt(heading)));
+      }
+      axis.keys.push_back({text_of_cell(heading), place_of(header_.row)});
     }
     std::map<std::string, std::size_t> row_of_name;
     for (const std::size_t row : rows_) {
@@ -126,7 +136,9 @@ class CaseTable {
     Choice choice;
     for (std::size_t column = 0; column < std::max(headings.size(), cells.size()); ++column) {
       if (column >= headings.size() || headings[column].empty()) {
-        if (column < cells.size() && !cells[column].empty()) {
+        // pandas and R number the rows in a first column without a heading.
+        const bool is_row_number = column == 0 && parse_whole_text<unsigned>(cells[0]);
+        if (column < cells.size() && !cells[column].empty() && !is_row_number) {
           fail(row, fmt::format("{} is in column {}, which has no key above it. A value with a "
                                 "comma in it needs \"quotes\"",
                                 excerpt(cells[column]), column + 1));
@@ -146,10 +158,17 @@ class CaseTable {
     if (cell.empty()) {
       return std::nullopt;
     }
-    const std::string place = place_of(row);
-    Node value = parse_value(with_decimal_point(row, cell), {place, place + ": " + excerpt(cell)});
-    set_folder(value, file_.parent_path().string());
-    return value;
+    const std::string text = with_decimal_point(row, cell);
+    try {
+      Node value = parse_value(text, {place_of(row)});
+      set_folder(value, file_.parent_path().string());
+      return value;
+    } catch (const InputError&) {
+      // Its own advice is for a shell.
+      fail(row,
+           fmt::format("{} starts as a TOML list, table or quoted text, but is not a valid one",
+                       excerpt(cell)));
+    }
   }
 
   /// The cell's text, but "0.5" for "0,5".
@@ -176,8 +195,8 @@ class CaseTable {
 
 }  // namespace
 
-Axis table_axis(const std::filesystem::path& file) {
-  return CaseTable(file).axis();
+Axis table_axis(const std::filesystem::path& file, Notices& notices) {
+  return CaseTable(file, notices).axis();
 }
 
 }  // namespace surfheat::config

@@ -57,6 +57,14 @@ TEST_F(ConfigSweep, ACaseIsTheConfigWithItsValuesSet) {
                 .resolved_json);
 }
 
+TEST_F(ConfigSweep, AListMayHaveOneUnitForAllItsValues) {
+  const Sweep cases = lists("'material.thickness' = { value = [2, 5], unit = 'mm' }");
+  EXPECT_EQ(cases.names(), (Texts{"thickness=2mm", "thickness=5mm"}));
+  EXPECT_EQ(cases.config(1, notices).resolved_json,
+            read(cooled, {"material.thickness=0.005"}).resolved_json);
+  EXPECT_EQ(lists("time.step = { value = [2], unit = ['s', 'min'] }").names().size(), 2U);
+}
+
 TEST_F(ConfigSweep, NamesTakeAsMuchOfAKeyAsTellsItApart) {
   EXPECT_EQ(lists("regions.a.sphere.radius = [1]\nregions.b.sphere.radius = [2]\n"
                   "time.step.value = [3]\ngeometry.file = ['a/b.stl']")
@@ -89,7 +97,8 @@ TEST_F(ConfigSweep, RefusesListsThatCannotBeCrossed) {
 
 TEST_F(ConfigSweep, ReadsATableAsSpreadsheetsSaveIt) {
   for (const std::string_view text :
-       {"name,time.end,geometry.labels\n007,0.5,\"[1, 2]\"\nb,,\n",
+       {",name,time.end,geometry.labels\n0,007,0.5,\"[1, 2]\"\n1,b,,\n",
+        "name,time.end,geometry.labels\n007,0.5,\"[1, 2]\"\nb,,\n",
         "\xEF\xBB\xBFOur study;;\r\n\r\nName;time.end;geometry.labels\r\n007;0,5;[1, 2]\r\nb;;\r\n",
         "# note\ntime.end\tname\tgeometry.labels\t\n 0.5\t007\t[1, 2]\t\n# c\t1\t1\n\tb\t\t"}) {
     const Sweep cases = table(text);
@@ -101,6 +110,13 @@ TEST_F(ConfigSweep, ReadsATableAsSpreadsheetsSaveIt) {
   EXPECT_EQ(table("time.end\n1\n2\n").names(), (Texts{"case_001", "case_002"}));
 }
 
+TEST_F(ConfigSweep, WarnsOfACommentThatCouldBeACase) {
+  EXPECT_EQ(table("name,time.end\n# Controls\na,1\n").names(), Texts{"a"});
+  EXPECT_EQ(notices.warnings, "");
+  EXPECT_EQ(table("name,time.end\n#1,1\na,1\n").names(), Texts{"a"});
+  EXPECT_TRUE(mentions(notices.warnings, {"cases.csv:2", "#1", "comment"}));
+}
+
 TEST_F(ConfigSweep, RefusesATableThatCouldBeMisread) {
   EXPECT_TRUE(refused_table("", {"cases.csv", "no case"}));
   EXPECT_TRUE(refused_table("name,time.end\n", {"no case"}));
@@ -110,6 +126,9 @@ TEST_F(ConfigSweep, RefusesATableThatCouldBeMisread) {
   EXPECT_TRUE(refused_table("name,time.end\na,\"1,234\"\n", {"thousands"}));
   EXPECT_TRUE(refused_table("name;time.end\na;1.234\nb;0,5\n", {"thousands"}));
   EXPECT_TRUE(refused_table("time.end,time.end\n1,2\n", {"swept too"}));
+  EXPECT_TRUE(refused_table("name,age\na,30\n", {"cases.csv:1", "'age'", "a whole key"}));
+  EXPECT_TRUE(refused_table(",time.end\na,1\n", {"cases.csv:2", "column 1"}));
+  EXPECT_TRUE(refused_table("geometry.labels\n[1\n", {"cases.csv:2", "'[1'", "TOML list"}));
 }
 
 TEST_F(ConfigSweep, ATablesPathsStartAtItsOwnFolder) {
@@ -118,6 +137,27 @@ TEST_F(ConfigSweep, ATablesPathsStartAtItsOwnFolder) {
   const Config config = lists("cases = 'study/cases.csv'").config(0, notices);
   EXPECT_EQ(config.geometry.file, folder / "study/mask.nii");
   EXPECT_EQ(config.inputs.vertex_files.at(0).file, folder / "study/data.gii");
+  EXPECT_TRUE(mentions(notices.warnings, {"cases.csv:2", "mask.nii beside the config"}));
+}
+
+TEST_F(ConfigSweep, ATablesPathIsAlsoSoughtBesideTheConfig) {
+  touch({"study/a.nii"});
+  std::filesystem::create_symlink("lost", folder / "study/mask.nii");
+  folder.write("study/cases.csv", "geometry.file\nstudy/a.nii\nmask.nii");
+  const Sweep cases = lists("cases = 'study/cases.csv'");
+  EXPECT_EQ(cases.config(0, notices).geometry.file, folder / "study/a.nii");
+  EXPECT_TRUE(mentions(notices.notes, {"cases.csv:2", "beside the config"}));
+  EXPECT_TRUE(refuses([&] { cases.config(1, notices); }, {"cannot find", "study/mask.nii"}));
+}
+
+TEST_F(ConfigSweep, AListOfGeometriesMayHoldPatterns) {
+  touch({"m/a.stl", "m/b.stl"});
+  EXPECT_EQ(lists("geometry.file = 'm/*.stl'").names(), (Texts{"a", "b"}));
+  const Sweep cases = lists("'geometry.file' = ['m/*.stl', 'mask.nii']");
+  EXPECT_EQ(cases.names().size(), 3U);
+  EXPECT_EQ(cases.config(1, notices).geometry.file, folder / "m/b.stl");
+  EXPECT_EQ(cases.config(2, notices).geometry.file, folder / "mask.nii");
+  EXPECT_TRUE(refused_lists("geometry.file = ['m/*.ply']", {"case.toml:22", "no file matches"}));
 }
 
 TEST_F(ConfigSweep, APatternsCasesAreSortedAndNamedAfterWhatVaries) {
