@@ -6,8 +6,6 @@
 
 #include "app/run/resumed_times.hpp"
 #include "io/inputs/input_files.hpp"
-#include "io/text/checksum.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -43,16 +41,6 @@ Json settings_of(const Config& config) {
   }
   settings["time"]["steady"] = config.problem.time.steady;
   return settings;
-}
-
-/// Empty for what cannot be read again, such as a pipe.
-std::string digest_of(const fs::path& file) {
-  try {
-    std::error_code ignored;
-    return fs::is_regular_file(file, ignored) ? file_digest(file) : "";
-  } catch (const InputError&) {
-    return "";  // Its reader will say why.
-  }
 }
 
 void require_same(const std::string& key, const Json& earlier, const Json& now) {
@@ -93,7 +81,7 @@ void require_same_files(const Json& earlier, const Config& config) {
   for (const auto& [key, path] : config.inputs.files) {
     auto left = earlier.value(key, std::vector<std::string>());
     for (const fs::path& file : files_behind(path)) {
-      const std::string digest = digest_of(file);
+      const std::string digest = digest_if_readable(file);
       if (digest.empty()) {
         refuse_change(key, file.string() + " is no file that can be checked for changes");
       }
@@ -114,10 +102,9 @@ void require_same_files(const Json& earlier, const Config& config) {
 std::string describe_run(const Config& config) {
   Json files = Json::object();
   for (const auto& [key, path] : config.inputs.files) {
-    Json& digests = files[key] = Json::array();
-    for (const fs::path& file : files_behind(path)) {
-      digests.push_back(digest_of(file));
-    }
+    // A sweep has read each file once, for all its cases.
+    const auto known = config.input_digests.find(key);
+    files[key] = known != config.input_digests.end() ? known->second : digests_behind(path);
   }
   return json_text(
       {{"settings", settings_of(config)}, {"files", files}, {"times", times_of(config)}});

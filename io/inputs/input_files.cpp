@@ -1,7 +1,7 @@
 #include "io/inputs/input_files.hpp"
 
 #include <algorithm>
-#include <string>
+#include <iterator>
 
 #include "io/image/formats.hpp"
 #include "io/result/result_files.hpp"
@@ -79,6 +79,21 @@ std::vector<fs::path> files_behind(const fs::path& path) {
   } catch (const InputError&) {
     return {path};
   }
+}
+
+std::string digest_if_readable(const fs::path& file) {
+  try {
+    std::error_code ignored;
+    return fs::is_regular_file(file, ignored) ? file_digest(file) : "";
+  } catch (const InputError&) {
+    return "";  // Its reader will say why.
+  }
+}
+
+std::vector<std::string> digests_behind(const fs::path& path) {
+  std::vector<std::string> digests;
+  std::ranges::transform(files_behind(path), std::back_inserter(digests), digest_if_readable);
+  return digests;
 }
 
 }  // namespace surfheat
