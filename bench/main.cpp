@@ -1,6 +1,7 @@
 // surfheat-bench: times surfheat beside its baselines, and checks each result against theirs.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <CLI/CLI.hpp>
 #include <array>

@@ -1,6 +1,7 @@
 #include "sim/history.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "app/info/description.hpp"
 #include "mesh/counted.hpp"

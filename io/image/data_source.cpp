@@ -1,6 +1,7 @@
 #include "io/image/data_source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "io/image/grids.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <utility>

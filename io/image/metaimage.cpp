@@ -2,6 +2,7 @@
 // file, or a wrong CompressedDataSize, for an image whose last slices are empty.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "io/image/data_source.hpp"
 #include "io/image/file_bytes.hpp"

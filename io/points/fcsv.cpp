@@ -1,6 +1,7 @@
 // 3D Slicer's older list of points: a CSV in millimetres, whose comments hold its settings.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,7 @@
 #include "io/result/result_reader.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

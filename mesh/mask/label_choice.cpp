@@ -1,6 +1,7 @@
 #include "mesh/mask/label_choice.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <iterator>

@@ -1,6 +1,7 @@
 #include "sim/regions/errors.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "mesh/measures.hpp"
 #include "mesh/repair/edge_rings.hpp"

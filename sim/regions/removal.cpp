@@ -1,6 +1,7 @@
 #include "sim/regions/removal.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "mesh/flags.hpp"
 #include "mesh/weld.hpp"

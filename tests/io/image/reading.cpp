@@ -1,6 +1,7 @@
 #include "tests/io/image/reading.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <exception>
 #include <numeric>

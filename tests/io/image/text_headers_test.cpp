@@ -1,6 +1,7 @@
 // NRRD and MetaImage, from files spelled out here; and the writers, against the readers so tested.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <random>
 
