@@ -6,6 +6,7 @@
 
 #include "app/interruption.hpp"
 #include "app/run/run_command.hpp"
+#include "io/result/result_files.hpp"
 #include "io/text/encoding.hpp"
 
 namespace surfheat {
@@ -65,6 +66,9 @@ CaseResult CaseRunner::run_or_throw(std::size_t index) {
   const bool check_only = cases_.options().run.check;
   if (!check_only) {
     digests_.add_to(config);
+    // The results that cannot go on have been removed by now.
+    config.output.resume =
+        cases_.options().resume && is_result_file(config.output.directory / checkpoint_file_name);
   }
   run_config(config, check_only, device_.value(), &geometry_, listener_);
   if (check_only) {

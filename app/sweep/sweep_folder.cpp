@@ -5,12 +5,12 @@
 #include <thread>
 
 #include "app/interruption.hpp"
+#include "app/run/earlier_run.hpp"
 #include "app/sweep/sweep_report.hpp"
 #include "app/sweep/sweep_table.hpp"
 #include "io/config/case_names.hpp"
 #include "io/result/result_files.hpp"
 #include "io/text/writable.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -36,12 +36,16 @@ void remove_case(const fs::path& folder) {
   }
 }
 
-/// What a sweep that was killed while it wrote the table left: ".PROCESS.sweep.csv".
-bool is_unfinished_table(std::string_view name) {
-  const std::size_t dot = name.find('.', 1);
-  return name.starts_with('.') && dot != std::string_view::npos &&
-         name.substr(dot + 1) == sweep_table_name &&
-         parse_whole_text<unsigned>(name.substr(1, dot - 1));
+/// A later end does not count: an extended case would have other frames than a new one beside it.
+bool can_go_on(const Cases& cases, std::size_t index) {
+  try {
+    Notices unheard;  // The case's run repeats them.
+    Config config = cases.config(index, unheard);
+    const std::optional<EarlierRun> earlier = find_earlier_run(config, unheard);
+    return earlier && !earlier->is_complete && !earlier->is_extended;
+  } catch (const InputError&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -94,6 +98,14 @@ SweepFolder::SweepFolder(const Cases& cases, const SweepPlan& plan, Notices& not
   for (const fs::path& input : plan.inputs) {
     refuse_to_replace(input);
   }
+  for (const CaseResult& result : plan.results) {
+    const std::string& name = cases.names()[result.index];
+    if (std::error_code ignored; resumes && result.status == CaseStatus::pending &&
+                                 fs::exists(folder_ / name / checkpoint_file_name, ignored) &&
+                                 can_go_on(cases, result.index)) {
+      replaced_.erase(name);
+    }
+  }
 }
 
 void SweepFolder::refuse_to_replace(const fs::path& input) const {
@@ -114,7 +126,8 @@ void SweepFolder::clear() const {
     remove_case(folder_ / name);
   }
   for (const fs::path& file : fs::directory_iterator(folder_)) {
-    if (is_unfinished_table(file.filename().string())) {
+    // Left by a sweep that was killed while it wrote the table.
+    if (name_behind_temporary(file.filename().string()) == sweep_table_name) {
       std::error_code ignored;
       fs::remove(file, ignored);
     }

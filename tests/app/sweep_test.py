@@ -252,6 +252,21 @@ class SweepResuming(SweepTest):
             self.assertEqual(self.table(), self.table("whole"))
             self.assertEqual([self.stamps(f"out/{name}") for name in names[:3]], before)
 
+    def test_an_unfinished_case_goes_on_unless_it_has_changed(self):
+        config = STRIP + "[sweep]\nmaterial.diffusivity = [1]\n"
+        rows = self.sweep(config)
+        summary = self.folder / "out/diffusivity=1/summary.json"
+        summary.unlink()
+        before = self.stamps("out/diffusivity=1")["result.vtkhdf"]
+        self.assertEqual(self.sweep(config, "--resume"), rows)
+        self.assertIn("4 of 5 frames behind its checkpoint", self.messages)
+        self.assertEqual(self.stamps("out/diffusivity=1")["result.vtkhdf"][0], before[0])
+        for change in ("time.end=0.2", "initial.temperature=x"):
+            summary.unlink()
+            rows = self.sweep(config, "--resume", "--set", change)
+            self.assertNotIn("checkpoint", self.messages)
+            self.assertEqual(rows, self.sweep(config, "--set", change, output="fresh"))
+
     def test_only_a_whole_result_of_the_same_settings_is_kept(self):
         config = STRIP + "[sweep]\nmaterial.diffusivity = [1, 2, 3, 4, 5, 6]\n"
         folders = [self.folder / "out" / row["name"] for row in self.sweep(config)]
@@ -262,11 +277,11 @@ class SweepResuming(SweepTest):
         history.write_text(history.read_text()[:-3])
         summary = json.loads((folders[4] / "summary.json").read_text())
         (folders[4] / "summary.json").write_text(json.dumps(summary | {"status": "interrupted"}))
-        (self.folder / "out/sweep.csv").rename(self.folder / "out/.123.sweep.csv")
+        (self.folder / "out/sweep.csv").rename(self.folder / "out/.surfheat-123.sweep.csv")
         self.sweep(config, "--resume")
         self.assertEqual(self.table(), table)
         self.assertIn("2 complete already", self.messages)
-        self.assertFalse((self.folder / "out/.123.sweep.csv").exists())
+        self.assertFalse((self.folder / "out/.surfheat-123.sweep.csv").exists())
 
         # Neither a longer list, nor a default spelled out, nor a moved folder changes a case.
         (self.folder / "out").rename(self.folder / "moved")
