@@ -12,6 +12,30 @@
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
+namespace {
+
+/// New rows go to the end, so they cannot make good one that is missing before it.
+void require_rows_in_place(const std::filesystem::path& file,
+                           const std::vector<std::vector<double>>& rows,
+                           const std::vector<double>& times) {
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (rows[row].front() != times[row]) {
+      throw InputError(file, fmt::format("row {} is not that of the frame at {:g} s. Remove this "
+                                         "file, and --resume computes it again",
+                                         row + 1, times[row]));
+    }
+  }
+}
+
+bool has_its_indices(const OutputSettings& output) {
+  return std::ranges::all_of(output.formats, [&](ResultFormat format) {
+    return format == ResultFormat::vtkhdf ||
+           exists(output.directory /
+                  (format == ResultFormat::pvd ? pvd_file_name : xdmf_file_name));
+  });
+}
+
+}  // namespace
 
 std::optional<EarlierRun> find_earlier_run(Config& config, Notices& notices) {
   const std::filesystem::path& folder = config.output.directory;
@@ -40,8 +64,11 @@ std::optional<EarlierRun> find_earlier_run(Config& config, Notices& notices) {
   if (most > planned) {
     throw InputError(file, "belongs to another run: the folder holds more frames than it planned");
   }
+  require_rows_in_place(folder / history_file_name, earlier.history,
+                        config.problem.time.frame_times);
   const Json summary = summary_beside(file);
-  earlier.is_complete = fewest == planned && !summary.is_null() && summary["status"] == "complete";
+  earlier.is_complete = fewest == planned && !summary.is_null() &&
+                        summary["status"] == "complete" && has_its_indices(config.output);
   if (fewest < checkpoint.next_frame) {
     notices.warn(
         fmt::format("a file in {} has lost frames, so the run is computed again from the "

@@ -1,6 +1,7 @@
 #include "io/hdf5/appender.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <array>
@@ -55,6 +56,12 @@ Appender::Appender(const std::filesystem::path& file)
     throw_system_error();
   }
   try {
+    // HDF5 locks a file as shared to read it and as exclusive to write it, so this keeps out only
+    // writers, which on closing would cut the file back to the length at which they found it. Any
+    // other failure means a file system without locks.
+    if (flock(descriptor_, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      throw Error("another program has it open for writing. Close it there");
+    }
     require_known_layout(number_at(superblock_version, 1) == 0);
     end_ = committed_end_ = number_at(end_of_file);
   } catch (const Error&) {

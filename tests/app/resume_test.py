@@ -218,6 +218,36 @@ class ResumeRefusals(StoppingTest):
             file["mine"] = np.arange(1000)
         self.refuse_resume(["time.end=10"], "result.vtkhdf", "another program")
 
+    def test_a_program_that_writes_to_the_result_and_a_run_keep_each_other_out(self):
+        self.resume()
+        file = self.out / "result.vtkhdf"
+        with h5py.File(file, "r+"):
+            self.refuse_resume(["time.end=10"], "result.vtkhdf", "open for writing")
+        with h5py.File(file):
+            self.succeed(*self.command("time.end=10"), "--resume")
+        self.assertEqual(Result(self.out).times[-1], 10)
+
+        run = self.start(self.command("solver.method=euler", "time.step=1e-8", output="endless"))
+        self.wait_until(run, (self.folder / "endless/history.csv").exists)
+        with self.assertRaisesRegex(OSError, "lock"):
+            h5py.File(self.folder / "endless/result.vtkhdf", "r+")
+
+    def test_a_history_without_one_of_its_rows_is_refused(self):
+        self.resume()
+        history = self.out / "history.csv"
+        lines = history.read_text().splitlines(keepends=True)
+        history.write_text("".join(lines[:2] + lines[3:]))
+        self.refuse_resume([], "history.csv", "row 2")
+
+    def test_a_lost_index_is_written_again(self):
+        formats = 'output.formats=["vtkhdf", "xdmf", "pvd"]'
+        self.resume(formats)
+        for index in (self.out / "result.xdmf", self.out / "result.pvd"):
+            text = index.read_text()
+            index.unlink()
+            self.resume(formats)
+            self.assertEqual(index.read_text(), text)
+
     def test_a_lost_history_and_half_a_row_are_made_good(self):
         unbroken = self.resume()
         history = self.out / "history.csv"
