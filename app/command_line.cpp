@@ -3,12 +3,11 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <cmath>
-#include <limits>
 
 #include "app/commands.hpp"
 #include "app/compare/compare_command.hpp"
 #include "app/cores.hpp"
+#include "app/option_values.hpp"
 #include "app/render/render_command.hpp"
 #include "app/sample/sample_command.hpp"
 #include "app/smooth/smooth_command.hpp"
@@ -32,64 +31,6 @@ struct CommonOptions {
 
 [[noreturn]] void refuse(Text flag, Text expected, Text given) {
   throw InputError(fmt::format("{}: expected {}, not \"{}\"", flag, expected, given));
-}
-
-std::optional<double> parse_finite(std::string_view text) {
-  const std::optional<double> number = parse_whole_text<double>(trimmed(text));
-  return number && std::isfinite(*number) ? number : std::nullopt;
-}
-
-std::optional<double> parse_positive(std::string_view text) {
-  const std::optional<double> number = parse_finite(text);
-  return number > 0.0 ? number : std::nullopt;
-}
-
-std::optional<double> parse_width(std::string_view text) {
-  const std::optional<double> number = parse_finite(text);
-  return number >= 0.0 ? number : std::nullopt;
-}
-
-std::optional<Vec3> parse_spacing(std::string_view text) {
-  Vec3 spacing;
-  for (int axis = 0; axis < 3; ++axis) {
-    const std::size_t comma = axis < 2 ? text.find(',') : text.size();
-    const std::optional<double> step = parse_positive(text.substr(0, comma));
-    if (!step || comma == std::string_view::npos) {
-      return std::nullopt;
-    }
-    spacing[axis] = *step;
-    text.remove_prefix(std::min(comma + 1, text.size()));
-  }
-  return spacing;
-}
-
-std::optional<double> parse_join_tolerance(std::string_view text) {
-  const std::optional<double> length = parse_finite(text);
-  return lower_case(text) == "off" ? -1 : (length >= 0.0 ? length : std::nullopt);
-}
-
-/// NaN, or a number that a float can hold.
-std::optional<double> parse_fill(std::string_view text) {
-  const std::optional<double> number = parse_whole_text<double>(trimmed(text));
-  return number && std::abs(*number) > std::numeric_limits<float>::max() ? std::nullopt : number;
-}
-
-/// A whole number, with or without a point and zeros after it; or else a segment's name.
-LabelChoice parse_label(std::string_view text) {
-  const std::size_t last = text.find_last_not_of('0');
-  const bool has_point = last != std::string_view::npos && text[last] == '.';
-  const auto number = parse_whole_text<std::int64_t>(has_point ? text.substr(0, last) : text);
-  return number ? LabelChoice(*number) : LabelChoice(std::string(text));
-}
-
-std::optional<std::string> parse_backend(std::string_view text) {
-  const std::string word = lower_case(text);
-  return word == "auto" || word == "cuda" || word == "cpu" ? std::optional(word) : std::nullopt;
-}
-
-std::optional<int> parse_threads(std::string_view text) {
-  const std::optional<int> count = parse_whole_text<int>(text);
-  return count >= 1 && count <= 1024 ? count : std::nullopt;
 }
 
 /// An option whose text `parse` turns into `target`, or refuses as not `expected`.
