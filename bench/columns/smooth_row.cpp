@@ -109,25 +109,15 @@ Result compare_at(const Width& width, const TriangleMesh& sphere, const ScratchF
                                     timings[1].figures[0].second, allowed_error)}};
 }
 
-/// Empty if it can.
-std::string why_it_cannot_run(const Options& options, const ScratchFolder& folder) {
-  if (options.backend == "cuda" || allowed_cores().size() < cores) {
-    return "this row is for two of the CPU's cores";
-  }
-  try {
-    run_process({.words = {"wb_command", "-version"}, .log = folder / "log"});
-    return "";
-  } catch (const std::runtime_error& error) {
-    return fmt::format("{}. It comes with connectome-workbench", error.what());
-  }
-}
-
 }  // namespace
 
 void run_smooth_row(Workbench& bench) {
   const Options& options = bench.options;
   const ScratchFolder folder(options.scratch);
-  if (const std::string reason = why_it_cannot_run(options, folder); !reason.empty()) {
+  const Command peer{.words = {"wb_command", "-version"}, .log = folder / "log", .cores = cores};
+  if (const std::string reason =
+          why_peer_cannot_run(peer, options.backend, "It comes with connectome-workbench");
+      !reason.empty()) {
     bench.report.add({.skipped = reason});
     return;
   }

@@ -104,25 +104,15 @@ Result compare_on(const std::filesystem::path& mask, const Options& options,
                                     disagreement(samples, frame), 0.15)}};
 }
 
-/// Empty if it can.
-std::string why_it_cannot_run(const Options& options, const ScratchFolder& folder) {
-  if (options.backend == "cuda" || allowed_cores().size() < cores) {
-    return "this row is for two of the CPU's cores";
-  }
-  try {
-    run_process(script_with({"--help"}, options, folder));
-    return "";
-  } catch (const std::runtime_error& error) {
-    return fmt::format("{}. --python names one with bench/requirements.txt", error.what());
-  }
-}
-
 }  // namespace
 
 void run_command_row(Workbench& bench) {
   const Options& options = bench.options;
   const ScratchFolder folder(options.scratch);
-  if (const std::string reason = why_it_cannot_run(options, folder); !reason.empty()) {
+  if (const std::string reason =
+          why_peer_cannot_run(script_with({"--help"}, options, folder), options.backend,
+                              "--python names one with bench/requirements.txt");
+      !reason.empty()) {
     bench.report.add({.skipped = reason});
   } else if (!options.mask.empty()) {
     bench.report.add(compare_on(options.mask, options, folder));

@@ -122,4 +122,17 @@ std::filesystem::path beside_this_program(const std::string& name) {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
 }
 
+std::string why_peer_cannot_run(const Command& trial, const std::string& backend,
+                                const std::string& advice) {
+  if (backend == "cuda" || std::ssize(allowed_cores()) < trial.cores) {
+    return fmt::format("this row is for {} of the CPU's cores", trial.cores);
+  }
+  try {
+    run_process(trial);
+    return "";
+  } catch (const std::runtime_error& error) {
+    return fmt::format("{}. {}", error.what(), advice);
+  }
+}
+
 }  // namespace surfheat::bench

@@ -27,6 +27,11 @@ struct ProcessCost {
 /// Throws std::runtime_error, with the log's last line, unless the command exits with 0.
 ProcessCost run_process(const Command& command);
 
+/// For a row that times a peer on some of the CPU's cores: why `trial` cannot run on its own, with
+/// `advice` if the peer is at fault. Empty if it can.
+std::string why_peer_cannot_run(const Command& trial, const std::string& backend,
+                                const std::string& advice);
+
 /// The cores that this process may run on, with the first of each physical core in front.
 std::vector<int> allowed_cores();
 
