@@ -154,7 +154,7 @@ __global__ void __launch_bounds__(pass_threads, 2)
 
   const Index members = patch.within[pass.count];
   const Index stepped = patch.within[pass.count - 1];
-  Group* const memory = reinterpret_cast<Group*>(column_memory);
+  auto* const memory = reinterpret_cast<Group*>(column_memory);
   Group* current = memory + lane;
   Group* previous = current + members * lanes;
   auto* links = reinterpret_cast<Link<Real>*>(memory + (members + stepped) * lanes);

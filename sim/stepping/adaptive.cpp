@@ -29,10 +29,10 @@ std::unique_ptr<Scheme> make_scheme(Method method, HeatEquation& equation, WorkC
 
 }  // namespace
 
-AdaptiveIntegrator::AdaptiveIntegrator(HeatEquation& equation, const StepSettings& settings,
+AdaptiveIntegrator::AdaptiveIntegrator(HeatEquation& equation, StepSettings settings,
                                        WorkCounts& counts, Method method, bool may_switch)
     : equation_(equation),
-      settings_(settings),
+      settings_(std::move(settings)),
       counts_(counts),
       scheme_(make_scheme(method, equation, counts)),
       may_switch_(may_switch),

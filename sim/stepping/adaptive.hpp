@@ -12,7 +12,7 @@ class AdaptiveIntegrator final : public Integrator {
  public:
   /// `method` is rkc or implicit. With `may_switch`, rkc gives way to the implicit method if the
   /// problem grows too stiff for it.
-  AdaptiveIntegrator(HeatEquation& equation, const StepSettings& settings, WorkCounts& counts,
+  AdaptiveIntegrator(HeatEquation& equation, StepSettings settings, WorkCounts& counts,
                      Method method, bool may_switch);
 
   Method method() const override { return scheme_->method(); }

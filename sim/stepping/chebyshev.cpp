@@ -37,10 +37,10 @@ double root_mean_square(const FieldStatistics& field, const EquationFacts& facts
 
 }  // namespace
 
-ChebyshevIntegrator::ChebyshevIntegrator(HeatEquation& equation, const StepSettings& settings,
+ChebyshevIntegrator::ChebyshevIntegrator(HeatEquation& equation, StepSettings settings,
                                          WorkCounts& counts)
     : equation_(equation),
-      settings_(settings),
+      settings_(std::move(settings)),
       counts_(counts),
       stages_(equation, counts),
       current_(equation.backend().make_field()),

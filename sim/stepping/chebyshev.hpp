@@ -15,7 +15,7 @@ namespace surfheat {
 /// of stages that grows as its square root.
 class ChebyshevIntegrator final : public Integrator {
  public:
-  ChebyshevIntegrator(HeatEquation& equation, const StepSettings& settings, WorkCounts& counts);
+  ChebyshevIntegrator(HeatEquation& equation, StepSettings settings, WorkCounts& counts);
 
   Method method() const override { return Method::chebyshev; }
   void advance(Field& field, const Interval& interval, const ProgressCallback& progress) override;

@@ -28,11 +28,10 @@ std::string instability(double step, double fastest_rate) {
 
 }  // namespace
 
-EulerIntegrator::EulerIntegrator(HeatEquation& equation, const StepSettings& settings,
-                                 WorkCounts& counts, std::optional<double> step,
-                                 double fastest_rate)
+EulerIntegrator::EulerIntegrator(HeatEquation& equation, StepSettings settings, WorkCounts& counts,
+                                 std::optional<double> step, double fastest_rate)
     : equation_(equation),
-      settings_(settings),
+      settings_(std::move(settings)),
       counts_(counts),
       step_(step),
       stages_(equation, counts) {

@@ -12,7 +12,7 @@ namespace surfheat {
 class EulerIntegrator final : public Integrator {
  public:
   /// Throws SettingError if the step is unstable at `fastest_rate`, or is needed and missing.
-  EulerIntegrator(HeatEquation& equation, const StepSettings& settings, WorkCounts& counts,
+  EulerIntegrator(HeatEquation& equation, StepSettings settings, WorkCounts& counts,
                   std::optional<double> step, double fastest_rate);
 
   Method method() const override { return Method::euler; }
