@@ -21,7 +21,7 @@ using render::lesser;
 
 /// In spacings of the rays, or their square. It is far more than the rounding by which the
 /// renderer's rays can differ from these.
-constexpr double margin = 1e-5;
+constexpr double edge_margin = 1e-5;
 /// A triangle whose box holds more is kept untested, so that long slivers take no more time.
 constexpr int most_rays_tested = 256;
 
@@ -51,8 +51,8 @@ Span span_of(double a, double b, double c, int count) {
   const auto first_beyond = [&](double place) {
     return static_cast<int>(std::min<double>(std::max(0.0, place + 1), count));
   };
-  return {first_beyond(lesser(a, lesser(b, c)) - margin),
-          first_beyond(greater(a, greater(b, c)) + margin)};
+  return {first_beyond(lesser(a, lesser(b, c)) - edge_margin),
+          first_beyond(greater(a, greater(b, c)) + edge_margin)};
 }
 
 /// Positive if the three areas agree in sign, zero on an edge, and negative outside.
@@ -89,13 +89,13 @@ struct DepthBuffer {
     for (int y = down.first; y < down.end; ++y) {
       for (int x = across.first; x < across.end; ++x) {
         near[count] = {x, y};
-        count += static_cast<int>(insideness(seen.areas_at(x, y)) >= -margin);
+        count += static_cast<int>(insideness(seen.areas_at(x, y)) >= -edge_margin);
       }
     }
     bool is_sure = true;
     for (const auto [x, y] : std::span(near, count)) {
       const Vec3 areas = seen.areas_at(x, y);
-      if (insideness(areas) > margin) {
+      if (insideness(areas) > edge_margin) {
         const double depth =
             dot(areas, Vec3{seen.a.z, seen.b.z, seen.c.z}) / (areas.x + areas.y + areas.z);
         lower_shared(hits[y * columns + x], hit_of(depth, triangle));

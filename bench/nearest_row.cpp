@@ -128,9 +128,8 @@ Result compare(const Specimen& specimen, const QuerySet& queries, const Baseline
     set_thread_count(threads);
   }
   result.timings.push_back(building);
-  result.checks.push_back(
-      Bound::at_most("difference from VTK's distances, in voxels",
-                     largest_difference(found, baseline.distances) / specimen.voxel_width, 1e-9));
+  const double difference = largest_difference(found, baseline.distances) / specimen.voxel_width;
+  result.checks = {Bound::at_most("difference from VTK's distances, in voxels", difference, 1e-9)};
   return result;
 }
 

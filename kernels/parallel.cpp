@@ -20,7 +20,7 @@ struct ThreadPool {
   tbb::task_arena arena;
 };
 
-std::unique_ptr<ThreadPool>& pool() {
+std::unique_ptr<ThreadPool>& thread_pool() {
   static auto instance = std::make_unique<ThreadPool>(tbb::info::default_concurrency());
   return instance;
 }
@@ -28,12 +28,12 @@ std::unique_ptr<ThreadPool>& pool() {
 }  // namespace
 
 void set_thread_count(int threads) {
-  pool().reset();
-  pool() = std::make_unique<ThreadPool>(std::max(threads, 1));
+  thread_pool().reset();
+  thread_pool() = std::make_unique<ThreadPool>(std::max(threads, 1));
 }
 
 int thread_count() {
-  return pool()->arena.max_concurrency();
+  return thread_pool()->arena.max_concurrency();
 }
 
 bool in_parallel_loop() {
@@ -49,7 +49,7 @@ void parallel_chunks(std::size_t count, std::size_t chunk_size,
   if (chunks == 1) {
     run_chunk(0);
   } else if (chunks > 1) {
-    pool()->arena.execute([&] { tbb::parallel_for(std::size_t{0}, chunks, run_chunk); });
+    thread_pool()->arena.execute([&] { tbb::parallel_for(std::size_t{0}, chunks, run_chunk); });
   }
 }
 

@@ -10,7 +10,7 @@ namespace surfheat {
 namespace {
 
 // Modest, because every run pays for it.
-constexpr PixelSize picture_size{512, 384};
+constexpr PixelSize preview_size{512, 384};
 
 }  // namespace
 
@@ -19,7 +19,7 @@ std::string temperature_unit_of(const RunFacts& run) {
   return unit == run.surface.metadata.end() ? "" : unit->second;
 }
 
-PreviewPicture::PreviewPicture(const RunFacts& run) : run_(run), figure_(picture_size) {
+PreviewPicture::PreviewPicture(const RunFacts& run) : run_(run), figure_(preview_size) {
   const TriangleMesh& mesh = run.simulation.mesh();
   const auto [width, height] = figure_.surface_size();
   Camera camera = frame_surface(mesh, automatic_view(mesh, run.surface.space), width, height);

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <span>
 
+#include "io/config/contains.hpp"
 #include "io/config/unknown_key.hpp"
 #include "mesh/words.hpp"
 
@@ -40,10 +41,6 @@ const std::vector<Section> sections{
     {"measured", {{"file", "column", "file_column"}}},
     {"output", {{"directory", "formats", "fields", "thresholds", "preview"}}},
 };
-
-bool contains(const std::vector<std::string>& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 std::string where_is(const Section& section) {
   if (section.name.empty()) {

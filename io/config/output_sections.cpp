@@ -4,17 +4,13 @@
 #include <array>
 #include <map>
 
+#include "io/config/contains.hpp"
 #include "io/config/keys.hpp"
 #include "io/config/paths.hpp"
 #include "io/config/sections.hpp"
 
 namespace surfheat::config {
 namespace {
-
-template <class Item>
-bool contains(const std::vector<Item>& items, const Item& item) {
-  return std::ranges::find(items, item) != items.end();
-}
 
 std::vector<ResultFormat> read_formats(const Setting& table, const Context& context) {
   if (!table.find("formats")) {

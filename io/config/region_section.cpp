@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "io/config/contains.hpp"
 #include "io/config/keys.hpp"
 #include "io/config/paths.hpp"
 #include "io/config/sections.hpp"
@@ -19,10 +20,6 @@ using Form = decltype(RegionDefinition::form);
 const Names built_in{region::all, region::boundary};
 const Names form_keys{"sphere", "box",       "where", "array", "image",    "boundary",
                       "rim",    "loop_near", "group", "union", "intersect"};
-
-bool contains(const Names& names, const std::string& name) {
-  return std::ranges::find(names, name) != names.end();
-}
 
 Names names_in(const Setting& regions) {
   if (!regions.node().is<Node::Table>()) {

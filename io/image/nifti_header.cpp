@@ -66,7 +66,7 @@ std::pair<Layout, std::endian> recognise(const std::filesystem::path& file,
   throw InputError(file, "is not a NIfTI file: it does not start with a header's size");
 }
 
-ScalarType type_for(const std::filesystem::path& file, int datatype) {
+ScalarType type_for_datatype(const std::filesystem::path& file, int datatype) {
   for (const auto& [code, type] : datatypes) {
     if (code == datatype) {
       return type;
@@ -105,7 +105,7 @@ NiftiHeader read_nifti_header(DataStream& stream) {
     const double size = std::min(get(layout.dim, axis), 0x1p62);
     header.sizes.push_back(axis > 3 && size == 0 ? 1 : static_cast<std::int64_t>(size));
   }
-  header.type = type_for(file, static_cast<int>(get(layout.datatype)));
+  header.type = type_for_datatype(file, static_cast<int>(get(layout.datatype)));
   header.qfac = get(layout.pixdim);
   header.pixdim = get_vector(layout.pixdim, 1, 1);
   header.vox_offset = get(layout.vox_offset);

@@ -22,17 +22,17 @@ void append_bytes(png_structp png, png_bytep bytes, std::size_t count) {
   static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<char*>(bytes), count);
 }
 
-struct Encoder {
+struct PngEncoder {
   png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, throw_failure, nullptr);
   png_infop info = png_create_info_struct(png);
 
-  Encoder() = default;
-  Encoder(const Encoder&) = delete;
-  Encoder& operator=(const Encoder&) = delete;
-  ~Encoder() { png_destroy_write_struct(&png, &info); }
+  PngEncoder() = default;
+  PngEncoder(const PngEncoder&) = delete;
+  PngEncoder& operator=(const PngEncoder&) = delete;
+  ~PngEncoder() { png_destroy_write_struct(&png, &info); }
 };
 
-void name_the_writer(const Encoder& encoder) {
+void name_the_writer(const PngEncoder& encoder) {
   std::string key = "Software";
   std::string value = "surfheat";
   const png_text text{
@@ -43,7 +43,7 @@ void name_the_writer(const Encoder& encoder) {
 }  // namespace
 
 void write_png(const std::filesystem::path& file, const RgbaImage& picture) {
-  const Encoder encoder;
+  const PngEncoder encoder;
   if (encoder.info == nullptr) {
     throw std::runtime_error("cannot make a PNG: libpng did not start");
   }

@@ -13,13 +13,13 @@
 namespace surfheat {
 namespace {
 
-constexpr std::size_t block_size = std::size_t{1} << 16;
+constexpr std::size_t read_size = std::size_t{1} << 16;
 
 /// Where the text from `start` on ends, if it has no reference and an end tag follows. Else
 /// `start`.
 std::size_t end_of_plain_text(const InputFile& file, std::size_t start) {
-  for (std::size_t at = start; at < file.size(); at += block_size) {
-    const std::string block = file.read(at, block_size);
+  for (std::size_t at = start; at < file.size(); at += read_size) {
+    const std::string block = file.read(at, read_size);
     const std::string_view text = std::string_view(block).substr(0, block.find('<'));
     if (text.find('&') != std::string_view::npos) {
       break;
@@ -45,12 +45,12 @@ class TreeBuilder {
   XmlElement parse(std::string_view bulky) && {
     const std::string tag = fmt::format("<{}>", bulky);
     for (std::size_t at = 0; at < file_.size();) {
-      const std::string block = file_.read(at, block_size);
+      const std::string block = file_.read(at, read_size);
       const std::size_t found = block.find(tag);
       // A tag that the block's end cuts through is whole in the next block.
-      const std::size_t size = found != std::string::npos   ? found + tag.size()
-                               : block.size() == block_size ? block_size - tag.size()
-                                                            : block.size();
+      const std::size_t size = found != std::string::npos  ? found + tag.size()
+                               : block.size() == read_size ? read_size - tag.size()
+                                                           : block.size();
       feed(std::string_view(block).substr(0, size));
       at += size;
       // Only the parser knows a tag from the same letters in a comment.

@@ -15,7 +15,7 @@ namespace surfheat {
 namespace {
 
 /// The least that a file must hold to give back some numbers exactly.
-struct Precision {
+struct StoredPrecision {
   int bits = 0;
   int digits = 0;
   int decimals = 0;
@@ -23,7 +23,7 @@ struct Precision {
   int exponent = std::numeric_limits<double>::min_exponent10;
 };
 
-Precision widest(const Precision& a, const Precision& b) {
+StoredPrecision widest(const StoredPrecision& a, const StoredPrecision& b) {
   return {std::max(a.bits, b.bits), std::max(a.digits, b.digits), std::max(a.decimals, b.decimals),
           std::max(a.exponent, b.exponent)};
 }
@@ -38,11 +38,11 @@ int bits_of(double value) {
   return std::isnormal(value) ? double_bits - zeros : 0;
 }
 
-Precision precision_of(double value) {
+StoredPrecision precision_of(double value) {
   if (!std::isnormal(value)) {
     return {};
   }
-  Precision precision{.bits = bits_of(value)};
+  StoredPrecision precision{.bits = bits_of(value)};
 
   // Text may have been read into float32, and then the float's shortest form shows its digits.
   std::array<char, 32> buffer{};
@@ -63,16 +63,17 @@ Precision precision_of(double value) {
   return precision;
 }
 
-Precision precision_of(const std::vector<Vec3>& points, const Flags& used) {
+StoredPrecision precision_of(const std::vector<Vec3>& points, const Flags& used) {
   const auto of_vertex = [&](Index vertex) {
     const auto [x, y, z] = used[vertex] ? points[vertex] : Vec3{};
     return widest(precision_of(x), widest(precision_of(y), precision_of(z)));
   };
-  // Digits are slow to count, and a few points are mostly enough to show that they tell nothing.
-  Precision sample =
-      parallel_reduce(std::min(count_of(points), 1000), Precision{}, of_vertex, widest);
+  // StoredPrecision are slow to count, and a few points are mostly enough to show that they tell
+  // nothing.
+  StoredPrecision sample =
+      parallel_reduce(std::min(count_of(points), 1000), StoredPrecision{}, of_vertex, widest);
   if (sample.digits <= 7 || sample.decimals <= 7) {
-    return parallel_reduce(count_of(points), Precision{}, of_vertex, widest);
+    return parallel_reduce(count_of(points), StoredPrecision{}, of_vertex, widest);
   }
   const auto bits_at = [&](Index vertex) {
     const auto [x, y, z] = used[vertex] ? points[vertex] : Vec3{};
@@ -84,7 +85,7 @@ Precision precision_of(const std::vector<Vec3>& points, const Flags& used) {
 
 /// Coordinates that stop well short of a format's last digit are round numbers, not rounded ones,
 /// and so are no evidence of it.
-double coordinate_error(const Precision& precision, double largest) {
+double coordinate_error(const StoredPrecision& precision, double largest) {
   double error = 0;
   if (precision.bits > float_bits - 3 && precision.bits <= float_bits) {
     // Arithmetic in float32 is off by a few units in the last place.
@@ -106,7 +107,7 @@ double rounding_distance(const TriangleMesh& mesh) {
   if (mesh.triangles.empty()) {
     return 0;
   }
-  const Precision precision = precision_of(mesh.points, used_vertices(mesh));
+  const StoredPrecision precision = precision_of(mesh.points, used_vertices(mesh));
   const Bounds bounds = bounds_of(mesh);
   const double largest = std::max(
       {-bounds.min.x, -bounds.min.y, -bounds.min.z, bounds.max.x, bounds.max.y, bounds.max.z});

@@ -16,9 +16,9 @@ namespace {
 using test::Network;
 using Values = std::vector<double>;
 
-const std::vector<Stage> stages{{1, 0, 0.5, 0},         {0.9, 0, 0.6, -0.2}, {0.7, 0.3, 0.4, 0},
-                                {1.1, -0.4, 0.3, 0.25}, {0, 1, 1, 1},        {0.5, -0.2, 0.1, 0.3},
-                                {0.6, 0.1, 0.2, 0},     {1, -1, 0.3, 0.1}};
+const std::vector<Stage> mixed_stages{
+    {1, 0, 0.5, 0}, {0.9, 0, 0.6, -0.2},   {0.7, 0.3, 0.4, 0}, {1.1, -0.4, 0.3, 0.25},
+    {0, 1, 1, 1},   {0.5, -0.2, 0.1, 0.3}, {0.6, 0.1, 0.2, 0}, {1, -1, 0.3, 0.1}};
 
 /// By vertex. Every third has gaps, and no two have the same.
 Columns random_columns(int count, Index size) {
@@ -39,7 +39,7 @@ Values run_serially(Network network, const Values& start) {
   });
   Values current = start;
   Values previous(start.size());
-  for (const Stage& stage : stages) {
+  for (const Stage& stage : mixed_stages) {
     const Values rate = network.apply(current);
     for (std::size_t i = 0; i < start.size(); ++i) {
       previous[i] = stage.current * current[i] + stage.previous * previous[i] +
@@ -55,8 +55,8 @@ Columns run_on(ColumnBackend& backend, const Network& network, Columns columns) 
     column = network.order.to_rows(column);
   }
   backend.upload(columns);
-  backend.run_stages({stages.begin(), stages.begin() + 3});
-  backend.run_stages({stages.begin() + 3, stages.end()});
+  backend.run_stages({mixed_stages.begin(), mixed_stages.begin() + 3});
+  backend.run_stages({mixed_stages.begin() + 3, mixed_stages.end()});
   backend.download(columns);
   return columns;
 }

@@ -245,7 +245,7 @@ std::vector<Stage> random_stages(std::size_t count, StageTerms terms) {
   return stages;
 }
 
-class PatchedStages : public test::OnEachPath {
+class StagesInPatches : public test::OnEachPath {
  protected:
   /// Each stage adds a few roundings to values of order one, and the recurrence damps them.
   void expect_serial_result(Network& network, const std::vector<std::size_t>& counts) {
@@ -271,35 +271,35 @@ class PatchedStages : public test::OnEachPath {
     }
   }
 };
-INSTANTIATE_TEST_SUITE_P(, PatchedStages,
+INSTANTIATE_TEST_SUITE_P(, StagesInPatches,
                          testing::Values(test::StepPath{"Cpu"}, test::StepPath{"Gpu", true}),
                          testing::PrintToStringParamName());
 
-TEST_P(PatchedStages, EqualASerialReferenceForListsOfAnyLength) {
+TEST_P(StagesInPatches, EqualASerialReferenceForListsOfAnyLength) {
   Network network(mixed_parts(120, 20), 7);
   expect_serial_result(network, {1, 2, 7, 19, 73, 100});
 }
 
-TEST_P(PatchedStages, EqualASerialReferenceOnTinyMeshes) {
+TEST_P(StagesInPatches, EqualASerialReferenceOnTinyMeshes) {
   for (const Index cells : {1, 5, 30}) {
     Network network(rough_sheet(cells, 2), 7);
     expect_serial_result(network, {3, 40});
   }
 }
 
-TEST_P(PatchedStages, EqualASerialReferenceAroundAHub) {
+TEST_P(StagesInPatches, EqualASerialReferenceAroundAHub) {
   Network network(mixed_parts(60, 900), 7);
   expect_serial_result(network, {25});
 }
 
-TEST_P(PatchedStages, EqualASerialReferenceWhereEachWorkerTakesSeveralPatches) {
+TEST_P(StagesInPatches, EqualASerialReferenceWhereEachWorkerTakesSeveralPatches) {
   // An H100 holds up to 680,000 rows at once.
   Network network(mixed_parts(GetParam().on_gpu ? 1000 : 250, 20), 7);
   expect_serial_result(network, {23});
 }
 
 /// Just beyond what an H100 holds at once, and so short that racecheck can follow it.
-TEST_P(PatchedStages, EqualASerialReferenceAsRegistersPassToTheNextPatch) {
+TEST_P(StagesInPatches, EqualASerialReferenceAsRegistersPassToTheNextPatch) {
   Network network(rough_sheet(GetParam().on_gpu ? 650 : 100, 4), 7);
   network.loss = test::random_values(network.capacity.size(), 6, 0, 0.02);
   const auto backend = device().load(network.packed, Precision::float64, StepKernel::patches);
@@ -309,7 +309,7 @@ TEST_P(PatchedStages, EqualASerialReferenceAsRegistersPassToTheNextPatch) {
   EXPECT_LT(max_difference(network.run_on(*backend, stages), network.run_serially(stages)), 2e-14);
 }
 
-TEST_P(PatchedStages, DoNotReadAFieldWhoseCoefficientIsZero) {
+TEST_P(StagesInPatches, DoNotReadAFieldWhoseCoefficientIsZero) {
   const Network network(rough_sheet(100, 2), 5);
   const auto backend = device().load(network.packed, Precision::float64, StepKernel::patches);
   ASSERT_TRUE(backend->prepare_for_lists(nullptr));
@@ -322,7 +322,7 @@ TEST_P(PatchedStages, DoNotReadAFieldWhoseCoefficientIsZero) {
   EXPECT_EQ(max_difference(backend->download(current), network.order.to_rows(start)), 0);
 }
 
-TEST_P(PatchedStages, AreLeftOutOnRequestAndWhereConductancesVary) {
+TEST_P(StagesInPatches, AreLeftOutOnRequestAndWhereConductancesVary) {
   const Network network(rough_sheet(30, 2), 5);
   const auto plain = device().load(network.packed, Precision::float64, StepKernel::plain);
   EXPECT_FALSE(plain->prepare_for_lists(nullptr));

@@ -6,14 +6,12 @@
 #include "mesh/measures.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/support/devices.hpp"
+#include "tests/support/soups.hpp"
 
 namespace surfheat {
 namespace {
 
-Vec3 random_point(std::mt19937& random, double reach) {
-  std::uniform_real_distribution<double> uniform(-reach, reach);
-  return {uniform(random), uniform(random), uniform(random)};
-}
+using test::random_point;
 
 Vec3 random_point_on(std::mt19937& random, const TriangleMesh& mesh) {
   const auto [a, b, c] = mesh.corners(static_cast<Index>(random() % mesh.triangles.size()));

@@ -18,7 +18,7 @@ namespace {
 using std::numbers::pi;
 
 /// For sums of some thousand numbers that total about one.
-constexpr double rounding = 1e-12;
+constexpr double split_rounding = 1e-12;
 
 /// The plate from the origin to (2, 1), as 400 triangles that span its whole length.
 Surface sliver_plate() {
@@ -46,7 +46,7 @@ TEST(Refine, SliverPlateBecomesAnEvenMeshThatDecaysAtTheRightRate) {
   const Surface fine = refined(plate, 0.05);
   const MeshReport report = report_as_is(fine);
   EXPECT_LE(report.edge_length.max, 0.05);
-  EXPECT_NEAR(report.area, 2, rounding);
+  EXPECT_NEAR(report.area, 2, split_rounding);
   EXPECT_EQ(report.boundary_loops, 1);
   EXPECT_EQ(report.euler_characteristic, 1);
   EXPECT_EQ(report.inconsistent_edges, 0);
@@ -101,8 +101,8 @@ TEST(Refine, CurvedSoupKeepsItsShapeAndComesOutClosed) {
   const MeshReport report = report_as_is(refined({soup_of(cigar)}, 0.4));
   EXPECT_LE(report.edge_length.max, 0.4);
   EXPECT_EQ(report.open_edges + report.unused_vertices + report.reversed_triangles, 0);
-  EXPECT_NEAR(report.area / surface_area(cigar), 1, rounding);
-  EXPECT_NEAR(report.volume.value_or(0) / enclosed_volume(cigar).volume, 1, rounding);
+  EXPECT_NEAR(report.area / surface_area(cigar), 1, split_rounding);
+  EXPECT_NEAR(report.volume.value_or(0) / enclosed_volume(cigar).volume, 1, split_rounding);
 }
 
 TEST(Refine, PointArraysKeepTheirPiecewiseLinearShape) {
@@ -120,8 +120,8 @@ TEST(Refine, PointArraysKeepTheirPiecewiseLinearShape) {
   const Surface fine = refined(plate, 0.07);
   for (Index vertex = 0; vertex < fine.mesh.vertex_count(); ++vertex) {
     const Vec3& point = fine.mesh.points[vertex];
-    ASSERT_NEAR(fine.point_arrays[0].values[vertex], vee(point), rounding);
-    ASSERT_NEAR(fine.point_arrays[3].values[2 * vertex + 1], point.y, rounding);
+    ASSERT_NEAR(fine.point_arrays[0].values[vertex], vee(point), split_rounding);
+    ASSERT_NEAR(fine.point_arrays[3].values[2 * vertex + 1], point.y, split_rounding);
     if (std::abs(point.x - 1) > 1e-3) {
       ASSERT_EQ(fine.point_arrays[1].values[vertex], end(point));
     }
@@ -175,8 +175,8 @@ TEST(Refine, GroupsAndCellValuesKeepTheirBorders) {
     }
     return area;
   };
-  EXPECT_NEAR(area_of(fine.groups[0]), 0.02, rounding);
-  EXPECT_NEAR(area_of(fine.groups[2]), 0.005, rounding);
+  EXPECT_NEAR(area_of(fine.groups[0]), 0.02, split_rounding);
+  EXPECT_NEAR(area_of(fine.groups[2]), 0.005, split_rounding);
 
   const CotangentOperator cotangent = cotangent_operator(mesh);
   Index reached = 201;

@@ -12,7 +12,7 @@
 namespace surfheat::test {
 namespace {
 
-constexpr double rounding = 1e-12;
+constexpr double sum_rounding = 1e-12;
 
 MeshReport report_of(const TriangleMesh& mesh) {
   return report_mesh(mesh, std::nullopt);
@@ -30,22 +30,22 @@ TriangleMesh corner_of_a_cube(double size) {
 
 TEST(Report, MeasuresAGrid) {
   const MeshReport report = report_of(make_rectangle(30, 40, 10, 10));
-  EXPECT_NEAR(report.area, 1200, rounding);
+  EXPECT_NEAR(report.area, 1200, sum_rounding);
   EXPECT_FALSE(report.volume);
   EXPECT_EQ(report.bounds.max, (Vec3{30, 40, 0}));
   EXPECT_EQ(report.edges, 320);
   EXPECT_EQ(report.open_edges, 40);
   EXPECT_EQ(report.boundary_loops, 1);
-  EXPECT_NEAR(report.smallest_angle, std::asin(0.6) * 180 / std::numbers::pi, rounding);
-  EXPECT_NEAR(report.largest_angle, 90, rounding);
+  EXPECT_NEAR(report.smallest_angle, std::asin(0.6) * 180 / std::numbers::pi, sum_rounding);
+  EXPECT_NEAR(report.largest_angle, 90, sum_rounding);
   EXPECT_EQ(report.edge_length.min, 3);
   EXPECT_EQ(report.edge_length.median, 4);
   EXPECT_EQ(report.edge_length.max, 5);
-  EXPECT_NEAR(report.typical_edge, 5, rounding);
+  EXPECT_NEAR(report.typical_edge, 5, sum_rounding);
   EXPECT_EQ(report.negative_weight_share, 0);
   // A corner with one triangle has a quarter of an inner vertex's weights, and a sixth of its area.
-  EXPECT_NEAR(report.stiffness.median, 2.0 / 9 + 2.0 / 16, rounding);
-  EXPECT_NEAR(report.delaunay_stiffness.max, 1.5 * report.stiffness.median, rounding);
+  EXPECT_NEAR(report.stiffness.median, 2.0 / 9 + 2.0 / 16, sum_rounding);
+  EXPECT_NEAR(report.delaunay_stiffness.max, 1.5 * report.stiffness.median, sum_rounding);
 }
 
 TEST(Report, CountsEachFault) {
@@ -59,7 +59,7 @@ TEST(Report, CountsEachFault) {
   EXPECT_EQ(report.distinct_vertices(), 4);
   EXPECT_EQ(report.inconsistent_edges, 3);
   EXPECT_EQ(report.euler_characteristic, 2);
-  EXPECT_NEAR(report.volume.value_or(0), 1.0 / 6, rounding);
+  EXPECT_NEAR(report.volume.value_or(0), 1.0 / 6, sum_rounding);
   EXPECT_TRUE(mentions(advice_on(mesh),
                        {"14 vertices lie within", "1 vertex belongs to no triangle",
                         "1 triangle has no area", "1 triangle repeats", "1 triangle faces"}));
@@ -88,7 +88,7 @@ TEST(Advice, GivesAVerdictFirst) {
 
 TEST(TypicalEdge, FollowsTheAreaAndNotTheCount) {
   const TriangleMesh mesh = combined(make_rectangle(3, 4, 1, 1), make_rectangle(3, 4, 50, 50));
-  EXPECT_NEAR(typical_edge_length(mesh), (5 + 0.1) / 2, rounding);
+  EXPECT_NEAR(typical_edge_length(mesh), (5 + 0.1) / 2, sum_rounding);
 }
 
 TEST(ClosedParts, HollowSolidIsOnePartAndASheetIsNone) {
@@ -97,9 +97,9 @@ TEST(ClosedParts, HollowSolidIsOnePartAndASheetIsNone) {
   const std::vector<ClosedPart> parts = closed_parts(
       combined(combined(make_rectangle(9, 9, 1, 1), cavity), combined(corner_of_a_cube(2), apart)));
   ASSERT_EQ(parts.size(), 2);
-  EXPECT_NEAR(parts[0].area, (4 + 1) * (3 + std::numbers::sqrt3) / 2, rounding);
-  EXPECT_NEAR(parts[0].volume, (8.0 - 1) / 6, rounding);
-  EXPECT_NEAR(parts[1].volume, 27.0 / 6, rounding);
+  EXPECT_NEAR(parts[0].area, (4 + 1) * (3 + std::numbers::sqrt3) / 2, sum_rounding);
+  EXPECT_NEAR(parts[0].volume, (8.0 - 1) / 6, sum_rounding);
+  EXPECT_NEAR(parts[1].volume, 27.0 / 6, sum_rounding);
 }
 
 }  // namespace

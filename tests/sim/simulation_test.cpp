@@ -34,10 +34,10 @@ Surface surface_of(const Image& image) {
   return surface;
 }
 
-class Diffusion : public OnEachPath {};
-INSTANTIATE_ON_EACH_PATH(Diffusion);
+class Diffusing : public OnEachPath {};
+INSTANTIATE_ON_EACH_PATH(Diffusing);
 
-TEST_P(Diffusion, ErrorAgainstSphericalHarmonicsFallsAtSecondOrder) {
+TEST_P(Diffusing, ErrorAgainstSphericalHarmonicsFallsAtSecondOrder) {
   constexpr double time = 0.05;
   for (const auto& [degree, harmonic] :
        {std::pair{1, "z"}, {2, "x * y"}, {3, "z * (5 * z^2 - 3)"}}) {
@@ -57,7 +57,7 @@ TEST_P(Diffusion, ErrorAgainstSphericalHarmonicsFallsAtSecondOrder) {
   }
 }
 
-TEST_P(Diffusion, HeightOnAnObliqueLeftHandedBallMaskDecaysAtTwoDOverRSquared) {
+TEST_P(Diffusing, HeightOnAnObliqueLeftHandedBallMaskDecaysAtTwoDOverRSquared) {
   const Vec3 i_axis = Vec3{2, 2, 1} / 3;
   const Vec3 j_axis = Vec3{-2, 1, 2} / 3;
   const ImageGrid grid{{48, 48, 48}, {-30, 12, 100}, {i_axis, j_axis, -cross(i_axis, j_axis)}};
@@ -73,7 +73,7 @@ TEST_P(Diffusion, HeightOnAnObliqueLeftHandedBallMaskDecaysAtTwoDOverRSquared) {
   EXPECT_NEAR(-std::log(left) / 1000 / (2 * 1.4e-7 / (0.02 * 0.02)), 1, 0.005);
 }
 
-TEST_P(Diffusion, ProbesInterpolateAtTheNearestSurfacePoint) {
+TEST_P(Diffusing, ProbesInterpolateAtTheNearestSurfacePoint) {
   Problem problem = diffusion_of(formula("3 * x - y"), {0, 50});
   problem.probes = {{"above", {0.337, 0.621, 0.1}}, {"beside", {5, 0.43, 0}, 10.0}};
   const Outcome run =

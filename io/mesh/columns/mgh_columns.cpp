@@ -14,7 +14,7 @@
 namespace surfheat {
 namespace {
 
-constexpr std::endian order = std::endian::big;
+constexpr std::endian mgh_order = std::endian::big;
 
 /// Each frame is a column. Old files spread the vertices over all three axes.
 class MghColumnReader : public ColumnReader {
@@ -68,7 +68,7 @@ class MghColumnReader : public ColumnReader {
           inflater_ ? std::string_view(&unpacked[i * frame_size_], frame_size_) : plain;
       columns[i].type = type_;
       columns[i].values.resize(layout().rows);
-      unpack_numbers(frame, type_, order, columns[i].values);
+      unpack_numbers(frame, type_, mgh_order, columns[i].values);
     };
     parallel_for(columns.size(), read_column, 1);
     position_ += columns.size() * frame_size_;
@@ -103,13 +103,14 @@ std::string header_for(const ColumnLayout& layout) {
   const auto [width, height, depth] =
       is_kept ? layout.mgh_shape : std::array{static_cast<int>(layout.rows), 1, 1};
   std::string header;
-  BinaryWriter writer(header, order);
+  BinaryWriter writer(header, mgh_order);
   for (const int number :
        {version, width, height, depth, static_cast<int>(layout.names.size()), float32_code}) {
     writer.write(number);
   }
   if (is_kept) {
-    return header + layout.mgh_header.substr(header.size());
+    header.append(layout.mgh_header, header.size());
+    return header;
   }
   writer.write(std::int32_t{0});  // Degrees of freedom.
   writer.write(std::int16_t{1});  // The geometry follows: a voxel's size, three axes, the centre.
@@ -131,7 +132,7 @@ class MghColumnWriter : public ColumnWriter {
     const std::size_t frame_size = layout_.rows * sizeof(float);
     bytes_.resize(columns.size() * frame_size);
     const auto pack = [&](std::size_t i) {
-      pack_floats(columns[i].values, order, std::span(bytes_).subspan(i * frame_size));
+      pack_floats(columns[i].values, mgh_order, std::span(bytes_).subspan(i * frame_size));
     };
     parallel_for(columns.size(), pack, 1);
     out_({bytes_.data(), bytes_.size()});

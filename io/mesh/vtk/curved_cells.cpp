@@ -21,7 +21,7 @@ void set_order(vtkCell* cell) {
 }
 
 /// The face's corners, which come first among its points.
-std::vector<Index> corners_of(vtkCell& face) {
+std::vector<Index> corner_ids(vtkCell& face) {
   std::vector<Index> corners(face.GetNumberOfEdges());
   for (int i = 0; i < count_of(corners); ++i) {
     corners[i] = static_cast<Index>(face.GetPointId(i));
@@ -92,7 +92,7 @@ void CurvedCells::triangulate_faces(Index solid_cell, std::span<const Triangle> 
   workspace_->load(solid_cell);
   for (int i = 0; i < workspace_->cell->GetNumberOfFaces(); ++i) {
     vtkCell& face = *workspace_->cell->GetFace(i);
-    const std::vector<Index> corners = corners_of(face);
+    const std::vector<Index> corners = corner_ids(face);
     for (const Triangle& triangle : outline) {
       if (const int sense = sense_among(corners, triangle); sense != 0) {
         workspace_->split(face, sense < 0, triangles);
