@@ -10,8 +10,12 @@ import os
 import shlex
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+# Sources, and the flags that they share.
+Group = tuple[list[Path], tuple[str, ...]]
 
 
 def read_commands(build: Path) -> dict[Path, list[str]]:
@@ -47,19 +51,73 @@ def clang_flags_for(nvcc_command: list[str]) -> list[str]:
     return flags
 
 
-def is_clean(source: Path, build: Path, command: list[str]) -> bool:
-    how = ["--", *clang_flags_for(command)] if source.suffix == ".cu" else ["-p", str(build)]
+def flags_for(source: Path, command: list[str]) -> tuple[str, ...]:
+    if source.suffix == ".cu":
+        return tuple(clang_flags_for(command))
+    flags = []
+    words = iter(command[1:])
+    for word in words:
+        # What is included by a flag is GCC's precompiled header, which clang cannot read.
+        if word in {"-include", "-o", "-c"}:
+            next(words)
+        else:
+            flags.append(word)
+    return tuple(flags)
+
+
+def findings_in(source: Path, flags: tuple[str, ...]) -> str | None:
     run = subprocess.run(
-        ["clang-tidy", "--quiet", str(source), *how],
+        ["clang-tidy", "--quiet", "--config-file=.clang-tidy", str(source), "--", *flags],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         encoding="utf-8",
         errors="replace",
         check=False,
     )
-    if run.returncode != 0:
-        print(f"{source}: clang-tidy failed\n{run.stdout}", flush=True)
-    return run.returncode == 0
+    return None if run.returncode == 0 else run.stdout
+
+
+def joined(sources: list[Path]) -> str:
+    """Their text itself, since some checks pass over what is only included."""
+    lines: list[str] = []
+    for source in sources:
+        included = {line for line in lines if line.startswith("#include")}
+        lines += [line for line in source.read_text("utf-8").splitlines() if line not in included]
+    return "\n".join(lines) + "\n"
+
+
+def count_clean(sources: list[Path], flags: tuple[str, ...]) -> int:
+    """Headers take most of the time, so the sources are first checked as one."""
+    if len(sources) > 1:
+        with tempfile.TemporaryDirectory() as scratch:
+            unit = Path(scratch, f"joined{sources[0].suffix}")
+            unit.write_text(joined(sources), "utf-8")
+            # Each sees the private names of those before it. GCC reports true shadowing.
+            together = findings_in(unit, (*flags, "-Wno-shadow"))
+        if together is None:
+            return len(sources)
+    clean = 0
+    for source in sources:
+        if (findings := findings_in(source, flags)) is None:
+            clean += 1
+        else:
+            print(f"{source}: clang-tidy failed\n{findings}", flush=True)
+    if clean == len(sources) > 1:
+        print(f"Clean, but slow to check, as they clash when joined:\n{together}", flush=True)
+    return clean
+
+
+def group(sources: list[Path], commands: dict[Path, list[str]]) -> list[Group]:
+    """By target and flags, with the largest first."""
+    groups: dict[tuple[str, tuple[str, ...]], list[Path]] = {}
+    for source in sources:
+        command = commands[source.resolve()]
+        target = command[command.index("-o") + 1].partition(".dir/")[0]
+        # Highway includes such a file again, by its name.
+        is_alone = "HWY_TARGET_INCLUDE" in source.read_text("utf-8")
+        key = str(source) if is_alone else target, flags_for(source, command)
+        groups.setdefault(key, []).append(source)
+    return sorted(((files, key[1]) for key, files in groups.items()), key=lambda one: -len(one[0]))
 
 
 def main(build: Path, files: list[Path]) -> int:
@@ -72,7 +130,7 @@ def main(build: Path, files: list[Path]) -> int:
         print(f"No target builds {', '.join(unbuilt)}: add each to one, or delete it.")
         return 1
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        clean = sum(pool.map(lambda path: is_clean(path, build, commands[path.resolve()]), sources))
+        clean = sum(pool.map(lambda one: count_clean(*one), group(sources, commands)))
     print(f"{clean} of {len(sources)} sources are clean.")
     return 0 if clean == len(sources) else 1
 
