@@ -3,7 +3,7 @@ target_compile_definitions(surfheat PRIVATE "SURFHEAT_VERSION=\"${PROJECT_VERSIO
 target_link_libraries(
   surfheat
   PRIVATE surfheat_allocator
-          surfheat_sim
+          surfheat_pipeline
           surfheat_analysis
           surfheat_io_config
           surfheat_io_geometry

@@ -13,6 +13,9 @@ set_source_files_properties(
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 target_link_libraries(surfheat-bench PRIVATE Eigen3::Eigen OpenMP::OpenMP_CXX)
 set_source_files_properties(eigen_stages.cpp PROPERTIES COMPILE_OPTIONS "-O3;-ffp-contract=fast")
+surfheat_add_precompiled(surfheat_bench_headers nlohmann/json.hpp)
+target_link_libraries(surfheat_bench_headers PRIVATE OpenMP::OpenMP_CXX nlohmann_json::nlohmann_json)
+surfheat_use_precompiled(surfheat-bench surfheat_bench_headers)
 
 if(SURFHEAT_HAS_CUDA)
   file(GLOB cuda_sources CONFIGURE_DEPENDS *.cu columns/*.cu)

@@ -44,7 +44,7 @@ file(RELATIVE_PATH manual_to_configs "${CMAKE_INSTALL_FULL_DOCDIR}" "${CMAKE_INS
 file(CREATE_LINK "${manual_to_configs}" "${CMAKE_CURRENT_BINARY_DIR}/configs" SYMBOLIC)
 install(FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/LICENSE" "${generated}/LICENSE.font"
               "${CMAKE_CURRENT_BINARY_DIR}/configs" TYPE DOC)
-install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" TYPE DOC)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" "${PROJECT_SOURCE_DIR}/examples" TYPE DOC)
 
 install(FILES "${generated}/surfheat.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1")
 install(FILES "${generated}/surfheat.bash" DESTINATION "${data}/bash-completion/completions" RENAME surfheat)

@@ -19,17 +19,52 @@ function(surfheat_configure_target target)
     PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion>"
             "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers;-ffp-contract=off>"
             "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--generate-line-info;-Xcompiler=-Wall,-Wextra>")
+  if(CMAKE_UNITY_BUILD)
+    # There, each file sees the private names of those before it.
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-shadow>")
+  endif()
+  # The shared library links the same objects as the program. It exports none of their functions, so
+  # calls between them may still be inlined.
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fPIC;-fno-semantic-interposition>"
+                                           "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fPIC>")
+  # A project that fetches surfheat may have chosen no build type, which would make it many times slower.
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
   if(SURFHEAT_CCACHE)
-    set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "${SURFHEAT_CCACHE}"
-                                               CUDA_COMPILER_LAUNCHER "${SURFHEAT_CCACHE}")
+    # Without this setting, ccache keeps nothing that uses a precompiled header.
+    set(launcher env CCACHE_SLOPPINESS=pch_defines,time_macros "${SURFHEAT_CCACHE}")
+    set_target_properties(${target} PROPERTIES CXX_COMPILER_LAUNCHER "${launcher}"
+                                               CUDA_COMPILER_LAUNCHER "${launcher}")
   endif()
 endfunction()
+
+# surfheat_add_precompiled(NAME HEADER...): headers for `surfheat_use_precompiled`. Reading the standard
+# library's anew would be much of the time that a typical file takes. GCC forgets the diagnostic pragmas in
+# them, so a false -Warray-bounds may show where a long std::string is moved.
+function(surfheat_add_precompiled target)
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp")
+  file(CONFIGURE OUTPUT "${source}" CONTENT "")
+  add_library(${target} OBJECT "${source}")
+  surfheat_configure_target(${target})
+  target_link_libraries(${target} PRIVATE fmt::fmt)
+  set(headers
+      algorithm array chrono cmath cstdint cstring filesystem functional limits map memory numbers numeric optional
+      set span stdexcept string string_view unordered_map utility variant vector fmt/format.h ${ARGN})
+  list(TRANSFORM headers REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
+  target_precompile_headers(${target} PRIVATE ${headers})
+endfunction()
+
+function(surfheat_use_precompiled target precompiled)
+  set_target_properties(${target} PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM ${precompiled})
+endfunction()
+
+surfheat_add_precompiled(surfheat_common_headers)
 
 # surfheat_add_library(NAME PATTERN...): a static library of the files that match.
 function(surfheat_add_library target)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_library(${target} STATIC ${sources})
   surfheat_configure_target(${target})
+  surfheat_use_precompiled(${target} surfheat_common_headers)
   target_link_libraries(${target} PRIVATE fmt::fmt)
 endfunction()
 
@@ -38,6 +73,7 @@ function(surfheat_add_program target)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_executable(${target} ${sources})
   surfheat_configure_target(${target})
+  surfheat_use_precompiled(${target} surfheat_common_headers)
   target_link_libraries(${target} PRIVATE fmt::fmt)
   target_link_options(${target} PRIVATE "LINKER:--as-needed")
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")

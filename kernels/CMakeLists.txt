@@ -3,6 +3,9 @@ if(SURFHEAT_HAS_CUDA)
   list(APPEND patterns cuda/*.cu)
   set_source_files_properties(cpu/without_cuda.cpp PROPERTIES COMPILE_DEFINITIONS SURFHEAT_HAS_CUDA)
 endif()
+# Highway includes each of these again for every instruction set, so none can share a unit with other files.
+set_source_files_properties(cpu/column_backend.cpp cpu/gather.cpp cpu/patch_kernel.cpp cpu/stage_kernel.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 surfheat_add_library(surfheat_kernels ${patterns})
 target_link_libraries(surfheat_kernels PRIVATE TBB::tbb hwy::hwy ${CMAKE_DL_LIBS})

@@ -18,7 +18,7 @@ PLAIN_KERNELS = tuple(
         *("parallel", "parallel_scan", "parallel_sets", "parallel_sort", "render/colour"),
     )
 )
-PRODUCT = ("kernels/", "mesh/", "sim/", "analysis/", "io/", "app/")
+PRODUCT = ("kernels/", "mesh/", "sim/", "analysis/", "io/", "pipeline/")
 
 # What the files in each folder may include. The first folder that matches counts.
 LAYERS = {
@@ -29,9 +29,13 @@ LAYERS = {
     "analysis/picture/": (*PLAIN_KERNELS, "mesh/", "analysis/picture/"),
     "analysis/": ("kernels/", "mesh/", "analysis/"),
     "io/": (*PLAIN_KERNELS, "mesh/", "sim/model/", "analysis/picture/", "io/"),
-    "app/": PRODUCT,
-    "bench/": (*PRODUCT, "bench/"),
-    "tests/": (*PRODUCT, "bench/", "tests/"),
+    "pipeline/": PRODUCT,
+    "library/include/": (),
+    "library/": (*PRODUCT, "library/"),
+    "examples/": (),
+    "app/": (*PRODUCT, "app/"),
+    "bench/": (*PRODUCT, "app/", "bench/"),
+    "tests/": (*PRODUCT, "app/", "bench/", "tests/"),
 }
 
 
@@ -95,7 +99,7 @@ def outside_headers(include: Include, visited: set[str]) -> Iterator[str]:
 
 def faults_of(file: str, layer: str, include: Include) -> Iterator[str]:
     if include.is_ours and not include.header.startswith(LAYERS[layer]):
-        yield f"{layer} may include only {', '.join(LAYERS[layer])}"
+        yield f"{layer} may include only {', '.join(LAYERS[layer]) or 'what is installed'}"
     if not include.is_ours and (include.quoted or ".." in include.header):
         yield "write our headers' paths from the top of the checkout, and others' in <>"
     headers = set(outside_headers(include, set()))

@@ -93,6 +93,15 @@ install_clang_tool() {
   fi
 }
 
+# libFuzzer is Clang's. The linters' release is taken where the system has it, else the system's own.
+install_sanitizing_compiler() {
+  local suffix=-$clang_version
+  command -v "clang++$suffix" >/dev/null || apt_offers "clang$suffix" || suffix=
+  # LLVM's symbolizer puts names and lines into the reports.
+  install_packages "clang$suffix" "libclang-rt$suffix-dev" "llvm$suffix"
+  export CC=clang$suffix CXX=clang++$suffix
+}
+
 # Puts the linters on PATH.
 install_lint_tools() {
   local wanted

@@ -4,21 +4,32 @@ include(GoogleTest)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 add_test(NAME Scripts.CheckIncludes
          COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/scripts/check_includes_test.py")
-add_test(NAME Benchmark.Smoke COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/bench/smoke_test.py")
-set_tests_properties(Benchmark.Smoke PROPERTIES ENVIRONMENT "SURFHEAT_BENCH=$<TARGET_FILE:surfheat-bench>")
+if(TARGET surfheat-bench)
+  add_test(NAME Benchmark.Smoke COMMAND Python3::Interpreter "${CMAKE_CURRENT_SOURCE_DIR}/bench/smoke_test.py")
+  set_tests_properties(Benchmark.Smoke PROPERTIES ENVIRONMENT "SURFHEAT_BENCH=$<TARGET_FILE:surfheat-bench>")
+endif()
 
 surfheat_add_library(surfheat_test_support support/*.cpp)
 target_link_libraries(surfheat_test_support PUBLIC surfheat_mesh GTest::gtest)
 set_source_files_properties(support/files.cpp
                             PROPERTIES COMPILE_DEFINITIONS "SURFHEAT_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\"")
 
+# Assertion macros take twice as long to optimise fully, and the work is in the libraries.
+set(test_optimisation "$<$<CONFIG:Release>:-O1>")
+if(SURFHEAT_SANITIZE)
+  set(test_optimisation -O0)
+endif()
+surfheat_add_precompiled(surfheat_test_headers fstream random gtest/gtest.h)
+target_link_libraries(surfheat_test_headers PRIVATE GTest::gtest)
+target_compile_options(surfheat_test_headers PRIVATE ${test_optimisation})
+
 # surfheat_add_tests(FOLDER LIBRARY...): the program test-FOLDER, from the files in tests/FOLDER.
 function(surfheat_add_tests folder)
   string(REPLACE "/" "-" target "test-${folder}")
   surfheat_add_program(${target} ${folder}/*.cpp)
   target_link_libraries(${target} PRIVATE ${ARGN} surfheat_test_support GTest::gtest_main)
-  # Assertion macros take twice as long to optimise fully, and the work is in the libraries.
-  target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O1>")
+  target_compile_options(${target} PRIVATE ${test_optimisation})
+  surfheat_use_precompiled(${target} surfheat_test_headers)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
 endfunction()
 
@@ -33,6 +44,7 @@ target_sources(test-sweep PRIVATE ../app/cores.cpp ../app/sweep/case_queue.cpp)
 surfheat_add_tests(analysis surfheat_analysis)
 surfheat_add_tests(mask surfheat_io_image Eigen3::Eigen)
 surfheat_add_tests(repair surfheat_io_mesh ${json})
+surfheat_add_tests(library surfheat::surfheat surfheat_io_mesh)
 surfheat_add_tests(io/text surfheat_io_text)
 surfheat_add_tests(io/config surfheat_io_config)
 surfheat_add_tests(io/inputs surfheat_io_inputs surfheat_io_image)
@@ -43,3 +55,4 @@ surfheat_add_tests(io/picture surfheat_io_picture surfheat_io_text PNG::PNG)
 surfheat_add_tests(io/result surfheat_io_result surfheat_io_vtk surfheat_io_text)
 
 add_subdirectory(app)
+add_subdirectory(fuzz)

@@ -7,9 +7,10 @@
 #include "app/progress.hpp"
 #include "app/run/output_folder.hpp"
 #include "app/run/recording.hpp"
-#include "app/run/resources.hpp"
-#include "app/run/result_surface.hpp"
 #include "io/result/result_files.hpp"
+#include "pipeline/placing_errors.hpp"
+#include "pipeline/resources.hpp"
+#include "pipeline/result_surface.hpp"
 
 namespace surfheat {
 namespace {
@@ -37,7 +38,8 @@ std::string run_steps(Config& config, bool check_only, PendingDevice& pending, G
   clock.enter("geometry");
   Geometry geometry = cache != nullptr ? cache->load(config, pending, console)
                                        : load_geometry(config, pending, console);
-  check_memory_and_disk(config, geometry.surface, console);
+  check_host_memory(config, geometry.surface, console);
+  check_disk_space(config, geometry.surface);
   clock.enter("assemble");
   const Domain domain(geometry.surface, config.problem, geometry.join_tolerance, console,
                       cache != nullptr ? &cache->memory() : nullptr);

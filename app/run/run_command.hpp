@@ -3,8 +3,7 @@
 #include <string>
 
 #include "app/commands.hpp"
-#include "app/run/run_geometry.hpp"
-#include "sim/model/setting_error.hpp"
+#include "pipeline/run_geometry.hpp"
 
 /// The steps of `run`, which a sweep takes for each of its cases.
 namespace surfheat {
@@ -20,15 +19,5 @@ void apply_flags(const RunOptions& options, Config& config);
 /// input throws InputError, with its file and line.
 std::string run_config(Config& config, bool check_only, PendingDevice& device, GeometryCache* cache,
                        Console& console);
-
-/// Adds the file and line to a SettingError that `step` throws.
-template <class Step>
-auto placing_errors(const Config& config, const Step& step) {
-  try {
-    return step();
-  } catch (const SettingError& error) {
-    throw InputError(config.place_of(error.key()) + ": " + error.what());
-  }
-}
 
 }  // namespace surfheat

@@ -8,6 +8,7 @@
 #include "app/run/run_command.hpp"
 #include "io/result/result_files.hpp"
 #include "io/text/encoding.hpp"
+#include "pipeline/placing_errors.hpp"
 
 namespace surfheat {
 

@@ -3,11 +3,11 @@
 #include <filesystem>
 #include <optional>
 
-#include "app/run/run_geometry.hpp"
 #include "app/sweep/case_result.hpp"
 #include "app/sweep/input_digests.hpp"
 #include "app/sweep/sweep_command.hpp"
 #include "io/config/sweep.hpp"
+#include "pipeline/run_geometry.hpp"
 
 namespace surfheat {
 

@@ -7,6 +7,7 @@
 #include "io/config/overrides.hpp"
 #include "io/config/sections.hpp"
 #include "io/config/toml.hpp"
+#include "io/text/files.hpp"
 
 namespace surfheat {
 namespace config {
@@ -75,7 +76,12 @@ std::string Config::place_of(const std::string& key) const {
 
 Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                    Notices& notices) {
-  config::Node root = config::read_toml(file);
+  return parse_config(read_bytes(file), file, overrides, notices);
+}
+
+Config parse_config(std::string_view text, const std::filesystem::path& file,
+                    const std::vector<std::string>& overrides, Notices& notices) {
+  config::Node root = config::parse_toml(text, file);
   for (const std::string& assignment : overrides) {
     config::apply_override(root, assignment);
   }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "io/config/pending_inputs.hpp"
@@ -52,6 +53,10 @@ struct Config {
 /// but only tables and the measured curve are opened.
 Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
                    Notices& notices);
+
+/// The same for the `text` that `file` would hold.
+Config parse_config(std::string_view text, const std::filesystem::path& file,
+                    const std::vector<std::string>& overrides, Notices& notices);
 
 /// Every value of the material, the initial field and the conditions.
 std::vector<Value*> values_of(Problem& problem);

@@ -104,11 +104,14 @@ std::string_view advice_for(std::string_view line, std::string_view description)
 }  // namespace
 
 Node read_toml(const std::filesystem::path& file) {
-  const std::string bytes = read_bytes(file);
+  return parse_toml(read_bytes(file), file);
+}
+
+Node parse_toml(std::string_view bytes, const std::filesystem::path& file) {
   if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
     throw InputError(file, "is saved as UTF-16, but a config must be saved as UTF-8");
   }
-  if (bytes.find('\0') != std::string::npos) {
+  if (bytes.find('\0') != std::string_view::npos) {
     throw InputError(file,
                      "is not UTF-8 text, so it is not a config. For a mask or a mesh, "
                      "`surfheat init FILE` prints a config to start from");

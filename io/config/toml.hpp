@@ -11,6 +11,9 @@ namespace surfheat::config {
 /// The file's top table. Throws InputError, showing the line, unless the file is valid TOML.
 Node read_toml(const std::filesystem::path& file);
 
+/// The same for what `file` would hold.
+Node parse_toml(std::string_view bytes, const std::filesystem::path& file);
+
 /// What stands right of a `=` in TOML, if `text` is that. Every node gets the one `place`.
 std::optional<Node> parse_toml_value(std::string_view text, std::string_view place);
 

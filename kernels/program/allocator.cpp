@@ -13,8 +13,16 @@
 
 #include "kernels/parallel.hpp"
 
-// The sanitizers bring their own operator new.
-#if defined(__GLIBC__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+// The sanitizers bring their own operator new. Clang tells of them only through __has_feature.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SURFHEAT_HAS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SURFHEAT_HAS_SANITIZER
+#endif
+#endif
+
+#if defined(__GLIBC__) && !defined(SURFHEAT_HAS_SANITIZER)
 
 namespace {
 

@@ -22,9 +22,10 @@ class InstalledTest(ProgramTest):
         scratch = tempfile.TemporaryDirectory()
         cls.addClassCleanup(scratch.cleanup)
         first, cls.prefix = Path(scratch.name, "first"), Path(scratch.name, "moved here")
-        # Naming the component spares the install_manifest.txt of a real install.
-        command = ["cmake", "--install", BUILD, "--prefix", first, "--component", "program"]
-        subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
+        # Naming the components spares the install_manifest.txt of a real install.
+        for component in ("program", "library"):
+            command = ["cmake", "--install", BUILD, "--prefix", first, "--component", component]
+            subprocess.run(command, stdout=subprocess.DEVNULL, check=True)
         first.rename(cls.prefix)
         cls.program, cls.share = cls.prefix / "bin/surfheat", cls.prefix / "share"
 

@@ -43,6 +43,9 @@ class CheckIncludes(unittest.TestCase):
             "io/config/toml.cpp": "<toml++/toml.h>",
             "io/points.hpp": '"kernels/vec3.hpp"',
             "io/cycle.hpp": '"io/cycle.hpp"',
+            "pipeline/run.cpp": '"io/points.hpp"',
+            "library/run.cpp": '"pipeline/run.hpp"',
+            "examples/run.cpp": "<surfheat/surfheat.hpp>",
             "app/main.cpp": '"io/points.hpp"',
         }
         self.assertEqual(check(includes), (0, ""))
@@ -59,6 +62,10 @@ class CheckIncludes(unittest.TestCase):
             ("io/a.cpp", '"analysis/b.hpp"'),
             ("io/a.cpp", '"sim/b.hpp"'),
             ("io/a.cpp", '"kernels/backend.hpp"'),
+            ("pipeline/a.cpp", '"app/b.hpp"'),
+            ("library/a.cpp", '"app/b.hpp"'),
+            ("library/include/surfheat/a.hpp", '"mesh/b.hpp"'),
+            ("examples/a.cpp", '"mesh/b.hpp"'),
             ("app/a.cpp", '"tests/b.hpp"'),
         ]:
             self.assert_fault({file: header}, f"{file}:2:", "may include only")

@@ -2,10 +2,30 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <sstream>
 
 namespace surfheat::test {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// The tests' files cover every variant of every format, so the fuzzer starts from them.
+void keep_as_seed(const fs::path& file) {
+  constexpr std::uintmax_t largest_seed = 16'384;
+  const char* const seeds = std::getenv("SURFHEAT_SEEDS");
+  std::error_code ignored;
+  if (seeds == nullptr || fs::file_size(file, ignored) > largest_seed) {
+    return;
+  }
+  std::ostringstream bytes;
+  bytes << std::ifstream(file, std::ios::binary).rdbuf();
+  const std::string prefix = std::to_string(std::hash<std::string>()(bytes.str())) + '-';
+  std::ofstream(fs::path(seeds) / (prefix + file.filename().string()), std::ios::binary)
+      << bytes.str();
+}
+
+}  // namespace
 
 ScratchFolder::ScratchFolder() {
   std::string pattern = (fs::temp_directory_path() / "surfheat-test-XXXXXX").string();
@@ -17,6 +37,10 @@ ScratchFolder::ScratchFolder() {
 
 ScratchFolder::~ScratchFolder() {
   std::error_code ignored;
+  for (fs::recursive_directory_iterator entry(path_, ignored); entry != end(entry);
+       entry.increment(ignored)) {
+    keep_as_seed(entry->path());
+  }
   fs::remove_all(path_, ignored);
 }
 
@@ -24,6 +48,7 @@ fs::path ScratchFolder::write(const fs::path& name, std::string_view bytes) cons
   fs::path file = path_ / name;
   fs::create_directories(file.parent_path());
   std::ofstream(file, std::ios::binary) << bytes;
+  keep_as_seed(file);
   return file;
 }
 

@@ -1,4 +1,4 @@
-#include "app/run/run_geometry.hpp"
+#include "pipeline/run_geometry.hpp"
 
 #include <fmt/core.h>
 

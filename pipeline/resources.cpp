@@ -1,4 +1,4 @@
-#include "app/run/resources.hpp"
+#include "pipeline/resources.hpp"
 
 #include <fmt/core.h>
 
@@ -27,19 +27,6 @@ bool conduction_follows_temperature(const Material& material) {
   });
 }
 
-void check_host_memory(const Config& config, const TriangleMesh& mesh, Notices& notices) {
-  // Bytes an unknown, beyond the surface itself. docs/limits.md has the measurements.
-  const bool is_nonlinear = conduction_follows_temperature(config.problem.material);
-  const double least = unknowns_of(mesh) * (is_nonlinear ? 650 : 300);
-  const double high = unknowns_of(mesh) * (is_nonlinear ? 1050 : 560);
-  const std::string work = fmt::format("a run on {} vertices", mesh.vertex_count());
-  require_memory(least, work, fmt::format("{}, or give it more", coarser_surface));
-  if (const FreeMemory free = free_host_memory(); high > free.bytes) {
-    notices.warn(fmt::format("{} may need up to {} of memory, but {} is free {}", work,
-                             bytes_text(high), bytes_text(free.bytes), free.bound));
-  }
-}
-
 /// The mesh, the solver's weights and the fields. The geometry's own arrays come on top.
 double least_result_bytes(const Config& config, const TriangleMesh& mesh) {
   // All are 8 bytes wide: 3 coordinates and 2 weights a vertex, 3 corners and an offset a triangle.
@@ -61,8 +48,21 @@ double least_result_bytes(const Config& config, const TriangleMesh& mesh) {
 
 }  // namespace
 
-void check_memory_and_disk(const Config& config, const Surface& surface, Notices& notices) {
-  check_host_memory(config, surface.mesh, notices);
+void check_host_memory(const Config& config, const Surface& surface, Notices& notices) {
+  const TriangleMesh& mesh = surface.mesh;
+  // Bytes an unknown, beyond the surface itself. docs/limits.md has the measurements.
+  const bool is_nonlinear = conduction_follows_temperature(config.problem.material);
+  const double least = unknowns_of(mesh) * (is_nonlinear ? 650 : 300);
+  const double high = unknowns_of(mesh) * (is_nonlinear ? 1050 : 560);
+  const std::string work = fmt::format("a run on {} vertices", mesh.vertex_count());
+  require_memory(least, work, fmt::format("{}, or give it more", coarser_surface));
+  if (const FreeMemory free = free_host_memory(); high > free.bytes) {
+    notices.warn(fmt::format("{} may need up to {} of memory, but {} is free {}", work,
+                             bytes_text(high), bytes_text(free.bytes), free.bound));
+  }
+}
+
+void check_disk_space(const Config& config, const Surface& surface) {
   const std::filesystem::path& folder = config.output.directory;
   require_disk_space(folder, least_result_bytes(config, surface.mesh),
                      space_held_by(result_files(folder)),

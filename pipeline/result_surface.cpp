@@ -1,4 +1,4 @@
-#include "app/run/result_surface.hpp"
+#include "pipeline/result_surface.hpp"
 
 #include <algorithm>
 

@@ -9,9 +9,11 @@
 
 namespace surfheat {
 
-/// Throws InputError if the run cannot fit in the host's memory, or its result on the disk. Warns
-/// if the memory may not do.
-void check_memory_and_disk(const Config& config, const Surface& surface, Notices& notices);
+/// Throws InputError if the run cannot fit in the host's memory, and warns if it may not.
+void check_host_memory(const Config& config, const Surface& surface, Notices& notices);
+
+/// Throws InputError if the result cannot fit on the disk.
+void check_disk_space(const Config& config, const Surface& surface);
 
 /// Throws InputError if `device` has memory of its own, and too little of it.
 void check_device_memory(const Config& config, const Surface& surface, const Device& device);
