@@ -146,6 +146,9 @@ class Forecast {
 /// The last turn leaves some workers idle, so it should be short. The others keep their order, in
 /// which neighbours find each other's rows in the cache.
 void put_small_ones_last(Partition& partition, Index workers) {
+  if (count_of(partition) <= workers) {
+    return;
+  }
   std::vector<std::size_t> sizes(partition.size());
   std::ranges::transform(partition, sizes.begin(), &std::vector<Index>::size);
   const auto limit = sizes.begin() + count_of(sizes) % workers;
