@@ -23,3 +23,8 @@ foreach(script IN LISTS scripts)
                                                      SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=")
   endforeach()
 endforeach()
+
+# ASan cannot start under a limit on memory, nor in a library whose user is built without it.
+if(SURFHEAT_SANITIZE)
+  set_tests_properties(Program.Limits Program.InstalledLibrary PROPERTIES DISABLED ON)
+endif()

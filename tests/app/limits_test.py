@@ -67,6 +67,22 @@ class Limits(ProgramTest):
         for check in ([], ["--check"]):
             self.refuse_in_little_memory(["run", "case.toml", *check], "a run on", "max_edge")
 
+    def test_many_threads_fit_under_a_limit_on_addresses(self):
+        def limit_addresses():
+            resource.setrlimit(resource.RLIMIT_AS, (768 << 20, 768 << 20))
+
+        self.write_plate("plate.off", 2, 2, 400, 400)
+        self.write("case.toml", diffusion("plate.off", "x", 1e-5))
+        options = ["--backend", "cpu", "--threads", "32"]
+        done = subprocess.run(
+            [PROGRAM, "run", "case.toml", *options],
+            cwd=self.folder,
+            capture_output=True,
+            preexec_fn=limit_addresses,
+            check=False,
+        )
+        self.assertEqual(done.returncode, 0, done.stderr)
+
     def test_a_result_that_the_disk_cannot_hold(self):
         self.write_plate("plate.off", 1, 1, 200, 200)
         run = ["run", "case.toml", "--output", "out", "--set", "output.formats=pvd"]

@@ -251,21 +251,6 @@ class Messages(PlateTest):
         assert_array_equal(result.history["time"], result.times)
         assert_array_equal(result.history["max"], result.temperature.max(axis=1))
 
-    def test_many_threads_fit_under_a_limit_on_addresses(self):
-        def limit_addresses():
-            resource.setrlimit(resource.RLIMIT_AS, (768 << 20, 768 << 20))
-
-        self.write_plate("plate.off", 2, 2, 400, 400)
-        options = ["--backend", "cpu", "--threads", "32", "--set", "time.end=1e-5"]
-        done = subprocess.run(
-            [PROGRAM, "run", "case.toml", *options],
-            cwd=self.folder,
-            capture_output=True,
-            preexec_fn=limit_addresses,
-            check=False,
-        )
-        self.assertEqual(done.returncode, 0, done.stderr)
-
 
 class Masks(ProgramTest):
     def test_an_oblique_left_handed_ball(self):

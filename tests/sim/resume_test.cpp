@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+#include <span>
 
 #include "tests/sim/runs.hpp"
 #include "tests/support/messages.hpp"
@@ -47,7 +47,7 @@ Saver run_from(const SavedState* state, const Surface& surface, const Problem& p
 }
 
 bool same_bits(const Values& a, const Values& b) {
-  return a.size() == b.size() && std::memcmp(a.data(), b.data(), a.size() * sizeof(double)) == 0;
+  return std::ranges::equal(std::as_bytes(std::span(a)), std::as_bytes(std::span(b)));
 }
 
 /// Resumes from a few states, spread over the run, and returns the unbroken run. The last state
