@@ -7,6 +7,7 @@ A header is checked through the sources that include it.
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -80,9 +81,14 @@ def findings_in(source: Path, flags: tuple[str, ...]) -> str | None:
 def joined(sources: list[Path]) -> str:
     """Their text itself, since some checks pass over what is only included."""
     lines: list[str] = []
-    for source in sources:
-        included = {line for line in lines if line.startswith("#include")}
-        lines += [line for line in source.read_text("utf-8").splitlines() if line not in included]
+    for number, source in enumerate(sources):
+        text = source.read_text("utf-8")
+        # The checks would take what the files repeat for duplicates, or for unused.
+        for alias in re.findall(r"^namespace (\w+) =", text, re.MULTILINE):
+            text = re.sub(rf"\b{alias}(?=::| =)", f"{alias}_{number}", text)
+        for include in {line for line in lines if line.startswith("#include")}:
+            text = text.replace(f"{include}\n", "", 1) if text.count(include) == 1 else text
+        lines += text.splitlines()
     return "\n".join(lines) + "\n"
 
 

@@ -13,17 +13,17 @@ namespace surfheat::bench {
 namespace {
 
 constexpr double fwhm = 10;
-constexpr int rounds = 5;
+constexpr int column_rounds = 5;
 
-struct Work {
+struct ColumnWork {
   SmoothingOperator spatial;
   std::vector<Stage> stages;
   /// Noise in [-1, 1].
   Columns columns;
 };
 
-Work work_on(const TriangleMesh& mesh, int columns) {
-  Work work{smoothing_operator(mesh, {}), {}, Columns(columns)};
+ColumnWork work_on(const TriangleMesh& mesh, int columns) {
+  ColumnWork work{smoothing_operator(mesh, {}), {}, Columns(columns)};
   work.stages =
       exponential_stages(work.spatial, time_of_fwhm(fwhm), diffusion_error(Precision::float32));
   const auto fill = [&](int column) {
@@ -37,9 +37,9 @@ Work work_on(const TriangleMesh& mesh, int columns) {
 }
 
 /// The stages alone, on a batch that is already on the device. It leaves the result in `batch`.
-double time_batch(ColumnBackend& backend, const Work& work, Columns& batch) {
+double time_batch(ColumnBackend& backend, const ColumnWork& work, Columns& batch) {
   backend.upload(batch);
-  const double seconds = median_seconds(rounds, [&] {
+  const double seconds = median_seconds(column_rounds, [&] {
     backend.restart();
     backend.run_stages(work.stages);
     backend.wait();
@@ -53,7 +53,8 @@ struct Outcome {
   Columns columns;
 };
 
-Outcome time_all(const std::string& name, ColumnBackend& backend, int width, const Work& work) {
+Outcome time_all(const std::string& name, ColumnBackend& backend, int width,
+                 const ColumnWork& work) {
   Outcome outcome{{name}, {}};
   for (auto first = work.columns.begin(); first != work.columns.end();) {
     const auto last = first + std::min<std::ptrdiff_t>(width, work.columns.end() - first);
@@ -70,7 +71,8 @@ Outcome time_all(const std::string& name, ColumnBackend& backend, int width, con
 }
 
 /// From the surface and the columns on the host, to the smoothed columns there.
-double seconds_with_transfers(const TriangleMesh& mesh, const Work& work, const Device& device) {
+double seconds_with_transfers(const TriangleMesh& mesh, const ColumnWork& work,
+                              const Device& device) {
   std::vector<DataArray> columns(work.columns.size());
   for (std::size_t column = 0; column < columns.size(); ++column) {
     columns[column].values = work.columns[column];
@@ -98,7 +100,8 @@ Bound agreement(const std::string& with, const Columns& ours, const Columns& the
 
 #ifdef SURFHEAT_HAS_CUDA
 /// A baseline takes whichever of these batches suits it best.
-Outcome time_at_best_width(const std::string& name, ColumnBackend& backend, const Work& work) {
+Outcome time_at_best_width(const std::string& name, ColumnBackend& backend,
+                           const ColumnWork& work) {
   int best_width = 0;
   double least = HUGE_VAL;
   for (int width : {16, 32, 64, 128, 256, backend.batch_columns()}) {
@@ -112,7 +115,7 @@ Outcome time_at_best_width(const std::string& name, ColumnBackend& backend, cons
   return time_all(name, backend, best_width, work);
 }
 
-void add_baselines(const Work& work, const Outcome& ours, Result& result) {
+void add_baselines(const ColumnWork& work, const Outcome& ours, Result& result) {
   const auto add = [&](const std::string& name, ColumnBackend& backend) {
     const Outcome theirs = time_at_best_width(name, backend, work);
     result.timings.push_back(theirs.timing);
@@ -132,7 +135,7 @@ void add_baselines(const Work& work, const Outcome& ours, Result& result) {
 #endif
 
 /// The first column, by the kernel that a run uses, in float64.
-Columns by_single_stages(const Work& work) {
+Columns by_single_stages(const ColumnWork& work) {
   const auto backend = open_cpu()->load(work.spatial.packed, Precision::float64, StepKernel::plain);
   Field current = backend->make_field();
   Field previous = backend->make_field();
@@ -151,7 +154,7 @@ void run_columns_row(Workbench& bench) {
     const Specimen specimen = options.mask.empty() ? sphere_with_at_least(vertices)
                                                    : bench.surfaces.with_at_least(vertices);
     const TriangleMesh& mesh = specimen.surface.mesh;
-    const Work work = work_on(mesh, options.columns.value_or(1200));
+    const ColumnWork work = work_on(mesh, options.columns.value_or(1200));
     for (const auto& device : bench.devices) {
       const auto backend = device->load_columns(work.spatial.packed, Precision::float32);
       Outcome ours = time_all("surfheat", *backend, backend->batch_columns(), work);

@@ -15,8 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr int cores = 2;
-constexpr int rounds = 3;
+constexpr int smooth_cores = 2;
+constexpr int smooth_rounds = 3;
 constexpr unsigned degree = 30;
 constexpr unsigned order = 15;
 
@@ -78,7 +78,8 @@ Result compare_at(const Width& width, const TriangleMesh& sphere, const ScratchF
   const double exact = std::exp(-time_of_fwhm(width.fwhm) * degree * (degree + 1) /
                                 dot(sphere.points[0], sphere.points[0]));
   const auto time = [&](const std::string& name, const std::vector<std::string>& words) {
-    const ProcessCost cost = run_process({.words = words, .log = folder / "log", .cores = cores});
+    const ProcessCost cost =
+        run_process({.words = words, .log = folder / "log", .cores = smooth_cores});
     return Timing{name,
                   cost.seconds,
                   {},
@@ -88,7 +89,7 @@ Result compare_at(const Width& width, const TriangleMesh& sphere, const ScratchF
 
   std::vector<Timing> theirs;
   std::vector<Timing> ours;
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round < smooth_rounds; ++round) {
     theirs.push_back(time(
         "wb_command", {"wb_command", "-metric-smoothing", surface, data, fwhm, output, "-fwhm"}));
     fs::remove(output);
@@ -114,7 +115,8 @@ Result compare_at(const Width& width, const TriangleMesh& sphere, const ScratchF
 void run_smooth_row(Workbench& bench) {
   const Options& options = bench.options;
   const ScratchFolder folder(options.scratch);
-  const Command peer{.words = {"wb_command", "-version"}, .log = folder / "log", .cores = cores};
+  const Command peer{
+      .words = {"wb_command", "-version"}, .log = folder / "log", .cores = smooth_cores};
   if (const std::string reason =
           why_peer_cannot_run(peer, options.backend, "It comes with connectome-workbench");
       !reason.empty()) {

@@ -15,8 +15,8 @@
 namespace surfheat::bench {
 namespace {
 
-constexpr int cores = 2;
-constexpr int rounds = 3;
+constexpr int command_cores = 2;
+constexpr int command_rounds = 3;
 /// As in scripted_route.py. It is smooth, so that two meshes sample it alike.
 constexpr const char* initial_formula = "sin(x / 10) * cos(y / 13) + sin(z / 16)";
 
@@ -57,7 +57,7 @@ Command script_with(const std::vector<std::string>& arguments, const Options& op
                     const ScratchFolder& folder) {
   Command command{.words = {options.python, beside_this_program("scripted_route.py")},
                   .log = folder / "script.log",
-                  .cores = cores};
+                  .cores = command_cores};
   command.words.insert(command.words.end(), arguments.begin(), arguments.end());
   return command;
 }
@@ -68,7 +68,7 @@ Result compare_on(const std::filesystem::path& mask, const Options& options,
                              .threshold = options.threshold,
                              .largest_part = true,
                              .initial = initial_formula,
-                             .cores = cores};
+                             .cores = command_cores};
   std::vector<std::string> arguments{std::filesystem::absolute(mask),
                                      fmt::format("--duration={}", run_duration),
                                      "--report=" + (folder / "script.json").string()};
@@ -79,7 +79,7 @@ Result compare_on(const std::filesystem::path& mask, const Options& options,
 
   std::vector<Timing> theirs;
   std::vector<Timing> ours;
-  for (int round = 0; round < rounds; ++round) {
+  for (int round = 0; round < command_rounds; ++round) {
     const double seconds = run_process(script).seconds;
     theirs.push_back({"scripted route", seconds, read_phases(folder / "script.json", seconds)});
     ours.push_back(run_surfheat(settings, folder).timing);

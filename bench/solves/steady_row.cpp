@@ -37,7 +37,7 @@ std::vector<double> imbalance(const CotangentOperator& cotangent, const std::vec
   return gains;
 }
 
-void compare_on(const Specimen& specimen, Workbench& bench) {
+void compare_steady_on(const Specimen& specimen, Workbench& bench) {
   const TriangleMesh& mesh = specimen.surface.mesh;
   const region::Box base = base_of(mesh);
   std::vector<bool> is_fixed(mesh.points.size());
@@ -79,7 +79,7 @@ void compare_on(const Specimen& specimen, Workbench& bench) {
 
 void run_steady_row(Workbench& bench) {
   for (const double vertices : bench.surfaces.sizes({1e6})) {
-    compare_on(bench.surfaces.with_at_least(vertices), bench);
+    compare_steady_on(bench.surfaces.with_at_least(vertices), bench);
   }
 }
 
