@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "io/mesh/declared_size.hpp"
 #include "io/mesh/formats.hpp"
 #include "io/mesh/freesurfer.hpp"
 #include "io/mesh/losses.hpp"
@@ -142,6 +143,7 @@ Surface read_mesh(const fs::path& file, Notices& notices) {
   if (fs::is_regular_file(file) && fs::is_empty(file)) {
     throw InputError(file, "is empty");
   }
+  require_declared_size_within_limits(file);
   Surface surface = format->read(file, notices);
   mend_names(surface.point_arrays);
   mend_names(surface.cell_arrays);

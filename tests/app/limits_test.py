@@ -3,9 +3,11 @@
 import re
 import resource
 import shutil
+import struct
 import subprocess
 import unittest
 
+import h5py
 import numpy as np
 from support import PROGRAM, ProgramTest, diffusion
 
@@ -60,6 +62,33 @@ class Limits(ProgramTest):
             with (self.folder / name).open("w") as file:
                 file.truncate(file.write(text.format(side)) + side**3)
             self.refuse_in_little_memory(["info", name], name, cause)
+
+    def test_a_mesh_past_the_limits_is_refused_from_its_header(self):
+        many, size = 100_000_001, 84 + 50 * 200_000_001
+        gifti = f'<GIFTI><DataArray Dim0="{many}" Intent="NIFTI_INTENT_POINTSET">'
+        for name, header in {
+            "a.ply": f"ply\nformat ascii 1.0\nelement vertex {many}\n".encode(),
+            "a.off": f"OFF\r\n{many} 1 0\r\n".encode(),
+            "a.vtk": f"# vtk DataFile Version 3.0\n\nASCII\nPOINTS {many} float\n".encode(),
+            "a.vtp": f'<VTKFile><PolyData><Piece NumberOfPoints="{many}">'.encode(),
+            "a.msh": f"$MeshFormat\n4.1 0 8\n$EndMeshFormat\n$Nodes\n1 {many} 1 9\n".encode(),
+            "a.msh22": f"$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n{many}\n1 0".encode(),
+            "a.gii": gifti.encode(),
+            "lh.pial": b"\xff\xff\xfemade\n\n" + struct.pack(">2i", many, 1),
+            "a.stl": struct.pack("<80xI", 200_000_001),
+        }.items():
+            with (self.folder / name).open("wb") as file:
+                file.write(header)
+                file.truncate(size)
+            count, limit = ("200000001 faces", 2) if name == "a.stl" else (f"{many} vertices", 1)
+            self.refuse_in_little_memory(["info", name], name, count, f"limit is {limit}00000000")
+
+        self.succeed("convert", "plate.off", "a.vtkhdf")
+        with h5py.File(self.folder / "a.vtkhdf", "r+") as file:
+            del file["VTKHDF/Points"]
+            file.create_dataset("VTKHDF/Points", (many, 3), float)
+            file["VTKHDF/NumberOfPoints"][0] = many
+        self.refuse_in_little_memory(["info", "a.vtkhdf"], "a.vtkhdf", f"{many} vertices")
 
     def test_a_run_that_cannot_fit(self):
         self.write_stripes(100)

@@ -5,6 +5,7 @@
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/mesh/vtk/vtkhdf.hpp"
 #include "io/text/files.hpp"
+#include "mesh/limits.hpp"
 #include "mesh/words.hpp"
 
 namespace surfheat {
@@ -114,6 +115,10 @@ class StepReader {
     const hdf5::Dataset points = root_.dataset("Points");
     if (points.columns() != 3) {
       throw hdf5::Error("Points does not have three columns");
+    }
+    if (point_count > limits::vertices && point_count <= points.rows()) {
+      throw InputError(content_.file, fmt::format("has {} vertices, and the limit is {}",
+                                                  point_count, limits::vertices));
     }
     piece.set_points(points.read(points_.step_start + points_.done, point_count));
     for (std::size_t i = 0; i < lists_.size(); ++i) {
