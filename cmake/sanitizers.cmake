@@ -23,9 +23,5 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   set(SURFHEAT_HAS_FUZZER ON)
   # Clang reports a deprecation inside GCC's standard library at each stable sort.
-  add_compile_options(-fsanitize=fuzzer-no-link -Wno-deprecated-declarations)
-  # Coverage of anything but the parsers would slow the tests, and lead the fuzzer astray.
-  set(covered "${PROJECT_BINARY_DIR}/fuzzed_sources.txt")
-  file(CONFIGURE OUTPUT "${covered}" CONTENT "src:*/io/*\nsrc:*/sim/model/*\nsrc:*/mesh/polygons.cpp\nfun:*\n")
-  add_compile_options("-fsanitize-coverage-allowlist=${covered}")
+  add_compile_options(-Wno-deprecated-declarations)
 endif()

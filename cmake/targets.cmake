@@ -66,6 +66,10 @@ function(surfheat_add_library target)
   surfheat_configure_target(${target})
   surfheat_use_precompiled(${target} surfheat_common_headers)
   target_link_libraries(${target} PRIVATE fmt::fmt)
+  # Coverage of anything but the parsers would slow the tests, and lead the fuzzer astray.
+  if(SURFHEAT_HAS_FUZZER AND target MATCHES "^surfheat_(io_|model$)")
+    target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
 endfunction()
 
 # surfheat_add_program(NAME PATTERN...): a program at the top of the build folder.

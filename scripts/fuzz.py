@@ -104,7 +104,11 @@ def is_clean(name: str, build: Path, seconds: int) -> bool:
             stderr=output,
             check=False,
         )
-    last_line = log.read_text("utf-8", "replace").splitlines()[-1]
+    report = log.read_text("utf-8", "replace")
+    if run.returncode == 0 and " cov: " not in report:
+        print(f"{name}: the build reports no coverage, so the fuzzer was blind", flush=True)
+        return False
+    last_line = report.splitlines()[-1]
     print(f"{name}: {last_line if run.returncode == 0 else f'a finding, see {log}'}", flush=True)
     return run.returncode == 0
 
