@@ -1,10 +1,8 @@
-// ITK interprets the header. The voxels are read here, because ITK takes a short or damaged data
-// file, or a wrong CompressedDataSize, for an image whose last slices are empty.
+// ITK's reader takes a short or damaged data file, or a wrong CompressedDataSize, for an image
+// whose last slices are empty.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-
-#include <algorithm>
 
 #include "io/image/data_source.hpp"
 #include "io/image/file_bytes.hpp"
@@ -20,42 +18,6 @@ namespace surfheat {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Drops the header, which ends with ElementDataFile, from `bytes`.
-HeaderFields take_header(const fs::path& file, std::string_view& bytes) {
-  HeaderFields fields;
-  while (!fields.has("ElementDataFile")) {
-    if (bytes.empty()) {
-      throw InputError(file, "is truncated, or not a MetaImage: it has no ElementDataFile line");
-    }
-    fields.add(take_line(bytes), "=");
-  }
-  return fields;
-}
-
-/// ITK reads on into the next line where a list is short, and overruns its arrays for a large rank.
-void check_lists(const fs::path& file, const HeaderFields& fields) {
-  const auto rank = number_in<std::size_t>(fields["NDims"]);
-  if (!rank || *rank < 1 || *rank > 7) {
-    throw InputError(file, fmt::format("is corrupt: its NDims is \"{}\"", fields["NDims"]));
-  }
-  const auto check = [&](std::string_view key, std::size_t count) {
-    const std::vector<std::string_view> words = split(fields[key]);
-    if (fields.has(key) && (words.size() < count || !std::ranges::all_of(words, [](auto word) {
-                              return number_in<double>(word).has_value();
-                            }))) {
-      throw InputError(file, fmt::format("is corrupt: its {} should be {} numbers, not \"{}\"", key,
-                                         count, fields[key]));
-    }
-  };
-  for (const char* key :
-       {"DimSize", "ElementSpacing", "ElementSize", "Offset", "Origin", "Position"}) {
-    check(key, *rank);
-  }
-  for (const char* key : {"TransformMatrix", "Orientation", "Rotation"}) {
-    check(key, *rank * *rank);
-  }
-}
 
 bool is_true(std::string_view value) {
   return value.find_first_of("Tt1") == 0;
@@ -89,9 +51,8 @@ Image read_metaimage(const fs::path& file, Notices& notices) {
   const FileBytes contents(file);
   const std::string_view bytes = contents.view();
   std::string_view rest = without_byte_order_mark(bytes);
-  const HeaderFields fields = take_header(file, rest);
-  check_lists(file, fields);
-  const MetaImageHeader header = read_metaimage_header(file);
+  const HeaderFields fields = take_metaimage_fields(file, rest);
+  const MetaImageHeader header = parse_metaimage_header(file, fields);
   if (!fields.has("ElementSpacing") && !fields.has("ElementSize")) {
     notices.warn(file.string() + ": it gives no ElementSpacing, so voxels are taken to be 1 wide");
   }
@@ -104,7 +65,7 @@ Image read_metaimage(const fs::path& file, Notices& notices) {
 
 std::vector<fs::path> metaimage_data_files(const fs::path& file, std::string_view start) {
   std::string_view rest = without_byte_order_mark(start);
-  const HeaderFields fields = take_header(file, rest);
+  const HeaderFields fields = take_metaimage_fields(file, rest);
   return data_source(file, fields, start, rest).files;
 }
 

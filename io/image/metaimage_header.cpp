@@ -1,13 +1,15 @@
+// The keys mean what they do to ITK. Its own parser reads on into the next line where a list is
+// short, and for a large NDims overruns its arrays or never ends.
+
 #include "io/image/metaimage_header.hpp"
 
-#include <itkMetaImageIO.h>
+#include <fmt/format.h>
 
-#include <iostream>
-#include <mutex>
-#include <sstream>
+#include <algorithm>
+#include <map>
 
 #include "io/image/grids.hpp"
-#include "io/image/header_text.hpp"
+#include "io/text/encoding.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -15,92 +17,89 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// MetaIO complains straight to the standard streams. This keeps what it says from the user.
-class CapturedOutput {
- public:
-  CapturedOutput() : out_(std::cout.rdbuf(&text_)), error_(std::cerr.rdbuf(&text_)) {}
-  ~CapturedOutput() {
-    std::cout.rdbuf(out_);
-    std::cerr.rdbuf(error_);
+/// The first `count` numbers under the first of the keys that is there; none if no key is.
+template <class Number>
+std::vector<Number> numbers_under(const fs::path& file, const HeaderFields& fields,
+                                  std::initializer_list<std::string_view> keys, std::size_t count) {
+  const auto* key = std::ranges::find_if(keys, [&](auto name) { return fields.has(name); });
+  std::vector<Number> numbers;
+  if (key == keys.end()) {
+    return numbers;
   }
-  CapturedOutput(const CapturedOutput&) = delete;
-  CapturedOutput& operator=(const CapturedOutput&) = delete;
-
-  std::string text() const { return text_.str(); }
-
- private:
-  std::stringbuf text_;
-  std::streambuf* out_;
-  std::streambuf* error_;
-};
-
-ScalarType type_in(const fs::path& file, const itk::ImageIOBase& io) {
-  using Component = itk::IOComponentEnum;
-  static_assert(sizeof(long) == 8);
-  switch (io.GetComponentType()) {
-    case Component::CHAR:
-      return ScalarType::int8;
-    case Component::UCHAR:
-      return ScalarType::uint8;
-    case Component::SHORT:
-      return ScalarType::int16;
-    case Component::USHORT:
-      return ScalarType::uint16;
-    case Component::INT:
-      return ScalarType::int32;
-    case Component::UINT:
-      return ScalarType::uint32;
-    case Component::LONG:
-    case Component::LONGLONG:
-      return ScalarType::int64;
-    case Component::ULONG:
-    case Component::ULONGLONG:
-      return ScalarType::uint64;
-    case Component::FLOAT:
-      return ScalarType::float32;
-    case Component::DOUBLE:
-      return ScalarType::float64;
-    default:
-      throw InputError(file, "has voxels of an unknown type");
-  }
-}
-
-MetaImageHeader header_in(const fs::path& file, const itk::ImageIOBase& io) {
-  const unsigned rank = io.GetNumberOfDimensions();
-  std::vector<std::int64_t> sizes(rank);
-  for (unsigned axis = 0; axis < rank; ++axis) {
-    sizes[axis] = static_cast<std::int64_t>(io.GetDimensions(axis));
-  }
-  require_one_component(file, io.GetNumberOfComponents());
-  MetaImageHeader header{{checked_volume_size(file, sizes)}, type_in(file, io)};
-  const int spatial_rank = std::min(static_cast<int>(rank), 3);
-  for (int axis = 0; axis < spatial_rank; ++axis) {
-    header.grid.origin[axis] = io.GetOrigin(axis);
-    const std::vector<double> direction = io.GetDirection(axis);
-    for (int i = 0; i < spatial_rank; ++i) {
-      header.grid.axes[axis][i] = io.GetSpacing(axis) * direction[i];
+  const std::vector<std::string_view> words = split(fields[*key]);
+  for (const std::string_view word : words) {
+    if (const std::optional<Number> number = number_in<Number>(word)) {
+      numbers.push_back(*number);
     }
   }
-  return header;
+  if (numbers.size() < std::max(count, words.size())) {
+    throw InputError(file, fmt::format("is corrupt: its {} should be {} numbers, not {}", *key,
+                                       count, excerpt(fields[*key])));
+  }
+  numbers.resize(count);
+  return numbers;
+}
+
+ScalarType element_type(const fs::path& file, std::string_view name) {
+  using enum ScalarType;
+  // MET_LONG has four bytes on every machine.
+  static const std::map<std::string_view, ScalarType> types{
+      {"MET_ASCII_CHAR", int8},  {"MET_CHAR", int8},     {"MET_UCHAR", uint8},
+      {"MET_SHORT", int16},      {"MET_USHORT", uint16}, {"MET_INT", int32},
+      {"MET_UINT", uint32},      {"MET_LONG", int32},    {"MET_ULONG", uint32},
+      {"MET_LONG_LONG", int64},  {"MET_FLOAT", float32}, {"MET_DOUBLE", float64},
+      {"MET_ULONG_LONG", uint64}};
+  const auto found = types.find(name.substr(0, name.rfind("_ARRAY")));
+  if (found == types.end()) {
+    throw InputError(file, "has voxels of an unknown type: its ElementType is " + excerpt(name));
+  }
+  return found->second;
 }
 
 }  // namespace
 
-MetaImageHeader read_metaimage_header(const fs::path& file) {
-  static std::mutex mutex;  // The streams are shared.
-  const std::scoped_lock lock(mutex);
-  const CapturedOutput output;
-  try {
-    const auto io = itk::MetaImageIO::New();
-    io->SetFileName(file.string());
-    io->ReadImageInformation();
-    return header_in(file, *io);
-  } catch (const itk::ExceptionObject&) {
-    // The cause is printed, not thrown.
-    const std::string printed = output.text();
-    std::string_view lines = printed;
-    throw InputError(file, "its MetaImage header is not valid: " + std::string(take_line(lines)));
+HeaderFields take_metaimage_fields(const fs::path& file, std::string_view& bytes) {
+  HeaderFields fields;
+  while (!fields.has("ElementDataFile")) {
+    if (bytes.empty()) {
+      throw InputError(file, "is truncated, or not a MetaImage: it has no ElementDataFile line");
+    }
+    const std::string_view line = take_line(bytes);
+    fields.add(line, line.find(':') < line.find('=') ? ":" : "=");
   }
+  return fields;
+}
+
+MetaImageHeader parse_metaimage_header(const fs::path& file, const HeaderFields& fields) {
+  const std::size_t rank = number_in<std::size_t>(fields["NDims"]).value_or(0);
+  if (rank < 1 || rank > 7) {
+    throw InputError(file, "is corrupt: its NDims is " + excerpt(fields["NDims"]));
+  }
+  const auto sizes = numbers_under<std::int64_t>(file, fields, {"DimSize"}, rank);
+  if (sizes.empty()) {
+    throw InputError(file, "is corrupt: it has no DimSize");
+  }
+  for (const auto channels :
+       numbers_under<std::int64_t>(file, fields, {"ElementNumberOfChannels"}, 1)) {
+    require_one_component(file, channels);
+  }
+  MetaImageHeader header{{checked_volume_size(file, sizes)},
+                         element_type(file, fields["ElementType"])};
+  const auto origin = numbers_under<double>(file, fields, {"Origin", "Offset", "Position"}, rank);
+  const auto spacing = numbers_under<double>(file, fields, {"ElementSpacing", "ElementSize"}, rank);
+  // A row for each axis of the grid.
+  const auto directions = numbers_under<double>(
+      file, fields, {"TransformMatrix", "Rotation", "Orientation"}, rank * rank);
+  const int spatial_rank = std::min(static_cast<int>(rank), 3);
+  for (int axis = 0; axis < spatial_rank; ++axis) {
+    header.grid.origin[axis] = origin.empty() ? 0 : origin[axis];
+    for (int i = 0; i < spatial_rank; ++i) {
+      const double unturned = i == axis ? 1 : 0;
+      header.grid.axes[axis][i] = (spacing.empty() ? 1 : spacing[axis]) *
+                                  (directions.empty() ? unturned : directions[axis * rank + i]);
+    }
+  }
+  return header;
 }
 
 }  // namespace surfheat

@@ -133,6 +133,7 @@ TEST_F(Nrrd, FindsDetachedData) {
   EXPECT_EQ(notices.warnings, "");
   expect_no_partial_image("s02.raw", shorts.substr(24), "a.nhdr");
   EXPECT_TRUE(refused("a.nhdr", nrrd + "data file: gone.raw\n", {"gone.raw", "missing"}));
+  EXPECT_TRUE(refused("a.nhdr", nrrd + "data file: " + std::string(300, 'a'), {"missing"}));
   EXPECT_TRUE(refused("a.nhdr", nrrd + "data file: s%s%d 1 2 1\n", {"slice%03d"}));
 }
 
@@ -226,6 +227,17 @@ TEST_F(MetaImage, MayBeFlatWithLongLabels) {
                                stored<std::int32_t>(counting(24, 70000)));
   EXPECT_TRUE(same_grid(image.grid, {{4, 6, 1}, {}, {{{2, 0, 0}, {0, 3, 0}, {0, 0, 1}}}}));
   EXPECT_EQ(values_of(image), counting(24, 70000));
+}
+
+TEST_F(MetaImage, KeysHaveSynonymsAndTheLastLineOfEachCounts) {
+  const std::string header =
+      "NDims = 999999999999\nOrientation = 1 2 3\nNDims = 3\nRotation = 0.6 0.8 0 0.8 -0.6 0 0 0 "
+      "1\n"
+      "Position: 10 20 30\nElementSize = 9 9 9\nElementSpacing : 2 3 4\nDimSize = 4 3 2\n"
+      "ElementType = MET_SHORT_ARRAY\nElementDataFile = LOCAL\n";
+  const Image image = read("a.mha", header + shorts);
+  EXPECT_TRUE(same_grid(image.grid, oblique_grid));
+  EXPECT_EQ(values_of(image), counting());
 }
 
 TEST_F(MetaImage, BadFilesAreRefused) {
