@@ -50,7 +50,8 @@ void check_picture_options(const CompareOptions& options) {
     throw InputError(file, "the picture's name must end in .png");
   }
   // The folder for the difference may not exist yet.
-  if (!options.output || fs::exists(*options.output) ||
+  std::error_code ignored;
+  if (!options.output || fs::exists(*options.output, ignored) ||
       (*options.output / file.filename()).lexically_normal() != file.lexically_normal()) {
     require_writable(file);
   }

@@ -106,8 +106,8 @@ std::optional<Axis> pattern_axis(Node& root, const fs::path& config_file) {
   Axis axis{.keys = {{"geometry.file", file->place}}};
   std::map<std::string, int> uses;
   for (auto [path, varying] : matches) {
-    if (has_wildcard(pattern.filename()) && !varying.empty() &&
-        !fs::is_directory(config_file.parent_path() / path)) {
+    if (std::error_code ignored; has_wildcard(pattern.filename()) && !varying.empty() &&
+                                 !fs::is_directory(config_file.parent_path() / path, ignored)) {
       varying.back() = without_extension(varying.back());
     }
     const std::string name =

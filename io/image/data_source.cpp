@@ -19,7 +19,7 @@ using Encoding = DataSource::Encoding;
 
 fs::path beside(const fs::path& header, std::string_view name) {
   fs::path file = header.parent_path() / name;
-  if (!fs::is_regular_file(file)) {
+  if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
     throw InputError(header, fmt::format("its data file {} is missing", file.string()));
   }
   return file;

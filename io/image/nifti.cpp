@@ -35,7 +35,7 @@ fs::path find_half(const fs::path& file, const std::string& lower, const std::st
   }
   const std::string stem = without_gz(file).replace_extension().string();
   for (const std::string& extension : {lower, upper, lower + ".gz", upper + ".GZ"}) {
-    if (fs::exists(stem + extension)) {
+    if (std::error_code ignored; fs::exists(stem + extension, ignored)) {
       return stem + extension;
     }
   }

@@ -173,7 +173,7 @@ class ArrayReader {
 
   fs::path external_file() const {
     fs::path other = file_.file().parent_path() / element_.attribute("ExternalFileName");
-    if (!fs::is_regular_file(other)) {
+    if (std::error_code ignored; !fs::is_regular_file(other, ignored)) {
       fail(fmt::format("its data file {} is missing", other.string()));
     }
     return other;

@@ -43,7 +43,7 @@ bool is_result(const fs::path& path) {
 }
 
 ResultReader::ResultReader(const fs::path& path) : file_(main_file(path)) {
-  if (fs::is_directory(path) && !fs::exists(file_)) {
+  if (std::error_code ignored; fs::is_directory(path, ignored) && !fs::exists(file_, ignored)) {
     throw InputError(path, fmt::format("is not a result: it holds neither {} nor {}",
                                        vtkhdf_file_name, pvd_file_name));
   }

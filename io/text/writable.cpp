@@ -33,7 +33,12 @@ void require_writable(const fs::path& file) {
     throw InputError(
         file, fmt::format("cannot be written in folder {}: {}", folder.string(), fault.message()));
   }
-  if (fs::is_directory(file)) {
+  std::error_code fault;
+  const fs::file_type type = fs::status(file, fault).type();
+  if (type == fs::file_type::none) {
+    throw InputError(file, "cannot be written: " + fault.message());
+  }
+  if (type == fs::file_type::directory) {
     throw InputError(file, "is a folder, where a file is to be written");
   }
 }

@@ -202,6 +202,19 @@ class Convert(ConvertTest):
         self.refuse(["convert", "missing.stl", "out.stl"], "missing.stl")
 
 
+class UnreachableNames(ProgramTest):
+    def test_each_is_bad_input_with_its_cause(self):
+        self.write_plate("plate.off", 1, 1, 1, 1)
+        long = "a" * 300
+        self.refuse(["convert", "plate.off", f"{long}.stl"], f"{long}.stl", "too long")
+        self.refuse(["render", long, "a.png"], long, "too long")
+        self.refuse(["compare", long, long], long, "too long")
+        array = 'Intent="NIFTI_INTENT_POINTSET" DataType="NIFTI_TYPE_FLOAT32" Dim0="3" Dim1="3"'
+        array += ' Dimensionality="2" Endian="LittleEndian" Encoding="ExternalFileBinary"'
+        self.write("a.gii", f'<GIFTI><DataArray {array} ExternalFileName="{long}"/></GIFTI>')
+        self.refuse(["info", "a.gii"], "a.gii", "data file", "missing")
+
+
 class Info(ConvertTest):
     def test_a_mask_has_its_grid_and_labels(self):
         info = self.info("blocks.nrrd")
