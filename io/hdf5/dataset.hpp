@@ -23,7 +23,8 @@ class Dataset : public Object {
   std::optional<ScalarType> type() const;
   bool holds_text() const;
 
-  /// Throws Error, before it allocates, if the file cannot hold that many rows.
+  /// Throws Error if the file cannot hold that many rows. Reading checks this before it allocates.
+  void require_stored(std::int64_t first_row, std::int64_t row_count) const;
   std::vector<double> read(std::int64_t first_row, std::int64_t row_count) const;
   std::vector<std::string> read_text() const;
 
@@ -36,7 +37,6 @@ class Dataset : public Object {
   std::string path() const;
   void write_as(ScalarType type, std::int64_t first_row, const void* values,
                 std::int64_t count) const;
-  void require_stored(std::int64_t first_row, std::int64_t row_count) const;
   Handle select_rows(std::int64_t first_row, std::int64_t row_count) const;
 };
 

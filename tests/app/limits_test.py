@@ -86,7 +86,7 @@ class Limits(ProgramTest):
         self.succeed("convert", "plate.off", "a.vtkhdf")
         with h5py.File(self.folder / "a.vtkhdf", "r+") as file:
             del file["VTKHDF/Points"]
-            file.create_dataset("VTKHDF/Points", (many, 3), float)
+            file.create_dataset("VTKHDF/Points", (many, 3), float)[-1] = 0
             file["VTKHDF/NumberOfPoints"][0] = many
         self.refuse_in_little_memory(["info", "a.vtkhdf"], "a.vtkhdf", f"{many} vertices")
 

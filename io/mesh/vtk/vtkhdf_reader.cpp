@@ -116,7 +116,8 @@ class StepReader {
     if (points.columns() != 3) {
       throw hdf5::Error("Points does not have three columns");
     }
-    if (point_count > limits::vertices && point_count <= points.rows()) {
+    if (point_count > limits::vertices) {
+      points.require_stored(0, point_count);  // Damage is the likelier cause.
       throw InputError(content_.file, fmt::format("has {} vertices, and the limit is {}",
                                                   point_count, limits::vertices));
     }
