@@ -9,6 +9,7 @@
 #include "app/interruption.hpp"
 #include "app/progress.hpp"
 #include "app/run/preview.hpp"
+#include "app/run/run_description.hpp"
 #include "app/run/watchdog.hpp"
 #include "io/result/result_files.hpp"
 #include "io/result/writer_thread.hpp"
@@ -55,6 +56,7 @@ ResultLayout layout_of(const RunFacts& run, const OutputFolder& folder) {
   const OutputSettings& output = run.config.output;
   ResultLayout layout{output.directory, output.fields, output.formats,
                       run.simulation.history_columns()};
+  layout.run_id = run_id_in(folder.description());
   if (folder.earlier() != nullptr) {
     layout.continuation = {run.config.problem.time.frame_times, run.simulation.next_frame()};
   }

@@ -6,6 +6,7 @@
 
 #include "app/run/resumed_times.hpp"
 #include "io/inputs/input_files.hpp"
+#include "io/text/checksum.hpp"
 
 namespace surfheat {
 namespace {
@@ -106,8 +107,13 @@ std::string describe_run(const Config& config) {
     const auto known = config.input_digests.find(key);
     files[key] = known != config.input_digests.end() ? known->second : digests_behind(path);
   }
-  return json_text(
-      {{"settings", settings_of(config)}, {"files", files}, {"times", times_of(config)}});
+  Json description{{"settings", settings_of(config)}, {"files", files}, {"times", times_of(config)}};
+  description["id"] = fmt::format("{:08x}", checksum(json_text(description)));
+  return json_text(description);
+}
+
+std::string run_id_in(const std::string& description) {
+  return Json::parse(description).value("id", "");
 }
 
 ContinuedRun continue_run(const std::string& earlier_description, Config& config) {

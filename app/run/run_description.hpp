@@ -10,6 +10,9 @@ namespace surfheat {
 /// and a digest of each input file. Where the files lie and where the run takes place do not count.
 std::string describe_run(const Config& config);
 
+/// A checksum of the description as it first was, which an extension keeps. The frames bear it too.
+std::string run_id_in(const std::string& description);
+
 struct ContinuedRun {
   std::string description;
   /// Whether it ends later than the earlier run.

@@ -1,5 +1,7 @@
 #include "io/result/result_writer.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <optional>
 #include <set>
@@ -10,15 +12,19 @@
 #include "io/result/result_files.hpp"
 #include "io/result/stamp.hpp"
 #include "io/result/xdmf_index.hpp"
+#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
 
 /// What stays the same in every frame.
-vtk::MeshOutput constants_of(const Surface& surface, const std::vector<std::string>& field_names) {
+vtk::MeshOutput constants_of(const Surface& surface, const std::vector<std::string>& field_names, const std::string& run_id) {
   vtk::MeshOutput constants(surface);
   // First, where `result_files` looks for it.
   constants.fields.texts.insert(constants.fields.texts.begin(), {names_field, field_names});
+  if (!run_id.empty()) {
+    constants.fields.texts.push_back({run_field, {run_id}});
+  }
   std::set<std::string> taken(field_names.begin(), field_names.end());
   std::vector<vtk::ArraySource>& arrays = constants.point_arrays;
   for (std::ptrdiff_t i = std::ssize(arrays) - 1; i >= 0; --i) {
@@ -37,15 +43,23 @@ bool needs_vtkhdf(const std::vector<ResultFormat>& formats) {
   return has(formats, ResultFormat::vtkhdf) || has(formats, ResultFormat::xdmf);
 }
 
+void require_run(const std::filesystem::path& file, const std::string& run_id) {
+  if (stamped_run(file) != run_id) {
+    throw InputError(file, fmt::format("is from another run than {} is. Bring the files of one run "
+                                       "together, or leave out --resume to replace them",
+                                       checkpoint_file_name));
+  }
+}
+
 class ResultFiles : public ResultWriter {
  public:
   ResultFiles(const std::filesystem::path& folder, const Surface& surface,
               const std::vector<std::string>& field_names, const std::vector<ResultFormat>& formats,
-              const std::optional<Continuation>& continuation)
+              const std::optional<Continuation>& continuation, const std::string& run_id)
       : vertex_count_(surface.mesh.points.size()),
         field_names_(field_names),
         frame_(continuation ? continuation->next_frame : 0) {
-    const vtk::MeshOutput constants = constants_of(surface, field_names);
+    const vtk::MeshOutput constants = constants_of(surface, field_names, run_id);
     const auto times = continuation ? std::span(continuation->times) : std::span<const double>();
     if (needs_vtkhdf(formats)) {
       if (const auto file = folder / vtkhdf_file_name; continuation && exists(file)) {
@@ -105,19 +119,27 @@ std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
                                           const Surface& surface,
                                           const std::vector<std::string>& field_names,
                                           const std::vector<ResultFormat>& formats,
-                                          const std::optional<Continuation>& continuation) {
-  return std::make_unique<ResultFiles>(folder, surface, field_names, formats, continuation);
+                                          const std::optional<Continuation>& continuation, const std::string& run_id) {
+  return std::make_unique<ResultFiles>(folder, surface, field_names, formats, continuation, run_id);
 }
 
 std::vector<std::size_t> frames_held(const std::filesystem::path& folder,
-                                     const std::vector<ResultFormat>& formats) {
+                                     const std::vector<ResultFormat>& formats, const std::string& run_id) {
   std::vector<std::size_t> counts;
   if (needs_vtkhdf(formats)) {
     const std::filesystem::path file = folder / vtkhdf_file_name;
     counts.push_back(exists(file) ? HdfSeries(file).frame_count() : 0);
+    if (exists(file)) {
+      require_run(file, run_id);
+    }
   }
   if (has(formats, ResultFormat::pvd)) {
     counts.push_back(PvdSeries::frames_in(folder));
+    // A copy that broke off has replaced the first frames or the last.
+    if (counts.back() > 0) {
+      require_run(folder / frame_file_name(0), run_id);
+      require_run(folder / frame_file_name(counts.back() - 1), run_id);
+    }
   }
   return counts;
 }

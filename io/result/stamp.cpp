@@ -8,6 +8,8 @@
 
 #include "io/hdf5/crash_guard.hpp"
 #include "io/hdf5/file.hpp"
+#include "io/mesh/vtk/vtkhdf.hpp"
+#include "io/mesh/vtk/xml_reader.hpp"
 #include "io/text/checksum.hpp"
 #include "io/text/files.hpp"
 
@@ -49,6 +51,14 @@ std::optional<int> stamped_version(const std::filesystem::path& file) {
   int version = 0;
   std::from_chars(start.data() + at + comment.size(), start.data() + start.size(), version);
   return version;
+}
+
+std::string stamped_run(const std::filesystem::path& file) {
+  const auto read_hdf = [&] { return vtk::read_hdf_fields(hdf5::File::open(file)); };
+  const vtk::FieldData fields =
+      has_extension(file, ".vtkhdf") ? vtk::reading_hdf(file, read_hdf) : vtk::read_xml_fields(file);
+  const std::vector<std::string> texts = fields.text(run_field);
+  return texts.empty() ? "" : texts.front();
 }
 
 }  // namespace surfheat

@@ -17,10 +17,16 @@ inline constexpr const char* version_field = "format_version";
 /// Field data that names the point arrays that change with time.
 inline constexpr const char* names_field = "RESULT_FIELDS";
 
+/// Field data that ties frames to their checkpoint.
+inline constexpr const char* run_field = "RESULT_RUN";
+
 /// The first two lines of result.xdmf and result.pvd.
 std::string index_stamp();
 
 /// The format version of a .vtkhdf, .xdmf or .pvd that a run wrote, whatever it is called now.
 std::optional<int> stamped_version(const std::filesystem::path& file);
+
+/// The `run_field` of result.vtkhdf or of a frame's .vtp; empty without one. Throws InputError.
+std::string stamped_run(const std::filesystem::path& file);
 
 }  // namespace surfheat

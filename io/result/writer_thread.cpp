@@ -68,8 +68,8 @@ void WriterThread::finish() {
 }
 
 void WriterThread::write_all(const Surface& surface, const ResultLayout& layout) {
-  const auto& [folder, field_names, formats, columns, continuation] = layout;
-  const auto result = open_result(folder, surface, field_names, formats, continuation);
+  const auto& [folder, field_names, formats, columns, continuation, run_id] = layout;
+  const auto result = open_result(folder, surface, field_names, formats, continuation, run_id);
   HistoryWriter history = continuation ? HistoryWriter::resume(folder / history_file_name, columns)
                                        : HistoryWriter(folder / history_file_name, columns);
   std::size_t frame = continuation ? continuation->next_frame : 0;

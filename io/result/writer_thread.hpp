@@ -17,7 +17,7 @@
 
 namespace surfheat {
 
-/// What the files of a run hold. The first three are as for `open_result`.
+/// What the files of a run hold. All but the columns are as for `open_result`.
 struct ResultLayout {
   std::filesystem::path folder;
   std::vector<std::string> field_names;
@@ -25,6 +25,7 @@ struct ResultLayout {
   std::vector<std::string> history_columns;
   /// Unless the files are new.
   std::optional<Continuation> continuation;
+  std::string run_id;
 };
 
 struct FrameRecord {

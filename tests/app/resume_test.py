@@ -212,6 +212,20 @@ class ResumeRefusals(StoppingTest):
         file.unlink()
         self.refuse_resume([], "without result.checkpoint")
 
+    def test_frames_from_another_run_are_refused(self):
+        formats = 'output.formats=["vtkhdf", "pvd"]'
+        self.resume(formats)
+        frames = ["result_frames/frame_000000.vtp", "result_frames/frame_000004.vtp"]
+        for other in ("material.conductivity=201", "time.end=9"):
+            self.succeed(*self.command(formats, other, output="other"))
+            for name in ("result.vtkhdf", *frames):
+                own = (self.out / name).read_bytes()
+                shutil.copy(self.folder / "other" / name, self.out / name)
+                self.refuse_resume([formats, "time.end=10"], name, "another run")
+                (self.out / name).write_bytes(own)
+        for end in (10, 12):
+            self.assertEqual(self.resume(formats, f"time.end={end}").times[-1], end)
+
     def test_a_result_that_another_program_has_added_to(self):
         self.resume()
         with h5py.File(self.out / "result.vtkhdf", "r+") as file:
