@@ -47,11 +47,13 @@ class GmshWriter {
       write_node_block();
       write_element_blocks();
     }
-    for (const DataArray& array : surface_.point_arrays) {
-      write_node_data(array);
+    const auto node_views = storable_names(out_.file(), surface_.point_arrays, "\"", notices);
+    for (std::size_t i = 0; i < node_views.size(); ++i) {
+      write_node_data(node_views[i], surface_.point_arrays[i]);
     }
-    for (const DataArray& array : surface_.cell_arrays) {
-      write_element_data(array);
+    const auto element_views = storable_names(out_.file(), surface_.cell_arrays, "\"", notices);
+    for (std::size_t i = 0; i < element_views.size(); ++i) {
+      write_element_data(element_views[i], surface_.cell_arrays[i]);
     }
   }
 
@@ -94,7 +96,7 @@ class GmshWriter {
     if (layout_.names.empty()) {
       return;
     }
-    const auto names = storable_group_names(out_.file(), surface_.groups, "\"", notices);
+    const auto names = storable_names(out_.file(), surface_.groups, "\"", notices);
     out_.write(fmt::format("$PhysicalNames\n{}\n", layout_.names.size()));
     for (const auto& [dimension, tag, group] : layout_.names) {
       out_.write(fmt::format("{} {} \"{}\"\n", dimension, tag, names[group]));
@@ -181,14 +183,14 @@ class GmshWriter {
   }
 
   /// One name, the time 0, and then the step, the components and the size.
-  void start_view(std::string_view section, const DataArray& array, Index size) {
+  void start_view(std::string_view section, std::string_view name, int components, Index size) {
     out_.write(fmt::format("${}\n1\n\"{}\"\n1\n0\n3\n0\n{}\n{}\n", section,
-                           storable_name(array.name, "\""), array.components, size));
+                           name, components, size));
   }
 
-  void write_node_data(const DataArray& array) {
+  void write_node_data(std::string_view name, const DataArray& array) {
     const std::size_t width = array.components;
-    start_view("NodeData", array, surface_.mesh.vertex_count());
+    start_view("NodeData", name, array.components, surface_.mesh.vertex_count());
     out_.write_rows(surface_.mesh.vertex_count(), order_, [&](ValueWriter& row, Index vertex) {
       row.put(vertex + 1);
       for (std::size_t i = 0; i < width; ++i) {
@@ -199,9 +201,9 @@ class GmshWriter {
   }
 
   /// Lines get NaN, because meshio needs a value for every element.
-  void write_element_data(const DataArray& array) {
+  void write_element_data(std::string_view name, const DataArray& array) {
     const std::size_t width = array.components;
-    start_view("ElementData", array, element_count_);
+    start_view("ElementData", name, array.components, element_count_);
     Index last_tag = 0;
     for (const Run& run : layout_.runs) {
       write_run(run, last_tag, [&](ValueWriter& row, Index tag, Index item, Index /*copy*/) {

@@ -26,6 +26,25 @@ std::vector<std::string> names_of(const std::vector<Item>& items, const Predicat
   return names;
 }
 
+constexpr auto all = [](const auto& /*item*/) { return true; };
+
+std::vector<std::string> made_storable(const std::filesystem::path& file, std::string_view kind,
+    std::vector<std::string> names, std::string_view forbidden, Notices& notices) {
+  std::set<std::string> taken(names.begin(), names.end());
+  for (std::string& name : names) {
+    std::string stored = storable_name(name, forbidden);
+    if (stored != name) {
+      while (!taken.insert(stored).second) {
+        stored += '_';
+      }
+      notices.warn(fmt::format("{}: the format cannot hold the {} name '{}', so it is '{}'",
+                               file.string(), kind, name, stored));
+      name = stored;
+    }
+  }
+  return names;
+}
+
 /// One group of every triangle, as nearly any text STL has: to lose it is to lose only a name.
 bool has_only_a_title(const Surface& surface) {
   return surface.groups.size() == 1 &&
@@ -80,7 +99,6 @@ void warn_of_losses(const WriteTarget& target, const Surface& surface, Notices& 
   if (loses(keeps::doubles)) {
     warn_of_rounding(target, surface.mesh, notices);
   }
-  const auto all = [](const DataArray& /*array*/) { return true; };
   warn_of(keeps::point_arrays, "point array", names_of(surface.point_arrays, all));
   warn_of(keeps::cell_arrays, "cell array", names_of(surface.cell_arrays, all));
   if (!has_only_a_title(surface)) {
@@ -139,26 +157,14 @@ std::string storable_name(std::string_view name, std::string_view forbidden) {
   return stored;
 }
 
-std::vector<std::string> storable_group_names(const std::filesystem::path& file,
-                                              const std::vector<Group>& groups,
-                                              std::string_view forbidden, Notices& notices) {
-  std::set<std::string> taken;
-  for (const Group& group : groups) {
-    taken.insert(group.name);
-  }
-  std::vector<std::string> names;
-  for (const Group& group : groups) {
-    std::string name = storable_name(group.name, forbidden);
-    if (name != group.name) {
-      while (!taken.insert(name).second) {
-        name += '_';
-      }
-      notices.warn(fmt::format("{}: the format cannot hold the group name '{}', so it is '{}'",
-                               file.string(), group.name, name));
-    }
-    names.push_back(name);
-  }
-  return names;
+std::vector<std::string> storable_names(const std::filesystem::path& file,
+   const std::vector<Group>& groups, std::string_view forbidden, Notices& notices) {
+  return made_storable(file, "group", names_of(groups, all), forbidden, notices);
+}
+
+std::vector<std::string> storable_names(const std::filesystem::path& file,
+   const std::vector<DataArray>& arrays, std::string_view forbidden, Notices& notices) {
+  return made_storable(file, "array", names_of(arrays, all), forbidden, notices);
 }
 
 }  // namespace surfheat

@@ -176,7 +176,7 @@ void write_obj(OutputFile& out, const Surface& surface, const MeshWriteOptions& 
   out.write_rows(mesh.vertex_count(), std::nullopt,
                  [&](ValueWriter& row, Index vertex) { row.text("v ").put(mesh.points[vertex]); });
 
-  const auto names = storable_group_names(out.file(), surface.groups, " #\\", notices);
+  const auto names = storable_names(out.file(), surface.groups, " #\\", notices);
   const GroupSets groups = find_group_sets(surface);
   out.write_rows(mesh.triangle_count(), std::nullopt, [&](ValueWriter& row, Index triangle) {
     const Index set = groups.of_triangle[triangle];

@@ -42,8 +42,9 @@ std::vector<std::string> property_names(const DataArray& array) {
 }
 
 /// Gives the element a property for each component of each array.
-void declare(const std::vector<DataArray>& arrays, PlyElement& element) {
-  for (const DataArray& array : arrays) {
+void declare(const std::vector<DataArray>& arrays, const std::vector<std::string>& array_names, PlyElement& element) {
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    const DataArray& array = arrays[i];
     const ScalarType type = stored_type(array);
     std::vector<std::string> names = property_names(array);
     for (std::string& name : names) {
@@ -52,8 +53,8 @@ void declare(const std::vector<DataArray>& arrays, PlyElement& element) {
       }
       element.properties.push_back({name, type});
     }
-    if (names != std::vector{array.name}) {
-      element.arrays.push_back({storable_name(array.name, ""), names});
+    if (names != std::vector{array_names[i]}) {
+      element.arrays.push_back({array_names[i], names});
     }
   }
 }
@@ -72,14 +73,14 @@ void put_item(ValueWriter& row, const std::vector<DataArray>& arrays, std::size_
 }  // namespace
 
 void write_ply(OutputFile& out, const Surface& surface, const MeshWriteOptions& options,
-               Notices& /*notices*/) {
+               Notices& notices) {
   const TriangleMesh& mesh = surface.mesh;
   const ScalarType real = coordinate_type(mesh);
   PlyElement vertices{"vertex", mesh.vertex_count(), {{"x", real}, {"y", real}, {"z", real}}};
   PlyElement faces{
       "face", mesh.triangle_count(), {{"vertex_indices", ScalarType::int32, ScalarType::uint8}}};
-  declare(surface.point_arrays, vertices);
-  declare(surface.cell_arrays, faces);
+  declare(surface.point_arrays, storable_names(out.file(), surface.point_arrays, "", notices), vertices);
+  declare(surface.cell_arrays, storable_names(out.file(), surface.cell_arrays, "", notices), faces);
   const auto order = options.ascii ? std::nullopt : std::optional(std::endian::little);
   out.write(format_ply_header({order, {space_note(surface)}, {vertices, faces}}));
   out.write_rows(mesh.vertex_count(), order, [&](ValueWriter& row, Index vertex) {

@@ -75,7 +75,7 @@ Buckets<Index> split_into_solids(const std::filesystem::path& file, const Surfac
 
 void write_text(OutputFile& out, const Surface& surface, Notices& notices) {
   const Buckets<Index> solids = split_into_solids(out.file(), surface, notices);
-  std::vector<std::string> names = storable_group_names(out.file(), surface.groups, "=", notices);
+  std::vector<std::string> names = storable_names(out.file(), surface.groups, "=", notices);
   names.push_back(space_note({}));
   std::string note = space_note(surface).substr(names.back().size());
   for (Index solid = 0; solid < solids.key_count(); ++solid) {

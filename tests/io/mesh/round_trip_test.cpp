@@ -230,5 +230,18 @@ TEST_F(MeshFile, SaysWhatBecomesOfAwkwardGroups) {
   EXPECT_TRUE(mentions(notices.warnings, {"overlap", "'hot end'"}));
 }
 
+TEST_F(MeshFile, SaysWhatBecomesOfAwkwardArrayNames) {
+  Surface surface{{unit_square, square_halves}};
+  surface.point_arrays = {{"a\nb", {1, 2, 3, 4}}, {"a_b", {5, 6, 7, 8}}};
+  surface.cell_arrays = {{"c\td", {9, 10}}};
+  for (const char* file : {"a.ply", "a.msh"}) {
+    const Surface stored = read(file, write(file, surface));
+    EXPECT_TRUE(mentions(notices.warnings, {"'a\nb'", "'a_b_'", "'c_d'"}));
+    EXPECT_EQ(values_of(stored.point_arrays, "a_b_"), (Values{1, 2, 3, 4}));
+    EXPECT_EQ(values_of(stored.point_arrays, "a_b"), (Values{5, 6, 7, 8}));
+    EXPECT_EQ(values_of(stored.cell_arrays, "c_d"), (Values{9, 10}));
+  }
+}
+
 }  // namespace
 }  // namespace surfheat::test
