@@ -48,6 +48,7 @@ PARSERS = {
     "mgh-columns": Parser("columns", (".mgh", ".mgz")),
     "label": Parser("roi", (".label",)),
     "fcsv": Parser("points", (".fcsv",)),
+    "markups": Parser("points", (".mrk.json",)),
     "config": Parser("config", (".toml",)),
     "expression": Parser("expression", (".formula",)),
     "checkpoint": Parser("checkpoint", (".checkpoint",)),
