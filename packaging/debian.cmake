@@ -9,6 +9,16 @@ set(prefix "${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX}")
 set(manual "${prefix}/share/doc/surfheat")
 execute_process(COMMAND "${CMAKE_COMMAND}" -E cat "${manual}/LICENSE" "${manual}/LICENSE.font"
                 OUTPUT_FILE "${manual}/copyright" COMMAND_ERROR_IS_FATAL ANY)
+# These libraries are headers alone, so their code is in the package, and no dependency brings their notices.
+foreach(package libcli11-dev libeigen3-dev nlohmann-json3-dev)
+  set(notices "/usr/share/doc/${package}/copyright")
+  if(EXISTS "${notices}")
+    file(READ "${notices}" text)
+    file(APPEND "${manual}/copyright" "\nsurfheat holds code from ${package}, which bears these notices.\n\n${text}")
+  else()
+    message(WARNING "${notices} is missing, so the package lacks that library's notices.")
+  endif()
+endforeach()
 file(CHMOD "${manual}/copyright" PERMISSIONS OWNER_READ OWNER_WRITE GROUP_READ WORLD_READ)
 file(RENAME "${prefix}/share/zsh/site-functions" "${prefix}/share/zsh/vendor-completions")
 

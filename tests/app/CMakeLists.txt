@@ -25,6 +25,7 @@ foreach(script IN LISTS scripts)
 endforeach()
 
 # ASan cannot start under a limit on memory, nor in a library whose user is built without it.
+# Nobody packages such a build.
 if(SURFHEAT_SANITIZE)
-  set_tests_properties(Program.Limits Program.InstalledLibrary PROPERTIES DISABLED ON)
+  set_tests_properties(Program.Limits Program.InstalledLibrary Program.Package PROPERTIES DISABLED ON)
 endif()

@@ -140,5 +140,26 @@ class InstallForMpi(InstalledTest):
         self.assertIn("on rank 1", self.messages)
 
 
+@unittest.skipUnless(shutil.which("dpkg-shlibdeps") and shutil.which("file"), "no dpkg-dev or file")
+class Package(InstalledTest):
+    @classmethod
+    def setUpClass(cls):
+        """The package takes the place of the install."""
+
+    def test_it_runs_the_demo_and_names_what_it_needs(self):
+        self.output("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", self.folder)
+        (package,) = self.folder.glob("surfheat_*.deb")
+        needs = self.output("dpkg-deb", "--field", package, "Depends")
+        for library in ("libinsighttoolkit5", "libvtk9", "libhdf5"):
+            self.assertIn(library, needs)
+        self.assertNotIn("mpi", needs.replace("hdf5-openmpi", ""))
+        self.output("dpkg-deb", "--extract", package, "root")
+        self.output("root/usr/bin/surfheat", "run", "root/usr/share/surfheat/configs/demo.toml")
+        self.assertEqual(Result(self.folder / "demo").summary["status"], "complete")
+        notices = (self.folder / "root/usr/share/doc/surfheat/copyright").read_text("utf-8")
+        for holder in ("Apache License", "DejaVu", "CLI11", "Eigen", "Niels Lohmann"):
+            self.assertIn(holder, notices)
+
+
 if __name__ == "__main__":
     unittest.main()
