@@ -57,7 +57,8 @@ std::optional<EarlierRun> find_earlier_run(Config& config, Notices& notices) {
   earlier.is_extended = run.is_extended;
 
   earlier.history = read_history(folder / history_file_name);
-  std::vector<std::size_t> counts = frames_held(folder, config.output.formats, run_id_in(checkpoint.description));
+  std::vector<std::size_t> counts =
+      frames_held(folder, config.output.formats, run_id_in(checkpoint.description));
   counts.push_back(earlier.history.size());
   const auto [fewest, most] = std::ranges::minmax(counts);
   const std::size_t planned = config.problem.time.frame_times.size();

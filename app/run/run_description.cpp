@@ -107,7 +107,8 @@ std::string describe_run(const Config& config) {
     const auto known = config.input_digests.find(key);
     files[key] = known != config.input_digests.end() ? known->second : digests_behind(path);
   }
-  Json description{{"settings", settings_of(config)}, {"files", files}, {"times", times_of(config)}};
+  Json description{
+      {"settings", settings_of(config)}, {"files", files}, {"times", times_of(config)}};
   description["id"] = fmt::format("{:08x}", checksum(json_text(description)));
   return json_text(description);
 }

@@ -184,8 +184,8 @@ class GmshWriter {
 
   /// One name, the time 0, and then the step, the components and the size.
   void start_view(std::string_view section, std::string_view name, int components, Index size) {
-    out_.write(fmt::format("${}\n1\n\"{}\"\n1\n0\n3\n0\n{}\n{}\n", section,
-                           name, components, size));
+    out_.write(
+        fmt::format("${}\n1\n\"{}\"\n1\n0\n3\n0\n{}\n{}\n", section, name, components, size));
   }
 
   void write_node_data(std::string_view name, const DataArray& array) {

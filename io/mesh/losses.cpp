@@ -29,7 +29,8 @@ std::vector<std::string> names_of(const std::vector<Item>& items, const Predicat
 constexpr auto all = [](const auto& /*item*/) { return true; };
 
 std::vector<std::string> made_storable(const std::filesystem::path& file, std::string_view kind,
-    std::vector<std::string> names, std::string_view forbidden, Notices& notices) {
+                                       std::vector<std::string> names, std::string_view forbidden,
+                                       Notices& notices) {
   std::set<std::string> taken(names.begin(), names.end());
   for (std::string& name : names) {
     std::string stored = storable_name(name, forbidden);
@@ -158,12 +159,14 @@ std::string storable_name(std::string_view name, std::string_view forbidden) {
 }
 
 std::vector<std::string> storable_names(const std::filesystem::path& file,
-   const std::vector<Group>& groups, std::string_view forbidden, Notices& notices) {
+                                        const std::vector<Group>& groups,
+                                        std::string_view forbidden, Notices& notices) {
   return made_storable(file, "group", names_of(groups, all), forbidden, notices);
 }
 
 std::vector<std::string> storable_names(const std::filesystem::path& file,
-   const std::vector<DataArray>& arrays, std::string_view forbidden, Notices& notices) {
+                                        const std::vector<DataArray>& arrays,
+                                        std::string_view forbidden, Notices& notices) {
   return made_storable(file, "array", names_of(arrays, all), forbidden, notices);
 }
 

@@ -47,12 +47,14 @@ void warn_unless_ras_millimetres(const std::filesystem::path& file, const Surfac
 /// "'a', 'b' and 3 more".
 std::string listed(const std::vector<std::string>& names);
 
-/// The groups' or the arrays' names with `_` for control characters and for each of `forbidden`, and made distinct
-/// again. Warns of those that changed.
+/// The groups' or the arrays' names with `_` for control characters and for each of `forbidden`,
+/// and made distinct again. Warns of those that changed.
 std::vector<std::string> storable_names(const std::filesystem::path& file,
-   const std::vector<Group>& groups, std::string_view forbidden, Notices& notices);
+                                        const std::vector<Group>& groups,
+                                        std::string_view forbidden, Notices& notices);
 std::vector<std::string> storable_names(const std::filesystem::path& file,
-   const std::vector<DataArray>& arrays, std::string_view forbidden, Notices& notices);
+                                        const std::vector<DataArray>& arrays,
+                                        std::string_view forbidden, Notices& notices);
 
 /// `name` with `_` for control characters and for each of `forbidden`; never empty.
 std::string storable_name(std::string_view name, std::string_view forbidden);

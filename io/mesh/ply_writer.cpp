@@ -42,7 +42,8 @@ std::vector<std::string> property_names(const DataArray& array) {
 }
 
 /// Gives the element a property for each component of each array.
-void declare(const std::vector<DataArray>& arrays, const std::vector<std::string>& array_names, PlyElement& element) {
+void declare(const std::vector<DataArray>& arrays, const std::vector<std::string>& array_names,
+             PlyElement& element) {
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     const DataArray& array = arrays[i];
     const ScalarType type = stored_type(array);
@@ -79,7 +80,8 @@ void write_ply(OutputFile& out, const Surface& surface, const MeshWriteOptions& 
   PlyElement vertices{"vertex", mesh.vertex_count(), {{"x", real}, {"y", real}, {"z", real}}};
   PlyElement faces{
       "face", mesh.triangle_count(), {{"vertex_indices", ScalarType::int32, ScalarType::uint8}}};
-  declare(surface.point_arrays, storable_names(out.file(), surface.point_arrays, "", notices), vertices);
+  declare(surface.point_arrays, storable_names(out.file(), surface.point_arrays, "", notices),
+          vertices);
   declare(surface.cell_arrays, storable_names(out.file(), surface.cell_arrays, "", notices), faces);
   const auto order = options.ascii ? std::nullopt : std::optional(std::endian::little);
   out.write(format_ply_header({order, {space_note(surface)}, {vertices, faces}}));

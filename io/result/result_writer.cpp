@@ -18,7 +18,8 @@ namespace surfheat {
 namespace {
 
 /// What stays the same in every frame.
-vtk::MeshOutput constants_of(const Surface& surface, const std::vector<std::string>& field_names, const std::string& run_id) {
+vtk::MeshOutput constants_of(const Surface& surface, const std::vector<std::string>& field_names,
+                             const std::string& run_id) {
   vtk::MeshOutput constants(surface);
   // First, where `result_files` looks for it.
   constants.fields.texts.insert(constants.fields.texts.begin(), {names_field, field_names});
@@ -119,12 +120,14 @@ std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
                                           const Surface& surface,
                                           const std::vector<std::string>& field_names,
                                           const std::vector<ResultFormat>& formats,
-                                          const std::optional<Continuation>& continuation, const std::string& run_id) {
+                                          const std::optional<Continuation>& continuation,
+                                          const std::string& run_id) {
   return std::make_unique<ResultFiles>(folder, surface, field_names, formats, continuation, run_id);
 }
 
 std::vector<std::size_t> frames_held(const std::filesystem::path& folder,
-                                     const std::vector<ResultFormat>& formats, const std::string& run_id) {
+                                     const std::vector<ResultFormat>& formats,
+                                     const std::string& run_id) {
   std::vector<std::size_t> counts;
   if (needs_vtkhdf(formats)) {
     const std::filesystem::path file = folder / vtkhdf_file_name;

@@ -38,17 +38,19 @@ struct Continuation {
 /// Starts result.vtkhdf, result.xdmf and result.pvd, as `formats` asks, in a folder that exists.
 /// The index result.xdmf needs result.vtkhdf, and brings it along. The surface's arrays are stored
 /// once, beside the mesh; a point array gives way to a later one or a field of the same name.
-/// New files bear `run_id`. `surface` must outlive the writer. A failure to write throws, with the file's name.
+/// New files bear `run_id`. `surface` must outlive the writer. A failure to write throws, with the
+/// file's name.
 std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
                                           const Surface& surface,
                                           const std::vector<std::string>& field_names,
                                           const std::vector<ResultFormat>& formats,
                                           const std::optional<Continuation>& continuation = {},
- const std::string& run_id = "");
+                                          const std::string& run_id = "");
 
 /// How many frames each of the files for these formats holds: none if it is missing. Throws
 /// InputError if one cannot be continued, or bears another `run_id`. Changes nothing.
 std::vector<std::size_t> frames_held(const std::filesystem::path& folder,
-                                     const std::vector<ResultFormat>& formats, const std::string& run_id = "");
+                                     const std::vector<ResultFormat>& formats,
+                                     const std::string& run_id = "");
 
 }  // namespace surfheat

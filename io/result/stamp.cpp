@@ -55,8 +55,8 @@ std::optional<int> stamped_version(const std::filesystem::path& file) {
 
 std::string stamped_run(const std::filesystem::path& file) {
   const auto read_hdf = [&] { return vtk::read_hdf_fields(hdf5::File::open(file)); };
-  const vtk::FieldData fields =
-      has_extension(file, ".vtkhdf") ? vtk::reading_hdf(file, read_hdf) : vtk::read_xml_fields(file);
+  const vtk::FieldData fields = has_extension(file, ".vtkhdf") ? vtk::reading_hdf(file, read_hdf)
+                                                               : vtk::read_xml_fields(file);
   const std::vector<std::string> texts = fields.text(run_field);
   return texts.empty() ? "" : texts.front();
 }
