@@ -29,14 +29,19 @@ class Smoke(unittest.TestCase):
         self.addCleanup(scratch.cleanup)
         self.folder = Path(scratch.name)
 
-    def bench(self, *arguments, status=0):
+    def bench(self, *arguments, status=0, blas_kernels=None):
         """The report's results. The text is left in self.text."""
         report = self.folder / "report.json"
         usual = ["--vertices=4e3", "--threads=2", "--json", report, "--scratch", self.folder]
+        # Threads that spin would crawl beside other tests.
+        environment = os.environ | {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"}
+        # A machine may pin older kernels for all its programs, which the benchmark refuses.
+        environment.pop("OPENBLAS_CORETYPE", None)
+        if blas_kernels:
+            environment["OPENBLAS_CORETYPE"] = blas_kernels
         done = subprocess.run(
             [BENCH, *arguments, *usual],
-            # Threads that spin would crawl beside other tests.
-            env=os.environ | {"OMP_WAIT_POLICY": "passive", "OPENBLAS_THREAD_TIMEOUT": "4"},
+            env=environment,
             capture_output=True,
             text=True,
             check=False,
@@ -98,6 +103,14 @@ class Smoke(unittest.TestCase):
         self.assertEqual(result["status"], "failed")
         self.assertEqual([check["passed"] for check in result["checks"]], [False])
         self.assertIn("FAILED", self.text)
+
+    @unittest.skipUnless(" avx2 " in Path("/proc/cpuinfo").read_text(), "no AVX2")
+    def test_a_baseline_on_slow_kernels_fails_the_benchmark(self):
+        self.bench("step", "--backend=cpu")
+        if "DYNAMIC_ARCH" not in self.report["setting"]["cholmod"]:
+            self.skipTest("no OpenBLAS with a choice of kernels")
+        [result] = self.bench("solve", "--backend=cpu", status=1, blas_kernels="Prescott")
+        self.assertIn("OPENBLAS_CORETYPE", result["reason"])
 
     def test_a_mask_gets_finer_voxels_until_it_has_the_vertices(self):
         mask = self.folder / "cube.nrrd"
