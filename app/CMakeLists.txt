@@ -1,5 +1,9 @@
 surfheat_add_program(surfheat *.cpp */*.cpp)
 target_compile_definitions(surfheat PRIVATE "SURFHEAT_VERSION=\"${PROJECT_VERSION}\"")
+if(SURFHEAT_SANITIZE)
+  # Instrumented code is slow to optimise, and the work is in the libraries.
+  target_compile_options(surfheat PRIVATE -O0)
+endif()
 target_link_libraries(
   surfheat
   PRIVATE surfheat_allocator
