@@ -27,6 +27,19 @@ void require_rows_in_place(const std::filesystem::path& file,
   }
 }
 
+/// Another run's history can have the right times, as can one that a spreadsheet has rounded.
+void require_own_rows(const std::filesystem::path& file,
+                      const std::vector<std::vector<double>>& rows,
+                      const std::vector<double>& checksums) {
+  for (std::size_t row = 0; row < std::min(rows.size(), checksums.size()); ++row) {
+    if (row_checksum(rows[row]) != checksums[row]) {
+      throw InputError(file, fmt::format("row {} was changed, or is from another run. Remove this "
+                                         "file, and --resume computes it again",
+                                         row + 1));
+    }
+  }
+}
+
 bool has_its_indices(const OutputSettings& output) {
   return std::ranges::all_of(output.formats, [&](ResultFormat format) {
     return format == ResultFormat::vtkhdf ||
@@ -67,6 +80,7 @@ std::optional<EarlierRun> find_earlier_run(Config& config, Notices& notices) {
   }
   require_rows_in_place(folder / history_file_name, earlier.history,
                         config.problem.time.frame_times);
+  require_own_rows(folder / history_file_name, earlier.history, checkpoint.history_checksums);
   const Json summary = summary_beside(file);
   earlier.is_complete = fewest == planned && !summary.is_null() &&
                         summary["status"] == "complete" && has_its_indices(config.output);

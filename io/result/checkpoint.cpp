@@ -19,6 +19,9 @@ static_assert(std::endian::native == std::endian::little, "lists are written as 
 using Count = std::uint64_t;
 using Sum = std::uint32_t;
 
+/// The one list that is no part of the simulation's state.
+constexpr const char* history_list = "history_checksums";
+
 /// Sums all that it writes.
 class SummingWriter {
  public:
@@ -37,6 +40,12 @@ class SummingWriter {
   void text(std::string_view text) {
     number<Count>(text.size());
     bytes(text);
+  }
+
+  void list(std::string_view name, std::span<const double> values) {
+    text(name);
+    number<Count>(values.size());
+    bytes(bytes_in(values));
   }
 
   void finish() { number(sum_); }
@@ -75,10 +84,9 @@ void write_checkpoint(const std::filesystem::path& file, const Checkpoint& check
     writer.text(checkpoint.description);
     writer.number<Count>(checkpoint.next_frame);
     for (const auto& [name, values] : checkpoint.state) {
-      writer.text(name);
-      writer.number<Count>(values.size());
-      writer.bytes(bytes_in(std::span(values)));
+      writer.list(name, values);
     }
+    writer.list(history_list, checkpoint.history_checksums);
     writer.finish();
   });
 }
@@ -93,7 +101,9 @@ Checkpoint read_checkpoint(const std::filesystem::path& file) {
   }
   Checkpoint checkpoint{read_text(reader), reader.read<Count>()};
   while (!reader.rest().empty()) {
-    std::vector<double>& values = checkpoint.state[read_text(reader)];
+    const std::string name = read_text(reader);
+    std::vector<double>& values =
+        name == history_list ? checkpoint.history_checksums : checkpoint.state[name];
     const auto count = reader.read<Count>();
     reader.require(count, sizeof(double), "numbers");
     values.resize(count);

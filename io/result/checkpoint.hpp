@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/model/saved_state.hpp"
 
@@ -24,6 +25,8 @@ struct Checkpoint {
   std::size_t next_frame = 0;
   /// Empty at the start of the run.
   SavedState state;
+  /// Of the history's first rows, so that a resumed run builds only on its own.
+  std::vector<double> history_checksums;
 };
 
 /// Replaces `file`, whole or not at all.

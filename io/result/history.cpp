@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <iterator>
 #include <stdexcept>
 #include <system_error>
 #include <utility>
 
+#include "io/text/checksum.hpp"
 #include "io/text/csv_output.hpp"
 #include "io/text/files.hpp"
 #include "io/text/numbers.hpp"
@@ -30,6 +32,15 @@ std::size_t take_header(std::string_view& text) {
   return columns;
 }
 
+std::string line_of(std::span<const double> row) {
+  std::string line;
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    line += csv_cell(row[i]);
+    line += i + 1 < row.size() ? ',' : '\n';
+  }
+  return line;
+}
+
 }  // namespace
 
 HistoryWriter::HistoryWriter(std::filesystem::path file, const std::vector<std::string>& columns)
@@ -44,12 +55,12 @@ HistoryWriter::HistoryWriter(std::filesystem::path file, const std::vector<std::
 
 HistoryWriter HistoryWriter::resume(std::filesystem::path file,
                                     const std::vector<std::string>& columns) {
-  const std::size_t rows = read_history(file).size();
-  if (rows == 0) {
+  const std::vector<std::vector<double>> rows = read_history(file);
+  if (rows.empty()) {
     return {std::move(file), columns};
   }
   HistoryWriter writer(std::move(file), columns.size());
-  writer.row_count_ = rows;
+  std::ranges::transform(rows, std::back_inserter(writer.checksums_), row_checksum);
   // A kill can cut a row short where it crosses from one page to the next.
   writer.size_ = read_bytes(writer.file_).rfind('\n') + 1;
   std::filesystem::resize_file(writer.file_, writer.size_);
@@ -61,11 +72,7 @@ void HistoryWriter::append(std::span<const double> row) {
     throw std::invalid_argument(fmt::format("{}: a row of {} values for {} columns", file_.string(),
                                             row.size(), column_count_));
   }
-  std::string line;
-  for (std::size_t i = 0; i < row.size(); ++i) {
-    line += csv_cell(row[i]);
-    line += i + 1 < row.size() ? ',' : '\n';
-  }
+  const std::string line = line_of(row);
   std::ofstream stream(file_, std::ios::binary | std::ios::app);
   stream << line;
   stream.close();
@@ -76,7 +83,7 @@ void HistoryWriter::append(std::span<const double> row) {
     throw std::system_error(cause, std::generic_category(), file_.string() + ": cannot be written");
   }
   size_ += line.size();
-  ++row_count_;
+  checksums_.push_back(checksum(line));
 }
 
 std::vector<std::vector<double>> read_history(const std::filesystem::path& file) {
@@ -99,6 +106,10 @@ std::vector<std::vector<double>> read_history(const std::filesystem::path& file)
     }
   }
   return rows;
+}
+
+double row_checksum(std::span<const double> row) {
+  return checksum(line_of(row));
 }
 
 }  // namespace surfheat

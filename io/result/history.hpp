@@ -20,7 +20,9 @@ class HistoryWriter {
   /// Goes on after the last whole row of `file`, or starts that if it is missing.
   static HistoryWriter resume(std::filesystem::path file, const std::vector<std::string>& columns);
 
-  std::size_t row_count() const { return row_count_; }
+  std::size_t row_count() const { return checksums_.size(); }
+  /// The `row_checksum` of each row in the file.
+  const std::vector<double>& checksums() const { return checksums_; }
 
   /// A value for each column.
   void append(std::span<const double> row);
@@ -31,12 +33,15 @@ class HistoryWriter {
 
   std::filesystem::path file_;
   std::size_t column_count_;
-  std::size_t row_count_ = 0;
+  std::vector<double> checksums_;
   std::uintmax_t size_ = 0;
 };
 
 /// The whole rows that a HistoryWriter wrote, exactly; none if the file is missing. Throws
 /// InputError if they are not all numbers, one for each column.
 std::vector<std::vector<double>> read_history(const std::filesystem::path& file);
+
+/// The CRC-32 of the line that holds `row`. A double, as all of a checkpoint's lists are.
+double row_checksum(std::span<const double> row);
 
 }  // namespace surfheat

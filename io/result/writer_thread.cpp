@@ -81,7 +81,9 @@ void WriterThread::write_all(const Surface& surface, const ResultLayout& layout)
       }
       announce([&] { spare_.push_back(std::move(*record)); });
     } else {
-      write_checkpoint(folder / checkpoint_file_name, std::get<Checkpoint>(*job));
+      auto& checkpoint = std::get<Checkpoint>(*job);
+      checkpoint.history_checksums = history.checksums();
+      write_checkpoint(folder / checkpoint_file_name, checkpoint);
     }
   }
   result->finish();

@@ -50,7 +50,8 @@ class WriterThread {
   /// waits while the writing lags behind.
   FrameRecord take_record();
   void submit(FrameRecord record);
-  /// It replaces the folder's, once the frames submitted before it are written.
+  /// It replaces the folder's, once the frames submitted before it are written, and is given the
+  /// history's checksums then.
   void submit(Checkpoint checkpoint);
   /// Whether a checkpoint is still waiting for its turn.
   bool has_checkpoint_waiting();

@@ -253,6 +253,22 @@ class ResumeRefusals(StoppingTest):
         history.write_text("".join(lines[:2] + lines[3:]))
         self.refuse_resume([], "history.csv", "row 2")
 
+    def test_a_history_from_another_run_or_with_rounded_numbers_is_refused(self):
+        fixed = conditions(FIXED)
+        unbroken = self.resume(fixed)
+        history = self.out / "history.csv"
+        header, *rows = history.read_text().splitlines()
+        rows[2] = ",".join(f"{float(cell):.9g}" for cell in rows[2].split(","))
+        history.write_text("\n".join([header, *rows, ""]))
+        self.refuse_resume([fixed], "history.csv", "row 3", "changed")
+        history.unlink()
+        self.assert_same_answer(self.resume(fixed), unbroken)
+
+        self.resume(fixed, "time.end=10")
+        self.succeed(*self.command(fixed, "material.conductivity=201", output="other"))
+        shutil.copy(self.folder / "other/history.csv", history)
+        self.refuse_resume([fixed, "time.end=10"], "history.csv", "another run")
+
     def test_a_lost_index_is_written_again(self):
         formats = 'output.formats=["vtkhdf", "xdmf", "pvd"]'
         self.resume(formats)
