@@ -1,6 +1,11 @@
 #include "io/image/header_text.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+
+#include "io/text/encoding.hpp"
+#include "mesh/input_error.hpp"
 
 namespace surfheat {
 
@@ -19,6 +24,15 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
     begin = text.find_first_not_of(separators, end);
   }
   return pieces;
+}
+
+void require_no_content(const std::filesystem::path& file, std::string_view line,
+                        std::string_view separator) {
+  line = trimmed(line);
+  if (!line.empty() && !line.starts_with('#') && !line.starts_with("//")) {
+    throw InputError(file, fmt::format("is truncated or corrupt: its header line {} has no \"{}\"",
+                                       excerpt(line), separator));
+  }
 }
 
 void HeaderFields::add(std::string_view line, std::string_view separator) {

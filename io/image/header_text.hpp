@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
@@ -23,6 +24,11 @@ std::optional<Number> number_in(std::string_view text) {
   text.remove_prefix(text.starts_with('+') ? 1 : 0);
   return parse_whole_text<Number>(text);
 }
+
+/// Refuses a header's line that lacks its `separator`, unless it is blank or a comment. To skip it
+/// could move the image without a word.
+void require_no_content(const std::filesystem::path& file, std::string_view line,
+                        std::string_view separator);
 
 /// The keys and values of a text header.
 class HeaderFields {

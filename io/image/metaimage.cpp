@@ -57,7 +57,13 @@ Image read_metaimage(const fs::path& file, Notices& notices) {
     notices.warn(file.string() + ": it gives no ElementSpacing, so voxels are taken to be 1 wide");
   }
   Image image{header.grid};
-  image.unit = parse_length_unit(fields["DistanceUnits"]).value_or(LengthUnit::mm);
+  const std::string_view unit_name = fields["DistanceUnits"];
+  const std::optional<LengthUnit> unit = parse_length_unit(unit_name);
+  if (!unit && !unit_name.empty() && unit_name != "?") {
+    notices.warn(fmt::format("{}: its unit \"{}\" is not a known length, so it is taken to be mm",
+                             file.string(), unit_name));
+  }
+  image.unit = unit.value_or(LengthUnit::mm);
   image.layers.push_back(read_voxels(data_source(file, fields, bytes, rest),
                                      image.grid.voxel_count(), header.type, notices));
   return image;

@@ -65,6 +65,9 @@ HeaderFields take_metaimage_fields(const fs::path& file, std::string_view& bytes
       throw InputError(file, "is truncated, or not a MetaImage: it has no ElementDataFile line");
     }
     const std::string_view line = take_line(bytes);
+    if (line.find_first_of(":=") == std::string_view::npos) {
+      require_no_content(file, line, "=");
+    }
     fields.add(line, line.find(':') < line.find('=') ? ":" : "=");
   }
   return fields;

@@ -50,6 +50,8 @@ NrrdText split_header(const fs::path& file, std::string_view bytes) {
         text.description.append(line) += '\n';
       }
       text.fields.add(name.append(line.substr(colon)), ":");
+    } else if (!line.ends_with(':')) {
+      require_no_content(file, line, ": ");
     }
   }
   text.rest = bytes;

@@ -185,8 +185,20 @@ TEST_F(Nrrd, BadFilesAreRefused) {
   EXPECT_TRUE(refused("a.nrrd", changed("4 3 2", "2000 2000 2000"), {"truncated"}));
   EXPECT_TRUE(refused("a.nrrd", changed("short", "shrot"), {"shrot"}));
   EXPECT_TRUE(refused("a.nrrd", changed("(0,0,4)", "(0,0,0)"), {"does not place"}));
+  EXPECT_TRUE(refused("a.nrrd", nrrd + R"(space units: "m" "m" "m""m")", {"units"}));
   read("a.nrrd", changed("short", "uchar"));
   EXPECT_TRUE(mentions(notices.warnings, {"24 bytes after the last voxel"}));
+}
+
+TEST_F(Nrrd, ALineWithoutItsColonIsNotSkipped) {
+  for (const std::string line : {"space origin (10,20,30)", "space origin:(10,20,30)"}) {
+    const std::string header = replaced(nrrd, "space origin: (10,20,30)", line);
+    EXPECT_TRUE(refused("a.nrrd", header + '\n' + shorts, {line}));
+  }
+  folder.write("a.raw", shorts);
+  EXPECT_TRUE(refused("a.nhdr", nrrd + "data file: a.raw\nbyte skip:2", {"byte skip:2"}));
+  const Image image = read("a.nrrd", nrrd + "# A remark\n \ncontent:\n\n" + shorts);
+  EXPECT_TRUE(same_grid(image.grid, oblique_grid));
 }
 
 std::string meta(const std::string& lines = "", const std::string& data_file = "LOCAL") {
@@ -254,6 +266,20 @@ TEST_F(MetaImage, BadFilesAreRefused) {
   EXPECT_TRUE(refused("a.mha", changed("DimSize", "Size"), {"DimSize"}));
   EXPECT_TRUE(refused("a.mha", changed("MET_SHORT", "MET_WORD"), {"type"}));
   EXPECT_TRUE(refused("a.mha", meta("ElementNumberOfChannels = 3\n"), {"3 values a voxel"}));
+}
+
+TEST_F(MetaImage, ALineWithoutItsEqualsSignIsNotSkipped) {
+  EXPECT_TRUE(refused("a.mha", replaced(meta(), "Offset =", "Offset") + shorts, {"Offset 10 20"}));
+  const Image image = read("a.mha", meta("# A remark\n// Another\n\n \n") + shorts);
+  EXPECT_TRUE(same_grid(image.grid, oblique_grid));
+}
+
+TEST_F(MetaImage, WarnsOfAnUnknownUnit) {
+  // How ITK writes that there is none.
+  read("a.mha", meta("DistanceUnits = ?\n") + shorts);
+  EXPECT_EQ(notices.warnings, "");
+  read("a.mha", meta("DistanceUnits = cubit\n") + shorts);
+  EXPECT_TRUE(mentions(notices.warnings, {"a.mha", "cubit"}));
 }
 
 using Writing = Reading;
