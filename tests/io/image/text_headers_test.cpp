@@ -191,9 +191,9 @@ TEST_F(Nrrd, BadFilesAreRefused) {
 }
 
 TEST_F(Nrrd, ALineWithoutItsColonIsNotSkipped) {
+  const std::string whole = nrrd + '\n' + shorts;
   for (const std::string line : {"space origin (10,20,30)", "space origin:(10,20,30)"}) {
-    const std::string header = replaced(nrrd, "space origin: (10,20,30)", line);
-    EXPECT_TRUE(refused("a.nrrd", header + '\n' + shorts, {line}));
+    EXPECT_TRUE(refused("a.nrrd", replaced(whole, "space origin: (10,20,30)", line), {line}));
   }
   folder.write("a.raw", shorts);
   EXPECT_TRUE(refused("a.nhdr", nrrd + "data file: a.raw\nbyte skip:2", {"byte skip:2"}));
