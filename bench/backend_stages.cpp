@@ -44,15 +44,15 @@ std::unique_ptr<StageLoop> backend_stages(Backend& backend, const std::vector<St
 }
 
 void set_loss(Backend& backend, const PackedOperator& packed, const std::vector<double>& loss) {
-  const PackedValue one{.form = PackedValue::Form::uniform, .range = {1, 1, "one"}};
-  PackedCondition convection{.law = Law::convection, .value = one, .ambient = one};
+  const PackedValue one = PackedValue::constant(1, {1, 1, "one"});
+  PackedTerm convection{.law = Law::convection, .value = one, .ambient = one};
   for (Index row = 0; row < packed.rows(); ++row) {
     convection.rows.push_back(row);
     convection.weights.push_back(loss[row] * packed.capacity[row]);
   }
   Field rate = backend.make_field();
   backend.load_physics({.conditions = {convection}})
-      ->rate({.uniforms = {1}}, backend.make_field(), rate, true);
+      ->rate({}, backend.make_field(), rate, Linearise::all);
 }
 
 }  // namespace surfheat::bench

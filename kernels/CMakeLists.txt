@@ -5,7 +5,12 @@ if(SURFHEAT_HAS_CUDA)
 endif()
 # Highway includes each of these again for every instruction set, so none can share a unit with other files.
 set_source_files_properties(cpu/column_backend.cpp cpu/gather.cpp cpu/patch_kernel.cpp cpu/stage_kernel.cpp
+                            cpu/tile_kernel.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Its loops over lanes become SIMD only if a comparison or a square root may be taken for all of them.
+set_source_files_properties(
+  cpu/tile_kernel.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
+                                 "-fno-trapping-math;-fno-math-errno;$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops>")
 
 surfheat_add_library(surfheat_kernels ${patterns})
 target_link_libraries(surfheat_kernels PRIVATE TBB::tbb hwy::hwy ${CMAKE_DL_LIBS})

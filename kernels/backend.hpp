@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cmath>
-#include <initializer_list>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -34,6 +33,51 @@ struct FieldStatistics {
   double magnitude() const { return max > -min ? max : -min; }
 };
 
+/// The error that one step may add to a row. Earlier steps have left the row off by about a drift,
+/// and by up to a doubt more.
+struct ErrorAllowance {
+  /// Whatever those are.
+  double least = 0;
+  /// On top of that, it may use `share` of what they leave of `credit`.
+  double credit = 0;
+  double share = 0;
+  /// What a step adds to the doubt, as a share of its error's size.
+  double doubt_share = 0;
+
+  SURFHEAT_HOST_DEVICE double for_error(double error, double drift, double doubt) const {
+    // Positive parts, without a branch, which a CPU could not predict.
+    const double along = std::copysign(0.5, error) * drift;
+    const double left = credit - std::fabs(doubt) - (along + std::fabs(along));
+    return least + share / 2 * (left + std::fabs(left));
+  }
+};
+
+/// The fields of Backend::weigh_error.
+struct ErrorFields {
+  /// At the step's end.
+  const Field& end;
+  const Field& end_rate;
+  const Field& drift;
+  const Field& doubt;
+  /// The step's, which is replaced by the next drift.
+  Field& error;
+  Field& next_doubt;
+};
+
+/// Over all rows. A field that is not finite makes the first two infinite.
+struct StepErrors {
+  double largest = 0;
+  /// The greatest error over its allowance.
+  double excess = 0;
+  /// Of the field at the step's end.
+  double min = FieldStatistics::unbounded;
+  double max = -FieldStatistics::unbounded;
+  /// Of the rate there: its sum with the error, its sum with itself, and its greatest size.
+  double error_times_rate = 0;
+  double rate_squares = 0;
+  double fastest_change = 0;
+};
+
 /// The patches over which a back end takes several stages for each read of the weights.
 struct PatchFacts {
   Index count = 0;
@@ -54,7 +98,7 @@ class Backend {
     double factor;
     const Field& field;
   };
-  static constexpr int max_terms = 4;
+  static constexpr int max_terms = 6;
 
   virtual ~Backend() = default;
 
@@ -79,11 +123,11 @@ class Backend {
   virtual void run_stages(const std::vector<Stage>& stages, Field& current, Field& previous,
                           const Field& forcing, const Field& sum) = 0;
   /// Sums up to `max_terms` terms, from the left. `result` may be one of their fields.
-  virtual void combine(std::initializer_list<Term> terms, Field& result) = 0;
-  /// The same, and in that pass sets `total` to `base` plus `result`.
-  virtual void combine_onto(const Field& base, std::initializer_list<Term> terms, Field& result,
-                            Field& total) = 0;
+  virtual void combine(const std::vector<Term>& terms, Field& result) = 0;
   virtual FieldStatistics statistics(const Field& field) = 0;
+  virtual StepErrors weigh_error(const ErrorAllowance& allowance, const ErrorFields& fields) = 0;
+  /// Sets `field` to zero, but where the size of `by` is at least `low` and below `high`.
+  virtual void keep_where(const Field& by, double low, double high, Field& field) = 0;
   /// The sum of x * y over the rows, in double.
   virtual double dot(const Field& x, const Field& y) = 0;
 
@@ -91,7 +135,7 @@ class Backend {
   virtual void wait() = 0;
 
   /// The back end must outlive each of these.
-  virtual std::unique_ptr<Physics> load_physics(const PackedPhysics& packed) = 0;
+  virtual std::unique_ptr<Physics> load_physics(PackedPhysics packed) = 0;
   virtual std::unique_ptr<LinearSolver> make_solver() = 0;
   /// They start from `field`, at time 0.
   virtual std::unique_ptr<PeakRecords> make_peak_records(const Field& field,

@@ -17,8 +17,7 @@ namespace surfheat {
 template <class Executor, class Real>
 std::unique_ptr<LinearSolver> make_linear_solver(DeviceState<Executor, Real>& state);
 template <class Executor, class Real>
-std::unique_ptr<Physics> make_physics(DeviceState<Executor, Real>& state,
-                                      const PackedPhysics& packed);
+std::unique_ptr<Physics> make_physics(DeviceState<Executor, Real>& state, PackedPhysics packed);
 template <class Executor, class Real>
 std::unique_ptr<PeakRecords> make_peak_records(DeviceState<Executor, Real>& state,
                                                const Field& field,
@@ -34,7 +33,7 @@ class BasicBackend final : public Backend {
 
  public:
   BasicBackend(const PackedOperator& packed, StepKernel kernel)
-      : state_(packed), may_use_patches_(allows_patches(kernel)) {}
+      : state_(packed, kernel), may_use_patches_(state_.may_use_patches) {}
 
   State& state() { return state_; }
 
@@ -95,21 +94,27 @@ class BasicBackend final : public Backend {
     }
   }
 
-  void combine(std::initializer_list<Term> terms, Field& result) override {
+  void combine(const std::vector<Term>& terms, Field& result) override {
     state_.executor.for_each(state_.rows, combination(terms, result));
-  }
-
-  void combine_onto(const Field& base, std::initializer_list<Term> terms, Field& result,
-                    Field& total) override {
-    state_.executor.for_each(
-        state_.rows, functors::CombineOnto<Real>{combination(terms, result), array(base).data(),
-                                                 array(total).data()});
   }
 
   FieldStatistics statistics(const Field& field) override {
     return state_.executor.reduce(
         state_.rows, functors::Statistics<Real>{array(field).data(), state_.area.data(),
                                                 state_.capacity.data()});
+  }
+
+  StepErrors weigh_error(const ErrorAllowance& allowance, const ErrorFields& fields) override {
+    return state_.executor.reduce(
+        state_.rows, functors::WeighError<Real>{
+                         allowance, array(fields.end).data(), array(fields.end_rate).data(),
+                         array(fields.drift).data(), array(fields.doubt).data(),
+                         array(fields.error).data(), array(fields.next_doubt).data()});
+  }
+
+  void keep_where(const Field& by, double low, double high, Field& field) override {
+    state_.executor.for_each(
+        state_.rows, functors::KeepWhere<Real>{array(by).data(), low, high, array(field).data()});
   }
 
   double dot(const Field& x, const Field& y) override {
@@ -119,12 +124,12 @@ class BasicBackend final : public Backend {
 
   void wait() override { state_.executor.wait(); }
 
-  std::unique_ptr<Physics> load_physics(const PackedPhysics& packed) override {
-    if (!packed.conductivities.empty()) {
+  std::unique_ptr<Physics> load_physics(PackedPhysics packed) override {
+    if (packed.has_varying_conduction()) {
       may_use_patches_ = false;
       patches_.reset();
     }
-    return make_physics(state_, packed);
+    return make_physics(state_, std::move(packed));
   }
 
   std::unique_ptr<LinearSolver> make_solver() override { return make_linear_solver(state_); }
@@ -137,7 +142,7 @@ class BasicBackend final : public Backend {
  private:
   static Array<Real>& array(const Field& field) { return State::array(field); }
 
-  static functors::Combine<Real> combination(std::initializer_list<Term> terms, Field& result) {
+  static functors::Combine<Real> combination(const std::vector<Term>& terms, Field& result) {
     assert(terms.size() <= max_terms);
     functors::Combine<Real> functor{0, {}, {}, array(result).data()};
     for (const Term& term : terms) {

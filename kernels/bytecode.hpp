@@ -187,7 +187,7 @@ SURFHEAT_HOST_DEVICE inline double interpret(const Instruction* code, int length
                                              const Variables& variables) {
   // The top of the stack stays in a register.
   double top = 0;
-  double below[bytecode_stack_size];
+  double below[bytecode_stack_size + 2];  // A formula may be scaled and shifted after its check.
   int depth = 0;
   for (int i = 0; i < length; ++i) {
     const Instruction& step = code[i];

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "kernels/backend.hpp"
+#include "kernels/backend_options.hpp"
 #include "kernels/packed_operator.hpp"
 #include "kernels/parallel.hpp"
 
@@ -57,18 +58,20 @@ struct DeviceState {
     Array<Real> values;
   };
 
-  explicit DeviceState(const PackedOperator& packed)
+  DeviceState(const PackedOperator& packed, StepKernel kernel)
       : rows(packed.rows()),
+        entries(count_of(packed.neighbours)),
+        may_use_patches(allows_patches(kernel)),
         matrix{packed.padded_rows(),
                stored_as<Array<Index>>(packed.slice_starts),
                stored_as<Array<Index>>(packed.neighbours),
                stored_as<Array<Real>>(packed.conductances),
                stored_as<Array<Real>>(inverse_capacity(packed)),
-               Array<Real>(packed.padded_rows())},
+               Array<Real>(whole_tiles(rows))},
         area(stored_as<Array<double>>(packed.area)),
         capacity(stored_as<Array<double>>(packed.capacity)) {}
 
-  Field make_field() const { return std::make_unique<Storage>(matrix.padded_rows); }
+  Field make_field() const { return std::make_unique<Storage>(whole_tiles(rows)); }
   static Array<Real>& array(const Field& field) { return static_cast<Storage&>(*field).values; }
 
   static std::vector<double> inverse_capacity(const PackedOperator& packed) {
@@ -82,6 +85,8 @@ struct DeviceState {
 
   Executor executor;
   Index rows;
+  Index entries;
+  bool may_use_patches;
   StageMatrix<Array<Index>, Array<Real>> matrix;
   Array<double> area;
   Array<double> capacity;

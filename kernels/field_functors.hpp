@@ -26,14 +26,66 @@ struct Combine {
 };
 
 template <class Real>
-struct CombineOnto {
-  Combine<Real> combine;
-  const Real* base;
-  Real* total;
+struct WeighError {
+  using Result = StepErrors;
+
+  ErrorAllowance allowance;
+  const Real* end;
+  const Real* end_rate;
+  const Real* drift;
+  const Real* doubt;
+  Real* error;
+  Real* next_doubt;
+
+  SURFHEAT_HOST_DEVICE Result operator()(Index row) const {
+    const Real own = error[row];
+    const Real before = drift[row];
+    const double value = end[row];
+    const double rate = end_rate[row];
+    const double doubted = doubt[row];
+    error[row] = before + own;
+    next_doubt[row] = static_cast<Real>(doubted + allowance.doubt_share * std::fabs(own));
+    const double size = std::fabs(own) + 0 * value < HUGE_VAL ? std::fabs(own) : HUGE_VAL;
+    return {size,           size / allowance.for_error(own, before, doubted),
+            value,          value,
+            own * rate,     rate * rate,
+            std::fabs(rate)};
+  }
+
+  SURFHEAT_HOST_DEVICE static Result merge(const Result& a, const Result& b) {
+    return {a.largest > b.largest ? a.largest : b.largest,
+            a.excess > b.excess ? a.excess : b.excess,
+            a.min < b.min ? a.min : b.min,
+            a.max > b.max ? a.max : b.max,
+            a.error_times_rate + b.error_times_rate,
+            a.rate_squares + b.rate_squares,
+            a.fastest_change > b.fastest_change ? a.fastest_change : b.fastest_change};
+  }
+};
+
+template <class Real>
+struct KeepWhere {
+  const Real* by;
+  double low;
+  double high;
+  Real* field;
 
   SURFHEAT_HOST_DEVICE void operator()(Index row) const {
-    combine(row);
-    total[row] = base[row] + combine.result[row];
+    const double size = std::fabs(by[row]);
+    field[row] = size < low || size >= high ? 0 : field[row];
+  }
+};
+
+template <class Real>
+struct StopAtLevel {
+  const Real* before;
+  Real* after;
+  Real level;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
+    if (before[row] > level && after[row] < level) {
+      after[row] = level;
+    }
   }
 };
 

@@ -10,6 +10,13 @@ namespace surfheat {
 /// Rows that are stored side by side: one GPU warp, or a few SIMD vectors.
 inline constexpr Index slice_rows = 32;
 
+/// Rows whose loads are evaluated together. Fields have room for whole tiles.
+inline constexpr Index tile_rows = 4 * slice_rows;
+
+constexpr Index whole_tiles(Index rows) {
+  return (rows + tile_rows - 1) / tile_rows * tile_rows;
+}
+
 /// The operator A of du/dt = A u, as the step kernels read it:
 ///
 ///     (A u)[i] = (1 / capacity[i]) * sum over neighbours j of conductance_ij * (u[j] - u[i]),

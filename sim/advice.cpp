@@ -87,6 +87,10 @@ void advise_on_load(const Domain& domain, const Condition& load, double end_time
     });
     gap += std::abs(sums.x - sums.y);
     total += sums.z;
+    // Twice so close is no coincidence, and each sample costs as much as many stages.
+    if (sample == 2 && gap < 1e-3 * total) {
+      return;
+    }
   }
   if (gap > 0.03 * total) {
     notices.warn(fmt::format(

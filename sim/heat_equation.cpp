@@ -20,17 +20,15 @@ void EnergyFlow::keep(StateArchive& archive, const std::string& name) {
   archive.number(name + ".gross", gross);
 }
 
-HeatEquation::HeatEquation(std::unique_ptr<Backend> backend, const PackedPhysics& physics,
-                           Schedule schedule, const EquationFacts& facts)
+HeatEquation::HeatEquation(std::unique_ptr<Backend> backend, PackedPhysics physics,
+                           Schedule schedule, EquationFacts facts)
     : backend_(std::move(backend)),
-      physics_(backend_->load_physics(physics)),
       schedule_(std::move(schedule)),
-      facts_(facts),
+      facts_(std::move(facts)),
       scale_(physics.scale),
       scratch_(backend_->make_field()),
-      energy_{std::vector<double>(physics.conditions.size())} {
-  facts_.has_varying_conduction = !physics.conductivities.empty();
-}
+      energy_{std::vector<double>(physics.conditions.size())},
+      physics_(backend_->load_physics(std::move(physics))) {}
 
 void HeatEquation::enter(double time, Field& field) {
   entered_time_ = time;
@@ -45,19 +43,34 @@ void HeatEquation::enter(double time, Field& field) {
   record_step(stored, backend_->statistics(field));
 }
 
-EnergyFlow HeatEquation::rate(double time, const Field& field, Field& rate) {
-  return flow_of(physics_->rate(schedule_.at(time), field, rate, false));
+EnergyFlow HeatEquation::rate(double time, const Field& field, Field& rate, Linearise what) {
+  return note(physics_->rate(moment_at(time), field, rate, what), what);
 }
 
-EnergyFlow HeatEquation::linearise(double time, const Field& field, Field& rate) {
-  return flow_of(physics_->rate(schedule_.at(time), field, rate, true));
+std::optional<Slopes> HeatEquation::try_moment(const Moment& moment, Field& field, Field& rate) {
+  try {
+    physics_->impose(moment, field);
+    Slopes slopes = physics_->rate(moment, field, rate, Linearise::loads).slopes;
+    slopes.fastest_rate += facts_.conduction_bound;
+    return slopes;
+  } catch (const ValueOutOfRange&) {
+    return std::nullopt;
+  }
 }
 
-EnergyFlow HeatEquation::impose_and_rate(double time, Field& field, Field& rate, bool linearise) {
-  return flow_of(physics_->impose_and_rate(schedule_.at(time), field, rate, linearise));
+// A step's stages are less exact than its result.
+Moment HeatEquation::moment_at(double time) const {
+  Moment moment = schedule_.at(time);
+  moment.overshoot = std::min(30 * facts_.tolerance, 0.03) * scale_.unit * std::max(span(), 0.0);
+  moment.seed_size = 0.01 * span();
+  return moment;
 }
 
-EnergyFlow HeatEquation::flow_of(Exchange exchange) {
+EnergyFlow HeatEquation::note(Exchange exchange, Linearise what) {
+  if (what != Linearise::nothing) {
+    slopes_ = exchange.slopes;
+    slopes_.fastest_rate += facts_.conduction_bound;
+  }
   lowest_ = std::min(lowest_, scale_.stored(exchange.lowest_ambient));
   highest_ = std::max(highest_, scale_.stored(exchange.highest_ambient));
   return {std::move(exchange.power), exchange.gross_power};
@@ -95,7 +108,8 @@ EnergyFlow HeatEquation::energy_of_linear_step(double from, double step, const F
                                                Field& mean_change) {
   backend_->combine({{1, field}, {1, mean_change}}, mean_change);
   EnergyFlow energy;
-  energy.add(step, impose_and_rate(from + step / 2, mean_change, scratch_));
+  impose(from + step / 2, mean_change);
+  energy.add(step, rate(from + step / 2, mean_change, scratch_));
   return energy;
 }
 
@@ -115,7 +129,7 @@ void HeatEquation::keep(StateArchive& archive, const Field& field) {
     schedule_.enter(entered_time_);
     // Only a constant J lasts from one step to the next.
     if (facts_.has_constant_slope()) {
-      linearise(entered_time_, field, scratch_);
+      rate(entered_time_, field, scratch_, Linearise::all);
     }
   }
   archive.list("equation.fixed_heat", fixed_heat_);

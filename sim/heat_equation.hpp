@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,15 +15,20 @@ class StateArchive;
 /// What is known of du/dt = f(t, u) before it runs.
 struct EquationFacts {
   Index rows = 0;
-  /// With the conductances as assembled, no mode of A decays faster, in 1/s.
+  /// Of any one row.
+  Index most_neighbours = 0;
+  /// No mode of A decays faster, in 1/s. Zero if conduction varies: then the physics bounds it.
   double conduction_bound = 0;
   double least_capacity = 0;
   double total_capacity = 0;
   /// Nothing depends on T but conduction and convection.
   bool is_linear = true;
-  /// Nothing changes with t between the corners of tables.
+  /// Some load is a formula or a table of T.
+  bool has_reaction = false;
+  bool depends_on_time = false;
+  /// Nothing changes with t between corners.
   bool is_constant_between_corners = true;
-  /// All that does change there is linear tables of sources, and of fixed and ambient temperatures.
+  /// All that does change there is sources, and fixed and ambient temperatures, in straight lines.
   bool is_straight_between_corners = true;
   /// A conductivity changes with t between corners.
   bool has_timed_conduction = false;
@@ -32,6 +38,11 @@ struct EquationFacts {
   bool is_plain_diffusion = true;
   /// The relative rounding of a stored value.
   double rounding = 0;
+  /// Smaller stored values are as good as zero.
+  double least_value = 0;
+  double tolerance = 0;
+  /// The conditions that are sources, and curved functions of t.
+  std::vector<Index> timed_sources;
   bool is_on_gpu = false;
 
   /// Then J is exact, and stays as it is up to the next corner.
@@ -58,8 +69,8 @@ struct EnergyFlow {
 /// stored scale. Calls that evaluate values throw ValueOutOfRange.
 class HeatEquation {
  public:
-  HeatEquation(std::unique_ptr<Backend> backend, const PackedPhysics& physics, Schedule schedule,
-               const EquationFacts& facts);
+  HeatEquation(std::unique_ptr<Backend> backend, PackedPhysics physics, Schedule schedule,
+               EquationFacts facts);
 
   Backend& backend() { return *backend_; }
   const EquationFacts& facts() const { return facts_; }
@@ -69,7 +80,7 @@ class HeatEquation {
   Field& scratch() { return scratch_; }
 
   /// Sets the fixed rows of a trial field.
-  void impose(double time, Field& field) { physics_->impose(schedule_.at(time), field); }
+  void impose(double time, Field& field) { physics_->impose(moment_at(time), field); }
 
   /// Moves on to the tables' pieces from `time`, and sets the fixed rows of the run's own field,
   /// with the energy that this takes.
@@ -77,14 +88,21 @@ class HeatEquation {
 
   /// Sets `rate` to f(t, u), and returns the watts. A fixed condition's are without those that its
   /// own rows store.
-  EnergyFlow rate(double time, const Field& field, Field& rate);
-  /// The same, and sets J to the slope of f, as far as that is symmetric and damping.
-  EnergyFlow linearise(double time, const Field& field, Field& rate);
-  /// `impose`, and then one of those two, with one wait for the processor.
-  EnergyFlow impose_and_rate(double time, Field& field, Field& rate, bool linearise = false);
+  /// `what` says how much of J becomes the slope of f, as far as that is symmetric and damping.
+  EnergyFlow rate(double time, const Field& field, Field& rate,
+                  Linearise what = Linearise::nothing);
+  /// Imposes and linearises a trial field at any moment, and books nothing. Returns nothing if a
+  /// value is out of range.
+  std::optional<Slopes> try_moment(const Moment& moment, Field& field, Field& rate);
 
-  /// A bound on the decay rates of J.
-  double fastest_rate() { return physics_->fastest_rate(facts_.conduction_bound); }
+  /// For a caller that goes to the physics itself: what to hand over, and where to report the
+  /// result.
+  Moment moment_at(double time) const;
+  EnergyFlow note(Exchange exchange, Linearise what);
+
+  /// As last linearised.
+  const Slopes& slopes() const { return slopes_; }
+  double fastest_rate() const { return slopes_.fastest_rate; }
   Physics& physics() { return *physics_; }
 
   /// The watts through each condition at the time last entered. Overwrites `scratch()`.
@@ -108,14 +126,12 @@ class HeatEquation {
   void keep(StateArchive& archive, const Field& field);
 
  private:
-  EnergyFlow flow_of(Exchange exchange);
-
   std::unique_ptr<Backend> backend_;
-  std::unique_ptr<Physics> physics_;
   Schedule schedule_;
   EquationFacts facts_;
   StoredScale scale_;
   Field scratch_;
+  Slopes slopes_;
 
   double entered_time_ = 0;
   /// In each condition's fixed rows, at that time.
@@ -123,6 +139,7 @@ class HeatEquation {
   EnergyFlow energy_;
   double lowest_ = HUGE_VAL;
   double highest_ = -HUGE_VAL;
+  std::unique_ptr<Physics> physics_;
 };
 
 }  // namespace surfheat

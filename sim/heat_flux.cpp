@@ -1,7 +1,7 @@
 #include "sim/heat_flux.hpp"
 
 #include "kernels/parallel.hpp"
-#include "kernels/physics/value_view.hpp"
+#include "kernels/physics/program.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/sides.hpp"
 #include "sim/assembly/values.hpp"
@@ -15,19 +15,24 @@ std::vector<double> conductivities_now(const Domain& domain, const TriangleMater
   std::vector<double> conductivities = materials.conductivity.values();
   conductivities.resize(mesh.triangles.size(), materials.conductivity[0]);
   for (const VaryingConductivity& law : materials.varying) {
+    const auto sampler = ValueSampler::at_triangles(domain, law.triangles);
     Schedule schedule(time);
-    Sites sites;
-    const PackedValue value = ValueSampler::at_triangles(domain, law.triangles)
-                                  .pack(law.value, ranges::positive, sites, schedule);
+    const PackedValue value = sampler.pack(law.value, ranges::positive, schedule);
     schedule.enter(time);
-    const ValueView view = view_of(value, schedule.at(time).uniforms, value.numbers.data(),
-                                   value.knots.data(), value.code.data());
-    const SitesView places{sites.positions.empty() ? nullptr : sites.positions.data(),
-                           sites.normals.empty() ? nullptr : sites.normals.data(), time};
+    const Moment moment = schedule.at(time);
+    const RawVector<double> columns = value.joined_columns();
+    const ValueView view{
+        value.code.data(),
+        count_of(value.code),
+        value.uses_temperature,
+        {value.curve.knots.data(), value.curve.pieces.data(), count_of(value.curve.knots)}};
     parallel_for(count_of(law.triangles), [&](Index site) {
       const auto [a, b, c] = mesh.triangles[law.triangles[site]];
       conductivities[law.triangles[site]] =
-          view(places, site, (temperature[a] + temperature[b] + temperature[c]) / 3);
+          program::evaluate(view,
+                            {moment.uniforms.data(), columns.empty() ? nullptr : &columns[site],
+                             law.triangles.size()},
+                            (temperature[a] + temperature[b] + temperature[c]) / 3);
     });
   }
   return conductivities;

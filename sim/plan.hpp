@@ -14,7 +14,7 @@ struct Plan {
   Method method = Method::implicit;
   /// About how many products with the operator it takes, or their worth. Zero for a steady state.
   double estimated_stages = 0;
-  /// The step kernel: "patches", "texture" or "plain".
+  /// The step kernel: "patches", "fused", "texture" or "plain".
   std::string kernel;
   Index unknowns = 0;
   double area = 0;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "sim/model/setting_error.hpp"
 
@@ -16,21 +17,48 @@ double slack_at(double time) {
   return 8 * std::numeric_limits<double>::epsilon() * time;
 }
 
+void limit_corners(double corners, const std::string& key, const char* source) {
+  constexpr double most_corners = 1e7;
+  if (corners > most_corners) {
+    throw SettingError(key,
+                       fmt::format("the {} repeats so fast that the run has {:.2g} corners, and "
+                                   "the limit is {:g}; use its mean",
+                                   source, corners, most_corners));
+  }
+}
+
 }  // namespace
 
-Index Schedule::add(const Value& value) {
-  constexpr double most_corners = 1e7;
-  if (const auto* table = std::get_if<Table>(&value.source); table != nullptr && table->period) {
-    const double corners = end_time_ / *table->period * static_cast<double>(table->knots.size());
-    if (corners > most_corners) {
-      throw SettingError(value.key, fmt::format("the table repeats so fast that the run has {:.2g} "
-                                                "corners, and the limit is {:g}; use its mean",
-                                                corners, most_corners));
-    }
+Index Schedule::add(const Table& table, double scale, const std::string& key) {
+  if (table.period) {
+    limit_corners(end_time_ / *table.period * static_cast<double>(table.knots.size()), key,
+                  "table");
   }
-  values_.push_back(value);
-  pieces_.emplace_back();
-  return count_of(values_) - 1;
+  uniforms_.push_back({table, scale});
+  return count_of(uniforms_) - 1;
+}
+
+Index Schedule::add(Bytecode formula_of_time, double scale) {
+  uniforms_.push_back({std::move(formula_of_time), scale});
+  return count_of(uniforms_) - 1;
+}
+
+void Schedule::watch(Bytecode formula, std::vector<VariableBox> boxes, const std::string& key) {
+  watched_.push_back({{std::move(formula), Variable::time, {0, end_time_}, std::move(boxes)}, key});
+  limit_corners(watched_.back().scan.repeats(), key, "formula");
+}
+
+void Schedule::Watched::check_stretch(double time, double end) const {
+  // A few thousand times the spacing of doubles.
+  const double shortest = 5e-13 * time;
+  if (end - time < shortest &&
+      scan.has_pulse_between(time - 100 * shortest, time + 100 * shortest)) {
+    throw SettingError(
+        key, fmt::format(
+                 "the pulse at t = {:.8g} s is shorter than the {:.1g} s that the clock resolves "
+                 "there; give its joules over a longer time",
+                 time, shortest));
+  }
 }
 
 Schedule::Piece Schedule::piece_at(const Table& table, double time) {
@@ -51,29 +79,54 @@ Schedule::Piece Schedule::piece_at(const Table& table, double time) {
 }
 
 void Schedule::enter(double time) {
+  // Even at 0, where "t > 0" switches.
+  const double just_after = time + std::max(slack_at(time), 1e-100);
   next_corner_ = end_time_;
-  for (std::size_t slot = 0; slot < values_.size(); ++slot) {
-    if (const auto* table = std::get_if<Table>(&values_[slot].source)) {
-      pieces_[slot] = piece_at(*table, time + slack_at(time));
-      next_corner_ = std::min(next_corner_, std::max(pieces_[slot].end, time + slack_at(time)));
+  for (auto& [source, scale, piece] : uniforms_) {
+    if (const auto* table = std::get_if<Table>(&source)) {
+      piece = piece_at(*table, just_after);
+      next_corner_ = std::min(next_corner_, std::max(piece.end, just_after));
     }
   }
+  // A little past the corner, since a frame's time may stand for it.
+  smooth_ = {0, std::max(next_corner_ + 2 * slack_at(next_corner_), just_after)};
+  for (const Watched& formula : watched_) {
+    const FormulaScan& scan = formula.scan;
+    smooth_.low = scan.switches_between(time, just_after) ? just_after : smooth_.low;
+    smooth_.high = scan.last_before_switch(just_after, smooth_.high);
+    formula.check_stretch(time, smooth_.high);
+  }
+  next_corner_ = std::min(next_corner_, std::nextafter(smooth_.high, HUGE_VAL));
 }
 
 bool Schedule::is_same_time(double a, double b) {
   return std::abs(a - b) <= slack_at(std::min(a, b));
 }
 
+double Schedule::resolved_until(double from, double to) const {
+  const double first = std::max(from, smooth_.low);
+  const double last = std::min(to, smooth_.high);
+  double end = last;
+  for (const Watched& formula : watched_) {
+    end = formula.scan.resolved_until(first, end);
+    // The scan leaps over what is finer than the clock, so a long stretch may start with a pulse
+    // too.
+    formula.check_stretch(first, formula.scan.is_resolved(first, end) ? end : first);
+  }
+  return end < last ? end : to;
+}
+
 Moment Schedule::at(double time) const {
-  Moment moment{time, std::vector<double>(values_.size())};
-  for (std::size_t slot = 0; slot < values_.size(); ++slot) {
-    const Value& value = values_[slot];
-    if (std::holds_alternative<Table>(value.source)) {
-      const auto [start, end, first, last] = pieces_[slot];
-      const double share = first == last ? 0 : std::clamp((time - start) / (end - start), 0.0, 1.0);
-      moment.uniforms[slot] = value.scale * std::lerp(first, last, share);
+  Moment moment{time};
+  moment.uniforms.reserve(uniforms_.size());
+  for (const auto& [source, scale, piece] : uniforms_) {
+    if (const auto* formula = std::get_if<Bytecode>(&source)) {
+      moment.uniforms.push_back(
+          scale * interpret(*formula, {.time = std::clamp(time, smooth_.low, smooth_.high)}));
     } else {
-      moment.uniforms[slot] = value.scale * std::get<Expression>(value.source)({.time = time});
+      const auto [start, end, first, last] = piece;
+      const double share = first == last ? 0 : std::clamp((time - start) / (end - start), 0.0, 1.0);
+      moment.uniforms.push_back(scale * std::lerp(first, last, share));
     }
   }
   return moment;

@@ -1,29 +1,42 @@
 #pragma once
 
+#include <string>
+#include <variant>
 #include <vector>
 
 #include "kernels/index.hpp"
 #include "kernels/physics/physics.hpp"
-#include "sim/model/value.hpp"
+#include "sim/formulas/scan.hpp"
+#include "sim/model/table.hpp"
 
 namespace surfheat {
 
-/// The values that are the same all over the surface, through time: constants, formulas of t alone,
-/// and tables of t. Steps end on every corner of a table, so each step sees one straight piece.
+/// What is the same all over the surface, through time: tables of t, and the parts of formulas that
+/// depend on t alone. A corner is a knot of a table, or a time at which a formula switches. Steps
+/// end on every corner, so each step sees one smooth piece.
 class Schedule {
  public:
   explicit Schedule(double end_time) : end_time_(end_time) {}
 
-  /// Returns its slot in Moment::uniforms. Throws SettingError for a table with too many corners.
-  Index add(const Value& value);
+  /// Each returns the slot, in Moment::uniforms, of `scale` times the value. The first throws
+  /// SettingError, for `key`, if the table has too many corners.
+  Index add(const Table& table, double scale, const std::string& key);
+  Index add(Bytecode formula_of_time, double scale);
+  /// For a whole formula that uses t, with the ranges of its other variables. Throws SettingError,
+  /// for `key`, if it switches or swings too often.
+  void watch(Bytecode formula, std::vector<VariableBox> boxes, const std::string& key);
 
-  /// Takes each table's piece that starts at `time` or runs through it.
+  /// Takes the pieces that start at `time` or run through it.
   void enter(double time);
 
   /// Where the first of those pieces ends, or the run does.
   double next_corner() const { return next_corner_; }
   /// A corner and a frame that differ only by rounding need no step between them.
   static bool is_same_time(double a, double b);
+
+  /// How far towards `to` a step from `from` can go on the pieces entered, and still sample every
+  /// pulse of every formula.
+  double resolved_until(double from, double to) const;
 
   /// On the pieces entered, also at their very ends.
   Moment at(double time) const;
@@ -35,13 +48,30 @@ class Schedule {
     double first_value = 0;
     double last_value = 0;
   };
+  struct Uniform {
+    std::variant<Table, Bytecode> source;
+    double scale;
+    /// Of a table.
+    Piece piece;
+  };
+
+  struct Watched {
+    FormulaScan scan;
+    std::string key;
+
+    /// For a stretch that the formula allows from `time`. Throws SettingError if that shows a pulse
+    /// which the clock cannot resolve.
+    void check_stretch(double time, double end) const;
+  };
 
   static Piece piece_at(const Table& table, double time);
 
   double end_time_;
   double next_corner_ = 0;
-  std::vector<Value> values_;
-  std::vector<Piece> pieces_;
+  /// Formulas are taken within these times, so that no step sees across a switch.
+  Enclosure smooth_{0, HUGE_VAL};
+  std::vector<Uniform> uniforms_;
+  std::vector<Watched> watched_;
 };
 
 }  // namespace surfheat

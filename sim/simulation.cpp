@@ -38,11 +38,12 @@ Simulation::Simulation(const Domain& domain, const Problem& problem, const Solve
   } catch (const ValueOutOfRange& fault) {
     throw SettingError(fault.key(), fault.cause());
   }
+  clock.enter("assemble");
   advise(domain, problem, settings, plan_, notices);
 }
 
 void Simulation::prepare(const Problem& problem, const SolverSettings& settings) {
-  equation().linearise(0, assembly_.field, equation().scratch());
+  equation().rate(0, assembly_.field, equation().scratch(), Linearise::all);
   const FieldStatistics field = statistics();
   const Temperatures temperature = fetch_temperatures(field);
   // Only a conductivity that varies reads the temperatures.
@@ -75,11 +76,15 @@ void Simulation::choose_integrator(Method first) {
   integrator_ = std::move(chosen.integrator);
   plan_.method = totals_.method = integrator_->method();
   plan_.estimated_stages = chosen.estimated_stages;
-  if (plan_.method == Method::chebyshev ||
-      (plan_.method != Method::implicit && equation().facts().has_constant_slope())) {
+  SetupMemory* const memory = domain_.memory();
+  KeptPatches* const kept = memory != nullptr ? &memory->patches : nullptr;
+  if (plan_.method == Method::rkc) {
     clock_.enter("patch");
-    SetupMemory* const memory = domain_.memory();
-    equation().backend().prepare_for_lists(memory != nullptr ? &memory->patches : nullptr);
+    plan_.kernel = equation().physics().prepare_for_steps(kept);
+  } else if (plan_.method == Method::chebyshev ||
+             (plan_.method == Method::euler && equation().facts().has_constant_slope())) {
+    clock_.enter("patch");
+    equation().backend().prepare_for_lists(kept);
     plan_.kernel = equation().backend().kernel_name();
   }
 }

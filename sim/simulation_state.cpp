@@ -6,6 +6,7 @@
 #include "mesh/input_error.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state_archive.hpp"
+#include "sim/state_upgrade.hpp"
 
 namespace surfheat {
 namespace {
@@ -86,6 +87,7 @@ void Simulation::offer_state(Observer& observer, bool is_last) {
     SavedState state;
     StateArchive archive(StateArchive::Direction::save, state, equation().backend(),
                          row_of_unknown());
+    state["version"] = {state_version};
     archive.number("first_method", plan_.method);
     keep(archive);
     observer.on_state(std::move(state));
@@ -93,6 +95,7 @@ void Simulation::offer_state(Observer& observer, bool is_last) {
 }
 
 void Simulation::restore(SavedState state) {
+  const bool has_moved = !state.contains("version") && upgrade_state(state, assembly_);
   StateArchive archive(StateArchive::Direction::restore, state, equation().backend(),
                        row_of_unknown());
   // A later end may have tipped the choice, but the state is that of the method first chosen.
@@ -102,6 +105,12 @@ void Simulation::restore(SavedState state) {
     choose_integrator(first);
   }
   keep(archive);
+  if (has_moved) {
+    equation().enter(now_, assembly_.field);
+    if (peaks_) {
+      peaks_->enter(now_, assembly_.field);
+    }
+  }
   totals_.method = integrator_->method();
 }
 

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "kernels/packed_operator.hpp"
 #include "mesh/cotangent.hpp"
 
 namespace surfheat {
@@ -10,5 +11,9 @@ namespace surfheat {
 /// conductances and capacities. It sets the cost and the stability limit of explicit steps.
 double fastest_rate_bound(const Buckets<Neighbour>& conductances,
                           const std::vector<double>& capacity);
+
+/// A number for each row, whose greatest is such a bound, also once each is multiplied by a
+/// conductivity of its own. Unless `is_sharpened`, they are Gershgorin's.
+RawVector<double> rate_bounds(const PackedOperator& packed, bool is_sharpened);
 
 }  // namespace surfheat

@@ -12,6 +12,7 @@
 #include "kernels/parallel_scan.hpp"
 #include "sim/anderson.hpp"
 #include "sim/model/setting_error.hpp"
+#include "sim/stepping/adaptive.hpp"
 
 namespace surfheat {
 namespace {
@@ -58,6 +59,9 @@ SteadyState::SteadyState(const Domain& domain, Assembly& assembly, double tolera
     : assembly_(assembly),
       equation_(*assembly.equation),
       parts_(find_parts(domain.mesh())),
+      has_feedback_(
+          parallel_any(assembly.has_feedback.size(),
+                       [&](std::size_t vertex) -> bool { return assembly.has_feedback[vertex]; })),
       tolerance_(tolerance),
       counts_(counts),
       change_(equation_.backend().make_field()),
@@ -75,30 +79,37 @@ std::vector<Index> SteadyState::adrift_parts(Feedback feedback) {
   });
 }
 
-EnergyFlow SteadyState::linearise() {
+std::optional<EnergyFlow> SteadyState::linearise() {
   constexpr int most_halvings = 20;
-  for (int halvings = 0;; ++halvings) {
+  for (int halvings = 0; halvings <= most_halvings; ++halvings) {
     try {
       ++counts_.stages;
-      return equation_.linearise(0, assembly_.field, change_);
+      return equation_.rate(0, assembly_.field, change_, Linearise::all);
     } catch (const ValueOutOfRange& fault) {
-      if (halvings == most_halvings) {
-        throw std::runtime_error(fmt::format("no steady state was found: {}", fault.what()));
-      }
+      failure_ = fault.what();
     }
     equation_.backend().combine({{0.5, assembly_.field}, {0.5, last_field_}}, assembly_.field);
   }
+  return std::nullopt;
 }
 
-double SteadyState::find_change(LinearSolver& solver, double shift, const SolveGoal& goal) {
-  const SolveReport report = solver.solve(shift, change_, change_, goal);
+std::optional<double> SteadyState::find_change(double reach, double goal) {
+  const double fastest_change = equation_.backend().statistics(change_).magnitude();
+  if (fastest_change == 0) {
+    return 0;
+  }
+  // Where the loads have no slope yet, a step in time stands in for Newton's.
+  const bool is_anchored = !has_feedback_ || adrift_parts(Feedback::ignored).empty();
+  const SolveReport report =
+      solver_->solve(is_anchored ? 0 : fastest_change / reach, change_, change_,
+                     {.absolute = goal, .relative = equation_.facts().is_linear ? 1e-10 : 1e-4});
   ++counts_.solves;
   counts_.iterations += report.iterations;
   const FieldStatistics change = equation_.backend().statistics(change_);
   if (!report.converged || !change.is_finite()) {
-    throw std::runtime_error(fmt::format(
-        "no steady state was found: the linear solver did not converge in {} iterations",
-        report.iterations));
+    failure_ =
+        fmt::format("the linear solver did not converge in {} iterations", report.iterations);
+    return std::nullopt;
   }
   return change.magnitude();
 }
@@ -109,22 +120,45 @@ void SteadyState::move(double factor) {
   equation_.physics().stop_at_zero(last_field_, assembly_.field);
 }
 
+double SteadyState::distance_moved() {
+  Backend& backend = equation_.backend();
+  backend.combine({{1, assembly_.field}, {-1, start_}}, equation_.scratch());
+  return backend.statistics(equation_.scratch()).magnitude();
+}
+
 EnergyFlow SteadyState::solve(const std::function<void()>& after_pass) {
   Backend& backend = equation_.backend();
   const EquationFacts& facts = equation_.facts();
+  solver_ = backend.make_solver();
+  if (!facts.is_linear) {
+    start_ = backend.make_field();
+    backend.combine({{1, assembly_.field}}, start_);
+  }
+  const std::optional<EnergyFlow> power = iterate({.forbids_gain = true}, after_pass);
+  if (power && (!facts.has_reaction || loads_only_fall())) {
+    return *power;
+  }
+  if (facts.is_linear) {
+    throw std::runtime_error("no steady state was found: " + failure_);
+  }
+  backend.combine({{1, start_}}, assembly_.field);
+  return settle_in_time(after_pass);
+}
+
+std::optional<EnergyFlow> SteadyState::iterate(const Leash& leash,
+                                               const std::function<void()>& after_pass) {
+  Backend& backend = equation_.backend();
+  const EquationFacts& facts = equation_.facts();
   const double level = std::abs(equation_.scale().reference / equation_.scale().unit);
-  const std::unique_ptr<LinearSolver> solver = backend.make_solver();
-  const bool is_always_anchored =
-      !parallel_any(assembly_.has_feedback.size(),
-                    [&](std::size_t vertex) -> bool { return assembly_.has_feedback[vertex]; });
 
   std::optional<AndersonMixer> mixer;
-  double first_gross = 0;
   double last_size = HUGE_VAL;
   for (int pass = 0; pass < most_passes; ++pass) {
-    const double gross = linearise().gross;
-    first_gross = pass == 0 ? gross : first_gross;
-    const double fastest_change = backend.statistics(change_).magnitude();
+    const std::optional<EnergyFlow> flow = linearise();
+    if (!flow || (leash.forbids_gain && equation_.slopes().steepest_gain > 0)) {
+      return std::nullopt;
+    }
+    first_gross_ = first_gross_.value_or(flow->gross);
     const FieldStatistics values = backend.statistics(assembly_.field);
     const double span = equation_.span(values);
     const double noise =
@@ -134,36 +168,113 @@ EnergyFlow SteadyState::solve(const std::function<void()>& after_pass) {
     const double reach =
         facts.is_linear ? HUGE_VAL : std::max({span, level + values.magnitude(), 1.0});
 
-    // Where the loads have no slope yet, a step in time stands in for Newton's.
-    const bool is_anchored = is_always_anchored || adrift_parts(Feedback::ignored).empty();
-    const double size = fastest_change == 0
-                            ? 0
-                            : find_change(*solver, is_anchored ? 0 : fastest_change / reach,
-                                          {.absolute = (pass == 0 ? 0.01 : 0.1) * goal,
-                                           .relative = facts.is_linear ? 1e-10 : 1e-4});
-    if (size <= goal) {
+    const std::optional<double> size = find_change(reach, (pass == 0 ? 0.01 : 0.1) * goal);
+    if (!size) {
+      return std::nullopt;
+    }
+    if (*size <= goal) {
       move(1);
       EnergyFlow power = equation_.rate(0, assembly_.field, change_);
       // In full equilibrium only rounding flows, and that is no measure for the balance.
-      power.gross = std::max(power.gross, 1e-6 * first_gross);
+      power.gross = std::max(power.gross, 1e-6 * *first_gross_);
       return power;
     }
 
     // Newton's method comes down on radiation by a quarter a pass, and is best left alone.
-    if (!mixer && size < reach && size > 0.8 * last_size) {
+    if (!mixer && *size < reach && *size > 0.8 * last_size) {
       mixer.emplace(backend);
     }
-    last_size = size;
+    last_size = *size;
     if (mixer) {
       mixer->mix(assembly_.field, change_);
     }
     move(std::min(1.0, reach / backend.statistics(change_).magnitude()));
     after_pass();
+    if (std::isfinite(leash.length) && distance_moved() > leash.length) {
+      break;
+    }
   }
-  throw std::runtime_error(fmt::format(
-      "no steady state was found: after {} passes the temperature still changes by {:.3g}. There "
-      "may be none; if there is, give [initial] a guess near it, or run in time",
-      most_passes, last_size * equation_.scale().unit));
+  failure_ = fmt::format("the temperature still changes by {:.3g} in a pass",
+                         last_size * equation_.scale().unit);
+  return std::nullopt;
+}
+
+// A uniform field conducts nothing, so its rate is that of the loads.
+bool SteadyState::loads_only_fall() {
+  constexpr int levels = 48;
+  Backend& backend = equation_.backend();
+  const FieldStatistics first = backend.statistics(start_);
+  const FieldStatistics last = backend.statistics(assembly_.field);
+  Field ones = backend.make_field();
+  backend.upload(std::vector<double>(equation_.facts().rows, 1), ones);
+  Field& uniform = equation_.scratch();
+  for (int i = 0; i <= levels; ++i) {
+    const double level = std::lerp(std::min(first.min, last.min), std::max(first.max, last.max),
+                                   static_cast<double>(i) / levels);
+    backend.combine({{level, ones}}, uniform);
+    std::swap(change_, last_field_);
+    try {
+      ++counts_.stages;
+      equation_.rate(0, uniform, change_, Linearise::loads);
+    } catch (const ValueOutOfRange&) {
+      return false;
+    }
+    const double noise = 100 * equation_.facts().rounding * backend.statistics(change_).magnitude();
+    backend.combine({{1, change_}, {-1, last_field_}}, uniform);
+    if (equation_.slopes().steepest_gain > 0 ||
+        (i > 0 && backend.statistics(uniform).max > noise)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Each round runs four times as long as all before it.
+EnergyFlow SteadyState::settle_in_time(const std::function<void()>& after_pass) {
+  constexpr int most_rounds = 50;
+  constexpr std::int64_t most_steps = 100'000;
+  // Of the span: close enough to tell one steady state from another.
+  constexpr double nearness = 0.02;
+  // A seed that rounding could not hide has shown itself after this many e-folds.
+  constexpr double folds_to_show = 50;
+  Backend& backend = equation_.backend();
+  equation_.rate(0, assembly_.field, change_, Linearise::loads);
+  double end = 0.1 * std::max(equation_.span(), 1e-6) / backend.statistics(change_).magnitude();
+  end = std::isfinite(end) ? end : 1 / equation_.fastest_rate();
+  AdaptiveIntegrator integrator(equation_, {.end_time = end, .tolerance = 1e-3}, counts_,
+                                Method::rkc, true);
+  const auto watch = [&](double time) {
+    if (counts_.steps > most_steps) {
+      throw StepFailure(fmt::format("the temperature still moves after {:g} s", time));
+    }
+    after_pass();
+  };
+  double now = 0;
+  try {
+    for (int round = 0; round < most_rounds; ++round, now = std::exchange(end, 4 * end)) {
+      backend.combine({{1, assembly_.field}}, start_);
+      integrator.extend(end);
+      integrator.advance(assembly_.field, {now, end, 0, end, end}, watch);
+      equation_.rate(0, assembly_.field, change_, Linearise::loads);
+      const double gain = equation_.slopes().steepest_gain;
+      const double near = nearness * equation_.span();
+      if (distance_moved() > near || (gain > 0 && gain * end < folds_to_show)) {
+        continue;
+      }
+      backend.combine({{1, assembly_.field}}, start_);
+      if (const std::optional<EnergyFlow> power = iterate({.length = 2 * near}, after_pass)) {
+        return *power;
+      }
+      backend.combine({{1, start_}}, assembly_.field);
+    }
+    failure_ = fmt::format("the temperature still moves after {:g} s", now);
+  } catch (const StepFailure& failure) {
+    failure_ = failure.what();
+  }
+  throw std::runtime_error(
+      "no steady state was found, also by stepping in time from the first "
+      "guess, so there may be none: " +
+      failure_);
 }
 
 }  // namespace surfheat

@@ -76,9 +76,6 @@ void resolve_times(const Json& times, Config& config) {
     time.erase("frames");
     time["times"] = frame_times;
   }
-  if (config.problem.time.uneven_steps) {
-    time["max_step"] = times["max_step"];
-  }
   config.resolved_json = json_text(resolved);
 }
 
@@ -92,8 +89,7 @@ Json times_of(const Config& config) {
           {"listed", given.value("times", Json())},
           {"frames", frames},
           {"grid_end", time.frame_times.back()},
-          {"grid_frames", frames},
-          {"max_step", time.max_step.value_or(0)}};
+          {"grid_frames", frames}};
 }
 
 bool continue_times(Json& times, Config& config) {
@@ -120,10 +116,6 @@ bool continue_times(Json& times, Config& config) {
         {{"frame_times", frame_times}, {"listed", now["listed"]}, {"frames", now["frames"]}});
   }
   time.frame_times = frame_times;
-  // A longer step could pass over a pulse like those that the run has seen so far.
-  if (time.uneven_steps) {
-    time.max_step = times["max_step"].get<double>();
-  }
   if (end > times["grid_end"].get<double>()) {
     resolve_times(times, config);
   }

@@ -37,9 +37,6 @@ Json settings_of(const Config& config) {
                                    {"time", "times"}}) {
     settings[table].erase(key);
   }
-  if (config.problem.time.uneven_steps) {
-    settings["time"].erase("max_step");  // It follows from the end.
-  }
   settings["time"]["steady"] = config.problem.time.steady;
   return settings;
 }

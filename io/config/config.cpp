@@ -20,12 +20,6 @@ void record_places(const Setting& parent, std::map<std::string, std::string>& pl
   }
 }
 
-bool has_expression_of_time(Problem& problem) {
-  return std::ranges::any_of(values_of(problem), [](const Value* value) {
-    return std::holds_alternative<Expression>(value->source) && value->uses(Variable::time);
-  });
-}
-
 }  // namespace
 
 Config read_sections(const Setting& root, const std::filesystem::path& file, Notices& notices) {
@@ -51,9 +45,6 @@ Config read_sections(const Setting& root, const std::filesystem::path& file, Not
   problem.material = read_material(section("material"), context);
   problem.initial = read_initial(section("initial"), context);
   problem.conditions = read_conditions(root.with_default("conditions", Node::List{}), context);
-  if (has_expression_of_time(problem)) {
-    limit_steps(section("time"), problem.time);
-  }
   problem.probes = read_probes(root.with_default("probes", Node::List{}));
   if (const auto measured = root.find("measured")) {
     problem.measured = read_measured(*measured, context);

@@ -37,9 +37,6 @@ std::vector<Condition> read_conditions(const Setting& list, const Context& conte
 bool is_steady(const Setting& table);
 SolverSettings read_solver(const Setting& table, bool steady);
 TimeSettings read_time(const Setting& table, Method method, const Context& context);
-/// Gives max_step its default for a problem with an expression of t, whose pulses nothing
-/// announces.
-void limit_steps(const Setting& table, TimeSettings& time);
 
 // output_sections.cpp
 std::vector<Probe> read_probes(const Setting& list);

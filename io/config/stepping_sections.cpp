@@ -130,11 +130,4 @@ TimeSettings read_time(const Setting& table, Method method, const Context& conte
   return time;
 }
 
-void limit_steps(const Setting& table, TimeSettings& time) {
-  if (!time.step && !time.max_step) {
-    time.max_step = table.with_default("max_step", time.frame_times.back() / 1000).number();
-    time.uneven_steps = true;
-  }
-}
-
 }  // namespace surfheat::config

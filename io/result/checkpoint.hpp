@@ -15,7 +15,7 @@ inline constexpr std::string_view checkpoint_signature = "surfheat checkpoint\n"
 
 /// Rises with any change to the file's layout, or to what its description and state mean. Every
 /// earlier version must still be read.
-inline constexpr int checkpoint_version = 1;
+inline constexpr int checkpoint_version = 2;
 
 /// What a run leaves for a later one to go on from. docs/resuming.md gives the layout.
 struct Checkpoint {

@@ -8,8 +8,14 @@
 #include "kernels/cpu/pass_runner.hpp"
 #include "kernels/cpu/patch_budget.hpp"
 #include "kernels/cpu/stage_kernel.hpp"
+#include "kernels/cpu/tile_kernel.hpp"
 
 namespace surfheat {
+
+namespace cpu {
+template <class Real>
+class LoadedPatches;
+}  // namespace cpu
 
 /// Runs the functors of BasicBackend on the CPU's threads.
 struct CpuExecutor {
@@ -50,6 +56,17 @@ struct CpuExecutor {
   void run_stage(const Matrix& matrix, const BasicStage<Real>& stage,
                  const StageFields<HostArray<Real>>& fields) const {
     cpu::run_stage(matrix, stage, fields);
+  }
+
+  static constexpr int teams_per_tile = 1;
+  static constexpr std::size_t rows_between_pauses = 50'000'000;
+  template <class Real>
+  using LoadedPatches = cpu::LoadedPatches<Real>;
+
+  template <class Real>
+  void run_tiles(Index count, const TileStage<Real>& stage, const cpu::HostMatrix<Real>& matrix,
+                 const HostArray<Real>& conductances, const HostArray<Real>& potential) const {
+    cpu::run_tiles(count, stage, matrix, conductances.data(), potential.data());
   }
 
   static constexpr bool has_banks = false;

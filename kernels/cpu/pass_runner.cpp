@@ -11,17 +11,6 @@
 namespace surfheat::cpu {
 namespace {
 
-/// Calls `visit(row, slot, is_owned)` for each member of a patch, by rising row.
-template <class Real, class Visit>
-void for_each_member(const PatchView<Real>& view, Index index, const Visit& visit) {
-  const Patch& patch = view.patches[index];
-  const Index* rows = view.member_rows + patch.first_member;
-  const Slot* slots = view.member_slots + patch.first_member;
-  for (Index i = 0; i < patch.members; ++i) {
-    visit(rows[i], slots[i] % owned_flag, slots[i] >= owned_flag);
-  }
-}
-
 template <class Real>
 Real* at(std::optional<HostArray<Real>>& field, Index place) {
   return field ? field->data() + place : nullptr;

@@ -44,4 +44,10 @@ PatchBudget patch_budget(std::size_t value_size) {
           .pass_start = 4000};
 }
 
+PatchBudget loaded_patch_budget(std::size_t value_size, Index rows) {
+  PatchBudget budget = patch_budget(value_size);
+  budget.workers = std::clamp(rows / 8192 * 2, 2, 16);
+  return budget;
+}
+
 }  // namespace surfheat::cpu

@@ -13,4 +13,8 @@ bool patches_fit_own_cache();
 /// For values of this many bytes.
 PatchBudget patch_budget(std::size_t value_size);
 
+/// For stages with loads. Their sums are taken patch by patch, so it does not depend on the
+/// threads.
+PatchBudget loaded_patch_budget(std::size_t value_size, Index rows);
+
 }  // namespace surfheat::cpu

@@ -5,33 +5,10 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/patch_kernel.cpp"
 #include <hwy/foreach_target.h>
 // After foreach_target.h, which sets the instruction set.
-#include "kernels/cpu/gather_simd.hpp"
+#include "kernels/cpu/product_simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace surfheat::cpu::HWY_NAMESPACE {
-
-/// The operator's product for one vector of rows, which begins at `lane` of `slice`.
-template <Gather method, class Tag, class Real>
-HWY_INLINE hn::Vec<Tag> rate_of(Tag tag, const PatchView<Real>& view, std::size_t slice,
-                                std::size_t lane, const Real* current, hn::Vec<Tag> own) {
-  const Slot* neighbours = view.held_neighbours + held_entries * slice + 2 * lane;
-  const Real* weights = view.held_weights + held_entries * slice + lane;
-  auto rate = hn::Zero(tag);
-  HWY_UNROLL(3)
-  for (std::size_t entry = 0; entry < held_entries; entry += std::size_t{2} * slice_rows) {
-    const auto first = gather_paired<method, 0>(tag, current, neighbours + entry);
-    const auto second = gather_paired<method, 1>(tag, current, neighbours + entry);
-    rate = hn::MulAdd(hn::Load(tag, weights + entry), hn::Sub(first, own), rate);
-    rate = hn::MulAdd(hn::Load(tag, weights + entry + slice_rows), hn::Sub(second, own), rate);
-  }
-  const std::size_t end = std::size_t{slice_rows} * view.wide_starts[slice + 1];
-  for (std::size_t entry = std::size_t{slice_rows} * view.wide_starts[slice] + lane; entry < end;
-       entry += slice_rows) {
-    const auto value = gather<method>(tag, current, view.wide_neighbours + entry);
-    rate = hn::MulAdd(hn::Load(tag, view.wide_weights + entry), hn::Sub(value, own), rate);
-  }
-  return rate;
-}
 
 /// It takes copies, since a vector store could change anything that a reference points to.
 template <Gather method, StageTerms terms, class Real>

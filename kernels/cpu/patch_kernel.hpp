@@ -6,6 +6,17 @@
 
 namespace surfheat::cpu {
 
+/// Calls `visit(row, slot, is_owned)` for each member of a patch, by rising row.
+template <class Real, class Visit>
+void for_each_member(const PatchView<Real>& view, Index index, const Visit& visit) {
+  const Patch& patch = view.patches[index];
+  const Index* rows = view.member_rows + patch.first_member;
+  const Slot* slots = view.member_slots + patch.first_member;
+  for (Index i = 0; i < patch.members; ++i) {
+    visit(rows[i], slots[i] % owned_flag, slots[i] >= owned_flag);
+  }
+}
+
 /// One stage of one patch. The fields are by slot, and aligned as a HostArray is.
 template <class Real>
 struct PatchStage {

@@ -8,7 +8,7 @@
 #define HWY_TARGET_INCLUDE "kernels/cpu/stage_kernel.cpp"
 #include <hwy/foreach_target.h>
 // After foreach_target.h, which sets the instruction set.
-#include "kernels/cpu/gather_simd.hpp"
+#include "kernels/cpu/product_simd.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace surfheat::cpu::HWY_NAMESPACE {
@@ -30,16 +30,9 @@ HWY_INLINE void run_rows(const HostMatrix<Real>& matrix, const BasicStage<Real> 
   Real* next = fields.next.data();
 
   for (std::size_t row = begin; row < end; row += hn::Lanes(tag)) {
-    const std::size_t slice = row / slice_rows;
-    const std::size_t last = std::size_t{slice_rows} * slice_starts[slice + 1];
     const auto own = hn::Load(tag, current + row);
-    auto flow = hn::Zero(tag);
-    for (std::size_t entry = std::size_t{slice_rows} * slice_starts[slice] + row % slice_rows;
-         entry < last; entry += slice_rows) {
-      const auto difference = hn::Sub(gather<method>(tag, current, neighbours + entry), own);
-      flow = hn::MulAdd(hn::Load(tag, conductances + entry), difference, flow);
-    }
-
+    const auto flow =
+        flow_of<method>(tag, slice_starts, neighbours, conductances, row, current, own);
     auto rate = hn::Mul(hn::Load(tag, inverse_capacity + row), flow);
     if (loss != nullptr) {
       rate = hn::NegMulAdd(hn::Load(tag, loss + row), own, rate);

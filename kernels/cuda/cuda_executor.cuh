@@ -4,6 +4,7 @@
 
 #include "kernels/cuda/patch_launcher.cuh"
 #include "kernels/cuda/stage_kernel.cuh"
+#include "kernels/physics/tile_stage.hpp"
 
 namespace surfheat::cuda {
 
@@ -29,6 +30,17 @@ struct CudaExecutor {
       for_each(matrix.padded_rows, StageRow<PlainPath, Real>(matrix, stage, fields));
     }
   }
+
+  static constexpr int teams_per_tile = 2;
+  static constexpr std::size_t rows_between_pauses = 2'000'000'000;
+  /// Stages with loads stream the weights: patches leave no registers for a formula.
+  template <class Real>
+  using LoadedPatches = void;
+
+  /// Defined in tile_kernel.cuh.
+  template <class Real, class Matrix>
+  void run_tiles(Index count, const TileStage<Real>& stage, const Matrix& matrix,
+                 const Texture2D<Real>& conductances, const Texture2D<Real>& potential) const;
 
   static constexpr bool has_banks = true;
 

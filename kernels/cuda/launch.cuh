@@ -98,7 +98,7 @@ class Reducer {
 
  private:
   static constexpr unsigned max_blocks = 1024;
-  static constexpr std::size_t max_result_size = 64;
+  static constexpr std::size_t max_result_size = 128;
 
   struct Release {
     void operator()(void* memory) const { cudaFreeHost(memory); }

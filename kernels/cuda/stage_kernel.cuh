@@ -33,47 +33,26 @@ struct PlainPath {
   };
 };
 
-/// One stage, with a thread for each row and so a warp for each slice.
+/// A PackedOperator's product with a field, before the capacities. A warp takes a slice.
 template <class Path, class Real>
-struct StageRow {
-  template <class T>
-  using Gathered = typename Path::template Gathered<T>;
-  template <class T>
-  using Streamed = typename Path::template Streamed<T>;
-
+struct RowFlow {
   /// Neighbours whose loads are in flight together. Most rows need one batch.
   static constexpr int batch = 8;
 
-  BasicStage<Real> stage;
-  Gathered<Index> slice_starts;
-  Streamed<Index> neighbours;
-  Streamed<Real> conductances;
-  Streamed<Real> inverse_capacity;
-  Streamed<Real> loss;
-  bool has_loss;
-  Gathered<Real> current;
-  Streamed<Real> forcing;
-  /// Plain on both paths: it may be `next`, and a kernel must not write a texture that it reads.
-  const Real* previous;
-  Real* next;
+  typename Path::template Gathered<Index> slice_starts;
+  typename Path::template Streamed<Index> neighbours;
+  typename Path::template Streamed<Real> conductances;
+  typename Path::template Gathered<Real> field;
 
   template <class Matrix>
-  StageRow(const Matrix& matrix, const BasicStage<Real>& coefficients,
-           const StageFields<Texture2D<Real>>& fields)
-      : stage(coefficients),
-        slice_starts(matrix.slice_starts),
+  RowFlow(const Matrix& matrix, const Texture2D<Real>& weights, const Texture2D<Real>& values)
+      : slice_starts(matrix.slice_starts),
         neighbours(matrix.neighbours),
-        conductances(matrix.conductances),
-        inverse_capacity(matrix.inverse_capacity),
-        loss(matrix.loss),
-        has_loss(matrix.has_loss),
-        current(fields.current),
-        forcing(fields.forcing),
-        previous(fields.previous.data()),
-        next(fields.next.data()) {}
+        conductances(weights),
+        field(values) {}
 
   /// The sum of conductance * (neighbour - own).
-  __device__ Real flow_into(Index row, Real own) const {
+  __device__ Real operator()(Index row, Real own) const {
     const Index slice = row / slice_rows;
     const Index end = slice_starts[slice + 1];
     Real flow = 0;
@@ -89,18 +68,47 @@ struct StageRow {
       }
 #pragma unroll
       for (int k = 0; k < batch; ++k) {
-        flow = fma(conductance[k], current[neighbour[k]] - own, flow);
+        flow = fma(conductance[k], field[neighbour[k]] - own, flow);
       }
     }
     return flow;
   }
+};
+
+/// One stage, with a thread for each row.
+template <class Path, class Real>
+struct StageRow {
+  template <class T>
+  using Streamed = typename Path::template Streamed<T>;
+
+  BasicStage<Real> stage;
+  RowFlow<Path, Real> flow;
+  Streamed<Real> inverse_capacity;
+  Streamed<Real> loss;
+  bool has_loss;
+  Streamed<Real> forcing;
+  /// Plain on both paths: it may be `next`, and a kernel must not write a texture that it reads.
+  const Real* previous;
+  Real* next;
+
+  template <class Matrix>
+  StageRow(const Matrix& matrix, const BasicStage<Real>& coefficients,
+           const StageFields<Texture2D<Real>>& fields)
+      : stage(coefficients),
+        flow(matrix, matrix.conductances, fields.current),
+        inverse_capacity(matrix.inverse_capacity),
+        loss(matrix.loss),
+        has_loss(matrix.has_loss),
+        forcing(fields.forcing),
+        previous(fields.previous.data()),
+        next(fields.next.data()) {}
 
   __device__ void operator()(Index row) const {
-    const Real own = current[row];
+    const Real own = flow.field[row];
     const Real before = stage.previous != 0 ? previous[row] : 0;
     const Real force = stage.forcing != 0 ? forcing[row] : 0;
     const Real pull = has_loss ? loss[row] : 0;
-    const Real rate = fma(-pull, own, inverse_capacity[row] * flow_into(row, own));
+    const Real rate = fma(-pull, own, inverse_capacity[row] * flow(row, own));
     next[row] = fma(stage.previous, before, stage.current * own) +
                 fma(stage.forcing, force, stage.applied * rate);
   }

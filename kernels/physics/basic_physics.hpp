@@ -2,65 +2,136 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "kernels/device_state.hpp"
-#include "kernels/physics/functors.hpp"
-#include "kernels/physics/loaded_physics.hpp"
+#include "kernels/field_functors.hpp"
+#include "kernels/physics/links.hpp"
+#include "kernels/physics/loaded_tiles.hpp"
 
 namespace surfheat {
 
-/// Throws ValueOutOfRange, about `value`.
-[[noreturn]] void report_fault(const ValueFault& fault, const PackedValue& value, double time);
+/// Throws ValueOutOfRange about `value`, if there is a fault.
+void report_fault(const ValueFault& fault, const PackedValue& value);
 
-/// Physics, written once for both processors and both precisions. Each call starts all its
-/// kernels before it looks at any result, so that it waits for a GPU only once.
+/// Physics, written once for both processors and both precisions. Beyond what DeviceState asks, an
+/// Executor supplies `teams_per_tile`; `run_tiles(count, stage, matrix, conductances, potential)`;
+/// `rows_between_pauses`; and `LoadedPatches<Real>`, which takes whole steps, or else is void.
 template <class Executor, class Real>
 class BasicPhysics final : public Physics {
   using State = DeviceState<Executor, Real>;
-  template <class T>
-  using List = typename LoadedPhysics<Executor>::template List<T>;
-  using Condition = typename LoadedPhysics<Executor>::Condition;
-  using Conductivity = typename LoadedPhysics<Executor>::Conductivity;
+  using Values = typename Executor::template Array<Real>;
+  using Doubles = typename Executor::template Buffer<double>;
+  using Patches = typename Executor::template LoadedPatches<Real>;
+  static constexpr bool has_patches = !std::is_void_v<Patches>;
 
  public:
-  BasicPhysics(State& state, const PackedPhysics& packed)
+  BasicPhysics(State& state, PackedPhysics packed)
       : state_(state),
-        scale_(packed.scale),
-        kelvin_offset_(packed.kelvin_offset),
-        varying_entries_(packed.varying_entries),
-        constant_parts_(packed.constant_parts),
-        conditions_(packed.conditions.begin(), packed.conditions.end()),
-        conductivities_(packed.conductivities.begin(), packed.conductivities.end()) {}
+        condition_count_(packed.conditions.size()),
+        terms_(all_terms(packed)),
+        stiffness_(std::move(packed.stiffness)),
+        tiles_(load_tiles(packed)) {
+    if (!stiffness_.empty()) {
+      const Index entries = state.entries;
+      unit_conductances_.emplace(entries);
+      state.executor.for_each(
+          entries, functors::Combine<Real>{
+                       1, {1}, {state.matrix.conductances.data()}, unit_conductances_->data()});
+      load_links(packed.links);
+    }
+    if (!has_patches || !state.may_use_patches || links_) {
+      forget_sites();
+    }
+  }
 
   std::vector<double> impose(const Moment& moment, Field& field) override {
-    start_imposing(moment, field);
-    return finish_imposing(moment);
+    std::vector<double> heat(condition_count_);
+    if (any_term([](const SlottedTerm& term) { return term.law == Law::fixed; })) {
+      upload(&moment, 1, Law::fixed);
+      TileStage<Real> stage = stage_for(TileTask::impose, moment, 0, field);
+      stage.end = data(field);
+      run(stage, field);
+      tiles_.collect(false);
+      const TileTotals totals = checked(tiles_.totals());
+      for (std::size_t i = 0; i < heat.size(); ++i) {
+        heat[i] = totals.terms[i].net;
+      }
+    }
+    return heat;
   }
 
-  Exchange rate(const Moment& moment, const Field& field, Field& rate, bool linearise) override {
-    start_rate(moment, field, rate, linearise);
-    return finish_rate(moment);
+  Exchange rate(const Moment& moment, const Field& field, Field& rate, Linearise what) override {
+    upload(&moment, 1);
+    TileStage<Real> stage = stage_for(TileTask::potential, moment, 0, field);
+    const bool has_potential = terms_.size() > condition_count_;
+    if (has_potential) {
+      stage.next_potential = data(work(potential_[0]));
+      run(stage, field);
+    }
+    stage.task = TileTask::rate;
+    stage.rate = data(rate);
+    stage.finds_slopes = what != Linearise::nothing;
+    stage.loss = stage.finds_slopes ? loss_to_set() : nullptr;
+    const bool refreshes = what == Linearise::all && unit_conductances_;
+    if (refreshes) {
+      const auto& matrix = state_.matrix;
+      state_.executor.for_each(
+          state_.rows, functors::RefreshConductances<Real>{
+                           tiles_.view(), stage.now.uniforms, matrix.slice_starts.data(),
+                           matrix.neighbours.data(), unit_conductances_->data(), data(field),
+                           state_.matrix.conductances.data()});
+    }
+    conduct_links(stage, refreshes);
+    run(stage, has_potential ? potential_[0] : field);
+    tiles_.collect(stage.finds_slopes);
+    return exchange_of(checked(tiles_.totals(), true));
   }
 
-  Exchange impose_and_rate(const Moment& moment, Field& field, Field& rate,
-                           bool linearise) override {
-    start_imposing(moment, field);
-    start_rate(moment, field, rate, linearise);
-    finish_imposing(moment);
-    return finish_rate(moment);
+  std::string prepare_for_steps([[maybe_unused]] KeptPatches* kept) override {
+    if constexpr (has_patches) {
+      if (has_sites_) {
+        patches_ = Patches::make(state_, conductances(), terms_, stiffness_, tiles_.view(), kept);
+        forget_sites();
+      }
+    }
+    if (patches_) {
+      return "patches";
+    }
+    return state_.may_use_patches ? "fused" : state_.executor.kernel_name();
+  }
+
+  void start_step(const LoadedStep& step, const StepFields& fields,
+                  const std::function<void()>& pause) override {
+    upload(step.moments.data(), step.moments.size());
+    run_step(stages_of(step, fields), pause);
+    tiles_of_steps().collect(true);
+  }
+
+  StepExchange finish_step() override {
+    const TileTotals totals = checked(tiles_of_steps().totals(), true);
+    StepExchange exchange{{}, {}, exchange_of(totals)};
+    for (std::size_t i = 0; i < condition_count_; ++i) {
+      exchange.joules.push_back(totals.terms[i].joules);
+      exchange.error_joules.push_back(totals.terms[i].error_joules);
+    }
+    return exchange;
   }
 
   void scale_loss(double factor) override {
-    state_.executor.for_each(state_.rows, functors::ScalePositive<Real>{state_.matrix.loss.data(),
-                                                                        static_cast<Real>(factor)});
+    Real* loss = state_.matrix.loss.data();
+    state_.executor.for_each(state_.rows,
+                             functors::Combine<Real>{1, {static_cast<Real>(factor)}, {loss}, loss});
   }
 
   void stop_at_zero(const Field& before, Field& after) override {
-    if (std::any_of(conditions_.begin(), conditions_.end(), can_gain)) {
-      state_.executor.for_each(state_.rows,
-                               functors::StopAtLevel<Real>{data(before), data(after),
-                                                           static_cast<Real>(scale_.stored(0))});
+    if (any_term([](const SlottedTerm& term) {
+          return is_load(term.law) && term.value.uses_temperature;
+        })) {
+      state_.executor.for_each(state_.rows, functors::StopAtLevel<Real>{
+                                                data(before), data(after),
+                                                static_cast<Real>(tiles_.view().scale.stored(0))});
     }
   }
 
@@ -68,158 +139,315 @@ class BasicPhysics final : public Physics {
     return converted<double>(state_.matrix.loss.read(state_.rows));
   }
 
-  double fastest_rate(double conduction_bound) override {
-    if (conductivities_.empty() && !state_.matrix.has_loss) {
-      return conduction_bound;
-    }
-    return state_.executor.reduce(
-        state_.rows, functors::FastestRate<Real>{matrix(), state_.matrix.inverse_capacity.data(),
-                                                 state_.matrix.loss.data(),
-                                                 conductivities_.empty() ? conduction_bound : -1});
-  }
-
  private:
+  struct Links {
+    functors::ConductLinks<Real> functor;
+    Index rows;
+    Doubles rate;
+    Doubles stiffness;
+    /// For messages.
+    std::vector<PackedValue> values;
+    typename Executor::Reducer fault;
+  };
+
   static Real* data(const Field& field) { return State::array(field).data(); }
 
-  static bool can_gain(const Condition& condition) {
-    return condition.value.facts.uses_temperature;
+  template <class Test>
+  bool any_term(const Test& test) const {
+    return std::any_of(terms_.begin(), terms_.end(), test);
   }
 
-  static bool can_lose(const Condition& condition) {
-    return condition.law == Law::convection || condition.law == Law::radiation ||
-           can_gain(condition);
+  Index slot_for(const PackedValue& value) {
+    if (value.code.size() == 1 && value.code[0].operand == Operand::number) {
+      constants_.push_back(value.code[0].number);
+      return -count_of(constants_);
+    }
+    const bool is_uniform = value.code.size() == 1 && value.code[0].operand == Operand::uniform;
+    return is_uniform ? value.code[0].index : TileEntry::no_slot;
   }
 
-  functors::MatrixView<Real> matrix() {
-    return {state_.matrix.slice_starts.data(), state_.matrix.neighbours.data(),
-            state_.matrix.conductances.data()};
+  std::vector<SlottedTerm> all_terms(PackedPhysics& packed) {
+    std::vector<SlottedTerm> terms;
+    for (std::vector<PackedTerm>* some : {&packed.conditions, &packed.conductivities}) {
+      for (PackedTerm& term : *some) {
+        const Index value_slot = slot_for(term.value);
+        const Index ambient_slot = slot_for(term.ambient);
+        terms.push_back({std::move(term), value_slot, ambient_slot});
+      }
+    }
+    return terms;
   }
 
-  functors::ConditionView view(const Condition& condition, const Moment& moment) const {
-    return {condition.law,
-            condition.rows.data(),
-            condition.weights.data(),
-            condition.sites.view(moment),
-            condition.value.view(moment),
-            condition.ambient.view(moment),
-            scale_,
-            kelvin_offset_,
-            state_.capacity.data()};
+  LoadedTiles<Executor> load_tiles(const PackedPhysics& packed) const {
+    TilesView frame{};
+    frame.scale = packed.scale;
+    frame.inverse_unit = 1 / packed.scale.unit;
+    frame.kelvin_offset = packed.kelvin_offset;
+    frame.lowest_given = packed.lowest_given;
+    frame.highest_given = packed.highest_given;
+    frame.has_rare_operation = any_term([](const SlottedTerm& term) {
+      return program::has_rare_operation(term.value) || program::has_rare_operation(term.ambient);
+    });
+    RawVector<double> copy;
+    const Index rows = state_.rows;
+    return {terms_,
+            tabulate(whole_tiles(rows), [&](Index slot) { return slot < rows ? slot : no_index; }),
+            [](std::size_t /*slot*/) { return true; },
+            state_.capacity.on_host(rows, copy),
+            stiffness_,
+            frame};
   }
 
-  void start_imposing(const Moment& moment, Field& field) {
-    for (Condition& fixed : conditions_) {
-      if (fixed.heat) {
-        fixed.heat->start(fixed.rows.size(),
-                          functors::Impose<Real>{{}, view(fixed, moment), data(field)});
+  void load_links(PackedLinks& packed) {
+    if (packed.rows.empty()) {
+      return;
+    }
+    const Index slots = whole_tiles(state_.rows);
+    links_.reset(new Links{{}, count_of(packed.rows), Doubles(slots), Doubles(slots), {}, {}});
+    std::vector<functors::LinkConductivityView> views;
+    for (LinkConductivity& conductivity : packed.conductivities) {
+      const PackedValue& value = conductivity.value;
+      views.push_back({lists_.copy(value), lists_.copy(value.joined_columns()),
+                       value.columns.empty() ? 0 : value.columns.front().size(),
+                       lists_.copy(conductivity.factor)});
+      conductivity.value.columns.clear();
+      links_->values.push_back(std::move(conductivity.value));
+    }
+    auto& functor = links_->functor;
+    functor.conductivities = lists_.copy(views);
+    functor.rows = lists_.copy(packed.rows);
+    functor.starts = lists_.copy(packed.starts);
+    functor.links = lists_.copy(packed.links);
+    functor.neighbours = state_.matrix.neighbours.data();
+    functor.capacity = state_.capacity.data();
+    functor.scale = tiles_.view().scale;
+    functor.rate = links_->rate.data();
+  }
+
+  /// Of the terms, only what messages need stays on the host.
+  void forget_sites() {
+    for (SlottedTerm& term : terms_) {
+      // An empty term's values do not matter.
+      term.rows = std::vector<Index>(term.rows.empty() ? 0 : 1);
+      term.weights = std::vector<double>();
+      term.value.columns.clear();
+      term.ambient.columns.clear();
+    }
+    stiffness_ = RawVector<double>();
+    has_sites_ = false;
+  }
+
+  const Values& conductances() const {
+    return unit_conductances_ ? *unit_conductances_ : state_.matrix.conductances;
+  }
+
+  Field& work(Field& field) const {
+    if (!field) {
+      field = state_.make_field();
+    }
+    return field;
+  }
+
+  Real* loss_to_set() {
+    state_.matrix.has_loss = any_term([](const SlottedTerm& term) {
+      return is_load(term.law) && (term.law != Law::source || term.value.uses_temperature);
+    });
+    return state_.matrix.loss.data();
+  }
+
+  /// Checks the values that have a slot, of the loads and of the fixed terms, or only of the
+  /// second.
+  void upload(const Moment* moments, std::size_t count, Law first_checked = Law::source) {
+    std::vector<double> all;
+    moment_stride_ =
+        moments[0].uniforms.empty() ? 0 : constants_.size() + moments[0].uniforms.size();
+    for (std::size_t i = 0; i < (moment_stride_ > 0 ? count : 1); ++i) {
+      all.insert(all.end(), constants_.rbegin(), constants_.rend());
+      const std::size_t first = all.size();
+      all.insert(all.end(), moments[i].uniforms.begin(), moments[i].uniforms.end());
+      const auto check = [&](Index slot, const PackedValue& value) {
+        if (slot != TileEntry::no_slot && !value.range.holds(all[first + slot])) {
+          report_fault({ValueFault::value, 0, all[first + slot], 0, moments[i].time}, value);
+        }
+      };
+      for (const SlottedTerm& term : terms_) {
+        if (term.law >= first_checked && term.law <= Law::fixed && !term.rows.empty()) {
+          check(term.value_slot, term.value);
+          check(term.ambient_slot, term.ambient);
+        }
+      }
+    }
+    if (all.size() > uniform_room_) {
+      uniform_room_ = std::max<std::size_t>(2 * all.size(), 1024);
+      uniforms_.emplace(uniform_room_);
+    }
+    if (all != uploaded_) {
+      uniforms_->write(all);
+      uploaded_ = std::move(all);
+    }
+  }
+
+  /// `moment` is the last upload's at `index`.
+  MomentView view_of(const Moment& moment, std::size_t index) const {
+    return {moment.time,
+            uniforms_ ? uniforms_->data() + index * moment_stride_ + constants_.size() : nullptr,
+            moment.overshoot, moment.seed_size};
+  }
+
+  TileStage<Real> stage_for(TileTask task, const Moment& moment, std::size_t index,
+                            const Field& start) const {
+    TileStage<Real> stage{};
+    stage.task = task;
+    stage.tiles = tiles_.view();
+    stage.now = stage.next = view_of(moment, index);
+    stage.start = data(start);
+    return stage;
+  }
+
+  /// With the rate at the end as the last, and without the fields that change from stage to stage.
+  std::vector<TileStage<Real>> stages_of(const LoadedStep& step, const StepFields& fields) {
+    std::vector<TileStage<Real>> stages;
+    bool is_first_probe = true;
+    for (std::size_t j = 0; j <= step.stages.size(); ++j) {
+      const std::size_t before = std::max<std::size_t>(j, 1) - 1;
+      TileStage<Real> stage = stage_for(j == 0 ? TileTask::begin : TileTask::stage,
+                                        step.moments[before], before, fields.start);
+      if (j < step.stages.size()) {
+        stage.next = view_of(step.moments[j], j);
+        stage.coefficients = step.stages[j];
+        stage.start_rate = data(fields.start_rate);
+        if (j > 0 && stage.coefficients.error_weight != 0) {
+          stage.error = data(fields.error);
+          stage.starts_error = std::exchange(is_first_probe, false);
+          stage.start_error_weight = step.stages[0].error_weight;
+        }
+      } else {
+        stage.task = TileTask::rate;
+        stage.rate = data(fields.end_rate);
+        stage.end = data(fields.end);
+        stage.finds_slopes = true;
+        stage.error = data(fields.error);
+        stage.coefficients.last = step.change_error_weight;
+        stage.coefficients.error_weight = step.end_error_weight;
+      }
+      stage.resting_rate = j == 1 ? step.resting_rate : 0;
+      stage.may_rest = j > 1 && step.resting_rate > 0;
+      stages.push_back(stage);
+    }
+    return stages;
+  }
+
+  LoadedTiles<Executor>& tiles_of_steps() {
+    if constexpr (has_patches) {
+      if (patches_) {
+        return patches_->tiles();
+      }
+    }
+    return tiles_;
+  }
+
+  void run_step(const std::vector<TileStage<Real>>& stages, const std::function<void()>& pause) {
+    if constexpr (has_patches) {
+      if (patches_) {
+        patches_->run(stages, pause);
+        return;
+      }
+    }
+    const std::size_t between_pauses = 1 + Executor::rows_between_pauses / state_.rows;
+    for (std::size_t j = 0; j < stages.size(); ++j) {
+      TileStage<Real> stage = stages[j];
+      stage.change = j > 0 ? data(changes_[1 - j % 2]) : nullptr;
+      stage.earlier_change = j > 1 ? data(changes_[j % 2]) : nullptr;
+      stage.next_change = data(work(changes_[j % 2]));
+      stage.next_potential = data(work(potential_[j % 2]));
+      if (j > 0) {
+        conduct_links(stage, false);
+      }
+      run(stage, work(potential_[1 - j % 2]));
+      if ((j + 1) % between_pauses == 0) {
+        state_.executor.wait();
+        pause();
       }
     }
   }
 
-  std::vector<double> finish_imposing(const Moment& moment) const {
-    std::vector<double> heat;
-    heat.reserve(conditions_.size());
-    for (const Condition& fixed : conditions_) {
-      heat.push_back(fixed.heat ? checked_sums(*fixed.heat, fixed, moment).net : 0);
-    }
-    return heat;
+  void run(const TileStage<Real>& stage, const Field& potential) {
+    state_.executor.run_tiles(tiles_.count(), stage, state_.matrix, conductances(),
+                              State::array(potential));
   }
 
-  void start_rate(const Moment& moment, const Field& field, Field& rate, bool linearise) {
-    start_conductances(moment, field);
-    apply_conduction(field, rate);
-    Real* loss = state_.matrix.loss.data();
-    if (linearise && std::any_of(conditions_.begin(), conditions_.end(), can_lose)) {
-      scale_loss(0);
-      state_.matrix.has_loss = true;
+  /// Within a step, a conductivity out of range shows at its end, or in its error.
+  void conduct_links(TileStage<Real>& stage, bool refreshes) {
+    if (!links_) {
+      return;
     }
-    for (Condition& load : conditions_) {
-      if (load.law != Law::fixed) {
-        load.power.start(
-            load.rows.size(),
-            functors::ApplyLoad<Real>{
-                {}, view(load, moment), data(field), data(rate), linearise ? loss : nullptr});
-      }
-    }
-    for (Condition& fixed : conditions_) {
-      if (fixed.law == Law::fixed) {
-        fixed.power.start(fixed.rows.size(),
-                          functors::HoldFixed<Real>{
-                              {}, view(fixed, moment), matrix(), data(field), data(rate), loss});
-      }
-    }
-    // Net growth is left out, so that the linear systems stay positive definite.
-    if (linearise && std::any_of(conditions_.begin(), conditions_.end(), can_gain)) {
-      scale_loss(1);
-    }
+    functors::ConductLinks<Real> functor = links_->functor;
+    functor.moment = stage.now;
+    functor.start = stage.start;
+    functor.change = stage.change;
+    functor.stiffness = stage.finds_slopes ? links_->stiffness.data() : nullptr;
+    functor.conductances = refreshes ? state_.matrix.conductances.data() : nullptr;
+    links_->fault.start(links_->rows, functor);
+    stage.link_rate = functor.rate;
+    stage.link_stiffness = functor.stiffness;
   }
 
-  Exchange finish_rate(const Moment& moment) const {
-    for (const Conductivity& law : conductivities_) {
-      const ValueFault fault = law.fault.template finish<functors::AddConductivity<Real>>();
-      if (fault.culprit != ValueFault::none) {
-        report_fault(fault, law.value.facts, moment.time);
-      }
+  TileTotals checked(TileTotals totals, bool with_links = false) const {
+    for (std::size_t i = terms_.size(); i-- > condition_count_;) {
+      report_fault(totals.terms[i].fault, terms_[i].value);
     }
+    if (with_links && links_) {
+      const ValueFault fault = links_->fault.template finish<functors::ConductLinks<Real>>();
+      report_fault(fault, links_->values[fault.index]);
+    }
+    for (std::size_t i = 0; i < condition_count_; ++i) {
+      const ValueFault& fault = totals.terms[i].fault;
+      report_fault(fault, fault.culprit == ValueFault::value ? terms_[i].value : terms_[i].ambient);
+    }
+    return totals;
+  }
+
+  Exchange exchange_of(const TileTotals& totals) const {
     Exchange exchange;
-    exchange.power.reserve(conditions_.size());
-    for (const Condition& condition : conditions_) {
-      const functors::ConditionSums sums = checked_sums(condition.power, condition, moment);
+    exchange.slopes = totals.slopes;
+    for (std::size_t i = 0; i < condition_count_; ++i) {
+      const TermSums& sums = totals.terms[i];
       exchange.power.push_back(sums.net);
       exchange.gross_power += sums.gross;
-      exchange.lowest_ambient = std::min(exchange.lowest_ambient, sums.lowest_ambient);
+      exchange.lowest_ambient = std::min(exchange.lowest_ambient, -sums.lowest_ambient);
       exchange.highest_ambient = std::max(exchange.highest_ambient, sums.highest_ambient);
     }
     return exchange;
   }
 
-  static functors::ConditionSums checked_sums(const typename Executor::Reducer& reducer,
-                                              const Condition& condition, const Moment& moment) {
-    const functors::ConditionSums sums = reducer.template finish<functors::SummedOverCondition>();
-    if (sums.fault.culprit != ValueFault::none) {
-      const bool of_value = sums.fault.culprit == ValueFault::value;
-      report_fault(sums.fault, (of_value ? condition.value : condition.ambient).facts, moment.time);
-    }
-    return sums;
-  }
-
-  void start_conductances(const Moment& moment, const Field& field) {
-    state_.executor.for_each(
-        varying_entries_.size(),
-        functors::Scatter<Real>{varying_entries_.data(), constant_parts_.data(),
-                                state_.matrix.conductances.data()});
-    for (Conductivity& law : conductivities_) {
-      law.fault.start(law.entries.size(),
-                      functors::AddConductivity<Real>{
-                          law.value.view(moment), law.sites.view(moment), law.entries.data(),
-                          law.rows.data(), law.term_starts.data(), law.term_weights.data(),
-                          law.term_sites.data(), scale_, matrix(), data(field)});
-    }
-  }
-
-  /// rate = A field, without the loss: the loads themselves come next.
-  void apply_conduction(const Field& field, Field& rate) {
-    const auto& values = State::array(field);
-    const bool has_loss = std::exchange(state_.matrix.has_loss, false);
-    state_.executor.run_stage(state_.matrix, BasicStage<Real>{0, 0, 1, 0},
-                              StageFields<typename State::template Array<Real>>{
-                                  values, values, values, State::array(rate)});
-    state_.matrix.has_loss = has_loss;
-  }
-
   State& state_;
-  StoredScale scale_;
-  double kelvin_offset_;
-  List<Index> varying_entries_;
-  List<double> constant_parts_;
-  std::vector<Condition> conditions_;
-  std::vector<Conductivity> conductivities_;
+  std::size_t condition_count_;
+  /// Those among the terms' values, from slot -1 down.
+  std::vector<double> constants_;
+  /// The conditions, and then the conductivities.
+  std::vector<SlottedTerm> terms_;
+  RawVector<double> stiffness_;
+  bool has_sites_ = true;
+  LoadedTiles<Executor> tiles_;
+  /// As packed, where the back end's own are those of the last linearisation.
+  std::optional<Values> unit_conductances_;
+  ProcessorLists<Executor> lists_;
+  std::unique_ptr<Links> links_;
+  std::shared_ptr<Patches> patches_;
+
+  std::optional<Doubles> uniforms_;
+  std::size_t uniform_room_ = 0;
+  /// What they hold, and the numbers from one moment to the next: 0 if all are alike.
+  std::vector<double> uploaded_;
+  std::size_t moment_stride_ = 0;
+  /// Each is made when it is first needed.
+  Field potential_[2];
+  Field changes_[2];
 };
 
 template <class Executor, class Real>
-std::unique_ptr<Physics> make_physics(DeviceState<Executor, Real>& state,
-                                      const PackedPhysics& packed) {
-  return std::make_unique<BasicPhysics<Executor, Real>>(state, packed);
+std::unique_ptr<Physics> make_physics(DeviceState<Executor, Real>& state, PackedPhysics packed) {
+  return std::make_unique<BasicPhysics<Executor, Real>>(state, std::move(packed));
 }
 
 }  // namespace surfheat

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include "kernels/bytecode.hpp"
 #include "kernels/index.hpp"
+#include "kernels/physics/curve.hpp"
+#include "kernels/raw_vector.hpp"
 
 namespace surfheat {
 
@@ -34,70 +37,112 @@ struct ValueRange {
   const char* description;
 
   SURFHEAT_HOST_DEVICE bool holds(double value) const {
-    return value >= lowest && value <= highest;
+    return (value >= lowest) & (value <= highest);
   }
 };
 
-/// Places where values are taken. A list is empty if no formula reads it.
-struct Sites {
-  std::vector<Vec3> positions;
-  std::vector<Vec3> normals;
+/// Where an Operation finds its second value.
+enum class Operand : std::uint8_t {
+  none,
+  stack,
+  number,
+  uniform,  ///< `Moment::uniforms[index]`: a part of a formula that depends on t alone.
+  column,   ///< The value's column `index`: a part that depends on place alone.
+  temperature,
+  curve,  ///< The value's curve, at the temperature.
 };
 
-/// A quantity, as a kernel evaluates it at the sites of a condition or a material.
-struct PackedValue {
-  enum class Form {
-    unused,
-    uniform,  ///< The same at every site: `Moment::uniforms[slot]`.
-    listed,   ///< `numbers`, one for each site.
-    formula,  ///< `code`, times `scale`.
-    table,    ///< Of T: `numbers` at `knots`, with straight lines or steps between.
-  };
+/// One step of a machine that keeps a running value. `Opcode::variable` sets it to the operand, and
+/// first pushes it on a stack, unless the program has just begun. Others apply to it as in
+/// bytecode.
+struct alignas(16) Operation {
+  Opcode opcode = Opcode::variable;
+  Operand operand = Operand::number;
+  /// The operand is the left one.
+  bool is_reversed = false;
+  Index index = 0;
+  double number = 0;
+};
 
-  Form form = Form::unused;
-  Index slot = 0;
-  std::vector<double> numbers;
-  std::vector<double> knots;
-  bool stepped = false;
-  std::vector<Instruction> code;
-  double scale = 1;
+/// A quantity, as a kernel evaluates it at the sites of a term. Constants, lists, tables and
+/// formulas are all programs.
+struct PackedValue {
+  /// Empty if the term has no use for the value.
+  std::vector<Operation> code;
+  /// Each has a number for each site.
+  std::vector<RawVector<double>> columns;
+  Curve curve;
   bool uses_temperature = false;
 
   ValueRange range{};
   /// The config's key, for messages.
   std::string key;
+
+  /// One after another.
+  RawVector<double> joined_columns() const {
+    RawVector<double> all;
+    for (const RawVector<double>& column : columns) {
+      all.insert(all.end(), column.begin(), column.end());
+    }
+    return all;
+  }
+
+  static PackedValue constant(double number, const ValueRange& range, const std::string& key = {}) {
+    return {{{Opcode::variable, Operand::number, false, 0, number}}, {}, {}, false, range, key};
+  }
 };
 
-/// What a condition does to each of its rows. All but `fixed` bring in `weight` times, in watts:
+/// What a term does to each of its rows. The loads bring in `weight` times, in watts:
 enum class Law {
-  fixed,       ///< T = value
   source,      ///< value
   convection,  ///< value * (ambient - T)
   radiation,   ///< value * (ambient^4 - T^4), in kelvin
+  fixed,       ///< T = value. The weight is the row's capacity.
+  /// The row conducts by its potential, value * (the integral of the value's curve from the
+  /// reference to T), which is Kirchhoff's transform. The weight is the row's capacity.
+  conduction,
 };
 
-struct PackedCondition {
+SURFHEAT_HOST_DEVICE constexpr bool is_load(Law law) {
+  return law < Law::fixed;
+}
+
+/// A condition, or a conductivity that is a function of T times one of t.
+struct PackedTerm {
   Law law = Law::source;
-  /// None stands twice. Sites and weights go with them.
+  /// Rising. They are the sites, and the weights, which are positive, go with them.
   std::vector<Index> rows;
   std::vector<double> weights;
-  Sites sites;
   PackedValue value;
   PackedValue ambient;
 };
 
-/// The conductances that one conductivity, which depends on t or T, adds to. An edge takes its mean
-/// over the temperatures between the edge's ends, which is Kirchhoff's transform.
-struct PackedConductivity {
+/// A part of an edge's conductance that no difference of potentials gives: on a border between
+/// materials, or where a conductivity mixes T with place or t. It is `weight` times the mean of a
+/// conductivity over the temperatures between the edge's ends.
+struct EdgeLink {
+  /// Of the PackedOperator.
+  Index entry;
+  /// Among `PackedLinks::conductivities`, and the site there.
+  Index conductivity;
+  Index site;
+  double weight;
+};
+
+struct LinkConductivity {
   PackedValue value;
-  Sites sites;
-  /// Entries of the PackedOperator, and the row of each.
-  std::vector<Index> entries;
+  /// Of T - reference. The conductivity is the value times this, if it has pieces. If not, its
+  /// knots part the features of a value that depends on T.
+  Curve factor;
+};
+
+/// Both ends of an edge list the same links in the same order, so conduction makes no heat.
+struct PackedLinks {
+  std::vector<LinkConductivity> conductivities;
   std::vector<Index> rows;
-  /// Entry e gains weight * value(site) for each term from `term_starts[e]` up to the next start.
-  std::vector<Index> term_starts;
-  std::vector<double> term_weights;
-  std::vector<Index> term_sites;
+  /// Row `rows[i]` has the links from `starts[i]` up to `starts[i + 1]`.
+  RawVector<Index> starts;
+  RawVector<EdgeLink> links;
 };
 
 /// All that acts on the field beside constant conduction.
@@ -105,11 +150,19 @@ struct PackedPhysics {
   StoredScale scale;
   /// Added to a temperature, it gives kelvin.
   double kelvin_offset = 0;
-  std::vector<PackedCondition> conditions;
-  std::vector<PackedConductivity> conductivities;
-  /// The entries that any of those add to, and what the constant materials give them.
-  std::vector<Index> varying_entries;
-  std::vector<double> constant_parts;
+  /// Of the initial, fixed and ambient temperatures at the start.
+  double lowest_given = -HUGE_VAL;
+  double highest_given = HUGE_VAL;
+  std::vector<PackedTerm> conditions;
+  /// No row has two. The PackedOperator's conductances between their rows are for a conductivity of
+  /// 1, and it has none between rows that differ in them.
+  std::vector<PackedTerm> conductivities;
+  PackedLinks links;
+  /// For each row, its part in a bound on the decay rates, in 1/s, at a conductivity of 1. Empty
+  /// unless conduction varies.
+  RawVector<double> stiffness;
+
+  bool has_varying_conduction() const { return !stiffness.empty(); }
 };
 
 }  // namespace surfheat

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cmath>
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -9,10 +10,31 @@
 
 namespace surfheat {
 
+class KeptPatches;
+
 /// A time, and the values then of all that is the same everywhere.
 struct Moment {
   double time = 0;
   std::vector<double> uniforms;
+  /// How far the solver's own error may have carried a temperature past the given ones. Within
+  /// that, a value that is out of its range is taken at the nearest of them instead.
+  double overshoot = 0;
+  /// In stored units. A row that is closer than this to an unstable state is a seed.
+  double seed_size = 0;
+};
+
+/// What the slope of f in T says of the rows, in 1/s.
+struct Slopes {
+  /// A bound on the decay rate of every mode of J.
+  double fastest_rate = 0;
+  /// The greatest rate at which the loads would magnify a small change.
+  double steepest_gain = 0;
+  /// The same, as far as rows do move off at that rate.
+  double growth = 0;
+  /// The same among seeds, which grow mostly by their own gain.
+  double seed_growth = 0;
+  /// The greatest rate of a row that a LoadedStep has let rest, in stored units.
+  double unrest = 0;
 };
 
 /// What the conditions do at one moment.
@@ -23,6 +45,62 @@ struct Exchange {
   double gross_power = 0;
   double lowest_ambient = HUGE_VAL;
   double highest_ambient = -HUGE_VAL;
+  /// If it was linearised.
+  Slopes slopes;
+};
+
+/// How much of the back end's J a call brings up to date.
+enum class Linearise {
+  nothing,
+  /// The loss: minus the slope of the loads, where that is positive.
+  loads,
+  /// That, and the conductances.
+  all
+};
+
+/// Stage j of an explicit step, as an increment d_j to the field u, with f_j the rate at u + d_j:
+///
+///     d_j = last * d_(j-1) + before_last * d_(j-2) + rate * f_(j-1) + start_rate * f_0.
+struct LoadedStage {
+  double last = 0;
+  double before_last = 0;
+  double rate = 0;
+  double start_rate = 0;
+  /// Of f_(j-1) in the whole step, and in the estimate of its error, in seconds. The second is zero
+  /// in all but the first stage and a few probes.
+  double weight = 0;
+  double error_weight = 0;
+};
+
+/// A Runge-Kutta step whose stages evaluate all loads.
+struct LoadedStep {
+  /// In the first, only `start_rate` counts.
+  std::vector<LoadedStage> stages;
+  /// Of each stage's result.
+  std::vector<Moment> moments;
+  /// In the estimate of the error, the weights of the step's change and of the rate at its end.
+  double change_error_weight = 0;
+  double end_error_weight = 0;
+  /// Rows whose rates and loads start below this, in stored units a second, may rest through the
+  /// step.
+  double resting_rate = 0;
+};
+
+/// All but the first two are results.
+struct StepFields {
+  const Field& start;
+  const Field& start_rate;
+  Field& end;
+  Field& end_rate;
+  /// Zero on fixed rows.
+  Field& error;
+};
+
+struct StepExchange {
+  /// For each condition: the sums of its watts over the stages but the first, with either weight.
+  std::vector<double> joules;
+  std::vector<double> error_joules;
+  Exchange end;
 };
 
 /// A formula gave a number that its quantity cannot take.
@@ -39,8 +117,8 @@ class ValueOutOfRange : public std::runtime_error {
   std::size_t key_size_;
 };
 
-/// A PackedPhysics on the processor of the back end that made it. Fields are in the stored scale,
-/// and only a few numbers come back from each call. Calls throw ValueOutOfRange.
+/// A PackedPhysics on the processor of the back end that made it. Fields are in the stored scale.
+/// Each call waits for the processor once, for a few numbers, and may throw ValueOutOfRange.
 class Physics {
  public:
   virtual ~Physics() = default;
@@ -49,14 +127,18 @@ class Physics {
   /// the rows that it fixes.
   virtual std::vector<double> impose(const Moment& moment, Field& field) = 0;
 
-  /// Brings the back end's conductances up to date, and sets `rate` to du/dt, or to zero on fixed
-  /// rows. With `linearise` it also sets the back end's loss, to minus the slope of the loads where
-  /// that is positive.
-  virtual Exchange rate(const Moment& moment, const Field& field, Field& rate, bool linearise) = 0;
+  /// Sets `rate` to du/dt, or to zero on fixed rows.
+  virtual Exchange rate(const Moment& moment, const Field& field, Field& rate, Linearise what) = 0;
 
-  /// Both in turn, with one wait for the processor.
-  virtual Exchange impose_and_rate(const Moment& moment, Field& field, Field& rate,
-                                   bool linearise) = 0;
+  /// Says that many steps will follow. Returns the name of the kernel that will take them. `kept`
+  /// may be null.
+  virtual std::string prepare_for_steps(KeptPatches* kept) = 0;
+
+  /// It finds the slopes at the end, but leaves J as it is. A long step calls `pause` now and then.
+  /// It need not wait for the processor, and the fields can be handed to other calls meanwhile.
+  virtual void start_step(const LoadedStep& step, const StepFields& fields,
+                          const std::function<void()>& pause) = 0;
+  virtual StepExchange finish_step() = 0;
 
   /// The back end's loss, by row.
   virtual std::vector<double> loss() = 0;
@@ -65,10 +147,6 @@ class Physics {
   /// If a load is a formula or table of T: rows that fell through T = 0 from `before` to `after`
   /// stop there. Many a law of reaction has a pole just below zero, and false roots beyond it.
   virtual void stop_at_zero(const Field& before, Field& after) = 0;
-
-  /// A bound on the decay rate of every mode of J as it stands. `conduction_bound` is one for A
-  /// alone, and counts only if the conductances are constant.
-  virtual double fastest_rate(double conduction_bound) = 0;
 };
 
 }  // namespace surfheat

@@ -4,12 +4,15 @@
 
 namespace surfheat {
 
-void report_fault(const ValueFault& fault, const PackedValue& value, double time) {
+void report_fault(const ValueFault& fault, const PackedValue& value) {
+  if (fault.culprit == ValueFault::none) {
+    return;
+  }
   throw ValueOutOfRange(
       value.key,
       fmt::format("expected {}, but it is {}{}{}", value.range.description,
                   std::isnan(fault.number) ? "NaN" : fmt::format("{:g}", fault.number),
-                  time > 0 ? fmt::format(" at t = {:g} s", time) : "",
+                  fault.time > 0 ? fmt::format(" at t = {:g} s", fault.time) : "",
                   value.uses_temperature ? fmt::format(" where T = {:g}", fault.temperature) : ""));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 #include <optional>
 
 #include "kernels/parallel.hpp"
@@ -12,6 +13,7 @@
 #include "sim/assembly/triangulator.hpp"
 #include "sim/assembly/varying_conduction.hpp"
 #include "sim/extremes.hpp"
+#include "sim/formulas/tree.hpp"
 #include "sim/ranges.hpp"
 #include "sim/setup_memory.hpp"
 #include "sim/spectrum.hpp"
@@ -51,14 +53,14 @@ RowOrder octree_order_of(const Domain& domain) {
   return *kept;
 }
 
-bool has_feedback(const PackedCondition& condition) {
-  return condition.law == Law::radiation || condition.value.uses_temperature;
-}
-
 void mark_rows(const PackedPhysics& physics, PackedOperator& packed, Assembly& assembly) {
   assembly.is_fixed.resize(assembly.area.size());
   assembly.has_feedback.resize(assembly.area.size());
-  for (const PackedCondition& condition : physics.conditions) {
+  for (const PackedTerm& condition : physics.conditions) {
+    assembly.fixed_capacity.push_back(
+        condition.law == Law::fixed
+            ? std::reduce(condition.weights.begin(), condition.weights.end())
+            : 0);
     if (condition.law != Law::fixed && !condition.value.uses_temperature) {
       continue;
     }
@@ -74,73 +76,71 @@ void mark_rows(const PackedPhysics& physics, PackedOperator& packed, Assembly& a
   }
 }
 
-/// Calls `visit(value)` for each value of the conditions, and each conductivity that is one value.
-template <class Visit>
-void for_each_running_value(const Problem& problem, const Visit& visit) {
-  for (const Condition& condition : problem.conditions) {
-    visit(condition.value);
-    visit(condition.ambient);
+TimeCourse course_of(const Value& value) {
+  if (!value.uses(Variable::time)) {
+    return TimeCourse::constant;
   }
-  for (const MaterialProperties& layer : problem.material.layers) {
-    if (const Value* value = layer.conduction ? std::get_if<Value>(&*layer.conduction) : nullptr) {
-      visit(*value);
-    }
+  if (const auto* table = std::get_if<Table>(&value.source)) {
+    return table->interpolation == Interpolation::step ? TimeCourse::constant
+                                                       : TimeCourse::straight;
   }
-}
-
-bool changes_between_corners(const Value& value) {
-  const auto* table = std::get_if<Table>(&value.source);
-  return value.uses(Variable::time) &&
-         (table == nullptr || table->interpolation != Interpolation::step);
-}
-
-/// It is constant in time, or straight from corner to corner.
-bool is_ramp(const Value& value) {
-  return !value.uses(Variable::time) || std::holds_alternative<Table>(value.source);
+  return course_in_time(FormulaTree(std::get<Expression>(value.source).code()));
 }
 
 /// Its slope in T stays as it is between corners, and the rest changes in a straight line.
 bool is_straight(const Condition& condition) {
-  return is_ramp(condition.ambient) &&
-         (condition.type == ConditionType::convection ? !changes_between_corners(condition.value)
-                                                      : is_ramp(condition.value));
+  const bool is_slope = condition.type == ConditionType::convection;
+  return course_of(condition.ambient) <= TimeCourse::straight &&
+         course_of(condition.value) <= (is_slope ? TimeCourse::constant : TimeCourse::straight);
 }
 
-/// A guess, from before the method is chosen. Only speed depends on it.
-bool expects_patches(const Problem& problem, const SolverSettings& settings) {
-  bool is_listed =
-      !problem.time.steady && settings.method != Method::implicit &&
-      allows_patches(settings.kernel) &&
-      std::ranges::count(problem.conditions, ConditionType::radiation, &Condition::type) == 0;
-  for_each_running_value(problem, [&](const Value& value) {
-    is_listed = is_listed && !value.uses(Variable::temperature) && is_ramp(value);
-  });
-  return is_listed;
-}
-
-EquationFacts describe(const Problem& problem, const PackedPhysics& physics,
-                       const Assembly& assembly, Precision precision) {
-  const std::vector<double>& capacity = assembly.capacity;
-  EquationFacts facts{
-      .rows = count_of(capacity),
-      .least_capacity =
-          extremes_over(capacity.size(), [&](std::size_t i) { return capacity[i]; }).lowest,
-      .total_capacity = parallel_sum(capacity.size(), [&](std::size_t i) { return capacity[i]; }),
-      .is_linear = std::ranges::none_of(physics.conditions, has_feedback),
-      .is_plain_diffusion = physics.conditions.empty() && physics.conductivities.empty(),
-      .rounding = precision == Precision::float32 ? std::numeric_limits<float>::epsilon()
-                                                  : std::numeric_limits<double>::epsilon()};
-  for_each_running_value(problem, [&](const Value& value) {
+/// All that the problem itself says.
+EquationFacts describe(const Problem& problem, const TriangleMaterials& materials,
+                       const SolverSettings& settings, const Device& device) {
+  const bool is_single = settings.precision == Precision::float32;
+  EquationFacts facts{.is_linear = std::ranges::count(problem.conditions, ConditionType::radiation,
+                                                      &Condition::type) == 0,
+                      .has_varying_conduction = !materials.varying.empty(),
+                      .is_plain_diffusion = problem.conditions.empty() && materials.varying.empty(),
+                      .rounding = is_single ? std::numeric_limits<float>::epsilon()
+                                            : std::numeric_limits<double>::epsilon(),
+                      .least_value = is_single ? 1e-24 : 1e-200,
+                      .tolerance = settings.tolerance,
+                      .is_on_gpu = device.kind() == "cuda"};
+  const auto include = [&](const Value& value) {
     facts.is_linear = facts.is_linear && !value.uses(Variable::temperature);
+    facts.depends_on_time = facts.depends_on_time || value.uses(Variable::time);
     facts.is_constant_between_corners =
-        facts.is_constant_between_corners && !changes_between_corners(value);
-  });
-  for (const VaryingConductivity& law : assembly.materials.varying) {
-    facts.has_timed_conduction = facts.has_timed_conduction || changes_between_corners(law.value);
+        facts.is_constant_between_corners && course_of(value) == TimeCourse::constant;
+  };
+  for (const VaryingConductivity& law : materials.varying) {
+    include(law.value);
+  }
+  facts.has_timed_conduction = !facts.is_constant_between_corners;
+  for (Index index = 0; const Condition& condition : problem.conditions) {
+    include(condition.value);
+    include(condition.ambient);
+    facts.has_reaction = facts.has_reaction || condition.value.uses(Variable::temperature);
+    const bool is_source = condition.type == ConditionType::flux ||
+                           condition.type == ConditionType::power ||
+                           condition.type == ConditionType::rate;
+    if (is_source && !condition.value.uses(Variable::temperature) &&
+        course_of(condition.value) == TimeCourse::curved) {
+      facts.timed_sources.push_back(index);
+    }
+    ++index;
   }
   facts.is_straight_between_corners =
       !facts.has_timed_conduction && std::ranges::all_of(problem.conditions, is_straight);
   return facts;
+}
+
+/// A guess, from before the method is chosen. Only speed depends on it.
+bool expects_patches(const Problem& problem, const SolverSettings& settings,
+                     const EquationFacts& facts) {
+  return !problem.time.steady && settings.method != Method::implicit &&
+         allows_patches(settings.kernel) &&
+         (!facts.is_on_gpu || (facts.has_exact_steps() && !facts.has_varying_conduction));
 }
 
 void start_field(const std::vector<double>& temperatures, Assembly& assembly) {
@@ -195,33 +195,42 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
 
   clock.enter("pack");
   assembly.order = octree_order_of(domain);
+  EquationFacts facts = describe(problem, materials, settings, device);
   // Patches sort their own rows by valence, and read the fields fastest in the octree's order.
-  if (!expects_patches(problem, settings)) {
+  if (!expects_patches(problem, settings, facts)) {
     assembly.order = group_by_valence(std::move(assembly.order), conductances);
   }
   Schedule schedule(problem.time.frame_times.back());
-  PackedPhysics physics{.kelvin_offset = problem.temperature_unit == TemperatureUnit::celsius
-                                             ? ranges::celsius_zero
-                                             : 0,
-                        .conditions = conditions.pack(*cells, materials, assembly.order, schedule)};
+  PackedPhysics physics{
+      .kelvin_offset =
+          problem.temperature_unit == TemperatureUnit::celsius ? ranges::celsius_zero : 0,
+      .conditions =
+          conditions.pack(*cells, materials, assembly.capacity, assembly.order, schedule)};
   cells.reset();
   PackedOperator packed = pack(conductances, assembly.capacity, assembly.area, assembly.order);
-  const double conduction_bound = fastest_rate_bound(conductances, assembly.capacity);
+  facts.conduction_bound = varying_cells ? 0 : fastest_rate_bound(conductances, assembly.capacity);
   conductances = {};
+  mark_rows(physics, packed, assembly);
+  const std::vector<double> temperatures = initial_temperatures(domain, problem, physics, schedule);
+  choose_scale(temperatures, assembly.capacity, schedule, settings.precision, physics);
   if (varying_cells) {
-    pack_varying_conductivities(domain, *varying_cells, materials, packed, assembly.order, schedule,
-                                physics);
+    pack_varying_conductivities(domain, *varying_cells, materials, assembly.order,
+                                problem.time.frame_times.back(), packed, schedule, physics);
     varying_cells.reset();
   }
-  mark_rows(physics, packed, assembly);
 
-  const std::vector<double> temperatures = initial_temperatures(domain, problem, physics, schedule);
-  physics.scale = choose_scale(temperatures, assembly.capacity, physics, schedule);
-  EquationFacts facts = describe(problem, physics, assembly, settings.precision);
-  facts.is_on_gpu = device.kind() == "cuda";
-  facts.conduction_bound = conduction_bound;
-  assembly.equation = std::make_unique<HeatEquation>(
-      device.load(packed, settings.precision, settings.kernel), physics, schedule, facts);
+  const std::vector<double>& capacity = assembly.capacity;
+  facts.rows = count_of(capacity);
+  for (std::size_t slice = 1; slice < packed.slice_starts.size(); ++slice) {
+    facts.most_neighbours = std::max(facts.most_neighbours,
+                                     packed.slice_starts[slice] - packed.slice_starts[slice - 1]);
+  }
+  facts.least_capacity = extremes_over(facts.rows, [&](Index i) { return capacity[i]; }).lowest;
+  facts.total_capacity = parallel_sum(facts.rows, [&](Index i) { return capacity[i]; });
+  std::unique_ptr<Backend> backend = device.load(packed, settings.precision, settings.kernel);
+  packed = {};
+  assembly.equation = std::make_unique<HeatEquation>(std::move(backend), std::move(physics),
+                                                     std::move(schedule), facts);
   start_field(temperatures, assembly);
   return assembly;
 }

@@ -20,6 +20,8 @@ struct Assembly {
   /// J/K, or m^2 with diffusivity alone.
   std::vector<double> capacity;
   std::vector<bool> is_fixed;
+  /// For each condition, that of the unknowns that it fixes.
+  std::vector<double> fixed_capacity;
   /// Under a load whose value is a formula or table of T.
   std::vector<bool> has_feedback;
   RowOrder order;

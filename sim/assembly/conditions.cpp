@@ -133,14 +133,14 @@ RawVector<double> PlacedConditions::load_weights(std::size_t index, const Cells&
   return weights;
 }
 
-std::vector<PackedCondition> PlacedConditions::pack(const Cells& cells,
-                                                    const TriangleMaterials& materials,
-                                                    const RowOrder& order,
-                                                    Schedule& schedule) const {
-  std::vector<PackedCondition> all;
+std::vector<PackedTerm> PlacedConditions::pack(const Cells& cells,
+                                               const TriangleMaterials& materials,
+                                               const std::vector<double>& capacity,
+                                               const RowOrder& order, Schedule& schedule) const {
+  std::vector<PackedTerm> all;
   for (const Condition& condition : problem_.conditions) {
     const Index index = count_of(all);
-    PackedCondition& packed = all.emplace_back(PackedCondition{law_of(condition.type)});
+    PackedTerm& packed = all.emplace_back(PackedTerm{law_of(condition.type)});
     const bool is_fixed = packed.law == Law::fixed;
     const RawVector<double> weights =
         is_fixed ? RawVector<double>() : load_weights(index, cells, materials);
@@ -155,20 +155,16 @@ std::vector<PackedCondition> PlacedConditions::pack(const Cells& cells,
       return is_fixed ? fixed_by_[vertex] == index : weights[vertex] > 0;
     });
     RawVector<Index> vertices(packed.rows.size());
-    packed.weights.resize(is_fixed ? 0 : vertices.size());
+    packed.weights.resize(vertices.size());
     parallel_for(vertices.size(), [&](std::size_t i) {
       vertices[i] = order.vertex_of_row[packed.rows[i]];
-      if (!is_fixed) {
-        packed.weights[i] = factor * weights[vertices[i]];
-      }
+      packed.weights[i] = is_fixed ? capacity[vertices[i]] : factor * weights[vertices[i]];
     });
 
     const auto sampler = ValueSampler::at_vertices(domain_, vertices, regions_[index]->triangles);
-    packed.value =
-        sampler.pack(condition.value, range_of(packed.law, problem_), packed.sites, schedule);
+    packed.value = sampler.pack(condition.value, range_of(packed.law, problem_), schedule);
     if (packed.law == Law::convection || packed.law == Law::radiation) {
-      packed.ambient =
-          sampler.pack(condition.ambient, temperature_range(problem_), packed.sites, schedule);
+      packed.ambient = sampler.pack(condition.ambient, temperature_range(problem_), schedule);
     }
   }
   return all;

@@ -29,8 +29,9 @@ class PlacedConditions {
 
   /// `cells` is a triangulation that flips across none of their outlines, and that gave the
   /// capacities: so an even load warms every vertex alike, and has exactly its region's area.
-  std::vector<PackedCondition> pack(const Cells& cells, const TriangleMaterials& materials,
-                                    const RowOrder& order, Schedule& schedule) const;
+  std::vector<PackedTerm> pack(const Cells& cells, const TriangleMaterials& materials,
+                               const std::vector<double>& capacity, const RowOrder& order,
+                               Schedule& schedule) const;
 
  private:
   /// At each unknown, the area in m^2 that a load acts on, or for a rate the capacity.

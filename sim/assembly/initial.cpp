@@ -20,14 +20,17 @@ Extremes prescribed_temperatures(const PackedPhysics& physics, Schedule& schedul
   schedule.enter(0);
   const Moment start = schedule.at(0);
   Extremes extremes;
-  for (const PackedCondition& condition : physics.conditions) {
+  for (const PackedTerm& condition : physics.conditions) {
     const PackedValue& value = condition.law == Law::fixed ? condition.value : condition.ambient;
-    if (value.form == PackedValue::Form::uniform) {
-      extremes.include(start.uniforms[value.slot]);
-    } else if (value.form == PackedValue::Form::listed) {
-      for (const double number : value.numbers) {
+    if (value.code.size() != 1) {
+      continue;
+    }
+    if (const Operation& only = value.code.front(); only.operand == Operand::column) {
+      for (const double number : value.columns.front()) {
         extremes.include(number);
       }
+    } else {
+      extremes.include(only.operand == Operand::uniform ? start.uniforms[only.index] : only.number);
     }
   }
   return extremes;
@@ -62,7 +65,7 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
   }
   // Near absolute zero radiation has no slope for Newton's method to follow.
   if (problem.time.steady &&
-      std::ranges::count(physics.conditions, Law::radiation, &PackedCondition::law) > 0) {
+      std::ranges::count(physics.conditions, Law::radiation, &PackedTerm::law) > 0) {
     constexpr double coldest_guess = 100;
     for (double& temperature : temperatures) {
       temperature = std::max(temperature, coldest_guess - physics.kelvin_offset);
@@ -71,9 +74,8 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
   return temperatures;
 }
 
-StoredScale choose_scale(const std::vector<double>& temperatures,
-                         const std::vector<double>& capacity, const PackedPhysics& physics,
-                         Schedule schedule) {
+void choose_scale(const std::vector<double>& temperatures, const std::vector<double>& capacity,
+                  Schedule schedule, Precision precision, PackedPhysics& physics) {
   const auto [lowest, highest] =
       extremes_over(temperatures.size(), [&](std::size_t i) { return temperatures[i]; });
   const double heat =
@@ -85,7 +87,19 @@ StoredScale choose_scale(const std::vector<double>& temperatures,
   if (!std::isfinite(heat) || !std::isfinite(all.highest - all.lowest)) {
     throw SettingError("initial.temperature", "the values are too large to compute with");
   }
-  return StoredScale::around(std::clamp(heat / total, lowest, highest), all.highest - all.lowest);
+  const double span = all.highest - all.lowest;
+  // A reaction may magnify a value near zero, which must then keep all its digits. The others lose
+  // some by that, which float32 can spare only if they are near zero too.
+  const bool reacts = std::ranges::any_of(physics.conditions, [](const PackedTerm& term) {
+    return term.law == Law::source && term.value.uses_temperature;
+  });
+  const bool is_from_zero =
+      reacts && (precision == Precision::float64 ||
+                 std::max(all.lowest, -all.highest) <= 2 * (span > 0 ? span : 1));
+  physics.scale =
+      StoredScale::around(is_from_zero ? 0 : std::clamp(heat / total, lowest, highest), span);
+  physics.lowest_given = all.lowest;
+  physics.highest_given = all.highest;
 }
 
 }  // namespace surfheat

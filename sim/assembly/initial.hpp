@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "kernels/backend_options.hpp"
 #include "kernels/physics/packed_physics.hpp"
 #include "sim/domain.hpp"
 #include "sim/schedule.hpp"
@@ -13,9 +14,9 @@ namespace surfheat {
 std::vector<double> initial_temperatures(const Domain& domain, const Problem& problem,
                                          const PackedPhysics& physics, Schedule schedule);
 
-/// Centred on the mean temperature, and as wide as the initial, fixed and ambient ones.
-StoredScale choose_scale(const std::vector<double>& temperatures,
-                         const std::vector<double>& capacity, const PackedPhysics& physics,
-                         Schedule schedule);
+/// Sets the range of the initial, fixed and ambient temperatures, and a scale as wide as that. It
+/// is centred on the mean temperature, or on zero if a source depends on T.
+void choose_scale(const std::vector<double>& temperatures, const std::vector<double>& capacity,
+                  Schedule schedule, Precision precision, PackedPhysics& physics);
 
 }  // namespace surfheat

@@ -10,6 +10,8 @@
 #include "mesh/measures.hpp"
 #include "mesh/repair/shells.hpp"
 #include "mesh/sides.hpp"
+#include "sim/formulas/curves.hpp"
+#include "sim/formulas/lowering.hpp"
 #include "sim/model/setting_error.hpp"
 #include "sim/regions/errors.hpp"
 #include "sim/regions/normals.hpp"
@@ -80,43 +82,100 @@ std::vector<Vec3> ValueSampler::vectors(const ArrayName& array, const std::strin
   return result;
 }
 
-PackedValue ValueSampler::pack(const Value& value, const ValueRange& range, Sites& sites,
+PackedValue ValueSampler::pack(const Value& value, const ValueRange& range,
                                Schedule& schedule) const {
-  PackedValue packed{.scale = value.scale,
-                     .uses_temperature = value.uses(Variable::temperature),
-                     .range = range,
-                     .key = value.key};
-  if (is_uniform_in_space(value) && !packed.uses_temperature) {
-    packed.form = PackedValue::Form::uniform;
-    packed.slot = schedule.add(value);
-  } else if (!varies(value)) {
-    packed.form = PackedValue::Form::listed;
-    packed.numbers = evaluate(value, range);
-  } else if (const auto* table = std::get_if<Table>(&value.source)) {
-    packed.form = PackedValue::Form::table;
-    packed.knots = table->knots;
-    packed.stepped = table->interpolation == Interpolation::step;
-    for (const double number : table->values) {
-      packed.numbers.push_back(value.scale * number);
+  PackedValue packed{
+      .uses_temperature = value.uses(Variable::temperature), .range = range, .key = value.key};
+  const auto uniform = [](Index slot) {
+    return std::vector{Operation{.operand = Operand::uniform, .index = slot}};
+  };
+  if (const auto* table = std::get_if<Table>(&value.source)) {
+    if (packed.uses_temperature) {
+      packed.code = {{.operand = Operand::curve}};
+      packed.curve = curve_of(*table, value.scale, 0);
+    } else {
+      packed.code = uniform(schedule.add(*table, value.scale, value.key));
     }
+    return packed;
+  }
+  if (!varies(value) && !is_uniform_in_space(value)) {
+    const std::vector<double> numbers = evaluate(value, range);
+    packed.code = {{.operand = Operand::column}};
+    packed.columns.emplace_back(numbers.begin(), numbers.end());
+    return packed;
+  }
+
+  const Bytecode& code = std::get<Expression>(value.source).code();
+  const FormulaTree tree(code);
+  const VariableSet variables = tree[tree.root()].variables;
+  if (value.uses(Variable::time)) {
+    schedule.watch(code, boxes_for(tree), value.key);
+  }
+  if (variables == 0) {
+    packed.code = {{.number = value.scale * interpret(code, {})}};
+  } else if (variables == set_of(Variable::time)) {
+    packed.code = uniform(schedule.add(code, value.scale));
   } else {
-    const auto& formula = std::get<Expression>(value.source);
-    packed.form = PackedValue::Form::formula;
-    packed.code = formula.code();
-    if (uses_position(formula) && sites.positions.empty()) {
-      sites.positions = positions();
-    }
-    if (region::uses_normal(formula.code()) && sites.normals.empty()) {
-      sites.normals = normals();
-    }
+    const Hoisting hoisting{[&](std::span<const Instruction> part) {
+                              return schedule.add({part.begin(), part.end()}, 1);
+                            },
+                            [&](std::span<const Instruction> part) { return from_code(part); }};
+    lower_formula(tree, value.scale, hoisting, packed);
   }
   return packed;
+}
+
+std::vector<VariableBox> ValueSampler::boxes_for(const FormulaTree& formula) const {
+  constexpr std::size_t most_boxes = 64;
+  constexpr Enclosure nothing{HUGE_VAL, -HUGE_VAL};
+  VariableBox any_temperature{};
+  any_temperature.back() = {-HUGE_VAL, HUGE_VAL};
+  if ((formula[formula.root()].variables & place_variables) == 0 || places_.empty()) {
+    return {any_temperature};
+  }
+  const std::vector<Vec3> directions = normals_for(formula.code_of(formula.root()));
+  const std::size_t run = chunk_count(places_.size(), most_boxes);
+  std::vector<VariableBox> boxes(chunk_count(places_.size(), run), any_temperature);
+  parallel_chunks(places_.size(), run, [&](std::size_t begin, std::size_t end) {
+    VariableBox box = any_temperature;
+    std::fill_n(box.begin(), 6, nothing);
+    for (std::size_t i = begin; i < end; ++i) {
+      const Variables at{position(i), directions.empty() ? Vec3{} : directions[i]};
+      for (std::size_t variable = 0; variable < 6; ++variable) {
+        const double value = bytecode::load(static_cast<Variable>(variable), at);
+        box[variable] = {std::min(box[variable].low, value), std::max(box[variable].high, value)};
+      }
+    }
+    boxes[begin / run] = box;
+  });
+  return boxes;
+}
+
+std::vector<Variables> ValueSampler::spread_samples(std::size_t count) const {
+  const std::vector<Vec3> directions = normals();
+  std::vector<Variables> samples(std::min(count, places_.size()));
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    const std::size_t place = (2 * i + 1) * places_.size() / (2 * samples.size());
+    samples[i] = {position(place), directions[place]};
+  }
+  return samples;
 }
 
 Vec3 ValueSampler::position(std::size_t place) const {
   const TriangleMesh& mesh = domain_.mesh();
   return of_triangles_ ? triangle_centroid(mesh.corners(places_[place]))
                        : mesh.points[places_[place]];
+}
+
+std::vector<Vec3> ValueSampler::normals_for(std::span<const Instruction> code) const {
+  return region::uses_normal(code) ? normals() : std::vector<Vec3>();
+}
+
+RawVector<double> ValueSampler::from_code(std::span<const Instruction> code) const {
+  const std::vector<Vec3> directions = normals_for(code);
+  return tabulate(places_.size(), [&](std::size_t i) {
+    return interpret(code, {position(i), directions.empty() ? Vec3{} : directions[i]});
+  });
 }
 
 std::vector<Vec3> ValueSampler::positions() const {
@@ -146,8 +205,7 @@ std::vector<double> ValueSampler::from_expression(const Expression& expression, 
   if (expression.is_constant()) {
     return std::vector<double>(places_.size(), expression({}));
   }
-  const std::vector<Vec3> directions =
-      region::uses_normal(expression.code()) ? normals() : std::vector<Vec3>();
+  const std::vector<Vec3> directions = normals_for(expression.code());
   std::vector<double> values(places_.size());
   parallel_for(values.size(), [&](std::size_t i) {
     values[i] =

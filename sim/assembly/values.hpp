@@ -32,12 +32,16 @@ class ValueSampler {
   /// Unchecked and unscaled.
   std::vector<double> from_expression(const Expression& expression, double time,
                                       double temperature = 0) const;
+  /// The same, for a formula of place alone.
+  RawVector<double> from_code(std::span<const Instruction> code) const;
+  /// Up to `count` of the places, evenly spread over their list.
+  std::vector<Variables> spread_samples(std::size_t count) const;
   /// An array of three components.
   std::vector<Vec3> vectors(const ArrayName& array, const std::string& key) const;
 
-  /// For a kernel. It adds to `sites` what a formula reads, and to `schedule` what is uniform.
-  PackedValue pack(const Value& value, const ValueRange& range, Sites& sites,
-                   Schedule& schedule) const;
+  /// For a kernel. It adds to `schedule` what depends on t. Places that are near in the list should
+  /// be near in space.
+  PackedValue pack(const Value& value, const ValueRange& range, Schedule& schedule) const;
 
  private:
   ValueSampler(const Domain& domain, bool of_triangles, std::span<const Index> places,
@@ -47,6 +51,10 @@ class ValueSampler {
   Vec3 position(std::size_t place) const;
   std::vector<Vec3> positions() const;
   std::vector<Vec3> normals() const;
+  /// Empty unless the formula reads them.
+  std::vector<Vec3> normals_for(std::span<const Instruction> code) const;
+  /// Around runs of the places, with any temperature.
+  std::vector<VariableBox> boxes_for(const FormulaTree& formula) const;
 
   std::vector<double> from_array(const std::string& name, const std::string& key, int components,
                                  int component) const;

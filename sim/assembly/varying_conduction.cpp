@@ -1,46 +1,152 @@
 #include "sim/assembly/varying_conduction.hpp"
 
+#include <algorithm>
+#include <numbers>
+
 #include "kernels/parallel_scan.hpp"
 #include "sim/assembly/values.hpp"
+#include "sim/formulas/curves.hpp"
 #include "sim/ranges.hpp"
+#include "sim/spectrum.hpp"
 
 namespace surfheat {
 namespace {
 
-/// What one triangle adds to one entry of the matrix, for each unit of conductivity.
-struct Term {
-  Index entry;
-  Index site;
-  double weight;
+/// A conductivity that varies, as a product of a part for place, one for t and one for T if it is
+/// one. Then `packed.factor` has pieces.
+struct Conductor {
+  LinkConductivity packed;
+  /// By site. Empty if it is 1.
+  RawVector<double> of_place;
+  bool uses_sites = false;
+
+  bool has_potential() const { return !packed.factor.pieces.empty(); }
 };
 
-/// Finds the cells on the edge that each entry of a PackedOperator stands for.
-class EntryCells {
+Conductor conductor_of(const Value& value, const ValueSampler& sampler, double end_time,
+                       const StoredScale& scale, Schedule& schedule) {
+  const auto pack = [&](const Value& part) {
+    return sampler.pack(part, ranges::positive, schedule);
+  };
+  const Curve one = curve_of(Table{{0}, {1}}, 1, 0);
+  Conductor conductor;
+  if (const auto* table = std::get_if<Table>(&value.source)) {
+    conductor.packed = table->of == Variable::time
+                           ? LinkConductivity{pack(value), one}
+                           : LinkConductivity{PackedValue::constant(1, ranges::positive, value.key),
+                                              curve_of(*table, value.scale, scale.reference)};
+    return conductor;
+  }
+
+  const Bytecode& code = std::get<Expression>(value.source).code();
+  const Factors factors = factors_of(FormulaTree(code));
+  if (factors.is_separable && factors.of_place.size() > 1) {
+    conductor.of_place = sampler.from_code(factors.of_place);
+  }
+  if (factors.is_separable && std::ranges::all_of(conductor.of_place, [](double factor) {
+        return ranges::positive.holds(factor);
+      })) {
+    Value of_time = value;
+    of_time.source = Expression(factors.of_time);
+    conductor.packed = {pack(of_time), value.uses(Variable::temperature)
+                                           ? curve_of(factors.of_temperature, scale)
+                                           : one};
+    return conductor;
+  }
+
+  std::vector<Variables> samples = sampler.spread_samples(32);
+  for (std::size_t i = 0; i < samples.size(); ++i) {
+    samples[i].time = end_time * std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
+  }
+  return {.packed = {pack(value), {knots_of(code, samples, scale)}},
+          .uses_sites = !is_uniform_in_space(value)};
+}
+
+/// Parts each edge's conductance into what the potentials of its ends drive, and links.
+class EdgeSplitter {
  public:
-  EntryCells(const Cells& cells, const PackedOperator& packed, const RowOrder& order)
+  /// The last conductor stands for all constant materials.
+  EdgeSplitter(const Cells& cells, const TriangleMaterials& materials, const RowOrder& order,
+               const std::vector<Conductor>& conductors, Index triangle_count)
       : cells_(cells),
-        packed_(packed),
+        materials_(materials),
         order_(order),
-        slice_of_column_(packed.slice_starts.back()) {
-    parallel_for(count_of(packed.slice_starts) - 1, [&](Index slice) {
-      std::fill(slice_of_column_.begin() + packed.slice_starts[slice],
-                slice_of_column_.begin() + packed.slice_starts[slice + 1], slice);
+        conductors_(conductors),
+        constant_(count_of(conductors) - 1),
+        conductor_of_(filled(triangle_count, constant_)),
+        site_of_(filled(triangle_count, Index{0})) {
+    for (Index conductor = 0; conductor < constant_; ++conductor) {
+      const std::vector<Index>& triangles = materials.varying[conductor].triangles;
+      parallel_for(count_of(triangles), [&](Index site) {
+        conductor_of_[triangles[site]] = conductor;
+        site_of_[triangles[site]] = site;
+      });
+    }
+    potential_of_row_ = tabulate(order.vertex_of_row.size(), [&](std::size_t row) {
+      Index first = constant_;
+      for (const Index corner : cells.stars.corners[order.vertex_of_row[row]]) {
+        const Index conductor = conductor_of_cell(corner / 3);
+        first = conductors[conductor].has_potential() ? std::min(first, conductor) : first;
+      }
+      return first;
     });
   }
 
-  Index row_of(Index entry) const {
-    return slice_of_column_[entry / slice_rows] * slice_rows + entry % slice_rows;
+  /// The conductor whose potential a row has.
+  Index potential_of(Index row) const { return potential_of_row_[row]; }
+
+  /// Calls `visit(link)` for each of the row's links, and `set(entry, conductance)` where what is
+  /// left differs from that assembled.
+  template <class Visit, class Set>
+  void split(const PackedOperator& packed, Index row, const Visit& visit, const Set& set) const {
+    const Index own = potential_of(row);
+    const auto is_as_assembled = [&](Index cell) {
+      return conductor_of_cell(cell) == own && conductors_[own].of_place.empty();
+    };
+    const bool is_inside =
+        std::ranges::all_of(cells_.stars.corners[order_.vertex_of_row[row]],
+                            [&](Index corner) { return is_as_assembled(corner / 3); });
+    packed.for_each_entry(row, [&](Index entry) {
+      const Index other = packed.neighbours[entry];
+      const bool shares_potential = potential_of(other) == own;
+      if (shares_potential && is_inside) {
+        return;
+      }
+      double left = 0;
+      bool changes = !shares_potential;
+      for_each_cell(row, other, [&](Index cell, int corner) {
+        const EdgeLink link = link_of(entry, cell, corner);
+        changes = changes || !is_as_assembled(cell);
+        if (shares_potential && link.conductivity == own) {
+          left += link.weight;
+        } else if (link.weight != 0) {
+          visit(link);
+        }
+      });
+      if (changes) {
+        set(entry, left);
+      }
+    });
   }
 
-  /// Calls `visit(cell, corner)` for each corner that faces the edge, in the same order for both of
-  /// its entries. Padding has none.
+ private:
+  Index conductor_of_cell(Index cell) const { return conductor_of_[cells_.source_triangle[cell]]; }
+
+  EdgeLink link_of(Index entry, Index cell, int corner) const {
+    const Index source = cells_.source_triangle[cell];
+    const Conductor& conductor = conductors_[conductor_of_[source]];
+    const double factor = conductor.of_place.empty() ? materials_.conductivity[source]
+                                                     : conductor.of_place[site_of_[source]];
+    return {entry, conductor_of_[source], conductor.uses_sites ? site_of_[source] : 0,
+            edge_weight(cells_.triangles[cell], corner) * materials_.thickness[source] * factor};
+  }
+
+  /// Calls `visit(cell, corner)` for each corner that faces the edge, in the same order from both
+  /// of its ends.
   template <class Visit>
-  void for_each(Index entry, const Visit& visit) const {
-    if (packed_.neighbours[entry] == row_of(entry)) {
-      return;
-    }
-    Index near = order_.vertex_of_row[row_of(entry)];
-    Index far = order_.vertex_of_row[packed_.neighbours[entry]];
+  void for_each_cell(Index row, Index other, const Visit& visit) const {
+    Index near = order_.vertex_of_row[row];
+    Index far = order_.vertex_of_row[other];
     // From the end of lower valence, so that the hub of a fan does not cost its valence squared.
     const Buckets<Index>& corners = cells_.stars.corners;
     if (std::pair(corners[far].size(), far) < std::pair(corners[near].size(), near)) {
@@ -55,91 +161,72 @@ class EntryCells {
     }
   }
 
- private:
   const Cells& cells_;
-  const PackedOperator& packed_;
+  const TriangleMaterials& materials_;
   const RowOrder& order_;
-  RawVector<Index> slice_of_column_;
+  const std::vector<Conductor>& conductors_;
+  Index constant_;
+  /// By the mesh's triangle.
+  RawVector<Index> conductor_of_;
+  RawVector<Index> site_of_;
+  RawVector<Index> potential_of_row_;
 };
 
-/// `terms` are in the order of their entries.
-void pack_terms(const std::vector<Term>& terms, const EntryCells& entry_cells,
-                PackedConductivity& packed) {
-  packed.term_sites.resize(terms.size());
-  packed.term_weights.resize(terms.size());
-  parallel_for(terms.size(), [&](std::size_t i) {
-    packed.term_sites[i] = terms[i].site;
-    packed.term_weights[i] = terms[i].weight;
+PackedLinks split_edges(const EdgeSplitter& splitter, PackedOperator& packed) {
+  const RawVector<Index> counts = tabulate(packed.rows(), [&](Index row) {
+    Index count = 0;
+    splitter.split(
+        packed, row, [&](const EdgeLink& /*link*/) { ++count; },
+        [&](Index entry, double left) { packed.conductances[entry] = left; });
+    return count;
   });
-  packed.term_starts = indices_where(count_of(terms) + 1, [&](Index i) {
-    return i == 0 || i == count_of(terms) || terms[i].entry != terms[i - 1].entry;
+  PackedLinks links{.rows =
+                        indices_where(packed.rows(), [&](Index row) { return counts[row] > 0; })};
+  links.starts =
+      prefix_sums<Index>(links.rows.size(), [&](std::size_t i) { return counts[links.rows[i]]; });
+  links.links.resize(links.starts.back());
+  parallel_for(links.rows.size(), [&](std::size_t i) {
+    Index place = links.starts[i];
+    splitter.split(
+        packed, links.rows[i], [&](const EdgeLink& link) { links.links[place++] = link; },
+        [](Index /*entry*/, double /*left*/) {});
   });
-  packed.entries.resize(packed.term_starts.size() - 1);
-  packed.rows.resize(packed.entries.size());
-  parallel_for(packed.entries.size(), [&](std::size_t i) {
-    packed.entries[i] = terms[packed.term_starts[i]].entry;
-    packed.rows[i] = entry_cells.row_of(packed.entries[i]);
-  });
+  return links;
 }
 
 }  // namespace
 
 void pack_varying_conductivities(const Domain& domain, const Cells& cells,
-                                 const TriangleMaterials& materials, const PackedOperator& packed,
-                                 const RowOrder& order, Schedule& schedule,
+                                 const TriangleMaterials& materials, const RowOrder& order,
+                                 double end_time, PackedOperator& packed, Schedule& schedule,
                                  PackedPhysics& physics) {
-  RawVector<Index> law_of = filled(domain.mesh().triangles.size(), no_index);
-  RawVector<Index> site_of(law_of.size());
-  for (Index law = 0; law < count_of(materials.varying); ++law) {
-    const std::vector<Index>& triangles = materials.varying[law].triangles;
-    parallel_for(count_of(triangles), [&](Index site) {
-      law_of[triangles[site]] = law;
-      site_of[triangles[site]] = site;
-    });
+  std::vector<Conductor> conductors;
+  for (const auto& [value, triangles] : materials.varying) {
+    conductors.push_back(conductor_of(value, ValueSampler::at_triangles(domain, triangles),
+                                      end_time, physics.scale, schedule));
+    conductors.back().packed.value.uses_temperature = value.uses(Variable::temperature);
   }
-  const EntryCells entry_cells(cells, packed, order);
-  // Calls `visit(source triangle, weight)` for the cells of one law, or of none.
-  const auto for_each_term = [&](Index entry, Index law, const auto& visit) {
-    entry_cells.for_each(entry, [&](Index cell, int corner) {
-      if (const Index source = cells.source_triangle[cell]; law_of[source] == law) {
-        visit(source, edge_weight(cells.triangles[cell], corner) * materials.thickness[source]);
-      }
-    });
-  };
+  conductors.push_back({.packed = {PackedValue::constant(1, ranges::positive)}});
 
-  std::vector<Index>& entries = physics.varying_entries;
-  entries = indices_where(count_of(packed.neighbours), [&](Index entry) {
-    bool varies = false;
-    entry_cells.for_each(entry, [&](Index cell, int /*corner*/) {
-      varies = varies || law_of[cells.source_triangle[cell]] != no_index;
-    });
-    return varies;
-  });
-  physics.constant_parts.resize(entries.size());
-  parallel_for(entries.size(), [&](std::size_t i) {
-    for_each_term(entries[i], no_index, [&](Index source, double weight) {
-      physics.constant_parts[i] += weight * materials.conductivity[source];
-    });
-  });
-
-  for (Index law = 0; law < count_of(materials.varying); ++law) {
-    const Value& value = materials.varying[law].value;
-    PackedConductivity& conductivity = physics.conductivities.emplace_back();
-    conductivity.value = ValueSampler::at_triangles(domain, materials.varying[law].triangles)
-                             .pack(value, ranges::positive, conductivity.sites, schedule);
-    // Where the site makes no difference, each entry needs only one term.
-    const bool merge = is_uniform_in_space(value);
-    const auto list_terms = [&](std::size_t i, std::vector<Term>& terms) {
-      for_each_term(entries[i], law, [&](Index source, double weight) {
-        if (merge && !terms.empty() && terms.back().entry == entries[i]) {
-          terms.back().weight += weight;
-        } else {
-          terms.push_back({entries[i], site_of[source], weight});
-        }
-      });
-    };
-    pack_terms(collect<Term>(entries.size(), list_terms), entry_cells, conductivity);
+  const EdgeSplitter splitter(cells, materials, order, conductors, domain.mesh().triangle_count());
+  physics.links = split_edges(splitter, packed);
+  for (Index index = 0; index < count_of(conductors); ++index) {
+    LinkConductivity& conductivity = conductors[index].packed;
+    if (conductors[index].has_potential()) {
+      PackedTerm& term = physics.conductivities.emplace_back(PackedTerm{
+          .law = Law::conduction,
+          .rows = indices_where(packed.rows(),
+                                [&](Index row) { return splitter.potential_of(row) == index; }),
+          .value = conductivity.value});
+      term.value.curve = conductivity.factor;
+      term.weights.resize(term.rows.size());
+      parallel_for(term.rows.size(),
+                   [&](std::size_t i) { term.weights[i] = packed.capacity[term.rows[i]]; });
+    }
+    physics.links.conductivities.push_back(std::move(conductivity));
   }
+  // The links add Gershgorin's bound, and the sum is a bound only if both are of that kind.
+  physics.stiffness = rate_bounds(packed, physics.links.rows.empty());
 }
 
 }  // namespace surfheat

@@ -8,9 +8,12 @@
 
 namespace surfheat {
 
-/// Adds to `physics` what the kernels need to keep the varying conductances of `packed` up to date.
+/// Adds the varying conductivities to `physics`, whose scale is chosen already. `packed` has them
+/// as 1, and is left with the conductances that differences of potentials drive. The rest become
+/// links.
 void pack_varying_conductivities(const Domain& domain, const Cells& cells,
-                                 const TriangleMaterials& materials, const PackedOperator& packed,
-                                 const RowOrder& order, Schedule& schedule, PackedPhysics& physics);
+                                 const TriangleMaterials& materials, const RowOrder& order,
+                                 double end_time, PackedOperator& packed, Schedule& schedule,
+                                 PackedPhysics& physics);
 
 }  // namespace surfheat

@@ -2,6 +2,7 @@
 
 #include <initializer_list>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "kernels/bytecode.hpp"
@@ -18,6 +19,9 @@ class Expression {
   /// Throws InputError, saying what to write instead, if `text` is malformed or uses a variable
   /// that is not `allowed`.
   Expression(const std::string& text, std::initializer_list<Variable> allowed);
+
+  /// For a part of another's code. It has no text.
+  explicit Expression(std::vector<Instruction> code) : code_(std::move(code)) {}
 
   double operator()(const Variables& variables) const;
 

@@ -25,12 +25,8 @@ struct TimeSettings {
   std::vector<double> frame_times;
   /// The fixed step of Method::euler.
   std::optional<double> step;
-  /// It is all that keeps a step from passing over a pulse in a formula of t.
   std::optional<double> max_step;
   bool steady = false;
-  /// Whether steps fall short of `max_step` by varying amounts. Equal steps of a round length could
-  /// all meet a periodic formula in the same phase, and never see it change.
-  bool uneven_steps = false;
 };
 
 /// The value at the surface point nearest to `point`. Lengths are in the geometry's unit.

@@ -2,16 +2,16 @@
 
 #include <string>
 
-#include "sim/stepping/scheme.hpp"
+#include "sim/stepping/error_budget.hpp"
 
 namespace surfheat {
 
-/// Drives a second-order scheme, with steps whose estimated errors add up to the tolerance over the
-/// whole run.
+/// Drives a scheme, with the longest steps that the ErrorBudget, the formulas' pulses and any
+/// growth allow.
 class AdaptiveIntegrator final : public Integrator {
  public:
-  /// `method` is rkc or implicit. With `may_switch`, rkc gives way to the implicit method if the
-  /// problem grows too stiff for it.
+  /// `method` is rkc or implicit. With `may_switch`, each gives way to the other while that is
+  /// cheaper.
   AdaptiveIntegrator(HeatEquation& equation, StepSettings settings, WorkCounts& counts,
                      Method method, bool may_switch);
 
@@ -22,26 +22,33 @@ class AdaptiveIntegrator final : public Integrator {
   bool settle() override { return scheme_->settle(); }
   void keep(StateArchive& archive) override;
 
+  /// Between intervals, for a run whose end is not known beforehand.
+  void extend(double end_time) { settings_.end_time = end_time; }
+
  private:
+  /// Where the next step ends.
+  double plan_step(const Interval& interval);
   /// Returns whether the step was accepted, and sets the next one's length.
-  bool try_step(Field& field, double now, double step, const Interval& interval,
+  bool try_step(Field& field, double end, const Interval& interval,
                 const ProgressCallback& progress);
   /// Returns PeakTracker::excess for the last attempt, and records the step if that is 1 at most.
-  double follow_peaks(double now, double step, const Interval& interval, double span);
-  double allowed_error(double now, double step, const Interval& interval, double span,
-                       double tolerance) const;
+  double follow_peaks(double end, double span);
   double longest_step() const;
-  void foresee_span(const Field& field, const Interval& interval);
   /// Call it after each attempt.
-  bool is_crawling(double now, const Interval& interval);
-  [[noreturn]] void give_up(double now) const;
-  /// Goes over to the implicit scheme, if that is allowed.
-  void switch_scheme(double now, const Field& field);
+  bool is_crawling(const Interval& interval);
+  [[noreturn]] void give_up() const;
+  Method cheaper_method(const Interval& interval) const;
+  void take_up(Method method);
+  /// Takes up that scheme, if that is allowed, and starts it.
+  void switch_to(Method method, const Field& field);
 
   HeatEquation& equation_;
   StepSettings settings_;
   WorkCounts& counts_;
+  ErrorBudget budget_;
   std::unique_ptr<Scheme> scheme_;
+  /// The other one, once it has been used.
+  std::unique_ptr<Scheme> spare_scheme_;
   bool may_switch_;
   Field next_;
 
@@ -49,14 +56,12 @@ class AdaptiveIntegrator final : public Integrator {
   double now_ = 0;
   /// Zero before the first step.
   double step_ = 0;
+  /// No formula has a pulse that a step up to here could miss.
+  double resolved_until_ = 0;
   double last_error_ = 0;
   /// When the steps last collapsed.
   double leap_time_ = -1;
   bool last_was_rejected_ = false;
-  /// The span that the loads will have made by the next output, at the least.
-  double least_span_ = 0;
-  /// Of the field's stored values.
-  double magnitude_ = 0;
   /// The value that was last out of range, if one has been since `watched_since_`.
   std::string failure_;
   double watched_since_ = 0;

@@ -61,14 +61,15 @@ double ChebyshevIntegrator::estimated_stages(double duration, double fastest_rat
 void ChebyshevIntegrator::advance(Field& field, const Interval& interval,
                                   const ProgressCallback& progress) {
   for (double now = std::max(interval.from, paused_at_); now < interval.to;) {
-    equation_.linearise(now, field, equation_.scratch());
+    equation_.rate(now, field, equation_.scratch(), Linearise::all);
     const Step step = plan_step(now, interval.to, field);
     EnergyFlow energy = take_step(step, field, progress);
     now = step.length == interval.to - now ? interval.to : now + step.length;
     if (drift_) {
       // The fixed rows move on. And a flow that reverses within the step has moved energy which its
       // mean does not show.
-      const double last_gross = equation_.impose_and_rate(now, field, equation_.scratch()).gross;
+      equation_.impose(now, field);
+      const double last_gross = equation_.rate(now, field, equation_.scratch()).gross;
       energy.gross = std::max(energy.gross, step.length / 2 * last_gross);
     }
     equation_.record_step(energy, equation_.backend().statistics(field));
@@ -88,7 +89,8 @@ void ChebyshevIntegrator::keep(StateArchive& archive) {
 FieldStatistics ChebyshevIntegrator::measure_drift(double time, const Field& field) {
   Backend& backend = equation_.backend();
   backend.combine({{1, field}}, current_);
-  equation_.impose_and_rate(time, current_, drift_);
+  equation_.impose(time, current_);
+  equation_.rate(time, current_, drift_);
   backend.combine({{1, drift_}, {-1, equation_.scratch()}}, drift_);
   return backend.statistics(drift_);
 }
@@ -161,31 +163,11 @@ EnergyFlow ChebyshevIntegrator::take_step(const Step& step, Field& field,
   return energy;
 }
 
-// Clenshaw's sum, with X = I + 2 J / L, whose spectrum lies in [-1, 1]:
-//   b_k = c_k f + 2 X b_(k+1) - b_(k+2),   and p(X) f = c_0 f / 2 + X b_1 - b_2.
-// The b_k are also the coefficients of a quotient, (p(X) - p(1)) f / (X - 1) = b_1 + 2 b_2 + 2 b_3
-// + ..., which is the change's integral over the step, times L / 2.
 void ChebyshevIntegrator::sum_series(const Step& step, const std::vector<double>& series,
                                      double factor, const Field& forcing,
                                      const std::function<void(double)>& done_share) {
-  if (series.empty()) {
-    equation_.backend().combine({}, current_);
-    return;
-  }
-  const double scale = factor * step.length;
-  const std::int64_t degree = std::ssize(series) - 1;
-  const auto stage_at = [&](std::int64_t stage) {
-    const std::int64_t k = degree - 1 - stage;
-    const double weight = k == 0 ? 1 : 2;
-    const double applied = weight * 2 / step.fastest_rate;
-    return Stage{.current = weight,
-                 .previous = stage == 0 ? 0.0 : -1.0,
-                 .applied = applied,
-                 .forcing = weight / 2 * scale * series[k],
-                 .summed = mean_ ? applied / step.length : 0};
-  };
-  equation_.backend().combine({{scale * series.back(), forcing}}, current_);
-  stages_.run(degree, stage_at, {current_, previous_, forcing, mean_}, done_share);
+  stages_.sum_series(series, factor * step.length, step.fastest_rate, mean_ ? 1 / step.length : 0,
+                     {current_, previous_, forcing, mean_}, done_share);
 }
 
 }  // namespace surfheat

@@ -68,7 +68,7 @@ double EulerIntegrator::Steps::length_of(std::int64_t step) const {
 void EulerIntegrator::advance(Field& field, const Interval& interval,
                               const ProgressCallback& progress) {
   if (done_ == 0) {
-    equation_.linearise(interval.from, field, equation_.scratch());
+    equation_.rate(interval.from, field, equation_.scratch(), Linearise::all);
     length_ = step_for(interval.to - interval.last_corner, equation_.fastest_rate());
   }
   const Steps steps{interval.from, interval.to, length_,
@@ -115,7 +115,7 @@ std::int64_t EulerIntegrator::take_linear_steps(Field& field, const Steps& steps
   Backend& backend = equation_.backend();
   const double from = steps.start_of(first);
   const Field& rate = equation_.scratch();
-  equation_.linearise(from, field, equation_.scratch());
+  equation_.rate(from, field, equation_.scratch(), Linearise::all);
   require_stable(from, steps.length_of(first));
 
   const double allowed =
@@ -142,7 +142,7 @@ std::int64_t EulerIntegrator::take_linear_steps(Field& field, const Steps& steps
 
 void EulerIntegrator::take_step(Field& field, double from, double to) {
   EnergyFlow energy;
-  energy.add(to - from, equation_.linearise(from, field, equation_.scratch()));
+  energy.add(to - from, equation_.rate(from, field, equation_.scratch(), Linearise::all));
   if (!std::isfinite(energy.gross)) {
     fail_on_infinite_rate(from);
   }

@@ -30,15 +30,13 @@ struct StepSettings {
   double end_time = 0;
   double max_step = HUGE_VAL;
   double tolerance = 0;
-  /// As in TimeSettings.
-  bool uneven_steps = false;
   /// Must see every step. Null unless the run follows peaks.
   PeakTracker* peaks = nullptr;
   /// Called between the steps of an interval, where Integrator::keep has all that is needed.
   std::function<void()> pause = [] {};
 };
 
-/// A stretch of time with no frame and no corner of a table inside it.
+/// A stretch of time with no frame and no corner inside it.
 struct Interval {
   double from = 0;
   double to = 0;

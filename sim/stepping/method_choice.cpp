@@ -9,6 +9,7 @@
 #include "sim/state_archive.hpp"
 #include "sim/stepping/adaptive.hpp"
 #include "sim/stepping/chebyshev.hpp"
+#include "sim/stepping/costs.hpp"
 #include "sim/stepping/euler.hpp"
 #include "sim/stepping/peak_strides.hpp"
 #include "sim/stepping/rkc.hpp"
@@ -16,59 +17,50 @@
 namespace surfheat {
 namespace {
 
-/// In lone products with the operator: a stage in a long list, which shares its read of the
-/// weights; a stage of rkc, with its loads and vector updates; an implicit step, with its three
-/// solves; and the multigrid's set-up.
-constexpr double listed_stage_cost = 0.5;
-constexpr double rkc_stage_cost = 2.5;
-constexpr double implicit_step_cost = 150;
-constexpr double implicit_setup_cost = 500;
-
-/// Calls `visit(duration, age)` for each stretch between frames and corners, where `age` is the
-/// time from the last corner to the stretch's end.
-template <class Visit>
-void for_each_stretch(Schedule schedule, const std::vector<double>& frame_times, Visit visit) {
+/// The sum of `cost(duration, age)` over the stretches between frames and corners, where `age` is
+/// the time from the last corner to the stretch's end. Many stretches are judged by the first of
+/// them.
+template <class Cost>
+double over_stretches(Schedule schedule, const std::vector<double>& frame_times, const Cost& cost) {
+  constexpr int most_stretches = 2000;
   double now = 0;
   double last_corner = 0;
+  double sum = 0;
+  int stretches = 0;
   for (const double frame : frame_times) {
     while (!Schedule::is_same_time(now, frame) && now < frame) {
+      if (++stretches > most_stretches) {
+        return sum * frame_times.back() / now;
+      }
       schedule.enter(now);
       const double stop = std::min(frame, schedule.next_corner());
-      visit(stop - now, stop - last_corner);
+      sum += cost(stop - now, stop - last_corner);
       now = stop;
       last_corner = stop == schedule.next_corner() ? stop : last_corner;
     }
   }
+  return sum;
 }
 
-struct Costs {
-  double chebyshev = 0;
-  double rkc = 0;
-  double implicit = implicit_setup_cost;
-};
+/// After a corner the field smooths, and steps grow with the time since. They start from the
+/// fastest mode's time, or from where what is left will have died by the stretch's end.
+double implicit_steps(double duration, double age, double fastest_rate,
+                      const StepSettings& settings) {
+  const double first = std::max({age - duration, 1 / fastest_rate, 1e-3 * age});
+  const double folds = std::max(std::log(age / first), 0.0);
+  return std::max(std::ceil(0.25 * folds / std::pow(settings.tolerance, 0.25)),
+                  steps_within(duration, settings.max_step));
+}
 
-Costs estimate_costs(const HeatEquation& equation, const std::vector<double>& frame_times,
-                     const StepSettings& settings, double fastest_rate) {
-  // A second-order step errs by about (h / t)^3, and may use h / end of the tolerance.
-  const auto accurate_step = [&](double age) {
-    return std::min(settings.max_step,
-                    age * std::sqrt(settings.tolerance * age / settings.end_time));
-  };
-  const double stage_cost = equation.facts().has_constant_slope() ? 1 : rkc_stage_cost;
-  Costs costs;
-  for_each_stretch(equation.schedule(), frame_times, [&](double duration, double age) {
-    const double steps = steps_within(duration, accurate_step(age));
-    StepSettings strides = settings;
-    if (settings.peaks != nullptr) {
-      strides.max_step = std::min(
-          settings.max_step, likely_stride(std::max(age - duration, age / 4), settings.tolerance));
-    }
-    costs.chebyshev +=
-        ChebyshevIntegrator::estimated_stages(duration, fastest_rate, equation.facts(), strides);
-    costs.rkc += steps * stage_cost * RkcScheme::stages_for(duration / steps * fastest_rate);
-    costs.implicit += steps * implicit_step_cost;
-  });
-  return costs;
+/// Patches hold fixed conductances, and gain nothing around a vertex with hundreds of neighbours.
+double listed_stage_cost(const EquationFacts& facts) {
+  return facts.has_varying_conduction || facts.most_neighbours > 500 ? 1 : costs::listed_stage;
+}
+
+double rkc_cost(double duration, double age, double fastest_rate, const StepSettings& settings) {
+  const double steps =
+      costs::implicit_stride * implicit_steps(duration, age, fastest_rate, settings);
+  return steps * RkcScheme::stages_for(duration / steps * fastest_rate);
 }
 
 std::unique_ptr<Integrator> make_chebyshev(HeatEquation& equation, const StepSettings& settings,
@@ -119,15 +111,16 @@ class ChebyshevWhileCheap final : public Integrator {
 
   bool is_too_stiff(const Field& field, const Interval& interval) {
     if (interval.from == interval.last_corner) {
-      equation_.linearise(interval.from, field, equation_.scratch());
+      equation_.rate(interval.from, field, equation_.scratch(), Linearise::all);
       fastest_rate_ = equation_.fastest_rate();
     }
     const double duration = interval.to - interval.from;
-    const double implicit_steps =
-        1 / std::sqrt(settings_.tolerance) + duration / settings_.max_step;
-    return listed_stage_cost * ChebyshevIntegrator::estimated_stages(duration, fastest_rate_,
-                                                                     equation_.facts(), settings_) >
-           3 * (implicit_setup_cost + implicit_steps * implicit_step_cost);
+    const double steps =
+        implicit_steps(duration, interval.to - interval.last_corner, fastest_rate_, settings_);
+    return listed_stage_cost(equation_.facts()) *
+               ChebyshevIntegrator::estimated_stages(duration, fastest_rate_, equation_.facts(),
+                                                     settings_) >
+           3 * (costs::implicit_setup + steps * costs::implicit_step);
   }
 
   HeatEquation& equation_;
@@ -139,55 +132,77 @@ class ChebyshevWhileCheap final : public Integrator {
   std::unique_ptr<Integrator> current_;
 };
 
+ChosenMethod choose_euler(HeatEquation& equation, const TimeSettings& time,
+                          const StepSettings& settings, WorkCounts& counts) {
+  const double fastest = equation.fastest_rate();
+  const bool is_listed = equation.facts().has_constant_slope();
+  auto euler = std::make_unique<EulerIntegrator>(
+      equation, is_listed ? within_strides(settings) : settings, counts, time.step, fastest);
+  const double stages =
+      over_stretches(equation.schedule(), time.frame_times, [&](double duration, double age) {
+        return steps_within(duration, euler->step_for(age, fastest));
+      });
+  if (!is_listed) {
+    return {std::move(euler), stages};  // It takes its steps one by one.
+  }
+  const double fixed_step = time.step ? euler->step_for(0, fastest) : 0;
+  return {in_peak_strides(std::move(euler), equation, settings, counts, fixed_step), stages};
+}
+
 ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const SolverSettings& solver,
                     const StepHooks& hooks, Method first) {
   WorkCounts& counts = hooks.counts;
-  const StepSettings settings{time.frame_times.back(),
-                              time.max_step.value_or(HUGE_VAL),
-                              solver.tolerance,
-                              time.uneven_steps,
-                              hooks.peaks,
-                              hooks.pause};
+  const StepSettings settings{time.frame_times.back(), time.max_step.value_or(HUGE_VAL),
+                              solver.tolerance, hooks.peaks, hooks.pause};
   const double fastest = equation.fastest_rate();
+  const auto over_run = [&](const auto& cost) {
+    return over_stretches(equation.schedule(), time.frame_times, cost);
+  };
   if (solver.method == Method::euler) {
-    const bool is_listed = equation.facts().has_constant_slope();
-    auto euler = std::make_unique<EulerIntegrator>(
-        equation, is_listed ? within_strides(settings) : settings, counts, time.step, fastest);
-    double stages = 0;
-    for_each_stretch(equation.schedule(), time.frame_times, [&](double duration, double age) {
-      stages += steps_within(duration, euler->step_for(age, fastest));
-    });
-    if (!is_listed) {
-      return {std::move(euler), stages};  // It takes its steps one by one.
-    }
-    const double fixed_step = time.step ? euler->step_for(0, fastest) : 0;
-    return {in_peak_strides(std::move(euler), equation, settings, counts, fixed_step), stages};
+    return choose_euler(equation, time, settings, counts);
   }
 
   const bool is_exact = equation.facts().has_exact_steps();
   if (solver.method == Method::chebyshev && !is_exact) {
     throw SettingError(
         "solver.method",
-        "\"chebyshev\" needs a linear problem with no formula of t, where h and the "
-        "conductivity are constant or change in steps; use \"auto\", \"rkc\" or \"implicit\"");
+        "\"chebyshev\" needs a linear problem whose values change with t in steps or ramps, and h "
+        "and the conductivity only in steps; use \"auto\", \"rkc\" or \"implicit\"");
   }
-  const Costs costs = estimate_costs(equation, time.frame_times, settings, fastest);
-  Method method = solver.method == Method::automatic ? first : solver.method;
-  if (method == Method::automatic) {
-    const Method explicit_method = is_exact ? Method::chebyshev : Method::rkc;
-    const double explicit_cost = is_exact ? listed_stage_cost * costs.chebyshev : costs.rkc;
-    method = explicit_cost <= costs.implicit ? explicit_method : Method::implicit;
+  const auto implicit_cost = [&](double duration, double age) {
+    return costs::implicit_step * implicit_steps(duration, age, fastest, settings);
+  };
+  const auto explicit_stages = [&](double duration, double age) {
+    if (!is_exact || solver.method == Method::rkc) {
+      return rkc_cost(duration, age, fastest, settings);
+    }
+    StepSettings strides = settings;
+    if (settings.peaks != nullptr) {
+      strides.max_step = std::min(
+          settings.max_step, likely_stride(std::max(age - duration, age / 4), settings.tolerance));
+    }
+    return ChebyshevIntegrator::estimated_stages(duration, fastest, equation.facts(), strides);
+  };
+  const double stages = over_run(explicit_stages);
+  const double implicit = costs::implicit_setup + over_run(implicit_cost);
+
+  const bool is_auto = solver.method == Method::automatic;
+  Method method = is_auto ? first : solver.method;
+  if (method == Method::automatic && is_exact) {
+    method = listed_stage_cost(equation.facts()) * stages <= implicit ? Method::chebyshev
+                                                                      : Method::implicit;
+  } else if (method == Method::automatic) {
+    // The first steps are short, and the run changes over by itself once they have grown.
+    method = stages <= 30 * implicit ? Method::rkc : Method::implicit;
   }
-  if (method == Method::chebyshev && solver.method == Method::automatic &&
-      !equation.facts().is_plain_diffusion) {
-    return {std::make_unique<ChebyshevWhileCheap>(equation, settings, counts), costs.chebyshev};
+  if (method == Method::chebyshev && is_auto && !equation.facts().is_plain_diffusion) {
+    return {std::make_unique<ChebyshevWhileCheap>(equation, settings, counts), stages};
   }
   if (method == Method::chebyshev) {
-    return {make_chebyshev(equation, settings, counts), costs.chebyshev};
+    return {make_chebyshev(equation, settings, counts), stages};
   }
-  return {std::make_unique<AdaptiveIntegrator>(equation, settings, counts, method,
-                                               solver.method == Method::automatic),
-          method == Method::rkc ? costs.rkc : costs.implicit};
+  return {std::make_unique<AdaptiveIntegrator>(equation, settings, counts, method, is_auto),
+          method == Method::implicit ? implicit : (is_auto ? std::min(stages, implicit) : stages)};
 }
 
 }  // namespace

@@ -28,15 +28,14 @@ std::vector<PeakLevel> levels_of(const Problem& problem, const StoredScale& scal
   return levels;
 }
 
-/// A fixed value's formula may jump, and then no step is short enough to be straight. One this
-/// short is enough for all that max_step lets the solver see.
+/// A fixed value's formula may jump at a time that depends on place, and then no step is short
+/// enough to be straight.
 double least_bent_step(const Problem& problem, const EquationFacts& facts, double tolerance) {
   if (facts.is_straight_between_corners ||
       std::ranges::count(problem.conditions, ConditionType::fixed, &Condition::type) == 0) {
     return HUGE_VAL;
   }
-  return tolerance *
-         std::min(problem.time.max_step.value_or(HUGE_VAL), problem.time.frame_times.back());
+  return 1e-6 * tolerance * problem.time.frame_times.back();
 }
 
 }  // namespace
@@ -68,8 +67,7 @@ void PeakTracker::enter(double time, const Field& field) {
   equation_.rate(time, field, start_rate_);
 }
 
-double PeakTracker::excess(double time, const Field& field, const Field& rate, double span,
-                           double share) {
+double PeakTracker::excess(double time, const Field& field, const Field& rate, double span) {
   if (is_instant(time)) {
     return 0;
   }
@@ -78,7 +76,7 @@ double PeakTracker::excess(double time, const Field& field, const Field& rate, d
   const double error =
       error_per_cubic_term * records_->cubic_term({time_, time, start_, field, start_rate_, rate});
   const double bend = time - time_ > least_bent_step_ ? bend_of_fixed_rows(time, field) : 0;
-  return std::max(error / std::max(share * allowed, noise), bend / std::max(allowed, noise));
+  return std::max(error, bend) / std::max(allowed, noise);
 }
 
 void PeakTracker::record(double time, const Field& field, const Field& rate) {

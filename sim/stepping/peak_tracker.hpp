@@ -20,10 +20,9 @@ class PeakTracker {
   void enter(double time, const Field& field);
 
   /// The estimated error of interpolating within the step, over what is allowed, so 1 at most for a
-  /// good step. `span` is that of the temperatures. A method that errs at the step's ends too takes
-  /// a `share` below 1. It may overwrite the equation's scratch field, unless all values are
-  /// straight between corners.
-  double excess(double time, const Field& field, const Field& rate, double span, double share = 1);
+  /// good step. `span` is that of the temperatures. It may overwrite the equation's scratch field,
+  /// unless all values are straight between corners.
+  double excess(double time, const Field& field, const Field& rate, double span);
 
   void record(double time, const Field& field, const Field& rate);
   /// For a step that goes straight. `rate` may be null if every step does.

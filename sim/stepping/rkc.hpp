@@ -1,13 +1,13 @@
 #pragma once
 
+#include "sim/stepping/rkc_stages.hpp"
 #include "sim/stepping/scheme.hpp"
 #include "sim/stepping/stage_runner.hpp"
 
 namespace surfheat {
 
-/// The second-order Runge-Kutta-Chebyshev method of Sommeijer, Shampine and Verwer. It is explicit,
-/// and s stages are stable for steps up to 0.65 s^2 / L. Stages are kept as increments to the
-/// field, so that float32 rounds the change, not the temperature.
+/// Explicit steps by RkcStages, each of which the back end takes as a whole. Stages are kept as
+/// increments to the field, so that float32 rounds the change, not the temperature.
 class RkcScheme final : public Scheme {
  public:
   RkcScheme(HeatEquation& equation, WorkCounts& counts);
@@ -15,33 +15,35 @@ class RkcScheme final : public Scheme {
   Method method() const override { return Method::rkc; }
   void start(double time, const Field& field) override;
   double longest_step() const override;
-  std::optional<AttemptResult> attempt(const Attempt& attempt, const Field& field,
-                                       Field& next) override;
-  const Field& end_rate() const override { return rate_; }
+  double folds_per_step(double error) const override;
+  bool attempt(const Attempt& attempt, const Field& field, Field& next) override;
+  std::optional<AttemptResult> result() override;
+  Field& error() override { return error_; }
+  double doubt_share() const override { return 0.2; }
+  const Field& end_rate() const override { return end_rate_; }
   void accept() override;
+  bool damp(std::span<Field> errors, double duration, int steps, double time,
+            const Field& field) override;
   void keep(StateArchive& archive) override;
 
-  /// The stages of a stable step, where `stiffness` is h L.
+  /// Of a stable step, where `stiffness` is h L.
   static double stages_for(double stiffness);
 
  private:
-  /// Each takes a step of `stage_count` stages, and returns its joules. It sets `next`, and leaves
-  /// `change_`, `rate_` and `power_` as they are at the end. The first needs a constant slope.
-  EnergyFlow run_as_list(const Attempt& attempt, int stage_count, const Field& field, Field& next);
-  EnergyFlow run_one_by_one(const Attempt& attempt, int stage_count, const Field& field,
-                            Field& next);
-
   HeatEquation& equation_;
   WorkCounts& counts_;
   StageRunner runner_;
-  /// At the start of the step, and at its latest stage.
+  /// Those of the last attempt.
+  RkcStages stages_{3, 0};
+  LoadedStep step_;
+  double length_ = 0;
+  /// Rows that it let rest did not stay still.
+  bool was_restless_ = false;
   Field start_rate_;
-  Field rate_;
+  Field end_rate_;
+  Field error_;
   EnergyFlow start_power_;
-  EnergyFlow power_;
-  /// The last two stages, less the field.
-  Field change_;
-  Field earlier_change_;
+  EnergyFlow end_power_;
   double fastest_rate_ = 0;
 };
 

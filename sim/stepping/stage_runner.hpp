@@ -24,6 +24,13 @@ class StageRunner {
   void run(std::int64_t count, const std::function<Stage(std::int64_t)>& stage_at,
            const RecurrenceFields& fields, const std::function<void(double)>& done_share);
 
+  /// Sets `current` to `scale` p(J) `forcing`, for a series as in chebyshev_series.hpp whose z is
+  /// for the decay rates up to `fastest_rate`. It adds to `sum` that times `sum_factor`, integrated
+  /// over the step that p is for.
+  void sum_series(const std::vector<double>& series, double scale, double fastest_rate,
+                  double sum_factor, const RecurrenceFields& fields,
+                  const std::function<void(double)>& done_share);
+
   /// How many stages run between two reports.
   std::int64_t batch() const { return batch_; }
 

@@ -51,9 +51,12 @@ class CaseTest(ProgramTest):
         self.assertLessEqual(worst, bound, label)
 
     def assert_second_order(self, label, errors):
+        # The next term of the error still shows at these sizes, by up to a tenth of the order.
+        self.assert_order(label, errors, 1.8)
+
+    def assert_order(self, label, errors, least):
         """Each error is from half the edge, or half the step, of the one before."""
         worst = np.array([np.max(np.abs(error)) for error in errors])
         orders = np.log2(worst[:-1] / worst[1:])
         print(f"{label}: errors", *(f"{e:.2g}" for e in worst), "orders", *orders.round(2))
-        # The next term of the error still shows at these sizes, by up to a tenth of the order.
-        self.assertGreater(orders.min(), 1.8, label)
+        self.assertGreater(orders.min(), least, label)

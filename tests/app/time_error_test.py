@@ -34,37 +34,36 @@ class TimeErrorTest:
     #: Fixed and ambient temperatures, which count towards the span.
     GIVEN = ()
 
-    def test_the_error_is_within_three_tolerances(self):
+    def test_the_error_is_within_the_tolerance(self):
         exact = None
         for method in ("auto", "rkc", "implicit"):
-            for tolerance in (1e-3, 1e-6):
+            for tolerance in (1e-2, 1e-4, 1e-6):
                 with self.subTest(method=method, tolerance=tolerance):
-                    # A max_step of the whole run leaves the steps to the error control alone.
-                    result = self.run_stepping(method, tolerance, self.END)
+                    result = self.run_stepping(method, tolerance)
                     exact = self.reference(result) if exact is None else exact
                     so_far = [np.append(exact[: i + 1], self.GIVEN) for i in range(len(exact))]
                     spans = np.array([np.ptp(values) for values in so_far])
                     shares = (result.temperature - exact)[1:] / spans[1:, None] / tolerance
                     label = f"{type(self).__name__}, {method}, in tolerances of {tolerance:g}"
-                    self.assert_within(label, shares, 3)
+                    self.assert_within(label, shares, 1)
 
-    def test_halving_the_step_quarters_the_error(self):
+    def test_halving_the_step_shows_the_order(self):
         exact = None
-        for method in ("rkc", "implicit"):
+        # With more steps, an implicit run's error would be that of its linear solves.
+        for method, fewest in (("rkc", 160), ("implicit", 40)):
             with self.subTest(method):
-                # Not fewer: between 2 and 4 stages, rkc's error constant changes with the step.
-                counts = [160, 320, 640]
-                results = [self.run_stepping(method, 0.5, self.END / count) for count in counts]
+                counts = [fewest, 2 * fewest, 4 * fewest]
+                limits = [f"time.max_step={self.END / count}" for count in counts]
+                results = [self.run_stepping(method, 0.5, limit) for limit in limits]
                 for result, count in zip(results, counts, strict=True):
                     self.assertGreaterEqual(result.summary["steps"], count)
                 exact = self.reference(results[0]) if exact is None else exact
                 errors = [result.temperature - exact for result in results]
-                self.assert_second_order(f"{type(self).__name__}, {method}", errors)
+                # A stiff problem with a source of t costs both methods up to an order.
+                self.assert_order(f"{type(self).__name__}, {method}", errors, 2.3)
 
-    def run_stepping(self, method, tolerance, max_step):
-        return self.run_with(
-            f"solver.method={method}", f"solver.tolerance={tolerance}", f"time.max_step={max_step}"
-        )
+    def run_stepping(self, method, tolerance, *settings):
+        return self.run_with(f"solver.method={method}", f"solver.tolerance={tolerance}", *settings)
 
 
 class MovingEndInTime(TimeErrorTest, CaseTest):

@@ -105,20 +105,19 @@ TEST_P(Stages, CombineSumsItsTermsInPlace) {
             double_rounding);
 }
 
-TEST_P(Stages, CombineOntoAlsoAddsItsResultToABase) {
+TEST_P(Stages, KeepWhereClearsTheRowsOutsideARange) {
   const Network network(1000, 0, 11);
   const auto backend = device().load(network.packed, Precision::float64, kernel());
   const Values u = random_values(1000, 1);
-  const Values v = random_values(1000, 2);
-  Field change = network.upload(*backend, u);
-  Field total = backend->make_field();
-  backend->combine_onto(network.upload(*backend, v), {{2, change}}, change, total);
+  const Values by = random_values(1000, 2, -1, 1);
+  Field field = network.upload(*backend, u);
+  backend->keep_where(network.upload(*backend, by), 0.2, 0.7, field);
 
   Values expected(1000);
-  std::ranges::transform(u, v, expected.begin(), [](double a, double b) { return 2 * a + b; });
-  EXPECT_EQ(backend->download(total), network.order.to_rows(expected));
-  std::ranges::transform(u, expected.begin(), [](double a) { return 2 * a; });
-  EXPECT_EQ(backend->download(change), network.order.to_rows(expected));
+  std::ranges::transform(u, by, expected.begin(), [](double a, double b) {
+    return std::abs(b) >= 0.2 && std::abs(b) < 0.7 ? a : 0;
+  });
+  EXPECT_EQ(backend->download(field), network.order.to_rows(expected));
 }
 
 TEST_P(Stages, StatisticsOfAFloatFieldAreSummedInDouble) {

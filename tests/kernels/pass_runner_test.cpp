@@ -31,7 +31,7 @@ template <Gather method, class Real>
 std::vector<Real> result_with(const PackedOperator& packed, const PatchSize& size) {
   using Executor = GatheringExecutor<method, Real>;
   using State = DeviceState<Executor, Real>;
-  State state(packed);
+  State state(packed, StepKernel::patches);
   const auto fill = [&](HostArray<Real>& array, unsigned seed, double scale) {
     const std::vector<double> values = test::random_values(packed.rows(), seed, 0, scale);
     array.write(std::vector<Real>(values.begin(), values.end()));

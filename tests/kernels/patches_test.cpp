@@ -328,7 +328,7 @@ TEST_P(StagesInPatches, AreLeftOutOnRequestAndWhereConductancesVary) {
   EXPECT_FALSE(plain->prepare_for_lists(nullptr));
   EXPECT_EQ(plain->kernel_name(), "plain");
   const auto varying = device().load(network.packed, Precision::float64, StepKernel::patches);
-  const auto physics = varying->load_physics({.conductivities = {PackedConductivity()}});
+  const auto physics = varying->load_physics({.stiffness = filled(network.capacity.size(), 1.0)});
   EXPECT_FALSE(varying->prepare_for_lists(nullptr));
 }
 

@@ -104,25 +104,26 @@ TEST_P(Accuracy, BothAdaptiveMethodsMeetTheToleranceOnANonlinearProblem) {
     }
   }
   for (const Method method : {Method::rkc, Method::implicit}) {
-    for (const double tolerance : {1e-3, 1e-6}) {
+    for (const double tolerance : {1e-2, 1e-4, 1e-6}) {
       const Outcome found = run(nonlinear(), method, tolerance);
       EXPECT_LT(relative_error(found, exact), tolerance) << name_of(method);
+      EXPECT_GT(relative_error(found, exact), tolerance / 100) << name_of(method);
       EXPECT_LT(found.totals.energy_balance_error, tolerance) << name_of(method);
     }
   }
 }
 
-TEST_P(Accuracy, BothAdaptiveMethodsAreOfSecondOrder) {
+TEST_P(Accuracy, RkcIsOfThirdOrderAndImplicitOfFourth) {
   // Uniform, so that the mesh adds no error.
   Problem problem = on_sphere(1.0, {{"decay", rate, "all", formula("-(1 + cos(t)) * T")}}, {0, 1});
   problem.material = Material::diffusive(1e-3);
-  for (const Method method : {Method::rkc, Method::implicit}) {
+  for (const auto& [method, order] : {std::pair{Method::rkc, 3}, {Method::implicit, 4}}) {
     Values errors;
-    for (const double step : {0.02, 0.01}) {
+    for (const double step : {0.05, 0.025}) {
       problem.time.max_step = step;
       errors.push_back(run(problem, method, 0.5).column("mean")[1] - std::exp(-1 - std::sin(1)));
     }
-    EXPECT_NEAR(std::log2(errors[0] / errors[1]), 2, 0.1) << name_of(method);
+    EXPECT_NEAR(std::log2(errors[0] / errors[1]), order, 0.1) << name_of(method);
   }
 }
 
@@ -151,6 +152,27 @@ TEST(MethodChoice, OneSliverDoesNotSetThePace) {
   EXPECT_LT(run.totals.counts.steps, 1000);
   EXPECT_LT(max_difference(std::span(run.frames[2]).first(121), plain.frames[2]), 2e-4);
   EXPECT_NEAR(run.column("energy")[2] / run.column("energy")[0], 1, 1e-11);
+}
+
+TEST(MethodChoice, KnowsThatAFanHasNoPatches) {
+  constexpr Index spokes = 30'000;
+  TriangleMesh fan{.points = {{0, 0, 0}}};
+  for (Index i = 0; i < spokes; ++i) {
+    const double angle = 2 * std::numbers::pi * i / spokes;
+    fan.points.push_back({std::cos(angle), std::sin(angle), 0});
+    fan.triangles.push_back({0, i + 1, (i + 1) % spokes + 1});
+  }
+  const Surface surface = in_metres(std::move(fan));
+  const auto method_for = [&](double end) {
+    const Problem problem = diffusion_of(formula("x > 0.2"), {0, end});
+    RecordedNotices notices;
+    PhaseClock clock;
+    const Domain domain(surface, problem, std::nullopt, notices);
+    return Simulation(domain, problem, {}, *open_cpu(), notices, clock).plan().method;
+  };
+  // About 1,000 stages, and 10,000, against implicit steps that are worth 5,000.
+  EXPECT_EQ(method_for(7e-4), Method::chebyshev);
+  EXPECT_EQ(method_for(7e-2), Method::implicit);
 }
 
 TEST(MethodChoice, GivesWayToImplicitStepsWhenTheProblemTurnsStiff) {
@@ -186,10 +208,9 @@ TEST(AdaptiveSteps, CrossAJumpInAFormulaAndStopAtARunaway) {
 TEST(AdaptiveSteps, DoNotDwellOnTheFaintTailOfAPulse) {
   Problem problem =
       on_sphere(0.0, {{"flash", rate, "all", formula("exp(-((t - 0.5) / 0.01)^2)")}}, {0, 1});
-  problem.time.max_step = 1e-3;
   const Outcome run = simulate(rough_sphere(0, 1), problem);
   EXPECT_NEAR(run.column("mean")[1] / (0.01 * std::sqrt(std::numbers::pi)), 1, 1e-4);
-  EXPECT_LT(run.totals.counts.steps, 10'000);
+  EXPECT_LT(run.totals.counts.steps, 200);
 }
 
 TEST(AdaptiveSteps, DoNotCountOnALossThatEnds) {
@@ -197,20 +218,9 @@ TEST(AdaptiveSteps, DoNotCountOnALossThatEnds) {
        {Value(Table{{0, 1}, {1, 0}, Interpolation::step}), Value(formula("t < 1"))}) {
     Problem problem = on_sphere(1.0, {{"quench", convection, "all", loss, 0}}, {0, 1e4});
     problem.material = Material::wall(1.0, 1, 1, 1);
-    problem.time.max_step = 10;
     const Outcome run = simulate(rough_sphere(0, 1), problem, {.method = Method::implicit});
     EXPECT_NEAR(run.column("mean")[1], std::exp(-1), 1e-4);
   }
-}
-
-TEST(AdaptiveSteps, DoNotLockOntoAPeriodThatEqualsMaxStep) {
-  Problem problem = on_sphere(0.0, {{"duty", rate, "all", formula("mod(t, 1) < 0.5")}}, {0, 500});
-  problem.time.max_step = 1;
-  problem.time.uneven_steps = true;
-  problem.material = Material::diffusive(1e-3);
-  // A pulse of half a step may still be missed now and then, but not every time.
-  EXPECT_NEAR(simulate(rough_sphere(0, 1), problem, {.tolerance = 1e-2}).column("mean")[1], 250,
-              25);
 }
 
 TEST(AdaptiveSteps, CanBeInterruptedWithinAStepOfManyStages) {
@@ -219,14 +229,14 @@ TEST(AdaptiveSteps, CanBeInterruptedWithinAStepOfManyStages) {
     void on_progress(double /*time*/) override { throw std::runtime_error("stop"); }
   };
   const Surface sphere = rough_sphere(2, 1);
-  const Problem problem = on_sphere(0.0, {{"on", rate, "all", formula("1 + t")}}, {0, 100});
+  const Problem problem = on_sphere(0.0, {{"on", rate, "all", formula("1 + t")}}, {0, 1e4});
   RecordedNotices notices;
   PhaseClock clock;
   const Domain domain(sphere, problem, std::nullopt, notices);
   Simulation simulation(domain, problem, {.method = Method::rkc}, *open_cpu(), notices, clock);
   Impatient observer;
   EXPECT_THROW(simulation.run(observer), std::runtime_error);
-  EXPECT_EQ(simulation.totals().counts.stages, 1);
+  EXPECT_EQ(simulation.totals().counts.steps + simulation.totals().counts.rejected_steps, 0);
 }
 
 TEST(Float32, WarnsWhenManyStepsMayOutweighTheTolerance) {

@@ -92,6 +92,27 @@ TEST_P(Conditions, AJumpInATableOfTCarriesItsExactFlow) {
   EXPECT_NEAR(run.column("power:hot")[0], (50 + 5000) * 1e-3, 1e-4);
 }
 
+TEST_P(Conditions, APeakOrAJumpInAFormulaOfTCarriesItsExactFlow) {
+  // The integral of k from 0 to 100. The last term keeps a formula from being a product.
+  for (const auto& [text, integral] : std::vector<std::pair<std::string, double>>{
+           {"1 + 100 * exp(-((T - 53) / 0.5)^2)", 100 + 50 * std::sqrt(std::acos(-1))},
+           {"(T < 37 ? 100 : 1)", 3763},
+           {"1 + 50 * (abs(T - 60) < 0.01)", 101}}) {
+    for (const char* rest : {"", " + 0 * y"}) {
+      const Outcome run = solve(strip_problem(
+          Value(formula(text + rest)), {{"cold", fixed, "left", 0}, {"hot", fixed, "right", 100}}));
+      EXPECT_NEAR(run.column("power:hot")[0] / (integral * 1e-3), 1, 1e-5) << text << rest;
+    }
+  }
+}
+
+TEST_P(Conditions, AFactorOfPlaceInAConductivityOfTIsAResistanceInSeries) {
+  const Outcome run =
+      solve(strip_problem(Value(formula("(x < 0.5 ? 1 : 4) * (1 + T / 50)")),
+                          {{"cold", fixed, "left", 0}, {"hot", fixed, "right", 100}}));
+  EXPECT_NEAR(run.column("power:hot")[0], 200 * 1e-3 / (0.5 + 0.5 / 4), 1e-6);
+}
+
 TEST_P(Conditions, SaturatingUptakeStaysAboveItsPoleAtAnyScale) {
   // Supply meets uptake at T = K.
   for (const char* law : {"1 - 2 * T / (0.01 + T)", "1e-7 - 2e-7 * T / (1e-9 + T)"}) {

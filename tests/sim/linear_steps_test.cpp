@@ -38,7 +38,7 @@ Problem with_ramps() {
 
 /// The same problem, with a formula of t that hides how simple it is.
 Problem disguised(Problem problem) {
-  problem.conditions.push_back({"nothing", rate, "cap", formula("t < 0")});
+  problem.conditions.push_back({"nothing", rate, "cap", formula("0 * sin(t)")});
   return problem;
 }
 
@@ -77,19 +77,6 @@ TEST_P(LinearSteps, EulerListsEqualSingleStepsToRounding) {
   const Outcome rounded = run(problem, Method::euler, 1e-4, Precision::float32);
   expect_same(rounded, single, 1e-5);
   EXPECT_LT(rounded.totals.energy_balance_error, 1e-5);
-}
-
-TEST_P(LinearSteps, RkcListsEqualSingleStagesToRounding) {
-  // So slack a tolerance that max_step sets the steps, which then have several stages.
-  Problem problem = with_steps();
-  problem.time.max_step = 0.05;
-  const Outcome single =
-      simulate(sphere, disguised(problem), {.method = Method::rkc, .tolerance = 1e3});
-  const Outcome listed = run(problem, Method::rkc, 1e3);
-  EXPECT_GT(listed.totals.counts.stages, 3 * listed.totals.counts.steps);
-  EXPECT_EQ(listed.totals.counts.stages, single.totals.counts.stages);
-  expect_same(listed, single, 1e-12);
-  EXPECT_LT(listed.totals.energy_balance_error, 1e-13);
 }
 
 TEST_P(LinearSteps, ChebyshevMeetsTheToleranceWithStepsAndRamps) {

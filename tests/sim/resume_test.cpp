@@ -125,7 +125,7 @@ TEST(Resuming, GivesTheSameBitsWithFormulasOfTimeAndTemperature) {
 TEST(Resuming, GivesTheSameBitsWhereTheMultigridRemembersOlderConductances) {
   Problem problem = pulsed(false);
   problem.material = Material::diffusive(formula("3000 * exp(T)"));
-  problem.time.max_step = 2e-3;
+  problem.time.max_step = 8e-4;
   expect_same_ends(problem, {.method = Method::implicit});
 }
 
@@ -152,7 +152,7 @@ TEST(Resuming, KeepsTheFirstMethodWhereALaterEndWouldChooseAnother) {
   EXPECT_EQ(first.plan.method, Method::implicit);
   EXPECT_EQ(simulate(surface, problem, {.tolerance = 1e-2}).plan.method, Method::chebyshev);
   const Saver rest = run_from(&first.states.back(), surface, problem, {.tolerance = 1e-2});
-  EXPECT_EQ(rest.totals.method, Method::implicit);
+  EXPECT_EQ(rest.plan.method, Method::implicit);
   EXPECT_EQ(rest.frames.front(), first.frames.back());
 }
 

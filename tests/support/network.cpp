@@ -94,15 +94,17 @@ Values Network::apply(const Values& u) const {
 
 // The slope of convection is the loss.
 void Network::set_loss(Backend& backend) const {
-  const PackedValue one{.form = PackedValue::Form::uniform, .range = {1, 1, "one"}};
-  PackedCondition convection{.law = Law::convection, .value = one, .ambient = one};
-  for (Index vertex = 0; vertex < count_of(loss); ++vertex) {
-    convection.rows.push_back(order.row_of_vertex[vertex]);
-    convection.weights.push_back(loss[vertex] * capacity[vertex]);
+  const PackedValue one = PackedValue::constant(1, {1, 1, "one"});
+  PackedTerm convection{.law = Law::convection, .value = one, .ambient = one};
+  for (Index row = 0; row < count_of(loss); ++row) {
+    if (const Index vertex = order.vertex_of_row[row]; loss[vertex] > 0) {
+      convection.rows.push_back(row);
+      convection.weights.push_back(loss[vertex] * capacity[vertex]);
+    }
   }
   Field rate = backend.make_field();
   backend.load_physics({.conditions = {convection}})
-      ->rate({.uniforms = {1}}, backend.make_field(), rate, true);
+      ->rate({}, backend.make_field(), rate, Linearise::all);
 }
 
 Values Network::run_on(Backend& backend, const std::vector<Stage>& stages) const {

@@ -231,17 +231,12 @@ TEST_F(ConfigConditions, AreRefusedWhereTheyMakeNoSense) {
   EXPECT_TRUE(refused(minimal + every_condition, {"conditions.1.type", "thickness"}));
 }
 
-TEST_F(ConfigTime, IsCutIntoAThousandStepsWhereAnExpressionUsesIt) {
+TEST_F(ConfigTime, HasNoLongestStepUnlessOneIsGiven) {
   const auto max_step = [&](const Overrides& overrides) {
     return read(wall + every_condition, overrides).problem.time.max_step;
   };
-  EXPECT_FALSE(max_step({}));
-  for (const char* use :
-       {"conditions.4.power=t<1", "conditions.air.ambient=20+t", "material.conductivity=1+t"}) {
-    EXPECT_EQ(max_step({use}), 0.06) << use;
-    EXPECT_EQ(max_step({use, "time.max_step=2"}), 2);
-    EXPECT_FALSE(max_step({use, "solver.method=euler", "time.step=1"}));
-  }
+  EXPECT_FALSE(max_step({"conditions.4.power=t<1"}));
+  EXPECT_EQ(max_step({"conditions.4.power=t<1", "time.max_step=2"}), 2);
 }
 
 TEST_F(ConfigTime, DoesNotExistInASteadyState) {

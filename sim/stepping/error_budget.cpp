@@ -1,0 +1,230 @@
+#include "sim/stepping/error_budget.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <utility>
+
+#include "sim/state_archive.hpp"
+
+namespace surfheat {
+namespace {
+
+/// Of the tolerance: what the drift may reach by credit, and what a step may use of the credit
+/// left.
+constexpr double credit_share = 0.7;
+constexpr double share_of_credit = 0.3;
+
+/// Every step may use this share of the tolerance, however short it is. Without it, no step could
+/// cross a jump in a formula of T.
+constexpr double least_share = 1e-6;
+
+}  // namespace
+
+ErrorBudget::ErrorBudget(HeatEquation& equation, const StepSettings& settings)
+    : equation_(equation),
+      settings_(settings),
+      sums_{equation.backend().make_field(), equation.backend().make_field()},
+      next_doubt_(equation.backend().make_field()),
+      energy_drift_(equation.energy().net.size()),
+      energy_moved_(energy_drift_.size()) {}
+
+void ErrorBudget::keep(StateArchive& archive) {
+  archive.field("budget.drift", sums_[0]);
+  archive.field("budget.doubt", sums_[1]);
+  archive.number("budget.fastest_rate", slopes_.fastest_rate);
+  archive.number("budget.steepest_gain", slopes_.steepest_gain);
+  archive.number("budget.growth", slopes_.growth);
+  archive.number("budget.seed_growth", slopes_.seed_growth);
+  archive.number("budget.damped_at", damped_at_);
+  archive.number("budget.undamped_steps", undamped_steps_);
+  archive.list("budget.energy_drift", energy_drift_);
+  archive.list("budget.energy_moved", energy_moved_);
+  archive.number("budget.least_span", least_span_);
+  archive.number("budget.magnitude", magnitude_);
+  archive.number("budget.gain_at_zero", gain_at_zero_);
+}
+
+void ErrorBudget::look_ahead(const Field& field, const Interval& interval, Field& work) {
+  magnitude_ = equation_.backend().statistics(field).magnitude();
+  if (undamped_steps_ == 0) {
+    damped_at_ = interval.from;
+  }
+  if (equation_.span() <= least_span_) {
+    foresee_span(field, interval, work);
+  }
+  if (gain_at_zero_ < 0) {
+    foresee_gain(work);
+  }
+}
+
+// The tolerance refers to the span at the frames. A run that starts uniform has none yet, and
+// without a guess at it would resolve the first trace of warming to full relative accuracy.
+void ErrorBudget::foresee_span(const Field& field, const Interval& interval, Field& work) {
+  constexpr int most_samples = 100;
+  Backend& backend = equation_.backend();
+  Schedule later = equation_.schedule();
+  double greatest = 0;
+  double time = interval.from;
+  for (int sample = 0; sample < most_samples && time < settings_.end_time; ++sample) {
+    later.enter(time);
+    const double limit = time < interval.next_output ? interval.next_output : settings_.end_time;
+    const double stop = std::min(later.next_corner(), limit);
+    const double to = later.resolved_until(time, stop);
+    backend.combine({{1, field}}, work);
+    const std::optional<Slopes> slopes = equation_.try_moment(
+        later.at(to < stop ? to : std::lerp(time, to, 0.9)), work, equation_.scratch());
+    if (!slopes) {
+      return;  // The steps will meet it, if it is real.
+    }
+    const double reach = std::min(to - time, 1 / slopes->fastest_rate);
+    const double change = reach * backend.statistics(equation_.scratch()).magnitude();
+    if (!std::isfinite(change) || (greatest > 0 && change < 1.5 * greatest)) {
+      return;
+    }
+    greatest = change;
+    // Before a pulse that comes after the next output, a millionth of it is as good as nothing.
+    least_span_ = std::max(least_span_, (to <= interval.next_output ? 0.05 : 1e-6) * change);
+    time = to;
+  }
+}
+
+void ErrorBudget::foresee_gain(Field& work) {
+  gain_at_zero_ = 0;
+  const EquationFacts& facts = equation_.facts();
+  if (!facts.has_reaction || equation_.scale().reference != 0) {
+    return;
+  }
+  Schedule later = equation_.schedule();
+  for (int sample = 1; sample <= (facts.depends_on_time ? 32 : 1); ++sample) {
+    const double time = settings_.end_time * std::fmod(sample * std::numbers::phi, 1);
+    later.enter(time);
+    equation_.backend().combine({}, work);
+    const std::optional<Slopes> slopes =
+        equation_.try_moment(later.at(time), work, equation_.scratch());
+    gain_at_zero_ = std::max(gain_at_zero_, slopes.value_or(Slopes{}).steepest_gain);
+  }
+}
+
+double ErrorBudget::span(double now, const StepErrors& trial) const {
+  const double whole = std::max(equation_.span({trial.min, trial.max}), least_span_);
+  // A field that has dwindled may grow back, and its errors with it.
+  const double least = whole * std::exp(-gain_at_zero_ * std::max(settings_.end_time - now, 0.0));
+  return std::clamp(std::max({magnitude_, trial.max, -trial.min}), least, whole);
+}
+
+// Rounding, of the stored values and of temperatures in double, is noise in the estimate.
+double ErrorBudget::rounding_noise() const {
+  const StoredScale& scale = equation_.scale();
+  return 16 * (equation_.facts().rounding * std::max(magnitude_, equation_.facts().least_value) +
+               std::numeric_limits<double>::epsilon() * std::abs(scale.reference / scale.unit));
+}
+
+double ErrorBudget::folds_to_grow() const {
+  return std::max(gain_at_zero_, slopes_.steepest_gain) * settings_.end_time;
+}
+
+bool ErrorBudget::is_growing() const {
+  return slopes_.growth * settings_.end_time > 2;
+}
+
+double ErrorBudget::finest_step(double now) const {
+  return 1e-12 * (now + 1e-8 * settings_.end_time);
+}
+
+ErrorAllowance ErrorBudget::allowance(double step, double total, double noise) const {
+  const double share = std::max((1 - credit_share) * step / settings_.end_time, least_share);
+  return {std::max(share * total, noise), credit_share * total, share_of_credit};
+}
+
+double ErrorBudget::allowed_error(double now, double step, double tolerance) const {
+  const double total = tolerance * span(now);
+  return is_growing() ? allowed_lead(now, step, total)
+                      : allowance(step, total, rounding_noise()).for_error(0, 0, 0);
+}
+
+// Half goes by the square root of time, which favours a rough start.
+double ErrorBudget::allowed_lead(double now, double step, double total) const {
+  const double even = step / settings_.end_time;
+  const double early =
+      even * std::sqrt(settings_.end_time) / (std::sqrt(now + step) + std::sqrt(now));
+  return std::max(std::max(0.3 * (even + early), least_share) * total, rounding_noise());
+}
+
+StepErrors ErrorBudget::weigh(Scheme& scheme, const Attempt& attempt, const Field& next) {
+  Backend& backend = equation_.backend();
+  ErrorAllowance allowed;
+  const auto weigh_within = [&](double whole) {
+    allowed = allowance(attempt.step, settings_.tolerance * whole, rounding_noise());
+    allowed.doubt_share = scheme.doubt_share();
+    return backend.weigh_error(
+        allowed, {next, scheme.end_rate(), sums_[0], sums_[1], scheme.error(), next_doubt_});
+  };
+  const double known = span(attempt.time);
+  StepErrors errors = weigh_within(known);
+  // A switch whose time depends on place is no corner, and no step can cross it to a share of a
+  // span that it is the first to make. But the clock itself is no finer than this.
+  const double clock = finest_step(attempt.time);
+  if (attempt.step < 1e3 * clock && equation_.span() <= least_span_ &&
+      std::isfinite(errors.largest)) {
+    least_span_ = std::max(least_span_, 10 * clock * errors.fastest_change / settings_.tolerance);
+  }
+  const double reached = span(attempt.time, errors);
+  if (std::isfinite(errors.largest) && reached > 1.2 * known) {
+    backend.combine({{1, scheme.error()}, {-1, sums_[0]}}, scheme.error());
+    errors = weigh_within(reached);
+  }
+  is_in_the_way_ = errors.excess > std::max(0.2, 2 * errors.largest / allowed.for_error(0, 0, 0));
+  if (is_growing() && errors.rate_squares > 0) {
+    // The part of the error that is a shift in time. A front's own shape heals, but weighs its rows
+    // otherwise than this sum does, so a share of the rest counts too.
+    const double lead =
+        std::abs(errors.error_times_rate) / errors.rate_squares * errors.fastest_change;
+    errors.excess = std::max(
+        errors.excess, std::max(lead, 0.2 * errors.largest) /
+                           allowed_lead(attempt.time, attempt.step, settings_.tolerance * reached));
+  }
+  return errors;
+}
+
+double ErrorBudget::energy_excess(const Attempt& attempt, const StepErrors& errors,
+                                  const AttemptResult& result) const {
+  const EquationFacts& facts = equation_.facts();
+  const double per_stored_degree = facts.total_capacity * equation_.scale().unit;
+  // The last resort, at a jump that no step can resolve.
+  if (attempt.step < 0.2 * finest_step(attempt.time)) {
+    return 0;
+  }
+  double excess = 0;
+  for (const Index i : facts.timed_sources) {
+    // Less than this is as good as nothing, as in the tail of a pulse.
+    const double least = 1e-6 * per_stored_degree * span(attempt.time, errors);
+    const double joules = energy_moved_[i] + std::abs(result.energy.net[i]) + least;
+    const ErrorAllowance allowed =
+        allowance(attempt.step, settings_.tolerance * joules,
+                  1e-12 * joules + 1e-6 * per_stored_degree * rounding_noise());
+    const double error = result.energy_errors[i];
+    excess = std::max(excess, std::abs(error) / allowed.for_error(error, energy_drift_[i], 0));
+  }
+  return excess;
+}
+
+void ErrorBudget::accept(Scheme& scheme, const AttemptResult& result, const StepErrors& errors,
+                         double time, const Field& field) {
+  std::swap(sums_[0], scheme.error());
+  std::swap(sums_[1], next_doubt_);
+  magnitude_ = std::max(errors.max, -errors.min);
+  for (const Index i : equation_.facts().timed_sources) {
+    energy_drift_[i] += result.energy_errors[i];
+    energy_moved_[i] += std::abs(result.energy.net[i]);
+  }
+  ++undamped_steps_;
+  if (is_in_the_way_ && time > damped_at_ &&
+      scheme.damp(sums_, time - damped_at_, undamped_steps_, time, field)) {
+    damped_at_ = time;
+    undamped_steps_ = 0;
+  }
+}
+
+}  // namespace surfheat
