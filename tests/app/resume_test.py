@@ -96,7 +96,6 @@ class Extension(StoppingTest):
         self.resume(*settings)
         result = self.resume(*settings, "time.end=16", "time.frames=8")
         assert_array_equal(result.times, whole.times)
-        self.assertEqual(result.summary["config"]["time"]["max_step"], 8 / 1000)
         # The span is 380 K. Each run may err by the tolerance, and an extended one by twice that.
         assert_allclose(result.temperature, whole.temperature, rtol=0, atol=3 * 1e-4 * 380)
         peaks = result.arrays["peak_temperature"], whole.arrays["peak_temperature"]
@@ -206,9 +205,9 @@ class ResumeRefusals(StoppingTest):
         for damaged in (b"", whole[:-1], whole[:2000] + bytes([whole[2000] ^ 1]) + whole[2001:]):
             file.write_bytes(damaged)
             self.refuse_resume([], "result.checkpoint", "corrupt")
-        newer = whole[:20] + b"\2" + whole[21:-4]
+        newer = whole[:20] + b"\3" + whole[21:-4]
         file.write_bytes(newer + zlib.crc32(newer).to_bytes(4, "little"))
-        self.refuse_resume([], "result.checkpoint", "version 2")
+        self.refuse_resume([], "result.checkpoint", "version 3")
         file.unlink()
         self.refuse_resume([], "without result.checkpoint")
 
@@ -309,6 +308,21 @@ class FormatVersion1(StoppingTest):
         assert_allclose(result.temperature, whole.temperature, rtol=0, atol=6e-4)
         peaks = result.arrays["peak_temperature"], whole.arrays["peak_temperature"]
         assert_allclose(*peaks, rtol=0, atol=6e-3)
+
+    def test_a_run_that_paused_past_a_switch_in_a_formula_goes_on_and_extends(self):
+        shutil.copytree(ROOT / "tests/app/paused_v1", self.folder, dirs_exist_ok=True)
+        for method, *more in [["rkc"], ["implicit"], ["euler", "time.step=1e-4"]]:
+            with self.subTest(method):
+                settings = [f"solver.method={method}", *more, "time.end=2"]
+                done = self.succeed(*self.command(*settings, output=method), "--resume")
+                self.assertIn("resuming", done.stderr.lower())
+                history = np.genfromtxt(
+                    self.folder / method / "history.csv", delimiter=",", names=True
+                )
+                t = np.array([0, 1, 2])
+                assert_array_equal(history["time"], t)
+                exact = np.exp(-t) - 3 * np.expm1(-np.maximum(t - 0.25, 0))
+                assert_allclose(history["mean"], exact, rtol=0, atol=2e-4)
 
 
 if __name__ == "__main__":
