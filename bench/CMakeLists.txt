@@ -1,4 +1,4 @@
-surfheat_add_program(surfheat-bench *.cpp columns/*.cpp commands/*.cpp ../app/cores.cpp)
+surfheat_add_program(surfheat-bench *.cpp columns/*.cpp commands/*.cpp jobs/*.cpp ../app/cores.cpp)
 target_link_libraries(surfheat-bench PRIVATE surfheat_allocator surfheat_sim surfheat_io_image surfheat_io_result
                                              surfheat_io_text CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(surfheat-bench PRIVATE surfheat_analysis surfheat_io_mesh VTK::CommonCore VTK::CommonDataModel)
@@ -18,8 +18,12 @@ target_link_libraries(surfheat_bench_headers PRIVATE OpenMP::OpenMP_CXX nlohmann
 surfheat_use_precompiled(surfheat-bench surfheat_bench_headers)
 
 if(SURFHEAT_HAS_CUDA)
-  file(GLOB cuda_sources CONFIGURE_DEPENDS *.cu columns/*.cu)
+  file(GLOB cuda_sources CONFIGURE_DEPENDS *.cu columns/*.cu jobs/*.cu)
   target_sources(surfheat-bench PRIVATE ${cuda_sources})
+  # The baselines may fuse their multiply-adds, as an expert's kernels would.
+  get_target_property(options surfheat-bench COMPILE_OPTIONS)
+  string(REPLACE "--fmad=false" "--fmad=true" options "${options}")
+  set_target_properties(surfheat-bench PROPERTIES COMPILE_OPTIONS "${options}")
   target_compile_definitions(surfheat-bench PRIVATE SURFHEAT_HAS_CUDA)
   target_link_libraries(surfheat-bench PRIVATE CUDA::cusparse)
 endif()

@@ -10,6 +10,7 @@
 #include "app/cores.hpp"
 #include "app/version.hpp"
 #include "bench/gpu_state.hpp"
+#include "bench/jobs/job_list.hpp"
 #include "bench/rows.hpp"
 #include "bench/solves/versions.hpp"
 #include "kernels/parallel.hpp"
@@ -27,6 +28,7 @@ struct Row {
 };
 
 constexpr std::array all_rows{
+    Row{"jobs", run_jobs_row, "Whole jobs, against cuSPARSE and a fused kernel at fixed steps"},
     Row{"step", run_step_row, "A step, against cuSPARSE on the GPU and Eigen on the CPU"},
     Row{"solve", run_solve_row, "Mesh to final field, against CHOLMOD with BDF2"},
     Row{"steady", run_steady_row, "Mesh to steady state, against CHOLMOD"},
@@ -69,6 +71,14 @@ void add_options(CLI::App& app, Options& options) {
       ->check(CLI::Range(8.0, 1e3))
       ->excludes(mask);
 
+  std::vector<std::string> jobs;
+  for (const Job& job : all_jobs()) {
+    jobs.push_back(job.name);
+  }
+  app.add_option("--jobs", options.jobs, "Only these, in the row of jobs")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->check(CLI::IsMember(jobs));
   app.add_option("--columns", options.columns, "Fields to smooth, in place of each row's own count")
       ->check(CLI::Range(1, 100000));
   app.add_option("--ordering", options.orderings, "Those that CHOLMOD tries")

@@ -19,6 +19,7 @@ struct Options {
   std::filesystem::path mask;
   std::optional<double> threshold;
 
+  std::vector<std::string> jobs;
   std::optional<int> columns;
   std::vector<std::string> orderings{"amd", "metis"};
   std::string python = "python3";

@@ -21,6 +21,8 @@ struct Workbench {
 
 // Each row adds its results to the report, and throws if it cannot go on.
 
+/// Whole jobs, linear and not, against fixed steps of compiled kernels.
+void run_jobs_row(Workbench& bench);
 /// A step, against cuSPARSE or Eigen.
 void run_step_row(Workbench& bench);
 /// From a mesh in memory to the field after some diffusion, against CHOLMOD.

@@ -11,6 +11,14 @@ struct CsrMatrix {
   std::vector<Index> row_starts;
   std::vector<Index> columns;
   std::vector<double> values;
+
+  double row_times(Index row, const double* field) const {
+    double sum = 0;
+    for (Index place = row_starts[row]; place < row_starts[row + 1]; ++place) {
+      sum += values[place] * field[columns[place]];
+    }
+    return sum;
+  }
 };
 
 /// The three fields that a recurrence starts from.

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "bench/backend_stages.hpp"
+#include "bench/csr_matrix.hpp"
 #include "bench/cusparse_stages.hpp"
 #include "bench/eigen_stages.hpp"
 #include "bench/stopwatch.hpp"
@@ -36,33 +37,6 @@ StartFields random_fields(Index size) {
 StartFields in_order(const StartFields& fields, const RowOrder& order) {
   return {order.to_rows(fields.current), order.to_rows(fields.previous),
           order.to_rows(fields.forcing)};
-}
-
-/// `loss` is by vertex, or empty.
-CsrMatrix as_csr(const CotangentOperator& cotangent, const Values& loss, const RowOrder& order) {
-  CsrMatrix matrix{.row_starts = {0}};
-  for (const Index vertex : order.vertex_of_row) {
-    matrix.row_starts.push_back(matrix.row_starts.back() + count_of(cotangent.neighbours[vertex]) +
-                                1);
-  }
-  matrix.columns.resize(matrix.row_starts.back());
-  matrix.values.resize(matrix.row_starts.back());
-  parallel_for(count_of(order.vertex_of_row), [&](Index row) {
-    const Index vertex = order.vertex_of_row[row];
-    std::vector<Neighbour> entries{
-        {row, loss.empty() ? 0 : -loss[vertex] * cotangent.area[vertex]}};
-    for (const auto& [neighbour, weight] : cotangent.neighbours[vertex]) {
-      entries.push_back({order.row_of_vertex[neighbour], weight});
-      entries.front().weight -= weight;
-    }
-    std::ranges::sort(entries, {}, &Neighbour::vertex);
-    Index place = matrix.row_starts[row];
-    for (const auto& [column, weight] : entries) {
-      matrix.columns[place] = column;
-      matrix.values[place++] = weight / cotangent.area[vertex];
-    }
-  });
-  return matrix;
 }
 
 /// Times the implementations of one kind of stage, each against the first.

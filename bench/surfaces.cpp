@@ -25,16 +25,6 @@ Specimen extracted(std::string name, const Image& image, std::optional<double> t
   return specimen;
 }
 
-Specimen gyroid(double vertices, double period) {
-  for (int size = gyroid_size(1.01 * vertices, period);; size += 1 + size / 100) {
-    Specimen specimen = extracted(fmt::format("gyroid of period {:g}", period),
-                                  make_gyroid_phantom(size, period), std::nullopt);
-    if (specimen.surface.mesh.vertex_count() >= vertices) {
-      return specimen;
-    }
-  }
-}
-
 /// The same object, on a grid with about `factor` times as many voxels along each axis.
 Image resampled(const Mask& mask, double factor, LengthUnit unit) {
   ImageGrid grid = mask.grid;
@@ -86,6 +76,16 @@ int gyroid_size(double vertices, double period) {
   return size;
 }
 
+Specimen gyroid_with_at_least(double vertices, double period) {
+  for (int size = gyroid_size(1.01 * vertices, period);; size += 1 + size / 100) {
+    Specimen specimen = extracted(fmt::format("gyroid of period {:g}", period),
+                                  make_gyroid_phantom(size, period), std::nullopt);
+    if (specimen.surface.mesh.vertex_count() >= vertices) {
+      return specimen;
+    }
+  }
+}
+
 Specimen sphere_with_at_least(double vertices) {
   int subdivisions = 0;
   while (10 * std::pow(4, subdivisions) + 2 < vertices) {
@@ -104,8 +104,8 @@ const Specimen& Surfaces::with_at_least(double vertices) {
   if (const auto found = made_.find(vertices); found != made_.end()) {
     return found->second;
   }
-  Specimen specimen =
-      options_.mask.empty() ? gyroid(vertices, options_.period) : from_file(options_, vertices);
+  Specimen specimen = options_.mask.empty() ? gyroid_with_at_least(vertices, options_.period)
+                                            : from_file(options_, vertices);
   return made_.emplace(vertices, std::move(specimen)).first->second;
 }
 

@@ -20,6 +20,8 @@ struct Specimen {
 /// The side, in voxels, of a cube of gyroid whose surface has about so many vertices.
 int gyroid_size(double vertices, double period);
 
+Specimen gyroid_with_at_least(double vertices, double period);
+
 /// The coarsest icosphere of radius 100 mm with so many vertices. It stands for a cortex's sphere.
 Specimen sphere_with_at_least(double vertices);
 

@@ -62,7 +62,7 @@ class Smoke(unittest.TestCase):
         ran = [result for result in results if result["status"] == "passed"]
         solves = {"solve", "steady"} if "OpenBLAS 0" in setting["cholmod"] else set()
         has_peer = shutil.which("wb_command") and len(os.sched_getaffinity(0)) > 1
-        rows = {"step", "columns", "nearest", "render", "frames", "scale"} | solves
+        rows = {"jobs", "step", "columns", "nearest", "render", "frames", "scale"} | solves
         rows |= {"smooth"} if has_peer else set()
         self.assertEqual({result["row"] for result in ran}, rows)
         for result in ran:
