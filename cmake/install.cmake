@@ -42,7 +42,8 @@ install(FILES "${generated}/phantom.nii.gz" DESTINATION "${configs}")
 # The manual keeps the checkout's layout, which its links rely on.
 file(RELATIVE_PATH manual_to_configs "${CMAKE_INSTALL_FULL_DOCDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/surfheat/configs")
 file(CREATE_LINK "${manual_to_configs}" "${CMAKE_CURRENT_BINARY_DIR}/configs" SYMBOLIC)
-install(FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/LICENSE" "${generated}/LICENSE.font"
+install(FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/CHANGELOG.md"
+              "${PROJECT_SOURCE_DIR}/LICENSE" "${generated}/LICENSE.font"
               "${CMAKE_CURRENT_BINARY_DIR}/configs" TYPE DOC)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" "${PROJECT_SOURCE_DIR}/examples" TYPE DOC)
 
