@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numbers>
 
 #include "kernels/parallel.hpp"
 #include "mesh/repair/report.hpp"
 #include "sim/assembly/values.hpp"
+#include "sim/schedule.hpp"
 
 namespace surfheat {
 namespace {
@@ -76,7 +76,7 @@ void advise_on_load(const Domain& domain, const Condition& load, double end_time
   double gap = 0;
   double total = 0;
   for (int sample = 1; sample <= samples; ++sample) {
-    const double time = end_time * std::fmod(sample * std::numbers::phi, 1);
+    const double time = uneven_time(end_time, sample);
     const std::vector<double> at_corner = corners.from_expression(*formula, time);
     const std::vector<double> at_centroid = centroids.from_expression(*formula, time);
     const Vec3 sums = parallel_sum(triangles.size(), [&](std::size_t i) {

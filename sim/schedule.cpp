@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <utility>
 
 #include "sim/model/setting_error.hpp"
@@ -28,6 +29,10 @@ void limit_corners(double corners, const std::string& key, const char* source) {
 }
 
 }  // namespace
+
+double uneven_time(double end_time, int index) {
+  return end_time * std::fmod(index * std::numbers::phi, 1);
+}
 
 Index Schedule::add(const Table& table, double scale, const std::string& key) {
   if (table.period) {
@@ -108,10 +113,9 @@ double Schedule::resolved_until(double from, double to) const {
   const double last = std::min(to, smooth_.high);
   double end = last;
   for (const Watched& formula : watched_) {
-    end = formula.scan.resolved_until(first, end);
-    // The scan leaps over what is finer than the clock, so a long stretch may start with a pulse
-    // too.
-    formula.check_stretch(first, formula.scan.is_resolved(first, end) ? end : first);
+    const FormulaScan::Stretch stretch = formula.scan.resolved_stretch(first, end);
+    end = stretch.end;
+    formula.check_stretch(first, stretch.has_leap ? first : end);
   }
   return end < last ? end : to;
 }

@@ -11,6 +11,9 @@
 
 namespace surfheat {
 
+/// Sample `index` of a run. The times spread evenly, but lock onto no period.
+double uneven_time(double end_time, int index);
+
 /// What is the same all over the surface, through time: tables of t, and the parts of formulas that
 /// depend on t alone. A corner is a knot of a table, or a time at which a formula switches. Steps
 /// end on every corner, so each step sees one smooth piece.

@@ -1,7 +1,6 @@
 #include "sim/assembly/varying_conduction.hpp"
 
 #include <algorithm>
-#include <numbers>
 
 #include "kernels/parallel_scan.hpp"
 #include "sim/assembly/values.hpp"
@@ -56,7 +55,7 @@ Conductor conductor_of(const Value& value, const ValueSampler& sampler, double e
 
   std::vector<Variables> samples = sampler.spread_samples(32);
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    samples[i].time = end_time * std::fmod(static_cast<double>(i) * std::numbers::phi, 1);
+    samples[i].time = uneven_time(end_time, static_cast<int>(i));
   }
   return {.packed = {pack(value), {knots_of(code, samples, scale)}},
           .uses_sites = !is_uniform_in_space(value)};

@@ -47,7 +47,7 @@ void for_each_stretch(const Bytecode& code, const Variables& place, double unit,
     while (from < end) {
       const double last = scan.last_before_switch(from, end);
       while (from < last) {
-        const double to = scan.resolved_until(from, last);
+        const double to = scan.resolved_stretch(from, last).end;
         if (!visit(from, to)) {
           return;
         }

@@ -264,12 +264,6 @@ bool FormulaScan::is_resolved(const VariableBox& box, double from, double to) co
   });
 }
 
-bool FormulaScan::is_resolved(double from, double to) const {
-  return watched_.empty() || std::ranges::all_of(boxes_, [&](const VariableBox& box) {
-           return is_resolved(box, from, to);
-         });
-}
-
 double FormulaScan::greatest_size(const VariableBox& box, Enclosure along) const {
   return enclose_parts(box, along).back().magnitude().high;
 }
@@ -292,22 +286,26 @@ bool FormulaScan::has_pulse_between(double from, double to) const {
   });
 }
 
-double FormulaScan::resolved_until(double from, double to) const {
+FormulaScan::Stretch FormulaScan::resolved_stretch(double from, double to) const {
+  Stretch stretch{to};
   if (watched_.empty()) {
-    return to;
+    return stretch;
   }
   // What is still unresolved this close is a singularity, or a fault of the enclosures.
   const double finest = std::max(16 * std::numeric_limits<double>::epsilon() * std::abs(from),
                                  1e-30 * (range_.high - range_.low));
-  double end = to;
   for (const VariableBox& box : boxes_) {
-    double nearer = end;
+    double nearer = stretch.end;
     while (nearer - from > finest && !is_resolved(box, from, nearer)) {
       nearer = from + 0.6 * (nearer - from);
     }
-    end = nearer - from > finest ? nearer : end;
+    if (nearer - from > finest) {
+      stretch.end = nearer;
+    } else {
+      stretch.has_leap = true;
+    }
   }
-  return end;
+  return stretch;
 }
 
 }  // namespace surfheat

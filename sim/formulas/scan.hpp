@@ -28,11 +28,14 @@ class FormulaScan {
   /// About how often it switches or swings over the range, for parts that repeat.
   double repeats() const;
 
-  /// A number up to `to`, so near to `from` that no part of the formula passes through a pulse, an
+  struct Stretch {
+    double end;
+    /// Whether it starts with something finer than the numbers there, such as a singularity.
+    bool has_leap = false;
+  };
+  /// It ends by `to`, so near to `from` that no part of the formula passes through a pulse, an
   /// edge or a period between them. It must not switch there.
-  double resolved_until(double from, double to) const;
-  /// False where that has leapt over a singularity.
-  bool is_resolved(double from, double to) const;
+  Stretch resolved_stretch(double from, double to) const;
   /// Whether the formula stays finite between the two, but far exceeds its size at both.
   bool has_pulse_between(double from, double to) const;
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numbers>
 #include <utility>
 
 #include "sim/state_archive.hpp"
@@ -98,7 +97,7 @@ void ErrorBudget::foresee_gain(Field& work) {
   }
   Schedule later = equation_.schedule();
   for (int sample = 1; sample <= (facts.depends_on_time ? 32 : 1); ++sample) {
-    const double time = settings_.end_time * std::fmod(sample * std::numbers::phi, 1);
+    const double time = uneven_time(settings_.end_time, sample);
     later.enter(time);
     equation_.backend().combine({}, work);
     const std::optional<Slopes> slopes =
