@@ -11,7 +11,6 @@
 
 /// On a CPU, only code that is inlined gets the SIMD instructions of its caller.
 #define SURFHEAT_INLINE inline __attribute__((always_inline))
-#define SURFHEAT_RESTRICT __restrict__
 
 /// Before a loop whose turns do not depend on each other.
 #if defined(__CUDACC__) || defined(__clang__)
