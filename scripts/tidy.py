@@ -61,7 +61,7 @@ def flags_for(source: Path, command: list[str]) -> tuple[str, ...]:
         # What is included by a flag is GCC's precompiled header, which clang cannot read.
         if word in {"-include", "-o", "-c"}:
             next(words)
-        elif not word.startswith("-fvect-cost-model"):  # GCC alone knows it.
+        elif not word.startswith(("-fvect-cost-model", "-fpeel-loops")):  # GCC alone knows them.
             flags.append(word)
     return tuple(flags)
 
