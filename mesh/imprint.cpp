@@ -61,7 +61,8 @@ void interpolate_arrays(Surface& surface, const Crossing& crossing, Index vertex
     for (std::size_t k = 0; k < width; ++k) {
       const double from = array.values[width * crossing.edge[0] + k];
       const double to = array.values[width * crossing.edge[1] + k];
-      const double blend = from + crossing.share * (to - from);
+      const double exact = from + crossing.share * (to - from);
+      const double blend = array.type == ScalarType::float32 ? static_cast<float>(exact) : exact;
       const double nearer = crossing.share < before_midway ? from : to;
       array.values[width * vertex + k] =
           is_integer(array.type) || !std::isfinite(blend) ? nearer : blend;

@@ -15,6 +15,22 @@ Bounds bounds_of(const TriangleMesh& mesh) {
   });
 }
 
+RawVector<Bounds> bounds_of_runs(const TriangleMesh& mesh) {
+  RawVector<Bounds> runs(chunk_count(mesh.triangles.size(), run_of_triangles));
+  const auto measure = [&](Index run) {
+    Bounds box;
+    const Index end = std::min(mesh.triangle_count(), (run + 1) * run_of_triangles);
+    for (Index triangle = run * run_of_triangles; triangle < end; ++triangle) {
+      for (const Index vertex : mesh.triangles[triangle]) {
+        box.include(mesh.points[vertex]);
+      }
+    }
+    runs[run] = box;
+  };
+  parallel_for(count_of(runs), measure, default_chunk_size / run_of_triangles);
+  return runs;
+}
+
 double surface_area(const TriangleMesh& mesh) {
   return parallel_sum(mesh.triangle_count(),
                       [&](Index triangle) { return triangle_area(mesh.corners(triangle)); });

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/parallel.hpp"
+#include "kernels/raw_vector.hpp"
 #include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {
@@ -23,6 +24,10 @@ struct Bounds {
     max = {std::max(max.x, other.max.x), std::max(max.y, other.max.y),
            std::max(max.z, other.max.z)};
   }
+  bool meets(const Bounds& other) const {
+    return min.x <= other.max.x && other.min.x <= max.x && min.y <= other.max.y &&
+           other.min.y <= max.y && min.z <= other.max.z && other.min.z <= max.z;
+  }
   Vec3 size() const { return max - min; }
   Vec3 centre() const { return 0.5 * (min + max); }
 };
@@ -38,6 +43,11 @@ Bounds bounds_over(Index count, const Part& part) {
 
 /// The box around the points that triangles use.
 Bounds bounds_of(const TriangleMesh& mesh);
+
+inline constexpr Index run_of_triangles = 64;
+
+/// The box around each run of that many triangles. In most meshes a run lies close together.
+RawVector<Bounds> bounds_of_runs(const TriangleMesh& mesh);
 
 /// Along the triangle's normal, and as long as its area.
 inline Vec3 area_vector(const std::array<Vec3, 3>& corners) {

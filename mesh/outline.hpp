@@ -43,6 +43,10 @@ struct OutlinedSurface {
   Surface surface;
   /// For each outline, a cover a triangle, or nothing if they are not known or no longer needed.
   std::vector<std::vector<Cover>> covers;
+  /// Vertices that must not slide. Those past its end may.
+  std::vector<bool> pinned;
+  /// An outline that passes a vertex by less than this share of an edge is not cut there.
+  double negligible_share = 1e-3;
 };
 
 /// Where an outline crosses an edge, as a share of the way from its first end.

@@ -55,8 +55,9 @@ void renumber_group(Group& group, const Renumbering& new_vertex, const Renumberi
 
 }  // namespace
 
-Parts find_parts(const TriangleMesh& mesh) {
+Parts find_parts(const TriangleMesh& mesh, std::span<const Edge> ties) {
   ConcurrentSets sets(mesh.vertex_count());
+  parallel_for(ties.size(), [&](std::size_t i) { sets.merge(ties[i][0], ties[i][1]); });
   Flags used(mesh.points.size());
   parallel_for(mesh.triangle_count(), [&](Index triangle) {
     const auto [a, b, c] = mesh.triangles[triangle];

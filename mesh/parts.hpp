@@ -41,7 +41,8 @@ struct Parts {
   Index of(const Triangle& triangle) const { return of_vertex[triangle[0]]; }
 };
 
-Parts find_parts(const TriangleMesh& mesh);
+/// `ties` join used vertices too.
+Parts find_parts(const TriangleMesh& mesh, std::span<const Edge> ties = {});
 
 std::vector<double> part_areas(const TriangleMesh& mesh, const Parts& parts);
 

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "mesh/flags.hpp"
+#include "mesh/groups.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/edge_rings.hpp"
 
@@ -13,7 +14,6 @@ namespace {
 
 // Shares of an edge.
 constexpr double rounding_share = 1e-12;
-constexpr double negligible_share = 1e-3;
 constexpr double longest_slide = 0.25;
 
 /// In radians: the sharpest bend that a vertex may slide over. It leaves the old shape by about
@@ -26,24 +26,6 @@ double angle_between(const Vec3& a, const Vec3& b) {
   return std::atan2(norm(cross(a, b)), dot(a, b));
 }
 
-/// Numbers the triangles alike that are in the same groups.
-std::vector<Index> group_patches(const Surface& surface) {
-  std::vector<Index> patches(surface.mesh.triangles.size());
-  Index count = 1;
-  for (const Group& group : surface.groups) {
-    std::map<Index, Index> renamed;
-    const Index first_new = count;
-    for (const Index triangle : group.triangles) {
-      if (patches[triangle] < first_new) {
-        const auto [entry, is_new] = renamed.try_emplace(patches[triangle], count);
-        count += is_new ? 1 : 0;
-        patches[triangle] = entry->second;
-      }
-    }
-  }
-  return patches;
-}
-
 class Slider {
  public:
   Slider(const OutlinedSurface& outlined, const std::vector<Crossing>& slides,
@@ -51,7 +33,7 @@ class Slider {
       : outlined_(outlined),
         mesh_(outlined.surface.mesh),
         stances_(stances),
-        patches_(group_patches(outlined.surface)) {
+        patches_(group_combinations(outlined.surface)) {
     Flags may_move(mesh_.points.size());
     for (const Crossing& slide : slides) {
       may_move[slide.edge[0]] = true;
@@ -69,7 +51,8 @@ class Slider {
   }
 
   bool allows(const Crossing& slide) const {
-    return keeps_topology(slide.edge[0]) && keeps_triangles(slide) && keeps_features(slide);
+    return !is_pinned(slide.edge[0]) && keeps_topology(slide.edge[0]) && keeps_triangles(slide) &&
+           keeps_features(slide);
   }
 
  private:
@@ -78,6 +61,10 @@ class Slider {
     Index triangle;
     Edge far;
   };
+
+  bool is_pinned(Index vertex) const {
+    return vertex < count_of(outlined_.pinned) && outlined_.pinned[vertex];
+  }
 
   /// An island of one vertex would vanish, and two outlines that pass by would meet.
   bool keeps_topology(Index vertex) const {
@@ -210,7 +197,7 @@ std::vector<Crossing> snap_to_outline(OutlinedSurface& outlined,
       moves.push_back(slide);
     }
   }
-  accept_within(negligible_share);
+  accept_within(outlined.negligible_share);
   return moves;
 }
 

@@ -44,6 +44,15 @@ struct Group {
   std::vector<Edge> edges;
 };
 
+/// What decides, beside a tolerance, which vertices of a surface are one. No file holds it.
+struct Joints {
+  /// Joined vertices have been moved to the very same point, so only equal points are one. That
+  /// includes those that no triangle uses any more.
+  bool is_welded = false;
+  /// Pairs of groups that are neither joined nor bonded to each other.
+  std::vector<std::array<std::string, 2>> apart;
+};
+
 /// A mesh with all that its file says about it.
 struct Surface {
   TriangleMesh mesh;
@@ -56,6 +65,7 @@ struct Surface {
   Vec3 scanner_offset;
   /// Facts that only some formats hold, such as GIFTI's AnatomicalStructurePrimary.
   std::map<std::string, std::string> metadata;
+  Joints joints;
 };
 
 /// The array of that name, or null.

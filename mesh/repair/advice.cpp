@@ -8,12 +8,6 @@ namespace {
 
 using Sentences = std::vector<std::string>;
 
-/// The largest of 1, 2 and 5 times a power of ten that does not exceed `value`.
-double round_down(double value) {
-  const double power = std::pow(10.0, std::floor(std::log10(value)));
-  return power * (value >= 5 * power ? 5 : (value >= 2 * power ? 2 : 1));
-}
-
 std::string verdict(const MeshReport& report) {
   // With twenty edges to a wave, its decay rate is off by about one percent.
   const double size = std::min(norm(report.bounds.size()), 2 * std::sqrt(report.area));
@@ -22,10 +16,9 @@ std::string verdict(const MeshReport& report) {
                        report.typical_edge);
   }
   return fmt::format(
-      "Too coarse to resolve a temperature field well: a typical edge is {:.3g} long, on a mesh "
-      "{:.3g} "
-      "across. Refine it with max_edge = {:g} under [geometry], or with convert --max-edge.",
-      report.typical_edge, norm(report.bounds.size()), round_down(size / 100));
+      "Too coarse to hold a temperature field: a typical edge is {:.3g} long, on a mesh {:.3g} "
+      "across. A run refines it where that is needed, and convert --max-edge does so everywhere.",
+      report.typical_edge, norm(report.bounds.size()));
 }
 
 void describe_repairs(const MeshReport& report, Sentences& sentences) {
@@ -45,7 +38,7 @@ void describe_repairs(const MeshReport& report, Sentences& sentences) {
   }
   if (report.repeated_triangles > 0) {
     sentences.push_back(counted(report.repeated_triangles, "triangle repeats", "triangles repeat") +
-                        " an earlier one, and will be left out.");
+                        " an earlier one, and will be left out unless the groups differ.");
   }
   if (report.reversed_triangles > 0) {
     sentences.push_back(counted(report.reversed_triangles, "triangle faces", "triangles face") +
@@ -55,10 +48,10 @@ void describe_repairs(const MeshReport& report, Sentences& sentences) {
 
 void describe_topology(const MeshReport& report, Sentences& sentences) {
   if (report.parts > 1) {
-    sentences.push_back(
-        fmt::format("No heat passes between the {} separate parts. If they should touch, raise "
-                    "geometry.join_tolerance; to drop all but one, set components = \"largest\".",
-                    report.parts));
+    sentences.push_back(fmt::format(
+        "{} parts share no vertex. A run bonds an open edge to what it lies on, and "
+        "[[contacts]] bridges a gap; to drop all but one, set components = \"largest\".",
+        report.parts));
   }
   if (report.open_edges > 0) {
     sentences.push_back(fmt::format(

@@ -1,9 +1,14 @@
 #include "mesh/repair/clean_mesh.hpp"
 
+#include <map>
+#include <set>
+
 #include "kernels/parallel_scan.hpp"
 #include "mesh/flags.hpp"
+#include "mesh/groups.hpp"
 #include "mesh/repair/flat_triangles.hpp"
 #include "mesh/repair/join.hpp"
+#include "mesh/repair/point_tree.hpp"
 #include "mesh/repair/triangles.hpp"
 #include "mesh/shared_minimum.hpp"
 
@@ -59,10 +64,64 @@ void drop_unused_vertices(CleanMesh& clean, const RawVector<Index>& leader) {
   renumber_corners(clean.mesh.triangles, clean.vertex_of);
 }
 
-}  // namespace
+/// Where a set of joined vertices has some of `first`, those of `second` form a set of their own.
+void keep_apart(const Flags& first, const Flags& second, RawVector<Index>& leader) {
+  Flags has_first(leader.size());
+  for (const Index vertex : indices_of(first && !second)) {
+    has_first[leader[vertex]] = true;
+  }
+  std::map<std::pair<Index, bool>, Index> new_leaders;
+  for (Index vertex = 0; vertex < count_of(leader); ++vertex) {
+    if (has_first[leader[vertex]]) {
+      const std::pair half(leader[vertex], second[vertex] && !first[vertex]);
+      leader[vertex] = new_leaders.try_emplace(half, vertex).first->second;
+    }
+  }
+}
 
-CleanMesh clean_mesh(const TriangleMesh& input, std::optional<double> join_tolerance) {
-  const JoinedVertices joined = join_vertices(input, join_tolerance);
+/// Unused vertices join any that is at the very same point.
+void adopt_unused_vertices(const TriangleMesh& input, CleanMesh& clean) {
+  const PointTree unused(input.points, indices_where(input.vertex_count(), [&](Index vertex) {
+                           return clean.vertex_of[vertex] == no_index;
+                         }));
+  for (Index joined = 0; joined < clean.mesh.vertex_count() && clean.unused_vertices > 0;
+       ++joined) {
+    unused.within(clean.mesh.points[joined], 0, [&](Index vertex) {
+      if (clean.vertex_of[vertex] == no_index) {
+        clean.vertex_of[vertex] = joined;
+        --clean.unused_vertices;
+        ++clean.joined_vertices;
+      }
+    });
+  }
+}
+
+Triangle sorted(Triangle triangle) {
+  std::ranges::sort(triangle);
+  return triangle;
+}
+
+/// Returns how many it drops. `surface` may be null.
+Index drop_repeats(CleanMesh& clean, const Surface* surface) {
+  const std::vector<Triangle>& triangles = clean.mesh.triangles;
+  Flags repeats = find_repeats(clean.mesh.vertex_count(), triangles);
+  clean.doubled_triangles = 0;
+  if (surface != nullptr && !surface->groups.empty() && any_set(repeats)) {
+    const std::vector<Index> combination = group_combinations(*surface);
+    const Flags is_near = corners_of(clean.mesh, repeats);
+    std::set<std::pair<Triangle, Index>> seen;
+    for (Index i = 0; i < count_of(triangles); ++i) {
+      if (is_near[triangles[i][0]] &&
+          seen.emplace(sorted(triangles[i]), combination[clean.source_triangle[i]]).second) {
+        clean.doubled_triangles += std::exchange(repeats[i], false) ? 1 : 0;
+      }
+    }
+  }
+  return count_of(drop_triangles(clean, repeats));
+}
+
+CleanMesh clean_joined(const TriangleMesh& input, const JoinedVertices& joined,
+                       const Surface* surface) {
   CleanMesh clean{input, {}, all_indices(input.triangle_count())};
   clean.join_tolerance = joined.tolerance;
   TriangleMesh& mesh = clean.mesh;
@@ -74,15 +133,42 @@ CleanMesh clean_mesh(const TriangleMesh& input, std::optional<double> join_toler
       mesh.triangle_count(), [&](Index triangle) { return is_flat(mesh.corners(triangle)); });
   const std::vector<Triangle> flat = drop_triangles(clean, flatness);
   clean.degenerate_triangles = count_of(flat);
-  clean.repeated_triangles =
-      count_of(drop_triangles(clean, find_repeats(mesh.vertex_count(), mesh.triangles)));
+  clean.repeated_triangles = drop_repeats(clean, surface);
   if (!flat.empty()) {
     seal_t_junctions(flat, mesh, clean.source_triangle);
     // Where triangles overlap, a piece of one may repeat another.
-    drop_triangles(clean, find_repeats(mesh.vertex_count(), mesh.triangles));
+    drop_repeats(clean, surface);
   }
   drop_unused_vertices(clean, joined.leader);
   return clean;
+}
+
+}  // namespace
+
+CleanMesh clean_mesh(const TriangleMesh& input, std::optional<double> join_tolerance) {
+  return clean_joined(input, join_vertices(input, join_tolerance), nullptr);
+}
+
+CleanMesh clean_mesh(const Surface& surface, std::optional<double> join_tolerance) {
+  const bool is_welded = surface.joints.is_welded && join_tolerance.value_or(0) >= 0;
+  JoinedVertices joined = join_vertices(surface.mesh, is_welded ? 0 : join_tolerance);
+  for (const auto& [first, second] : vertices_kept_apart(surface)) {
+    keep_apart(first, second, joined.leader);
+  }
+  CleanMesh clean = clean_joined(surface.mesh, joined, &surface);
+  if (is_welded) {
+    adopt_unused_vertices(surface.mesh, clean);
+  }
+  return clean;
+}
+
+std::vector<Index> first_sheets(const CleanMesh& clean) {
+  std::vector<Index> first = all_indices(clean.mesh.triangle_count());
+  std::map<Triangle, Index> seen;
+  for (Index i = 0; clean.doubled_triangles > 0 && i < count_of(first); ++i) {
+    first[i] = seen.try_emplace(sorted(clean.mesh.triangles[i]), i).first->second;
+  }
+  return first;
 }
 
 }  // namespace surfheat

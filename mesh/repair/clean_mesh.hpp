@@ -3,11 +3,12 @@
 #include <optional>
 #include <vector>
 
-#include "mesh/triangle_mesh.hpp"
+#include "mesh/surface.hpp"
 
 namespace surfheat {
 
-/// A mesh fit to compute on: every triangle has area, none is repeated, and every vertex is used.
+/// A mesh fit to compute on: every triangle has area, none is repeated but as another
+/// sheet, and every vertex is used.
 /// It may still be open, non-manifold or badly wound, and it is empty if the input has no area.
 struct CleanMesh {
   /// Vertices and triangles keep the input's winding, and until `sort_by_place` its order.
@@ -26,6 +27,8 @@ struct CleanMesh {
   Index degenerate_triangles = 0;
   /// Dropped for having the vertices of an earlier triangle, in either winding.
   Index repeated_triangles = 0;
+  /// Kept although they have those of an earlier one, since they are in other groups.
+  Index doubled_triangles = 0;
   double join_tolerance = 0;
 };
 
@@ -33,5 +36,10 @@ struct CleanMesh {
 /// none, which is quickest. By default, seams that differ by rounding are closed: see
 /// `join_vertices`. A triangle without area that seals a T-junction leaves the junction sealed.
 CleanMesh clean_mesh(const TriangleMesh& input, std::optional<double> join_tolerance);
+/// The same, but it heeds the surface's Joints, and coincident sheets of different groups all stay.
+CleanMesh clean_mesh(const Surface& surface, std::optional<double> join_tolerance);
+
+/// For each triangle, the first that has the same vertices.
+std::vector<Index> first_sheets(const CleanMesh& clean);
 
 }  // namespace surfheat

@@ -91,6 +91,17 @@ void GluedTriangles::glue(Index a, Index b) {
   links_[b] = make_link(a, aligned);
 }
 
+void GluedTriangles::set_lengths(std::span<const std::array<double, 3>> lengths) {
+  parallel_for(triangles_.size(), [&](std::size_t i) { triangles_[i].lengths = lengths[i]; });
+  parallel_for(side_count(), [&](Index side) {
+    if (const Index other = twin(side);
+        other != no_index &&
+        !are_alike(lengths[side / 3][side % 3], lengths[other / 3][other % 3])) {
+      links_[side] = {};
+    }
+  });
+}
+
 Index GluedTriangles::double_triangle(Index triangle) {
   require_room_for(triangles_.size() + 1);
   const Index copy = count_of(triangles_);

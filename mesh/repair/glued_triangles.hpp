@@ -23,10 +23,15 @@ class GluedTriangles {
 
   /// The side that this one is glued to, or `no_index`.
   Index twin(Index side) const { return links_[side].side; }
+  /// Whether a glued side runs the same way as its twin, as where the winding changes.
+  bool is_aligned(Index side) const { return links_[side].aligned; }
   bool is_doubled(Index triangle) const { return triangles_[triangle].share < 1; }
 
   /// Joins two sides between the same two distinct vertices. Threads may glue different sides.
   void glue(Index a, Index b);
+
+  /// Before anything is doubled. Sides that then disagree on their length are unglued.
+  void set_lengths(std::span<const std::array<double, 3>> lengths);
 
   /// Appends the triangle's second sheet, and returns it. Unglued sides stay so on both sheets.
   Index double_triangle(Index triangle);
@@ -41,7 +46,6 @@ class GluedTriangles {
  private:
   struct Link {
     Index side : 31 = no_index;
-    /// Whether both sides run the same way, as where the winding changes.
     bool aligned : 1 = false;
   };
 
@@ -54,6 +58,11 @@ class GluedTriangles {
   /// A single triangle's side that meets two sheets has its second link here.
   std::unordered_map<Index, Link> second_links_;
 };
+
+/// Whether two sides are of one length, but for rounding.
+inline bool are_alike(double a, double b) {
+  return std::abs(a - b) <= 1e-10 * std::max(a, b);
+}
 
 /// For each corner, the perimeter less twice the side that faces it: what the triangle inequality
 /// has to spare. Accurate for needles too, and never negative.

@@ -5,6 +5,7 @@
 
 #include "kernels/parallel_scan.hpp"
 #include "kernels/parallel_sort.hpp"
+#include "mesh/repair/anisotropic_flips.hpp"
 #include "mesh/repair/edge_rings.hpp"
 #include "mesh/repair/flip_rounds.hpp"
 #include "mesh/repair/glued_triangles.hpp"
@@ -45,15 +46,13 @@ void mollify(Index vertex_count, IntrinsicTriangles& triangles) {
   });
 }
 
-IntrinsicTriangles measure(const TriangleMesh& mesh, const FlipRules& rules) {
+IntrinsicTriangles measure(const TriangleMesh& mesh) {
   IntrinsicTriangles triangles;
   // Room for second sheets, which would otherwise cost a copy of the whole list.
   triangles.reserve(mesh.triangles.size() + mesh.triangles.size() / 16);
   triangles.resize(mesh.triangles.size());
-  parallel_for(mesh.triangle_count(), [&](Index i) {
-    triangles[i] = {mesh.triangles[i],
-                    rules.lengths.empty() ? side_lengths(mesh.corners(i)) : rules.lengths[i]};
-  });
+  parallel_for(mesh.triangle_count(),
+               [&](Index i) { triangles[i] = {mesh.triangles[i], side_lengths(mesh.corners(i))}; });
   mollify(mesh.vertex_count(), triangles);
   return triangles;
 }
@@ -61,13 +60,18 @@ IntrinsicTriangles measure(const TriangleMesh& mesh, const FlipRules& rules) {
 class Flipper {
  public:
   Flipper(const TriangleMesh& mesh, const EdgeRings& rings, const FlipRules& rules)
-      : rules_(rules), glued_(measure(mesh, rules)) {
+      : rules_(rules), glued_(measure(mesh)) {
     parallel_for(rings.side_count(), [&](Index side) {
       const Index next = rings.next(side);
       if (next > side && rings.next(next) == side && may_glue(side, next)) {
         glued_.glue(side, next);
       }
     });
+    if (!rules.lengths.empty()) {
+      std::vector<std::array<double, 3>> metric(rules.lengths.begin(), rules.lengths.end());
+      flip_in_metric(glued_, metric);
+      glued_.set_lengths(metric);
+    }
   }
 
   /// Most meshes need nothing more.
@@ -114,7 +118,7 @@ class Flipper {
     const double length_a = glued_.triangles()[a / 3].lengths[a % 3];
     const double length_b = glued_.triangles()[b / 3].lengths[b % 3];
     return !is_fixed(a) && (!rules_.is_border || !rules_.is_border(a / 3, b / 3)) &&
-           std::abs(length_a - length_b) <= 1e-10 * length_a;
+           are_alike(length_a, length_b);
   }
 
   /// Whether the unglued sides of one edge may be glued in a tuft.

@@ -11,8 +11,8 @@ namespace surfheat {
 
 /// Each list is empty, or has an item for every triangle or vertex of the mesh.
 struct FlipRules {
-  /// Each triangle's side lengths in some metric, in place of those in space; length k faces corner
-  /// k. An edge whose triangles disagree on its length is not flipped.
+  /// Each triangle's side lengths in a metric that keeps its area, in place of those in space;
+  /// length k faces corner k. Where neighbours disagree, a weight may stay a little below zero.
   std::span<const std::array<double, 3>> lengths;
   /// If set, it says of two neighbouring triangles whether their edge is a border, and must stay.
   std::function<bool(Index, Index)> is_border;

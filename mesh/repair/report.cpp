@@ -145,18 +145,4 @@ double typical_edge_length(const TriangleMesh& mesh) {
   return sums.x > 0 ? sums.x / sums.y : 0;
 }
 
-std::vector<ClosedPart> closed_parts(const TriangleMesh& clean) {
-  const Shells shells = oriented_shells(clean);
-  std::vector<ClosedPart> parts(shells.list.size());
-  for (Index index = 0; index < count_of(parts); ++index) {
-    if (const Shell& shell = shells.list[index]; shell.closed) {
-      ClosedPart& part = parts[shell.volume < 0 ? shells.outermost[index] : index];
-      part.area += shell.area;
-      part.volume += shell.volume;
-    }
-  }
-  std::erase_if(parts, [](const ClosedPart& part) { return part.area == 0; });
-  return parts;
-}
-
 }  // namespace surfheat

@@ -73,14 +73,4 @@ std::vector<std::string> advice(const MeshReport& report);
 /// less far than this.
 double typical_edge_length(const TriangleMesh& mesh);
 
-/// A closed skin, together with the walls of its cavities.
-struct ClosedPart {
-  double area = 0;
-  double volume = 0;
-};
-
-/// Of a mesh from `clean_mesh`, whatever its winding. If area x thickness exceeds a part's volume,
-/// the part is probably both faces of a solid, and not a wall's mid-surface.
-std::vector<ClosedPart> closed_parts(const TriangleMesh& clean);
-
 }  // namespace surfheat

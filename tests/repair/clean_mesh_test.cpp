@@ -144,7 +144,7 @@ TEST(Clean, DropsWhatHasNoAreaOrComesTwice) {
     EXPECT_EQ(clean.degenerate_triangles, 2);
     EXPECT_EQ(clean.repeated_triangles, 2);
   }
-  EXPECT_TRUE(clean_mesh({mesh.points, {{5, 6, 7}}}, by_default).mesh.points.empty());
+  EXPECT_TRUE(clean_mesh(TriangleMesh{mesh.points, {{5, 6, 7}}}, by_default).mesh.points.empty());
 }
 
 TEST(Clean, FlatTrianglesLeaveTheirTJunctionsSealed) {

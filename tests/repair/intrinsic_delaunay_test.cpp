@@ -201,7 +201,7 @@ TEST(Delaunay, MetricActsLikeAStretchedMesh) {
   std::mt19937 random = seeded(6);
   const TriangleMesh mesh = jittered_square(8, random);
   const TriangleMesh stretched =
-      moved(mesh, [](const Vec3& p) { return Vec3{3 * p.x + p.y, p.y, 0}; });
+      moved(mesh, [](const Vec3& p) { return Vec3{2 * p.x + p.y / 2, p.y / 2, 0}; });
   std::vector<std::array<double, 3>> lengths(mesh.triangles.size());
   for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
     lengths[triangle] = side_lengths(stretched.corners(triangle));

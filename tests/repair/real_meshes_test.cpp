@@ -2,8 +2,8 @@
 #include <nlohmann/json.hpp>
 
 #include "io/mesh/mesh_file.hpp"
+#include "mesh/refinement/refine.hpp"
 #include "mesh/repair/clean_mesh.hpp"
-#include "mesh/repair/refine.hpp"
 #include "mesh/repair/report.hpp"
 #include "tests/repair/bad_meshes.hpp"
 #include "tests/support/files.hpp"
@@ -81,9 +81,9 @@ TEST(RealMeshes, RefineWithoutChangingShapeOrExploding) {
     EXPECT_EQ(after.parts, before.parts);
     EXPECT_EQ(after.boundary_loops, before.boundary_loops);
     EXPECT_EQ(after.euler_characteristic, before.euler_characteristic);
-    // Faces that are plane but for float32 rounding may move by that much.
-    EXPECT_NEAR(after.area / before.area, 1, 1e-7);
-    EXPECT_NEAR(after.volume.value_or(1) / before.volume.value_or(1), 1, 1e-7);
+    // Curved faces of slivers are redrawn with chords, whose sag takes this much of a tube.
+    EXPECT_NEAR(after.area / before.area, 1, usual_sag / 3);
+    EXPECT_NEAR(after.volume.value_or(1) / before.volume.value_or(1), 1, 4 * usual_sag / 3);
   });
 }
 

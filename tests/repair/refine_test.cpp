@@ -1,9 +1,11 @@
-#include "mesh/repair/refine.hpp"
+#include "mesh/refinement/refine.hpp"
 
 #include <algorithm>
 #include <numbers>
 
 #include "mesh/measures.hpp"
+#include "mesh/refinement/refiner.hpp"
+#include "mesh/refinement/subdivision.hpp"
 #include "mesh/repair/clean_mesh.hpp"
 #include "mesh/repair/edge_rings.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
@@ -207,7 +209,10 @@ TEST(Refine, RandomJunkKeepsItsAreaRimsAndRibs) {
     SCOPED_TRACE(seed);
     std::mt19937 random = seeded(seed);
     const TriangleMesh junk = clean_mesh(random_junk(random), std::nullopt).mesh;
-    const TriangleMesh fine = refine({junk}, 0.3, -1).mesh;
+    const Surface surface{junk};
+    Refiner without_sag(surface, -1, 0.3, 0);
+    subdivide(without_sag.mesh(), {0.3});
+    const TriangleMesh fine = without_sag.surface().mesh;
     for (Index side = 0; side < 3 * fine.triangle_count(); ++side) {
       const auto [from, to] = side_ends(fine.triangles, side);
       ASSERT_LE(norm(fine.points[from] - fine.points[to]), 0.3);
@@ -216,6 +221,10 @@ TEST(Refine, RandomJunkKeepsItsAreaRimsAndRibs) {
     // 1e-2.
     ASSERT_NEAR(surface_area(fine), surface_area(junk), 1e-8);
     ASSERT_NEAR(odd_edge_length(fine), odd_edge_length(junk), 1e-10);
+
+    const TriangleMesh redrawn = refine(surface, 0.3, -1).mesh;
+    ASSERT_NEAR(surface_area(redrawn) / surface_area(junk), 1, usual_sag / 3);
+    ASSERT_NEAR(odd_edge_length(redrawn), odd_edge_length(junk), 1e-10);
   }
 }
 

@@ -79,7 +79,7 @@ TEST(Advice, GivesAVerdictFirst) {
   ASSERT_EQ(good.size(), 1);
   EXPECT_TRUE(good[0].starts_with("Fit to use"));
   EXPECT_TRUE(mentions(advice_on(make_rectangle(300, 200, 1, 200)),
-                       {"Too coarse", "max_edge = 2 ", "slivers"}));
+                       {"Too coarse", "A run refines it", "slivers"}));
   EXPECT_TRUE(mentions(advice_on(combined(make_sphere(3), make_sphere(0, 1e-3))),
                        {"2 separate parts", "times as stiff"}));
   EXPECT_EQ(advice_on({{{0, 0, 0}, {1, 0, 0}, {2, 0, 0}}, {{0, 1, 2}}}),
@@ -89,17 +89,6 @@ TEST(Advice, GivesAVerdictFirst) {
 TEST(TypicalEdge, FollowsTheAreaAndNotTheCount) {
   const TriangleMesh mesh = combined(make_rectangle(3, 4, 1, 1), make_rectangle(3, 4, 50, 50));
   EXPECT_NEAR(typical_edge_length(mesh), (5 + 0.1) / 2, sum_rounding);
-}
-
-TEST(ClosedParts, HollowSolidIsOnePartAndASheetIsNone) {
-  const TriangleMesh cavity = shifted(inverted(corner_of_a_cube(1)), {0.1, 0.1, 0.1});
-  const TriangleMesh apart = shifted(inverted(corner_of_a_cube(3)), {5, 0, 0});
-  const std::vector<ClosedPart> parts = closed_parts(
-      combined(combined(make_rectangle(9, 9, 1, 1), cavity), combined(corner_of_a_cube(2), apart)));
-  ASSERT_EQ(parts.size(), 2);
-  EXPECT_NEAR(parts[0].area, (4 + 1) * (3 + std::numbers::sqrt3) / 2, sum_rounding);
-  EXPECT_NEAR(parts[0].volume, (8.0 - 1) / 6, sum_rounding);
-  EXPECT_NEAR(parts[1].volume, 27.0 / 6, sum_rounding);
 }
 
 }  // namespace

@@ -1,36 +1,30 @@
-#include "mesh/repair/refined_data.hpp"
+#include "mesh/refinement/refined_data.hpp"
 
 #include <map>
 
 #include "kernels/parallel_sort.hpp"
 #include "mesh/buckets.hpp"
-#include "mesh/parts.hpp"
+#include "mesh/refinement/locate.hpp"
 
 namespace surfheat {
 namespace {
 
-Index first_new_vertex(const Subdivision& fine) {
-  return fine.mesh.vertex_count() - count_of(fine.splits);
-}
-
-std::vector<MeshPoint> locate_new_vertices(const FlatRegions& coarse, const Subdivision& fine) {
-  DisjointSets regions(coarse.mesh.triangle_count());
-  for (Index side = 0; side < coarse.rings.side_count(); ++side) {
-    if (!coarse.is_border[side]) {
-      regions.merge(side / 3, coarse.rings.next(side) / 3);
-    }
-  }
-  const Index first = first_new_vertex(fine);
-  std::vector<MeshPoint> places(fine.splits.size());
-  for (Index i = 0; i < count_of(places); ++i) {
+std::vector<MeshPoint> locate_new_vertices(const EditableMesh& fine) {
+  const Faces& faces = fine.faces();
+  const Index first = faces.mesh.vertex_count();
+  std::vector<MeshPoint> places;
+  for (const Split& split : fine.splits()) {
     // Flips carry a triangle far from its source, but a parent is only half an edge away.
-    Index start = fine.splits[i].source;
-    for (const Index parent : fine.splits[i].parents) {
-      if (parent >= first && regions.find(places[parent - first].triangle) == regions.find(start)) {
+    Index start = split.source;
+    for (const Index parent : split.parents) {
+      if (parent >= first &&
+          faces.face_of[places[parent - first].triangle] == faces.face_of[start]) {
         start = places[parent - first].triangle;
       }
     }
-    places[i] = locate(coarse, fine.mesh.points[first + i], start);
+    if (split.is_new) {
+      places.push_back(locate(faces, fine.mesh().points[split.vertex], start, 4 * faces.rounding));
+    }
   }
   return places;
 }
@@ -78,32 +72,34 @@ void inherit_triangle_data(Surface& surface, Index old_count, const std::vector<
   }
 }
 
-void interpolate_point_arrays(std::vector<DataArray>& arrays, const FlatRegions& coarse,
-                              const Subdivision& fine) {
+void interpolate_point_arrays(std::vector<DataArray>& arrays, const EditableMesh& fine) {
   if (arrays.empty()) {
     return;
   }
-  const std::vector<MeshPoint> places = locate_new_vertices(coarse, fine);
-  const std::size_t first = first_new_vertex(fine);
+  const std::vector<MeshPoint> places = locate_new_vertices(fine);
+  const Faces& coarse = fine.faces();
+  const std::size_t first = coarse.mesh.points.size();
   for (DataArray& array : arrays) {
-    array.values.resize(fine.mesh.points.size() * array.components);
+    array.values.resize(fine.mesh().points.size() * array.components);
     parallel_for(places.size(), [&](std::size_t i) {
       const Triangle& corners = coarse.mesh.triangles[places[i].triangle];
       const Index nearest = std::ranges::min(corners, {}, [&](Index corner) {
-        return squared_norm(coarse.mesh.points[corner] - fine.mesh.points[first + i]);
+        return squared_norm(coarse.mesh.points[corner] - fine.mesh().points[first + i]);
       });
       for (int component = 0; component < array.components; ++component) {
         const auto at = [&](Index vertex) { return values_of(array, vertex)[component]; };
-        array.values[(first + i) * array.components + component] =
+        const double value =
             is_integer(array.type)
                 ? at(nearest)
                 : blend({at(corners[0]), at(corners[1]), at(corners[2])}, places[i].weights);
+        array.values[(first + i) * array.components + component] =
+            array.type == ScalarType::float32 ? static_cast<float>(value) : value;
       }
     });
   }
 }
 
-void split_group_edges(std::vector<Group>& groups, const Subdivision& fine) {
+void split_group_edges(std::vector<Group>& groups, const std::vector<Split>& splits) {
   // Splits are found by their parents' numbers, so that an edge keeps to its own side of a seam.
   std::map<Edge, Index> middle_of;
   for (const Group& group : groups) {
@@ -111,13 +107,13 @@ void split_group_edges(std::vector<Group>& groups, const Subdivision& fine) {
       middle_of[undirected(edge)] = no_index;
     }
   }
-  Index vertex = first_new_vertex(fine);
-  for (const Split& split : fine.splits) {
+  for (const Split& split : splits) {
     if (const auto edge = middle_of.find(split.parents); edge != middle_of.end()) {
-      edge->second = vertex;
-      middle_of[{split.parents[0], vertex}] = middle_of[{split.parents[1], vertex}] = no_index;
+      edge->second = split.vertex;
+      for (const Index parent : split.parents) {
+        middle_of.try_emplace(undirected({parent, split.vertex}), no_index);
+      }
     }
-    ++vertex;
   }
   for (Group& group : groups) {
     std::vector<Edge> pending(group.edges.rbegin(), group.edges.rend());

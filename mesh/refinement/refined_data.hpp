@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "mesh/repair/subdivision.hpp"
+#include "mesh/refinement/editable_mesh.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -20,11 +20,10 @@ void gather(std::vector<DataArray>& arrays, const std::vector<Index>& source);
 /// Triangle i gets the cell values and the groups of triangle `source[i]`, of `old_count` in all.
 void inherit_triangle_data(Surface& surface, Index old_count, const std::vector<Index>& source);
 
-/// Appends the values at the new vertices.
-void interpolate_point_arrays(std::vector<DataArray>& arrays, const FlatRegions& coarse,
-                              const Subdivision& fine);
+/// Appends the values at the new vertices, rounded to each array's type.
+void interpolate_point_arrays(std::vector<DataArray>& arrays, const EditableMesh& fine);
 
 /// Replaces each edge by its pieces, in its own direction.
-void split_group_edges(std::vector<Group>& groups, const Subdivision& fine);
+void split_group_edges(std::vector<Group>& groups, const std::vector<Split>& splits);
 
 }  // namespace surfheat
