@@ -58,6 +58,9 @@ void convert_command(const ConvertOptions& options, Console& console) {
   Geometry geometry;
   try {
     geometry = read_geometry(source, console, options.time);
+    if (source.max_edge || source.largest_part) {
+      bond_geometry(geometry, console);
+    }
     reshape_geometry(geometry, source, console);
   } catch (const SettingError& error) {
     throw about_flag(error);

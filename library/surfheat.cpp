@@ -14,7 +14,7 @@
 #include "pipeline/resources.hpp"
 #include "pipeline/result_surface.hpp"
 #include "pipeline/run_geometry.hpp"
-#include "sim/simulation.hpp"
+#include "sim/adaptation/adaptive_run.hpp"
 
 namespace surfheat {
 namespace {
@@ -134,11 +134,21 @@ struct Run::State {
     pending.emplace(config.solver.backend);
     geometry = load_geometry(config, *pending, notices);
     check_host_memory(config, geometry.surface, notices);
-    domain.emplace(geometry.surface, config.problem, geometry.join_tolerance, notices, nullptr);
+    mesh.emplace(geometry.surface, config.problem, geometry.join_tolerance,
+                 config.solver.mesh_tolerance, notices, nullptr);
     const Device& device = pending->wait(notices);
     check_device_memory(config, geometry.surface, device);
-    simulation.emplace(*domain, config.problem, config.solver, device, notices, clock);
-    prepare_result_surface(geometry.surface, config, *simulation);
+    run.emplace(*mesh, config.problem, config.solver,
+                MeshRules{config.geometry.refine, !config.geometry.is_shell}, device, notices,
+                clock);
+    // The caller sees the mesh before the first frame, so it cannot change after that.
+    if (!run->is_settled()) {
+      run->settle([] {});
+    }
+    run->release_notices();
+    surface = &run->surface();
+    simulation = &run->simulation();
+    result.emplace(*surface, config, *simulation);
   }
 
   HandedNotices notices;
@@ -146,8 +156,12 @@ struct Run::State {
   Config config;
   std::optional<PendingDevice> pending;
   Geometry geometry;
-  std::optional<Domain> domain;
-  std::optional<Simulation> simulation;
+  std::optional<WorkingMesh> mesh;
+  std::optional<AdaptiveRun> run;
+  std::optional<ResultSurface> result;
+  /// Those of `run`.
+  Surface* surface = nullptr;
+  Simulation* simulation = nullptr;
   bool has_started = false;
 };
 
@@ -176,7 +190,7 @@ void Snapshot::write(const std::filesystem::path& file) const {
   for (const std::string& name : state_.run.config.output.fields) {
     fields.push_back({name, field(name), components_of(name)});
   }
-  Surface surface = state_.run.geometry.surface;
+  Surface surface = *state_.run.surface;
   surface.point_arrays.insert(surface.point_arrays.begin(), std::move_iterator(fields.begin()),
                               std::move_iterator(fields.end()));
   with_public_errors([&] { write_mesh(file, surface, {}, state_.run.notices); });
@@ -191,7 +205,7 @@ Run::Run(Run&& other) noexcept = default;
 Run& Run::operator=(Run&& other) noexcept = default;
 
 std::vector<std::array<double, 3>> Run::points() const {
-  const std::vector<Vec3>& own = state_->geometry.surface.mesh.points;
+  const std::vector<Vec3>& own = state_->surface->mesh.points;
   std::vector<std::array<double, 3>> points(own.size());
   std::ranges::transform(own, points.begin(),
                          [](const Vec3& point) { return std::array{point.x, point.y, point.z}; });
@@ -199,7 +213,7 @@ std::vector<std::array<double, 3>> Run::points() const {
 }
 
 std::vector<std::array<std::int32_t, 3>> Run::triangles() const {
-  return state_->geometry.surface.mesh.triangles;
+  return state_->surface->mesh.triangles;
 }
 
 std::vector<double> Run::vertex_areas() const {
@@ -207,7 +221,7 @@ std::vector<double> Run::vertex_areas() const {
 }
 
 double Run::metres_per_unit() const {
-  return metres_per(*state_->geometry.surface.unit);
+  return metres_per(*state_->surface->unit);
 }
 
 std::vector<std::string> Run::field_names() const {
@@ -228,6 +242,7 @@ void Run::simulate(const std::function<void(const Snapshot&)>& on_frame) {
   });
   with_public_errors(
       [&] { placing_errors(state_->config, [&] { state_->simulation->run(observer); }); });
+  state_->run->report();
 }
 
 }  // namespace surfheat

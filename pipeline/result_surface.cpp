@@ -1,26 +1,45 @@
 #include "pipeline/result_surface.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "io/result/result_notes.hpp"
+#include "mesh/input_error.hpp"
 #include "sim/regions/names.hpp"
 
 namespace surfheat {
 namespace {
 
 /// An array of the geometry that has the name of one that the run writes gets "input_" before it.
-void add_solver_weights(Surface& surface, const Simulation& simulation,
-                        std::vector<std::string> names) {
+void make_way_for_fields(std::vector<DataArray>& arrays, std::vector<std::string> names) {
   names.insert(names.end(), {"vertex_area", "heat_capacity"});
-  for (DataArray& array : surface.point_arrays) {
+  for (DataArray& array : arrays) {
     if (std::ranges::count(names, array.name) > 0) {
       std::string name = array.name;
-      while (find_array(surface.point_arrays, name) != nullptr) {
+      while (find_array(arrays, name) != nullptr) {
         name.insert(0, "input_");
       }
       array.name = name;
     }
   }
+}
+
+/// `names` has each array's name in the result.
+void take_values(std::vector<DataArray>& arrays, const std::vector<DataArray>& names,
+                 const std::vector<DataArray>& stored) {
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    const DataArray* found = find_array(stored, names[i].name);
+    if (found == nullptr || found->components != arrays[i].components) {
+      throw InputError(fmt::format("it lacks the geometry's array \"{}\"", arrays[i].name));
+    }
+    arrays[i].values = found->values;
+  }
+}
+
+void add_solver_weights(Surface& surface, const Simulation& simulation,
+                        const std::vector<std::string>& names) {
+  make_way_for_fields(surface.point_arrays, names);
   surface.point_arrays.push_back({"vertex_area", simulation.vertex_area()});
   surface.point_arrays.push_back({"heat_capacity", simulation.heat_capacity()});
 }
@@ -46,10 +65,37 @@ void drop_uncut_groups(Surface& surface, const Problem& problem) {
 
 }  // namespace
 
-void prepare_result_surface(Surface& surface, const Config& config, const Simulation& simulation) {
+ResultSurface::ResultSurface(Surface& surface, const Config& config, const Simulation& simulation)
+    : surface_(surface), groups_(surface.groups) {
+  std::ranges::transform(surface.point_arrays, std::back_inserter(array_names_), &DataArray::name);
   add_solver_weights(surface, simulation, config.output.fields);
   drop_uncut_groups(surface, config.problem);
   set_result_notes(surface, config.problem);
+}
+
+ResultSurface::~ResultSurface() {
+  surface_.point_arrays.resize(array_names_.size());
+  for (std::size_t i = 0; i < array_names_.size(); ++i) {
+    surface_.point_arrays[i].name = std::move(array_names_[i]);
+  }
+  surface_.groups = std::move(groups_);
+}
+
+void take_mesh_of_result(Surface& loaded, Surface result, const Config& config) {
+  if (loaded.mesh.points == result.mesh.points && loaded.mesh.triangles == result.mesh.triangles) {
+    return;
+  }
+  std::vector<DataArray> renamed = loaded.point_arrays;
+  make_way_for_fields(renamed, config.output.fields);
+  take_values(loaded.point_arrays, renamed, result.point_arrays);
+  take_values(loaded.cell_arrays, loaded.cell_arrays, result.cell_arrays);
+  for (const Group& group : loaded.groups) {
+    if (region::find_group(result, group.name) == nullptr) {
+      result.groups.push_back({group.name});
+    }
+  }
+  loaded.groups = std::move(result.groups);
+  loaded.mesh = std::move(result.mesh);
 }
 
 }  // namespace surfheat

@@ -6,8 +6,24 @@
 
 namespace surfheat {
 
-/// Turns the surface that was simulated into the one that the result holds: with the solver's
-/// weights and this run's notes, and without what served only the set-up.
-void prepare_result_surface(Surface& surface, const Config& config, const Simulation& simulation);
+/// While it lives, the surface that is simulated is the one that the result holds: with the
+/// solver's weights and this run's notes, and without what served only the set-up.
+class ResultSurface {
+ public:
+  ResultSurface(Surface& surface, const Config& config, const Simulation& simulation);
+  ResultSurface(const ResultSurface&) = delete;
+  ResultSurface& operator=(const ResultSurface&) = delete;
+  ~ResultSurface();
+
+ private:
+  Surface& surface_;
+  /// As they were.
+  std::vector<std::string> array_names_;
+  std::vector<Group> groups_;
+};
+
+/// For a run that goes on. `loaded` is the config's surface, and takes the mesh that
+/// `result` has, with its own arrays and groups on that.
+void take_mesh_of_result(Surface& loaded, Surface result, const Config& config);
 
 }  // namespace surfheat

@@ -5,7 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "io/inputs/inputs.hpp"
+#include "sim/adaptation/working_mesh.hpp"
 #include "sim/model/setting_error.hpp"
+#include "sim/regions/contact_sides.hpp"
+#include "sim/regions/label_arrays.hpp"
 #include "sim/regions/removal.hpp"
 
 namespace surfheat {
@@ -29,9 +32,18 @@ void add_inputs(Config& config, Geometry& geometry, PendingDevice& device, Notic
 }
 
 void shape(Geometry& geometry, const Config& config, Notices& notices) {
-  reshape_geometry(geometry, config.geometry, notices);
+  keep_contacts_apart(geometry.surface, config.problem);
+  {
+    const region::LabelArrays labels(geometry.surface, config.problem);
+    bond_geometry(geometry, notices);
+    reshape_geometry(geometry, config.geometry, notices);
+  }
   if (!config.problem.removed_regions.empty()) {
     note_joined_vertices(geometry, notices);
+    if (config.geometry.refine) {
+      resolve_openings(geometry.surface, config.problem, geometry.join_tolerance,
+                       config.solver.mesh_tolerance);
+    }
   }
   remove_regions(geometry.surface, config.problem, geometry.join_tolerance);
 }
@@ -52,6 +64,8 @@ GeometryKeys::GeometryKeys(const Config& config) {
   shaping = geometry.dump();
   geometry.erase("max_edge");
   geometry.erase("remove");
+  geometry.erase("refine");
+  geometry.erase("model");
   reading = geometry.dump() + config.geometry.file.string();
 
   for (const VertexFile& input : config.inputs.vertex_files) {
@@ -59,7 +73,18 @@ GeometryKeys::GeometryKeys(const Config& config) {
     shaping += fmt::format("\n{} {:?} {}", input.key, input.file.string(),
                            input.column ? std::visit(quoted, *input.column) : "");
   }
+  for (const Contact& contact : config.problem.contacts) {
+    shaping += nlohmann::json(contact.between).dump();
+  }
   if (!config.problem.removed_regions.empty()) {
+    shaping += settings.at("solver").at("mesh_tolerance").dump();
+  }
+  for (const RegionDefinition& definition : config.problem.regions) {
+    if (const auto* labels = std::get_if<region::ArrayIs>(&definition.form)) {
+      shaping += '\n' + labels->array;
+    }
+  }
+  if (!config.problem.removed_regions.empty() || !config.problem.contacts.empty()) {
     shaping += settings.at("regions").dump();
     for (const ImageRegion& input : config.inputs.image_regions) {
       shaping += '\n' + input.file.string();
@@ -81,7 +106,8 @@ Geometry GeometryCache::load(Config& config, PendingDevice& device, Notices& not
   shape(geometry, config, notices);
   // Another file of values leaves the mesh as it was.
   const TriangleMesh& mesh = geometry.surface.mesh;
-  if (!shaped_ || shaped_->geometry.surface.mesh.points != mesh.points ||
+  if (!shaped_ || shaped_->geometry.surface.joints.apart != geometry.surface.joints.apart ||
+      shaped_->geometry.surface.mesh.points != mesh.points ||
       shaped_->geometry.surface.mesh.triangles != mesh.triangles) {
     memory_ = {};
   }

@@ -14,8 +14,13 @@
 namespace surfheat {
 namespace {
 
-void report_repairs(const CleanMesh& clean, Notices& notices) {
-  if (clean.joined_vertices > 0) {
+void report_repairs(const CleanMesh& clean, bool is_welded, Notices& notices) {
+  if (clean.doubled_triangles > 0) {
+    notices.note(
+        fmt::format("{} with one of another group, and both count",
+                    counted(clean.doubled_triangles, "triangle coincides", "triangles coincide")));
+  }
+  if (clean.joined_vertices > 0 && !is_welded) {
     notices.note(
         fmt::format("joined {} within {:.3g}, so that heat crosses the seams; "
                     "geometry.join_tolerance sets that distance, and false turns it off",
@@ -33,8 +38,31 @@ void report_repairs(const CleanMesh& clean, Notices& notices) {
   }
 }
 
-CleanMesh unknowns_of(const TriangleMesh& mesh, std::optional<double> join_tolerance) {
-  CleanMesh clean = clean_mesh(mesh, join_tolerance);
+bool reads_normals(const Problem& problem) {
+  bool reads = false;
+  const auto include = [&](const Expression* formula) {
+    reads = reads || (formula != nullptr && region::uses_normal(formula->code()));
+  };
+  for_each_value(problem,
+                 [&](const Value& value) { include(std::get_if<Expression>(&value.source)); });
+  for (const MaterialProperties& layer : problem.material.layers) {
+    const auto* tensor = layer.conduction ? std::get_if<Anisotropic>(&*layer.conduction) : nullptr;
+    if (const auto* parts = tensor != nullptr ? std::get_if<0>(&tensor->direction) : nullptr) {
+      std::ranges::for_each(*parts, [&](const Expression& part) { include(&part); });
+    }
+  }
+  for (const RegionDefinition& definition : problem.regions) {
+    const auto* faces = std::get_if<region::Where>(&definition.form);
+    const auto* edges = std::get_if<region::BoundaryWhere>(&definition.form);
+    include(faces != nullptr ? &faces->condition : nullptr);
+    include(edges != nullptr ? &edges->condition : nullptr);
+  }
+  return reads;
+}
+
+CleanMesh unknowns_of(const Surface& surface, std::optional<double> join_tolerance) {
+  const TriangleMesh& mesh = surface.mesh;
+  CleanMesh clean = clean_mesh(surface, join_tolerance);
   if (clean.mesh.triangles.empty()) {
     throw join_tolerance > 0.0 && !clean_mesh(mesh, 0.0).mesh.triangles.empty()
         ? SettingError("geometry.join_tolerance", "it is so large that no triangle keeps any area")
@@ -54,7 +82,7 @@ Domain::Domain(const Surface& surface, const Problem& problem, std::optional<dou
       memory_(memory),
       clean_(memory != nullptr && memory->clean
                  ? memory->clean
-                 : std::make_shared<const CleanMesh>(unknowns_of(surface.mesh, join_tolerance))) {
+                 : std::make_shared<const CleanMesh>(unknowns_of(surface, join_tolerance))) {
   if (memory != nullptr) {
     memory->clean = clean_;
   }
@@ -66,8 +94,30 @@ Domain::Domain(const Surface& surface, const Problem& problem, std::optional<dou
       }
     });
   }
-  report_repairs(*clean_, notices);
+  report_repairs(*clean_, surface.joints.is_welded, notices);
+  if (clean_->doubled_triangles > 0) {
+    for (Index triangle = 0; const Index first : first_sheets(*clean_)) {
+      if (first != triangle++) {
+        doubles_.emplace(first, triangle - 1);
+      }
+    }
+  }
+  if (reads_normals(problem)) {
+    normals_.emplace(*clean_);
+  }
   regions_ = select_regions(problem, surface, *clean_);
+}
+
+const RawVector<Bounds>& Domain::runs() const {
+  return runs_ ? *runs_ : runs_.emplace(bounds_of_runs(mesh()));
+}
+
+std::vector<Index> Domain::sheets_with(Index triangle) const {
+  std::vector<Index> sheets{triangle};
+  for (auto [each, end] = doubles_.equal_range(triangle); each != end; ++each) {
+    sheets.push_back(each->second);
+  }
+  return sheets;
 }
 
 const Region* Domain::find_region(const std::string& name) const {
@@ -82,7 +132,7 @@ const Region& Domain::region(const std::string& name, const std::string& key) co
         key, fmt::format("nothing of region \"{}\" is left after geometry.remove; {}", name,
                          bounds_text()));
   }
-  if (found->vertices.empty() && found->triangles.empty()) {
+  if (found->vertices.empty() && found->edges.empty() && !found->has_area()) {
     throw SettingError(key, fmt::format("region \"{}\" selects nothing, because the surface has no "
                                         "open edge; {}",
                                         name, bounds_text()));
@@ -93,10 +143,9 @@ const Region& Domain::region(const std::string& name, const std::string& key) co
 void Domain::refuse_without_triangles(const std::string& name, const std::string& key) const {
   const bool of_edges = !region(name, key).edges.empty();
   throw SettingError(
-      key, fmt::format("this needs triangles, but region \"{}\" {}; {}", name,
+      key, fmt::format("this needs faces, but region \"{}\" {}; {}", name,
                        of_edges ? "is of edges"
-                                : "holds no triangle's centroid. Widen it, refine the mesh with "
-                                  "geometry.max_edge, or for an open edge use `boundary`",
+                                : "has no area. Widen it, or for an open edge use `boundary`",
                        bounds_text()));
 }
 

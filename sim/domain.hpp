@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mesh/notices.hpp"
+#include "sim/regions/normals.hpp"
 #include "sim/regions/selection.hpp"
 
 namespace surfheat {
@@ -31,6 +32,17 @@ class Domain {
   /// In one unit of the coordinates.
   double metres() const { return metres_per(surface_.unit.value()); }
 
+  /// Only if a formula of the problem reads them.
+  const region::Normals& normals() const { return normals_.value(); }
+  /// As from `bounds_of_runs`. The first call makes them, and so must be the only one at the time.
+  const RawVector<Bounds>& runs() const;
+  /// The triangle, and those of other sheets that coincide with it.
+  std::vector<Index> sheets_with(Index triangle) const;
+  /// How many of the user's vertices an unknown has.
+  Index multiplicity(Index unknown) const {
+    return multiplicity_.empty() ? 1 : multiplicity_[unknown];
+  }
+
   /// Null for a region that `geometry.remove` took away.
   const Region* find_region(const std::string& name) const;
   /// Throws SettingError, for `key`, if the region is gone or has no vertex.
@@ -46,16 +58,17 @@ class Domain {
 
  private:
   std::string bounds_text() const;
-  Index multiplicity(Index unknown) const {
-    return multiplicity_.empty() ? 1 : multiplicity_[unknown];
-  }
 
   const Surface& surface_;
   SetupMemory* memory_;
   std::shared_ptr<const CleanMesh> clean_;
-  /// How many of the user's vertices each unknown has. Empty if each has one.
+  /// Empty if each has one.
   std::vector<Index> multiplicity_;
   std::map<std::string, Region> regions_;
+  /// From the first of some coincident triangles to the others.
+  std::multimap<Index, Index> doubles_;
+  std::optional<region::Normals> normals_;
+  mutable std::optional<RawVector<Bounds>> runs_;
 };
 
 /// "(1, 2.5, 0)"

@@ -71,8 +71,10 @@ EnergyFlow HeatEquation::note(Exchange exchange, Linearise what) {
     slopes_ = exchange.slopes;
     slopes_.fastest_rate += facts_.conduction_bound;
   }
-  lowest_ = std::min(lowest_, scale_.stored(exchange.lowest_ambient));
-  highest_ = std::max(highest_, scale_.stored(exchange.highest_ambient));
+  lowest_ambient_ = scale_.stored(exchange.lowest_ambient);
+  highest_ambient_ = scale_.stored(exchange.highest_ambient);
+  lowest_ = std::min(lowest_, lowest_ambient_);
+  highest_ = std::max(highest_, highest_ambient_);
   return {std::move(exchange.power), exchange.gross_power};
 }
 
@@ -121,6 +123,10 @@ void HeatEquation::record_step(const EnergyFlow& energy, const FieldStatistics& 
 
 double HeatEquation::span(const FieldStatistics& trial) const {
   return std::max(highest_, trial.max) - std::min(lowest_, trial.min);
+}
+
+double HeatEquation::span_with_ambients(const FieldStatistics& field) const {
+  return std::max(highest_ambient_, field.max) - std::min(lowest_ambient_, field.min);
 }
 
 void HeatEquation::keep(StateArchive& archive, const Field& field) {

@@ -122,6 +122,9 @@ class HeatEquation {
   /// Of the initial, fixed, ambient and recorded temperatures, with those of `trial`.
   double span(const FieldStatistics& trial = {}) const;
 
+  /// The same without what has been recorded, which for a steady state is only its first guess.
+  double span_with_ambients(const FieldStatistics& field) const;
+
   /// `field` is the run's own, restored already.
   void keep(StateArchive& archive, const Field& field);
 
@@ -139,6 +142,9 @@ class HeatEquation {
   EnergyFlow energy_;
   double lowest_ = HUGE_VAL;
   double highest_ = -HUGE_VAL;
+  /// As last evaluated.
+  double lowest_ambient_ = HUGE_VAL;
+  double highest_ambient_ = -HUGE_VAL;
   std::unique_ptr<Physics> physics_;
 };
 

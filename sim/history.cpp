@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "kernels/parallel_scan.hpp"
+#include "mesh/flags.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/words.hpp"
 #include "sim/model/setting_error.hpp"
@@ -21,18 +22,85 @@ struct Summary {
   double sum = 0;
 };
 
-/// Over `value(i)` with `weight(i)`, for i in [0, count).
+/// Over `value(i)` with `weight(i)`, for i in [0, count). The extremes leave out those `is_beyond`.
 template <class ValueAt, class WeightAt>
-Summary summarise(std::size_t count, double level, const ValueAt& value, const WeightAt& weight) {
+Summary summarise(const std::vector<bool>& is_beyond, double level, const ValueAt& value,
+                  const WeightAt& weight) {
   return parallel_reduce(
-      count, Summary{},
+      is_beyond.size(), Summary{},
       [&](std::size_t i) {
-        return Summary{value(i), value(i), weight(i), weight(i) * (value(i) - level)};
+        return Summary{is_beyond[i] ? HUGE_VAL : value(i), is_beyond[i] ? -HUGE_VAL : value(i),
+                       weight(i), weight(i) * (value(i) - level)};
       },
       [](const Summary& a, const Summary& b) {
         return Summary{std::min(a.min, b.min), std::max(a.max, b.max), a.weight + b.weight,
                        a.sum + b.sum};
       });
+}
+
+double value_at(const LocatedProbe& probe, const Temperatures& temperature) {
+  const auto [a, b, c] = probe.vertices;
+  return temperature[a] + probe.weights.y * (temperature[b] - temperature[a]) +
+         probe.weights.z * (temperature[c] - temperature[a]);
+}
+
+/// The area, or else the length, that each vertex stands for; or else 1.
+std::vector<double> weights_in(const Region& region, const TriangleMesh& mesh) {
+  std::vector<double> weights(mesh.points.size());
+  const RawVector<double> areas = tabulate(region.triangles.size(), [&](std::size_t i) {
+    const Index triangle = region.triangles[i];
+    return region.part_of(triangle) == nullptr ? triangle_area(mesh.corners(triangle)) : 0;
+  });
+  for (std::size_t i = 0; i < areas.size(); ++i) {
+    for (const Index vertex : mesh.triangles[region.triangles[i]]) {
+      weights[vertex] += areas[i];
+    }
+  }
+  for (const RegionPart& part : region.parts) {
+    for (int k = 0; k < 3; ++k) {
+      weights[mesh.triangles[part.triangle][k]] +=
+          3 * part.cover.moments[k] * triangle_area(mesh.corners(part.triangle));
+    }
+  }
+  for (const RegionEdge& edge :
+       std::span(region.edges).first(region.has_area() ? 0 : region.edges.size())) {
+    const auto [from, to] = edge.vertices;
+    weights[from] += edge.shares[0] * norm(mesh.points[from] - mesh.points[to]);
+    weights[to] += edge.shares[1] * norm(mesh.points[from] - mesh.points[to]);
+  }
+  if (!region.has_area() && region.edges.empty()) {
+    for (const Index vertex : region.vertices) {
+      weights[vertex] = 1;
+    }
+  }
+  return weights;
+}
+
+/// The centre of each crossed triangle's and edge's part, and where the outline meets their sides.
+std::vector<LocatedProbe> points_on_outline(const Region& region, const TriangleMesh& mesh) {
+  std::vector<LocatedProbe> points;
+  const auto add_crossings = [&](const RegionPart& part, Index a, Index b) {
+    for (const auto& [from, to] : {Edge{a, b}, Edge{b, a}}) {
+      if (const auto share = part.crossing(mesh.points[from], mesh.points[to])) {
+        points.push_back({{from, to, to}, {1 - *share, *share, 0}});
+      }
+    }
+  };
+  for (const RegionPart& part : region.parts) {
+    const Triangle& corners = mesh.triangles[part.triangle];
+    points.push_back({corners, part.cover.moments / part.cover.mean()});
+    for (int k = 0; k < 3; ++k) {
+      add_crossings(part, corners[k], corners[(k + 1) % 3]);
+    }
+  }
+  for (const auto& [ends, triangle, shares, condition] : region.edges) {
+    if (!condition.empty()) {
+      points.push_back(
+          {{ends[0], ends[1], ends[1]}, Vec3{shares[0], shares[1]} / (shares[0] + shares[1])});
+      add_crossings({triangle, condition}, ends[0], ends[1]);
+    }
+  }
+  return points;
 }
 
 }  // namespace
@@ -44,7 +112,10 @@ History::History(const Domain& domain, const Problem& problem, const Device& dev
   }
   for (const RegionDefinition& definition : problem.regions) {
     if (const Region* region = domain.find_region(definition.name)) {
-      regions_.push_back(average_over(*region, domain.mesh()));
+      const bool is_fixed = std::ranges::any_of(problem.conditions, [&](const Condition& each) {
+        return each.type == ConditionType::fixed && each.region == definition.name;
+      });
+      regions_.push_back(average_over(*region, domain.mesh(), is_fixed));
       for (const char* measure : {"mean:", "min:", "max:"}) {
         columns_.push_back(measure + definition.name);
       }
@@ -53,34 +124,32 @@ History::History(const Domain& domain, const Problem& problem, const Device& dev
   for (const Condition& condition : problem.conditions) {
     columns_.push_back("power:" + condition.name);
   }
+  for (const Contact& contact : problem.contacts) {
+    columns_.push_back("power:" + contact.name);
+  }
 }
 
-History::Average History::average_over(const Region& region, const TriangleMesh& mesh) {
-  std::vector<double> weights(mesh.points.size());
-  const RawVector<double> areas = tabulate(region.triangles.size(), [&](std::size_t i) {
-    return triangle_area(mesh.corners(region.triangles[i]));
+// A fixed region has its value right up to its outline, which the vertices beyond do not show.
+History::Average History::average_over(const Region& region, const TriangleMesh& mesh,
+                                       bool is_fixed) {
+  const std::vector<double> weights = weights_in(region, mesh);
+  Average average{.on_outline = points_on_outline(region, mesh)};
+  const Flags is_inside = average.on_outline.empty() ? Flags(true, weights.size())
+                                                     : flags_at(weights.size(), region.vertices);
+  const bool only_inside = is_fixed && std::ranges::any_of(region.vertices, [&](Index each) {
+                             return weights[each] > 0;
+                           });
+  if (only_inside) {
+    average.on_outline.clear();
+  }
+  average.vertices = indices_where(mesh.vertex_count(), [&](Index vertex) {
+    return weights[vertex] > 0 && (is_inside[vertex] || !only_inside);
   });
-  for (std::size_t i = 0; i < areas.size(); ++i) {
-    for (const Index vertex : mesh.triangles[region.triangles[i]]) {
-      weights[vertex] += areas[i];
-    }
-  }
-  if (region.triangles.empty()) {
-    for (const auto& [ends, triangle] : region.edges) {
-      for (const Index vertex : ends) {
-        weights[vertex] += norm(mesh.points[ends[0]] - mesh.points[ends[1]]);
-      }
-    }
-  }
-  if (region.triangles.empty() && region.edges.empty()) {
-    for (const Index vertex : region.vertices) {
-      weights[vertex] = 1;
-    }
-  }
-  Average average{
-      indices_where(mesh.vertex_count(), [&](Index vertex) { return weights[vertex] > 0; })};
   average.weights = tabulate(average.vertices.size(),
                              [&](std::size_t i) { return weights[average.vertices[i]]; });
+  for (const Index vertex : average.vertices) {
+    average.is_beyond.push_back(!is_inside[vertex]);
+  }
   return average;
 }
 
@@ -104,16 +173,17 @@ std::vector<double> History::row(double time, const Temperatures& temperature,
   std::vector<double> row{time, scale.temperature(field.min), scale.temperature(field.max),
                           scale.temperature(field.area_sum / totals.area),
                           level * totals.capacity + scale.unit * field.capacity_sum};
-  for (const auto& [vertices, weights] : probes_) {
-    const auto [a, b, c] = vertices;
-    row.push_back(temperature[a] + weights.y * (temperature[b] - temperature[a]) +
-                  weights.z * (temperature[c] - temperature[a]));
+  for (const LocatedProbe& probe : probes_) {
+    row.push_back(value_at(probe, temperature));
   }
   for (const Average& region : regions_) {
-    const Summary found = summarise(
-        region.vertices.size(), level,
-        [&](std::size_t i) { return temperature[region.vertices[i]]; },
+    Summary found = summarise(
+        region.is_beyond, level, [&](std::size_t i) { return temperature[region.vertices[i]]; },
         [&](std::size_t i) { return region.weights[i]; });
+    for (const LocatedProbe& point : region.on_outline) {
+      found.min = std::min(found.min, value_at(point, temperature));
+      found.max = std::max(found.max, value_at(point, temperature));
+    }
     row.insert(row.end(), {level + found.sum / found.weight, found.min, found.max});
   }
   row.insert(row.end(), power.begin(), power.end());

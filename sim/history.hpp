@@ -29,7 +29,7 @@ class History {
   /// The place of a column. Throws SettingError, for `key`, if there is none of that name.
   std::size_t find(const std::string& column, const std::string& key) const;
 
-  /// `field` is of the stored values, and `power` is by condition.
+  /// `field` is of the stored values, and `power` is by condition, and then by contact.
   std::vector<double> row(double time, const Temperatures& temperature,
                           const FieldStatistics& field, const Totals& totals,
                           const std::vector<double>& power) const;
@@ -39,9 +39,13 @@ class History {
   struct Average {
     std::vector<Index> vertices;
     RawVector<double> weights;
+    /// Those of `vertices` that lie beyond its outline, and the points on that which stand for them
+    /// in its extremes.
+    std::vector<bool> is_beyond;
+    std::vector<LocatedProbe> on_outline;
   };
 
-  static Average average_over(const Region& region, const TriangleMesh& mesh);
+  static Average average_over(const Region& region, const TriangleMesh& mesh, bool is_fixed);
 
   std::vector<std::string> columns_{"time", "min", "max", "mean", "energy"};
   std::vector<LocatedProbe> probes_;

@@ -2,6 +2,7 @@
 
 #include "kernels/parallel.hpp"
 #include "mesh/measures.hpp"
+#include "sim/assembly/footprint.hpp"
 #include "sim/heat_flux.hpp"
 
 namespace surfheat {
@@ -26,6 +27,20 @@ Plan make_plan(const Domain& domain, const Problem& problem, const Assembly& ass
     plan.diffusion_length.include(std::sqrt(diffusivity * problem.time.frame_times.back()) /
                                   metres);
   }
+  for (const RegionDefinition& definition : problem.regions) {
+    if (const Region* region = domain.find_region(definition.name)) {
+      const auto width = [&](Index i) {
+        return problem.material.is_wall ? materials.thickness[i] / metres : 1;
+      };
+      const Footprint footprint(domain, *region, [](Index /*triangle*/) { return 1.0; }, width);
+      plan.region_areas.emplace_back(definition.name, parallel_sum(footprint.size(), [&](Index i) {
+                                       const Footprint::Element element = footprint[i];
+                                       return element.measure * dot(element.shares, {1, 1, 1});
+                                     }));
+    }
+  }
+  std::ranges::transform(assembly.contacts, std::back_inserter(plan.contact_areas),
+                         &PlacedContact::area);
   if (problem.material.is_wall) {
     plan.thickness = extremes_over(count_of(materials.thickness.values()),
                                    [&](Index i) { return materials.thickness[i] / metres; });

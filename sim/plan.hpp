@@ -18,6 +18,11 @@ struct Plan {
   std::string kernel;
   Index unknowns = 0;
   double area = 0;
+  /// Each region that has a column in the history, with its area. That of edges is their length
+  /// times the thickness, or with diffusivity alone their length.
+  std::vector<std::pair<std::string, double>> region_areas;
+  /// By contact.
+  std::vector<double> contact_areas;
   /// Empty with diffusivity alone, as is `mass`.
   std::optional<Extremes> thickness;
   /// kg

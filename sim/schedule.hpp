@@ -21,6 +21,8 @@ class Schedule {
  public:
   explicit Schedule(double end_time) : end_time_(end_time) {}
 
+  double end_time() const { return end_time_; }
+
   /// Each returns the slot, in Moment::uniforms, of `scale` times the value. The first throws
   /// SettingError, for `key`, if the table has too many corners.
   Index add(const Table& table, double scale, const std::string& key);

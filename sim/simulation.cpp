@@ -8,7 +8,6 @@
 #include <stdexcept>
 
 #include "kernels/parallel.hpp"
-#include "sim/advice.hpp"
 #include "sim/assembly/conditions.hpp"
 #include "sim/model/setting_error.hpp"
 #include "sim/setup_memory.hpp"
@@ -33,13 +32,49 @@ Simulation::Simulation(const Domain& domain, const Problem& problem, const Solve
     measured_column_ = history_.find(measured_->column, "measured.column");
   }
   try {
-    assembly_ = assemble(domain, problem, settings, device, notices, clock);
+    assembly_ = assemble(domain, problem, settings, device, clock);
     prepare(problem, settings);
   } catch (const ValueOutOfRange& fault) {
     throw SettingError(fault.key(), fault.cause());
   }
   clock.enter("assemble");
-  advise(domain, problem, settings, plan_, notices);
+  estimator_.emplace(mesh(), assembly_.error_model, row_of_unknown(), settings.scrutiny);
+  advise();
+}
+
+void Simulation::advise() const {
+  if (const Parts& parts = assembly_.parts; parts.count > 1) {
+    const std::vector<double> areas = part_areas(mesh(), parts);
+    notices_.note(fmt::format(
+        "the surface is in {} separate parts, and no heat passes between them; the largest has "
+        "{:.3g}% of the area. [[contacts]] joins parts across a gap",
+        parts.count, 100 * std::ranges::max(areas) / plan_.area));
+  }
+  if (settings_.precision == Precision::float32 && settings_.tolerance < 1e-6) {
+    notices_.warn("float32 rounding exceeds a solver.tolerance below 1e-6; use float64 to meet it");
+  }
+}
+
+void Simulation::judge_mesh(bool is_frame) {
+  const FieldStatistics field = statistics();
+  const double span = steady_state_ ? equation().span_with_ambients(field) : equation().span(field);
+  const double moved = std::max(field.max - judged_.highest, judged_.lowest - field.min);
+  // Frames are judged ever more sparsely, since that costs as much as writing a small one.
+  const bool is_due = is_frame && (frame_ > judged_frame_ + judged_frame_ / 16 ||
+                                   frame_ + 1 == time_.frame_times.size());
+  if (field.is_finite() &&
+      (settings_.scrutiny == Scrutiny::pilot || is_due || moved > 0.1 * span)) {
+    const StoredScale& scale = equation().scale();
+    // A spread that is only the solver's noise says nothing of the mesh.
+    constexpr double least_span = 1e-6;
+    span_ = std::max(scale.unit * span,
+                     least_span * (std::abs(scale.reference) + scale.unit * field.magnitude()));
+    judged_frame_ = is_frame ? frame_ : judged_frame_;
+    judged_ = {field.min, field.max};
+    estimator_->judge({equation().facts().rows, equation().backend().view_on_host(assembly_.field),
+                       row_of_unknown().data(), scale},
+                      span_);
+  }
 }
 
 void Simulation::prepare(const Problem& problem, const SolverSettings& settings) {
@@ -137,6 +172,7 @@ void Simulation::run_steady(Observer& observer) {
     totals_.energy_balance_error =
         std::abs(std::reduce(power.net.begin(), power.net.end())) / power.gross;
   }
+  judge_mesh(true);
   observe(&observer);
 }
 
@@ -175,6 +211,13 @@ void Simulation::advance_to(double time, Observer& observer) {
     integrator_->advance(assembly_.field, {now_, stop, last_corner_, std::max(corner, stop), time},
                          [&](double reached) { observer.on_progress(reached); });
     totals_.method = integrator_->method();
+    if (equation().facts().has_reaction) {
+      estimator_->note_growth((stop - now_) * equation().slopes().growth);
+    }
+    // Before a fixed value jumps, after which no mesh would be fine enough.
+    if (const bool is_frame = stop == time_.frame_times[frame_]; is_frame || peaks_) {
+      judge_mesh(is_frame);
+    }
     now_ = stop;
     last_corner_ = meets_corner ? stop : last_corner_;
     equation().enter(now_, assembly_.field);
@@ -246,10 +289,19 @@ std::vector<double> Simulation::observe(Observer* observer) {
   }
   clock_.enter("write");
   const Temperatures temperature = fetch_temperatures(field);
-  std::vector<double> row =
-      history_.row(now_, temperature, field, {plan_.area, equation().facts().total_capacity},
-                   equation().power_now(assembly_.field));
+  std::vector<double> power = equation().power_now(assembly_.field);
+  if (steady_state_ || now_ > last_corner_ || now_ == time_.frame_times.back()) {
+    estimator_->note_throughput(
+        std::accumulate(power.begin(), power.end(), 0.0,
+                        [](double sum, double each) { return sum + std::abs(each) / 2; }));
+  }
+  for (const PlacedContact& contact : assembly_.contacts) {
+    power.push_back(contact.power(temperature));
+  }
+  std::vector<double> row = history_.row(now_, temperature, field,
+                                         {plan_.area, equation().facts().total_capacity}, power);
   if (observer != nullptr) {
+    totals_.mesh_error = estimator_->error(span_);
     std::optional<Peaks> peaks;
     if (peaks_) {
       peaks.emplace(peaks_->records().view_on_host(), temperature, thresholds_);

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "sim/adaptation/mesh_error.hpp"
 #include "sim/frame.hpp"
 #include "sim/history.hpp"
 #include "sim/plan.hpp"
@@ -27,6 +28,8 @@ struct RunTotals {
   std::optional<double> misfit;
   /// Up to the last frame, if the run follows peaks.
   std::optional<PeakSummary> peaks;
+  /// Up to the last frame.
+  MeshError mesh_error;
 };
 
 /// Heat flow on a surface, in time or steady.
@@ -47,6 +50,13 @@ class Simulation {
   std::vector<double> vertex_area() const { return domain_.share_among_vertices(assembly_.area); }
   std::vector<double> heat_capacity() const {
     return domain_.share_among_vertices(assembly_.capacity);
+  }
+
+  /// The triangles of `mesh()` that are too large for some formula.
+  const std::vector<Unresolved>& unresolved() const { return assembly_.unresolved; }
+  /// After a pilot has run: as `MeshErrorEstimator::edges_for`.
+  std::vector<double> edges_for(double goal, double least_share) const {
+    return estimator_->edges_for(goal, span_, least_share);
   }
 
   /// With a vertex for each unknown.
@@ -75,6 +85,8 @@ class Simulation {
   /// `first` is as for `choose_method`.
   void choose_integrator(Method first);
   void keep(StateArchive& archive);
+  /// What the first version of the state lacks.
+  void keep_accounts(StateArchive& archive);
   void offer_state(Observer& observer, bool is_last);
   void run_steady(Observer& observer);
   void run_in_time(Observer& observer);
@@ -82,6 +94,9 @@ class Simulation {
   void advance_to(double time, Observer& observer);
   /// For the message of a failure: where the field is not finite, or furthest out.
   std::string worst_place();
+  /// Estimates the mesh's error in the field as it is, unless it has changed little since the last.
+  void judge_mesh(bool is_frame);
+  void advise() const;
   void check_balance(const FieldStatistics& field);
   void warn_of_rounding() const;
   FieldStatistics statistics() const { return equation().backend().statistics(assembly_.field); }
@@ -109,6 +124,7 @@ class Simulation {
   RunTotals totals_;
   /// Null unless the run follows peaks.
   std::unique_ptr<PeakTracker> peaks_;
+  std::optional<MeshErrorEstimator> estimator_;
   /// One of these two.
   std::unique_ptr<Integrator> integrator_;
   std::unique_ptr<SteadyState> steady_state_;
@@ -125,6 +141,10 @@ class Simulation {
   /// Sums of capacity times the stored field, and times its distance from its mean, at the start.
   double initial_heat_ = 0;
   double movable_heat_ = 0;
+  /// In kelvin, as last judged; the frame of that, and the stored field's extremes then.
+  double span_ = 0;
+  std::size_t judged_frame_ = 0;
+  Extremes judged_;
 };
 
 }  // namespace surfheat

@@ -1,6 +1,7 @@
 // How a Simulation saves its state between two steps, and goes on from there.
 
 #include <cmath>
+#include <numeric>
 
 #include "kernels/parallel.hpp"
 #include "mesh/input_error.hpp"
@@ -82,6 +83,15 @@ void Simulation::keep(StateArchive& archive) {
   integrator_->keep(archive);
 }
 
+void Simulation::keep_accounts(StateArchive& archive) {
+  archive.number("initial_heat", initial_heat_);
+  archive.number("mesh_error.span", span_);
+  archive.number("mesh_error.frame", judged_frame_);
+  archive.number("mesh_error.lowest", judged_.lowest);
+  archive.number("mesh_error.highest", judged_.highest);
+  estimator_->keep(archive);
+}
+
 void Simulation::offer_state(Observer& observer, bool is_last) {
   if (observer.wants_state(is_last)) {
     SavedState state;
@@ -90,12 +100,14 @@ void Simulation::offer_state(Observer& observer, bool is_last) {
     state["version"] = {state_version};
     archive.number("first_method", plan_.method);
     keep(archive);
+    keep_accounts(archive);
     observer.on_state(std::move(state));
   }
 }
 
 void Simulation::restore(SavedState state) {
-  const bool has_moved = !state.contains("version") && upgrade_state(state, assembly_);
+  const bool is_first_version = !state.contains("version");
+  const bool has_moved = is_first_version && upgrade_state(state, assembly_);
   StateArchive archive(StateArchive::Direction::restore, state, equation().backend(),
                        row_of_unknown());
   // A later end may have tipped the choice, but the state is that of the method first chosen.
@@ -105,6 +117,14 @@ void Simulation::restore(SavedState state) {
     choose_integrator(first);
   }
   keep(archive);
+  if (is_first_version) {
+    // Its regions went by their vertices, so it may have started from other heat than this run.
+    const std::vector<double>& joules = equation().energy().net;
+    initial_heat_ = equation().scale().unit * statistics().capacity_sum -
+                    std::reduce(joules.begin(), joules.end());
+  } else {
+    keep_accounts(archive);
+  }
   if (has_moved) {
     equation().enter(now_, assembly_.field);
     if (peaks_) {

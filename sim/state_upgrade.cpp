@@ -18,7 +18,7 @@ double& number(SavedState& state, const std::string& name) {
 }
 
 /// Version 1 always centred the stored values on the mean, and took a formula at t = 0 itself, not
-/// just after it. The rates need no change: they are found anew.
+/// just after it, and at the vertices alone. The rates need no change: they are found anew.
 void rescale(SavedState& state, const Assembly& assembly) {
   const StoredScale now = assembly.equation->scale();
   const StoredScale then{std::exchange(number(state, "scale.reference"), now.reference),
@@ -44,11 +44,11 @@ void rescale(SavedState& state, const Assembly& assembly) {
 // of that interval becomes one of its own. Chebyshev steps and strides were for problems without
 // formulas of t or T, and go on as they are.
 bool upgrade_state(SavedState& state, const Assembly& assembly) {
+  rescale(state, assembly);
   const bool is_adaptive = state.contains("adaptive.time");
   if (!is_adaptive && (!state.contains("euler.done") || state.contains("strides.time"))) {
     return false;
   }
-  rescale(state, assembly);
   double& time = number(state, "time");
   if (is_adaptive) {
     time = std::max(time, number(state, "adaptive.time"));

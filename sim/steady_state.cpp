@@ -47,9 +47,13 @@ std::vector<Index> parts_without(const Parts& parts, const Test& test) {
                         others > 0 ? fmt::format(", and each of {} more,", others) : "");
   throw SettingError(
       "time.steady",
-      fmt::format("{} has no steady state, because nothing fixes its level. Give it a fixed "
-                  "temperature, convection, radiation or a rate that depends on T{}",
-                  which, parts.count > 1 ? ", or set geometry.components = \"largest\"" : ""));
+      fmt::format(
+          "{} has no steady state, because nothing fixes its level. Give it a fixed "
+          "temperature, convection, radiation or a rate that depends on T{}",
+          which,
+          parts.count > 1
+              ? ", or tie it to another by [[contacts]], or set geometry.components = \"largest\""
+              : ""));
 }
 
 }  // namespace
@@ -58,7 +62,7 @@ SteadyState::SteadyState(const Domain& domain, Assembly& assembly, double tolera
                          WorkCounts& counts)
     : assembly_(assembly),
       equation_(*assembly.equation),
-      parts_(find_parts(domain.mesh())),
+      parts_(assembly.parts),
       has_feedback_(
           parallel_any(assembly.has_feedback.size(),
                        [&](std::size_t vertex) -> bool { return assembly.has_feedback[vertex]; })),

@@ -54,7 +54,7 @@ class SteadyState {
 
   Assembly& assembly_;
   HeatEquation& equation_;
-  Parts parts_;
+  const Parts& parts_;
   /// Whether any load depends on T.
   bool has_feedback_;
   double tolerance_;

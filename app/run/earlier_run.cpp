@@ -72,6 +72,12 @@ std::optional<EarlierRun> find_earlier_run(Config& config, Notices& notices) {
   earlier.history = read_history(folder / history_file_name);
   std::vector<std::size_t> counts =
       frames_held(folder, config.output.formats, run_id_in(checkpoint.description));
+  if (const auto fullest = std::ranges::max_element(counts); *fullest > 0) {
+    // The frames of a .pvd are counted last.
+    const bool is_pvd = fullest + 1 == counts.end() &&
+                        std::ranges::count(config.output.formats, ResultFormat::pvd) > 0;
+    earlier.result_file = is_pvd ? folder / frame_file_name(0) : folder / vtkhdf_file_name;
+  }
   counts.push_back(earlier.history.size());
   const auto [fewest, most] = std::ranges::minmax(counts);
   const std::size_t planned = config.problem.time.frame_times.size();

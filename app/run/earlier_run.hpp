@@ -17,6 +17,8 @@ struct EarlierRun {
   bool is_extended = false;
   /// The history's rows before the checkpoint's next frame.
   std::vector<std::vector<double>> history;
+  /// One that holds a frame, and so the mesh. Empty if none does.
+  std::filesystem::path result_file;
 };
 
 /// Compares the result in the config's output folder with the config, and gives the config the

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <system_error>
 
-#include "app/run/run_description.hpp"
+#include "io/mesh/mesh_file.hpp"
 #include "io/result/result_files.hpp"
+#include "io/result/result_reader.hpp"
 #include "io/text/writable.hpp"
+#include "pipeline/result_surface.hpp"
 #include "sim/model/setting_error.hpp"
 
 namespace surfheat {
@@ -64,6 +66,9 @@ OutputFolder::OutputFolder(Config& config, bool check_only, Notices& notices) : 
   });
   if (config.output.resume) {
     earlier_ = find_earlier_run(config, notices);
+    if (earlier_ && earlier_->result_file.empty()) {
+      earlier_.reset();
+    }
     if (!earlier_) {
       notices.note(fmt::format("there is nothing to resume in {}; starting from the beginning",
                                folder.string()));
@@ -76,6 +81,21 @@ OutputFolder::OutputFolder(Config& config, bool check_only, Notices& notices) : 
   if (!check_only) {
     description_ = earlier_ ? earlier_->checkpoint.description : describe_run(config);
   }
+}
+
+MeshFacts OutputFolder::restore_mesh(Surface& surface) const {
+  const MeshFacts facts = mesh_facts_in(earlier_->checkpoint.description);
+  const fs::path& file = earlier_->result_file;
+  Notices unheard;
+  Surface stored =
+      file.extension() == ".vtkhdf" ? ResultReader(file).frame(0) : read_mesh(file, unheard);
+  try {
+    take_mesh_of_result(surface, std::move(stored), config_);
+  } catch (const InputError& error) {
+    throw InputError(file, fmt::format("cannot be resumed: {}", error.what()));
+  }
+  surface.joints.is_welded = facts.is_welded;
+  return facts;
 }
 
 void OutputFolder::restore(Simulation& simulation, Notices& notices) const {
@@ -99,10 +119,19 @@ void OutputFolder::restore(Simulation& simulation, Notices& notices) const {
       earlier_->is_extended ? fmt::format(", and extending it to {:g} s", times.back()) : ""));
 }
 
-void OutputFolder::begin() {
+void OutputFolder::start_over() {
+  if (earlier_) {
+    description_ = describe_run(config_);
+    earlier_.reset();
+  }
+  remove_result(config_.output.directory);
+}
+
+void OutputFolder::begin(const MeshFacts& mesh) {
   const fs::path& folder = config_.output.directory;
   if (!earlier_) {
     remove_result(folder);
+    description_ = with_mesh_facts(description_, mesh);
     write_checkpoint(folder / checkpoint_file_name, {description_});
     return;
   }

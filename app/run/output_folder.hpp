@@ -5,6 +5,7 @@
 
 #include "app/interruption.hpp"
 #include "app/run/earlier_run.hpp"
+#include "app/run/run_description.hpp"
 #include "io/result/folder_lock.hpp"
 #include "sim/simulation.hpp"
 
@@ -22,12 +23,18 @@ class OutputFolder {
   /// For checkpoints.
   const std::string& description() const { return description_; }
 
+  /// Gives the config's surface the mesh of the earlier run, which there must be. Throws
+  /// InputError.
+  MeshFacts restore_mesh(Surface& surface) const;
   /// Brings the simulation to where the earlier run was. Throws InputError.
   void restore(Simulation& simulation, Notices& notices) const;
 
   /// Removes any earlier result, or if the run goes on from that, only its summary. The folder then
   /// has a checkpoint of this run.
-  void begin();
+  void begin(const MeshFacts& mesh);
+  /// For a run that has found its mesh too coarse: removes what it has written, so that it can
+  /// begin again.
+  void start_over();
 
  private:
   const Config& config_;

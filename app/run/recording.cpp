@@ -179,11 +179,13 @@ void simulate_and_write(const RunFacts& run, Simulation& simulation, const Outpu
 
 }  // namespace
 
-void record_run(const RunFacts& run, Simulation& simulation, OutputFolder& folder,
-                PhaseClock& clock, Console& console) {
+bool record_run(const RunFacts& run, AdaptiveRun& adaptive, OutputFolder& folder, PhaseClock& clock,
+                Console& console) {
   const InterruptionDeferral deferral;
   stop_if_interrupted();
-  folder.begin();
+  Simulation& simulation = adaptive.simulation();
+  folder.begin({run.surface.joints.is_welded, adaptive.is_settled(),
+                adaptive.scrutiny() == Scrutiny::whole_mesh});
   try {
     simulate_and_write(run, simulation, folder, clock, console);
   } catch (const Interrupted&) {
@@ -197,7 +199,13 @@ void record_run(const RunFacts& run, Simulation& simulation, OutputFolder& folde
     }
     throw;
   }
+  if (adaptive.needs_finer_mesh()) {
+    folder.start_over();
+    return false;
+  }
+  adaptive.report();
   write_summary(run, simulation.totals(), "complete", "", clock);
+  return true;
 }
 
 }  // namespace surfheat

@@ -38,29 +38,51 @@ std::string run_steps(Config& config, bool check_only, PendingDevice& pending, G
   clock.enter("geometry");
   Geometry geometry = cache != nullptr ? cache->load(config, pending, console)
                                        : load_geometry(config, pending, console);
+  const bool is_resumed = folder.earlier() != nullptr;
+  const MeshFacts earlier =
+      is_resumed ? folder.restore_mesh(geometry.surface) : MeshFacts{.is_settled = false};
+  config.solver.scrutiny = earlier.is_piloted ? Scrutiny::whole_mesh : Scrutiny::sample;
   check_host_memory(config, geometry.surface, console);
   check_disk_space(config, geometry.surface);
   clock.enter("assemble");
-  const Domain domain(geometry.surface, config.problem, geometry.join_tolerance, console,
-                      cache != nullptr ? &cache->memory() : nullptr);
+  WorkingMesh mesh(geometry.surface, config.problem, geometry.join_tolerance,
+                   config.solver.mesh_tolerance, console,
+                   cache != nullptr && !is_resumed ? &cache->memory() : nullptr);
   clock.enter("device");
   const Device& device = pending.wait(console);
   check_device_memory(config, geometry.surface, device);
   clock.enter("assemble");
-  Simulation simulation(domain, config.problem, config.solver, device, console, clock);
-  folder.restore(simulation, console);
-
-  const RunFacts run{config, geometry.surface, device, simulation};
-  std::string plan = plan_text(run);
+  AdaptiveRun adaptive(
+      mesh, config.problem, config.solver,
+      {config.geometry.refine && !earlier.is_settled, !config.geometry.is_shell, is_resumed},
+      device, console, clock);
+  const auto facts = [&] {
+    return RunFacts{config, adaptive.surface(), geometry.input_vertices, device,
+                    adaptive.simulation()};
+  };
+  folder.restore(adaptive.simulation(), console);
   if (check_only) {
-    return plan;
+    adaptive.release_notices();
+    return plan_text(facts());
   }
-  console.say(plan);
-  clock.enter("write");
-  prepare_result_surface(geometry.surface, config, simulation);
-  record_run(run, simulation, folder, clock, console);
-  say_what_to_open(config.output, clock.total(), console);
-  return plan;
+  for (bool needs_pilot = !is_resumed && adaptive.wants_pilot();; needs_pilot = true) {
+    if (needs_pilot) {
+      adaptive.settle(stop_if_interrupted);
+      check_disk_space(config, adaptive.surface());
+    }
+    adaptive.release_notices();
+    std::string plan = plan_text(facts());
+    console.say(plan);
+    clock.enter("write");
+    const ResultSurface result(adaptive.surface(), config, adaptive.simulation());
+    if (record_run(facts(), adaptive, folder, clock, console)) {
+      say_what_to_open(config.output, clock.total(), console);
+      return plan;
+    }
+    console.note(
+        fmt::format("the mesh put that run off by about {:.2g}%, so it starts again on a finer one",
+                    100 * adaptive.simulation().totals().mesh_error.share));
+  }
 }
 
 }  // namespace

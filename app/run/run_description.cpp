@@ -30,6 +30,7 @@ Json settings_of(const Config& config) {
   settings.erase("sweep");
   for (const auto& [table, key] : {std::pair{"solver", "backend"},
                                    {"solver", "kernel"},
+                                   {"geometry", "model"},
                                    {"output", "directory"},
                                    {"output", "preview"},
                                    {"time", "end"},
@@ -114,14 +115,41 @@ std::string run_id_in(const std::string& description) {
   return Json::parse(description).value("id", "");
 }
 
+std::string with_mesh_facts(const std::string& description, const MeshFacts& facts) {
+  Json json = Json::parse(description);
+  json["mesh"] = {{"is_welded", facts.is_welded},
+                  {"is_settled", facts.is_settled},
+                  {"is_piloted", facts.is_piloted}};
+  return json_text(json);
+}
+
+MeshFacts mesh_facts_in(const std::string& description) {
+  const Json mesh = Json::parse(description).value("mesh", Json::object());
+  return {mesh.value("is_welded", false), mesh.value("is_settled", true),
+          mesh.value("is_piloted", false)};
+}
+
+void drop_later_settings(const Json& earlier, Json& settings) {
+  for (const auto& [table, key] :
+       {std::pair{"geometry", "refine"}, {"geometry", "model"}, {"solver", "mesh_tolerance"}}) {
+    if (!earlier.at(table).contains(key)) {
+      settings[table].erase(key);
+    }
+  }
+}
+
 ContinuedRun continue_run(const std::string& earlier_description, Config& config) {
   Json earlier = Json::parse(earlier_description);
-  const Json settings = settings_of(config);
+  Json settings = settings_of(config);
+  drop_later_settings(earlier.at("settings"), settings);
   require_same("", earlier.at("settings"), settings);
   require_same_order_of_regions(earlier.at("settings"), settings);
   require_same_files(earlier.at("files"), config);
   const bool is_extended =
       !config.problem.time.steady && continue_times(earlier.at("times"), config);
+  if (is_extended) {
+    earlier["mesh"]["is_settled"] = true;
+  }
   return {json_text(earlier), is_extended};
 }
 

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "app/info/description.hpp"
 #include "io/config/config.hpp"
 
 namespace surfheat {
@@ -12,6 +13,22 @@ std::string describe_run(const Config& config);
 
 /// A checksum of the description as it first was, which an extension keeps. The frames bear it too.
 std::string run_id_in(const std::string& description);
+
+/// What a run's checkpoint says of the mesh in its result.
+struct MeshFacts {
+  /// As in Joints.
+  bool is_welded = false;
+  /// If not, the run may still find it too coarse, and start again on a finer one.
+  bool is_settled = true;
+  /// Whether pilots found it. Then the run judges all of it.
+  bool is_piloted = false;
+};
+
+std::string with_mesh_facts(const std::string& description, const MeshFacts& facts);
+MeshFacts mesh_facts_in(const std::string& description);
+
+/// Takes out of `settings` those that the release which wrote `earlier` did not have.
+void drop_later_settings(const Json& earlier, Json& settings);
 
 struct ContinuedRun {
   std::string description;

@@ -58,6 +58,13 @@ std::string plan_text(const RunFacts& run) {
                         *plan.mass);
   }
   text += '\n';
+  for (const auto& [name, area] : plan.region_areas) {
+    text += fmt::format("region    {}: area {:.6g} {}^2\n", name, area, unit);
+  }
+  for (std::size_t i = 0; const Contact& contact : run.config.problem.contacts) {
+    text += fmt::format("contact   {}: {} to {}, over {:.6g} {}^2\n", contact.name,
+                        contact.between[0], contact.between[1], plan.contact_areas[i++], unit);
+  }
   for (const Condition& condition : run.config.problem.conditions) {
     text += fmt::format("condition {}: {} on {}\n", condition.name, name_of(condition.type),
                         condition.region);
@@ -93,18 +100,24 @@ std::string summary_json(const RunFacts& run, const RunTotals& totals, const std
                {"method", name_of(totals.method)},
                {"precision", name_of(run.config.solver.precision)},
                {"vertices", run.surface.mesh.vertex_count()},
+               {"input_vertices", run.input_vertices},
                {"triangles", run.surface.mesh.triangle_count()},
                {"unknowns", plan.unknowns},
                {"unit", name_of(run.surface.unit.value())},
                {"space", run.surface.space ? Json(name_of(*run.surface.space)) : Json()},
                {"area", plan.area},
+               {"region_areas", Json::object()},
                {"mass", plan.mass ? Json(*plan.mass) : Json()},
                {"steps", totals.counts.steps},
                {"rejected_steps", totals.counts.rejected_steps},
                {"stages", totals.counts.stages},
                {"solves", totals.counts.solves},
                {"iterations", totals.counts.iterations},
-               {"energy_balance_error", totals.energy_balance_error}};
+               {"energy_balance_error", totals.energy_balance_error},
+               {"mesh_error", totals.mesh_error.total()}};
+  for (const auto& [name, area] : plan.region_areas) {
+    summary["region_areas"][name] = area;
+  }
   for (std::size_t i = 0; i < totals.energy.size(); ++i) {
     summary["energy_in"][run.config.problem.conditions[i].name] = totals.energy[i];
   }

@@ -11,6 +11,8 @@ namespace surfheat {
 struct RunFacts {
   const Config& config;
   const Surface& surface;
+  /// Of the file, or of a mask's surface.
+  Index input_vertices;
   const Device& device;
   const Simulation& simulation;
 };

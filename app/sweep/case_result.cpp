@@ -6,6 +6,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "app/run/run_description.hpp"
 #include "io/result/result_files.hpp"
 #include "io/text/csv_cells.hpp"
 #include "io/text/files.hpp"
@@ -87,9 +88,11 @@ StoredCase read_stored_case(const Config& config) {
     if (summary.at("status") != "complete") {
       return {};
     }
+    Json settings = Json::parse(config.resolved_json);
+    drop_later_settings(summary.at("config"), settings);
     const std::string changed_key =
         first_difference(deciding_values(summary.at("config"), summary.at("input_digests")),
-                         deciding_values(Json::parse(config.resolved_json), config.input_digests));
+                         deciding_values(settings, config.input_digests));
     if (!changed_key.empty()) {
       return {.changed_key = changed_key};
     }

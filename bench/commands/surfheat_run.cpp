@@ -22,6 +22,7 @@ std::string config_text(const RunSettings& settings) {
   return fmt::format(R"([geometry]
 file = {}
 components = "{}"
+refine = false
 {}
 [material]
 diffusivity = {{ value = 1, unit = "mm^2/s" }}

@@ -45,6 +45,9 @@ Config read_sections(const Setting& root, const std::filesystem::path& file, Not
   problem.material = read_material(section("material"), context);
   problem.initial = read_initial(section("initial"), context);
   problem.conditions = read_conditions(root.with_default("conditions", Node::List{}), context);
+  if (const auto contacts = root.find("contacts")) {
+    problem.contacts = read_contacts(*contacts, context);
+  }
   problem.probes = read_probes(root.with_default("probes", Node::List{}));
   if (const auto measured = root.find("measured")) {
     problem.measured = read_measured(*measured, context);
@@ -81,30 +84,6 @@ Config parse_config(std::string_view text, const std::filesystem::path& file,
         "this is the config's base case, without its [sweep]; `surfheat sweep` runs every case");
   }
   return config::read_sections(config::Setting(root), file, notices);
-}
-
-std::vector<Value*> values_of(Problem& problem) {
-  std::vector<Value*> values;
-  for (MaterialProperties& layer : problem.material.layers) {
-    Conduction* conduction = layer.conduction ? &*layer.conduction : nullptr;
-    if (auto* anisotropic = std::get_if<Anisotropic>(conduction)) {
-      values.insert(values.end(), {&anisotropic->along, &anisotropic->across});
-    } else if (auto* value = std::get_if<Value>(conduction)) {
-      values.push_back(value);
-    }
-    for (auto* property : {&layer.density, &layer.specific_heat, &layer.thickness}) {
-      if (*property) {
-        values.push_back(&**property);
-      }
-    }
-  }
-  for (InitialTemperature& initial : problem.initial) {
-    values.push_back(&initial.temperature);
-  }
-  for (Condition& condition : problem.conditions) {
-    values.insert(values.end(), {&condition.value, &condition.ambient});
-  }
-  return values;
 }
 
 }  // namespace surfheat

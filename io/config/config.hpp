@@ -58,7 +58,4 @@ Config read_config(const std::filesystem::path& file, const std::vector<std::str
 Config parse_config(std::string_view text, const std::filesystem::path& file,
                     const std::vector<std::string>& overrides, Notices& notices);
 
-/// Every value of the material, the initial field and the conditions.
-std::vector<Value*> values_of(Problem& problem);
-
 }  // namespace surfheat

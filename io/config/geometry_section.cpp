@@ -83,6 +83,11 @@ GeometrySource read_geometry(const Setting& table, const Context& context) {
   if (const auto tolerance = table.find("join_tolerance")) {
     source.join_tolerance = read_join_tolerance(*tolerance);
   }
+  source.refine = table.with_default("refine", true).boolean();
+  if (const auto model = table.find("model")) {
+    constexpr std::array<std::string_view, 1> models{"shell"};
+    source.is_shell = model->one_of(models) == 0;
+  }
   source.file = read_input_path(
       table.required("file", "the path of a mask, a DICOM folder or a mesh"), context);
   return source;

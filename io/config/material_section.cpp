@@ -12,16 +12,25 @@ namespace {
 
 const std::vector<std::string> wall_keys{"conductivity", "density", "specific_heat", "thickness"};
 
-std::variant<Vec3, ArrayName> read_direction(const Setting& setting) {
+decltype(Anisotropic::direction) read_direction(const Setting& setting) {
   if (setting.node().is<Node::Table>()) {
     check_keys(setting, {{"array"}});
     return ArrayName{setting.required("array", "the name of an array of vectors").text()};
   }
-  const Vec3 direction = setting.vector();
-  if (direction == Vec3{}) {
+  const std::vector<Setting> items = setting.items();
+  if (items.size() != 3) {
+    setting.expected("three numbers or formulas, as [x, y, z]");
+  }
+  std::array<Expression, 3> parts{Expression(), Expression(), Expression()};
+  std::ranges::transform(items, parts.begin(), [](const Setting& item) {
+    return item.node().is<std::string>() ? read_expression(item, Dependence::place)
+                                         : Expression(item.number());
+  });
+  if (std::ranges::all_of(
+          parts, [](const Expression& each) { return each.is_constant() && each({}) == 0; })) {
     setting.fail("expected a direction, but all three numbers are 0");
   }
-  return direction;
+  return parts;
 }
 
 Anisotropic read_anisotropic(const Setting& table, std::string_view si_unit,

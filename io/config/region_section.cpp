@@ -234,11 +234,15 @@ std::vector<RegionDefinition> read_regions(const Setting& table, const Context& 
 }
 
 std::string read_region_of(const Setting& table, const Context& context) {
+  return read_region_name(table.required("region", R"(a name from [regions], "all" or "boundary")"),
+                          context);
+}
+
+std::string read_region_name(const Setting& setting, const Context& context) {
   Names known = built_in;
   for (const RegionDefinition& definition : context.problem.regions) {
     known.push_back(definition.name);
   }
-  const Setting setting = table.required("region", R"(a name from [regions], "all" or "boundary")");
   std::string name = read_name(setting, known);
   if (contains(context.problem.removed_regions, name)) {
     setting.fail(fmt::format(

@@ -24,6 +24,8 @@ std::vector<std::string> read_removed_regions(const Setting& geometry, const Set
 std::vector<RegionDefinition> read_regions(const Setting& table, const Context& context);
 /// The `region` that a material, an initial temperature or a condition applies to.
 std::string read_region_of(const Setting& table, const Context& context);
+/// One that something may act on.
+std::string read_region_name(const Setting& setting, const Context& context);
 
 // material_section.cpp
 Material read_material(const Setting& table, const Context& context);
@@ -32,6 +34,9 @@ Material read_material(const Setting& table, const Context& context);
 TemperatureUnit read_temperature_unit(const Setting& setting);
 std::vector<InitialTemperature> read_initial(const Setting& table, const Context& context);
 std::vector<Condition> read_conditions(const Setting& list, const Context& context);
+
+// contact_section.cpp
+std::vector<Contact> read_contacts(const Setting& list, const Context& context);
 
 // stepping_sections.cpp
 bool is_steady(const Setting& table);

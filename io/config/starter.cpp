@@ -77,7 +77,7 @@ std::string selection_lines(const StarterFacts& facts) {
          label_list(largest_first(facts.labels));
 }
 
-std::string geometry_section(const StarterFacts& facts, std::string_view max_edge_line) {
+std::string geometry_section(const StarterFacts& facts) {
   std::string text = "[geometry]\n";
   text += line("file = " + toml_string(facts.file.string()), "relative to this config file");
   text += selection_lines(facts);
@@ -90,7 +90,7 @@ std::string geometry_section(const StarterFacts& facts, std::string_view max_edg
                  "FILL IN, as the file does not tell: a voxel's size along x, y and z");
   }
   text += line(R"(components = "all")", R"(or "largest": only the part of greatest area)");
-  text += max_edge_line;
+  text += line("# refine = true", "false solves on the mesh as it is, however coarse");
   if (facts.is_mask) {
     text += line("# smooth = true", "remove the voxels' staircase");
     text += line("# open = false", "true leaves the surface open where the image's border cuts it");
@@ -182,17 +182,12 @@ std::string starter_config(const StarterFacts& facts) {
   // Without a surface nothing tells the scale, so it is that of a few voxels.
   double width = 5;
   double resolved_width = 0;
-  std::string max_edge_line;
   std::optional<Vec3> centre;
   if (facts.surface && facts.has_spacing && facts.surface->size > 0) {
     const auto& [size, point, edge] = *facts.surface;
     width = rounded(size / 10, size / 10);
-    const bool is_coarse = edge > size / 20;
-    max_edge_line = line(
-        fmt::format("{}max_edge = {:g}", is_coarse ? "" : "# ", rounded(size / 100, size / 100)),
-        fmt::format("refine until no edge is longer; a typical one is {:.3g}", edge));
-    // So that heat spreads past an edge by the first of 30 frames, however the end is rounded.
-    resolved_width = is_coarse ? 0 : rounded(4 * edge, std::max(edge, width / 10));
+    // So that a fine mesh needs no refining for the first of 30 frames, however the end is rounded.
+    resolved_width = edge > size / 20 ? 0 : rounded(4 * edge, std::max(edge, width / 10));
     // Far finer than an edge, so that the probe is on the surface. Adding 0 turns -0 into 0.
     const double fine = size * 1e-5;
     centre = {rounded(point.x, fine) + 0, rounded(point.y, fine) + 0, rounded(point.z, fine) + 0};
@@ -201,7 +196,7 @@ std::string starter_config(const StarterFacts& facts) {
       "# Save this as NAME.toml, then: surfheat run NAME.toml\n"
       "# Positions are in {}. Physical properties are SI, and time is in seconds.\n"
       "\n{}\n{}\n{}\n{}\n{}\n{}\n{}",
-      facts.unit ? name_of(*facts.unit) : "geometry.unit", geometry_section(facts, max_edge_line),
+      facts.unit ? name_of(*facts.unit) : "geometry.unit", geometry_section(facts),
       material_section(), initial_section(centre, width), condition_sections(),
       time_section(facts, std::max(width, resolved_width)), probe_section(centre),
       solver_and_output_sections());

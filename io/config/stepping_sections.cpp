@@ -103,6 +103,11 @@ SolverSettings read_solver(const Setting& table, bool steady) {
   if (solver.tolerance >= 1) {
     tolerance.expected("a share of the temperatures' span, below 1");
   }
+  const Setting mesh_tolerance = table.with_default("mesh_tolerance", solver.mesh_tolerance);
+  solver.mesh_tolerance = mesh_tolerance.positive();
+  if (solver.mesh_tolerance >= 1) {
+    mesh_tolerance.expected("a share below 1, such as 0.01 for 1%");
+  }
   return solver;
 }
 

@@ -13,8 +13,9 @@
 #include "mesh/flags.hpp"
 #include "mesh/mask/extraction.hpp"
 #include "mesh/parts.hpp"
+#include "mesh/refinement/bonding.hpp"
+#include "mesh/refinement/refine.hpp"
 #include "mesh/repair/clean_mesh.hpp"
-#include "mesh/repair/refine.hpp"
 #include "sim/model/setting_error.hpp"
 
 namespace surfheat {
@@ -102,7 +103,7 @@ void rename(std::optional<Fact>& fact, const std::optional<Fact>& users,
 
 /// Parts hang together across seams, as they do for heat.
 void keep_largest_part(Geometry& geometry) {
-  const CleanMesh clean = clean_mesh(geometry.surface.mesh, geometry.join_tolerance);
+  const CleanMesh clean = clean_mesh(geometry.surface, geometry.join_tolerance);
   const Parts parts = find_parts(clean.mesh);
   if (parts.count < 2) {
     return;
@@ -153,19 +154,28 @@ Geometry read_geometry(const GeometrySource& source, Notices& notices, std::opti
     rename(geometry.surface.space, source.space, source.file, notices);
   }
   rename(geometry.surface.unit, source.unit, source.file, notices);
+  geometry.input_vertices = geometry.surface.mesh.vertex_count();
   return geometry;
 }
 
 void note_joined_vertices(const Geometry& geometry, Notices& notices) {
-  if (geometry.join_tolerance.value_or(0) < 0) {
+  if (geometry.join_tolerance.value_or(0) < 0 || geometry.surface.joints.is_welded) {
     return;
   }
-  const CleanMesh clean = clean_mesh(geometry.surface.mesh, geometry.join_tolerance);
+  const CleanMesh clean = clean_mesh(geometry.surface, geometry.join_tolerance);
   if (clean.joined_vertices > 0) {
     notices.note(fmt::format(
         "joined {} within {:.3g}; geometry.join_tolerance (--join-tolerance) sets that distance",
         counted(clean.joined_vertices, "vertex to another", "vertices to others"),
         clean.join_tolerance));
+  }
+}
+
+void bond_geometry(Geometry& geometry, Notices& notices) {
+  if (bond(geometry.surface, geometry.join_tolerance)) {
+    notices.note(
+        "bonded open edges to the edges or faces that they lie on, so that heat crosses there; "
+        "geometry.join_tolerance sets how close they must lie, and false turns it off");
   }
 }
 

@@ -16,12 +16,17 @@ struct Geometry {
   Surface surface;
   /// For `clean_mesh`. A mask's vertices are never joined: its voxels decide what touches.
   std::optional<double> join_tolerance;
+  /// As it was read.
+  Index input_vertices = 0;
 };
 
 /// The surface of a mask, a mesh as it is, or a result's frame: the one nearest to `time`, or else
 /// the last. Throws InputError, or SettingError with a key of [geometry].
 Geometry read_geometry(const GeometrySource& source, Notices& notices,
                        std::optional<double> time = std::nullopt);
+
+/// Ties the parts that touch without sharing vertices.
+void bond_geometry(Geometry& geometry, Notices& notices);
 
 /// Applies the settings that renumber vertices. Arrays follow their vertices and triangles.
 void reshape_geometry(Geometry& geometry, const GeometrySource& source, Notices& notices);

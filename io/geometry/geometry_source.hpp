@@ -29,6 +29,10 @@ struct GeometrySource {
   /// Vertices of a mesh this close conduct as one. Zero joins only equal points, and a negative
   /// value none. By default it follows the rounding of the file's coordinates.
   std::optional<double> join_tolerance;
+  /// For a run: whether it refines the mesh until its error is within the tolerance.
+  bool refine = true;
+  /// For a run: whether the user says that it is a shell, however it looks.
+  bool is_shell = false;
 };
 
 }  // namespace surfheat

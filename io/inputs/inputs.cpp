@@ -41,7 +41,8 @@ class NoticesAbout : public Notices {
 };
 
 Value& value_with_key(Problem& problem, const std::string& key) {
-  const std::vector<Value*> values = values_of(problem);
+  std::vector<Value*> values;
+  for_each_value(problem, [&](Value& value) { values.push_back(&value); });
   return **std::ranges::find(values, key, &Value::key);
 }
 

@@ -73,8 +73,7 @@ __attribute__((flatten)) HWY_NOINLINE void run_program(const ValueView& value,
 
     if (step.operand == Operand::curve) {
       program::for_each_piece<tile_rows>(
-          value.curve, temperature,
-          [&](int k, const CurvePiece& piece) { to[k] = piece.value(temperature[k]); });
+          value.curve, top, [&](int k, const CurvePiece& piece) { to[k] = piece.value(top[k]); });
     } else if (step.opcode == Opcode::select) {
       each_lane([&](int k) { to[k] = bytecode::select(bottom[k], other[k], top[k]); });
     } else if (step.opcode == Opcode::variable && other != nullptr) {

@@ -49,7 +49,7 @@ enum class Operand : std::uint8_t {
   uniform,  ///< `Moment::uniforms[index]`: a part of a formula that depends on t alone.
   column,   ///< The value's column `index`: a part that depends on place alone.
   temperature,
-  curve,  ///< The value's curve, at the temperature.
+  curve,  ///< No operand: the running value goes through the value's curve. The opcode is of one.
 };
 
 /// One step of a machine that keeps a running value. `Opcode::variable` sets it to the operand, and
@@ -63,6 +63,8 @@ struct alignas(16) Operation {
   Index index = 0;
   double number = 0;
 };
+
+inline constexpr Operation through_curve{Opcode::negate, Operand::curve};
 
 /// A quantity, as a kernel evaluates it at the sites of a term. Constants, lists, tables and
 /// formulas are all programs.

@@ -204,8 +204,8 @@ SURFHEAT_LANES void run(const ValueView& value, const ProgramInputs& inputs,
         each([&](int k) { other[k] = below[depth][k]; });
         break;
       case Operand::curve:
-        each([&](int k) { other[k] = value.curve.value(temperature[k]); });
-        break;
+        each([&](int k) { top[k] = value.curve.value(top[k]); });
+        continue;
       default:
         each([&](int k) { other[k] = step.number; });
     }

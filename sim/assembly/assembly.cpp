@@ -6,14 +6,19 @@
 #include <optional>
 
 #include "kernels/parallel.hpp"
+#include "sim/adaptation/outlines.hpp"
+#include "sim/adaptation/roughness.hpp"
 #include "sim/assembly/conditions.hpp"
 #include "sim/assembly/conduction.hpp"
 #include "sim/assembly/flip_borders.hpp"
 #include "sim/assembly/initial.hpp"
+#include "sim/assembly/layers.hpp"
 #include "sim/assembly/triangulator.hpp"
+#include "sim/assembly/values.hpp"
 #include "sim/assembly/varying_conduction.hpp"
 #include "sim/extremes.hpp"
 #include "sim/formulas/tree.hpp"
+#include "sim/heat_flux.hpp"
 #include "sim/ranges.hpp"
 #include "sim/setup_memory.hpp"
 #include "sim/spectrum.hpp"
@@ -34,12 +39,85 @@ void lump(const Cells& cells, const Domain& domain, Assembly& assembly) {
 
 /// Where the rules may keep an edge from being flipped.
 Flags held_vertices(const TriangleMesh& mesh, const FlipBorders& borders, const FlipRules& rules) {
-  Flags is_held =
-      rules.lengths.empty() ? borders.vertices_on(mesh) : Flags(true, mesh.points.size());
+  Flags is_held = borders.vertices_on(mesh);
   parallel_for(rules.uninsulated.size(), [&](std::size_t vertex) {
     is_held[vertex] = is_held[vertex] || rules.uninsulated[vertex];
   });
   return is_held;
+}
+
+void bar_flips(const std::vector<const Region*>& loads, const std::vector<Blend>& blends,
+               FlipBorders& borders) {
+  for (const Region* region : loads) {
+    borders.add_outline(region->triangles);
+    for (const RegionPart& part : region->parts) {
+      borders.isolate(part.triangle);
+    }
+  }
+  for (const Blend& blend : blends) {
+    borders.isolate(blend.triangle);
+  }
+}
+
+/// One that the run starts near, for a conductivity that depends on it.
+double typical_temperature(const Domain& domain, const Problem& problem) {
+  const auto is_fixed = [](const Condition& each) { return each.type == ConditionType::fixed; };
+  const auto fixed = std::ranges::find_if(problem.conditions, is_fixed);
+  const Value* value = !problem.initial.empty()            ? &problem.initial.front().temperature
+                       : fixed != problem.conditions.end() ? &fixed->value
+                                                           : nullptr;
+  const auto* formula = value != nullptr ? std::get_if<Expression>(&value->source) : nullptr;
+  const double found =
+      formula != nullptr ? (*formula)({domain.mesh().points.front()}) : std::nan("");
+  constexpr double room_in_kelvin = 293;
+  return std::isfinite(found) ? found : room_in_kelvin;
+}
+
+/// Only their ratios matter, unless there are contacts.
+TriangleValues typical_conductivities(const Domain& domain, const Problem& problem,
+                                      const TriangleMaterials& materials, double temperature) {
+  if (materials.varying.empty()) {
+    return materials.conductivity;
+  }
+  const auto usable = [](double value) { return ranges::positive.holds(value) ? value : 1; };
+  if (problem.material.layers.size() == 1 && is_uniform_in_space(materials.varying.front().value)) {
+    const std::vector<Bytecode> code =
+        LayeredValue(domain, {{domain.find_region(region::all), &materials.varying.front().value}})
+            .on(std::array{0});
+    return TriangleValues(usable(Quadrature(code.front())({.temperature = temperature})));
+  }
+  std::vector<double> values = conductivities_now(
+      domain, materials, 0, std::vector<double>(domain.mesh().points.size(), temperature));
+  std::ranges::transform(values, values.begin(), usable);
+  return TriangleValues(std::move(values));
+}
+
+/// Adds the contacts and the outlines of fixed regions to `conductances`, and notes for the
+/// estimate of the error what only the cells can tell.
+EdgeChanges connect(const Domain& domain, const Problem& problem,
+                    const PlacedConditions& conditions, const Cells& cells, double temperature,
+                    Buckets<Neighbour>& conductances, Assembly& assembly) {
+  const TriangleMaterials& materials = assembly.materials;
+  const TriangleValues conductivities =
+      typical_conductivities(domain, problem, materials, temperature);
+  assembly.contacts = place_contacts(domain, problem, conductivities, materials.thickness);
+  ErrorModel& model = assembly.error_model;
+  model.add_conditions(domain, problem, conditions.fixed_by(), conductances);
+  model.add_contacts(assembly.contacts);
+  model.add_cells(domain, problem, cells, conductivities, materials.thickness);
+
+  EdgeChanges changes;
+  conditions.reach_outlines(conductances, changes);
+  std::vector<Edge> ties;
+  for (const PlacedContact& contact : assembly.contacts) {
+    changes.add(contact);
+    for (const ContactLink& link : contact.links) {
+      ties.push_back({link.difference.unknowns.front(), link.difference.unknowns.back()});
+    }
+  }
+  changes.apply(conductances);
+  assembly.parts = find_parts(domain.mesh(), ties);
+  return changes;
 }
 
 RowOrder octree_order_of(const Domain& domain) {
@@ -88,15 +166,16 @@ TimeCourse course_of(const Value& value) {
 }
 
 /// Its slope in T stays as it is between corners, and the rest changes in a straight line.
-bool is_straight(const Condition& condition) {
+bool is_straight(const Condition& condition, TimeCourse course) {
   const bool is_slope = condition.type == ConditionType::convection;
   return course_of(condition.ambient) <= TimeCourse::straight &&
-         course_of(condition.value) <= (is_slope ? TimeCourse::constant : TimeCourse::straight);
+         course <= (is_slope ? TimeCourse::constant : TimeCourse::straight);
 }
 
-/// All that the problem itself says.
-EquationFacts describe(const Problem& problem, const TriangleMaterials& materials,
-                       const SolverSettings& settings, const Device& device) {
+/// All that the problem itself says. `courses` has that of each condition's value.
+EquationFacts describe(const Problem& problem, const std::vector<TimeCourse>& courses,
+                       const TriangleMaterials& materials, const SolverSettings& settings,
+                       const Device& device) {
   const bool is_single = settings.precision == Precision::float32;
   EquationFacts facts{.is_linear = std::ranges::count(problem.conditions, ConditionType::radiation,
                                                       &Condition::type) == 0,
@@ -117,6 +196,7 @@ EquationFacts describe(const Problem& problem, const TriangleMaterials& material
     include(law.value);
   }
   facts.has_timed_conduction = !facts.is_constant_between_corners;
+  facts.is_straight_between_corners = !facts.has_timed_conduction;
   for (Index index = 0; const Condition& condition : problem.conditions) {
     include(condition.value);
     include(condition.ambient);
@@ -125,13 +205,13 @@ EquationFacts describe(const Problem& problem, const TriangleMaterials& material
                            condition.type == ConditionType::power ||
                            condition.type == ConditionType::rate;
     if (is_source && !condition.value.uses(Variable::temperature) &&
-        course_of(condition.value) == TimeCourse::curved) {
+        courses[index] == TimeCourse::curved) {
       facts.timed_sources.push_back(index);
     }
+    facts.is_straight_between_corners =
+        facts.is_straight_between_corners && is_straight(condition, courses[index]);
     ++index;
   }
-  facts.is_straight_between_corners =
-      !facts.has_timed_conduction && std::ranges::all_of(problem.conditions, is_straight);
   return facts;
 }
 
@@ -156,15 +236,18 @@ void start_field(const std::vector<double>& temperatures, Assembly& assembly) {
 }  // namespace
 
 Assembly assemble(const Domain& domain, const Problem& problem, const SolverSettings& settings,
-                  const Device& device, Notices& notices, PhaseClock& clock) {
+                  const Device& device, PhaseClock& clock) {
   clock.enter("assemble");
   const TriangleMesh& mesh = domain.mesh();
   Assembly assembly{.materials = assign_materials(domain, problem.material)};
   const TriangleMaterials& materials = assembly.materials;
   const PlacedConditions conditions(domain, problem);
+  const double typical = typical_temperature(domain, problem);
+  const std::vector<Blend> blends =
+      find_blends(domain, problem.material, typical, assembly.unresolved);
 
-  const std::vector<std::array<double, 3>> lengths = isotropic_lengths(mesh, materials);
   FlipBorders borders(domain, problem.material, materials);
+  const std::vector<std::array<double, 3>> lengths = isotropic_lengths(mesh, materials);
   FlipRules rules{.lengths = lengths};
   if (!borders.empty()) {
     rules.is_border = std::cref(borders);
@@ -172,49 +255,66 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   conditions.protect_edges(rules);
   // Large lists go as soon as they can, since this is when a run holds the most memory.
   const std::vector<const Region*> partial_loads = conditions.partial_loads();
+  const bool loads_differ = !partial_loads.empty() || !blends.empty() || !lengths.empty();
   Triangulator triangulator(domain);
   auto cells = triangulator.cells(Triangulator::Use::conduction, rules, borders);
-  if (partial_loads.empty()) {
+  if (!loads_differ) {
     triangulator.finish();
   }
+  // A negative conductance is exact for a linear field, but its undershoot could seed a reaction.
   Buckets<Neighbour> conductances = assemble_conductances(
-      *cells, materials, held_vertices(mesh, borders, rules), conditions.fixed_by(), notices);
+      *cells, materials,
+      std::ranges::any_of(problem.conditions, is_reaction) ? Flags(mesh.points.size())
+                                                           : held_vertices(mesh, borders, rules));
+  const EdgeChanges changes =
+      connect(domain, problem, conditions, *cells, typical, conductances, assembly);
   auto varying_cells = materials.varying.empty() ? nullptr : cells;
   // Conduction may flip across the outline of a load, and so keeps its weights positive there.
-  // Capacities and loads may not, so where there is such an outline they get cells of their own.
-  if (!partial_loads.empty()) {
-    for (const Region* region : partial_loads) {
-      borders.add_outline(region->triangles);
-    }
+  // Capacities and loads may not, and should not reach as far as anisotropic cells do, so then they
+  // get cells of their own.
+  if (loads_differ) {
+    bar_flips(partial_loads, blends, borders);
+    rules.lengths = {};
     rules.is_border = std::cref(borders);
     cells.reset();
     cells = triangulator.cells(Triangulator::Use::loads, rules, borders);
     triangulator.finish();
   }
+  apply_blends(blends, mesh.triangle_count(), assembly.materials);
+  assembly.error_model.add_blends(mesh, blends);
   lump(*cells, domain, assembly);
 
   clock.enter("pack");
   assembly.order = octree_order_of(domain);
-  EquationFacts facts = describe(problem, materials, settings, device);
+  std::vector<TimeCourse> courses(problem.conditions.size());
+  std::ranges::transform(problem.conditions, courses.begin(), course_of, &Condition::value);
   // Patches sort their own rows by valence, and read the fields fastest in the octree's order.
-  if (!expects_patches(problem, settings, facts)) {
+  if (!expects_patches(problem, settings,
+                       describe(problem, courses, materials, settings, device))) {
     assembly.order = group_by_valence(std::move(assembly.order), conductances);
   }
   Schedule schedule(problem.time.frame_times.back());
-  PackedPhysics physics{
-      .kelvin_offset =
-          problem.temperature_unit == TemperatureUnit::celsius ? ranges::celsius_zero : 0,
-      .conditions =
-          conditions.pack(*cells, materials, assembly.capacity, assembly.order, schedule)};
+  PackedPhysics physics{.kelvin_offset = problem.temperature_unit == TemperatureUnit::celsius
+                                             ? ranges::celsius_zero
+                                             : 0,
+                        .conditions = conditions.pack(*cells, materials, assembly.capacity,
+                                                      assembly.order, settings.mesh_tolerance,
+                                                      schedule, assembly.unresolved, courses)};
+  EquationFacts facts = describe(problem, courses, materials, settings, device);
   cells.reset();
+  assembly.error_model.sort_into_blocks(assembly.order);
+  add_roughness(domain, problem, conductances, assembly.error_model);
   PackedOperator packed = pack(conductances, assembly.capacity, assembly.area, assembly.order);
   facts.conduction_bound = varying_cells ? 0 : fastest_rate_bound(conductances, assembly.capacity);
   conductances = {};
   mark_rows(physics, packed, assembly);
-  const std::vector<double> temperatures = initial_temperatures(domain, problem, physics, schedule);
+  const std::vector<double> temperatures =
+      initial_temperatures(domain, problem, materials, physics, schedule, assembly.unresolved);
+  assembly.error_model.add_unresolved(mesh, assembly.unresolved);
+  assembly.error_model.add_unresolved(mesh, unresolved_regions(domain, problem, 1));
   choose_scale(temperatures, assembly.capacity, schedule, settings.precision, physics);
   if (varying_cells) {
-    pack_varying_conductivities(domain, *varying_cells, materials, assembly.order,
+    pack_varying_conductivities(domain, *varying_cells, materials, changes, assembly.order,
                                 problem.time.frame_times.back(), packed, schedule, physics);
     varying_cells.reset();
   }

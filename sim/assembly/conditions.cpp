@@ -5,6 +5,9 @@
 #include <algorithm>
 
 #include "mesh/flags.hpp"
+#include "mesh/sides.hpp"
+#include "sim/adaptation/mesh_error.hpp"
+#include "sim/assembly/survey.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/model/setting_error.hpp"
 #include "sim/ranges.hpp"
@@ -41,6 +44,29 @@ ValueRange range_of(Law law, const Problem& problem) {
   }
 }
 
+/// At each unknown.
+RawVector<double> load_weights(const Footprint& footprint, const Cells& cells) {
+  const TriangleMesh& mesh = footprint.domain().mesh();
+  const auto density = [&](Index triangle) {
+    return footprint.is_whole(triangle) ? footprint.face_density(triangle) : 0;
+  };
+  RawVector<double> weights = tabulate(mesh.vertex_count(), [&](Index vertex) {
+    return footprint.region().triangles.empty() ? 0 : cells.lumped(vertex, density);
+  });
+  const auto add = [&](const Footprint::Element& element) {
+    for (int k = 0; k < 3; ++k) {
+      weights[element.targets[k]] += element.measure * element.shares[k];
+    }
+  };
+  for (const RegionPart& part : footprint.region().parts) {
+    add(footprint[part.triangle]);
+  }
+  for (Index edge = mesh.triangle_count(); edge < footprint.size(); ++edge) {
+    add(footprint[edge]);
+  }
+  return weights;
+}
+
 }  // namespace
 
 ValueRange temperature_range(const Problem& problem) {
@@ -62,12 +88,12 @@ PlacedConditions::PlacedConditions(const Domain& domain, const Problem& problem)
         throw SettingError(
             key + ".region",
             fmt::format("a fixed temperature takes vertices, but region \"{}\" holds "
-                        "none. Widen it, or refine the mesh with geometry.max_edge",
+                        "none. Widen it, or let the mesh be refined",
                         condition.region));
       }
       parallel_for(region.vertices.size(),
                    [&](std::size_t i) { fixed_by_[region.vertices[i]] = index; });
-    } else if (region.triangles.empty()) {
+    } else if (!region.has_area()) {
       if (region.edges.empty() || condition.type == ConditionType::rate) {
         domain.refuse_without_triangles(condition.region, key + ".region");
       }
@@ -99,51 +125,83 @@ std::vector<const Region*> PlacedConditions::partial_loads() const {
   std::vector<const Region*> partial;
   for (std::size_t i = 0; i < regions_.size(); ++i) {
     const std::size_t count = regions_[i]->triangles.size();
-    if (problem_.conditions[i].type != ConditionType::fixed && count > 0 &&
-        count < domain_.mesh().triangles.size()) {
+    if (problem_.conditions[i].type != ConditionType::fixed &&
+        (!regions_[i]->parts.empty() || (count > 0 && count < domain_.mesh().triangles.size()))) {
       partial.push_back(regions_[i]);
     }
   }
   return partial;
 }
 
-RawVector<double> PlacedConditions::load_weights(std::size_t index, const Cells& cells,
-                                                 const TriangleMaterials& materials) const {
-  const Condition& condition = problem_.conditions[index];
-  const Region& region = *regions_[index];
-  const bool is_rate = condition.type == ConditionType::rate;
-  const double metres = domain_.metres();
+void PlacedConditions::reach_outlines(const Buckets<Neighbour>& conductances,
+                                      EdgeChanges& changes) const {
+  for (Index index = 0; index < count_of(regions_); ++index) {
+    if (problem_.conditions[index].type == ConditionType::fixed) {
+      changes.shorten_at_outline(domain_.mesh(), conductances, *regions_[index], fixed_by_, index);
+    }
+  }
+}
 
-  const Flags is_loaded = flags_at(domain_.mesh().triangles.size(), region.triangles);
-  const auto density = [&](Index triangle) {
-    const double each = is_rate ? materials.capacity(triangle) : condition.sides;
-    return is_loaded[triangle] ? each : 0;
-  };
-  RawVector<double> weights = tabulate(count_of(fixed_by_), [&](Index vertex) {
-    return region.triangles.empty() ? 0 : metres * metres * cells.lumped(vertex, density);
-  });
-  if (!is_rate) {
-    for (const auto& [ends, triangle] : region.edges) {
-      const double length = norm(domain_.mesh().points[ends[0]] - domain_.mesh().points[ends[1]]);
-      for (const Index vertex : ends) {
-        weights[vertex] += length / 2 * metres * materials.thickness[triangle];
+Footprint PlacedConditions::footprint_of(std::size_t index,
+                                         const TriangleMaterials& materials) const {
+  const Condition& condition = problem_.conditions[index];
+  const double metres = domain_.metres();
+  if (condition.type == ConditionType::rate) {
+    return {domain_, *regions_[index],
+            [&materials, metres](Index i) { return metres * metres * materials.capacity(i); }};
+  }
+  return {domain_, *regions_[index],
+          [each = metres * metres * condition.sides](Index /*triangle*/) { return each; },
+          [&materials, metres](Index i) { return metres * materials.thickness[i]; }};
+}
+
+// The field between fixed vertices is not judged, so their formula must be straight there.
+void PlacedConditions::find_unresolved_fixed(std::size_t index, double end_time,
+                                             std::vector<Unresolved>& unresolved) const {
+  const Value& value = problem_.conditions[index].value;
+  const auto* expression = std::get_if<Expression>(&value.source);
+  if (expression == nullptr || is_uniform_in_space(value)) {
+    return;
+  }
+  const TriangleMesh& mesh = domain_.mesh();
+  Region region = *regions_[index];
+  if (!region.has_area() && region.edges.empty()) {
+    for (const auto& [edge, triangle] :
+         sides_between(mesh, flags_at(mesh.points.size(), region.vertices))) {
+      region.edges.push_back({edge, triangle});
+    }
+  }
+  region.parts.clear();
+  const auto even = [](Index /*triangle*/) { return 1.0; };
+  const Footprint footprint(domain_, region, even, even);
+  const Quadrature formula(expression->code());
+  const double least = formula.uses(position_variables)
+                           ? singular_radius / 2 * norm(bounds_of(mesh).size())
+                           : HUGE_VAL;
+  for (int sample = 1; sample <= (value.uses(Variable::time) ? 3 : 1); ++sample) {
+    for (const Survey::Rough& rough :
+         survey(footprint, formula, {.time = uneven_time(end_time, sample)}).rough) {
+      const Footprint::Element element = footprint[rough.element];
+      const double longest = longest_side(mesh, element.triangle);
+      if (element.condition == nullptr && longest > least) {
+        unresolved.push_back({element.triangle, longest / 2});
       }
     }
   }
-  return weights;
 }
 
-std::vector<PackedTerm> PlacedConditions::pack(const Cells& cells,
-                                               const TriangleMaterials& materials,
-                                               const std::vector<double>& capacity,
-                                               const RowOrder& order, Schedule& schedule) const {
+std::vector<PackedTerm> PlacedConditions::pack(
+    const Cells& cells, const TriangleMaterials& materials, const std::vector<double>& capacity,
+    const RowOrder& order, double mesh_tolerance, Schedule& schedule,
+    std::vector<Unresolved>& unresolved, std::vector<TimeCourse>& courses) const {
   std::vector<PackedTerm> all;
   for (const Condition& condition : problem_.conditions) {
     const Index index = count_of(all);
     PackedTerm& packed = all.emplace_back(PackedTerm{law_of(condition.type)});
     const bool is_fixed = packed.law == Law::fixed;
+    const Footprint footprint = footprint_of(index, materials);
     const RawVector<double> weights =
-        is_fixed ? RawVector<double>() : load_weights(index, cells, materials);
+        is_fixed ? RawVector<double>() : load_weights(footprint, cells);
     const auto total = [&] {
       return parallel_sum(weights.size(), [&](std::size_t i) { return weights[i]; });
     };
@@ -162,9 +220,20 @@ std::vector<PackedTerm> PlacedConditions::pack(const Cells& cells,
     });
 
     const auto sampler = ValueSampler::at_vertices(domain_, vertices, regions_[index]->triangles);
-    packed.value = sampler.pack(condition.value, range_of(packed.law, problem_), schedule);
+    // Only a source has a total of its own.
+    const LoadSites load{footprint,
+                         packed.law == Law::source ? packed.weights : std::span<const double>(),
+                         mesh_tolerance, unresolved, courses[index]};
+    packed.value = sampler.pack(condition.value, range_of(packed.law, problem_), schedule,
+                                is_fixed ? nullptr : &load);
+    if (is_fixed) {
+      find_unresolved_fixed(index, schedule.end_time(), unresolved);
+    }
     if (packed.law == Law::convection || packed.law == Law::radiation) {
-      packed.ambient = sampler.pack(condition.ambient, temperature_range(problem_), schedule);
+      TimeCourse unused{};
+      const LoadSites around{footprint, {}, mesh_tolerance, unresolved, unused};
+      packed.ambient =
+          sampler.pack(condition.ambient, temperature_range(problem_), schedule, &around);
     }
   }
   return all;

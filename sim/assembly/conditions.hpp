@@ -5,7 +5,8 @@
 #include "kernels/physics/packed_physics.hpp"
 #include "mesh/packing.hpp"
 #include "sim/assembly/cells.hpp"
-#include "sim/assembly/materials.hpp"
+#include "sim/assembly/edge_changes.hpp"
+#include "sim/assembly/footprint.hpp"
 #include "sim/schedule.hpp"
 
 namespace surfheat {
@@ -26,17 +27,24 @@ class PlacedConditions {
   void protect_edges(FlipRules& rules) const;
   /// The regions of the loads that cover only some of the triangles.
   std::vector<const Region*> partial_loads() const;
+  /// Carries the fixed values out to their regions' outlines.
+  void reach_outlines(const Buckets<Neighbour>& conductances, EdgeChanges& changes) const;
 
   /// `cells` is a triangulation that flips across none of their outlines, and that gave the
   /// capacities: so an even load warms every vertex alike, and has exactly its region's area.
+  /// `unresolved` gains the triangles that are too large for a formula, and `courses` has each
+  /// condition's value's, which packing may simplify.
   std::vector<PackedTerm> pack(const Cells& cells, const TriangleMaterials& materials,
                                const std::vector<double>& capacity, const RowOrder& order,
-                               Schedule& schedule) const;
+                               double mesh_tolerance, Schedule& schedule,
+                               std::vector<Unresolved>& unresolved,
+                               std::vector<TimeCourse>& courses) const;
 
  private:
-  /// At each unknown, the area in m^2 that a load acts on, or for a rate the capacity.
-  RawVector<double> load_weights(std::size_t index, const Cells& cells,
-                                 const TriangleMaterials& materials) const;
+  /// Its measure is the area in m^2 that the load acts on, or for a rate the capacity.
+  Footprint footprint_of(std::size_t index, const TriangleMaterials& materials) const;
+  void find_unresolved_fixed(std::size_t index, double end_time,
+                             std::vector<Unresolved>& unresolved) const;
 
   const Domain& domain_;
   const Problem& problem_;

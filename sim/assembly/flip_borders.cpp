@@ -31,6 +31,11 @@ void FlipBorders::add_outline(const std::vector<Index>& triangles) {
   outlines_.push_back(flags_at(triangle_count_, triangles));
 }
 
+void FlipBorders::isolate(Index triangle) {
+  isolated_.resize(triangle_count_);
+  isolated_[triangle] = true;
+}
+
 // A few distinct values are materials. Many are a field, and barring every flip in it would leave
 // far worse errors, from negative conductances, than a flip across a gentle change does.
 void FlipBorders::add_property(std::vector<double> values) {
@@ -68,11 +73,12 @@ bool FlipBorders::operator()(Index a, Index b) const {
     return higher > property.smooth_ratio * lower;
   };
   const auto parts = [&](const Flags& is_inside) { return is_inside[a] != is_inside[b]; };
-  return std::ranges::any_of(properties_, jumps) || std::ranges::any_of(outlines_, parts);
+  return std::ranges::any_of(properties_, jumps) || std::ranges::any_of(outlines_, parts) ||
+         (!isolated_.empty() && (isolated_[a] || isolated_[b]));
 }
 
 bool FlipBorders::operator==(const FlipBorders& other) const {
-  return properties_ == other.properties_ &&
+  return properties_ == other.properties_ && isolated_ == other.isolated_ &&
          std::ranges::equal(outlines_, other.outlines_, std::ranges::equal);
 }
 

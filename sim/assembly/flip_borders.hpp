@@ -13,8 +13,10 @@ class FlipBorders {
   FlipBorders(const Domain& domain, const Material& material, const TriangleMaterials& materials);
 
   void add_outline(const std::vector<Index>& triangles);
+  /// All the sides of a triangle.
+  void isolate(Index triangle);
 
-  bool empty() const { return properties_.empty() && outlines_.empty(); }
+  bool empty() const { return properties_.empty() && outlines_.empty() && isolated_.empty(); }
 
   /// Whether the edge between two neighbouring triangles is one.
   bool operator()(Index a, Index b) const;
@@ -40,6 +42,7 @@ class FlipBorders {
   std::size_t triangle_count_;
   std::vector<Property> properties_;
   std::vector<Flags> outlines_;
+  std::vector<bool> isolated_;
 };
 
 }  // namespace surfheat

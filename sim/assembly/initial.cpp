@@ -8,6 +8,7 @@
 #include "kernels/parallel.hpp"
 #include "mesh/flags.hpp"
 #include "sim/assembly/conditions.hpp"
+#include "sim/assembly/layers.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/extremes.hpp"
 #include "sim/model/setting_error.hpp"
@@ -41,10 +42,70 @@ double steady_guess(const PackedPhysics& physics, Schedule& schedule) {
   return lowest <= highest ? lowest + (highest - lowest) / 2 : 0;
 }
 
+/// Labels at points, and regions without area, say what each vertex has, and have no outline.
+bool has_outline(const Region& region) {
+  return region.has_area() && !region.is_sampled;
+}
+
+void average_between_vertices(const Domain& domain, const Problem& problem,
+                              const TriangleMaterials& materials, std::vector<double>& temperatures,
+                              std::vector<Unresolved>& unresolved) {
+  const TriangleMesh& mesh = domain.mesh();
+  std::vector<ValueLayer> layers;
+  std::vector<std::pair<Index, double>> as_given;
+  std::vector<Index> mixed;
+  for (const auto& [temperature, name] : problem.initial) {
+    const Region& region = *domain.find_region(name);
+    if (!has_outline(region)) {
+      for (const Index vertex : region.vertices) {
+        as_given.emplace_back(vertex, temperatures[vertex]);
+      }
+      continue;
+    }
+    layers.push_back({&region, &temperature});
+    if (layers.size() > 1) {
+      const Flags has_vertex = flags_at(mesh.points.size(), region.vertices);
+      const Flags has_triangle = flags_at(mesh.triangles.size(), region.triangles);
+      const auto is_on_outline = [&](Index i) {
+        return std::ranges::any_of(mesh.triangles[i],
+                                   [&](Index each) { return has_vertex[each] != has_triangle[i]; });
+      };
+      std::ranges::copy(indices_where(mesh.triangle_count(), is_on_outline),
+                        std::back_inserter(mixed));
+    }
+  }
+  const LayeredValue layered(domain, std::move(layers));
+  std::ranges::copy(layered.unresolved(), std::back_inserter(unresolved));
+  std::ranges::copy(layered.mixed(), std::back_inserter(mixed));
+  if (mixed.empty()) {
+    return;
+  }
+  std::ranges::sort(mixed);
+  mixed.erase(std::ranges::unique(mixed).begin(), mixed.end());
+
+  const Footprint footprint(domain, *domain.find_region(region::all),
+                            [&](Index i) { return materials.capacity(i); });
+  const auto [lowest, highest] =
+      extremes_over(temperatures.size(), [&](std::size_t i) { return temperatures[i]; });
+  const std::vector<Bytecode> codes = layered.on(mixed);
+  std::vector<Survey::Rough> rough(mixed.size());
+  const auto integrate = [&, scale = highest - lowest](std::size_t i) {
+    rough[i] = {mixed[i], footprint.integrate(footprint[mixed[i]], Quadrature(codes[i]), {}, scale,
+                                              pieces_for_each(rough.size()))};
+  };
+  parallel_for(rough.size(), integrate, 16);
+  average_rough(footprint, rough, temperatures);
+  for (const auto& [vertex, temperature] : as_given) {
+    temperatures[vertex] = temperature;
+  }
+}
+
 }  // namespace
 
 std::vector<double> initial_temperatures(const Domain& domain, const Problem& problem,
-                                         const PackedPhysics& physics, Schedule schedule) {
+                                         const TriangleMaterials& materials,
+                                         const PackedPhysics& physics, Schedule schedule,
+                                         std::vector<Unresolved>& unresolved) {
   std::vector<double> temperatures(domain.mesh().points.size(), steady_guess(physics, schedule));
   // From the last, which wins, so that each value need make sense only where it is used.
   Flags is_set(temperatures.size());
@@ -53,15 +114,16 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
     const std::string key =
         layer > 0 ? fmt::format("initial.regions.{}.region", layer - 1) : "initial";
     const Region& region = domain.region(name, key);
-    if (region.vertices.empty()) {
-      throw SettingError(key, fmt::format("region \"{}\" holds no vertex. Widen it, or refine the "
-                                          "mesh with geometry.max_edge",
-                                          name));
+    if (region.vertices.empty() && !has_outline(region)) {
+      throw SettingError(key, fmt::format("region \"{}\" holds no vertex; widen it", name));
     }
     const std::vector<Index> vertices = take_untaken(region.vertices, is_set);
     const std::vector<double> values = ValueSampler::at_vertices(domain, vertices, region.triangles)
                                            .evaluate(temperature, temperature_range(problem));
     parallel_for(vertices.size(), [&](std::size_t i) { temperatures[vertices[i]] = values[i]; });
+  }
+  if (!problem.time.steady) {
+    average_between_vertices(domain, problem, materials, temperatures, unresolved);
   }
   // Near absolute zero radiation has no slope for Newton's method to follow.
   if (problem.time.steady &&

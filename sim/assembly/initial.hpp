@@ -4,15 +4,20 @@
 
 #include "kernels/backend_options.hpp"
 #include "kernels/physics/packed_physics.hpp"
-#include "sim/domain.hpp"
+#include "sim/assembly/materials.hpp"
+#include "sim/regions/features.hpp"
 #include "sim/schedule.hpp"
 
 namespace surfheat {
 
 /// The temperature that each unknown starts from, before any is fixed. For a steady state with no
-/// [initial], it is a guess from `physics`' conditions. Throws SettingError.
+/// [initial], it is a guess from `physics`' conditions. Where an outline or something narrow lies
+/// between vertices, they take means, so that the heat is right; `unresolved` gains the triangles
+/// that are too large for a formula. Throws SettingError.
 std::vector<double> initial_temperatures(const Domain& domain, const Problem& problem,
-                                         const PackedPhysics& physics, Schedule schedule);
+                                         const TriangleMaterials& materials,
+                                         const PackedPhysics& physics, Schedule schedule,
+                                         std::vector<Unresolved>& unresolved);
 
 /// Sets the range of the initial, fixed and ambient temperatures, and a scale as wide as that. It
 /// is centred on the mean temperature, or on zero if a source depends on T.

@@ -22,7 +22,7 @@ class Assigner {
       const std::string key =
           layer > 0 ? fmt::format("material.regions.{}.region", layer - 1) : "material";
       regions_.push_back(&domain.region(name, key));
-      if (regions_.back()->triangles.empty()) {
+      if (!regions_.back()->has_area()) {
         domain.refuse_without_triangles(name, key);
       }
     }
@@ -92,8 +92,14 @@ class Assigner {
   /// A direction and its opposite are the same, so those at a triangle's corners cannot simply be
   /// averaged: each is first turned to agree with the sum so far.
   std::vector<Vec3> directions(const Anisotropic& tensor, std::span<const Index> triangles) const {
-    if (const auto* vector = std::get_if<Vec3>(&tensor.direction)) {
-      return std::vector<Vec3>(triangles.size(), *vector);
+    if (const auto* parts = std::get_if<0>(&tensor.direction)) {
+      std::vector<Vec3> vectors(triangles.size());
+      for (int axis = 0; axis < 3; ++axis) {
+        const std::vector<double> values =
+            ValueSampler::at_triangles(domain_, triangles).from_expression(parts->at(axis), 0);
+        parallel_for(vectors.size(), [&](std::size_t i) { vectors[i][axis] = values[i]; });
+      }
+      return vectors;
     }
     const auto& array = std::get<ArrayName>(tensor.direction);
     if (find_array(domain_.surface().cell_arrays, array.name) != nullptr) {
@@ -149,6 +155,10 @@ Vec3 TriangleMaterials::skew(Index triangle, const Vec3& gradient) const {
   }
   const Vec3 along = dot(gradient, stretch[triangle]) / (ratio * ratio) * stretch[triangle];
   return ratio * along + (gradient - along) / ratio;
+}
+
+TriangleValues assign_thickness(const Domain& domain, const Material& material) {
+  return Assigner(domain, material).scalar(&MaterialProperties::thickness);
 }
 
 TriangleMaterials assign_materials(const Domain& domain, const Material& material) {

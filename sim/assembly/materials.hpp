@@ -50,6 +50,7 @@ struct TriangleMaterials {
 
 /// Throws SettingError.
 TriangleMaterials assign_materials(const Domain& domain, const Material& material);
+TriangleValues assign_thickness(const Domain& domain, const Material& material);
 
 /// Each triangle's sides in the metric that makes its conduction isotropic and keeps its area.
 /// Empty if all is isotropic.

@@ -8,8 +8,8 @@
 #include "kernels/parallel.hpp"
 #include "mesh/flags.hpp"
 #include "mesh/measures.hpp"
-#include "mesh/repair/shells.hpp"
 #include "mesh/sides.hpp"
+#include "sim/formulas/building.hpp"
 #include "sim/formulas/curves.hpp"
 #include "sim/formulas/lowering.hpp"
 #include "sim/model/setting_error.hpp"
@@ -40,36 +40,46 @@ ValueSampler ValueSampler::at_triangles(const Domain& domain, std::span<const In
   return {domain, true, triangles, {}};
 }
 
-std::vector<double> ValueSampler::evaluate(const Value& value, const ValueRange& range) const {
-  std::vector<double> values;
+std::vector<double> ValueSampler::unchecked(const Value& value) const {
   if (const auto* expression = std::get_if<Expression>(&value.source)) {
-    values = from_expression(*expression, 0);
-  } else if (const auto* array = std::get_if<ArrayName>(&value.source)) {
-    values = from_array(array->name, value.key, 1, 0);
-  } else if (const auto* field = std::get_if<SampledField>(&value.source)) {
-    values = field->sample(positions());
-  } else {
-    const std::vector<double>& listed = std::get<VertexValues>(value.source).values;
-    if (listed.size() != domain_.surface().mesh.points.size()) {
-      throw SettingError(value.key,
-                         fmt::format("there are {} values, but the geometry has {} vertices",
-                                     listed.size(), domain_.surface().mesh.points.size()));
-    }
-    values = from_unknowns(domain_.mean_at_unknowns(listed));
+    return from_expression(*expression, 0);
   }
-  parallel_for(values.size(), [&](std::size_t i) { values[i] *= value.scale; });
+  if (const auto* array = std::get_if<ArrayName>(&value.source)) {
+    return from_array(array->name, value.key, 1, 0);
+  }
+  if (const auto* field = std::get_if<SampledField>(&value.source)) {
+    return field->sample(positions());
+  }
+  const std::vector<double>& listed = std::get<VertexValues>(value.source).values;
+  if (listed.size() != domain_.surface().mesh.points.size()) {
+    throw SettingError(value.key,
+                       fmt::format("there are {} values, but the geometry has {} vertices",
+                                   listed.size(), domain_.surface().mesh.points.size()));
+  }
+  return from_unknowns(domain_.mean_at_unknowns(listed));
+}
 
-  const auto is_bad = [&](double number) { return !range.holds(number); };
-  if (parallel_any(values.size(), [&](std::size_t i) { return is_bad(values[i]); })) {
-    const auto bad = std::ranges::find_if(values, is_bad);
+void ValueSampler::check(const Value& value, const ValueRange& range,
+                         std::span<const double> values,
+                         const std::function<bool(std::size_t)>& is_exempt) const {
+  const std::vector<Index> bad = indices_where(count_of(values), [&](Index i) {
+    return !range.holds(value.scale * values[i]) && !(is_exempt && is_exempt(i));
+  });
+  if (!bad.empty()) {
+    const double first = value.scale * values[bad.front()];
     throw SettingError(
         value.key,
         fmt::format("expected {} everywhere, but it is {} at {}; it fails at {} of {} {}",
-                    range.description, std::isnan(*bad) ? "NaN" : fmt::format("{:g}", *bad),
-                    point_text(position(bad - values.begin())),
-                    std::ranges::count_if(values, is_bad), values.size(),
+                    range.description, std::isnan(first) ? "NaN" : fmt::format("{:g}", first),
+                    point_text(position(bad.front())), bad.size(), values.size(),
                     of_triangles_ ? "triangles" : "vertices"));
   }
+}
+
+std::vector<double> ValueSampler::evaluate(const Value& value, const ValueRange& range) const {
+  std::vector<double> values = unchecked(value);
+  check(value, range, values);
+  parallel_for(values.size(), [&](std::size_t i) { values[i] *= value.scale; });
   return values;
 }
 
@@ -82,8 +92,8 @@ std::vector<Vec3> ValueSampler::vectors(const ArrayName& array, const std::strin
   return result;
 }
 
-PackedValue ValueSampler::pack(const Value& value, const ValueRange& range,
-                               Schedule& schedule) const {
+PackedValue ValueSampler::pack(const Value& value, const ValueRange& range, Schedule& schedule,
+                               const LoadSites* load) const {
   PackedValue packed{
       .uses_temperature = value.uses(Variable::temperature), .range = range, .key = value.key};
   const auto uniform = [](Index slot) {
@@ -91,36 +101,51 @@ PackedValue ValueSampler::pack(const Value& value, const ValueRange& range,
   };
   if (const auto* table = std::get_if<Table>(&value.source)) {
     if (packed.uses_temperature) {
-      packed.code = {{.operand = Operand::curve}};
+      packed.code = {{.operand = Operand::temperature}, through_curve};
       packed.curve = curve_of(*table, value.scale, 0);
     } else {
       packed.code = uniform(schedule.add(*table, value.scale, value.key));
     }
     return packed;
   }
-  if (!varies(value) && !is_uniform_in_space(value)) {
+  const auto* formula = std::get_if<Expression>(&value.source);
+  const bool is_list = !varies(value) && !is_uniform_in_space(value);
+  if (is_list && (formula == nullptr || load == nullptr)) {
     const std::vector<double> numbers = evaluate(value, range);
     packed.code = {{.operand = Operand::column}};
     packed.columns.emplace_back(numbers.begin(), numbers.end());
     return packed;
   }
-
-  const Bytecode& code = std::get<Expression>(value.source).code();
-  const FormulaTree tree(code);
-  const VariableSet variables = tree[tree.root()].variables;
-  if (value.uses(Variable::time)) {
-    schedule.watch(code, boxes_for(tree), value.key);
+  if (is_list) {
+    // A vertex beyond the region's outline takes only means over what is inside.
+    const std::vector<Index>& inside = load->footprint.region().vertices;
+    check(value, range, from_expression(*formula, 0),
+          [&](std::size_t i) { return !std::ranges::binary_search(inside, places_[i]); });
   }
-  if (variables == 0) {
+
+  const Bytecode& code = formula->code();
+  if (value.uses(Variable::time)) {
+    schedule.watch(code, boxes_for(FormulaTree(code)), value.key);
+  }
+  if (formula->is_constant()) {
     packed.code = {{.number = value.scale * interpret(code, {})}};
-  } else if (variables == set_of(Variable::time)) {
+  } else if (is_uniform_in_space(value) && !packed.uses_temperature) {
     packed.code = uniform(schedule.add(code, value.scale));
   } else {
-    const Hoisting hoisting{[&](std::span<const Instruction> part) {
-                              return schedule.add({part.begin(), part.end()}, 1);
-                            },
-                            [&](std::span<const Instruction> part) { return from_code(part); }};
-    lower_formula(tree, value.scale, hoisting, packed);
+    ExactFormula exact = of_triangles_
+                             ? ExactFormula{code}
+                             : exact_formula(code, domain_, places_, load, schedule, value.key);
+    const Hoisting hoisting{
+        [&](std::span<const Instruction> part) {
+          const Index slot = build::stands_for(part.front());
+          return slot != no_index ? slot : schedule.add({part.begin(), part.end()}, 1);
+        },
+        [&](std::span<const Instruction> part) { return from_code(part, exact.lists); }};
+    if (is_list) {
+      exact.code = build::apply(Opcode::multiply, {exact.code, build::number(value.scale)});
+    }
+    lower_formula(FormulaTree(exact.code), is_list ? 1 : value.scale, hoisting, packed);
+    packed.curve = std::move(exact.curve);
   }
   return packed;
 }
@@ -133,14 +158,14 @@ std::vector<VariableBox> ValueSampler::boxes_for(const FormulaTree& formula) con
   if ((formula[formula.root()].variables & place_variables) == 0 || places_.empty()) {
     return {any_temperature};
   }
-  const std::vector<Vec3> directions = normals_for(formula.code_of(formula.root()));
+  const bool with_normal = region::uses_normal(formula.code_of(formula.root()));
   const std::size_t run = chunk_count(places_.size(), most_boxes);
   std::vector<VariableBox> boxes(chunk_count(places_.size(), run), any_temperature);
   parallel_chunks(places_.size(), run, [&](std::size_t begin, std::size_t end) {
     VariableBox box = any_temperature;
     std::fill_n(box.begin(), 6, nothing);
     for (std::size_t i = begin; i < end; ++i) {
-      const Variables at{position(i), directions.empty() ? Vec3{} : directions[i]};
+      const Variables at = variables_at(i, with_normal);
       for (std::size_t variable = 0; variable < 6; ++variable) {
         const double value = bytecode::load(static_cast<Variable>(variable), at);
         box[variable] = {std::min(box[variable].low, value), std::max(box[variable].high, value)};
@@ -151,12 +176,12 @@ std::vector<VariableBox> ValueSampler::boxes_for(const FormulaTree& formula) con
   return boxes;
 }
 
-std::vector<Variables> ValueSampler::spread_samples(std::size_t count) const {
-  const std::vector<Vec3> directions = normals();
+std::vector<Variables> ValueSampler::spread_samples(std::span<const Instruction> code,
+                                                    std::size_t count) const {
   std::vector<Variables> samples(std::min(count, places_.size()));
   for (std::size_t i = 0; i < samples.size(); ++i) {
-    const std::size_t place = (2 * i + 1) * places_.size() / (2 * samples.size());
-    samples[i] = {position(place), directions[place]};
+    samples[i] = variables_at((2 * i + 1) * places_.size() / (2 * samples.size()),
+                              region::uses_normal(code));
   }
   return samples;
 }
@@ -167,15 +192,31 @@ Vec3 ValueSampler::position(std::size_t place) const {
                        : mesh.points[places_[place]];
 }
 
-std::vector<Vec3> ValueSampler::normals_for(std::span<const Instruction> code) const {
-  return region::uses_normal(code) ? normals() : std::vector<Vec3>();
+Variables ValueSampler::variables_at(std::size_t place, bool with_normal) const {
+  if (!with_normal) {
+    return {position(place)};
+  }
+  const region::Normals& normals = domain_.normals();
+  return {position(place),
+          of_triangles_ ? normals.of_triangle(places_[place]) : normals.of_vertex(places_[place])};
 }
 
-RawVector<double> ValueSampler::from_code(std::span<const Instruction> code) const {
-  const std::vector<Vec3> directions = normals_for(code);
-  return tabulate(places_.size(), [&](std::size_t i) {
-    return interpret(code, {position(i), directions.empty() ? Vec3{} : directions[i]});
+RawVector<double> ValueSampler::from_code(std::span<const Instruction> code,
+                                          const std::vector<RawVector<double>>& lists) const {
+  const bool with_normal = region::uses_normal(code);
+  RawVector<double> values(places_.size());
+  parallel_chunks(values.size(), default_chunk_size, [&](std::size_t begin, std::size_t end) {
+    Bytecode own(code.begin(), code.end());
+    for (std::size_t i = begin; i < end; ++i) {
+      for (std::size_t k = 0; k < code.size() && !lists.empty(); ++k) {
+        if (const Index list = build::stands_for(code[k]); list != no_index) {
+          own[k] = {.constant = lists[list][i]};
+        }
+      }
+      values[i] = interpret(own, variables_at(i, with_normal));
+    }
   });
+  return values;
 }
 
 std::vector<Vec3> ValueSampler::positions() const {
@@ -184,32 +225,20 @@ std::vector<Vec3> ValueSampler::positions() const {
   return points;
 }
 
-std::vector<Vec3> ValueSampler::normals() const {
-  const TriangleMesh& mesh = domain_.mesh();
-  std::vector<Vec3> result(places_.size());
-  if (of_triangles_) {
-    const Flags reversed = oriented_shells(mesh).reversed;
-    parallel_for(result.size(), [&](std::size_t i) {
-      result[i] =
-          (reversed[places_[i]] ? -1 : 1) * normalized(area_vector(mesh.corners(places_[i])));
-    });
-  } else {
-    const std::vector<Vec3> all = outward_normals(mesh);
-    parallel_for(result.size(), [&](std::size_t i) { result[i] = all[places_[i]]; });
-  }
-  return result;
-}
-
 std::vector<double> ValueSampler::from_expression(const Expression& expression, double time,
                                                   double temperature) const {
   if (expression.is_constant()) {
     return std::vector<double>(places_.size(), expression({}));
   }
-  const std::vector<Vec3> directions = normals_for(expression.code());
+  const Quadrature formula(expression.code());
+  const bool with_normal = formula.uses(normal_variables);
   std::vector<double> values(places_.size());
   parallel_for(values.size(), [&](std::size_t i) {
-    values[i] =
-        expression({position(i), directions.empty() ? Vec3{} : directions[i], time, temperature});
+    Variables at = variables_at(i, with_normal);
+    at.time = time;
+    at.temperature = temperature;
+    values[i] = with_normal && !of_triangles_ ? value_at_vertex(domain_, formula, places_[i], at)
+                                              : expression(at);
   });
   return values;
 }

@@ -4,8 +4,7 @@
 #include <vector>
 
 #include "kernels/physics/packed_physics.hpp"
-#include "sim/domain.hpp"
-#include "sim/schedule.hpp"
+#include "sim/assembly/exact_formula.hpp"
 
 namespace surfheat {
 
@@ -29,19 +28,23 @@ class ValueSampler {
 
   /// In SI, at each place. The value depends on neither t nor T.
   std::vector<double> evaluate(const Value& value, const ValueRange& range) const;
-  /// Unchecked and unscaled.
+  /// The same, unchecked and unscaled.
+  std::vector<double> unchecked(const Value& value) const;
+  /// Likewise. On a fold, a vertex has the mean over the faces that meet there.
   std::vector<double> from_expression(const Expression& expression, double time,
                                       double temperature = 0) const;
-  /// The same, for a formula of place alone.
-  RawVector<double> from_code(std::span<const Instruction> code) const;
+  /// For a formula of place alone, which may have stand-ins for `lists`.
+  RawVector<double> from_code(std::span<const Instruction> code,
+                              const std::vector<RawVector<double>>& lists = {}) const;
   /// Up to `count` of the places, evenly spread over their list.
-  std::vector<Variables> spread_samples(std::size_t count) const;
+  std::vector<Variables> spread_samples(std::span<const Instruction> code, std::size_t count) const;
   /// An array of three components.
   std::vector<Vec3> vectors(const ArrayName& array, const std::string& key) const;
 
   /// For a kernel. It adds to `schedule` what depends on t. Places that are near in the list should
-  /// be near in space.
-  PackedValue pack(const Value& value, const ValueRange& range, Schedule& schedule) const;
+  /// be near in space. `load` is as for `exact_formula`.
+  PackedValue pack(const Value& value, const ValueRange& range, Schedule& schedule,
+                   const LoadSites* load = nullptr) const;
 
  private:
   ValueSampler(const Domain& domain, bool of_triangles, std::span<const Index> places,
@@ -50,9 +53,11 @@ class ValueSampler {
 
   Vec3 position(std::size_t place) const;
   std::vector<Vec3> positions() const;
-  std::vector<Vec3> normals() const;
-  /// Empty unless the formula reads them.
-  std::vector<Vec3> normals_for(std::span<const Instruction> code) const;
+  /// With the normal, if the formula reads it.
+  Variables variables_at(std::size_t place, bool with_normal) const;
+  /// Throws for a value that is out of range, but at a place that `is_exempt`.
+  void check(const Value& value, const ValueRange& range, std::span<const double> values,
+             const std::function<bool(std::size_t)>& is_exempt = {}) const;
   /// Around runs of the places, with any temperature.
   std::vector<VariableBox> boxes_for(const FormulaTree& formula) const;
 

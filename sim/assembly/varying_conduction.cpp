@@ -53,7 +53,7 @@ Conductor conductor_of(const Value& value, const ValueSampler& sampler, double e
     return conductor;
   }
 
-  std::vector<Variables> samples = sampler.spread_samples(32);
+  std::vector<Variables> samples = sampler.spread_samples(code, 32);
   for (std::size_t i = 0; i < samples.size(); ++i) {
     samples[i].time = uneven_time(end_time, static_cast<int>(i));
   }
@@ -66,8 +66,10 @@ class EdgeSplitter {
  public:
   /// The last conductor stands for all constant materials.
   EdgeSplitter(const Cells& cells, const TriangleMaterials& materials, const RowOrder& order,
-               const std::vector<Conductor>& conductors, Index triangle_count)
+               const std::vector<Conductor>& conductors, const EdgeChanges& changes,
+               Index triangle_count)
       : cells_(cells),
+        changes_(changes),
         materials_(materials),
         order_(order),
         conductors_(conductors),
@@ -108,20 +110,28 @@ class EdgeSplitter {
     packed.for_each_entry(row, [&](Index entry) {
       const Index other = packed.neighbours[entry];
       const bool shares_potential = potential_of(other) == own;
-      if (shares_potential && is_inside) {
+      const EdgeChanges::Change* change =
+          changes_.find(order_.vertex_of_row[row], order_.vertex_of_row[other]);
+      if (shares_potential && is_inside && change == nullptr) {
         return;
       }
       double left = 0;
-      bool changes = !shares_potential;
-      for_each_cell(row, other, [&](Index cell, int corner) {
-        const EdgeLink link = link_of(entry, cell, corner);
-        changes = changes || !is_as_assembled(cell);
+      bool changes = !shares_potential || change != nullptr;
+      const auto place = [&](const EdgeLink& link) {
         if (shares_potential && link.conductivity == own) {
           left += link.weight;
         } else if (link.weight != 0) {
           visit(link);
         }
+      };
+      const auto [factor, added] = change != nullptr ? *change : EdgeChanges::Change{};
+      for_each_cell(row, other, [&, scale = factor](Index cell, int corner) {
+        EdgeLink link = link_of(entry, cell, corner);
+        link.weight *= scale;
+        changes = changes || !is_as_assembled(cell);
+        place(link);
       });
+      place({entry, constant_, 0, added});
       if (changes) {
         set(entry, left);
       }
@@ -161,6 +171,7 @@ class EdgeSplitter {
   }
 
   const Cells& cells_;
+  const EdgeChanges& changes_;
   const TriangleMaterials& materials_;
   const RowOrder& order_;
   const std::vector<Conductor>& conductors_;
@@ -196,9 +207,9 @@ PackedLinks split_edges(const EdgeSplitter& splitter, PackedOperator& packed) {
 }  // namespace
 
 void pack_varying_conductivities(const Domain& domain, const Cells& cells,
-                                 const TriangleMaterials& materials, const RowOrder& order,
-                                 double end_time, PackedOperator& packed, Schedule& schedule,
-                                 PackedPhysics& physics) {
+                                 const TriangleMaterials& materials, const EdgeChanges& changes,
+                                 const RowOrder& order, double end_time, PackedOperator& packed,
+                                 Schedule& schedule, PackedPhysics& physics) {
   std::vector<Conductor> conductors;
   for (const auto& [value, triangles] : materials.varying) {
     conductors.push_back(conductor_of(value, ValueSampler::at_triangles(domain, triangles),
@@ -207,7 +218,8 @@ void pack_varying_conductivities(const Domain& domain, const Cells& cells,
   }
   conductors.push_back({.packed = {PackedValue::constant(1, ranges::positive)}});
 
-  const EdgeSplitter splitter(cells, materials, order, conductors, domain.mesh().triangle_count());
+  const EdgeSplitter splitter(cells, materials, order, conductors, changes,
+                              domain.mesh().triangle_count());
   physics.links = split_edges(splitter, packed);
   for (Index index = 0; index < count_of(conductors); ++index) {
     LinkConductivity& conductivity = conductors[index].packed;

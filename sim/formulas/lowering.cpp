@@ -4,17 +4,12 @@
 #include <cmath>
 #include <optional>
 
+#include "sim/formulas/building.hpp"
+
 namespace surfheat {
 namespace {
 
 using Part = std::span<const Instruction>;
-
-bool is_same(Part a, Part b) {
-  return std::ranges::equal(a, b, [](const Instruction& left, const Instruction& right) {
-    return left.opcode == right.opcode && left.variable == right.variable &&
-           left.constant == right.constant;
-  });
-}
 
 /// Turns a tree into operations, and lists the parts that they take as columns and uniforms.
 class Lowering {
@@ -30,7 +25,8 @@ class Lowering {
 
  private:
   static Index index_in(std::vector<Part>& parts, Part part) {
-    const auto found = std::ranges::find_if(parts, [&](Part each) { return is_same(each, part); });
+    const auto found =
+        std::ranges::find_if(parts, [&](Part each) { return is_same_code(each, part); });
     if (found != parts.end()) {
       return static_cast<Index>(found - parts.begin());
     }
@@ -60,6 +56,9 @@ class Lowering {
     const auto& [step, operands, first, variables] = tree_[index];
     if (const std::optional<Operation> load = as_operand(index)) {
       code.push_back(*load);
+    } else if (build::is_curve(step)) {
+      emit(operands[0]);
+      code.push_back(through_curve);
     } else if (operand_count(step.opcode) == 2) {
       emit_binary(step.opcode, operands[0], operands[1]);
     } else {
@@ -92,7 +91,7 @@ class Lowering {
     }
     emit(is_reversed ? right : left);
     if (opcode == Opcode::multiply && other->operand == Operand::number &&
-        code.back().opcode == Opcode::negate) {
+        code.back().opcode == Opcode::negate && code.back().operand == Operand::none) {
       code.pop_back();
       other->number = -other->number;
     }

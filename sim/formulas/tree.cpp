@@ -20,10 +20,21 @@ FormulaTree::FormulaTree(Bytecode code) : code_(std::move(code)) {
   }
 }
 
-bool is_switch(Opcode opcode) {
+bool is_jump(Opcode opcode) {
   using enum Opcode;
   return (opcode >= less && opcode <= not_equal) || opcode == floor || opcode == ceil ||
-         opcode == mod || opcode == abs || opcode == min || opcode == max;
+         opcode == mod;
+}
+
+bool is_switch(Opcode opcode) {
+  return is_jump(opcode) || opcode == Opcode::abs || opcode == Opcode::min || opcode == Opcode::max;
+}
+
+bool is_same_code(std::span<const Instruction> a, std::span<const Instruction> b) {
+  return std::ranges::equal(a, b, [](const Instruction& left, const Instruction& right) {
+    return left.opcode == right.opcode && left.variable == right.variable &&
+           left.constant == right.constant;
+  });
 }
 
 TimeCourse course_in_time(const FormulaTree& tree) {

@@ -16,8 +16,10 @@ using VariableSet = unsigned;
 constexpr VariableSet set_of(Variable variable) {
   return 1U << static_cast<unsigned>(variable);
 }
+inline constexpr VariableSet position_variables = set_of(Variable::nx) - 1;
 /// The position and the normal.
 inline constexpr VariableSet place_variables = set_of(Variable::time) - 1;
+inline constexpr VariableSet normal_variables = place_variables & ~position_variables;
 
 inline double interpret(std::span<const Instruction> code, const Variables& variables) {
   return interpret(code.data(), static_cast<int>(code.size()), variables);
@@ -52,6 +54,10 @@ class FormulaTree {
 
 /// Whether the instruction jumps or bends where its operands pass some value.
 bool is_switch(Opcode opcode);
+/// Whether it is a switch that jumps.
+bool is_jump(Opcode opcode);
+
+bool is_same_code(std::span<const Instruction> a, std::span<const Instruction> b);
 
 /// How a formula changes with t between the times at which a part that depends on t alone switches.
 enum class TimeCourse { constant, straight, curved };

@@ -36,4 +36,10 @@ struct Condition {
   int sides = 1;
 };
 
+/// Whether it is a source that depends on T.
+inline bool is_reaction(const Condition& condition) {
+  return (condition.type == ConditionType::flux || condition.type == ConditionType::rate) &&
+         condition.value.uses(Variable::temperature);
+}
+
 }  // namespace surfheat

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <variant>
@@ -13,8 +14,9 @@ namespace surfheat {
 struct Anisotropic {
   Value along;
   Value across;
-  /// A vector, or an array with three components. It is projected onto each triangle.
-  std::variant<Vec3, ArrayName> direction;
+  /// A formula of place for each component, or an array with three. It is projected onto each
+  /// triangle.
+  std::variant<std::array<Expression, 3>, ArrayName> direction;
   /// Of the direction, for messages.
   std::string key;
 };

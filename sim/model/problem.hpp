@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,6 +56,19 @@ struct Threshold {
   bool is_for_cooling = false;
 };
 
+/// An entry of [[contacts]]. Its key is "contacts." and its index. With neither `conductance` nor
+/// `total`, the two regions are bonded.
+struct Contact {
+  std::string name;
+  std::array<std::string, 2> between;
+  /// W/(m^2 K)
+  std::optional<double> conductance;
+  /// W/K
+  std::optional<double> total;
+  /// The farthest that they may lie apart, in the geometry's unit.
+  std::optional<double> gap;
+};
+
 /// The physics of a run, apart from its geometry and from how it is solved.
 struct Problem {
   std::optional<TemperatureUnit> temperature_unit;
@@ -74,6 +88,33 @@ struct Problem {
   /// state has neither.
   bool follows_peaks = false;
   std::vector<Threshold> thresholds;
+  std::vector<Contact> contacts;
 };
+
+/// Calls `visit(value)` for every value of a Problem's material, initial field and conditions.
+template <class AnyProblem, class Visit>
+void for_each_value(AnyProblem& problem, const Visit& visit) {
+  for (auto& layer : problem.material.layers) {
+    auto* conduction = layer.conduction ? &*layer.conduction : nullptr;
+    if (auto* anisotropic = std::get_if<Anisotropic>(conduction)) {
+      visit(anisotropic->along);
+      visit(anisotropic->across);
+    } else if (auto* value = std::get_if<Value>(conduction)) {
+      visit(*value);
+    }
+    for (auto* property : {&layer.density, &layer.specific_heat, &layer.thickness}) {
+      if (*property) {
+        visit(**property);
+      }
+    }
+  }
+  for (auto& initial : problem.initial) {
+    visit(initial.temperature);
+  }
+  for (auto& condition : problem.conditions) {
+    visit(condition.value);
+    visit(condition.ambient);
+  }
+}
 
 }  // namespace surfheat

@@ -10,6 +10,15 @@ namespace surfheat {
 enum class BackendChoice { automatic, cuda, cpu };
 enum class Method { automatic, chebyshev, rkc, implicit, euler };
 
+/// How closely a run looks for the error from its mesh.
+enum class Scrutiny {
+  /// Of a large mesh, only the steepest blocks of rows, and a sample of the rest.
+  sample,
+  whole_mesh,
+  /// At every stop too, and it notes where to refine.
+  pilot
+};
+
 /// How a problem is solved. No choice here changes the answer by more than the tolerance, except a
 /// fixed Euler step.
 struct SolverSettings {
@@ -19,6 +28,9 @@ struct SolverSettings {
   Method method = Method::automatic;
   /// Bounds the accumulated time error at any vertex, as a share of the temperatures' span.
   double tolerance = 1e-4;
+  /// The same for the error from the mesh, and for powers as a share of the watts that pass.
+  double mesh_tolerance = 0.01;
+  Scrutiny scrutiny = Scrutiny::sample;
 };
 
 /// The words for each choice in configs and summaries, in the order of its enumerators.

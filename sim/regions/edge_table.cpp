@@ -34,11 +34,17 @@ Names groups_of(const Problem& problem, const std::string& name) {
   return groups;
 }
 
-void add_open_sides(const TriangleMesh& mesh, std::vector<Side>& sides) {
-  const EdgeRings rings(mesh);
-  for (const Index side :
-       indices_where(rings.side_count(), [&](Index i) { return rings.is_open(i); })) {
-    sides.push_back({undirected(side_ends(mesh.triangles, side)), side / 3});
+/// Coincident sheets end together, so only the first of them counts.
+void add_open_sides(const CleanMesh& clean, const std::vector<Index>& first,
+                    std::vector<Side>& sides) {
+  const EdgeRings rings(clean.mesh);
+  const auto is_open = [&](Index side) {
+    bool is_alone = first[side / 3] == side / 3;
+    rings.around(side, [&](Index other) { is_alone = is_alone && first[other / 3] == side / 3; });
+    return is_alone;
+  };
+  for (const Index side : indices_where(rings.side_count(), is_open)) {
+    sides.push_back({undirected(side_ends(clean.mesh.triangles, side)), side / 3});
   }
 }
 
@@ -62,9 +68,10 @@ EdgeTable list_edges(const Problem& problem, const Names& names, const Surface& 
       std::ranges::copy(clean_edges(group, clean), std::back_inserter(named));
     }
   }
+  const std::vector<Index> first = first_sheets(clean);
   std::vector<Side> sides = sides_on(clean.mesh, std::move(named));
   if (std::ranges::any_of(names, [&](auto& name) { return needs_open_edges(problem, name); })) {
-    add_open_sides(clean.mesh, sides);
+    add_open_sides(clean, first, sides);
     parallel_sort(sides);
   }
 
@@ -72,7 +79,9 @@ EdgeTable list_edges(const Problem& problem, const Names& names, const Surface& 
   table.sides.erase(std::ranges::unique(table.sides, {}, &Side::edge).begin(), table.sides.end());
   table.is_open = flags_where(table.size(), [&](Index i) {
     const auto on_edge = std::ranges::equal_range(sides, table.sides[i].edge, {}, &Side::edge);
-    return on_edge.front().triangle == on_edge.back().triangle;
+    return std::ranges::all_of(on_edge, [&](const Side& side) {
+      return first[side.triangle] == on_edge.front().triangle;
+    });
   });
   return table;
 }

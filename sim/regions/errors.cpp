@@ -32,9 +32,9 @@ SettingError missing(const std::string& key, const char* kind, const std::string
 
 std::string too_fine(const TriangleMesh& mesh) {
   return fmt::format(
-      "It meets the surface, but may be too small for the triangles, whose edges are about {:.3g} "
-      "long: geometry.max_edge refines them",
-      typical_edge(mesh));
+      "It meets the surface, but may be too small. A region must be wider than {:.2g}, and without "
+      "geometry.refine an opening must hold a vertex",
+      4 * thinnest_region * norm(bounds_of(mesh).size()));
 }
 
 std::string other_space(Space space) {
@@ -142,6 +142,7 @@ SettingError missing_group(const std::string& key, const std::string& name, cons
   std::ranges::transform(surface.groups, std::back_inserter(names), &Group::name);
   for (const RegionDefinition& definition : problem.regions) {
     std::erase(names, rim_group(definition.name));
+    std::erase(names, contact_group(definition.name));
     std::erase(names, uncut_group(definition.name));
   }
   return missing(key, "group", name, std::move(names));

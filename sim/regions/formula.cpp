@@ -77,7 +77,7 @@ Formula FormulaWriter::of_form(const RegionDefinition& definition, bool negated)
   }
   const Members members = selector_.members_of_form(definition);
   return any_set(members.own_vertices) ? of_vertices(members.own_vertices, negated)
-                                       : of_triangles(members.triangles, negated);
+                                       : of_triangles(members.triangles.flags, negated);
 }
 
 Formula FormulaWriter::of_box(const Box& box, bool negated) {
@@ -135,9 +135,10 @@ Formula FormulaWriter::of_normal_condition(Code code, bool negated) {
   });
   const Flags at_fold = flags_where(mesh_.triangle_count(), [&](Index i) {
     return std::ranges::any_of(mesh_.triangles[i], [&](Index vertex) {
-      const Vec3& normal = normals.of_vertex(vertex);
-      return dot(normal, normals.of_triangle(i)) < cosine_of_fold &&
-             holds(code, {triangle_centroid(mesh_.corners(i)), normal}) != triangles[i];
+      return std::ranges::any_of(normals.sheets_at(vertex), [&](const Normals::Sheet& sheet) {
+        return dot(sheet.normal, normals.of_triangle(i)) < cosine_of_fold &&
+               holds(code, {triangle_centroid(mesh_.corners(i)), sheet.normal}) != triangles[i];
+      });
     });
   });
   if (any_set(at_fold)) {

@@ -33,12 +33,13 @@ class FormulaWriter {
   /// Of the region, or of all that is not in it. Edges have no area, and so count as nothing.
   Formula write(const std::string& name, bool negated = false);
 
+  Formula of_condition(std::span<const Instruction> code, bool negated);
+
   std::vector<DataArray> take_fields() { return std::move(fields_); }
 
  private:
   Formula of_form(const RegionDefinition& definition, bool negated);
   Formula of_box(const Box& box, bool negated);
-  Formula of_condition(std::span<const Instruction> code, bool negated);
   Formula of_normal_condition(std::span<const Instruction> code, bool negated);
   /// The outline runs midway between the vertices that are flagged and those that are not.
   Formula of_vertices(const Flags& vertices, bool negated);

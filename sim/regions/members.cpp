@@ -1,28 +1,62 @@
 #include "sim/regions/members.hpp"
 
 #include "mesh/flags.hpp"
+#include "sim/formulas/building.hpp"
 
 namespace surfheat::region {
 namespace {
 
-Flags with_ends(Flags vertices, const Flags& edges, const EdgeTable& table) {
-  for (const Index i : indices_of(edges)) {
-    for (const Index vertex : table.sides[i].edge) {
-      vertices[vertex] = true;
+/// An item whose flag is `decisive` on one side is not crossed, whatever the other side says.
+std::map<Index, Bytecode> combined(const Items& a, const Items& b, Opcode opcode, bool decisive) {
+  std::map<Index, Bytecode> crossed;
+  for (const auto& [item, condition] : a.crossed) {
+    if (const auto other = b.crossed.find(item); other != b.crossed.end()) {
+      crossed[item] = build::apply(opcode, {condition, other->second});
+    } else if (b.flags[item] != decisive) {
+      crossed[item] = condition;
     }
   }
-  return vertices;
+  for (const auto& [item, condition] : b.crossed) {
+    if (!a.crossed.contains(item) && a.flags[item] != decisive) {
+      crossed[item] = condition;
+    }
+  }
+  return crossed;
 }
 
 }  // namespace
 
+Items& Items::operator|=(const Items& other) {
+  crossed = combined(*this, other, Opcode::logical_or, true);
+  flags |= other.flags;
+  return *this;
+}
+
+Items& Items::operator&=(const Items& other) {
+  crossed = combined(*this, other, Opcode::logical_and, false);
+  flags &= other.flags;
+  return *this;
+}
+
+Items Items::operator!() const {
+  Items others{!flags, crossed};
+  for (auto& [item, condition] : others.crossed) {
+    condition.push_back({Opcode::logical_not});
+  }
+  return others;
+}
+
 bool Members::empty() const {
-  return !any_set(edges) && !any_set(vertices) && !any_set(triangles);
+  return !any_set(edges.flags) && !any_set(vertices) && !any_set(triangles.flags) &&
+         edges.crossed.empty() && triangles.crossed.empty();
 }
 
 Members no_members(const TriangleMesh& mesh, const EdgeTable& table) {
-  return {Flags(mesh.triangles.size()), Flags(mesh.points.size()), Flags(mesh.points.size()),
-          Flags(table.size()), Flags(table.size())};
+  return {{Flags(mesh.triangles.size())},
+          Flags(mesh.points.size()),
+          Flags(mesh.points.size()),
+          {Flags(table.size())},
+          {Flags(table.size())}};
 }
 
 void unite(Members& members, const Members& other) {
@@ -31,6 +65,7 @@ void unite(Members& members, const Members& other) {
   members.own_vertices |= other.own_vertices;
   members.edges |= other.edges;
   members.covered_edges |= other.covered_edges;
+  members.is_sampled = members.is_sampled || other.is_sampled;
 }
 
 void intersect(Members& members, const Members& other) {
@@ -40,6 +75,7 @@ void intersect(Members& members, const Members& other) {
   members.covered_edges &= other.covered_edges;
   members.edges |= other.edges;
   members.edges &= members.covered_edges;
+  members.is_sampled = members.is_sampled || other.is_sampled;
 }
 
 void subtract(Members& members, const Members& other, const TriangleMesh& mesh,
@@ -47,9 +83,10 @@ void subtract(Members& members, const Members& other, const TriangleMesh& mesh,
   members.triangles &= !other.triangles;
   members.edges &= !other.covered_edges;
   members.covered_edges &= !other.covered_edges;
+  members.is_sampled = members.is_sampled || other.is_sampled;
 
-  const Flags taken = with_ends(other.own_vertices, other.edges, table);
-  const Flags still_corner = corners_of(mesh, members.triangles);
+  const Flags taken = with_ends(other.own_vertices, other.edges.flags, table);
+  const Flags still_corner = corners_of(mesh, members.triangles.flags);
   parallel_for(mesh.vertex_count(), [&](Index vertex) {
     if (taken[vertex] || other.vertices[vertex]) {
       members.own_vertices[vertex] = false;
@@ -58,13 +95,13 @@ void subtract(Members& members, const Members& other, const TriangleMesh& mesh,
   });
 }
 
-Region to_region(const Members& members, const EdgeTable& table) {
-  Region region{indices_of(with_ends(members.vertices, members.edges, table)),
-                indices_of(members.triangles)};
-  for (const Index i : indices_of(members.edges)) {
-    region.edges.push_back({table.sides[i].edge, table.sides[i].triangle});
+Flags with_ends(Flags vertices, const Flags& edges, const EdgeTable& table) {
+  for (const Index i : indices_of(edges)) {
+    for (const Index vertex : table.sides[i].edge) {
+      vertices[vertex] = true;
+    }
   }
-  return region;
+  return vertices;
 }
 
 }  // namespace surfheat::region

@@ -1,20 +1,36 @@
 #pragma once
 
+#include <map>
+
+#include "sim/formulas/tree.hpp"
 #include "sim/regions/edge_table.hpp"
-#include "sim/regions/selection.hpp"
 
 namespace surfheat::region {
 
-/// A region as flags on a clean mesh and on an EdgeTable: the form in which regions combine.
+/// Which of some triangles or edges lie in a region.
+struct Items {
+  /// For one that the outline crosses, this goes by its centroid or by its ends.
+  Flags flags;
+  /// For each that it may cross, a condition on position and normal that holds on the part inside.
+  std::map<Index, Bytecode> crossed{};
+
+  Items& operator|=(const Items& other);
+  Items& operator&=(const Items& other);
+  Items operator!() const;
+};
+
+/// A region on a clean mesh and on an EdgeTable, in the form in which regions combine.
 struct Members {
-  Flags triangles;
+  Items triangles;
   /// Of its faces. The ends of `edges` belong to the region too.
   Flags vertices;
   /// Those of `vertices` that it has in their own right, and not as corners of its triangles.
   Flags own_vertices;
-  Flags edges;
+  Items edges;
   /// `edges`, and those that lie in its faces.
-  Flags covered_edges;
+  Items covered_edges;
+  /// Whether labels at points have a part in it, and so its outline is only as fine as they are.
+  bool is_sampled = false;
 
   bool empty() const;
 };
@@ -32,6 +48,7 @@ void intersect(Members& members, const Members& other);
 void subtract(Members& members, const Members& other, const TriangleMesh& mesh,
               const EdgeTable& table);
 
-Region to_region(const Members& members, const EdgeTable& table);
+/// `vertices`, and the ends of the flagged edges.
+Flags with_ends(Flags vertices, const Flags& edges, const EdgeTable& table);
 
 }  // namespace surfheat::region

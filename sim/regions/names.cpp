@@ -37,8 +37,11 @@ Names with_ingredients(const Problem& problem, const Names& names, const Names& 
   return reached;
 }
 
-Names names_in_use(const Problem& problem) {
+Names names_that_act(const Problem& problem) {
   Names names;
+  for (const Contact& contact : problem.contacts) {
+    names.insert(contact.between.begin(), contact.between.end());
+  }
   for (const Condition& condition : problem.conditions) {
     names.insert(condition.region);
   }
@@ -48,6 +51,11 @@ Names names_in_use(const Problem& problem) {
   for (const InitialTemperature& initial : problem.initial) {
     names.insert(initial.region);
   }
+  return names;
+}
+
+Names names_in_use(const Problem& problem) {
+  Names names = names_that_act(problem);
   for (const std::string prefix : {"mean:", "min:", "max:"}) {
     if (problem.measured && problem.measured->column.starts_with(prefix)) {
       const std::string name = problem.measured->column.substr(prefix.size());

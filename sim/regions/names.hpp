@@ -28,7 +28,9 @@ std::vector<std::string> operands_of(const RegionDefinition& definition);
 /// `names`, and all that they are built from, but not through any of `dead_ends`.
 Names with_ingredients(const Problem& problem, const Names& names, const Names& dead_ends = {});
 
-/// What conditions, materials, initial temperatures and the measured curve name.
+/// What conditions, contacts, materials and initial temperatures name.
+Names names_that_act(const Problem& problem);
+/// Those, and what the measured curve names.
 Names names_in_use(const Problem& problem);
 
 /// The group in which `remove_regions` leaves a removed region's rim.
@@ -39,6 +41,11 @@ inline std::string rim_group(const std::string& name) {
 /// An empty group by which `remove_regions` notes that a region selected something before the cut.
 inline std::string uncut_group(const std::string& name) {
   return "uncut:" + name;
+}
+
+/// The group in which `keep_contacts_apart` notes a region of a contact.
+inline std::string contact_group(const std::string& name) {
+  return "contact:" + name;
 }
 
 /// The group of that name, or null.

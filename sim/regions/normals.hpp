@@ -4,24 +4,34 @@
 #include <vector>
 
 #include "kernels/bytecode.hpp"
-#include "mesh/repair/triangles.hpp"
+#include "mesh/buckets.hpp"
+#include "mesh/repair/clean_mesh.hpp"
 
 namespace surfheat::region {
 
 bool uses_normal(std::span<const Instruction> code);
 
-/// The unit normals that expressions see on a clean mesh, which must outlive them.
+/// The unit normals that expressions see on a clean mesh.
 class Normals {
  public:
-  explicit Normals(const TriangleMesh& mesh);
+  /// The triangles at a vertex that no sharp fold parts.
+  struct Sheet {
+    Vec3 normal;
+    /// Of the area around the vertex.
+    double share = 0;
+  };
+  static constexpr int most_sheets = 4;
 
-  Vec3 of_triangle(Index triangle) const;
-  const Vec3& of_vertex(Index vertex) const { return of_vertex_[vertex]; }
+  explicit Normals(const CleanMesh& clean);
+
+  const Vec3& of_triangle(Index triangle) const { return of_triangle_[triangle]; }
+  /// The largest first. Away from folds there is one.
+  std::span<const Sheet> sheets_at(Index vertex) const { return sheets_[vertex]; }
+  const Vec3& of_vertex(Index vertex) const { return sheets_[vertex].front().normal; }
 
  private:
-  const TriangleMesh& mesh_;
-  Flags reversed_;
-  std::vector<Vec3> of_vertex_;
+  RawVector<Vec3> of_triangle_;
+  Buckets<Sheet> sheets_;
 };
 
 }  // namespace surfheat::region

@@ -7,6 +7,7 @@
 #include "mesh/weld.hpp"
 #include "sim/regions/cutting.hpp"
 #include "sim/regions/errors.hpp"
+#include "sim/regions/label_arrays.hpp"
 #include "sim/regions/shapes.hpp"
 
 namespace surfheat {
@@ -21,7 +22,7 @@ bool is_of_edges(const Problem& problem, region::Selector& selector, const std::
     const RegionDefinition* definition = region::find_definition(problem, each);
     return definition != nullptr && std::holds_alternative<region::Rim>(definition->form);
   };
-  return name == region::boundary || is_rim(name) || any_set(selector.members(name).edges);
+  return name == region::boundary || is_rim(name) || any_set(selector.members(name).edges.flags);
 }
 
 /// The cut cannot see a sphere that holds no vertex, and in a union nothing else would tell.
@@ -58,7 +59,8 @@ std::vector<Group> note_uncut_regions(const Problem& problem, region::Selector& 
 /// Gives `outlined` its clean mesh, and returns the formula of each region to remove.
 std::vector<region::Formula> prepare(OutlinedSurface& outlined, CleanMesh clean,
                                      const Problem& problem,
-                                     const std::vector<std::string>& removed) {
+                                     const std::vector<std::string>& removed,
+                                     std::optional<region::LabelArrays>& labels) {
   Surface& surface = outlined.surface;
   Names names;
   for (const RegionDefinition& definition : problem.regions) {
@@ -77,15 +79,7 @@ std::vector<region::Formula> prepare(OutlinedSurface& outlined, CleanMesh clean,
   refuse_unseen_spheres(problem, selector, surface, clean.mesh);
   std::ranges::move(note_uncut_regions(problem, selector), std::back_inserter(surface.groups));
 
-  // An array that regions select by holds labels, whatever its type, and they must not blend.
-  for (const RegionDefinition& definition : problem.regions) {
-    const auto* form = std::get_if<region::ArrayIs>(&definition.form);
-    for (DataArray& array : surface.point_arrays) {
-      if (form != nullptr && array.name == form->array) {
-        array.type = ScalarType::int64;
-      }
-    }
-  }
+  labels.emplace(surface, problem);
   weld(surface, std::move(clean));
   std::ranges::move(writer.take_fields(), std::back_inserter(surface.point_arrays));
   return formulas;
@@ -100,15 +94,15 @@ void remove_regions(Surface& surface, const Problem& problem,
   if (removed.empty()) {
     return;
   }
-  CleanMesh clean = clean_mesh(surface.mesh, join_tolerance);
+  CleanMesh clean = clean_mesh(surface, join_tolerance);
   if (clean.mesh.triangles.empty()) {
     throw SettingError(remove_key, "no triangle of the surface has any area");
   }
-  std::vector<ScalarType> types;
-  std::ranges::transform(surface.point_arrays, std::back_inserter(types), &DataArray::type);
+  const std::size_t array_count = surface.point_arrays.size();
   OutlinedSurface outlined{std::move(surface)};
+  std::optional<region::LabelArrays> labels;
   const std::vector<region::Formula> formulas =
-      prepare(outlined, std::move(clean), problem, removed);
+      prepare(outlined, std::move(clean), problem, removed, labels);
 
   std::vector<std::size_t> slots;
   std::vector<std::string> rim_names;
@@ -121,10 +115,8 @@ void remove_regions(Surface& surface, const Problem& problem,
                                  outlined.surface.mesh);
     }
   }
-  outlined.surface.point_arrays.resize(types.size());
-  for (std::size_t i = 0; i < types.size(); ++i) {
-    outlined.surface.point_arrays[i].type = types[i];
-  }
+  outlined.surface.point_arrays.resize(array_count);
+  labels.reset();
   surface = region::cut_out(std::move(outlined), slots, rim_names);
   if (surface.mesh.triangles.empty()) {
     throw SettingError(remove_key, fmt::format("nothing of the surface is left without \"{}\"",

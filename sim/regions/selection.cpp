@@ -37,9 +37,10 @@ std::map<std::string, Region> select_regions(const Problem& problem, const Surfa
   region::Selector selector(problem, wanted, surface, clean);
   region::Names empty;
   for (const std::string& name : wanted) {
-    const region::Members& members = selector.members(name);
-    if (name == region::boundary || !members.empty()) {
-      regions[name] = to_region(members, selector.edges());
+    Region found = selector.region(name);
+    if (name == region::boundary || found.has_area() || !found.vertices.empty() ||
+        !found.edges.empty()) {
+      regions[name] = std::move(found);
     } else if (!region::is_removed(problem, name) &&
                region::find_group(surface, region::uncut_group(name)) == nullptr) {
       empty.insert(name);

@@ -5,6 +5,7 @@
 #include "mesh/flags.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/weld.hpp"
+#include "sim/formulas/building.hpp"
 #include "sim/model/setting_error.hpp"
 #include "sim/regions/errors.hpp"
 #include "sim/regions/shapes.hpp"
@@ -27,6 +28,16 @@ double majority(double a, double b, double c) {
   return b == c ? b : std::fmin(a, std::fmin(b, c));
 }
 
+/// A vertex on a fold belongs to each face that meets there.
+template <class Test>
+bool holds_at(Index vertex, const TriangleMesh& mesh, const Normals* normals, const Test& test) {
+  return normals == nullptr
+             ? test({mesh.points[vertex]})
+             : std::ranges::any_of(normals->sheets_at(vertex), [&](const auto& sheet) {
+                 return test({mesh.points[vertex], sheet.normal});
+               });
+}
+
 }  // namespace
 
 Selector::Selector(const Problem& problem, const Names& names, const Surface& surface,
@@ -45,10 +56,10 @@ const Members& Selector::members(const std::string& name) {
   Members result;
   const RegionDefinition* definition = find_definition(problem_, name);
   if (definition == nullptr) {
-    result = name == boundary ? of_edges(edges_.is_open) : select(Everything{}, key_of(name));
+    result = name == boundary ? of_edges({edges_.is_open}) : select(Everything{}, key_of(name));
   } else if (is_removed(problem_, name) && find_group(surface_, rim_group(name)) != nullptr) {
     result = no_members(mesh_, edges_);
-    result.covered_edges = rim_of(name);
+    result.covered_edges = {rim_of(name)};
   } else {
     result = members_of_form(*definition);
     for (const std::string& other : definition->except) {
@@ -63,15 +74,18 @@ Members Selector::members_of_form(const RegionDefinition& definition) {
                     definition.form);
 }
 
+Region Selector::region(const std::string& name) {
+  const Members& found = members(name);
+  return coverer().to_region(found);
+}
+
 const Normals& Selector::normals() {
-  return normals_ ? *normals_ : normals_.emplace(mesh_);
+  return normals_ ? *normals_ : normals_.emplace(clean_);
 }
 
 template <class Test>
 Members Selector::where(const Test& test, const Normals* normals) const {
-  const auto at_vertex = [&](Index vertex) {
-    return test({mesh_.points[vertex], normals ? normals->of_vertex(vertex) : Vec3{}});
-  };
+  const auto at_vertex = [&](Index vertex) { return holds_at(vertex, mesh_, normals, test); };
   const auto on_triangle = [&](const Vec3& point, Index triangle) {
     return test({point, normals ? normals->of_triangle(triangle) : Vec3{}});
   };
@@ -86,17 +100,27 @@ Members Selector::where(const Test& test, const Normals* normals) const {
                    flags_where(edges_.size(), at_middle));
 }
 
+Members Selector::with_outline(Members members, const Bytecode& condition) const {
+  coverer().cross_triangles(condition, members.triangles);
+  coverer().cross_edges(condition, Flags(true, edges_.size()), members.covered_edges);
+  return members;
+}
+
 Members Selector::select(const Everything& /*form*/, const std::string& /*key*/) const {
   return of_points(Flags(true, mesh_.points.size()), Flags(true, mesh_.triangles.size()),
                    Flags(true, edges_.size()));
 }
 
 Members Selector::select(const Sphere& form, const std::string& /*key*/) const {
-  return where([&](const Variables& at) { return contains(form, at.position, slack_); });
+  return with_outline(
+      where([&](const Variables& at) { return contains(form, at.position, slack_); }),
+      condition_of(form));
 }
 
 Members Selector::select(const Box& form, const std::string& /*key*/) const {
-  return where([&](const Variables& at) { return contains(form, at.position, slack_); });
+  return with_outline(
+      where([&](const Variables& at) { return contains(form, at.position, slack_); }),
+      condition_of(form, mesh_, slack_));
 }
 
 Members Selector::select(const Where& form, const std::string& key) {
@@ -117,12 +141,12 @@ Members Selector::select(const Where& form, const std::string& key) {
     if (const auto vertices = indices_of(undefined.vertices); !vertices.empty()) {
       throw undefined_condition(key, form.condition, mesh_.points[vertices[0]]);
     }
-    if (const auto triangles = indices_of(undefined.triangles); !triangles.empty()) {
+    if (const auto triangles = indices_of(undefined.triangles.flags); !triangles.empty()) {
       throw undefined_condition(key, form.condition,
                                 triangle_centroid(mesh_.corners(triangles[0])));
     }
   }
-  return result;
+  return with_outline(std::move(result), build::truth(form.condition.code()));
 }
 
 Members Selector::select(const ArrayIs& form, const std::string& key) const {
@@ -150,7 +174,9 @@ Members Selector::select(const ArrayIs& form, const std::string& key) const {
   });
   const Flags middles =
       flags_where(edges_.size(), [&](Index i) { return triangles[edges_.sides[i].triangle]; });
-  return of_points(std::move(vertices), std::move(triangles), middles);
+  Members result = of_points(std::move(vertices), std::move(triangles), middles);
+  result.is_sampled = true;
+  return result;
 }
 
 Members Selector::select(const InImage& form, const std::string& key) const {
@@ -173,24 +199,29 @@ Members Selector::select(const InImage& form, const std::string& key) const {
   const auto inside = [&](Index first, Index count) {
     return flags_where(count, [&](Index i) { return bytecode::is_true(samples[first + i]); });
   };
-  return of_points(inside(0, mesh_.vertex_count()), inside(first_centroid, mesh_.triangle_count()),
-                   inside(first_middle, edges_.size()));
+  Members result =
+      of_points(inside(0, mesh_.vertex_count()), inside(first_centroid, mesh_.triangle_count()),
+                inside(first_middle, edges_.size()));
+  result.is_sampled = true;
+  return result;
 }
 
 Members Selector::select(const BoundaryWhere& form, const std::string& key) {
   const Normals* outward = uses_normal(form.condition.code()) ? &normals() : nullptr;
-  const auto holds = [&](Index vertex) {
-    const Vec3& point = mesh_.points[vertex];
-    const double value = form.condition({point, outward ? outward->of_vertex(vertex) : Vec3{}});
+  const auto holds = [&](const Variables& at) {
+    const double value = form.condition(at);
     if (std::isnan(value)) {
-      throw undefined_condition(key, form.condition, point);
+      throw undefined_condition(key, form.condition, at.position);
     }
     return value != 0;
   };
-  Flags edges(edges_.size());
+  Items edges{Flags(edges_.size())};
   for (const Index i : indices_of(edges_.is_open)) {
-    edges[i] = std::ranges::count_if(edges_.sides[i].edge, holds) == 2;
+    edges.flags[i] = std::ranges::count_if(edges_.sides[i].edge, [&](Index vertex) {
+                       return holds_at(vertex, mesh_, outward, holds);
+                     }) == 2;
   }
+  coverer().cross_edges(build::truth(form.condition.code()), edges_.is_open, edges);
   return of_edges(edges);
 }
 
@@ -198,11 +229,11 @@ Members Selector::select(const Rim& form, const std::string& key) const {
   if (!is_removed(problem_, form.removed)) {
     throw SettingError(key, "\"" + form.removed + "\" has no rim, as it is not in geometry.remove");
   }
-  return of_edges(rim_of(form.removed));
+  return of_edges({rim_of(form.removed)});
 }
 
 Members Selector::select(const LoopNear& form, const std::string& /*key*/) const {
-  return of_edges(nearest_loop(edges_, mesh_, form.point));
+  return of_edges({nearest_loop(edges_, mesh_, form.point)});
 }
 
 Members Selector::select(const NamedGroup& form, const std::string& key) const {
@@ -228,8 +259,8 @@ Members Selector::select(const NamedGroup& form, const std::string& key) const {
     }
   }
   Members result = of_source_triangles(triangles);
-  result.edges = edges;
-  result.covered_edges |= edges;
+  result.edges = {edges};
+  result.covered_edges |= result.edges;
   return result;
 }
 
@@ -255,24 +286,27 @@ Members Selector::of_points(Flags vertices, Flags triangles, const Flags& edge_m
     return vertices[a] == vertices[b] ? vertices[a] : edge_middles[i];
   });
   Flags own = vertices;
-  return {std::move(triangles), std::move(vertices), std::move(own), Flags(edges_.size()),
-          std::move(covered)};
+  return {{std::move(triangles)},
+          std::move(vertices),
+          std::move(own),
+          {Flags(edges_.size())},
+          {std::move(covered)}};
 }
 
 Members Selector::of_source_triangles(const Flags& flags) const {
   Members result = no_members(mesh_, edges_);
-  result.triangles = flags_where(mesh_.triangle_count(),
-                                 [&](Index i) { return flags[clean_.source_triangle[i]]; });
-  result.vertices = corners_of(mesh_, result.triangles);
-  result.covered_edges = flags_where(edges_.size(), [&](Index i) {
+  result.triangles.flags = flags_where(mesh_.triangle_count(),
+                                       [&](Index i) { return flags[clean_.source_triangle[i]]; });
+  result.vertices = corners_of(mesh_, result.triangles.flags);
+  result.covered_edges.flags = flags_where(edges_.size(), [&](Index i) {
     const auto& [edge, triangle] = edges_.sides[i];
-    return edges_.is_open[i] ? result.triangles[triangle]
+    return edges_.is_open[i] ? result.triangles.flags[triangle]
                              : result.vertices[edge[0]] && result.vertices[edge[1]];
   });
   return result;
 }
 
-Members Selector::of_edges(const Flags& edges) const {
+Members Selector::of_edges(const Items& edges) const {
   Members result = no_members(mesh_, edges_);
   result.edges = result.covered_edges = edges;
   return result;

@@ -4,8 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "sim/regions/members.hpp"
-#include "sim/regions/normals.hpp"
+#include "sim/regions/covers.hpp"
 
 namespace surfheat::region {
 
@@ -21,6 +20,7 @@ class Selector {
   const Members& members(const std::string& name);
   /// Likewise, before the definition's `except`.
   Members members_of_form(const RegionDefinition& definition);
+  Region region(const std::string& name);
 
   const EdgeTable& edges() const { return edges_; }
   const Normals& normals();
@@ -44,11 +44,14 @@ class Selector {
   /// Where `test(Variables)` holds. Without `normals`, they are zero.
   template <class Test>
   Members where(const Test& test, const Normals* normals = nullptr) const;
+  /// Adds the triangles and edges that the outline of `condition` crosses.
+  Members with_outline(Members members, const Bytecode& condition) const;
+  Coverer coverer() const { return {mesh_, edges_, slack_, normals_ ? &*normals_ : nullptr}; }
   /// An edge lies in the faces if both its ends do, or one end and its middle.
   Members of_points(Flags vertices, Flags triangles, const Flags& edge_middles) const;
   /// From flags on the triangles of the Surface.
   Members of_source_triangles(const Flags& flags) const;
-  Members of_edges(const Flags& edges) const;
+  Members of_edges(const Items& edges) const;
   Flags rim_of(const std::string& removed) const;
   Vec3 middle_of(Index edge) const;
 

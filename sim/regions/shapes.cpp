@@ -5,6 +5,7 @@
 #include "kernels/nearest_on_triangle.hpp"
 #include "kernels/parallel.hpp"
 #include "mesh/measures.hpp"
+#include "sim/formulas/building.hpp"
 
 namespace surfheat::region {
 namespace {
@@ -31,6 +32,38 @@ double border_slack(const TriangleMesh& mesh) {
       [](double a, double b) { return std::max(a, b); });
   return std::min(2 * std::numeric_limits<float>::epsilon() * largest,
                   share_of_edge * typical_edge(mesh));
+}
+
+Bytecode condition_of(const Sphere& sphere) {
+  Bytecode squares = build::number(0);
+  for (int axis = 0; axis < 3; ++axis) {
+    const Bytecode offset = build::apply(
+        Opcode::subtract,
+        {build::variable(static_cast<Variable>(axis)), build::number(sphere.centre[axis])});
+    squares = build::apply(Opcode::add, {squares, build::apply(Opcode::square, {offset})});
+  }
+  return build::apply(Opcode::less_equal, {squares, build::number(sphere.radius * sphere.radius)});
+}
+
+// Only a side that a face lies in needs the slack. At any other it would add to the area.
+Bytecode condition_of(const Box& box, const TriangleMesh& mesh, double slack) {
+  Bytecode sides = build::number(1);
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const double outward : {-1, 1}) {
+      const double bound = outward < 0 ? box.min[axis] : box.max[axis];
+      const bool holds_a_face = parallel_any(mesh.triangle_count(), [&](Index triangle) {
+        return std::ranges::all_of(mesh.triangles[triangle], [&](Index vertex) {
+          return std::abs(mesh.points[vertex][axis] - bound) <= slack;
+        });
+      });
+      const Bytecode side =
+          build::apply(outward < 0 ? Opcode::greater_equal : Opcode::less_equal,
+                       {build::variable(static_cast<Variable>(axis)),
+                        build::number(holds_a_face ? bound + outward * slack : bound)});
+      sides = build::apply(Opcode::logical_and, {sides, side});
+    }
+  }
+  return sides;
 }
 
 double distance_to(const TriangleMesh& mesh, const Vec3& point) {

@@ -1,9 +1,13 @@
 #pragma once
 
 #include "mesh/triangle_mesh.hpp"
+#include "sim/formulas/tree.hpp"
 #include "sim/model/region.hpp"
 
 namespace surfheat::region {
+
+/// As a share of the mesh's size: what is thinner is taken for a margin, and has no area.
+inline constexpr double thinnest_region = 2e-5;
 
 /// How far outside a sphere or a box a point may lie and still count as on its border: float32
 /// rounding at the size of the coordinates, but always far less than a typical edge.
@@ -19,6 +23,10 @@ inline bool contains(const Box& box, const Vec3& point, double slack) {
   };
   return within(0) && within(1) && within(2);
 }
+
+/// The same, as formulas.
+Bytecode condition_of(const Sphere& sphere);
+Bytecode condition_of(const Box& box, const TriangleMesh& mesh, double slack);
 
 double distance_to(const TriangleMesh& mesh, const Vec3& point);
 

@@ -3,7 +3,7 @@
 import sys
 
 import numpy as np
-from support import ROOT, ProgramTest
+from support import AS_GIVEN, ROOT, ProgramTest
 
 CASES = ROOT / "configs/verification"
 sys.path.append(str(CASES))
@@ -11,20 +11,18 @@ import make_meshes  # noqa: E402 (it lies beside the configs, where users run it
 
 
 class CaseTest(ProgramTest):
-    def solve(self, config, *settings, is_linear=True, is_coarse=False):
-        """As `simulate`, but the energy must balance, and only a coarse mesh may draw a warning."""
-        result = self.simulate(config, *settings)
+    def solve(self, config, *settings, is_linear=True):
+        """On the mesh as given. The energy must balance, and only its coarseness may draw a warning."""
+        result = self.simulate(config, *settings, AS_GIVEN)
         warnings = [line for line in self.messages.splitlines() if "warning" in line]
-        self.assertEqual([line for line in warnings if not (is_coarse and "coarse" in line)], [])
+        self.assertEqual([line for line in warnings if "too coarse" not in line], [])
         bound = 1e-8 if is_linear else result.summary["config"]["solver"]["tolerance"]
         self.assertLess(result.summary["energy_balance_error"], bound, settings)
         return result
 
-    def case(self, name, *settings, is_coarse=False):
+    def case(self, name, *settings):
         is_linear = name not in ("nafems_t2", "kirchhoff", "radiating_shell")
-        return self.solve(
-            CASES / f"{name}.toml", *settings, is_linear=is_linear, is_coarse=is_coarse
-        )
+        return self.solve(CASES / f"{name}.toml", *settings, is_linear=is_linear)
 
     # These four write a mesh, and return the setting that selects it.
 

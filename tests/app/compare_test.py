@@ -8,7 +8,7 @@ import numpy as np
 from cases import CaseTest
 from numpy.testing import assert_allclose, assert_array_equal
 from sampling import SheetTest
-from support import diffusion, plate
+from support import AS_GIVEN, diffusion, plate
 
 SOLID = "material={conductivity=2, density=1e3, specific_heat=1e3, thickness=1e-3}"
 
@@ -26,7 +26,7 @@ class CompareTest(SheetTest):
         points[:, 2] = height
         self.write_mesh("plate.off", points, triangles)
         config = diffusion("plate.off", initial, 0.1)
-        return self.simulate(config, "solver.backend=cpu", *settings, output=output)
+        return self.simulate(config, "solver.backend=cpu", AS_GIVEN, *settings, output=output)
 
 
 class Compare(CompareTest):
@@ -144,7 +144,7 @@ class RefinementStudy(CompareTest, CaseTest):
         errors = []
         for level in range(2, 6):
             run = self.simulate(
-                config, self.sphere(level), "solver.tolerance=1e-8", output=f"{level}"
+                config, self.sphere(level), "solver.tolerance=1e-8", AS_GIVEN, output=f"{level}"
             )
             errors.append(run.temperature[-1] - (run.points[:, 2] ** 2 - 1 / 3) * np.exp(-0.6))
         studies = [self.compare(results=(level, level + 1)) for level in range(2, 5)]

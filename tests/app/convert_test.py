@@ -6,7 +6,7 @@ import unittest
 import h5py
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
-from support import ProgramTest, diffusion, enclosed, is_closed_and_consistent, plate
+from support import AS_GIVEN, ProgramTest, diffusion, enclosed, is_closed_and_consistent, plate
 
 
 class ConvertTest(ProgramTest):
@@ -248,7 +248,7 @@ class Info(ConvertTest):
 
     def test_a_mesh_and_its_result_have_their_counts_and_area(self):
         self.write_plate("plate.off", 3, 2, 4, 5)
-        self.simulate(diffusion("plate.off", "x", 2))
+        self.simulate(diffusion("plate.off", "x", 2), AS_GIVEN)
         for file in ("plate.off", "out", "out/result.vtkhdf", "out/result.xdmf"):
             info = self.info(file)
             self.assertEqual((info["vertices"], info["triangles"]), (30, 40))

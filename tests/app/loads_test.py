@@ -192,11 +192,6 @@ class DoubtfulProblems(SheetTest):
         )
         self.refuse(["run", "case.toml"], "far", "100", "40")
 
-    def test_a_spot_narrower_than_the_mesh_draws_a_warning(self):
-        spot = '"1e6 * exp(-((x - 31)^2 + (y - 21)^2))"'
-        self.simulate(SHEET + condition("flux", flux=spot))
-        self.assertRegex(self.messages, "warning: conditions.0.flux .*max_edge")
-
     def test_a_fall_below_absolute_zero_draws_a_warning(self):
         self.simulate(SHEET + condition("power", power=-400))
         self.assertRegex(self.messages, "warning: .*below absolute zero")

@@ -4,7 +4,7 @@ import unittest
 
 import numpy as np
 from references import finite_elements
-from support import ProgramTest, diffusion, plate
+from support import AS_GIVEN, ProgramTest, diffusion, plate
 
 POINTS, TRIANGLES = plate(1, 1, 12, 10)
 X, Y, _ = POINTS.T
@@ -66,7 +66,7 @@ class PeaksTest(ProgramTest):
 
     def follow(self, initial, tables, *settings, end=1):
         config = diffusion("plate.off", initial, end) + ASKED + tables
-        return self.simulate(config, "time.frames=1", *settings)
+        return self.simulate(config, "time.frames=1", AS_GIVEN, *settings)
 
     def assert_follows(self, result, times, fields, tolerance):
         """A time is right if the exact field has the right value then, and had not before."""

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from support import PROGRAM, ProgramTest, diffusion
+from support import AS_GIVEN, PROGRAM, ProgramTest, diffusion
 
 # Until t = 1 the left of the plate is the cold side; by t = 4 the source has made it the hot one.
 PLATE = diffusion("plate.off", "300 + x", 4, diffusivity=1e-3) + (
@@ -100,7 +100,7 @@ class Preview(ProgramTest):
 
         self.write_plate("plate.off", 2, 1, 2, 2)
         done = subprocess.run(
-            [PROGRAM, "run", "case.toml", "--set", 'output.formats=["pvd"]'],
+            [PROGRAM, "run", "case.toml", "--set", 'output.formats=["pvd"]', "--set", AS_GIVEN],
             cwd=self.folder,
             capture_output=True,
             text=True,

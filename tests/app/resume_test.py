@@ -22,7 +22,7 @@ from stopping import (
     conditions,
     limit_files,
 )
-from support import ROOT, Result, diffusion
+from support import AS_GIVEN, ROOT, Result, diffusion
 
 VARYING = 'material.conductivity="200 + 2*T"'
 MEASURED = 'measured={file="curve.csv", column="mean:right"}'
@@ -300,7 +300,7 @@ class FormatVersion1(StoppingTest):
         result = self.resume("time.end=0.2")
         assert_array_equal(result.temperature[:3], old.temperature)
         whole = self.simulate(
-            self.folder / "case.toml", "time.end=0.2", "time.frames=4", output="whole"
+            self.folder / "case.toml", "time.end=0.2", "time.frames=4", AS_GIVEN, output="whole"
         )
         assert_allclose(result.times, whole.times, rtol=1e-15)
         # The span is 2. Each run may err by the tolerance, and an extended one by twice that.

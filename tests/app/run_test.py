@@ -11,6 +11,7 @@ import unittest
 import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 from support import (
+    AS_GIVEN,
     PROGRAM,
     ROOT,
     ProgramTest,
@@ -147,13 +148,15 @@ class Messages(PlateTest):
                 self.write("case.toml", config)
                 self.refuse(run, *words)
 
-    def test_a_coarse_mesh_draws_a_warning_that_max_edge_ends(self):
+    def test_a_coarse_mesh_draws_a_warning_only_if_it_must_stay(self):
         self.write_plate("plate.off", 2, 0.5, 1, 1)
-        self.simulate(PLATE)
-        self.assertRegex(self.messages, "warning: the mesh is too coarse.*max_edge")
-        result = self.simulate(PLATE, "geometry.max_edge=0.05")
-        self.assertNotIn("warning", self.messages)
-        self.assertAlmostEqual(result.history["max"][-1], 5 + np.exp(-(np.pi**2) / 10), delta=1e-3)
+        self.simulate(PLATE, AS_GIVEN)
+        self.assertRegex(self.messages, "warning: the mesh is too coarse.*kept as it is")
+        for settings, delta in (([], 0.02), (["geometry.max_edge=0.05"], 1e-3)):
+            result = self.simulate(PLATE, *settings)
+            self.assertNotIn("warning", self.messages)
+            exact = 5 + np.exp(-(np.pi**2) / 10)
+            self.assertAlmostEqual(result.history["max"][-1], exact, delta=delta)
 
     def test_a_wall_thicker_than_its_solid_draws_a_warning(self):
         corners = [[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]
@@ -162,7 +165,7 @@ class Messages(PlateTest):
         for thickness, is_solid in [(0.07, False), (0.071, True)]:
             wall = f"conductivity = 99\ndensity = 1\nspecific_heat = 1\nthickness = {thickness}"
             self.simulate(PLATE.replace("diffusivity = 1", wall))
-            self.assertEqual("counted twice" in self.messages, is_solid)
+            self.assertEqual("not thin" in self.messages, is_solid)
 
     def test_seams_conduct_unless_joining_is_turned_off(self):
         points, triangles = plate(1, 1, 4, 4)
@@ -288,11 +291,11 @@ class Masks(ProgramTest):
             self.assertLess(history["max"][-1], history["max"][0])
 
     def test_a_starter_config_suits_its_mesh(self):
-        for cells, is_refined in [(1, True), (12, True), (21, False), (45, False)]:
+        for cells in (1, 12, 45):
             self.write_plate("plate.off", 10, 10, cells, cells)
             result = self.simulate(self.succeed("init", "plate.off").stdout, "geometry.unit=mm")
             self.assertNotIn("warning", self.messages)
-            self.assertEqual(len(result.points) > (cells + 1) ** 2, is_refined)
+            self.assertLess(result.history["max"][-1], result.history["max"][0])
 
     def test_a_starter_config_does_not_guess_a_unit(self):
         self.write_plate("plate.off", 1, 1, 10, 10)

@@ -9,7 +9,7 @@ import time
 import unittest
 
 from stopping import FIXED, PULSED, WALL, StoppingTest, conditions, limit_files
-from support import Result
+from support import AS_GIVEN, Result
 
 ENDLESS = ["solver.method=euler", "time.end=1e7"]
 
@@ -64,7 +64,7 @@ class FullDisk(StoppingTest):
         self.assertEqual(run.returncode, 1)
 
     def test_each_stop_keeps_its_frames_and_can_be_resumed(self):
-        settings = [conditions(FIXED, PULSED), "time.frames=300"]
+        settings = [conditions(FIXED, PULSED), "time.frames=300", AS_GIVEN]
         self.succeed(*self.command(*settings, output="whole"))
         unbroken = Result(self.folder / "whole")
         frames = []

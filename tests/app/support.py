@@ -15,6 +15,7 @@ import numpy as np
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = Path(os.environ.get("SURFHEAT", ROOT / "build/release/surfheat")).resolve()
 DATA = Path(os.environ.get("SURFHEAT_DATA", ROOT / "../shared/data")).resolve()
+AS_GIVEN = "geometry.refine=false"
 
 needs_real_data = unittest.skipUnless(
     (DATA / "facts.json").exists(), "no real data: set SURFHEAT_DATA to its folder"

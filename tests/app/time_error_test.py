@@ -97,7 +97,7 @@ class GaussianInTime(TimeErrorTest, CaseTest):
     END = 4
 
     def run_with(self, *settings):
-        return self.case("anisotropic_gaussian", self.sheet(16), *settings, is_coarse=True)
+        return self.case("anisotropic_gaussian", self.sheet(16), *settings)
 
     def reference(self, result):
         tensor = references.fibre_tensor(4, 1, [2, 1, 0])

@@ -132,7 +132,6 @@ class TransientClosedForms(CaseTest):
                     self.sheet(cells),
                     fibres,
                     "solver.tolerance=1e-6",
-                    is_coarse=cells == 32,
                 )
                 errors.append(
                     result.temperature[-1] - references.gaussian(result.points, 4, direction)

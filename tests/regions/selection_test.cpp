@@ -180,7 +180,7 @@ TEST(Selection, ExplainsARegionThatSelectsNothing) {
                              {"regions.far: ", "x 0 to 1, y 0 to 1, z 0 to 0 mm", "is 5 from"}));
   EXPECT_TRUE(refuses_region(surface, {"r", Sphere{{-1, -1, 0}, 0.2}}, {"in RAS"}));
   EXPECT_TRUE(refuses_region(surface, {"r", Box{{-2, -2, -1}, {-0.5, -0.5, 1}}}, {"in RAS"}));
-  EXPECT_TRUE(refuses_region(surface, {"r", Sphere{{0.25, 0.25, 0}, 0.01}}, {"max_edge"}));
+  EXPECT_TRUE(refuses_region(surface, {"r", Sphere{{0.25, 0.25, 0}, 1e-7}}, {"too small"}));
   EXPECT_TRUE(refuses_region(surface, {"r", ArrayIs{"label", {3}}}, {"values 0, 2, 4"}));
   EXPECT_TRUE(refuses_region({make_sphere(1)}, {"r", LoopNear{}}, {"closed"}));
   EXPECT_TRUE(refuses([&] { return Scene(surface, {{"a", Union{{"b"}}}, {"b", where("x > 2")}}); },

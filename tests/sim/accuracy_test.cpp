@@ -47,15 +47,16 @@ Problem switched() {
                    {0, 0.01, 0.5, 1});
 }
 
-/// Conduction that follows T, a moving source, a swinging fixed cap and a reaction.
+/// Conduction that follows T, a moving source, a swinging fixed cap and a reaction. The source
+/// names T, so that it is taken at the vertices and has no corners, as the extrapolation needs.
 Problem nonlinear() {
-  Problem problem =
-      on_sphere(0.0,
-                {{"swing", fixed, "base", formula("sin(6 * t)")},
-                 {"laser", rate, "all",
-                  formula("20 * exp(-8 * ((x - cos(4 * t))^2 + (y - sin(4 * t))^2 + z^2))")},
-                 {"react", rate, "all", formula("-T^3")}},
-                {0, 0.3, 1});
+  Problem problem = on_sphere(
+      0.0,
+      {{"swing", fixed, "base", formula("sin(6 * t)")},
+       {"laser", rate, "all",
+        formula("20 * exp(-8 * ((x - cos(4 * t))^2 + (y - sin(4 * t))^2 + z^2) + 0 * T)")},
+       {"react", rate, "all", formula("-T^3")}},
+      {0, 0.3, 1});
   problem.material = Material::diffusive(Value(formula("0.3 + 0.2 * T^2")));
   return problem;
 }

@@ -219,20 +219,6 @@ TEST(Loads, PowerIsExactAndEvenOnARoughMesh) {
   EXPECT_NEAR(run.column("energy")[1], 3, 1e-12);
 }
 
-TEST(Loads, ASpotNarrowerThanTheMeshIsWarnedOf) {
-  Problem problem = strip_problem(
-      1e3,
-      {{"laser", flux, "all", keyed(formula("exp(-((x - t)^2 + (y - 0.5)^2) / 0.002)"), "spot")}});
-  problem.initial = {{300}};
-  problem.time = {.frame_times = {0, 0.5}};
-  const auto warnings = [&](int cells) {
-    return simulate(in_metres(make_rectangle(1, 1, cells, cells)), problem, {.tolerance = 0.1})
-        .warnings;
-  };
-  EXPECT_TRUE(mentions(warnings(8), {"spot", "max_edge"}));
-  EXPECT_EQ(warnings(40), "");
-}
-
 TEST(Loads, TheLaterOfTwoFixedValuesWinsAndOverridesTheInitialField) {
   Problem problem = strip_problem(1.0, {{"a", fixed, "half", 1}, {"b", fixed, "right", 2}});
   problem.initial = {{5}, {7, "left"}};

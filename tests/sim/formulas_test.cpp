@@ -158,12 +158,14 @@ TEST(Curves, OfFormulasHaveTheirIntegrals) {
 class Programs : public OnEachPath {};
 INSTANTIATE_ON_EACH_PATH(Programs);
 
-// The history's watts are the sum of what the kernels find at each vertex.
+// The history's watts are the sum of what the kernels find at each vertex. No part of these
+// formulas becomes a mean, since none is linear in what depends on place.
 TEST_P(Programs, GiveWhatTheFormulaDoes) {
   const Surface plate = in_metres(make_rectangle(1, 1, 15, 12));
   std::mt19937 random(3);
   for (int trial = 0; trial < 60; ++trial) {
-    const Expression rate = formula("1e-9 * " + random_formula(random, 1 + trial % 4));
+    const Expression rate =
+        formula("1e-9 * min(1e300, 0 * T + " + random_formula(random, 1 + trial % 4) + ")");
     Problem problem = diffusion_of(formula("y - x / 3"), {0, 0.37});
     problem.material = Material::diffusive(1e-30);
     problem.conditions = {{"rate", ConditionType::rate, "all", rate}};

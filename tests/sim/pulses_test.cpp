@@ -84,17 +84,15 @@ TEST(Pulses, ThatOnlySwitchOrRampTakeExactSteps) {
   EXPECT_NEAR(run.totals.energy[0], 1750, 1e-9);
 }
 
-// It is on the plate for a twentieth of a second, and gives each vertex on its way the same dose.
+// It is on the plate for a twentieth of a second, and is far narrower than the mesh.
 TEST(Pulses, OfABeamThatOnlyCrossesThePartAreNotMissed) {
-  const double row_area = 0.1 * 0.025;
-  for (const auto& [flux, dose] : std::vector<std::pair<std::string, double>>{
-           {"1e6 * exp(-((x - 2 * (t - 1000))^2 + (y - 0.05)^2) / 0.002^2)", 1e3 * root_pi},
-           {"abs(x - 2 * (t - 1000)) < 0.004 && abs(y - 0.05) < 0.004 ? 1e6 : 0", 4e3}}) {
+  for (const auto& [flux, watts] : std::vector<std::pair<std::string, double>>{
+           {"1e6 * exp(-((x - 2 * (t - 1000))^2 + (y - 0.05)^2) / 0.002^2)", 4 * pi},
+           {"abs(x - 2 * (t - 1000)) < 0.004 && abs(y - 0.05) < 0.004 ? 1e6 : 0", 64}}) {
     for (const Method method : {Method::automatic, Method::implicit}) {
       const Outcome run =
           simulate(plate, plate_under(ConditionType::flux, flux), {.method = method});
-      EXPECT_NEAR(run.totals.energy[0] / (dose * row_area), 1, 1e-4)
-          << flux << ", " << name_of(method);
+      EXPECT_NEAR(run.totals.energy[0] / (watts / 20), 1, 1e-4) << flux << ", " << name_of(method);
     }
   }
 }

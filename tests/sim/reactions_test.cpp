@@ -91,7 +91,12 @@ TEST_P(Reactions, AFrontKeepsItsPaceAndNothingIgnitesAheadOfIt) {
     places.push_back(std::floor(places.back()) + 1);
   }
   const Values exact = fisher_front(places, 40, 40'000);
-  const Problem problem = reacting("x < 9.9", "T * (1 - T)", {0, 40});
+  Problem problem = reacting("0", "T * (1 - T)", {0, 40});
+  VertexValues start;
+  for (const Vec3& point : tube_through(places).mesh.points) {
+    start.values.push_back(point.x < 9.9 ? 1 : 0);
+  }
+  problem.initial = {{start}};
   for (const auto& [method, tolerance] : {std::pair{Method::automatic, 1e-2},
                                           {Method::automatic, 1e-4},
                                           {Method::rkc, 1e-6},

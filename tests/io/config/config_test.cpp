@@ -106,10 +106,11 @@ TEST_F(ConfigReading, FillsInAndRecordsDefaults) {
   EXPECT_EQ(config.output.directory, "case");
   EXPECT_EQ(config.resolved_json,
             R"({"geometry":{"file":")" + (folder / "mask.nii").string() +
-                R"(","components":"all"},"material":{"diffusivity":1e-07},)"
+                R"(","components":"all","refine":true},"material":{"diffusivity":1e-07},)"
                 R"("initial":{"temperature":37.0},"time":{"end":60.0,"frames":30},)"
                 R"("solver":{"backend":"auto","precision":"float64","method":"auto",)"
-                R"("kernel":"auto","tolerance":0.0001},"regions":{},"conditions":[],"probes":[],)"
+                R"("kernel":"auto","tolerance":0.0001,"mesh_tolerance":0.01},)"
+                R"("regions":{},"conditions":[],"probes":[],)"
                 R"("output":{"directory":")" +
                 fs::absolute("case").string() +
                 R"(","formats":["vtkhdf","xdmf"],"fields":["temperature"],)"

@@ -1,0 +1,308 @@
+#include "sim/adaptation/adaptive_run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "sim/adaptation/outlines.hpp"
+#include "sim/model/setting_error.hpp"
+#include "sim/model_checks.hpp"
+
+namespace surfheat {
+namespace {
+
+/// Of the tolerance: what a refinement aims at, and what a pilot must then meet. The margin is for
+/// the pilot's own error in time.
+constexpr double aimed_share = 0.55;
+constexpr double accepted_share = 0.75;
+constexpr int most_rounds = 16;
+
+class PilotObserver final : public Observer {
+ public:
+  explicit PilotObserver(const std::function<void()>& after_step) : after_step_(after_step) {}
+
+  void on_frame(const Frame& /*frame*/) override {}
+  void on_progress(double /*time*/) override { after_step_(); }
+
+ private:
+  const std::function<void()>& after_step_;
+};
+
+/// The first frames, and then ever fewer.
+std::vector<double> thinned(const std::vector<double>& times) {
+  std::vector<double> kept;
+  for (std::size_t frame = 0; frame + 1 < times.size(); frame += 1 + frame / 2) {
+    kept.push_back(times[frame]);
+  }
+  kept.push_back(times.back());
+  return kept;
+}
+
+/// With evenly spaced times from `first` on.
+std::vector<double> filled_in(std::vector<double> times, double first) {
+  constexpr int looks = 64;
+  const double end = times.back();
+  for (int look = 1; look < looks; ++look) {
+    times.push_back(std::lerp(first, end, static_cast<double>(look) / looks));
+  }
+  std::ranges::sort(times);
+  times.erase(std::unique(times.begin(), times.end(), Schedule::is_same_time), times.end());
+  times.back() = end;
+  return times;
+}
+
+/// A field that only settles changes ever more slowly. Peaks and measurements are taken between the
+/// frames, and a front keeps the error that it gains there.
+Problem pilot_of(Problem problem) {
+  bool depends_on_time = false;
+  for_each_value(problem, [&](const Value& value) {
+    depends_on_time = depends_on_time || value.uses(Variable::time);
+  });
+  const bool reacts = std::ranges::any_of(problem.conditions, is_reaction);
+  std::vector<double>& times = problem.time.frame_times;
+  if (!problem.time.steady && (reacts || problem.follows_peaks || problem.measured)) {
+    times = filled_in(times, problem.measured ? std::max(problem.measured->times.front(), 0.0) : 0);
+  } else if (!depends_on_time) {
+    times = thinned(times);
+  }
+  problem.time.step.reset();
+  problem.measured.reset();
+  problem.probes.clear();
+  return problem;
+}
+
+}  // namespace
+
+void AdaptiveRun::HeldNotices::take(bool is_warning, const std::string& message) {
+  if (is_holding_) {
+    held_.emplace_back(is_warning, message);
+  } else if (std::ranges::count(told_, message) == 0) {
+    told_.push_back(message);
+    is_warning ? listener_.warn(message) : listener_.note(message);
+  }
+}
+
+void AdaptiveRun::HeldNotices::hold_anew() {
+  is_holding_ = true;
+  held_.clear();
+}
+
+void AdaptiveRun::HeldNotices::release() {
+  is_holding_ = false;
+  for (const auto& [is_warning, message] : std::exchange(held_, {})) {
+    take(is_warning, message);
+  }
+}
+
+AdaptiveRun::AdaptiveRun(WorkingMesh& mesh, const Problem& problem, const SolverSettings& settings,
+                         const MeshRules& rules, const Device& device, Notices& notices,
+                         PhaseClock& clock)
+    : problem_(problem),
+      settings_(settings),
+      device_(device),
+      notices_(notices),
+      held_(notices),
+      clock_(clock),
+      mesh_(mesh),
+      may_refine_(rules.may_refine),
+      is_settled_(!rules.may_refine) {
+  if (rules.is_resumed) {
+    free_probes();
+  } else if (rules.checks_model) {
+    check_shell(mesh_.domain(), problem, notices);
+  }
+  for (int round = 0; round < most_rounds && may_refine_; ++round) {
+    if (!resolve(unresolved_regions(mesh_.domain(), problem, settings.mesh_tolerance))) {
+      break;
+    }
+  }
+  make_simulation();
+  for (int round = 0; round < most_rounds && may_refine_; ++round) {
+    if (!resolve(simulation_->unresolved())) {
+      break;
+    }
+    make_simulation();
+  }
+}
+
+double AdaptiveRun::vertex_budget() const {
+  return problem_.time.steady ? 1'000'000 : 250'000;
+}
+
+void AdaptiveRun::make_simulation() {
+  held_.hold_anew();
+  simulation_.reset();
+  try {
+    simulation_.emplace(mesh_.domain(), problem_, settings_, device_, held_, clock_);
+  } catch (const SettingError& error) {
+    if (error.key() != "time.step" || !mesh_.is_refined()) {
+      throw;
+    }
+    throw SettingError(error.key(), error.cause() +
+                                        ". The mesh was refined to solver.mesh_tolerance; "
+                                        "geometry.refine = false keeps it as it is given");
+  }
+}
+
+void AdaptiveRun::free_probes() {
+  for (Probe& probe : problem_.probes) {
+    probe.max_distance = HUGE_VAL;
+  }
+}
+
+// How far a probe may be from the surface goes by the triangles that the user gave.
+bool AdaptiveRun::refine(const std::vector<double>& edges) {
+  if (!mesh_.is_refined()) {
+    locate_probes(problem_.probes, mesh_.domain().mesh(), device_);
+    free_probes();
+  }
+  return mesh_.refine(edges);
+}
+
+bool AdaptiveRun::resolve(const std::vector<Unresolved>& unresolved) {
+  const std::vector<double> edges = edges_to_resolve(mesh_.domain().mesh(), unresolved);
+  if (edges.empty()) {
+    return false;
+  }
+  clock_.enter("refine");
+  // The rest of the budget is for where the error proves to be.
+  if (mesh_.vertices_added_by(edges) > vertex_budget() / 2) {
+    return false;
+  }
+  const bool had_simulation = simulation_.has_value();
+  simulation_.reset();
+  const bool has_changed = refine(edges);
+  if (had_simulation && !has_changed) {
+    make_simulation();
+  }
+  return has_changed;
+}
+
+bool AdaptiveRun::wants_pilot() const {
+  constexpr Index small_mesh = 1000;
+  return !is_settled_ && (mesh_.is_refined() || simulation_->plan().unknowns < small_mesh);
+}
+
+bool AdaptiveRun::needs_finer_mesh() const {
+  return !is_settled_ && simulation_->totals().mesh_error.share > settings_.mesh_tolerance;
+}
+
+std::vector<double> AdaptiveRun::edges_after(const Simulation& pilot) {
+  // An estimate from too coarse a mesh is rough, so no edge is shortened by much at once.
+  const double least_share = pilot.plan().unknowns < 2000 ? 0.15 : 0.25;
+  double goal = aimed_share * settings_.mesh_tolerance;
+  std::vector<double> edges = pilot.edges_for(goal, least_share);
+  double added = mesh_.vertices_added_by(edges);
+  // A few places that are still off get a margin, which costs less than another pilot would.
+  if (added - (mesh_.surface().mesh.vertex_count() - mesh_.given_vertices()) <
+      0.05 * pilot.plan().unknowns) {
+    edges = pilot.edges_for(0.6 * goal, 0.15);
+    added = mesh_.vertices_added_by(edges);
+  }
+  while (added > vertex_budget()) {
+    obstacle_ =
+        fmt::format("refinement may add {:.0f} vertices, which is not enough", vertex_budget());
+    goal *= 1.25;
+    if (goal > 0.5 * pilot.totals().mesh_error.share) {
+      return {};
+    }
+    edges = pilot.edges_for(goal, least_share);
+    added = mesh_.vertices_added_by(edges);
+  }
+  return edges;
+}
+
+bool AdaptiveRun::refine_after_pilot(const std::function<void()>& after_step) {
+  const double tolerance = settings_.mesh_tolerance;
+  const Problem problem = pilot_of(problem_);
+  // A moving load need not keep its shape as well as in the run itself.
+  const SolverSettings settings{.tolerance = std::clamp(tolerance / 10, 1e-6, 1e-3),
+                                .mesh_tolerance = 4 * tolerance,
+                                .scrutiny = Scrutiny::pilot};
+  // A small mesh gains nothing from a GPU, and so is refined alike with and without one.
+  constexpr Index most_on_cpu = 50'000;
+  const std::unique_ptr<Device> cpu =
+      mesh_.domain().mesh().vertex_count() < most_on_cpu ? open_cpu() : nullptr;
+  Notices unheard;
+  PhaseClock untimed;
+  std::optional<Simulation> pilot;
+  try {
+    PilotObserver observer(after_step);
+    pilot.emplace(mesh_.domain(), problem, settings, cpu ? *cpu : device_, unheard, untimed);
+    pilot->run(observer);
+  } catch (const std::runtime_error& failure) {
+    after_step();  // If it was that which threw, it throws again.
+    obstacle_ = fmt::format("a trial on it failed: {}", failure.what());
+    return false;  // If the run itself fails too, it leaves a result that shows where.
+  }
+  const double error = pilot->totals().mesh_error.share;
+  if (error <= (mesh_.is_refined() ? accepted_share : 1) * tolerance) {
+    return false;
+  }
+  // A thin layer's error stays too until it is resolved, but its vertices multiply meanwhile.
+  const Index unknowns = pilot->plan().unknowns;
+  const bool is_stuck = error > 0.8 * last_.error && unknowns - last_.unknowns < unknowns / 5;
+  last_ = {error, unknowns, is_stuck ? last_.stuck_rounds + 1 : 0};
+  if (last_.stuck_rounds >= (error <= 0.98 * tolerance ? 1 : 3)) {
+    obstacle_ = "the error there does not fall, so the field is singular";
+    return false;
+  }
+
+  const std::vector<double> edges = edges_after(*pilot);
+  if (edges.empty()) {
+    return false;
+  }
+  pilot.reset();
+  if (!refine(edges)) {
+    obstacle_ = fmt::format(
+        "edges there are down to {:g} of the mesh's size, so the field is singular", shortest_edge);
+    return false;
+  }
+  return obstacle_.empty();
+}
+
+void AdaptiveRun::settle(const std::function<void()>& after_step) {
+  clock_.enter("refine");
+  simulation_.reset();
+  const Index given = mesh_.given_vertices();
+  for (int round = 1; refine_after_pilot(after_step); ++round) {
+    if (round == most_rounds) {
+      obstacle_ = fmt::format("{} rounds of refinement were not enough", most_rounds);
+      break;
+    }
+  }
+  is_settled_ = true;
+  settings_.scrutiny = Scrutiny::whole_mesh;
+  if (mesh_.is_refined()) {
+    notices_.note(
+        fmt::format("refined the mesh from {} to {} vertices, for solver.mesh_tolerance = {:g}; "
+                    "geometry.refine = false keeps it as it is given",
+                    given, surface().mesh.vertex_count(), settings_.mesh_tolerance));
+  }
+  make_simulation();
+}
+
+void AdaptiveRun::report() const {
+  const MeshError& error = simulation_->totals().mesh_error;
+  const double tolerance = settings_.mesh_tolerance;
+  if (error.share > tolerance) {
+    const std::string cause = !may_refine_        ? "the mesh is kept as it is"
+                              : obstacle_.empty() ? "the trial runs found less"
+                                                  : obstacle_;
+    notices_.warn(fmt::format(
+        "the mesh is too coarse: it puts the result off by about {:.2g}%, most near {}, and "
+        "solver.mesh_tolerance is {:g}%. It is no finer because {}",
+        100 * error.share, point_text(error.place), 100 * tolerance, cause));
+  }
+  if (error.singular_share > tolerance) {
+    notices_.warn(fmt::format(
+        "the field is singular near {}, where a fixed temperature jumps or holds a single point. "
+        "Within {:.3g} {} of there it is off by about {:.2g}% on any mesh, and the watts through "
+        "those conditions have no limit. Leave a gap between them, or give the point an area",
+        point_text(error.singular_place),
+        singular_radius * norm(bounds_of(mesh_.domain().mesh()).size()),
+        name_of(mesh_.domain().surface().unit.value()), 100 * error.singular_share));
+  }
+}
+
+}  // namespace surfheat

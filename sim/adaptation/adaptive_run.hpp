@@ -1,0 +1,105 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "sim/adaptation/working_mesh.hpp"
+#include "sim/simulation.hpp"
+
+namespace surfheat {
+
+/// What a run may do with the surface that it is given.
+struct MeshRules {
+  bool may_refine = true;
+  /// Whether a wall that cannot be meant as a shell is refused.
+  bool checks_model = true;
+  /// Whether the surface is an earlier run's, which has passed its checks and may be refined.
+  bool is_resumed = false;
+};
+
+/// A simulation on a mesh that is fine enough for it. The mesh is found by pilots: runs at a loose
+/// tolerance that write nothing, and whose estimates say where to refine.
+class AdaptiveRun {
+ public:
+  /// Refines the surface where a region or a formula is too small for it, and makes the simulation.
+  /// It takes no step. All must outlive it; Throws as Simulation does.
+  AdaptiveRun(WorkingMesh& mesh, const Problem& problem, const SolverSettings& settings,
+              const MeshRules& rules, const Device& device, Notices& notices, PhaseClock& clock);
+
+  /// These two change with `settle`.
+  Surface& surface() { return mesh_.surface(); }
+  Simulation& simulation() { return *simulation_; }
+
+  /// A resumed run must take the same.
+  Scrutiny scrutiny() const { return settings_.scrutiny; }
+  /// Whether the mesh stays as it is, whatever the run finds.
+  bool is_settled() const { return is_settled_; }
+  /// Whether the mesh is so likely to change, or so small, that `settle` had better come first.
+  bool wants_pilot() const;
+  /// After the simulation has run: whether to `settle`, and to run again.
+  bool needs_finer_mesh() const;
+  /// Refines the mesh until the pilots meet the tolerance, and makes a new simulation.
+  /// `after_step` may throw, to stop it.
+  void settle(const std::function<void()>& after_step);
+
+  /// Passes on the notices of the simulation that counts, also those to come.
+  void release_notices() { held_.release(); }
+  /// After it has run: warns of an error above the tolerance, with its place and its cause.
+  void report() const;
+
+ private:
+  /// Keeps the notices of a simulation that may yet be replaced.
+  class HeldNotices final : public Notices {
+   public:
+    explicit HeldNotices(Notices& listener) : listener_(listener) {}
+
+    void note(const std::string& message) override { take(false, message); }
+    void warn(const std::string& message) override { take(true, message); }
+    void hold_anew();
+    void release();
+
+   private:
+    void take(bool is_warning, const std::string& message);
+
+    Notices& listener_;
+    bool is_holding_ = true;
+    std::vector<std::pair<bool, std::string>> held_;
+    std::vector<std::string> told_;
+  };
+
+  void make_simulation();
+  /// Returns whether the mesh has changed.
+  bool resolve(const std::vector<Unresolved>& unresolved);
+  /// As for `WorkingMesh::refine`. Empty if the budget would not even halve the error.
+  std::vector<double> edges_after(const Simulation& pilot);
+  /// Returns whether to go on.
+  bool refine_after_pilot(const std::function<void()>& after_step);
+  bool refine(const std::vector<double>& edges);
+  void free_probes();
+  double vertex_budget() const;
+
+  Problem problem_;
+  SolverSettings settings_;
+  const Device& device_;
+  Notices& notices_;
+  HeldNotices held_;
+  PhaseClock& clock_;
+  WorkingMesh& mesh_;
+  bool may_refine_;
+  bool is_settled_;
+  /// What ended the refinement, if the tolerance did not.
+  std::string obstacle_;
+  /// What the last pilot found, and for how many in a row refining has hardly helped.
+  struct {
+    double error = HUGE_VAL;
+    Index unknowns = 0;
+    int stuck_rounds = 0;
+  } last_;
+  std::optional<Simulation> simulation_;
+};
+
+}  // namespace surfheat

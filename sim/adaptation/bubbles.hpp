@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "mesh/repair/edge_rings.hpp"
+#include "sim/adaptation/error_model.hpp"
+
+namespace surfheat {
+
+/// Estimates what linear elements miss, on the cells of some blocks, as the quadratic bubbles on
+/// their sides would answer to the residual. Each cell solves for its own three, after Bank and
+/// Weiser, "Some A Posteriori Error Estimators for Elliptic Partial Differential Equations", 1985.
+/// So a sliver is judged by how the field bends along it, and not by its length. The loads and the
+/// stored heat are read off the field itself, since together they are what conduction removes.
+class Bubbles {
+ public:
+  struct CellError {
+    /// The greatest, between the vertices. Infinite if no free vertex is near enough to tell.
+    double kelvins = 0;
+    /// Of the error, and what lumping the loads at the vertices adds to that, in W K.
+    double energy = 0;
+
+    /// Less the `roughness`, in kelvin, that a finer mesh is not to follow.
+    CellError beyond(double roughness) const;
+  };
+
+  /// `counts` says for how many blocks each stands: 0 leaves it out.
+  Bubbles(const ErrorModel& model, const std::vector<Index>& row_of_unknown,
+          const std::vector<float>& counts);
+
+  /// Returns the watts that conduction moves.
+  double estimate(const Temperatures& temperatures);
+
+  Index size() const { return count_of(cells_); }
+  /// Among the model's.
+  Index cell(Index i) const { return cells_[i]; }
+  /// For how many it stands. Zero at the rim of the blocks, where it cannot be judged.
+  double count(Index i) const;
+  const CellError& error(Index i) const { return errors_[i]; }
+
+ private:
+  bool has(Index vertex, int roles) const { return (roles_[vertex] & roles) != 0; }
+  bool both_ends(Index side, int roles) const;
+  void find_bumps();
+  void find_flows(const Temperatures& temperatures);
+  void find_sources();
+  /// Sets the cell's `heights_`, and returns the energy.
+  double solve(Index i);
+
+  const ErrorModel& model_;
+  std::vector<Index> cells_;
+  /// On vertices of their own, which the next lists are by.
+  std::vector<Triangle> triangles_;
+  std::vector<Index> unknowns_;
+  std::vector<std::uint8_t> roles_;
+  std::vector<float> counts_;
+  std::vector<double> areas_;
+  std::vector<double> values_;
+  /// What conduction takes from each, and that for each unit of area. NaN where that is not known.
+  std::vector<double> outflows_;
+  std::vector<double> sources_;
+  /// These are by side.
+  std::optional<EdgeRings> rings_;
+  /// Of its edge's residual.
+  RawVector<double> shares_;
+  /// What the cell takes from the corner that faces it.
+  RawVector<double> flows_;
+  RawVector<double> heights_;
+  /// By cell: how much of the difference across it the roughness of a scanned surface accounts for.
+  /// Empty for any other surface.
+  std::vector<double> bumps_;
+  RawVector<CellError> errors_;
+};
+
+}  // namespace surfheat

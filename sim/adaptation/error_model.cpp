@@ -1,0 +1,166 @@
+#include "sim/adaptation/error_model.hpp"
+
+#include <algorithm>
+
+#include "mesh/flags.hpp"
+
+namespace surfheat {
+namespace {
+
+bool has_jump(const Value& value) {
+  const auto* formula = std::get_if<Expression>(&value.source);
+  return formula != nullptr && std::ranges::any_of(formula->code(), [](const Instruction& step) {
+           return is_jump(step.opcode) || step.opcode == Opcode::atan2;
+         });
+}
+
+bool answers_to_temperature(const Condition& condition) {
+  return condition.type == ConditionType::fixed || condition.type == ConditionType::convection ||
+         condition.type == ConditionType::radiation || condition.value.uses(Variable::temperature);
+}
+
+}  // namespace
+
+void ErrorModel::add_cells(const Domain& domain, const Problem& problem, const Cells& from,
+                           const TriangleValues& conductivities, const TriangleValues& thickness) {
+  Flags is_held(domain.mesh().triangles.size());
+  for (const Condition& condition : problem.conditions) {
+    if (condition.type == ConditionType::fixed) {
+      is_held |= domain.find_region(condition.region)->whole_triangles(domain.mesh());
+    }
+  }
+  const RawVector<double>& areas = from.stars.areas;
+  const double total = parallel_sum(areas.size(), [&](std::size_t i) { return areas[i]; });
+  // Scaled, since a diffusivity may be too small for a float.
+  scale = conductivities[0] * thickness[0];
+  cells = tabulate(count_of(areas), [&](Index i) {
+    const IntrinsicTriangle& triangle = from.triangles[i];
+    const Index source = from.source_triangle[i];
+    const bool is_inside =
+        is_held[source] && std::ranges::all_of(triangle.vertices, [&](Index vertex) {
+          return (roles[vertex] & fixed) != 0;
+        });
+    Cell cell{triangle.vertices, {}, 0};
+    if (!is_inside && areas[i] > 0 && !repeats_a_vertex(triangle.vertices)) {
+      const double factor = conductivities[source] * thickness[source] / scale * triangle.share *
+                            triangle.share / (8 * areas[i]);
+      const auto squared = [&](int k) { return triangle.lengths[k % 3] * triangle.lengths[k % 3]; };
+      for (int k = 0; k < 3; ++k) {
+        cell.weights[k] =
+            static_cast<float>(factor * (squared(k + 1) + squared(k + 2) - squared(k)));
+      }
+      cell.area = static_cast<float>(areas[i] / total);
+    }
+    return cell;
+  });
+}
+
+void ErrorModel::add_conditions(const Domain& domain, const Problem& problem,
+                                const std::vector<Index>& fixed_by,
+                                const Buckets<Neighbour>& conductances) {
+  roles.resize(fixed_by.size());
+  std::vector<std::uint8_t> jumps;
+  for (const Condition& condition : problem.conditions) {
+    jumps.push_back(has_jump(condition.value) ? 1 : 0);
+    for (const RegionEdge& edge : domain.find_region(condition.region)->edges) {
+      if (condition.type != ConditionType::fixed) {
+        roles[edge.vertices[0]] = roles[edge.vertices[1]] = on_line;
+      }
+    }
+  }
+  parallel_for(count_of(roles), [&](Index vertex) {
+    const Index own = fixed_by[vertex];
+    if (own == no_index) {
+      return;
+    }
+    const Region& region = *domain.find_region(problem.conditions[own].region);
+    const auto any_neighbour = [&](const auto& test) {
+      return std::ranges::any_of(conductances[vertex], [&](const Neighbour& each) {
+        return fixed_by[each.vertex] != no_index && test(fixed_by[each.vertex]);
+      });
+    };
+    const bool is_junction =
+        jumps[own] != 0 || any_neighbour([&](Index other) { return other != own; });
+    const bool is_alone = !region.has_area() && region.edges.empty() &&
+                          !any_neighbour([](Index /*other*/) { return true; });
+    roles[vertex] =
+        static_cast<std::uint8_t>(fixed | (is_junction ? may_jump : 0) | (is_alone ? alone : 0));
+  });
+  // In a steady state, what goes in by the others leaves by the one.
+  const auto answering = std::ranges::count_if(problem.conditions, answers_to_temperature) +
+                         std::ssize(problem.contacts);
+  powers_matter = answering > (problem.time.steady ? 1 : 0);
+}
+
+void ErrorModel::add_contacts(const std::vector<PlacedContact>& contacts) {
+  for (const PlacedContact& contact : contacts) {
+    for (const Index vertex : contact.on_edges) {
+      roles[vertex] |= on_line;
+    }
+    for (const auto& [difference, conductance, excess] : contact.links) {
+      if (excess > 0) {
+        terms.push_back({difference, excess, excess * conductance});
+      }
+    }
+  }
+}
+
+// Along its layers a blend carries the gradient of the triangle, and across them the flux.
+void ErrorModel::add_blends(const TriangleMesh& mesh, const std::vector<Blend>& blends) {
+  for (const Blend& blend : blends) {
+    const auto corners = mesh.corners(blend.triangle);
+    const Vec3 area = area_vector(corners);
+    const Vec3 normal = normalized(area);
+    const double own = blend.own_conductance;
+    const double excess = std::abs(own / blend.series_conductance - 1);
+    const auto add = [&](const Vec3& direction, double kelvins, double conductance) {
+      Term term{{}, kelvins, conductance};
+      term.difference.unknowns.fill(mesh.triangles[blend.triangle][0]);
+      // The slope along the direction, times the root of the area.
+      for (int k = 0; k < 3; ++k) {
+        term.difference.unknowns[k] = mesh.triangles[blend.triangle][k];
+        term.difference.weights[k] =
+            dot(cross(normal, corners[(k + 2) % 3] - corners[(k + 1) % 3]), direction) /
+            (2 * std::sqrt(norm(area)));
+      }
+      if (conductance > 1e-4 * own && std::isfinite(conductance)) {
+        terms.push_back(term);
+      }
+    };
+    add(blend.across, excess, excess * own);
+    add(cross(normal, blend.across), 0, std::abs(blend.parallel_conductance - own));
+  }
+}
+
+// Around a point load the field goes on rising, with the logarithm of the distance.
+void ErrorModel::add_unresolved(const TriangleMesh& mesh,
+                                const std::vector<Unresolved>& unresolved) {
+  for (const auto& [triangle, edge] : unresolved) {
+    const double ratio = std::min(longest_side(mesh, triangle) / edge, 1e6);
+    for (const Index vertex : mesh.triangles[triangle]) {
+      float& shortfall = shortfalls[vertex];
+      shortfall = std::max(shortfall, static_cast<float>(1 + 1.5 * std::log(ratio)));
+    }
+  }
+}
+
+void ErrorModel::sort_into_blocks(const RowOrder& order) {
+  const auto blocks = static_cast<Index>(chunk_count(order.vertex_of_row.size(), block_rows));
+  cells_of_block = Buckets<Index>(blocks, count_of(cells), [&](Index cell, const auto& put) {
+    if (cells[cell].area > 0) {
+      const auto block = [&](int k) {
+        return order.row_of_vertex[cells[cell].vertices[k]] / block_rows;
+      };
+      const auto [a, b, c] = std::array{block(0), block(1), block(2)};
+      put(a, cell);
+      if (b != a) {
+        put(b, cell);
+      }
+      if (c != a && c != b) {
+        put(c, cell);
+      }
+    }
+  });
+}
+
+}  // namespace surfheat

@@ -1,0 +1,172 @@
+#include "sim/adaptation/working_mesh.hpp"
+
+#include <algorithm>
+
+#include "mesh/refinement/refine.hpp"
+#include "mesh/refinement/subdivision.hpp"
+#include "sim/adaptation/outlines.hpp"
+#include "sim/model/setting_error.hpp"
+#include "sim/regions/label_arrays.hpp"
+#include "sim/regions/selector.hpp"
+
+namespace surfheat {
+namespace {
+
+/// Facets wider than a twentieth of the mesh are drawn as they are meant.
+Refiner refiner_of(const Surface& surface, std::optional<double> join_tolerance, double size,
+                   double mesh_tolerance) {
+  return {surface, join_tolerance, size / 20, std::min(0.4 * mesh_tolerance, usual_sag)};
+}
+
+/// `edges` is by unknown. A vertex that asks for nothing keeps its longest edge.
+std::vector<double> sizes_on(const TriangleMesh& mesh, const std::vector<Index>& unknown_of,
+                             const std::vector<double>& edges, double least) {
+  std::vector<double> sizes(mesh.points.size(), least);
+  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
+    const double longest = longest_side(mesh, triangle) * (1 + 1e-9);
+    for (const Index vertex : mesh.triangles[triangle]) {
+      sizes[vertex] = std::max(sizes[vertex], longest);
+    }
+  }
+  parallel_for(mesh.vertex_count(), [&](Index vertex) {
+    if (unknown_of[vertex] != no_index) {
+      sizes[vertex] = std::clamp(edges[unknown_of[vertex]], least, sizes[vertex]);
+    }
+  });
+  return sizes;
+}
+
+/// An opening stays as it is cut, so its outline must also follow its bends.
+std::vector<Unresolved> unresolved_openings(const Surface& surface, const CleanMesh& clean,
+                                            const Problem& problem, double mesh_tolerance) {
+  const region::Names removed(problem.removed_regions.begin(), problem.removed_regions.end());
+  region::Selector selector(problem, region::with_ingredients(problem, removed), surface, clean);
+  std::vector<Unresolved> unresolved;
+  for (const std::string& name : removed) {
+    const Region region = selector.region(name);
+    std::ranges::copy(unresolved_parts(clean.mesh, region, true), std::back_inserter(unresolved));
+    for (const RegionPart& part : region.parts) {
+      // Chords that turn by a cut a^2 / 6 off a disc, and most are well short of the longest side.
+      const double edge = part.cover.bend_radius * std::sqrt(6 * mesh_tolerance);
+      if (longest_side(clean.mesh, part.triangle) > edge) {
+        unresolved.push_back({part.triangle, edge});
+      }
+    }
+  }
+  return unresolved;
+}
+
+}  // namespace
+
+WorkingMesh::WorkingMesh(Surface& given, const Problem& problem,
+                         std::optional<double> join_tolerance, double mesh_tolerance,
+                         Notices& notices, SetupMemory* memory)
+    : given_(given),
+      problem_(problem),
+      join_tolerance_(join_tolerance),
+      mesh_tolerance_(mesh_tolerance) {
+  domain_.emplace(given, problem, join_tolerance, notices, memory);
+}
+
+EditableMesh& WorkingMesh::editable() {
+  if (!refiner_) {
+    size_ = norm(bounds_of(given_.mesh).size());
+    refiner_.emplace(refiner_of(given_, join_tolerance_, size_, mesh_tolerance_));
+  }
+  return refiner_->mesh();
+}
+
+// The vertices that outlines added are not the refiner's, so their neighbours ask for them.
+std::vector<double> WorkingMesh::sizes_for(std::vector<double> edges) {
+  const TriangleMesh& mesh = editable().mesh();
+  const std::vector<Index>& unknown_of = domain_->clean().vertex_of;
+  const std::vector<double> asked = edges;
+  for (const Triangle& triangle : surface().mesh.triangles) {
+    if (std::ranges::max(triangle) >= mesh.vertex_count() &&
+        std::ranges::none_of(triangle, [&](Index each) { return unknown_of[each] == no_index; })) {
+      const auto [a, b, c] = triangle;
+      const double least =
+          std::min({asked[unknown_of[a]], asked[unknown_of[b]], asked[unknown_of[c]]});
+      for (const Index vertex : triangle) {
+        edges[unknown_of[vertex]] = std::min(edges[unknown_of[vertex]], 1.3 * least);
+      }
+    }
+  }
+  return sizes_on(mesh, unknown_of, edges, shortest_edge * size_);
+}
+
+double WorkingMesh::vertices_added_by(const std::vector<double>& edges) {
+  const std::vector<double> sizes = sizes_for(edges);
+  return (estimate_triangle_count(editable(), sizes) - editable().faces().mesh.triangle_count()) /
+         2;
+}
+
+bool WorkingMesh::refine(const std::vector<double>& edges) {
+  const Index before = editable().mesh().vertex_count();
+  subdivide(editable(), sizes_for(edges));
+  if (editable().mesh().vertex_count() == before) {
+    return false;
+  }
+  Notices told_already;
+  domain_.reset();
+  const region::LabelArrays labels(given_, problem_);
+  refined_ = refiner_->surface();
+  domain_.emplace(*refined_, problem_, join_tolerance_, told_already);
+  if (std::optional<Surface> cut = with_outlines(*domain_, problem_, given_.mesh.vertex_count())) {
+    domain_.reset();
+    refined_ = std::move(cut);
+    labels.restore(*refined_);
+    domain_.emplace(*refined_, problem_, join_tolerance_, told_already);
+  }
+  labels.restore(*refined_);
+  return true;
+}
+
+std::vector<double> edges_to_resolve(const TriangleMesh& mesh,
+                                     const std::vector<Unresolved>& unresolved) {
+  std::vector<double> edges;
+  const double least = unresolved.empty() ? 0 : shortest_edge * norm(bounds_of(mesh).size());
+  for (const auto& [triangle, edge] : unresolved) {
+    if (const double longest = longest_side(mesh, triangle); longest > 1.01 * least) {
+      edges.resize(mesh.points.size(), HUGE_VAL);
+      for (const Index vertex : mesh.triangles[triangle]) {
+        edges[vertex] = std::min(edges[vertex], std::max(0.9 * edge, longest / 3));
+      }
+    }
+  }
+  return edges;
+}
+
+void resolve_openings(Surface& surface, const Problem& problem,
+                      std::optional<double> join_tolerance, double mesh_tolerance) {
+  const region::LabelArrays labels(surface, problem);
+  std::optional<Refiner> refiner;
+  std::optional<Surface> refined;
+  const double size = norm(bounds_of(surface.mesh).size());
+  constexpr int most_rounds = 16;
+  constexpr Index most_vertices = 1'000'000;
+  for (int round = 0; round < most_rounds; ++round) {
+    Surface& current = refined ? *refined : surface;
+    const CleanMesh clean = clean_mesh(current, join_tolerance);
+    if (clean.mesh.triangles.empty() ||
+        current.mesh.vertex_count() > surface.mesh.vertex_count() + most_vertices) {
+      break;
+    }
+    const std::vector<double> edges =
+        edges_to_resolve(clean.mesh, unresolved_openings(current, clean, problem, mesh_tolerance));
+    if (edges.empty()) {
+      break;
+    }
+    if (!refiner) {
+      refiner.emplace(refiner_of(surface, join_tolerance, size, mesh_tolerance));
+    }
+    subdivide(refiner->mesh(),
+              sizes_on(refiner->mesh().mesh(), clean.vertex_of, edges, shortest_edge * size));
+    refined = refiner->surface();
+  }
+  if (refined) {
+    surface = std::move(*refined);
+  }
+}
+
+}  // namespace surfheat

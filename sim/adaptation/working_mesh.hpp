@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "mesh/refinement/refiner.hpp"
+#include "sim/domain.hpp"
+#include "sim/regions/features.hpp"
+
+namespace surfheat {
+
+/// The surface that a run computes on, with its domain: the given one, until it is refined.
+class WorkingMesh {
+ public:
+  /// The first two must outlive it. `notices` and `memory` are for the given surface's domain.
+  WorkingMesh(Surface& given, const Problem& problem, std::optional<double> join_tolerance,
+              double mesh_tolerance, Notices& notices, SetupMemory* memory);
+
+  Surface& surface() { return refined_ ? *refined_ : given_; }
+  const Domain& domain() const { return *domain_; }
+  Index given_vertices() const { return given_.mesh.vertex_count(); }
+  bool is_refined() const { return refined_.has_value(); }
+
+  /// About how many vertices it would have gained in all, after `refine(edges)`.
+  double vertices_added_by(const std::vector<double>& edges);
+  /// `edges` has the longest that each unknown may keep. Whatever refers to the surface or to the
+  /// domain must be gone. Returns false if there is nothing to split: then nothing changes.
+  bool refine(const std::vector<double>& edges);
+
+ private:
+  EditableMesh& editable();
+  /// By the vertices of `editable()`.
+  std::vector<double> sizes_for(std::vector<double> edges);
+
+  Surface& given_;
+  const Problem& problem_;
+  std::optional<double> join_tolerance_;
+  double mesh_tolerance_;
+  /// Of the given mesh's bounds.
+  double size_ = 0;
+  std::optional<Refiner> refiner_;
+  std::optional<Surface> refined_;
+  std::optional<Domain> domain_;
+};
+
+/// As a share of the mesh's size: no edge is made shorter.
+inline constexpr double shortest_edge = 1e-5;
+
+/// For each vertex, the edge that takes the triangles a step towards what they need. Steps keep the
+/// refinement near what needs it. Empty if all are at the shortest edge already.
+std::vector<double> edges_to_resolve(const TriangleMesh& mesh,
+                                     const std::vector<Unresolved>& unresolved);
+
+/// Refines the surface until `remove_regions` can cut the problem's openings to `mesh_tolerance`.
+void resolve_openings(Surface& surface, const Problem& problem,
+                      std::optional<double> join_tolerance, double mesh_tolerance);
+
+}  // namespace surfheat

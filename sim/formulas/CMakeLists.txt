@@ -1,0 +1,2 @@
+surfheat_add_library(surfheat_formulas *.cpp)
+target_link_libraries(surfheat_formulas PUBLIC surfheat_model)
