@@ -10,6 +10,14 @@
 namespace surfheat::bench {
 namespace {
 
+std::vector<double> start_of(const Job& job, const TriangleMesh& mesh) {
+  const auto initial = std::get<Expression>(problem_of(job).initial.front().temperature.source);
+  std::vector<double> start(mesh.points.size());
+  std::ranges::transform(mesh.points, start.begin(),
+                         [&](const Vec3& point) { return initial({.position = point}); });
+  return start;
+}
+
 ScriptedJob scripted(const Job& job, const TriangleMesh& mesh, const RowOrder& order) {
   ScriptedJob script{job.model, as_csr(delaunay_operator(mesh), {}, order)};
   for (double& value : script.matrix.values) {
@@ -20,10 +28,7 @@ ScriptedJob scripted(const Job& job, const TriangleMesh& mesh, const RowOrder& o
       script.places.push_back(mesh.points[vertex][axis]);
     }
   }
-  const auto initial = std::get<Expression>(problem_of(job).initial.front().temperature.source);
-  for (const Index vertex : order.vertex_of_row) {
-    script.start.push_back(initial({.position = mesh.points[vertex]}));
-  }
+  script.start = order.to_rows(start_of(job, mesh));
   return script;
 }
 
@@ -33,17 +38,19 @@ struct KeptFrames final : Observer {
   std::vector<std::vector<double>> frames;
 };
 
-/// As `surfheat run` does, with default settings. Its time is that of the steps.
+/// As `surfheat run` does, but with the start and the loads taken at the vertices, so that it
+/// solves the baseline's very equations. Its time is that of the steps.
 Timing simulate(const Job& job, const Surface& surface, const Device& device, const RowOrder& order,
                 Frames& frames) {
   constexpr double join_nothing = -1;
-  const Problem problem = problem_of(job);
+  Problem problem = problem_of(job);
+  problem.initial = {{VertexValues{start_of(job, surface.mesh)}}};
   Notices unheard;
   KeptFrames observer;
   PhaseClock clock;
   clock.enter("domain");
   const Domain domain(surface, problem, join_nothing, unheard);
-  Simulation simulation(domain, problem, {}, device, unheard, clock);
+  Simulation simulation(domain, problem, {.mesh_tolerance = HUGE_VAL}, device, unheard, clock);
   simulation.run(observer);
   for (int frame = 0; frame < job_frames; ++frame) {
     frames[frame] = order.to_rows(observer.frames.at(frame + 1));

@@ -66,8 +66,15 @@ void compare_steady_on(const Specimen& specimen, Workbench& bench) {
           }};
   std::vector<Solution> baselines = time_direct_route(route, bench.options.orderings);
 
+  // As a label, the base holds those very vertices, and has no outline between them.
+  const auto in_base = [&](const std::vector<Vec3>& points) {
+    std::vector<double> inside(points.size());
+    std::ranges::transform(points, inside.begin(),
+                           [&](const Vec3& point) { return point.z <= base.max.z ? 1.0 : 0.0; });
+    return inside;
+  };
   const Problem problem{.material = unit_diffusivity(specimen),
-                        .regions = {{"base", base}},
+                        .regions = {{"base", region::InImage{{in_base}}}},
                         .conditions = {{"base", ConditionType::fixed, "base", 0},
                                        {"source", ConditionType::rate, region::all, 1}},
                         .time = {.frame_times = {0}, .steady = true}};

@@ -184,17 +184,19 @@ class Rewriter {
       return std::clamp(found.values[sites_[i]], found.possible.low, found.possible.high);
     };
     const Vec3 sums = sums_of(value_at);
-    // What is left is of second order, and is spread in proportion.
+    // What is left is of second order, and is spread in proportion, unless it is as small as the
+    // quadrature's own error.
     const double miss = (found.total - sums.x) / sums.y;
-    const double gain = std::isfinite(miss) && std::abs(miss) > 1e-13 ? miss : 0;
+    const double gain = std::isfinite(miss) && std::abs(miss) > 1e-5 ? miss : 0;
     return tabulate(sites_.size(), [&](std::size_t i) {
       return gain == 0 ? value_at(i) : value_at(i) + gain * std::abs(value_at(i));
     });
   }
 
-  /// By its totals at a few times. A formula that shows at none of them is not.
+  /// By its totals at a few times. A formula that shows at none of them is not. An infinite
+  /// tolerance accepts any.
   bool is_shown_by_vertices(const Quadrature& formula) {
-    if (!formula.uses(position_variables)) {
+    if (!formula.uses(position_variables) || std::isinf(load_->mesh_tolerance)) {
       return true;
     }
     int shown = 0;

@@ -68,7 +68,8 @@ std::vector<double> Footprint::measures_at(const Flags& vertices) const {
 }
 
 TriangleIntegral Footprint::integrate(const Element& element, const Quadrature& formula,
-                                      Variables at, double scale, std::size_t most_pieces) const {
+                                      Variables at, double scale, std::size_t most_pieces,
+                                      double gross) const {
   const std::vector<Vec3>& points = domain_.mesh().points;
   const std::array corners{points[element.corners[0]], points[element.corners[1]],
                            points[element.corners[2]]};
@@ -76,7 +77,8 @@ TriangleIntegral Footprint::integrate(const Element& element, const Quadrature& 
     if (integrand.uses(normal_variables)) {
       at.normal = domain_.normals().of_triangle(element.triangle);
     }
-    return integrand.over(corners, at, scale, most_pieces);
+    return integrand.over(corners, at, scale, most_pieces,
+                          element.measure > 0 ? gross / element.measure : 0);
   };
   return element.condition == nullptr ? over(formula)
                                       : over(Quadrature(build::choice(

@@ -41,9 +41,10 @@ class Footprint {
   /// At each flagged vertex, the measure that it stands for.
   std::vector<double> measures_at(const Flags& vertices) const;
 
-  /// Of the formula on the element's part of the region, with the triangle's own normal.
+  /// Of the formula on the element's part of the region, with the triangle's own normal. `gross`,
+  /// if known, is the integral of its size over the footprint.
   TriangleIntegral integrate(const Element& element, const Quadrature& formula, Variables at,
-                             double scale, std::size_t most_pieces) const;
+                             double scale, std::size_t most_pieces, double gross = 0) const;
 
  private:
   const Domain& domain_;

@@ -116,7 +116,7 @@ class Follower {
     for (const Index index : elements) {
       const Footprint::Element element = footprint_[index];
       const TriangleIntegral integral =
-          footprint_.integrate(element, formula_, {.time = time}, scale_, 5000);
+          footprint_.integrate(element, formula_, {.time = time}, scale_, 5000, greatest_gross_);
       for (int k = 0; k < 3; ++k) {
         if (integral.moments[k] != 0) {
           shares.emplace_back(element.targets[k], element.measure * integral.moments[k]);

@@ -11,6 +11,11 @@ constexpr double negligible = 0.01;
 
 enum class Run : std::uint8_t { constant, smooth, suspect };
 
+bool jumps(const Quadrature& formula) {
+  return formula.uses(normal_variables) ||
+         std::ranges::any_of(formula.code(), is_jump, &Instruction::opcode);
+}
+
 class Surveyor {
  public:
   Surveyor(const Footprint& footprint, const Quadrature& formula, const Variables& at)
@@ -19,6 +24,7 @@ class Surveyor {
         mesh_(domain_.mesh()),
         formula_(formula),
         at_(at),
+        jumps_(jumps(formula)),
         normals_(formula.uses(normal_variables) ? &domain_.normals() : nullptr) {}
 
   Survey run() {
@@ -152,10 +158,10 @@ class Surveyor {
     const double sum = corners.x + corners.y + corners.z;
     const Vec3 miss = 3 * each.integral.moments - 0.25 * (corners + Vec3{sum, sum, sum});
     const auto [low, high] = std::minmax({corners.x, corners.y, corners.z});
-    return element.condition != nullptr ||
-           each.integral.contrast > high - low + negligible * spread_ + 1e-12 * std::abs(sum) ||
-           !(std::max({std::abs(miss.x), std::abs(miss.y), std::abs(miss.z)}) <=
-             negligible * spread_ + 1e-12 * std::abs(sum));
+    // The top of a smooth peak that the mesh does resolve is off by a few percent too.
+    const double allowed = (jumps_ ? 1 : 4) * negligible * spread_ + 1e-12 * std::abs(sum);
+    return element.condition != nullptr || each.integral.contrast > high - low + allowed ||
+           !(std::max({std::abs(miss.x), std::abs(miss.y), std::abs(miss.z)}) <= allowed);
   }
 
   const Footprint& footprint_;
@@ -163,6 +169,7 @@ class Surveyor {
   const TriangleMesh& mesh_;
   const Quadrature& formula_;
   const Variables& at_;
+  bool jumps_;
   const region::Normals* normals_;
   Survey found_;
   /// Between the values that have been seen, and between those that may be.
@@ -179,9 +186,7 @@ Survey survey(const Footprint& footprint, const Quadrature& formula, const Varia
 
 void keep_needed(const Footprint& footprint, const Quadrature& formula,
                  std::vector<Survey::Rough>& rough) {
-  const bool jumps = formula.uses(normal_variables) ||
-                     std::ranges::any_of(formula.code(), is_jump, &Instruction::opcode);
-  if (!jumps && unresolved_among(footprint, rough).empty()) {
+  if (!jumps(formula) && unresolved_among(footprint, rough).empty()) {
     std::erase_if(rough, [&](const Survey::Rough& each) {
       return footprint[each.element].condition == nullptr;
     });

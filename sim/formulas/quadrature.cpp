@@ -11,9 +11,11 @@ namespace {
 
 /// An outline is cut as a straight line once its phase bulges by less than this share of its
 /// spread. That allows for a quadratic exactly, so any other phase must be straighter.
-constexpr double straight = 0.02;
+constexpr double straight = 0.015;
 /// A value is summed once it bulges by less than this share of its size.
 constexpr double smooth = 0.05;
+/// A piece counts as holding at least this share of the whole integral.
+constexpr double slight = 0.002;
 
 /// The quadratic through the samples, at a point given by its weights.
 double quadratic_at(const Samples& samples, const Vec3& weights) {
@@ -47,8 +49,8 @@ std::vector<Vec3> negative_part(const Vec3& at_corners) {
 class Integration {
  public:
   Integration(const FormulaTree& tree, const std::array<Vec3, 3>& corners, const Variables& at,
-              double scale)
-      : tree_(tree), corners_(corners), at_(at), scale_(scale), values_(tree) {}
+              double scale, double whole)
+      : tree_(tree), corners_(corners), at_(at), scale_(scale), whole_(whole), values_(tree) {}
 
   /// The pieces that may hold most come first, so that the others can be weighed against them.
   TriangleIntegral run(std::size_t most_pieces) {
@@ -110,11 +112,24 @@ class Integration {
     values_.evaluate(points_of(piece), at_, allowed_);
   }
 
-  /// Whether the samples show all there is, to within a share of `size` or of their spread.
-  static bool is_plain(const Samples& samples, const Enclosure& range, double share, double size) {
+  /// Whether the samples show all there is, and bulge by no more than is allowed.
+  static bool is_plain(const Samples& samples, const Enclosure& range, double allowed) {
     const auto [low, high] = std::ranges::minmax(samples);
-    const double allowed = share * std::max(size, high - low);
     return bulge_of(samples) <= allowed && range.high - range.low <= 4 * (high - low) + allowed;
+  }
+
+  static bool is_straight(const PieceValues::Part& part) {
+    const auto [low, high] = std::ranges::minmax(part.phase);
+    const double share = part.phase_degree > 2 ? straight / 6 : straight;
+    return is_plain(part.phase, part.phase_range, share * (high - low));
+  }
+
+  /// On the flank of a peak, samples that differ much can lie nearly in a plane by chance.
+  bool is_smooth(const Piece& piece, const PieceValues::Part& part) const {
+    const auto [low, high] = std::ranges::minmax(part.values);
+    const double size = std::max({std::min(std::abs(part.values.back()), scale_), (high - low) / 4,
+                                  slight * whole_ / piece.share});
+    return is_plain(part.values, part.range, smooth * size);
   }
 
   /// Returns false if the piece can be summed as it is.
@@ -126,14 +141,12 @@ class Integration {
     }
     const int node = values_.open_switch();
     if (node < 0) {
-      const bool is_done = whole.degree <= 2 || piece.share * spread_ <= 1e-5 * gross_ ||
-                           is_plain(whole.values, whole.range, smooth,
-                                    std::min(std::abs(whole.values.back()), scale_));
+      const bool is_done =
+          whole.degree <= 2 || piece.share * spread_ <= 1e-5 * gross_ || is_smooth(piece, whole);
       return !is_done && halve(piece);
     }
     const PieceValues::Part& part = values_[node];
-    if ((may_halve_ && !is_plain(part.phase, part.phase_range,
-                                 part.phase_degree > 2 ? straight / 6 : straight, 0)) ||
+    if ((may_halve_ && !is_straight(part)) ||
         !std::isfinite(part.branches.last - part.branches.first)) {
       return halve(piece);
     }
@@ -244,6 +257,7 @@ class Integration {
   const std::array<Vec3, 3>& corners_;
   const Variables& at_;
   double scale_;
+  double whole_;
   PieceValues values_;
   std::vector<Branches> allowed_;
   std::priority_queue<Piece> pieces_;
@@ -260,8 +274,8 @@ class Integration {
 }  // namespace
 
 TriangleIntegral Quadrature::over(const std::array<Vec3, 3>& corners, const Variables& at,
-                                  double scale, std::size_t most_pieces) const {
-  return Integration(tree_, corners, at, scale).run(most_pieces);
+                                  double scale, std::size_t most_pieces, double whole) const {
+  return Integration(tree_, corners, at, scale, whole).run(most_pieces);
 }
 
 Quadrature::Outlook Quadrature::within(const VariableBox& box) const {

@@ -34,9 +34,10 @@ class Quadrature {
 
   /// `at` gives the other variables. `scale` is about how much the formula varies on the
   /// whole surface. Nothing is halved after `most_pieces`, and only a few more are cut. Corners may
-  /// coincide.
+  /// coincide. `whole`, if known, is the integral of the size over the surface, divided by this
+  /// triangle's area: it spares the work on a spot's tails.
   TriangleIntegral over(const std::array<Vec3, 3>& corners, const Variables& at, double scale = 1,
-                        std::size_t most_pieces = 20'000) const;
+                        std::size_t most_pieces = 20'000, double whole = 0) const;
 
   /// What the formula may be within a box, and whether some switch may turn there.
   struct Outlook {

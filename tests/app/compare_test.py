@@ -60,7 +60,7 @@ class Compare(CompareTest):
                 assert_allclose(self.report["matching"][key], 0.01, rtol=1e-9)
 
     def test_another_unit_and_space_are_converted(self):
-        settings = (SOLID, 'output.fields=["heat_flux"]', "solver.tolerance=1e-8")
+        settings = (SOLID, 'output.fields=["heat_flux"]', "solver.tolerance=1e-8", AS_GIVEN)
         self.run_sheet(*settings, output="a")
         self.run_sheet(*settings, output="b", space="ras", unit="m")
         # The fields are of the order of 100 K, and 4000 W/m^2.

@@ -109,6 +109,12 @@ class Integrals(SheetsTest):
                     sheets = {"plate": flat(0, 100, cells, cells, width=100)}
                     self.assert_share(self.joules(sheets, flux, AS_GIVEN), joules, 2 * EXACT)
 
+    def test_a_spot_delivers_its_integral_wherever_it_lies(self):
+        sheets = {"plate": flat(0, 100, 4, 4, width=100)}
+        for x in (16, 18, *np.random.default_rng(1).uniform(15, 35, 10)):
+            joules = self.joules(sheets, f"1e6*exp(-((x - {x})^2 + (y - 50)^2)/4)", AS_GIVEN)
+            self.assert_share(joules, 8 * np.pi, EXACT)
+
     def test_a_formula_on_edges_delivers_its_integral(self):
         joules = self.joules(PLATE, "1e6*exp(-(x - 31)^2)*(y < 1)", AS_GIVEN, region="boundary")
         self.assert_share(joules, 2 * np.sqrt(np.pi), 2 * EXACT)

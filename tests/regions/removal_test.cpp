@@ -377,7 +377,7 @@ TEST(Removal, RefusesNothingEverythingAndEdges) {
   };
   EXPECT_TRUE(refuses(removing(where("x > 2")), {"regions.hole", "no area", "x 0 to 1"}));
   EXPECT_TRUE(refuses(removing(where("x < 1e-9")), {"no area"}));
-  EXPECT_TRUE(refuses(removing(Sphere{{0.1, 0.1, 0}, 0.01}), {"max_edge"}));
+  EXPECT_TRUE(refuses(removing(Sphere{{0.1, 0.1, 0}, 0.01}), {"geometry.refine"}));
   const auto with_pinhole = [] {
     return Scene(plate(4),
                  {{"pin", Sphere{{0.1, 0.1, 0}, 0.01}},
@@ -385,7 +385,7 @@ TEST(Removal, RefusesNothingEverythingAndEdges) {
                   {"holes", Union{{"pin", "end"}}}},
                  {"holes"});
   };
-  EXPECT_TRUE(refuses(with_pinhole, {"regions.pin", "max_edge"}));
+  EXPECT_TRUE(refuses(with_pinhole, {"regions.pin", "geometry.refine"}));
   EXPECT_TRUE(refuses(removing(where("x < 2")), {"geometry.remove", "nothing of the surface"}));
   EXPECT_TRUE(refuses(removing(region::LoopNear{}), {"geometry.remove", "holds edges"}));
   EXPECT_TRUE(refuses(removing(where("log(x - 0.5) > -1")), {"regions.hole", "NaN"}));

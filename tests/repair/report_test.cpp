@@ -81,7 +81,7 @@ TEST(Advice, GivesAVerdictFirst) {
   EXPECT_TRUE(mentions(advice_on(make_rectangle(300, 200, 1, 200)),
                        {"Too coarse", "A run refines it", "slivers"}));
   EXPECT_TRUE(mentions(advice_on(combined(make_sphere(3), make_sphere(0, 1e-3))),
-                       {"2 separate parts", "times as stiff"}));
+                       {"2 parts share no vertex", "times as stiff"}));
   EXPECT_EQ(advice_on({{{0, 0, 0}, {1, 0, 0}, {2, 0, 0}}, {{0, 1, 2}}}),
             "Not fit to use: no triangle has any area.");
 }

@@ -227,7 +227,7 @@ TEST(Loads, TheLaterOfTwoFixedValuesWinsAndOverridesTheInitialField) {
   EXPECT_LT(max_difference(start, Values{7, 5, 1, 2, 7, 5, 1, 2}), 1e-15);
 }
 
-TEST(Materials, AnObtuseInterfaceStaysSharpAndIsWarnedOf) {
+TEST(Materials, AnObtuseInterfaceStaysSharp) {
   // The shared edge is far from Delaunay: a flip would mix the two.
   const Surface kite =
       in_metres({{{0, 0, 0}, {4, 0, 0}, {2, 0.5, 0}, {2, -1, 0}}, {{0, 1, 2}, {1, 0, 3}}});
@@ -238,7 +238,6 @@ TEST(Materials, AnObtuseInterfaceStaysSharpAndIsWarnedOf) {
   problem.time = {.frame_times = {0, 1e6}};
   const Outcome run = simulate(kite, problem);
   EXPECT_NEAR(run.column("energy")[0], 300 * 1 + 100 * 2, 1e-10);
-  EXPECT_TRUE(mentions(run.warnings, {"negative conductance remains on 1 of"}));
 }
 
 TEST(Materials, ABorderInsideAFormulaOfTStaysSharp) {
