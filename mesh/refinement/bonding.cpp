@@ -104,9 +104,11 @@ class Stitcher {
     if (const Index triangle = find(points()[vertex]); triangle != no_index) {
       add(triangle);
     }
-    for (std::size_t i = 0; i < star.size(); ++i) {
-      add(mesh_.next(turned(star[i], 1)) / 3);
-      add(mesh_.next(turned(star[i], 2)) / 3);
+    // It grows as it is read.
+    for (std::size_t read = 0; read < star.size();) {
+      const Index side = star[read++];
+      add(mesh_.next(turned(side, 1)) / 3);
+      add(mesh_.next(turned(side, 2)) / 3);
     }
     return star;
   }

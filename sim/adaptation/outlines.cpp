@@ -47,6 +47,7 @@ class OutlineList {
 
 std::vector<const Region*> regions_with_a_kink(const Domain& domain, const Problem& problem) {
   std::vector<const Region*> regions;
+  regions.reserve(problem.material.layers.size());
   for (const MaterialProperties& layer : problem.material.layers) {
     regions.push_back(domain.find_region(layer.region));
   }

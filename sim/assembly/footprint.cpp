@@ -6,7 +6,8 @@
 
 namespace surfheat {
 
-Footprint::Footprint(const Domain& domain, const Region& region, Density of_faces, Density of_edges)
+Footprint::Footprint(const Domain& domain, const Region& region, Density of_faces,
+                     const Density& of_edges)
     : domain_(domain),
       region_(region),
       triangle_count_(domain.mesh().triangle_count()),

@@ -29,7 +29,8 @@ class Footprint {
   using Density = std::function<double(Index triangle)>;
 
   /// Both must outlive it. Without `of_edges`, edges do not count.
-  Footprint(const Domain& domain, const Region& region, Density of_faces, Density of_edges = {});
+  Footprint(const Domain& domain, const Region& region, Density of_faces,
+            const Density& of_edges = {});
 
   const Domain& domain() const { return domain_; }
   const Region& region() const { return region_; }

@@ -128,6 +128,7 @@ std::vector<RegionEdge> Coverer::edges_of(const Items& edges) const {
 
 Region Coverer::to_region(const Members& members) const {
   std::vector<RegionPart> parts;
+  parts.reserve(members.triangles.crossed.size());
   for (const auto& [triangle, condition] : members.triangles.crossed) {
     parts.push_back({triangle, condition});
   }

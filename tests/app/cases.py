@@ -12,7 +12,7 @@ import make_meshes  # noqa: E402 (it lies beside the configs, where users run it
 
 class CaseTest(ProgramTest):
     def solve(self, config, *settings, is_linear=True):
-        """On the mesh as given. The energy must balance, and only its coarseness may draw a warning."""
+        """On the mesh as given. The energy must balance; only coarseness may draw a warning."""
         result = self.simulate(config, *settings, AS_GIVEN)
         warnings = [line for line in self.messages.splitlines() if "warning" in line]
         self.assertEqual([line for line in warnings if "too coarse" not in line], [])

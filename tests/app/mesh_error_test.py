@@ -205,7 +205,8 @@ class Anisotropy(SheetsTest):
             (1000, 10, '["50 - y", "x - 50", 0]'),
             (10, 0.1, '["x - 50", "y - 50", 0]'),
         ):
-            tensor = f"material.conductivity={{ along = {along}, across = {across}, direction = {direction} }}"
+            table = f"along = {along}, across = {across}, direction = {direction}"
+            tensor = f"material.conductivity={{ {table} }}"
             result = self.solve({"plate": flat(0, 100, width=100)}, rest, tensor)
             self.assert_share(self.last["power:hot"], 200 * np.pi * 0.01 / np.log(40 / 15), 0.02)
             self.assertLess(np.max(np.abs(result.temperature - 50)), 50.5)

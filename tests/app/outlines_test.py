@@ -66,9 +66,8 @@ class Areas(SheetsTest):
 
     def test_an_opening_smaller_than_a_triangle_is_cut(self):
         rest = (
-            '[regions]\nhole = { sphere = { center = [30, 60, 0], radius = 1 } }\nrim = { rim = "hole" }\n'
-            + COLD
-            + "[time]\nend = 1\n"
+            "[regions]\nhole = { sphere = { center = [30, 60, 0], radius = 1 } }\n"
+            'rim = { rim = "hole" }\n' + COLD + "[time]\nend = 1\n"
         )
         result = self.solve(PLATE, rest, 'geometry.remove=["hole"]')
         self.assert_share(1e4 - result.summary["area"], np.pi, 0.01)
