@@ -66,7 +66,8 @@ std::string advice_for(const std::string& name, const Keys& keys, std::span<cons
   }
   const Section& home = *std::ranges::find_if(
       others, [&](const Section& section) { return contains(section.keys.known, *nearest); });
-  return *nearest == name ? fmt::format("it belongs {}", where_is(home))
+  return *nearest == name ? fmt::format("it belongs {}; the keys here are {}", where_is(home),
+                                        fmt::join(keys.known, ", "))
                           : fmt::format("did you mean '{}', {}?", *nearest, where_is(home));
 }
 

@@ -171,7 +171,7 @@ class Stitcher {
 };
 
 /// A point of an open edge that both sheets must have.
-struct Node {
+struct Station {
   double share;
   /// `no_index` for one that neither has yet.
   Index vertex;
@@ -180,7 +180,7 @@ struct Node {
 
 /// For the touches of one edge on one face, in order along the edge. A stretch that goes on in the
 /// next triangle needs no node between them, unless the face has a vertex there.
-std::vector<Node> nodes_of(const TriangleMesh& facets, std::span<const Touch> touches) {
+std::vector<Station> stations_of(const TriangleMesh& facets, std::span<const Touch> touches) {
   const auto [first, last] = touches.front().open.edge;
   const Vec3 along = facets.points[last] - facets.points[first];
   const auto vertex_at = [&](const Touch& touch, double share) {
@@ -193,19 +193,20 @@ std::vector<Node> nodes_of(const TriangleMesh& facets, std::span<const Touch> to
     }
     return no_index;
   };
-  std::vector<Node> nodes;
+  std::vector<Station> stations;
   for (const Touch& touch : touches) {
     // Slivers too narrow to count may lie between two stretches.
-    if (nodes.empty() || (touch.from - nodes.back().share) * norm(along) > 64 * touch.tolerance) {
-      nodes.push_back({touch.from, vertex_at(touch, touch.from), true});
-    } else if (touch.to <= nodes.back().share) {
+    if (stations.empty() ||
+        (touch.from - stations.back().share) * norm(along) > 64 * touch.tolerance) {
+      stations.push_back({touch.from, vertex_at(touch, touch.from), true});
+    } else if (touch.to <= stations.back().share) {
       continue;
-    } else if (nodes.back().vertex == no_index) {
-      nodes.pop_back();
+    } else if (stations.back().vertex == no_index) {
+      stations.pop_back();
     }
-    nodes.push_back({touch.to, vertex_at(touch, touch.to), false});
+    stations.push_back({touch.to, vertex_at(touch, touch.to), false});
   }
-  return nodes;
+  return stations;
 }
 
 void stitch(EditableMesh& mesh, std::span<const Touch> touches) {
@@ -217,7 +218,7 @@ void stitch(EditableMesh& mesh, std::span<const Touch> touches) {
   Stitcher base(mesh, first.triangle, tolerance);
   Stitcher own(mesh, first.open.triangle, tolerance);
   Index previous = no_index;
-  for (const auto& [share, vertex, is_start] : nodes_of(facets, touches)) {
+  for (const auto& [share, vertex, is_start] : stations_of(facets, touches)) {
     const Index shared =
         base.insert(vertex == no_index ? start + share * along : facets.points[vertex], vertex);
     if (shared != no_index) {

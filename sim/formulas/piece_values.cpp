@@ -7,9 +7,9 @@
 namespace surfheat {
 namespace {
 
-using Part = PieceValues::Part;
+using Sampled = PieceValues::Part;
 
-void set_constant(Part& part, double value) {
+void set_constant(Sampled& part, double value) {
   part.values.fill(value);
   part.range = {value, value};
   part.degree = 0;
@@ -29,7 +29,7 @@ Enclosure tightened(const Enclosure& range, const Samples& samples, int degree) 
              : range;
 }
 
-int degree_of(Opcode opcode, const Part& a, const Part& b) {
+int degree_of(Opcode opcode, const Sampled& a, const Sampled& b) {
   using enum Opcode;
   switch (opcode) {
     case negate:
