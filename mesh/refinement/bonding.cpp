@@ -179,7 +179,7 @@ struct Station {
 };
 
 /// For the touches of one edge on one face, in order along the edge. A stretch that goes on in the
-/// next triangle needs no node between them, unless the face has a vertex there.
+/// next triangle needs no station between them, unless the face has a vertex there.
 std::vector<Station> stations_of(const TriangleMesh& facets, std::span<const Touch> touches) {
   const auto [first, last] = touches.front().open.edge;
   const Vec3 along = facets.points[last] - facets.points[first];
