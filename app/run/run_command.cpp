@@ -80,8 +80,8 @@ std::string run_steps(Config& config, bool check_only, PendingDevice& pending, G
       return plan;
     }
     console.note(
-        fmt::format("the mesh put that run off by about {:.2g}%, so it starts again on a finer one",
-                    100 * adaptive.simulation().totals().mesh_error.share));
+        fmt::format("the mesh put that run off by about {}, so it starts again on a finer one",
+                    percent_text(adaptive.simulation().totals().mesh_error.share)));
   }
 }
 

@@ -73,6 +73,10 @@ Problem pilot_of(Problem problem) {
 
 }  // namespace
 
+std::string percent_text(double share) {
+  return share < 0.1 ? fmt::format("{:.2g}%", 100 * share) : fmt::format("{:.0f}%", 100 * share);
+}
+
 void AdaptiveRun::HeldNotices::take(bool is_warning, const std::string& message) {
   if (is_holding_) {
     held_.emplace_back(is_warning, message);
@@ -289,19 +293,19 @@ void AdaptiveRun::report() const {
     const std::string cause = !may_refine_        ? "the mesh is kept as it is"
                               : obstacle_.empty() ? "the trial runs found less"
                                                   : obstacle_;
-    notices_.warn(fmt::format(
-        "the mesh is too coarse: it puts the result off by about {:.2g}%, most near {}, and "
-        "solver.mesh_tolerance is {:g}%. It is no finer because {}",
-        100 * error.share, point_text(error.place), 100 * tolerance, cause));
+    notices_.warn(
+        fmt::format("the mesh is too coarse: it puts the result off by about {}, most near {}, and "
+                    "solver.mesh_tolerance is {:g}%. It is no finer because {}",
+                    percent_text(error.share), point_text(error.place), 100 * tolerance, cause));
   }
   if (error.singular_share > tolerance) {
     notices_.warn(fmt::format(
         "the field is singular near {}, where a fixed temperature jumps or holds a single point. "
-        "Within {:.3g} {} of there it is off by about {:.2g}% on any mesh, and the watts through "
+        "Within {:.3g} {} of there it is off by about {} on any mesh, and the watts through "
         "those conditions have no limit. Leave a gap between them, or give the point an area",
         point_text(error.singular_place),
         singular_radius * norm(bounds_of(mesh_.domain().mesh()).size()),
-        name_of(mesh_.domain().surface().unit.value()), 100 * error.singular_share));
+        name_of(mesh_.domain().surface().unit.value()), percent_text(error.singular_share)));
   }
 }
 

@@ -102,4 +102,7 @@ class AdaptiveRun {
   std::optional<Simulation> simulation_;
 };
 
+/// "0.57%" or "110%": an estimate has no more digits.
+std::string percent_text(double share);
+
 }  // namespace surfheat

@@ -24,7 +24,7 @@ class Surveyor {
         mesh_(domain_.mesh()),
         formula_(formula),
         at_(at),
-        jumps_(jumps(formula)),
+
         normals_(formula.uses(normal_variables) ? &domain_.normals() : nullptr) {}
 
   Survey run() {
@@ -146,20 +146,27 @@ class Surveyor {
         spread_ = std::max(spread_, integral.contrast);
       }
     }
-    std::erase_if(all, [&](const Survey::Rough& each) { return !is_rough(each); });
+    // The top of a smooth peak that the mesh resolves well is off by a few percent too, and alone
+    // it would pass for a narrow one.
+    const bool any_counts =
+        jumps(formula_) || std::ranges::any_of(all, [&](const Survey::Rough& each) {
+          return footprint_[each.element].condition == nullptr && is_rough(each, 4 * negligible);
+        });
+    std::erase_if(all, [&](const Survey::Rough& each) {
+      return !is_rough(each, any_counts ? negligible : 4 * negligible);
+    });
   }
 
   /// The corners of a triangle that the region's outline crosses may lie where the formula is not
   /// meant, so that one always is.
-  bool is_rough(const Survey::Rough& each) const {
+  bool is_rough(const Survey::Rough& each, double share) const {
     const Footprint::Element element = footprint_[each.element];
     const auto [a, b, c] = element.corners;
     const Vec3 corners{found_.values[a], found_.values[b], found_.values[c]};
     const double sum = corners.x + corners.y + corners.z;
     const Vec3 miss = 3 * each.integral.moments - 0.25 * (corners + Vec3{sum, sum, sum});
     const auto [low, high] = std::minmax({corners.x, corners.y, corners.z});
-    // The top of a smooth peak that the mesh does resolve is off by a few percent too.
-    const double allowed = (jumps_ ? 1 : 4) * negligible * spread_ + 1e-12 * std::abs(sum);
+    const double allowed = share * spread_ + 1e-12 * std::abs(sum);
     return element.condition != nullptr || each.integral.contrast > high - low + allowed ||
            !(std::max({std::abs(miss.x), std::abs(miss.y), std::abs(miss.z)}) <= allowed);
   }
@@ -169,7 +176,7 @@ class Surveyor {
   const TriangleMesh& mesh_;
   const Quadrature& formula_;
   const Variables& at_;
-  bool jumps_;
+
   const region::Normals* normals_;
   Survey found_;
   /// Between the values that have been seen, and between those that may be.
