@@ -174,7 +174,9 @@ void MeshErrorEstimator::judge(const Temperatures& temperatures, double span) {
   const double energy =
       parallel_sum(errors.size(), [&](std::size_t i) { return errors[i].energy; });
   if (conducted > 0 && range > 0) {
-    worst_.offer(energy / conducted, place_of(greatest));
+    // Growth compounds the error in a front's pace, which is its mean one, and not its worst
+    // cell's.
+    worst_.offer((1 + folds_) * energy / conducted, place_of(greatest));
     watts_ = std::max(watts_, energy / range);
     note_throughput(conducted);
   }
@@ -192,8 +194,8 @@ void MeshErrorEstimator::record_demands(const RawVector<Bubbles::CellError>& err
   const double roots = conducted > 0 && range > 0 ? parallel_sum(errors.size(), root) : 0;
   parallel_for(errors.size(), [&](std::size_t i) {
     const double energy = roots * root(i);
-    kelvins_at_[i] =
-        std::max({kelvins_at_[i], errors[i].kelvins, energy > 0 ? energy / conducted : 0});
+    kelvins_at_[i] = std::max(
+        {kelvins_at_[i], errors[i].kelvins, energy > 0 ? (1 + folds_) * energy / conducted : 0});
     watts_at_[i] = std::max(watts_at_[i], energy > 0 ? energy / range : 0);
   });
 }
@@ -205,8 +207,7 @@ MeshError MeshErrorEstimator::error(double span) const {
   const double of_powers = model_.powers_matter && throughput_ > 0 && worst_.kelvins > 1e-9 * span
                                ? watts_ / throughput_
                                : 0;
-  const double share =
-      std::max({(1 + folds_) * worst_.kelvins / span, of_powers, is_blind_ ? 1.0 : 0.0});
+  const double share = std::max({worst_.kelvins / span, of_powers, is_blind_ ? 1.0 : 0.0});
   return {share, worst_.place, singular_.kelvins / span, singular_.place};
 }
 
@@ -229,8 +230,7 @@ std::vector<double> MeshErrorEstimator::edges_for(double goal, double span,
   for (Index site = 0; site < count_of(kelvins_at_); ++site) {
     const double of_powers =
         model_.powers_matter && throughput_ > 0 ? watts_at_[site] / throughput_ : 0;
-    const double of_temperatures =
-        kelvins_at_[site] > 0 ? (1 + folds_) * kelvins_at_[site] / span : 0;
+    const double of_temperatures = kelvins_at_[site] > 0 ? kelvins_at_[site] / span : 0;
     const double excess = std::max(of_temperatures, of_powers) / goal;
     if (!(excess > 1)) {
       continue;
