@@ -7,19 +7,10 @@
 #include "sim/extremes.hpp"
 #include "sim/formulas/building.hpp"
 #include "sim/formulas/curves.hpp"
+#include "sim/model/expression_parser.hpp"
 
 namespace surfheat {
 namespace {
-
-int stack_depth(const Bytecode& code) {
-  int depth = 0;
-  int deepest = 0;
-  for (const Instruction& step : code) {
-    depth += 1 - operand_count(step.opcode);
-    deepest = std::max(deepest, depth);
-  }
-  return deepest;
-}
 
 class Rewriter {
  public:
@@ -40,7 +31,7 @@ class Rewriter {
       }
     }
     result_.code = std::move(full);
-    if (stack_depth(result_.code) > bytecode_stack_size) {
+    if (expression::stack_depth(result_.code) > bytecode_stack_size) {
       return {code};
     }
     if (!lookups_.empty()) {

@@ -57,16 +57,6 @@ Code joined(Code first, const Code& second) {
   return first;
 }
 
-int stack_depth(const Code& code) {
-  int depth = 0;
-  int deepest = 0;
-  for (const Instruction& step : code) {
-    depth += 1 - operand_count(step.opcode);
-    deepest = std::max(deepest, depth);
-  }
-  return deepest;
-}
-
 /// Precedence climbing. A `start` is the token at which the operation being read began.
 class Parser {
  public:
@@ -266,6 +256,16 @@ class Parser {
 
 std::vector<Instruction> compile(std::string_view text, std::span<const Variable> allowed) {
   return Parser(text, allowed).parse();
+}
+
+int stack_depth(std::span<const Instruction> code) {
+  int depth = 0;
+  int deepest = 0;
+  for (const Instruction& step : code) {
+    depth += 1 - operand_count(step.opcode);
+    deepest = std::max(deepest, depth);
+  }
+  return deepest;
 }
 
 }  // namespace surfheat::expression

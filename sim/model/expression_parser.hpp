@@ -12,4 +12,7 @@ namespace surfheat::expression {
 /// Throws InputError, showing the place and saying what to write.
 std::vector<Instruction> compile(std::string_view text, std::span<const Variable> allowed);
 
+/// The most values that `code` keeps on the interpreter's stack at once.
+int stack_depth(std::span<const Instruction> code);
+
 }  // namespace surfheat::expression
