@@ -33,8 +33,10 @@ StarterFacts::Extent extent_of(const TriangleMesh& mesh) {
 StarterFacts mask_facts(const std::filesystem::path& file, Notices& notices) {
   const Image image = read_image(file, notices);
   const ImageContents contents = describe_contents(image);
-  StarterFacts facts{
-      .file = file, .is_mask = true, .unit = image.unit, .has_spacing = image.has_spacing};
+  StarterFacts facts{.file = file,
+                     .is_mask = true,
+                     .unit = image.unit,
+                     .has_spacing = image.has_spacing && !image.is_spacing_assumed};
   for (const LabelContents& label : contents.labels) {
     facts.labels.push_back({label.label, label.name, static_cast<std::int64_t>(label.voxels)});
   }

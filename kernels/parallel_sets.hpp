@@ -29,7 +29,8 @@ class ConcurrentSets {
   }
 
   void merge(Index a, Index b) {
-    while (true) {
+    // Neighbours mostly have one parent already.
+    while (parent_of(a) != parent_of(b)) {
       a = find(a);
       b = find(b);
       Index higher = std::max(a, b);

@@ -9,10 +9,12 @@
 namespace surfheat {
 
 Bounds bounds_of(const TriangleMesh& mesh) {
-  const Flags used = used_vertices(mesh);
-  return bounds_over(mesh.vertex_count(), [&](Index i) {
-    return used[i] ? Bounds{mesh.points[i], mesh.points[i]} : Bounds{};
-  });
+  return bounds_of(mesh.points, used_vertices(mesh));
+}
+
+Bounds bounds_of(const std::vector<Vec3>& points, const Flags& used) {
+  return bounds_over(count_of(points),
+                     [&](Index i) { return used[i] ? Bounds{points[i], points[i]} : Bounds{}; });
 }
 
 RawVector<Bounds> bounds_of_runs(const TriangleMesh& mesh) {

@@ -6,6 +6,7 @@
 
 #include "kernels/parallel.hpp"
 #include "kernels/raw_vector.hpp"
+#include "mesh/flags.hpp"
 #include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {
@@ -43,6 +44,7 @@ Bounds bounds_over(Index count, const Part& part) {
 
 /// The box around the points that triangles use.
 Bounds bounds_of(const TriangleMesh& mesh);
+Bounds bounds_of(const std::vector<Vec3>& points, const Flags& used);
 
 inline constexpr Index run_of_triangles = 64;
 

@@ -53,7 +53,7 @@ void check_host_memory(const Config& config, const Surface& surface, Notices& no
   // Bytes an unknown, beyond the surface itself. docs/limits.md has the measurements.
   const bool is_nonlinear = conduction_follows_temperature(config.problem.material);
   const double least = unknowns_of(mesh) * 300;
-  const double high = unknowns_of(mesh) * (is_nonlinear ? 1050 : 620);
+  const double high = unknowns_of(mesh) * (is_nonlinear ? 1110 : 680);
   const std::string work = fmt::format("a run on {} vertices", mesh.vertex_count());
   require_memory(least, work, fmt::format("{}, or give it more", coarser_surface));
   if (const FreeMemory free = free_host_memory(); high > free.bytes) {

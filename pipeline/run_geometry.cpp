@@ -17,6 +17,11 @@ namespace {
 Geometry read_with_unit(const GeometrySource& source, PendingDevice& device, Notices& notices) {
   Geometry geometry = read_geometry(source, notices);
   device.throw_if_refused();
+  if (geometry.is_in_voxels) {
+    throw SettingError("geometry.spacing",
+                       fmt::format("{} does not tell its voxels' size; give it along x, y and z",
+                                   source.file.string()));
+  }
   if (!geometry.surface.unit) {
     throw SettingError("geometry.unit",
                        fmt::format(R"({} does not tell what its coordinates measure; set unit to )"

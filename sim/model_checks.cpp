@@ -150,7 +150,8 @@ void check_shell(const Domain& domain, const Problem& problem, Notices& notices)
   const TriangleValues thickness = assign_thickness(domain, problem.material);
   const auto [thinnest, thickest] = extremes_over(
       count_of(thickness.values()), [&](Index i) { return thickness[i] / domain.metres(); });
-  const Vec3 size = bounds_of(domain.mesh()).size();
+  const std::vector<Vec3>& points = domain.mesh().points;
+  const Vec3 size = bounds_over(count_of(points), [&](Index i) { return points[i]; }).size();
   if (const double width = std::max({size.x, size.y, size.z}); thickest > width) {
     const std::string_view unit = name_of(domain.surface().unit.value());
     throw SettingError(

@@ -25,7 +25,8 @@ void apply_spacing(Image& image, const GeometrySource& source, Notices& notices)
   if (source.spacing) {
     const Vec3 own = image.grid.spacing();
     // Lets a spacing be typed with the six digits that are shown.
-    if (image.has_spacing && norm(own - *source.spacing) > 1e-5 * norm(own)) {
+    if (image.has_spacing && !image.is_spacing_assumed &&
+        norm(own - *source.spacing) > 1e-5 * norm(own)) {
       notices.warn(fmt::format(
           "{} has a spacing of {:g} x {:g} x {:g}, by its own account; the one given replaces it",
           source.file.string(), own.x, own.y, own.z));
@@ -39,10 +40,11 @@ void apply_spacing(Image& image, const GeometrySource& source, Notices& notices)
   }
 }
 
-Surface read_mask_surface(const GeometrySource& source, Notices& notices) {
+void read_mask_surface(const GeometrySource& source, Geometry& geometry, Notices& notices) {
   Image image = read_image(source.file, notices);
   apply_spacing(image, source, notices);
-  Surface surface;
+  geometry.is_in_voxels = image.is_spacing_assumed && !source.spacing;
+  Surface& surface = geometry.surface;
   try {
     const Mask mask = select_voxels(image, source.selection, notices);
     image.layers.clear();
@@ -63,7 +65,6 @@ Surface read_mask_surface(const GeometrySource& source, Notices& notices) {
     std::vector<Vec3>& points = surface.mesh.points;
     parallel_for(points.size(), [&](std::size_t i) { points[i] = swap_lps_and_ras(points[i]); });
   }
-  return surface;
 }
 
 Surface read_frame(const std::filesystem::path& file, std::optional<double> time,
@@ -145,7 +146,7 @@ Geometry read_geometry(const GeometrySource& source, Notices& notices, std::opti
     throw InputError(source.file, "a time picks a frame of a result, and this is no result");
   }
   if (geometry.kind == GeometryKind::mask) {
-    geometry.surface = read_mask_surface(source, notices);
+    read_mask_surface(source, geometry, notices);
     geometry.join_tolerance = source.join_tolerance.value_or(-1);
   } else {
     refuse_mask_settings(source);

@@ -18,6 +18,8 @@ struct Geometry {
   std::optional<double> join_tolerance;
   /// As it was read.
   Index input_vertices = 0;
+  /// Neither the mask nor the user has told its voxels' size.
+  bool is_in_voxels = false;
 };
 
 /// The surface of a mask, a mesh as it is, or a result's frame: the one nearest to `time`, or else

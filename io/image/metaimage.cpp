@@ -53,17 +53,19 @@ Image read_metaimage(const fs::path& file, Notices& notices) {
   std::string_view rest = without_byte_order_mark(bytes);
   const HeaderFields fields = take_metaimage_fields(file, rest);
   const MetaImageHeader header = parse_metaimage_header(file, fields);
-  if (!fields.has("ElementSpacing") && !fields.has("ElementSize")) {
+  Image image{header.grid};
+  image.is_spacing_assumed = !fields.has("ElementSpacing") && !fields.has("ElementSize");
+  if (image.is_spacing_assumed) {
     notices.warn(file.string() + ": it gives no ElementSpacing, so voxels are taken to be 1 wide");
   }
-  Image image{header.grid};
   const std::string_view unit_name = fields["DistanceUnits"];
   const std::optional<LengthUnit> unit = parse_length_unit(unit_name);
   if (!unit && !unit_name.empty() && unit_name != "?") {
-    notices.warn(fmt::format("{}: its unit \"{}\" is not a known length, so it is taken to be mm",
-                             file.string(), unit_name));
+    notices.warn(
+        fmt::format("{}: its unit \"{}\" is not a known length", file.string(), unit_name));
+  } else {
+    image.unit = unit.value_or(LengthUnit::mm);
   }
-  image.unit = unit.value_or(LengthUnit::mm);
   image.layers.push_back(read_voxels(data_source(file, fields, bytes, rest),
                                      image.grid.voxel_count(), header.type, notices));
   return image;

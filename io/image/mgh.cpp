@@ -74,13 +74,15 @@ Image read_mgh(const std::filesystem::path& file, Notices& notices) {
       read_voxels(stream, checked_voxel_count(file, sizes), header.type, std::endian::big);
   stream.finish();  // Scan parameters and tags follow.
   checked_volume_size(file, sizes);
-  if (!header.grid) {
+  const bool is_placed = header.grid.has_value();
+  if (!is_placed) {
     header.grid = centred_grid(header.size, {{{-1, 0, 0}, {0, 0, -1}, {0, 1, 0}}}, {});
     notices.warn(file.string() +
                  ": its geometry is not set; FreeSurfer's default is used: coronal slices of 1 mm "
                  "voxels, centred on the origin");
   }
   Image image{*header.grid};
+  image.is_spacing_assumed = !is_placed;
   image.unit = LengthUnit::mm;
   image.layers.push_back(std::move(values));
   return image;

@@ -87,16 +87,16 @@ Vec3 vector_in(const Nrrd& nrrd, const double* coordinates) {
 
 /// Sets the origin and the axes in the file's own space.
 void place(const fs::path& file, const Nrrd& nrrd, const std::vector<const NrrdAxisInfo*>& axes,
-           ImageGrid& grid, Notices& notices) {
+           Image& image, Notices& notices) {
+  ImageGrid& grid = image.grid;
   grid.origin = vector_in(nrrd, nrrd.spaceOrigin);
-  bool guessed = false;
   for (int i = 0; i < 3 && i < std::ssize(axes); ++i) {
     const NrrdAxisInfo& axis = *axes[i];
     if (std::isfinite(axis.spaceDirection[0])) {
       grid.axes[i] = vector_in(nrrd, axis.spaceDirection);
       continue;
     }
-    guessed = guessed || std::isnan(axis.spacing);
+    image.is_spacing_assumed = image.is_spacing_assumed || std::isnan(axis.spacing);
     grid.axes[i][i] = std::isnan(axis.spacing) ? 1 : axis.spacing;
     if (std::isfinite(axis.min)) {
       grid.origin[i] = axis.min + (axis.center == nrrdCenterNode ? 0 : grid.axes[i][i] / 2);
@@ -105,7 +105,7 @@ void place(const fs::path& file, const Nrrd& nrrd, const std::vector<const NrrdA
   if (axes.size() == 2) {
     grid.axes[2] = normalized(cross(grid.axes[0], grid.axes[1]));
   }
-  if (guessed) {
+  if (image.is_spacing_assumed) {
     notices.warn(file.string() + ": it gives no spacing, so voxels are taken to be 1 wide");
   }
 }
@@ -163,7 +163,7 @@ NrrdHeader parse_nrrd_header(const fs::path& file, std::string lines, Notices& n
   }
   ImageGrid& grid = header.image.grid;
   grid.size = checked_volume_size(file, sizes);
-  place(file, *nrrd, axes, grid, notices);
+  place(file, *nrrd, axes, header.image, notices);
   apply_units(file, *nrrd, axes, header.image, notices);
   if (nrrd->space == nrrdSpaceRightAnteriorSuperior ||
       nrrd->space == nrrdSpaceRightAnteriorSuperiorTime) {

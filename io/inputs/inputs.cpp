@@ -107,8 +107,8 @@ void load_inputs(Config& config, Surface& surface, const DeviceSource& device, N
     const std::shared_ptr<const Scan> scan = scan_of(input.file, key + ".image");
     NoticesAbout about(key, config, notices);
     std::ranges::find(config.problem.regions, input.name, &RegionDefinition::name)->form =
-        region::InImage{
-            blame(key, [&] { return label_field(*scan, input.labels, device, about); })};
+        region::InImage{blame(
+            key, [&] { return label_field(*scan, input.labels, config.geometry, device, about); })};
   }
 }
 

@@ -28,6 +28,7 @@ std::string compare_places(const Bounds& surface, const ImageGrid& grid) {
 /// What [geometry] says of its own image also goes for one that does not tell.
 void apply_spacing(Scan& scan, const GeometrySource& geometry, Notices& notices) {
   Image& image = scan.image;
+  image.has_spacing = image.has_spacing && !image.is_spacing_assumed;
   if (image.has_spacing && !(scan.is_geometry && geometry.spacing)) {
     return;
   }
@@ -132,12 +133,16 @@ SampledField value_field(std::shared_ptr<const Scan> scan, const std::string& ke
 }
 
 SampledField label_field(const Scan& scan, const std::vector<LabelChoice>& labels,
-                         const DeviceSource& device, Notices& notices) {
+                         const GeometrySource& geometry, const DeviceSource& device,
+                         Notices& notices) {
   auto mask = std::make_shared<const Mask>(mask_of(scan, labels, notices));
   if (scan.is_geometry) {
-    notices.warn(
-        "the surface runs between this image's voxels, so the nearest one may lie on either side "
-        R"(of it. For a label of geometry.labels, write { array = "label", value = ... })");
+    Notices told_already;
+    auto object =
+        std::make_shared<const Mask>(select_voxels(scan.image, geometry.selection, told_already));
+    return {[mask, object, device](const std::vector<Vec3>& points) {
+      return sample_either_side(*mask, *object, points, device());
+    }};
   }
   return {[mask = std::move(mask), device](const std::vector<Vec3>& points) {
     return sample_nearest(*mask, points, device());

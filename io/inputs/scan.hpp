@@ -39,6 +39,7 @@ SampledField value_field(std::shared_ptr<const Scan> scan, const std::string& ke
 /// 1 in the voxels that have one of the labels, and 0 elsewhere, also outside the scan. No labels
 /// mean all but 0. Throws InputError.
 SampledField label_field(const Scan& scan, const std::vector<LabelChoice>& labels,
-                         const DeviceSource& device, Notices& notices);
+                         const GeometrySource& geometry, const DeviceSource& device,
+                         Notices& notices);
 
 }  // namespace surfheat

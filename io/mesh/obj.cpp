@@ -17,8 +17,7 @@ class ObjReader {
  public:
   ObjReader(const std::filesystem::path& file, std::string_view bytes) : text_(file, bytes) {}
 
-  Surface read(Notices& notices) && {
-    bool has_free_form = false;
+  Surface read() && {
     for (std::string_view key = text_.word(); !key.empty(); key = text_.word()) {
       if (key == "v") {
         read_vertex();
@@ -30,14 +29,11 @@ class ObjReader {
         read_group_names();
       } else if (key == "o") {
         start_object(text_.line());
+      } else if (key == "surf") {
+        text_.fail("a free-form surface cannot be read; export it as polygons");
       } else {
         read_other(key);
-        has_free_form = has_free_form || key == "surf";
       }
-    }
-    if (has_free_form) {
-      notices.warn(text_.file().string() +
-                   ": its free-form surfaces are left out; export them as polygons");
     }
     return finish();
   }
@@ -165,8 +161,8 @@ class ObjReader {
 
 }  // namespace
 
-Surface read_obj(const std::filesystem::path& file, Notices& notices) {
-  return ObjReader(file, read_text(file)).read(notices);
+Surface read_obj(const std::filesystem::path& file, Notices& /*notices*/) {
+  return ObjReader(file, read_text(file)).read();
 }
 
 void write_obj(OutputFile& out, const Surface& surface, const MeshWriteOptions& /*options*/,

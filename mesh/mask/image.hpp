@@ -61,6 +61,8 @@ struct Image {
   std::optional<LengthUnit> unit;
   /// False where the file gives no voxel size, so that the grid's is a placeholder.
   bool has_spacing = true;
+  /// The file gives none, but its format has 1 for that. A surface can be drawn so, but not run on.
+  bool is_spacing_assumed = false;
 };
 
 }  // namespace surfheat

@@ -51,15 +51,13 @@ std::string what_exists(const Labels& labels) {
                          : "the image's labels are " + listed(present, most_shown);
 }
 
-Labels with_number(const Labels& labels, std::int64_t number, Notices& notices) {
+Labels with_number(const Labels& labels, std::int64_t number) {
   Labels found = those_where(
       labels, [&](const auto& entry) { return entry.label == number && entry.voxels > 0; });
   if (found.size() > 1) {
-    notices.warn(fmt::format(
-        "label {} means a different segment in each of {} layers ({}); the first is used. Give a "
-        "segment's name to choose another",
+    throw InputError(fmt::format(
+        "label {} means a different segment in each of {} layers ({}); choose one by its name",
         number, found.size(), listed(found, 10)));
-    found.resize(1);
   }
   return found;
 }
@@ -91,7 +89,7 @@ Labels with_name(const Labels& labels, const std::string& name, Notices& notices
     if (!number) {
       refuse_name(labels, name);
     }
-    return with_number(labels, *number, notices);
+    return with_number(labels, *number);
   }
   if (found.size() > 1) {
     notices.warn(fmt::format("{} segments are named \"{}\"; all are used", found.size(), name));
@@ -125,9 +123,8 @@ Labels choose_labels(const Labels& labels, const std::vector<LabelChoice>& choic
   std::vector<std::string> absent;
   for (const LabelChoice& choice : choices) {
     const auto* name = std::get_if<std::string>(&choice);
-    const Labels found = name != nullptr
-                             ? with_name(labels, *name, notices)
-                             : with_number(labels, std::get<std::int64_t>(choice), notices);
+    const Labels found = name != nullptr ? with_name(labels, *name, notices)
+                                         : with_number(labels, std::get<std::int64_t>(choice));
     if (found.empty()) {
       absent.push_back(name != nullptr ? fmt::format("\"{}\"", *name)
                                        : std::to_string(std::get<std::int64_t>(choice)));

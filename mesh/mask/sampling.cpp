@@ -105,4 +105,34 @@ std::vector<double> sample_nearest(const Mask& mask, std::span<const Vec3> point
   return sample(mask.grid, mask.inside, VoxelFilter::nearest, points, device);
 }
 
+std::vector<double> sample_either_side(const Mask& mask, const Mask& object,
+                                       std::span<const Vec3> points, const Device& device) {
+  const Indexer index_of(mask.grid);
+  // By side, the weights of linear interpolation: for the mask's voxels, less those for the others.
+  std::vector<std::array<double, 2>> votes(points.size());
+  std::vector<Vec3> centres(points.size());
+  std::vector<double> weights(points.size());
+  for (int corner = 0; corner < 8; ++corner) {
+    parallel_for(points.size(), [&](std::size_t i) {
+      const Vec3 index = index_of(points[i]);
+      Vec3 voxel;
+      weights[i] = 1;
+      for (int axis = 0; axis < 3; ++axis) {
+        voxel[axis] = std::floor(index[axis]) + (corner >> axis & 1);
+        weights[i] *= 1 - std::abs(index[axis] - voxel[axis]);
+      }
+      centres[i] = mask.grid.position(voxel);
+    });
+    const std::vector<double> chosen = sample_nearest(mask, centres, device);
+    const std::vector<double> inside = sample_nearest(object, centres, device);
+    parallel_for(points.size(), [&](std::size_t i) {
+      votes[i][inside[i] > 0 ? 1 : 0] += chosen[i] > 0 ? weights[i] : -weights[i];
+    });
+  }
+  std::vector<double> found(points.size());
+  std::ranges::transform(votes, found.begin(),
+                         [](const auto& sides) { return std::ranges::max(sides) > 0 ? 1 : 0; });
+  return found;
+}
+
 }  // namespace surfheat

@@ -35,4 +35,9 @@ std::vector<double> sample_linear(const ImageGrid& grid, const Voxels& voxels,
 std::vector<double> sample_nearest(const Mask& mask, std::span<const Vec3> points,
                                    const Device& device);
 
+/// For points on the surface of `object`, whose grid is aligned with the mask's: 1 where the mask
+/// has most of the voxels around the point on the inner side, or on the outer, and else 0.
+std::vector<double> sample_either_side(const Mask& mask, const Mask& object,
+                                       std::span<const Vec3> points, const Device& device);
+
 }  // namespace surfheat

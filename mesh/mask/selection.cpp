@@ -235,11 +235,10 @@ Mask select_voxels(const Image& image, const Selection& selection, Notices& noti
                     values.min < 0 ? "negative" : "fractional", values.min, values.max));
   }
   if (selection.labels.empty() && !values.holds_labels) {
-    notices.warn(
-        fmt::format("every non-zero voxel counts, which merges values from {:.7g} to {:.7g} that "
-                    "look like intensities, not labels; give `threshold` (--threshold)",
+    throw InputError(
+        fmt::format("its values, from {:.7g} to {:.7g}, look like intensities, not labels; give "
+                    "`threshold` (--threshold), where 1 takes every non-zero voxel",
                     values.min, values.max));
-    return mask_at_or_above(image, 1, values);
   }
   return mask_of_labels(image, selection.labels, notices);
 }

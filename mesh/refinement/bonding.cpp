@@ -1,6 +1,7 @@
 #include "mesh/refinement/bonding.hpp"
 
 #include <map>
+#include <ranges>
 
 #include "mesh/groups.hpp"
 #include "mesh/measures.hpp"
@@ -257,12 +258,14 @@ bool bond(Surface& surface, std::optional<double> join_tolerance) {
   }
   // Most meshes have no touch, which shows without cleaning them. All edges of a soup are open.
   const std::vector<Side> open = open_sides(surface.mesh);
-  if (open.empty() || !(surface_area(surface.mesh) > 0)) {
+  const auto has_area = [&](Index i) { return triangle_area(surface.mesh.corners(i)) > 0; };
+  if (open.empty() ||
+      std::ranges::none_of(std::views::iota(0, surface.mesh.triangle_count()), has_area)) {
     return false;
   }
   const double tolerance =
-      std::max(join_tolerance ? *join_tolerance : rounding_distance(surface.mesh),
-               1e-12 * norm(bounds_of(surface.mesh).size()));
+      join_tolerance ? std::max(*join_tolerance, 1e-12 * norm(bounds_of(surface.mesh).size()))
+                     : rounding_distance(surface.mesh);
   const bool is_soup = open.size() > std::max<std::size_t>(surface.mesh.triangles.size(), 10'000);
   if (!is_soup && touches_in(surface, surface.mesh, open, tolerance).empty()) {
     return false;

@@ -15,7 +15,7 @@ namespace {
 
 bool has_edge_longer_than(const TriangleMesh& mesh, double length) {
   return parallel_any(mesh.triangle_count(), [&](Index triangle) {
-    return std::ranges::max(side_lengths(mesh.corners(triangle))) > length;
+    return longest_side(mesh.corners(triangle)) > length;
   });
 }
 

@@ -9,7 +9,7 @@ namespace surfheat {
 namespace {
 
 double least_height(const std::array<Vec3, 3>& corners) {
-  return 2 * triangle_area(corners) / std::ranges::max(side_lengths(corners));
+  return 2 * triangle_area(corners) / longest_side(corners);
 }
 
 /// The shares of the way from `a` to `b` that lie within `reach` of the triangle's plane, and no

@@ -56,7 +56,7 @@ std::vector<Index> outermost_shells(const TriangleMesh& mesh, const Shells& shel
     const Index outer = shells.of_triangle[triangle];
     const auto [a, b, c] = mesh.corners(triangle);
     const std::array corners{sheared(a), sheared(b), sheared(c)};
-    const double reach = std::ranges::max(side_lengths(corners));
+    const double reach = longest_side(corners);
     tree.within(shadow(corners[0]), reach, [&](Index inner) {
       if (size(outer) > size(inner) && ray_hits(starts[inner], corners)) {
         hits.emplace_back(inner, outer);

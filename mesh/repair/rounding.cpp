@@ -107,8 +107,9 @@ double rounding_distance(const TriangleMesh& mesh) {
   if (mesh.triangles.empty()) {
     return 0;
   }
-  const StoredPrecision precision = precision_of(mesh.points, used_vertices(mesh));
-  const Bounds bounds = bounds_of(mesh);
+  const Flags used = used_vertices(mesh);
+  const StoredPrecision precision = precision_of(mesh.points, used);
+  const Bounds bounds = bounds_of(mesh.points, used);
   const double largest = std::max(
       {-bounds.min.x, -bounds.min.y, -bounds.min.z, bounds.max.x, bounds.max.y, bounds.max.z});
   const double diagonal = norm(bounds.size());

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <span>
 #include <valarray>
 #include <vector>
@@ -15,6 +17,10 @@ using Flags = std::valarray<bool>;
 inline std::array<double, 3> side_lengths(const std::array<Vec3, 3>& corners) {
   const auto& [a, b, c] = corners;
   return {norm(b - c), norm(c - a), norm(a - b)};
+}
+
+inline double longest_side(const std::array<Vec3, 3>& corners) {
+  return std::ranges::max(side_lengths(corners));
 }
 
 inline bool repeats_a_vertex(const Triangle& triangle) {

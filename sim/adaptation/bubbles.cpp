@@ -1,14 +1,16 @@
 #include "sim/adaptation/bubbles.hpp"
 
 #include <algorithm>
-#include <numbers>
 #include <unordered_map>
 
 #include "kernels/parallel_scan.hpp"
+#include "sim/adaptation/scan_bumps.hpp"
 
 namespace surfheat {
 namespace {
 
+/// A sample has too few cells to share out in the usual chunks.
+constexpr std::size_t cells_in_a_task = 1024;
 constexpr int on_a_condition = ErrorModel::on_line | ErrorModel::fixed;
 
 /// The cell's k d, from the identity of the cotangents.
@@ -52,8 +54,10 @@ Bubbles::Bubbles(const ErrorModel& model, const std::vector<Index>& row_of_unkno
     const Index own = counts[block] > 0
                           ? starts[block] + row_of_unknown[unknown] % ErrorModel::block_rows
                           : outer.try_emplace(unknown, inner + count_of(outer)).first->second;
-    unknowns_.resize(inner + outer.size());
-    counts_.resize(unknowns_.size());
+    if (own == count_of(unknowns_)) {
+      unknowns_.emplace_back();
+      counts_.emplace_back();
+    }
     unknowns_[own] = unknown;
     counts_[own] = counts[block];
     return own;
@@ -74,6 +78,10 @@ Bubbles::Bubbles(const ErrorModel& model, const std::vector<Index>& row_of_unkno
   for (const Index unknown : unknowns_) {
     roles_.push_back(model.roles[unknown]);
   }
+  cell_counts_ = tabulate(size(), [&](Index i) {
+    const auto [a, b, c] = triangles_[i];
+    return std::min({counts_[a], counts_[b], counts_[c]});
+  });
   areas_.resize(unknowns_.size());
   for (Index i = 0; i < size(); ++i) {
     for (const Index vertex : triangles_[i]) {
@@ -96,44 +104,30 @@ Bubbles::Bubbles(const ErrorModel& model, const std::vector<Index>& row_of_unkno
   find_bumps();
 }
 
-// The field bends at each vertex whose angles do not add up to a full turn. In a drawing those are
-// few, and are meant. In a scan nearly all are, and a neck between two lobes is a voxel wide.
 void Bubbles::find_bumps() {
-  std::vector<double> defects(unknowns_.size(), 2 * std::numbers::pi);
-  for (Index side = 0; side < rings_->side_count(); ++side) {
-    const ErrorModel::Cell& cell = model_.cells[cells_[side / 3]];
-    defects[triangles_[side / 3][side % 3]] -=
-        std::atan2(conductance_of(cell) / 2, cell.weights[side % 3]);
-    if (rings_->twin(side) == no_index) {
-      const auto [from, to] = side_ends(triangles_, side);
-      defects[from] = defects[to] = std::nan("");
+  if (!model_.bumps) {
+    const RawVector<double> angles = tabulate(rings_->side_count(), [&](Index side) {
+      const ErrorModel::Cell& cell = model_.cells[cells_[side / 3]];
+      return std::atan2(conductance_of(cell) / 2, cell.weights[side % 3]);
+    });
+    bumps_ = scan_bumps(triangles_, *rings_, angles, areas_);
+  } else if (!model_.bumps->empty()) {
+    for (const Index unknown : unknowns_) {
+      bumps_.push_back((*model_.bumps)[unknown]);
     }
   }
-  const auto is_bent = [&](Index vertex) { return std::abs(defects[vertex]) > 1e-4; };
-  const auto is_scanned = [&](Index i) {
-    constexpr double sliver = 4;  // The cotangent of 14 degrees.
-    const ErrorModel::Cell& cell = model_.cells[cells_[i]];
-    return cell.area < 2e-4 && std::ranges::all_of(triangles_[i], is_bent) &&
-           std::ranges::max(cell.weights) < sliver * conductance_of(cell) / 2;
-  };
-  const std::vector<Index> scanned = indices_where(size(), is_scanned);
-  if (3 * count_of(scanned) < size()) {
-    return;
-  }
-  std::vector<double> nearby(defects.size());
-  const auto greatest_at = [](const std::vector<double>& values, const Triangle& corners) {
-    return std::max(
-        {std::abs(values[corners[0]]), std::abs(values[corners[1]]), std::abs(values[corners[2]])});
-  };
-  for (const Index i : scanned) {
-    for (const Index vertex : triangles_[i]) {
-      nearby[vertex] = std::max(nearby[vertex], greatest_at(defects, triangles_[i]));
+}
+
+// A cell answers to its neighbours' flows too, so the greatest drop among those counts.
+std::vector<double> Bubbles::roughness() const {
+  std::vector<double> kelvins(bumps_.size());
+  for (const auto& [a, b, c] : std::span(triangles_).first(bumps_.empty() ? 0 : cells_.size())) {
+    const auto [low, high] = std::minmax({values_[a], values_[b], values_[c]});
+    for (const Index vertex : {a, b, c}) {
+      kelvins[vertex] = std::max(kelvins[vertex], bumps_[vertex] * (high - low));
     }
   }
-  bumps_.resize(cells_.size());
-  for (const Index i : scanned) {
-    bumps_[i] = greatest_at(nearby, triangles_[i]) / (2 * std::numbers::pi);
-  }
+  return kelvins;
 }
 
 Bubbles::CellError Bubbles::CellError::beyond(double roughness) const {
@@ -142,16 +136,6 @@ Bubbles::CellError Bubbles::CellError::beyond(double roughness) const {
   }
   const double share = std::isinf(kelvins) || kelvins <= roughness ? 0 : 1 - roughness / kelvins;
   return {share > 0 ? share * kelvins : 0, share * share * energy};
-}
-
-double Bubbles::count(Index i) const {
-  const auto [a, b, c] = triangles_[i];
-  return std::min({counts_[a], counts_[b], counts_[c]});
-}
-
-bool Bubbles::both_ends(Index side, int roles) const {
-  const auto [from, to] = side_ends(triangles_, side);
-  return has(from, roles) && has(to, roles);
 }
 
 void Bubbles::find_flows(const Temperatures& temperatures) {
@@ -229,12 +213,15 @@ double Bubbles::solve(Index i) {
     const int to = (k + 2) % 3;
     lumping -= cell.area / 12 * (sources[from] - sources[to]) *
                (values_[vertices[from]] - values_[vertices[to]]);
-    if (both_ends(side, ErrorModel::fixed)) {
+    const auto both_ends = [&](int roles) {
+      return has(vertices[from], roles) && has(vertices[to], roles);
+    };
+    if (both_ends(ErrorModel::fixed)) {
       off[from] = off[to] = 0;
       continue;
     }
     double jump = 0;
-    if (!both_ends(side, on_a_condition)) {
+    if (!both_ends(on_a_condition)) {
       rings_->around(side, [&](Index each) { jump += flows_[each]; });
     }
     residuals[k] = cell.area / 6 * (sources[from] + sources[to]) + 4.0 / 3 * shares_[side] * jump;
@@ -249,8 +236,10 @@ double Bubbles::solve(Index i) {
 double Bubbles::estimate(const Temperatures& temperatures) {
   find_flows(temperatures);
   find_sources();
-  parallel_for(size(), [&](Index i) { errors_[i].energy = count(i) > 0 ? solve(i) : 0; });
-  parallel_for(size(), [&](Index i) {
+  const auto solve_cell = [&](Index i) { errors_[i].energy = count(i) > 0 ? solve(i) : 0; };
+  parallel_for(size(), solve_cell, cells_in_a_task);
+  const std::vector<double> rough = roughness();
+  const auto find_height = [&](Index i) {
     CellError& error = errors_[i];
     error.kelvins = 0;
     for (Index side = 3 * i; side < 3 * i + 3 && count(i) > 0; ++side) {
@@ -266,12 +255,12 @@ double Bubbles::estimate(const Temperatures& temperatures) {
     }
     if (std::isinf(error.energy)) {
       error = {HUGE_VAL, 0};
-    } else if (!bumps_.empty()) {
+    } else if (!rough.empty()) {
       const auto [a, b, c] = triangles_[i];
-      const auto [low, high] = std::minmax({values_[a], values_[b], values_[c]});
-      error = error.beyond(bumps_[i] * (high - low));
+      error = error.beyond(std::max({rough[a], rough[b], rough[c]}));
     }
-  });
+  };
+  parallel_for(size(), find_height, cells_in_a_task);
   return model_.scale / 2 * parallel_sum(outflows_.size(), [&](std::size_t i) {
            return counts_[i] * std::abs(outflows_[i]);
          });

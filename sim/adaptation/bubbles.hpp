@@ -36,13 +36,14 @@ class Bubbles {
   /// Among the model's.
   Index cell(Index i) const { return cells_[i]; }
   /// For how many it stands. Zero at the rim of the blocks, where it cannot be judged.
-  double count(Index i) const;
+  double count(Index i) const { return cell_counts_[i]; }
   const CellError& error(Index i) const { return errors_[i]; }
 
  private:
   bool has(Index vertex, int roles) const { return (roles_[vertex] & roles) != 0; }
-  bool both_ends(Index side, int roles) const;
   void find_bumps();
+  /// By vertex, in kelvin: the error that the bumps account for. Empty if there are none.
+  std::vector<double> roughness() const;
   void find_flows(const Temperatures& temperatures);
   void find_sources();
   /// Sets the cell's `heights_`, and returns the energy.
@@ -50,6 +51,7 @@ class Bubbles {
 
   const ErrorModel& model_;
   std::vector<Index> cells_;
+  RawVector<float> cell_counts_;
   /// On vertices of their own, which the next lists are by.
   std::vector<Triangle> triangles_;
   std::vector<Index> unknowns_;
@@ -67,8 +69,7 @@ class Bubbles {
   /// What the cell takes from the corner that faces it.
   RawVector<double> flows_;
   RawVector<double> heights_;
-  /// By cell: how much of the difference across it the roughness of a scanned surface accounts for.
-  /// Empty for any other surface.
+  /// As from `scan_bumps`.
   std::vector<double> bumps_;
   RawVector<CellError> errors_;
 };

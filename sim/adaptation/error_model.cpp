@@ -136,7 +136,7 @@ void ErrorModel::add_blends(const TriangleMesh& mesh, const std::vector<Blend>& 
 void ErrorModel::add_unresolved(const TriangleMesh& mesh,
                                 const std::vector<Unresolved>& unresolved) {
   for (const auto& [triangle, edge] : unresolved) {
-    const double ratio = std::min(longest_side(mesh, triangle) / edge, 1e6);
+    const double ratio = std::min(longest_side(mesh.corners(triangle)) / edge, 1e6);
     for (const Index vertex : mesh.triangles[triangle]) {
       float& shortfall = shortfalls[vertex];
       shortfall = std::max(shortfall, static_cast<float>(1 + 1.5 * std::log(ratio)));

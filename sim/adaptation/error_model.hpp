@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "mesh/packing.hpp"
@@ -58,6 +59,8 @@ struct ErrorModel {
   /// share of the span. Each may be empty.
   std::vector<float> rough_kelvins;
   std::vector<float> rough_shares;
+  /// As from `scan_bumps`, where anisotropy gives the cells other angles than the surface has.
+  std::optional<std::vector<double>> bumps;
   /// Whether the watts through the conditions depend on the mesh.
   bool powers_matter = false;
 

@@ -216,9 +216,8 @@ std::vector<double> MeshErrorEstimator::edges_for(double goal, double span,
   std::vector<double> edges(mesh_.points.size(), HUGE_VAL);
   const auto shorten = [&](const Triangle& vertices, double share) {
     const auto [a, b, c] = vertices;
-    const double edge =
-        std::max(share, least_share) *
-        std::ranges::max(side_lengths({mesh_.points[a], mesh_.points[b], mesh_.points[c]}));
+    const double edge = std::max(share, least_share) *
+                        longest_side({mesh_.points[a], mesh_.points[b], mesh_.points[c]});
     for (const Index vertex : vertices) {
       edges[vertex] = edge > 0 ? std::min(edges[vertex], edge) : edges[vertex];
     }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "mesh/flags.hpp"
+#include "sim/adaptation/scan_bumps.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/extremes.hpp"
 #include "sim/regions/names.hpp"
@@ -106,6 +107,9 @@ void add_roughness(const Domain& domain, const Problem& problem,
     if (const auto* tensor = std::get_if<Anisotropic>(conduction)) {
       meter.add(tensor->along, layer.region, false);
       meter.add(tensor->across, layer.region, false);
+      if (!model.bumps) {
+        model.bumps = scan_bumps(domain.mesh());
+      }
     } else if (conduction != nullptr) {
       meter.add(std::get<Value>(*conduction), layer.region, false);
     }

@@ -23,7 +23,7 @@ std::vector<double> sizes_on(const TriangleMesh& mesh, const std::vector<Index>&
                              const std::vector<double>& edges, double least) {
   std::vector<double> sizes(mesh.points.size(), least);
   for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
-    const double longest = longest_side(mesh, triangle) * (1 + 1e-9);
+    const double longest = longest_side(mesh.corners(triangle)) * (1 + 1e-9);
     for (const Index vertex : mesh.triangles[triangle]) {
       sizes[vertex] = std::max(sizes[vertex], longest);
     }
@@ -48,7 +48,7 @@ std::vector<Unresolved> unresolved_openings(const Surface& surface, const CleanM
     for (const RegionPart& part : region.parts) {
       // Chords that turn by a cut a^2 / 6 off a disc, and most are well short of the longest side.
       const double edge = part.cover.bend_radius * std::sqrt(6 * mesh_tolerance);
-      if (longest_side(clean.mesh, part.triangle) > edge) {
+      if (longest_side(clean.mesh.corners(part.triangle)) > edge) {
         unresolved.push_back({part.triangle, edge});
       }
     }
@@ -127,7 +127,7 @@ std::vector<double> edges_to_resolve(const TriangleMesh& mesh,
   std::vector<double> edges;
   const double least = unresolved.empty() ? 0 : shortest_edge * norm(bounds_of(mesh).size());
   for (const auto& [triangle, edge] : unresolved) {
-    if (const double longest = longest_side(mesh, triangle); longest > 1.01 * least) {
+    if (const double longest = longest_side(mesh.corners(triangle)); longest > 1.01 * least) {
       edges.resize(mesh.points.size(), HUGE_VAL);
       for (const Index vertex : mesh.triangles[triangle]) {
         edges[vertex] = std::min(edges[vertex], std::max(0.9 * edge, longest / 3));

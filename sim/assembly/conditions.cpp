@@ -36,7 +36,7 @@ ValueRange range_of(Law law, const Problem& problem) {
     case Law::fixed:
       return temperature_range(problem);
     case Law::convection:
-      return ranges::not_negative;
+      return ranges::film_coefficient;
     case Law::radiation:
       return ranges::share;
     default:
@@ -182,7 +182,7 @@ void PlacedConditions::find_unresolved_fixed(std::size_t index, double end_time,
     for (const Survey::Rough& rough :
          survey(footprint, formula, {.time = uneven_time(end_time, sample)}).rough) {
       const Footprint::Element element = footprint[rough.element];
-      const double longest = longest_side(mesh, element.triangle);
+      const double longest = longest_side(mesh.corners(element.triangle));
       if (element.condition == nullptr && longest > least) {
         unresolved.push_back({element.triangle, longest / 2});
       }

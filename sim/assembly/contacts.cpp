@@ -161,8 +161,8 @@ class OverlapFinder {
       const Vec3 weights = corner + 1e-3 * (middle - corner);
       return faces(element, weights, nearest(element, weights)) != is_in;
     });
-    const double size =
-        std::min(longest_side(near_.mesh, element), longest_side(far_.mesh, partner.triangle));
+    const double size = std::min(longest_side(near_.mesh.corners(element)),
+                                 longest_side(far_.mesh.corners(partner.triangle)));
     const double finest = near_.is_of_edges ? 1024 : 32;
     if (lengths[k] > size / (is_mixed ? finest : 0.99)) {
       const Vec3 cut = 0.5 * (corners[(k + 1) % 3] + corners[(k + 2) % 3]);
@@ -294,7 +294,7 @@ class ContactPlacer {
       }
       const Index source = side.sources[element];
       sheet = std::min(sheet, conductivities_[source] * thickness_[source]);
-      size = std::max(size, longest_side(side.mesh, element));
+      size = std::max(size, longest_side(side.mesh.corners(element)));
     }
     const double limit =
         stiffest * sheet * pairing.measure / (sides_[near_].is_of_edges ? size : size * size / 2);

@@ -6,10 +6,6 @@
 
 namespace surfheat {
 
-double longest_side(const TriangleMesh& mesh, Index triangle) {
-  return std::ranges::max(side_lengths(mesh.corners(triangle)));
-}
-
 std::vector<Unresolved> unresolved_among(const TriangleMesh& mesh,
                                          const std::vector<Feature>& features, bool all_count) {
   DisjointSets things(count_of(features));
@@ -35,7 +31,7 @@ std::vector<Unresolved> unresolved_among(const TriangleMesh& mesh,
   for (Index i = 0; i < count_of(features); ++i) {
     // No edge of a disc is then longer than its radius.
     const double edge = norm(bounds[things.find(i)].size()) / 3;
-    if (longest_side(mesh, features[i].triangle) > edge &&
+    if (longest_side(mesh.corners(features[i].triangle)) > edge &&
         (all_count || weight_of(things.find(i)) >= 0.01 * heaviest)) {
       unresolved.push_back({features[i].triangle, edge});
     }

@@ -30,6 +30,4 @@ std::vector<Unresolved> unresolved_among(const TriangleMesh& mesh,
 std::vector<Unresolved> unresolved_parts(const TriangleMesh& mesh, const Region& region,
                                          bool all_count);
 
-double longest_side(const TriangleMesh& mesh, Index triangle);
-
 }  // namespace surfheat

@@ -5,7 +5,7 @@ import unittest
 import numpy as np
 from cases import CaseTest
 from numpy.testing import assert_allclose, assert_array_equal
-from support import plate
+from support import diffusion, plate
 
 # 0.1 x 0.04 m and 2000 J/(m^2 K), so it holds 8 J/K.
 SHEET = """temperature_unit = "C"
@@ -191,6 +191,18 @@ class DoubtfulProblems(SheetTest):
             SHEET + 'regions.far.where = "x > 200"\n' + condition("flux", "far", flux=1),
         )
         self.refuse(["run", "case.toml"], "far", "100", "40")
+
+    def test_an_h_whose_watts_would_be_lost_in_rounding_is_refused(self):
+        for h in ("1e20", '"1e20 * (1 + x)"'):
+            self.write("case.toml", SHEET + condition("convection", h=h, ambient=100))
+            self.refuse(["run", "case.toml"], "1e12", "fixed")
+
+    def test_a_mask_without_a_spacing_is_not_run_on_voxels_of_1_mm(self):
+        header = "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 2 2 2\nencoding: raw\n\n"
+        self.write("block.nrrd", header + 8 * "\1")
+        self.write("case.toml", diffusion("block.nrrd", 1, 1, ""))
+        self.refuse(["run", "case.toml"], "geometry.spacing", "block.nrrd")
+        self.succeed("run", "case.toml", "--set", "geometry.spacing=[1, 1, 2]")
 
     def test_a_fall_below_absolute_zero_draws_a_warning(self):
         self.simulate(SHEET + condition("power", power=-400))

@@ -123,6 +123,25 @@ class Refinement(SheetsTest):
             self.assertEqual(len(result.points), len(points))
             self.assertNotIn("warning", self.messages)
 
+    def test_the_necks_of_a_scan_are_no_cause_to_refine(self):
+        noise = np.random.default_rng(1).normal(size=(40, 40, 40))
+        blurred = np.fft.ifftn(
+            np.fft.fftn(noise) * np.exp(-40 * sum(np.ix_(*[np.fft.fftfreq(40) ** 2] * 3)))
+        )
+        self.write_mask("sponge.nrrd", blurred.real > 0, np.eye(3), (0, 0, 0))
+        result = self.simulate(diffusion("sponge.nrrd", "x > 20", 60, "", 1e-6))
+        self.assertEqual(len(result.points), result.summary["input_vertices"])
+        self.assertNotIn("warning", self.messages)
+        # A source that is narrow beside the voxels is no roughness.
+        x, y, z = result.points[len(result.points) // 2]
+        spot = f"exp(-((x - {x})^2 + (y - {y})^2 + (z - {z})^2))"
+        heated = diffusion("sponge.nrrd", 0, 4, "", 1e-6) + condition(
+            "spot", "rate", "all", rate=spot
+        )
+        result = self.simulate(heated)
+        self.assertGreater(len(result.points), result.summary["input_vertices"])
+        self.assertLessEqual(result.summary["mesh_error"], 0.01)
+
     def test_a_fine_mesh_stays_as_it_is(self):
         result = self.solve({"fin": flat(0, 100, 100, 20)}, FIN + STEADY)
         self.assertEqual(len(result.points), 101 * 21)

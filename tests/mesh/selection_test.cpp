@@ -143,8 +143,7 @@ TEST_F(Selecting, NamesFindTheirLayer) {
 
 TEST_F(Selecting, LayersThatShareALabelStayApart) {
   const Image image = overlapping_segments();
-  EXPECT_EQ(select(image, {{1}}).inside, (Bytes{1, 1}));
-  EXPECT_TRUE(mentions(notices.warnings, {"ribs", "sphere", "first is used"}));
+  EXPECT_TRUE(refused(image, {{1}}, {"ribs", "sphere", "by its name"}));
   EXPECT_EQ(labels_of(select(image)), (Labels{1, 3, 2, 3}));
   EXPECT_TRUE(mentions(notices.notes, {"sphere", "labelled 3"}));
 }
@@ -156,8 +155,7 @@ TEST_F(Selecting, AScanIsToldFromALabelImage) {
   EXPECT_TRUE(scan.values.whole);
   EXPECT_FALSE(scan.values.holds_labels);
   EXPECT_TRUE(scan.labels.empty());
-  EXPECT_EQ(select(row_of(values)).inside, Bytes(5000, 1));
-  EXPECT_TRUE(mentions(notices.warnings, {"intensities", "--threshold"}));
+  EXPECT_TRUE(refused(row_of(values), {}, {"intensities", "--threshold"}));
 
   std::generate(values.begin(), values.end(), [i = 0]() mutable { return 1 + i++ / 4; });
   EXPECT_EQ(describe_contents(row_of(values)).labels.size(), 1250U);

@@ -56,7 +56,7 @@ bool is_oriented_manifold(const TriangleMesh& mesh) {
 double worst_shape(const TriangleMesh& mesh) {
   double worst = 1;
   for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
-    const double longest = std::ranges::max(side_lengths(mesh.corners(triangle)));
+    const double longest = longest_side(mesh.corners(triangle));
     worst = std::min(worst, 2 * triangle_area(mesh.corners(triangle)) / (longest * longest));
   }
   return worst;

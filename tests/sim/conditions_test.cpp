@@ -302,13 +302,13 @@ TEST(Loads, AValueOutOfRangeIsRefusedAtTheStartOrStopsTheRun) {
       strip_problem(1.0, {{"air", convection, "all", keyed(formula("t - 1"), "h"), 0}});
   problem.initial = {{300}};
   problem.time = {.frame_times = {0, 2}};
-  EXPECT_TRUE(refuses([&] { simulate(plate, problem); }, {"h: ", "not negative", "it is -1"}));
+  EXPECT_TRUE(refuses([&] { simulate(plate, problem); }, {"h: ", "from 0 to", "it is -1"}));
   problem.conditions[0].value = keyed(formula("1 - t"), "h");
   try {
     simulate(plate, problem);
     FAIL() << "the run went on";
   } catch (const std::runtime_error& error) {
-    EXPECT_TRUE(mentions(error.what(), {"cannot get past t = 1 s", "h: ", "not negative"}));
+    EXPECT_TRUE(mentions(error.what(), {"cannot get past t = 1 s", "h: ", "from 0 to"}));
   }
   problem.conditions = {{"line", flux, "edge", 1}};
   problem.regions = {{"edge", region::Where{formula("x < 1e-9")}}};

@@ -67,7 +67,8 @@ void expect_labels(const Image& image, const json& facts) {
       EXPECT_NEAR(entry.volume / found->at("volume_mm3").get<double>(), 1, 1e-6);
       EXPECT_EQ(entry.touches_border, found->at("touches_border").get<bool>());
       EXPECT_TRUE(image.segments.empty() || found->at("name") == entry.name) << entry.name;
-      expect_object(image, {{entry.label}}, *found);
+      expect_object(image, {{image.layers.size() > 1 ? LabelChoice(entry.name) : entry.label}},
+                    *found);
     }
   }
   EXPECT_EQ(labels.dump(), facts.at("labels").dump());

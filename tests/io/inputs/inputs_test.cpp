@@ -138,8 +138,17 @@ TEST_F(Inputs, RegionsTakeTheNearestVoxel) {
   EXPECT_EQ(region_at("", indices), (Numbers{0, 1, 1, 0, 0, 1, 0}));
   EXPECT_EQ(notices.notes + notices.warnings, "");
   EXPECT_TRUE(test::refuses([&] { region_at(", label=5", {}); }, {"regions.a", "are 3, 7"}));
-  region_at("", {}, {"geometry.file=scan.nrrd"});
-  EXPECT_TRUE(test::mentions(notices.warnings, {"--set: regions.a", "array = \"label\""}));
+}
+
+TEST_F(Inputs, OnAMasksOwnSurfaceALabelCountsOnEitherSide) {
+  // The object is 3 and 4 side by side, and 7 lies on a part of it.
+  write_scan([](const Vec3& at) { return at.x < 8 ? (at.y < 6 ? 3 : 4) : (at.z < 9 ? 7 : 0); });
+  const Overrides own{"geometry={file='scan.nrrd', labels=[3, 4]}"};
+  for (const double x : {7.1, 7.5, 7.9}) {
+    const std::vector<Vec3> indices{{x, 5.4, 8.4}, {x, 5.6, 8.4}, {x, 5.4, 8.6}, {x, 5.6, 8.6}};
+    EXPECT_EQ(region_at(", label=3", indices, own), (Numbers{1, 0, 1, 0}));
+    EXPECT_EQ(region_at(", label=7", indices, own), (Numbers{1, 1, 0, 0}));
+  }
 }
 
 TEST_F(Inputs, RegionsTakeSegmentsByName) {
