@@ -9,6 +9,7 @@ readonly build_packages=(
   libfmt-dev nlohmann-json3-dev libhwy-dev libtbb-dev libgtest-dev zlib1g-dev libexpat1-dev
   libtiff-dev libdeflate-dev libgdcm-dev libsuitesparse-dev libopenblas-dev
   libfreetype-dev fonts-dejavu-core libpng-dev libgif-dev libopenmpi-dev openmpi-bin groff-base
+  python3-meshio python3-pydicom python3-vtk9 connectome-workbench
 )
 readonly bundle_packages=(binutils patchelf xz-utils)
 readonly deb_packages=(dpkg-dev file)
