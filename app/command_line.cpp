@@ -84,6 +84,8 @@ CLI::App* add_run(CLI::App& program, RunOptions& options) {
   run->add_flag("--check", options.check, "Check everything and print the plan; write nothing");
   run->add_flag("--resume", options.resume,
                 "Go on from the result in the folder, or to a later time.end; with none, start");
+  run->add_flag("--overwrite", options.overwrite,
+                "Replace a result that is unfinished, or of another config");
   return run;
 }
 
@@ -102,6 +104,8 @@ CLI::App* add_sweep(CLI::App& program, SweepOptions& options) {
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
   sweep->add_flag("--resume", options.resume, "Run only the cases that are not complete");
+  sweep->add_flag("--overwrite", options.run.overwrite,
+                  "Replace a sweep that is unfinished, or of another config");
   sweep->add_flag("--check", options.run.check, "Check and list the cases; write nothing");
   return sweep;
 }

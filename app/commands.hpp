@@ -21,6 +21,7 @@ struct RunOptions {
   std::optional<std::string> backend;
   bool check = false;
   bool resume = false;
+  bool overwrite = false;
 };
 
 void run_command(const RunOptions& options, Console& console);
