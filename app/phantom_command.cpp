@@ -1,13 +1,49 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "app/commands.hpp"
+#include "io/image/formats.hpp"
 #include "io/image/image_file.hpp"
+#include "io/text/files.hpp"
+#include "mesh/input_error.hpp"
 #include "mesh/mask/phantoms.hpp"
 
 namespace surfheat {
+namespace {
+
+/// The second file of a format that has two.
+std::filesystem::path companion_of(std::filesystem::path file) {
+  if (has_extension(file, ".mhd") || has_extension(file, ".nhdr")) {
+    return file.replace_extension(has_extension(file, ".mhd") ? ".zraw" : ".raw.gz");
+  }
+  const auto ends_in = [&](std::string_view extension) { return has_extension(file, extension); };
+  return std::ranges::any_of(std::array{".hdr", ".img", ".hdr.gz", ".img.gz"}, ends_in)
+             ? other_half_of_nifti(file)
+             : file;
+}
+
+/// Formats round the grid, and a scan never has these very voxels.
+bool holds(const std::filesystem::path& file, const Image& phantom) {
+  try {
+    Notices unheard;
+    return read_image(file, unheard).layers == phantom.layers;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
 
 void phantom_command(const std::filesystem::path& file, Console& console) {
-  write_image(file, make_organ_phantom());
+  const Image phantom = make_organ_phantom();
+  for (const std::filesystem::path& each : {file, companion_of(file)}) {
+    if (std::error_code ignored; is_regular_file(each, ignored) && !holds(file, phantom)) {
+      throw InputError(each, "exists, and is no phantom; choose another name for the output");
+    }
+  }
+  write_image(file, phantom);
   console.say(fmt::format("wrote {}: a kidney (label 1) and its adrenal gland (2)", file.string()));
 }
 

@@ -12,6 +12,7 @@
 #include "io/text/files.hpp"
 #include "io/text/writable.hpp"
 #include "mesh/input_error.hpp"
+#include "pipeline/overwriting.hpp"
 
 namespace surfheat {
 namespace {
@@ -49,6 +50,7 @@ void check_picture_options(const CompareOptions& options) {
   if (!has_extension(file, ".png")) {
     throw InputError(file, "the picture's name must end in .png");
   }
+  require_free_outputs({file}, {options.a, options.b});
   // The folder for the difference may not exist yet.
   std::error_code ignored;
   if (!options.output || fs::exists(*options.output, ignored) ||

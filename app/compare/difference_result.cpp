@@ -5,6 +5,7 @@
 #include "io/result/result_notes.hpp"
 #include "io/text/files.hpp"
 #include "mesh/input_error.hpp"
+#include "pipeline/overwriting.hpp"
 
 namespace surfheat {
 
@@ -16,11 +17,9 @@ void require_room_for_difference(const fs::path& folder, const ResultPair& pair)
     throw InputError("--output: \"" + folder.string() + "\" is not a folder");
   }
   require_room_for_result(folder);
-  for (const ResultReader* input : {&pair.a(), &pair.b()}) {
-    if (fs::equivalent(folder, fs::canonical(input->file()).parent_path(), ignored)) {
-      throw InputError(folder, "holds a result that is being compared; choose another --output");
-    }
-  }
+  require_inputs_kept(result_files(folder),
+                      {{pair.a().file(), "being compared"}, {pair.b().file(), "being compared"}});
+  require_no_simulation(folder);
   if (pair.components() != components_of(pair.field_name())) {
     throw InputError("--output: a result cannot hold " + pair.field_name() +
                      " as a field, since it has several components");
@@ -33,6 +32,7 @@ DifferenceResult::DifferenceResult(fs::path folder, const ResultPair& pair)
       surface_(pair.surface_a()),
       summary_of_a_(summary_beside(pair.a().file())) {
   surface_.metadata[difference_key] = pair.a().file().string() + " - " + pair.b().file().string();
+  require_no_simulation(folder_);  // A run may have come and gone before the lock was taken.
   remove_result(folder_);
   writer_ = open_result(folder_, surface_, {pair.field_name()},
                         {ResultFormat::vtkhdf, ResultFormat::xdmf});

@@ -16,13 +16,13 @@
 #include "app/result_input.hpp"
 #include "io/picture/gif.hpp"
 #include "io/picture/png.hpp"
-#include "io/result/result_files.hpp"
 #include "io/result/result_notes.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
 #include "io/text/writable.hpp"
 #include "mesh/counted.hpp"
 #include "mesh/input_error.hpp"
+#include "pipeline/overwriting.hpp"
 
 namespace surfheat {
 namespace {
@@ -40,6 +40,7 @@ void check_options(const RenderOptions& options) {
     throw InputError(options.output, "a picture's name must end in .png or .gif");
   }
   require_writable(options.output);
+  require_free_outputs({options.output}, {options.result});
   if (options.time && options.frame) {
     throw InputError("--time and --frame both choose a frame; give only one");
   }
@@ -136,10 +137,6 @@ Figure figure_for(const TriangleMesh& mesh, const Orientation& view, const Rende
 
 void render_command(const RenderOptions& options, Console& console) {
   check_options(options);
-  if (is_result_file(options.output)) {
-    console.warn(options.output.string() +
-                 " is a run's own preview; it is replaced, and a run there will draw over it");
-  }
   const ResultReader result(options.result);
   CommandDevice pending_device(options.backend);
   const std::vector<std::size_t> frames = frames_to_draw(result, options, console);

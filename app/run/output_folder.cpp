@@ -9,6 +9,7 @@
 #include "io/result/result_files.hpp"
 #include "io/result/result_reader.hpp"
 #include "io/text/writable.hpp"
+#include "pipeline/overwriting.hpp"
 #include "pipeline/result_surface.hpp"
 #include "sim/model/setting_error.hpp"
 
@@ -37,22 +38,36 @@ void require_room(const OutputSettings& output) {
 }
 
 void require_inputs_elsewhere(const Config& config) {
+  InputRoles inputs;
+  for (const auto& [key, path] : config.inputs.files) {
+    inputs.emplace(path, "the input " + key);
+  }
+  require_inputs_kept(result_files(config.output.directory), inputs);
+}
+
+/// A run that failed with other settings than these has been given up.
+void require_replaceable(Config config) {
   const fs::path& folder = config.output.directory;
-  const std::vector<fs::path> replaced = result_files(folder);
-  for (const auto& input : config.inputs.files) {
-    const auto is_input = [&](const fs::path& path) {
-      std::error_code ignored;
-      return fs::equivalent(path, input.second, ignored);
-    };
-    if (std::ranges::any_of(replaced, is_input) || (!replaced.empty() && is_input(folder))) {
-      throw InputError("the run would replace the result that it reads as " + input.first);
+  const StoredResult stored = stored_result(folder, config);
+  require_own_result(folder, stored, config);
+  const auto can_resume = [&] {
+    try {
+      Notices unheard;
+      return find_earlier_run(config, unheard).has_value();
+    } catch (const InputError&) {
+      return false;
     }
+  };
+  if (stored.status == StoredResult::Status::unfinished ||
+      (stored.status == StoredResult::Status::failed && can_resume())) {
+    refuse_unfinished(folder, "run");
   }
 }
 
 }  // namespace
 
-OutputFolder::OutputFolder(Config& config, bool check_only, Notices& notices) : config_(config) {
+OutputFolder::OutputFolder(Config& config, const RunMode& mode, Notices& notices)
+    : config_(config), mode_(mode) {
   const fs::path& folder = config.output.directory;
   blaming_the_folder([&] {
     std::error_code ignored;
@@ -60,7 +75,7 @@ OutputFolder::OutputFolder(Config& config, bool check_only, Notices& notices) : 
       throw InputError(fmt::format("\"{}\" is not a folder", folder.string()));
     }
     require_writable_folder(folder);
-    if (!check_only) {
+    if (!mode.check_only) {
       tidy_.emplace(lock_.emplace(folder).made());
     }
   });
@@ -78,7 +93,12 @@ OutputFolder::OutputFolder(Config& config, bool check_only, Notices& notices) : 
     require_room(config.output);
     require_inputs_elsewhere(config);
   });
-  if (!check_only) {
+  // --resume has found no frame to lose, but the folder may still be another's.
+  if (!earlier_ && !mode.may_replace) {
+    config.output.resume ? require_own_result(folder, stored_result(folder, config), config)
+                         : require_replaceable(config);
+  }
+  if (!mode.check_only) {
     description_ = earlier_ ? earlier_->checkpoint.description : describe_run(config);
   }
 }
@@ -128,6 +148,7 @@ void OutputFolder::start_over() {
 }
 
 void OutputFolder::begin(const MeshFacts& mesh) {
+  mode_.on_begin();
   const fs::path& folder = config_.output.directory;
   if (!earlier_) {
     remove_result(folder);

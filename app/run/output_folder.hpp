@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -11,12 +12,21 @@
 
 namespace surfheat {
 
+struct RunMode {
+  /// Whether it stops before the first write.
+  bool check_only = false;
+  /// Whether it may replace an unfinished result, or that of another config.
+  bool may_replace = false;
+  /// Called once the run has passed its set-up, before it changes the folder.
+  std::function<void()> on_begin = [] {};
+};
+
 /// A run's hold on its output folder. Nothing in the folder changes before `begin`.
 class OutputFolder {
  public:
-  /// Finds the folder's faults that can be foreseen, and unless `check_only` locks it. If the
-  /// config asks to resume, it gets the earlier run's times. Throws InputError.
-  OutputFolder(Config& config, bool check_only, Notices& notices);
+  /// Finds the folder's faults that can be foreseen, and unless it only checks, locks it. If
+  /// the config asks to resume, it gets the earlier run's times. Throws InputError.
+  OutputFolder(Config& config, const RunMode& mode, Notices& notices);
 
   /// Null unless the run goes on from an earlier one.
   const EarlierRun* earlier() const { return earlier_ ? &*earlier_ : nullptr; }
@@ -38,6 +48,7 @@ class OutputFolder {
 
  private:
   const Config& config_;
+  const RunMode& mode_;
   std::optional<FolderLock> lock_;
   std::optional<RemovalOnInterruption> tidy_;
   std::optional<EarlierRun> earlier_;

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "app/progress.hpp"
-#include "app/run/output_folder.hpp"
 #include "app/run/recording.hpp"
 #include "io/result/result_files.hpp"
 #include "pipeline/placing_errors.hpp"
@@ -26,12 +25,12 @@ void say_what_to_open(const OutputSettings& output, double seconds, Console& con
                           (output.directory / file).string()));
 }
 
-std::string run_steps(Config& config, bool check_only, PendingDevice& pending, GeometryCache* cache,
-                      Console& console) {
+std::string run_steps(Config& config, const RunMode& mode, PendingDevice& pending,
+                      GeometryCache* cache, Console& console) {
   PhaseClock clock;
   clock.enter("device");
-  OutputFolder folder(config, check_only, console);
-  if (!check_only && folder.earlier() != nullptr && folder.earlier()->is_complete) {
+  OutputFolder folder(config, mode, console);
+  if (!mode.check_only && folder.earlier() != nullptr && folder.earlier()->is_complete) {
     console.say(config.output.directory.string() + " is complete already; nothing to do");
     return "";
   }
@@ -61,7 +60,7 @@ std::string run_steps(Config& config, bool check_only, PendingDevice& pending, G
                     adaptive.simulation()};
   };
   folder.restore(adaptive.simulation(), console);
-  if (check_only) {
+  if (mode.check_only) {
     adaptive.release_notices();
     return plan_text(facts());
   }
@@ -106,18 +105,21 @@ void apply_flags(const RunOptions& options, Config& config) {
   }
 }
 
-std::string run_config(Config& config, bool check_only, PendingDevice& device, GeometryCache* cache,
-                       Console& console) {
-  return placing_errors(config,
-                        [&] { return run_steps(config, check_only, device, cache, console); });
+std::string run_config(Config& config, const RunMode& mode, PendingDevice& device,
+                       GeometryCache* cache, Console& console) {
+  return placing_errors(config, [&] { return run_steps(config, mode, device, cache, console); });
 }
 
 void run_command(const RunOptions& options, Console& console) {
+  if (options.resume && options.overwrite) {
+    throw InputError("--resume goes on from the result, and --overwrite discards it; give one");
+  }
   Config config = read_config(options.config, overrides_of(options), console);
   apply_flags(options, config);
   PendingDevice device =
       placing_errors(config, [&] { return PendingDevice(config.solver.backend); });
-  const std::string plan = run_config(config, options.check, device, nullptr, console);
+  const std::string plan =
+      run_config(config, {options.check, options.overwrite}, device, nullptr, console);
   if (options.check) {
     print_data(plan + '\n');
   }

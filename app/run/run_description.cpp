@@ -108,6 +108,14 @@ std::string describe_run(const Config& config) {
   Json description{
       {"settings", settings_of(config)}, {"files", files}, {"times", times_of(config)}};
   description["id"] = fmt::format("{:08x}", checksum(json_text(description)));
+  // In the summary's shape. It decides nothing of the answer, only what may be written over.
+  Json& origin = description["origin"];
+  origin["config_file"] = fs::absolute(config.file).lexically_normal().string();
+  origin["config"]["output"]["directory"] =
+      fs::absolute(config.output.directory).lexically_normal().string();
+  for (const auto& [key, path] : config.inputs.files) {
+    origin["config"][key]["file"] = fs::absolute(path).string();
+  }
   return json_text(description);
 }
 

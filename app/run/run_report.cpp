@@ -137,6 +137,7 @@ std::string summary_json(const RunFacts& run, const RunTotals& totals, const std
   if (!run.config.input_digests.empty()) {
     summary["input_digests"] = run.config.input_digests;
   }
+  summary["config_file"] = std::filesystem::absolute(run.config.file).lexically_normal().string();
   summary["config"] = Json::parse(run.config.resolved_json);
   summary["config"]["output"]["directory"] =
       std::filesystem::absolute(run.config.output.directory).lexically_normal().string();

@@ -112,7 +112,7 @@ StoredCase read_stored_case(const Config& config) {
 std::string to_bytes(const CaseResult& result) {
   return Json::array({result.index, result.status, result.columns, result.numbers,
                       result.misfit ? Json(*result.misfit) : Json(), result.error, result.notes,
-                      result.warnings, result.seconds})
+                      result.warnings, result.seconds, result.has_begun})
       .dump();
 }
 
@@ -126,7 +126,8 @@ CaseResult case_result_from(const std::string& bytes) {
           json[5],
           json[6],
           json[7],
-          json[8]};
+          json[8],
+          json[9]};
 }
 
 }  // namespace surfheat

@@ -28,6 +28,8 @@ struct CaseResult {
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
   double seconds = 0;
+  /// Whether it passed its set-up, and so took the place of any earlier result.
+  bool has_begun = false;
 };
 
 /// What an output folder holds.

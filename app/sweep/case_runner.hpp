@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 
 #include "app/sweep/case_result.hpp"
@@ -35,8 +36,11 @@ class CaseRunner {
   /// Opens the device that `sample`, a valid case, names. Throws InputError if it cannot.
   CaseRunner(const Cases& cases, std::size_t sample, Notices& notices);
 
-  /// It prints nothing, and a fault or an interruption is in the result.
-  CaseResult run(std::size_t index);
+  /// It prints nothing, and a fault or an interruption is in the result. `on_begin` is as in
+  /// RunMode. A case that has ended a process before is isolated.
+  CaseResult run(std::size_t index, const std::function<void()>& on_begin);
+  /// The same, always in this process.
+  CaseResult run_here(std::size_t index, const std::function<void()>& on_begin);
 
  private:
   /// Shows no progress, and keeps the notices.
@@ -51,9 +55,10 @@ class CaseRunner {
     std::vector<std::string> warnings;
   };
 
-  CaseResult run_or_throw(std::size_t index);
+  CaseResult run_or_throw(std::size_t index, const std::function<void()>& on_begin);
 
   const Cases& cases_;
+  std::filesystem::path sweep_folder_;
   Listener listener_;
   std::optional<PendingDevice> device_;
   GeometryCache geometry_;

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "app/cores.hpp"
+#include "kernels/gpu_choice.hpp"
 #include "mesh/input_error.hpp"
 #include "mesh/words.hpp"
 
@@ -38,6 +39,17 @@ std::optional<Launch> find_launch() {
   }
   if (const std::optional<int> rank = number_in("PMIX_RANK")) {
     return Launch{fmt::format("PMIX_RANK={}", *rank), *rank + 1};
+  }
+  return std::nullopt;
+}
+
+/// Among the ranks of this node, if the launcher tells. Slurm's comes last, as above.
+std::optional<int> announced_local_rank() {
+  for (const char* variable : {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
+                               "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
+    if (const std::optional<int> rank = number_in(variable); rank >= 0) {
+      return rank;
+    }
   }
   return std::nullopt;
 }
@@ -80,9 +92,17 @@ std::unique_ptr<Ranks> join_launch() {
   if (!launch) {
     return nullptr;
   }
+  // A CUDA-aware MPI starts CUDA as it starts itself, and the choice of GPU is then fixed.
+  const std::optional<int> local_rank = announced_local_rank();
+  if (local_rank) {
+    keep_one_gpu(*local_rank);
+  }
   std::string cause;
   try {
     std::unique_ptr<Ranks> ranks = start_mpi();
+    if (!local_rank) {
+      keep_one_gpu(ranks->local_rank());
+    }
     if (ranks->size() >= launch->least_size) {
       return ranks->size() > 1 ? std::move(ranks) : nullptr;
     }

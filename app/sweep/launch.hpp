@@ -7,7 +7,7 @@
 namespace surfheat {
 
 /// The ranks, if a launcher started several; else null. Without a launcher's variables it loads no
-/// MPI. Throws InputError if there are several that cannot be joined.
+/// MPI. It leaves each rank one GPU. Throws InputError if there are several that cannot be joined.
 std::unique_ptr<Ranks> join_launch();
 
 /// This rank's share of its node's cores. Every rank calls it.

@@ -19,7 +19,8 @@ Ledger::Ledger(const Cases& cases, SweepPlan plan, bool has_ranks, Console& cons
       results_(std::move(plan.results)),
       queue_(std::move(plan.groups)),
       report_(cases.sweep(), console),
-      done_(count(CaseStatus::complete)) {
+      done_(count(CaseStatus::complete)),
+      keeps_earlier_table_(done_ == 0 && std::filesystem::exists(table_file_)) {
   console.say(fmt::format(
       "sweep     {} {}{}\noutput    {}", results_.size(), results_.size() == 1 ? "case" : "cases",
       done_ > 0 ? fmt::format(", {} complete already", done_) : "", plan.folder.string()));
@@ -41,11 +42,20 @@ std::optional<std::size_t> Ledger::next(int rank) {
   return is_stopped_ ? std::nullopt : queue_.next(rank);
 }
 
+void Ledger::begin() {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(keeps_earlier_table_, false)) {
+    save();
+  }
+}
+
 void Ledger::record(CaseResult result, int rank) {
   const std::scoped_lock lock(mutex_);
   report_.show(result, ++done_, has_ranks_ ? std::optional(rank) : std::nullopt);
   is_stopped_ = is_stopped_ || result.status == CaseStatus::interrupted;
   is_saved_ = false;
+  keeps_earlier_table_ =
+      keeps_earlier_table_ && !result.has_begun && result.status != CaseStatus::complete;
   result.notes = result.warnings = {};
   const std::size_t index = result.index;
   results_.at(index) = std::move(result);
@@ -68,7 +78,7 @@ void Ledger::save_if_due_by(Clock::time_point time) {
 void Ledger::save() {
   constexpr int pause_over_work = 20;
   const Clock::time_point start = Clock::now();
-  if (!cases_.options().run.check) {
+  if (!cases_.options().run.check && !keeps_earlier_table_) {
     write_bytes(table_file_, table_text(cases_.sweep(), results_));
   }
   is_saved_ = true;
@@ -85,6 +95,8 @@ void Ledger::conclude() {
   report_.conclude(results_);
   if (check_only) {
     print_data(table_text(cases_.sweep(), results_));
+  } else if (keeps_earlier_table_) {
+    console_.note("no case passed its set-up, so the earlier results and their table stay");
   } else {
     save();
     console_.say(fmt::format(
@@ -103,7 +115,9 @@ void Ledger::conclude() {
     if (check_only) {
       throw InputError(message + " the check");
     }
-    throw std::runtime_error(fmt::format("{}; {} gives the causes", message, table_file_.string()));
+    throw std::runtime_error(keeps_earlier_table_ ? message
+                                                  : fmt::format("{}; {} gives the causes", message,
+                                                                table_file_.string()));
   }
 }
 

@@ -12,11 +12,14 @@ namespace surfheat {
 /// thread may call it.
 class Ledger {
  public:
-  /// Shows the cases that have failed already, and writes the first table.
+  /// Shows the cases that have failed already, and writes the first table. But an earlier table
+  /// stays until some case has passed its set-up.
   Ledger(const Cases& cases, SweepPlan plan, bool has_ranks, Console& console);
 
   /// Nothing once all are handed out, or after an interruption.
   std::optional<std::size_t> next(int rank);
+  /// A case has passed its set-up.
+  void begin();
   void record(CaseResult result, int rank);
 
   /// Writes the table if it has changed, unless that would take more than a twentieth of the time.
@@ -48,6 +51,7 @@ class Ledger {
   std::size_t done_ = 0;
   bool is_stopped_ = false;
   bool is_saved_ = false;
+  bool keeps_earlier_table_;
   Clock::time_point due_;
 };
 

@@ -3,10 +3,10 @@
 #include <stdexcept>
 
 #include "app/interruption.hpp"
+#include "app/sweep/isolated_case.hpp"
 #include "app/sweep/launch.hpp"
 #include "app/sweep/sweep_folder.hpp"
 #include "app/sweep/team.hpp"
-#include "kernels/gpu_choice.hpp"
 #include "kernels/parallel.hpp"
 
 namespace surfheat {
@@ -18,14 +18,14 @@ void lead(const SweepOptions& options, Ranks* ranks, Console& console) {
   const ValidCase sample = first_valid_case(cases);
   const std::unique_ptr<FolderLock> lock = claim_folder(sample.sweep_folder, options);
   SweepPlan plan = plan_sweep(cases, sample.sweep_folder, console);
-  const SweepFolder folder(cases, plan, console);
+  check_sweep_folder(cases, sample.index, plan, console);
   CaseRunner runner(cases, sample.index, console);
   if (ranks != nullptr) {
     prepare_team(*ranks, cases, sample.index);
   }
   stop_if_interrupted();
   if (!options.run.check) {
-    folder.clear();
+    tidy_sweep_folder(plan.folder);
   }
 
   Ledger ledger(cases, std::move(plan), ranks != nullptr, console);
@@ -35,7 +35,7 @@ void lead(const SweepOptions& options, Ranks* ranks, Console& console) {
     service = serve_team(*ranks, ledger, console);
   }
   for (; index; index = ledger.next(0)) {
-    ledger.record(runner.run(*index), 0);
+    ledger.record(runner.run(*index, [&] { ledger.begin(); }), 0);
     ledger.save_if_due();
   }
   if (service.valid()) {
@@ -62,13 +62,19 @@ Ending lead_team(const SweepOptions& options, Ranks& ranks, Console& console) {
 }  // namespace
 
 void sweep_command(const SweepOptions& options, Console& console) {
+  if (const std::optional<std::size_t> index = enter_isolation()) {
+    defer_interruptions();
+    Notices unheard;
+    const Cases cases(options, unheard);
+    print_data(to_bytes(CaseRunner(cases, *index, unheard).run_here(*index, [] {})));
+    return;
+  }
   const std::unique_ptr<Ranks> ranks = join_launch();
   if (!ranks) {
     defer_interruptions();
     lead(options, nullptr, console);
     return;
   }
-  keep_one_gpu(ranks->local_rank());
   if (const int cores = share_of_cores(*ranks); !options.has_thread_count) {
     set_thread_count(cores);
   }

@@ -5,46 +5,32 @@
 #include <thread>
 
 #include "app/interruption.hpp"
-#include "app/run/earlier_run.hpp"
 #include "app/sweep/sweep_report.hpp"
 #include "app/sweep/sweep_table.hpp"
 #include "io/config/case_names.hpp"
 #include "io/result/result_files.hpp"
 #include "io/text/writable.hpp"
+#include "pipeline/overwriting.hpp"
 
 namespace surfheat {
 namespace {
 
 namespace fs = std::filesystem;
 
-void remove_case(const fs::path& folder) {
-  std::error_code ignored;
-  if (!fs::is_directory(folder, ignored)) {
-    return;
-  }
-  // The summary goes first, because it vouches for the rest.
-  if (is_result_file(folder / summary_file_name)) {
-    fs::remove(folder / summary_file_name, ignored);
-  }
-  try {
-    remove_result(folder);
-  } catch (const InputError&) {
-    return;  // The case meets the same obstacle, and reports it.
-  }
-  if (!fs::is_symlink(folder, ignored)) {
-    fs::remove(folder, ignored);  // If it is empty.
-  }
-}
-
-/// A later end does not count: an extended case would have other frames than a new one beside it.
-bool can_go_on(const Cases& cases, std::size_t index) {
-  try {
-    Notices unheard;  // The case's run repeats them.
-    Config config = cases.config(index, unheard);
-    const std::optional<EarlierRun> earlier = find_earlier_run(config, unheard);
-    return earlier && !earlier->is_complete && !earlier->is_extended;
-  } catch (const InputError&) {
-    return false;
+/// `statuses` are those of the earlier table.
+void require_finished_sweep(const SweepPlan& plan,
+                            const std::map<std::string, std::string>& statuses) {
+  // With no case begun, there is nothing to lose.
+  const auto is_open = [](const auto& row) {
+    return row.second == name_of(CaseStatus::pending) ||
+           row.second == name_of(CaseStatus::interrupted);
+  };
+  const auto has_result = [&](const auto& row) {
+    std::error_code ignored;
+    return fs::exists(plan.folder / row.first, ignored);
+  };
+  if (std::ranges::any_of(statuses, is_open) && std::ranges::any_of(statuses, has_result)) {
+    refuse_unfinished(plan.folder, "sweep");
   }
 }
 
@@ -70,63 +56,65 @@ std::unique_ptr<FolderLock> claim_folder(const fs::path& folder, const SweepOpti
   }
 }
 
-SweepFolder::SweepFolder(const Cases& cases, const SweepPlan& plan, Notices& notices)
-    : folder_(plan.folder) {
-  const bool resumes = cases.options().resume;
+void check_sweep_folder(const Cases& cases, std::size_t sample, const SweepPlan& plan,
+                        Notices& notices) {
+  const SweepOptions& options = cases.options();
+  std::map<std::string, std::string> earlier = statuses_in_table(plan.folder / sweep_table_name);
+  std::erase_if(earlier, [](const auto& row) { return row.first != safe_case_name(row.first); });
+  const bool keeps_unfinished = !options.resume && !options.run.overwrite;
+  if (keeps_unfinished) {
+    require_finished_sweep(plan, earlier);
+  }
+
+  Notices unheard;
+  Paths replaced{plan.folder / sweep_table_name};
   for (const CaseResult& result : plan.results) {
-    if (!resumes || result.status == CaseStatus::pending) {
-      replaced_.insert(cases.names()[result.index]);
+    const std::string& name = cases.names()[result.index];
+    const fs::path folder = plan.folder / name;
+    const bool has_failed = earlier[name] == name_of(CaseStatus::failed);
+    earlier.erase(name);
+    if (std::error_code ignored;
+        result.status != CaseStatus::pending || !fs::exists(folder, ignored)) {
+      continue;
+    }
+    for (const std::string_view file : {vtkhdf_file_name, pvd_file_name, history_file_name}) {
+      replaced.push_back(folder / file);
+    }
+    std::error_code no_frames;
+    std::ranges::copy(fs::directory_iterator(folder / frame_file_name(0).parent_path(), no_frames),
+                      std::back_inserter(replaced));
+    if (!options.run.overwrite) {
+      const Config config = cases.config(result.index, unheard);
+      const StoredResult stored = stored_result(folder, config);
+      require_own_result(folder, stored, config);
+      if (keeps_unfinished && !has_failed && stored.status == StoredResult::Status::unfinished) {
+        refuse_unfinished(folder, "run");
+      }
     }
   }
-  const std::set<std::string> names(cases.names().begin(), cases.names().end());
+  require_inputs_kept(replaced, plan.inputs);
+
   std::vector<std::string> dropped;
-  for (const std::string& name : names_in_table(folder_ / sweep_table_name)) {
-    std::error_code ignored;
-    if (!names.contains(name) && name == safe_case_name(name) &&
-        fs::exists(folder_ / name, ignored)) {
+  for (const auto& [name, status] : earlier) {
+    if (std::error_code ignored; fs::exists(plan.folder / name, ignored)) {
       dropped.push_back(name);
     }
   }
-  if (!dropped.empty()) {
-    notices.note((resumes ? "no longer in the sweep, and left as they are: "
-                          : "no longer in the sweep, so their results go: ") +
-                 some_of(dropped));
+  if (dropped.empty()) {
+    return;
   }
-  if (!resumes) {
-    replaced_.insert(dropped.begin(), dropped.end());
+  // The table is a result too, and a sweep that shares no case with this one has only these to
+  // tell whose it is.
+  if (replaced.size() == 1 && !options.run.overwrite &&
+      std::ranges::count(plan.results, CaseStatus::complete, &CaseResult::status) == 0) {
+    const Config config = cases.config(sample, unheard);
+    require_own_result(plan.folder, stored_result(plan.folder / dropped.front(), config), config);
   }
-  for (const fs::path& input : plan.inputs) {
-    refuse_to_replace(input);
-  }
-  for (const CaseResult& result : plan.results) {
-    const std::string& name = cases.names()[result.index];
-    if (std::error_code ignored; resumes && result.status == CaseStatus::pending &&
-                                 fs::exists(folder_ / name / checkpoint_file_name, ignored) &&
-                                 can_go_on(cases, result.index)) {
-      replaced_.erase(name);
-    }
-  }
+  notices.note("no longer in the sweep, and left as they are: " + some_of(dropped));
 }
 
-void SweepFolder::refuse_to_replace(const fs::path& input) const {
-  std::error_code ignored;
-  const fs::path path = fs::canonical(input, ignored);
-  const bool is_folder = fs::is_directory(path, ignored);
-  const fs::path folder = is_folder ? path : path.parent_path();
-  if (replaced_.contains(folder.filename().string()) &&
-      fs::equivalent(folder, folder_ / folder.filename(), ignored) &&
-      (is_folder ? !result_files(path).empty() : is_result_file(path))) {
-    throw InputError(
-        input, "the sweep reads this result, and would replace it. Choose another output folder");
-  }
-}
-
-void SweepFolder::clear() const {
-  for (const std::string& name : replaced_) {
-    remove_case(folder_ / name);
-  }
-  for (const fs::path& file : fs::directory_iterator(folder_)) {
-    // Left by a sweep that was killed while it wrote the table.
+void tidy_sweep_folder(const fs::path& folder) {
+  for (const fs::path& file : fs::directory_iterator(folder)) {
     if (name_behind_temporary(file.filename().string()) == sweep_table_name) {
       std::error_code ignored;
       fs::remove(file, ignored);

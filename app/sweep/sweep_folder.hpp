@@ -2,8 +2,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <set>
-#include <string>
 
 #include "app/sweep/sweep_plan.hpp"
 #include "io/result/folder_lock.hpp"
@@ -15,23 +13,12 @@ namespace surfheat {
 std::unique_ptr<FolderLock> claim_folder(const std::filesystem::path& folder,
                                          const SweepOptions& options);
 
-/// The folder of a sweep, before its first case.
-class SweepFolder {
- public:
-  /// Writes nothing. Throws InputError if another file has the table's name, or if an input is part
-  /// of a result that would be replaced.
-  SweepFolder(const Cases& cases, const SweepPlan& plan, Notices& notices);
+/// Throws InputError unless the sweep may replace the table, and the results of its pending cases.
+/// Each case does so itself, once it is set up. `sample` is a valid case.
+void check_sweep_folder(const Cases& cases, std::size_t sample, const SweepPlan& plan,
+                        Notices& notices);
 
-  /// Removes each earlier result that the sweep replaces. None can then pass
-  /// for this sweep's, however it ends. Other files stay.
-  void clear() const;
-
- private:
-  void refuse_to_replace(const std::filesystem::path& input) const;
-
-  std::filesystem::path folder_;
-  /// The names of cases' folders.
-  std::set<std::string> replaced_;
-};
+/// Removes what a sweep left that was killed while it wrote the table.
+void tidy_sweep_folder(const std::filesystem::path& folder);
 
 }  // namespace surfheat

@@ -4,8 +4,10 @@
 
 #include <array>
 #include <map>
+#include <set>
 
 #include "app/interruption.hpp"
+#include "app/sweep/isolated_case.hpp"
 #include "app/sweep/sweep_report.hpp"
 #include "io/config/unknown_key.hpp"
 
@@ -59,6 +61,7 @@ ValidCase first_valid_case(const Cases& cases) {
 SweepPlan plan_sweep(const Cases& cases, const std::filesystem::path& folder, Notices& notices) {
   SweepPlan plan{.folder = folder, .results = std::vector<CaseResult>(cases.names().size())};
   Grouping grouping;
+  CaseQueue::Group suspects;
   InputDigests digests;
   std::map<std::string, std::vector<std::string>> changed_cases;
   Notices unheard;  // Each case's run repeats them.
@@ -68,7 +71,13 @@ SweepPlan plan_sweep(const Cases& cases, const std::filesystem::path& folder, No
     try {
       Config config = cases.config(index, unheard);
       for (const auto& [key, path] : config.inputs.files) {
-        plan.inputs.insert(path);
+        plan.inputs.emplace(path, "the input " + key);
+      }
+      if (std::error_code ignored;
+          std::filesystem::exists(running_mark(config.output.directory), ignored)) {
+        suspects.push_back(index);
+        result.index = index;
+        continue;
       }
       StoredCase stored;
       // The input of a case that has never run is left for the rank that takes it to read.
@@ -96,6 +105,9 @@ SweepPlan plan_sweep(const Cases& cases, const std::filesystem::path& folder, No
     notices.note(fmt::format("{} has changed, so these run again: {}", key, some_of(names)));
   }
   plan.groups = grouping.groups();
+  if (!suspects.empty()) {
+    plan.groups.push_back(std::move(suspects));
+  }
   return plan;
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <set>
 #include <vector>
 
 #include "app/sweep/case_queue.hpp"
 #include "app/sweep/case_runner.hpp"
+#include "pipeline/overwriting.hpp"
 
 namespace surfheat {
 
@@ -23,10 +23,10 @@ struct SweepPlan {
   std::filesystem::path folder;
   /// For each case: failed if its config is not valid, complete if it is kept, or else pending.
   std::vector<CaseResult> results;
-  /// The pending ones, by geometry.
+  /// The pending ones, by geometry; and last those that were under way when a sweep died.
   std::vector<CaseQueue::Group> groups;
   /// Every file that a config names.
-  std::set<std::filesystem::path> inputs;
+  InputRoles inputs;
 };
 
 /// Writes nothing. Throws InputError for an unknown key.

@@ -63,7 +63,7 @@ std::string table_text(const Sweep& sweep, const std::vector<CaseResult>& result
   return text;
 }
 
-std::vector<std::string> names_in_table(const std::filesystem::path& file) {
+std::map<std::string, std::string> statuses_in_table(const std::filesystem::path& file) {
   std::error_code ignored;
   if (!std::filesystem::exists(file, ignored)) {
     return {};
@@ -77,11 +77,13 @@ std::vector<std::string> names_in_table(const std::filesystem::path& file) {
                      "or choose another output folder");
   }
   const CsvCells cells(text, ',');
-  std::vector<std::string> names;
+  const auto column =
+      static_cast<std::size_t>(std::ranges::find(cells[0], "status") - cells[0].begin());
+  std::map<std::string, std::string> statuses;
   for (std::size_t row = 1; row < cells.row_count(); ++row) {
-    names.push_back(text_of_cell(cells[row][0]));
+    statuses[text_of_cell(cells[row][0])] = column < cells[row].size() ? cells[row][column] : "";
   }
-  return names;
+  return statuses;
 }
 
 }  // namespace surfheat

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace surfheat {
 /// runs.
 std::string table_text(const Sweep& sweep, const std::vector<CaseResult>& results);
 
-/// The cases of an earlier table, if the file exists. Throws InputError if no sweep wrote it.
-std::vector<std::string> names_in_table(const std::filesystem::path& file);
+/// By name, in an earlier table, if the file exists. Throws InputError if no sweep wrote it.
+std::map<std::string, std::string> statuses_in_table(const std::filesystem::path& file);
 
 }  // namespace surfheat

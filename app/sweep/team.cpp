@@ -138,8 +138,8 @@ Ending work_in_team(Ranks& ranks, const SweepOptions& options, Console& console)
         ending = static_cast<Ending>(number);
         return;
       }
-      ranks.send(0,
-                 order == Order::prepare ? prepare(number) : to_bytes(runner.value().run(number)));
+      ranks.send(0, order == Order::prepare ? prepare(number)
+                                            : to_bytes(runner.value().run(number, [] {})));
     }
   });
   return ending;

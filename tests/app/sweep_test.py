@@ -214,16 +214,6 @@ class SweepFaults(SweepTest):
             listed = [line.split(",")[1:3] for line in done.stdout.splitlines()[1:]]
             self.assertEqual(listed, [["0", "valid"], [str(far), verdict]])
 
-    def test_earlier_results_go_and_other_files_stay(self):
-        self.sweep(THREE)
-        self.write("out/diffusivity=2/notes.txt", "mine")
-        self.write("strip.off", "spoilt")
-        self.sweep(THREE, "--set", "sweep.material.diffusivity=[1]", status=1)
-        left = {str(path.relative_to(self.folder)) for path in self.folder.glob("out/**/*")}
-        self.assertEqual(
-            left, {"out/sweep.csv", "out/diffusivity=2", "out/diffusivity=2/notes.txt"}
-        )
-
     def test_a_result_that_the_sweep_reads_is_not_replaced(self):
         self.sweep(THREE)
         self.refuse((*COMMAND, "--set", "geometry.file=out/diffusivity=2"), "would replace it")

@@ -45,9 +45,9 @@ class SweepTest(ProgramTest):
         files = (self.folder / folder).iterdir()
         return {file.name: (file.stat().st_ino, file.stat().st_mtime_ns) for file in files}
 
-    def start(self, *options, launcher=(), environment=None):
+    def start(self, *options, launcher=(), environment=None, command="sweep"):
         process = subprocess.Popen(
-            [*launcher, PROGRAM, "sweep", "case.toml", *options],
+            [*launcher, PROGRAM, command, "case.toml", *options],
             cwd=self.folder,
             env=os.environ | (environment or {}),
             stdout=subprocess.PIPE,
