@@ -19,10 +19,10 @@ LayeredValue::LayeredValue(const Domain& domain, std::vector<ValueLayer> layers,
     }
     const Footprint footprint(domain, *region, [](Index /*triangle*/) { return 1.0; });
     const Quadrature quadrature(formula->code());
-    Survey found = survey(footprint, quadrature, at);
-    keep_needed(footprint, quadrature, found.rough);
-    std::ranges::transform(found.rough, std::back_inserter(mixed_), &Survey::Rough::element);
-    std::ranges::copy(unresolved_among(footprint, found.rough), std::back_inserter(unresolved_));
+    std::vector<Survey::Rough> rough = rough_elements(footprint, quadrature, at);
+    keep_needed(footprint, quadrature, rough);
+    std::ranges::transform(rough, std::back_inserter(mixed_), &Survey::Rough::element);
+    std::ranges::copy(unresolved_among(footprint, rough), std::back_inserter(unresolved_));
   }
 }
 

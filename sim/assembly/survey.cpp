@@ -18,14 +18,13 @@ bool jumps(const Quadrature& formula) {
 
 class Surveyor {
  public:
-  Surveyor(const Footprint& footprint, const Quadrature& formula, const Variables& at)
-      : footprint_(footprint),
+  Surveyor(const Footprint& footprint, const Quadrature& formula, const Variables& at, bool wants_integrals)
+ : wants_integrals_(wants_integrals), footprint_(footprint),
         domain_(footprint.domain()),
         mesh_(domain_.mesh()),
         formula_(formula),
         at_(at),
-
-        normals_(formula.uses(normal_variables) ? &domain_.normals() : nullptr) {}
+ normals_(formula.uses(normal_variables) ? &domain_.normals() : nullptr) {}
 
   Survey run() {
     found_.values = tabulate(mesh_.vertex_count(), [&](Index vertex) {
@@ -38,6 +37,9 @@ class Surveyor {
 
     std::vector<std::uint8_t> is_suspect(footprint_.size());
     const Vec3 sums = parallel_sum(footprint_.size(), [&](Index i) {
+      if (!wants_integrals_ && is_surely_plain(i)) {
+        return Vec3{};
+      }
       const Footprint::Element element = footprint_[i];
       const std::optional<double> mean = element.measure > 0 ? plain_mean(i, element) : 0;
       is_suspect[i] = mean ? 0 : 1;
@@ -90,7 +92,8 @@ class Surveyor {
   /// Triangles are smooth if their vertices show much of what the formula can be there.
   Run kind_of(const Quadrature::Outlook& outlook, std::span<const Triangle> triangles) const {
     const double width = outlook.range.high - outlook.range.low;
-    if (width <= 1e-7 * spread_ && normals_ == nullptr) {
+    // What changes by less than this cannot be rough, but does count in an integral.
+    if (width <= (wants_integrals_ ? 1e-7 : negligible / 4) * spread_ && normals_ == nullptr) {
       return Run::constant;
     }
     Extremes seen;
@@ -101,6 +104,13 @@ class Surveyor {
     }
     const bool is_shown = width <= 4 * (seen.highest - seen.lowest) + 1e-7 * spread_;
     return is_shown && !outlook.may_switch ? Run::smooth : Run::suspect;
+  }
+
+  bool is_surely_plain(Index index) const {
+    return index < mesh_.triangle_count() && runs_[index / run_of_triangles] == Run::constant &&
+           footprint_.is_whole(index) &&
+           std::ranges::all_of(mesh_.triangles[index],
+                               [&](Index each) { return std::isfinite(found_.values[each]); });
   }
 
   /// By the rule of degree 2 on the corners and the centroid, if those agree.
@@ -171,6 +181,7 @@ class Surveyor {
            !(std::max({std::abs(miss.x), std::abs(miss.y), std::abs(miss.z)}) <= allowed);
   }
 
+  bool wants_integrals_;
   const Footprint& footprint_;
   const Domain& domain_;
   const TriangleMesh& mesh_;
@@ -188,7 +199,11 @@ class Surveyor {
 }  // namespace
 
 Survey survey(const Footprint& footprint, const Quadrature& formula, const Variables& at) {
-  return Surveyor(footprint, formula, at).run();
+  return Surveyor(footprint, formula, at, true).run();
+}
+
+std::vector<Survey::Rough> rough_elements(const Footprint& footprint, const Quadrature& formula, const Variables& at) {
+  return Surveyor(footprint, formula, at, false).run().rough;
 }
 
 void keep_needed(const Footprint& footprint, const Quadrature& formula,
