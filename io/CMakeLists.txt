@@ -1,7 +1,7 @@
 # One library a subject, so that each links only the heavy dependency that it needs.
 
 surfheat_add_library(surfheat_io_text text/*.cpp)
-target_link_libraries(surfheat_io_text PUBLIC surfheat_mesh PRIVATE ZLIB::ZLIB surfheat_libdeflate EXPAT::EXPAT)
+target_link_libraries(surfheat_io_text PUBLIC surfheat_mesh PRIVATE ZLIB::ZLIB surfheat_libdeflate EXPAT::EXPAT VTK::IOCore)
 
 add_subdirectory(config)
 add_subdirectory(geometry)

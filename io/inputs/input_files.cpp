@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "io/image/formats.hpp"
+#include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/result/result_files.hpp"
 #include "io/result/result_reader.hpp"
 #include "io/text/checksum.hpp"
@@ -54,6 +55,9 @@ std::vector<fs::path> data_files_of(const fs::path& file) {
   }
   if (is_one_of({".mha", ".mhd"})) {
     return metaimage_data_files(file, first_bytes(file, header_bytes));
+  }
+  if (is_one_of({".pvtp", ".pvtu", ".vtm"})) {
+    return vtk_part_files(file);
   }
   if (is_one_of({".hdr", ".hdr.gz", ".img", ".img.gz"})) {
     return {other_half_of_nifti(file)};

@@ -45,6 +45,14 @@ void replacing(const fs::path& file, const Surface& surface, const MeshWriteOpti
   replace_file(file, [&](const fs::path& temporary) { Write(temporary, surface, options); });
 }
 
+void replace_vtu(const fs::path& file, const Surface& surface, const MeshWriteOptions& options,
+                 Notices& notices) {
+  if (surface.space == Space::ras) {
+    notices.warn(file.string() + ": 3D Slicer will take this RAS surface for LPS; give it a .vtp");
+  }
+  replacing<write_vtu>(file, surface, options, notices);
+}
+
 const std::vector<MeshFormat>& formats() {
   using namespace keeps;
   constexpr unsigned cortex = vertex_order | scanner_offset;
@@ -58,7 +66,8 @@ const std::vector<MeshFormat>& formats() {
       {"OFF", {".off"}, read_off, streamed<write_off>, geometry},
       {"legacy VTK", {".vtk"}, read_legacy_vtk, replacing<write_legacy_vtk>, everything},
       {"VTP", {".vtp"}, read_vtp, replacing<write_vtp>, everything},
-      {"VTU", {".vtu"}, read_vtu, replacing<write_vtu>, everything},
+      {"VTU", {".vtu"}, read_vtu, replace_vtu, everything},
+      {"VTK parts, only read", {".pvtp", ".pvtu", ".vtm"}, read_vtk_parts, nullptr, everything},
       {"VTKHDF", {".vtkhdf"}, read_vtkhdf, replacing<write_vtkhdf>, everything, 0, false, false},
       {"Gmsh 4.1",
        {".msh", ".msh41"},
@@ -155,6 +164,9 @@ Surface read_mesh(const fs::path& file, Notices& notices) {
 void require_writable_mesh_format(const fs::path& file) {
   if (format_named_by(file) == nullptr) {
     refuse_name(file);
+  }
+  if (format_named_by(file)->write == nullptr) {
+    throw InputError(file, "its format can be read, but not written");
   }
 }
 

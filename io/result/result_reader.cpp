@@ -8,12 +8,12 @@
 #include <optional>
 
 #include "io/mesh/vtk/vtkhdf.hpp"
-#include "io/mesh/vtk/xml_file.hpp"
 #include "io/mesh/vtk/xml_reader.hpp"
 #include "io/result/result_files.hpp"
 #include "io/result/stamp.hpp"
 #include "io/text/files.hpp"
 #include "io/text/numbers.hpp"
+#include "io/text/xml.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -133,9 +133,9 @@ void ResultReader::open_vtkhdf() {
 }
 
 void ResultReader::open_pvd() {
-  const vtk::XmlFile index(file_);
-  for (const vtk::XmlElement& entry : index.root().child("Collection").children) {
-    const std::string text = entry.attribute("timestep");
+  const XmlElement index = parse_xml(InputFile(file_), "DataArray");
+  for (const XmlElement& entry : index.child("Collection").children) {
+    const std::string_view text = entry.attribute("timestep");
     const std::optional<double> time = parse_number(text);
     if (!time) {
       throw InputError(file_, fmt::format("is corrupt: \"{}\" is no time", text));

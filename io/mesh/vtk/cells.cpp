@@ -1,14 +1,12 @@
 #include "io/mesh/vtk/cells.hpp"
 
 #include <fmt/format.h>
+#include <vtkCellType.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 
-#include "io/mesh/vtk/cell_kinds.hpp"
-#include "io/mesh/vtk/curved_cells.hpp"
-#include "kernels/parallel_sort.hpp"
+#include "io/mesh/vtk/boundary.hpp"
 #include "mesh/buckets.hpp"
 #include "mesh/input_error.hpp"
 #include "mesh/polygons.hpp"
@@ -22,20 +20,23 @@ struct SortedCells {
   Index points_and_lines = 0;
 };
 
-CellKind kind_of(const Content& content, Index cell) {
-  return kind_of_cell(content.cell_types[cell], content.cell(cell).size());
-}
-
-/// Leaves out the copies that a piece keeps of its neighbours' cells: bit 0 of vtkGhostType.
-SortedCells sort_cells(const Content& content) {
-  const DataArray* ghosts = find_array(content.cell_arrays, "vtkGhostType");
+/// Leaves out the copies that a piece keeps of its neighbours' cells, and hidden cells.
+SortedCells sort_cells(const Content& content, CellShapes& shapes) {
+  const DataArray* flags = find_array(content.cell_arrays, "vtkGhostType");
+  const DataArray* levels = find_array(content.cell_arrays, "vtkGhostLevels");
+  const auto has_flag = [&](Index cell, double flag) {
+    return flags != nullptr && std::fmod(flags->values[cell], 2 * flag) >= flag;
+  };
+  constexpr double duplicate = 1;
+  constexpr double hidden = 32;
   SortedCells sorted;
   for (Index cell = 0; cell < content.cell_count(); ++cell) {
-    if (ghosts != nullptr && std::fmod(ghosts->values[cell], 2) == 1) {
+    if (has_flag(cell, duplicate) || has_flag(cell, hidden) ||
+        (levels != nullptr && levels->values[cell] > 0)) {
       continue;
     }
-    const CellRole role = kind_of(content, cell).role;
-    if (role == CellRole::unsupported) {
+    const std::optional<int> dimension = shapes.dimension(cell);
+    if (!dimension) {
       throw InputError(
           content.file,
           fmt::format("cell {} has VTK type {} and {} points, which cannot be read. If "
@@ -43,85 +44,28 @@ SortedCells sort_cells(const Content& content) {
                       "the result",
                       cell, content.cell_types[cell], content.cell(cell).size()));
     }
-    if (role == CellRole::point_or_line) {
+    if (*dimension < 2) {
       ++sorted.points_and_lines;
     } else {
-      (role == CellRole::solid ? sorted.solid : sorted.flat).push_back(cell);
+      (*dimension == 3 ? sorted.solid : sorted.flat).push_back(cell);
     }
   }
   return sorted;
 }
 
-void add_flat_cells(const Content& content, const std::vector<Index>& cells, Faces& faces) {
-  CurvedCells curved(content);
+void add_flat_cells(const Content& content, CellShapes& shapes, const std::vector<Index>& cells,
+                    Faces& faces) {
   faces.triangles.reserve(faces.triangles.size() + cells.size());
   for (const Index cell : cells) {
-    const std::span<const Index> nodes = content.cell(cell);
-    const CellKind kind = kind_of(content, cell);
-    if (kind.role == CellRole::strip) {
-      triangulate_strip(nodes, faces.triangles);
-    } else if (kind.role == CellRole::curved_face) {
-      curved.triangulate(cell, faces.triangles);
-    } else if (kind.in_rows) {
-      const std::array round{nodes[0], nodes[1], nodes[3], nodes[2]};
-      triangulate_polygon(content.points, round, faces.triangles);
+    if (content.cell_types[cell] == VTK_TRIANGLE_STRIP) {
+      triangulate_strip(content.cell(cell), faces.triangles);
+    } else if (shapes.is_curved(cell)) {
+      shapes.triangulate(cell, std::nullopt, faces.triangles);
     } else {
-      triangulate_polygon(content.points, nodes, faces.triangles);
+      triangulate_polygon(content.points, content.cell(cell), faces.triangles);
     }
     faces.cells.resize(faces.triangles.size(), cell);
   }
-}
-
-/// Each piece has its own copy of the points where pieces meet, so the cut would count as boundary.
-void share_points_between_pieces(Content& content) {
-  using Key = std::array<std::uint64_t, 3>;
-  std::vector<std::pair<Key, Index>> places(content.points.size());
-  for (Index i = 0; i < count_of(places); ++i) {
-    // Adding zero turns -0 into 0.
-    places[i] = {std::bit_cast<Key>(content.points[i] + Vec3{}), i};
-  }
-  parallel_sort(places);
-  std::vector<Index> first(places.size());
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    const bool repeats = i > 0 && places[i].first == places[i - 1].first;
-    first[places[i].second] = repeats ? first[places[i - 1].second] : places[i].second;
-  }
-  for (Index& point : content.connectivity) {
-    point = first[point];
-  }
-}
-
-VolumeCell volume_cell(const Content& content, Index cell) {
-  const CellKind kind = kind_of(content, cell);
-  VolumeCell solid{kind.shape};
-  std::copy_n(content.cell(cell).begin(), corner_count(kind.shape), solid.corners.begin());
-  if (kind.in_rows) {
-    std::swap(solid.corners[2], solid.corners[3]);
-    std::swap(solid.corners[6], solid.corners[7]);
-  }
-  return solid;
-}
-
-Faces boundary_of(const Content& content, const std::vector<Index>& cells) {
-  std::vector<VolumeCell> solids(cells.size());
-  parallel_for(cells.size(), [&](std::size_t i) { solids[i] = volume_cell(content, cells[i]); });
-  const VolumeBoundary boundary = volume_boundary(content.points, solids);
-  CurvedCells curved(content);
-  Faces faces;
-  for (std::size_t begin = 0, end = 0; begin < boundary.cells.size(); begin = end) {
-    const Index solid = boundary.cells[begin];
-    while (end < boundary.cells.size() && boundary.cells[end] == solid) {
-      ++end;
-    }
-    const auto outline = std::span(boundary.triangles).subspan(begin, end - begin);
-    if (count_of(content.cell(cells[solid])) > corner_count(solids[solid].shape)) {
-      curved.triangulate_faces(cells[solid], outline, faces.triangles);
-    } else {
-      faces.triangles.insert(faces.triangles.end(), outline.begin(), outline.end());
-    }
-    faces.cells.resize(faces.triangles.size(), cells[solid]);
-  }
-  return faces;
 }
 
 /// Meshers add flat cells on a solid's boundary to label it. Their data wins over the solid's.
@@ -162,13 +106,13 @@ std::vector<Index> shells_among(const Content& content, const SortedCells& cells
 }  // namespace
 
 Faces triangulate_cells(Content& content, Notices& notices) {
-  SortedCells cells = sort_cells(content);
+  CellShapes shapes(content);
+  SortedCells cells = sort_cells(content, shapes);
   Faces faces;
   if (!cells.solid.empty()) {
-    if (content.piece_count > 1) {
-      share_points_between_pieces(content);
-    }
-    faces = boundary_of(content, cells.solid);
+    share_points(content, cells.solid);
+    faces = boundary_of(content, shapes, cells.solid);
+    faces.solids = faces.cells;
     take_labels(content, cells.flat, faces);
     cells.flat = shells_among(content, cells);
     notices.note(
@@ -176,7 +120,7 @@ Faces triangulate_cells(Content& content, Notices& notices) {
                     "simulated, not the solid",
                     content.file.string(), cells.solid.size()));
   }
-  add_flat_cells(content, cells.flat, faces);
+  add_flat_cells(content, shapes, cells.flat, faces);
   if (cells.points_and_lines > 0) {
     notices.note(fmt::format("{}: left out {} cells that are points or lines",
                              content.file.string(), cells.points_and_lines));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 namespace surfheat::vtk {
 namespace {
@@ -75,6 +76,39 @@ bool add_to_groups(const DataArray& array, const TriangleMesh& mesh, std::vector
 std::vector<std::string> FieldData::text(std::string_view name) const {
   const auto found = std::ranges::find(texts, name, &TextArray::name);
   return found == texts.end() ? std::vector<std::string>{} : found->values;
+}
+
+FieldData with_texts_as_numbers(const FieldData& fields) {
+  FieldData numeric{.numbers = fields.numbers};
+  for (const auto& [name, values] : fields.texts) {
+    DataArray bytes{text_prefix + name, {}, 1, ScalarType::uint8};
+    for (const std::string& text : values) {
+      for (const unsigned char letter : text + '\0') {
+        bytes.values.push_back(letter);
+      }
+    }
+    numeric.numbers.push_back(std::move(bytes));
+  }
+  return numeric;
+}
+
+FieldData with_texts_restored(FieldData fields) {
+  for (DataArray& array : std::exchange(fields.numbers, {})) {
+    if (!array.name.starts_with(text_prefix)) {
+      fields.numbers.push_back(std::move(array));
+      continue;
+    }
+    fields.texts.push_back({array.name.substr(std::string_view(text_prefix).size())});
+    std::string text;
+    for (const double byte : array.values) {
+      if (byte == 0) {
+        fields.texts.back().values.push_back(std::exchange(text, {}));
+      } else {
+        text += static_cast<char>(std::lround(byte));
+      }
+    }
+  }
+  return fields;
 }
 
 FieldData describe(const Surface& surface) {

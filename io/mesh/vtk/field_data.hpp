@@ -12,6 +12,12 @@ namespace surfheat::vtk {
 inline constexpr const char* space_field = "SPACE";
 inline constexpr const char* unit_field = "UNIT";
 
+/// Starts the name of an array of bytes that stands for strings, each with a zero at its end.
+inline constexpr const char* text_prefix = "TEXT:";
+
+/// In a legacy file, the names that are too long for VTK: each after the one that stands for it.
+inline constexpr const char* long_names_field = "LONG_NAMES";
+
 struct TextArray {
   std::string name;
   std::vector<std::string> values;
@@ -25,6 +31,10 @@ struct FieldData {
   /// The strings of that name, or none.
   std::vector<std::string> text(std::string_view name) const;
 };
+
+/// With each text as such an array of bytes, and the reverse.
+FieldData with_texts_as_numbers(const FieldData& fields);
+FieldData with_texts_restored(FieldData fields);
 
 /// What VTK has no other place for: space, unit, scanner offset, metadata and groups.
 FieldData describe(const Surface& surface);

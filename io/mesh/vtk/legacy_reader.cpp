@@ -26,9 +26,12 @@ class LegacyReader {
  public:
   LegacyReader(const std::filesystem::path& file, std::string_view bytes)
       : in_(file, bytes), piece_{file} {
-    if (!lower_case(in_.line()).starts_with("# vtk datafile")) {
+    const std::string signature = lower_case(in_.line());
+    if (!signature.starts_with("# vtk datafile")) {
       throw InputError(file, "is not a legacy VTK file: it does not start with \"# vtk DataFile\"");
     }
+    const std::string version = signature.substr(signature.rfind(' ') + 1);
+    piece_.has_old_node_order = parse_whole_text<double>(version) < 5.1;
     title_ = in_.line();
     in_.set_binary(in_.accept("binary"));
     if (!in_.is_binary()) {
@@ -59,7 +62,8 @@ class LegacyReader {
     }
     piece_.point_arrays = take_numbers(point_data_);
     piece_.cell_arrays = take_numbers(cell_data_);
-    Content content{.file = piece_.file, .fields = std::move(file_data_)};
+    restore_long_names();
+    Content content{.file = piece_.file, .fields = with_texts_restored(std::move(file_data_))};
     content.add_piece(std::move(piece_));
     return content;
   }
@@ -81,6 +85,23 @@ class LegacyReader {
     } else if (arrays_ == &file_data_ || !read_attribute(in_, keyword, rows_, *arrays_)) {
       in_.fail_expecting("a new section", word);
     }
+  }
+
+  void restore_long_names() {
+    const std::vector<std::string> listed = file_data_.text(long_names_field);
+    std::map<std::string, std::string> names;
+    for (std::size_t i = 1; i < listed.size(); i += 2) {
+      names[listed[i - 1]] = listed[i];
+    }
+    const auto restore = [&](auto& arrays) {
+      for (auto& array : arrays) {
+        array.name = names.contains(array.name) ? names[array.name] : array.name;
+      }
+    };
+    restore(file_data_.texts);
+    restore(file_data_.numbers);
+    restore(piece_.point_arrays);
+    restore(piece_.cell_arrays);
   }
 
   bool starts_cells(std::string_view keyword) const {

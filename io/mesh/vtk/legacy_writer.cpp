@@ -3,12 +3,14 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <utility>
 
 #include "io/mesh/space_note.hpp"
 #include "io/mesh/vtk/array_source.hpp"
 #include "io/mesh/vtk/field_data.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/text/binary.hpp"
+#include "mesh/words.hpp"
 
 namespace surfheat::vtk {
 namespace {
@@ -26,6 +28,31 @@ std::string percent_encoded(std::string_view text) {
     word += plain ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
   }
   return word;
+}
+
+/// After an array, VTK takes any word that starts with "metadata" for a keyword.
+std::string encoded_name(const std::string& name) {
+  const std::string lower = lower_case(name);
+  if (lower.starts_with("metadata") || lower == "null_array") {
+    return fmt::format("%{:02X}{}", static_cast<int>(name[0]), percent_encoded(name.substr(1)));
+  }
+  return name.empty() ? "unnamed" : percent_encoded(name);
+}
+
+/// Cuts the names that VTK would split at 255 letters, and adds them to `long_names`.
+template <class Array>
+void shorten_names(std::vector<Array>& arrays, TextArray& long_names) {
+  for (Array& array : arrays) {
+    if (encoded_name(array.name).size() > 255) {
+      std::size_t size = 72;
+      while (size > 0 && (array.name[size] & 0xC0) == 0x80) {  // Inside a UTF-8 character.
+        --size;
+      }
+      std::vector<std::string>& names = long_names.values;
+      names.push_back(fmt::format("{}~{}", array.name.substr(0, size), names.size() / 2 + 1));
+      names.push_back(std::exchange(array.name, names.back()));
+    }
+  }
 }
 
 /// Each row is the count, 3, and then the corners.
@@ -47,37 +74,46 @@ class LegacyWriter {
     const TriangleMesh& mesh = surface.mesh;
     out_ << "# vtk DataFile Version 4.2\n"
          << space_note(surface) << (ascii_ ? "\nASCII" : "\nBINARY") << "\nDATASET POLYDATA\n";
-    FieldData fields = describe(surface);
+    MeshOutput output(surface);
+    FieldData& fields = output.fields;
     // The title has these two, and simple readers expect the points at once.
     std::erase_if(fields.texts, [](const TextArray& array) {
       return array.name == space_field || array.name == unit_field;
     });
-    write_field("", fields.texts, fields.numbers);
+    TextArray long_names{long_names_field};
+    shorten_names(fields.texts, long_names);
+    shorten_names(fields.numbers, long_names);
+    shorten_names(output.point_arrays, long_names);
+    shorten_names(output.cell_arrays, long_names);
+    if (!long_names.values.empty()) {
+      fields.texts.push_back(long_names);
+    }
+    write_field("", fields.texts, sources_of(fields.numbers));
     out_ << "POINTS " << mesh.points.size() << " double\n";
     write_values(points_of(mesh));
     out_ << "POLYGONS " << mesh.triangles.size() << ' ' << 4 * mesh.triangles.size() << '\n';
     write_values(counted_corners(mesh));
-    write_field(fmt::format("CELL_DATA {}\n", mesh.triangles.size()), {}, surface.cell_arrays);
-    write_field(fmt::format("POINT_DATA {}\n", mesh.points.size()), {}, surface.point_arrays);
+    write_field(fmt::format("CELL_DATA {}\n", mesh.triangles.size()), {}, output.cell_arrays);
+    write_field(fmt::format("POINT_DATA {}\n", mesh.points.size()), {}, output.point_arrays);
   }
 
  private:
   /// As a FIELD, because VTK by default reads only the first of several SCALARS.
   void write_field(std::string_view heading, const std::vector<TextArray>& texts,
-                   const std::vector<DataArray>& numbers) {
+                   const std::vector<ArraySource>& numbers) {
     if (texts.empty() && numbers.empty()) {
       return;
     }
     out_ << heading << "FIELD FieldData " << texts.size() + numbers.size() << '\n';
     for (const TextArray& array : texts) {
-      out_ << percent_encoded(array.name) << " 1 " << array.values.size() << " string\n";
+      out_ << encoded_name(array.name) << " 1 " << array.values.size() << " string\n";
       for (const std::string& text : array.values) {
         write_string(text);
       }
       out_ << '\n';
     }
-    for (const ArraySource& array : sources_of(numbers)) {
-      out_ << (array.name.empty() ? "unnamed" : percent_encoded(array.name)) << ' '
+    for (const ArraySource& array : numbers) {
+      out_ << encoded_name(array.name) << ' '
            << array.components << ' ' << array.rows << ' '
            << type_names.at(static_cast<std::size_t>(array.type)) << '\n';
       write_values(array);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <vector>
 
 #include "io/mesh/mesh_file.hpp"
 
@@ -22,6 +23,10 @@ void write_vtp(const std::filesystem::path& file, const Surface& surface,
 Surface read_vtu(const std::filesystem::path& file, Notices& notices);
 void write_vtu(const std::filesystem::path& file, const Surface& surface,
                const MeshWriteOptions& options);
+
+/// A .pvtp, .pvtu or .vtm, with all the files that it lists. Each block becomes a group.
+Surface read_vtk_parts(const std::filesystem::path& file, Notices& notices);
+std::vector<std::filesystem::path> vtk_part_files(const std::filesystem::path& file);
 
 /// Of a time series, reads the first step.
 Surface read_vtkhdf(const std::filesystem::path& file, Notices& notices);

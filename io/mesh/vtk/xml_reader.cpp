@@ -1,147 +1,137 @@
-// Built on VTK's XML parser, not on its dataset readers, which trust the counts, offsets and
-// indices in a file.
+// VTK's readers crash on some damaged files, so they run in a child process. It hands over plain
+// arrays, which are checked here.
 
 #include "io/mesh/vtk/xml_reader.hpp"
 
-#include <fmt/format.h>
+#include <sys/mman.h>
 
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+#include "io/image/isolated.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
-#include "io/mesh/vtk/xml_arrays.hpp"
+#include "io/mesh/vtk/xml_dataset.hpp"
+#include "io/text/gzip.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace vtk {
 namespace {
 
-bool is_array(const XmlElement& element) {
-  return element.tag == "DataArray" || element.tag == "Array";
-}
-
-class XmlReader {
+/// A file in memory that a child process fills with arrays.
+class ArrayQueue {
  public:
-  explicit XmlReader(const std::filesystem::path& file) : xml_(file), content_{file} {
-    const std::string type = xml_.root().attribute("type");
-    if (type != "PolyData" && type != "UnstructuredGrid") {
-      throw InputError(file, fmt::format("holds VTK data of type \"{}\", where PolyData or "
-                                         "UnstructuredGrid was expected",
-                                         type));
+  ArrayQueue() : file_(fdopen(memfd_create("arrays", MFD_CLOEXEC), "w+"), close) {
+    if (!file_) {
+      throw std::system_error(errno, std::generic_category(), "cannot start a reading process");
     }
-    grid_ = &xml_.root().child(type);
   }
 
-  FieldData read_fields() {
-    FieldData fields;
-    for (const XmlElement& array : grid_->child("FieldData").children) {
-      if (array.attribute("type") == "String") {
-        fields.texts.push_back({array.attribute("Name"), read_strings(xml_, array)});
-      } else if (number_type_of(array)) {
-        fields.numbers.push_back(read_array(array));
-      }
+  void push(ArrayRole role, const DataArray& array) {
+    const Heading heading{role, array.type, array.components, array.name.size(),
+                          array.values.size()};
+    if (!write(&heading, 1) || !write(array.name.data(), array.name.size()) ||
+        !write(array.values.data(), array.values.size()) || std::fflush(file_.get()) != 0) {
+      throw std::system_error(errno, std::generic_category());
     }
-    return fields;
   }
 
-  Content read() && {
-    content_.fields = read_fields();
-    for (const XmlElement& element : grid_->children) {
-      if (element.tag == "Piece") {
-        content_.add_piece(read_piece(element));
-      }
+  template <class Use>
+  void for_each(const Use& use) {
+    Heading heading{};
+    for (std::fseek(file_.get(), 0, SEEK_SET); read(&heading, 1);) {
+      DataArray array{std::string(heading.name_size, ' '), std::vector<double>(heading.size),
+                      heading.components, heading.type};
+      read(array.name.data(), heading.name_size);
+      read(array.values.data(), heading.size);
+      use(heading.role, std::move(array));
     }
-    return std::move(content_);
   }
 
  private:
-  Content read_piece(const XmlElement& element) {
-    Content piece{content_.file};
-    const std::size_t point_count = xml_.count(element, "NumberOfPoints", 0);
-    piece.set_points(read_values(element, "Points", "", point_count, 3));
-    if (grid_->tag == "UnstructuredGrid") {
-      const std::size_t count = xml_.count(element, "NumberOfCells", 0);
-      piece.add_cells(read_cells(element, "Cells", count),
-                      read_values(element, "Cells", "types", count));
-    } else {
-      const std::array<std::string, 4> lists{"Verts", "Lines", "Polys", "Strips"};
-      for (std::size_t i = 0; i < lists.size(); ++i) {
-        const std::size_t count = xml_.count(element, "NumberOf" + lists[i], 0);
-        piece.add_cells(read_cells(element, lists[i], count), poly_data_types[i]);
-      }
-    }
-    piece.point_arrays = read_arrays(element.child("PointData"), piece);
-    piece.cell_arrays = read_arrays(element.child("CellData"), piece);
-    return piece;
+  struct Heading {
+    ArrayRole role;
+    ScalarType type;
+    int components;
+    std::size_t name_size;
+    std::size_t size;
+  };
+
+  static void close(std::FILE* file) { std::fclose(file); }
+
+  template <class Item>
+  bool write(const Item* items, std::size_t count) {
+    return count == 0 || std::fwrite(items, sizeof(Item), count, file_.get()) == count;
   }
 
-  CellArrays read_cells(const XmlElement& piece, std::string_view section, std::size_t count) {
-    CellArrays cells{read_values(piece, section, "offsets", count)};
-    // The file gives only where each cell ends.
-    cells.offsets.insert(cells.offsets.begin(), 0);
-    if (count > 0) {
-      cells.connectivity = read_numbers(xml_, find(piece, section, "connectivity"));
-    }
-    return cells;
+  template <class Item>
+  bool read(Item* items, std::size_t count) {
+    return count == 0 || std::fread(items, sizeof(Item), count, file_.get()) == count;
   }
 
-  /// Any array will do if `name` is empty.
-  const XmlElement& find(const XmlElement& piece, std::string_view section,
-                         std::string_view name) const {
-    for (const XmlElement& array : piece.child(section).children) {
-      if (is_array(array) && (name.empty() || array.attribute("Name") == name)) {
-        return array;
-      }
-    }
-    content_.fail(fmt::format("<{}> lacks its array {}", section, name));
-  }
-
-  std::vector<double> read_values(const XmlElement& piece, std::string_view section,
-                                  std::string_view name, std::size_t rows, std::size_t width = 1) {
-    if (rows == 0) {
-      return {};
-    }
-    std::vector<double> values = read_numbers(xml_, find(piece, section, name));
-    if (values.size() % width != 0 || values.size() / width != rows) {
-      content_.fail(fmt::format("it claims {} items in <{}>, but holds {}", rows, section,
-                                values.size() / width));
-    }
-    return values;
-  }
-
-  DataArray read_array(const XmlElement& element) {
-    const std::size_t components = xml_.count(element, "NumberOfComponents", 1);
-    DataArray array{element.attribute("Name"), read_numbers(xml_, element)};
-    if (components == 0 || components > INT32_MAX || array.values.size() % components != 0) {
-      content_.fail(fmt::format("array \"{}\" cannot have {} components", array.name, components));
-    }
-    array.components = static_cast<int>(components);
-    array.type = *number_type_of(element);
-    return array;
-  }
-
-  std::vector<DataArray> read_arrays(const XmlElement& section, Content& piece) {
-    std::vector<DataArray> arrays;
-    for (const XmlElement& element : section.children) {
-      if (number_type_of(element)) {
-        arrays.push_back(read_array(element));
-      } else if (is_array(element)) {
-        piece.skipped_arrays.push_back(element.attribute("Name"));
-      }
-    }
-    return arrays;
-  }
-
-  XmlFile xml_;
-  Content content_;
-  const XmlElement* grid_ = nullptr;
+  std::unique_ptr<std::FILE, void (*)(std::FILE*)> file_;
 };
+
+void read_in_child(const std::filesystem::path& file, bool only_fields, ArrayQueue& queue) {
+  std::string bytes = read_unpacked(file);
+  const auto read = [&](char* /*nothing*/) {
+    try {
+      read_xml_arrays(std::move(bytes), only_fields,
+                      [&](ArrayRole role, const DataArray& array) { queue.push(role, array); });
+    } catch (const InputError& error) {
+      queue.push(ArrayRole::fault, {error.what()});
+    }
+    return true;
+  };
+  if (!run_isolated(0, read).bytes) {
+    throw InputError(file, "is truncated or corrupt, or too large for the memory: VTK failed on it");
+  }
+}
+
+Content read_content(const std::filesystem::path& file, bool only_fields) {
+  ArrayQueue queue;
+  read_in_child(file, only_fields, queue);
+  Content content{file};
+  Content piece{file};
+  CellArrays cells;
+  queue.for_each([&](ArrayRole role, DataArray array) {
+    switch (role) {
+      case ArrayRole::field:
+        return content.fields.numbers.push_back(std::move(array));
+      case ArrayRole::points:
+        content.add_piece(std::exchange(piece, {file}));
+        return piece.set_points(array.values);
+      case ArrayRole::offsets:
+        return cells.offsets.swap(array.values);
+      case ArrayRole::connectivity:
+        return cells.connectivity.swap(array.values);
+      case ArrayRole::types:
+        return piece.add_cells(std::exchange(cells, {}), array.values);
+      case ArrayRole::point_data:
+        return piece.point_arrays.push_back(std::move(array));
+      case ArrayRole::cell_data:
+        return piece.cell_arrays.push_back(std::move(array));
+      case ArrayRole::skipped:
+        return piece.skipped_arrays.push_back(array.name);
+      case ArrayRole::fault:
+        throw InputError(file, array.name);
+    }
+  });
+  content.add_piece(std::move(piece));
+  content.fields = with_texts_restored(std::move(content.fields));
+  return content;
+}
 
 }  // namespace
 
 Content read_xml(const std::filesystem::path& file) {
-  return XmlReader(file).read();
+  return read_content(file, false);
 }
 
 FieldData read_xml_fields(const std::filesystem::path& file) {
-  return XmlReader(file).read_fields();
+  return read_content(file, true).fields;
 }
 
 }  // namespace vtk

@@ -1,12 +1,20 @@
-// VTK 9.1's own writer does not escape the names of arrays, and needs a copy of the mesh.
-
 #include "io/mesh/vtk/xml_writer.hpp"
 
-#include <fmt/format.h>
-#include <vtkBase64Utilities.h>
-#include <vtkCellType.h>
+#include <vtkBase64OutputStream.h>
+#include <vtkCellArray.h>
+#include <vtkCellData.h>
+#include <vtkPointData.h>
+#include <vtkPolyData.h>
+#include <vtkStringArray.h>
+#include <vtkUnstructuredGrid.h>
+#include <vtkXMLPolyDataWriter.h>
+#include <vtkXMLUnstructuredGridWriter.h>
 
+#include <cmath>
+
+#include "io/mesh/vtk/objects.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
+#include "io/text/base64.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/xml.hpp"
 
@@ -14,118 +22,144 @@ namespace surfheat {
 namespace vtk {
 namespace {
 
-class XmlWriter {
+/// VTK's own hands the file four letters at a time.
+class BlockEncoder : public vtkBase64OutputStream {
  public:
-  XmlWriter(std::ostream& out, bool ascii) : out_(out), ascii_(ascii) {}
-
-  void write(const MeshOutput& output, GridType type) {
-    const bool poly_data = type == GridType::poly_data;
-    const std::string_view grid = poly_data ? "PolyData" : "UnstructuredGrid";
-    const std::size_t count = output.mesh.triangles.size();
-    out_ << "<?xml version=\"1.0\"?>\n<VTKFile type=\"" << grid
-         << R"(" version="1.0" byte_order="LittleEndian" header_type="UInt64">)" << "\n<" << grid
-         << ">\n";
-    write_field_data(output.fields);
-    out_ << "<Piece NumberOfPoints=\"" << output.mesh.points.size() << "\" "
-         << (poly_data ? "NumberOfPolys" : "NumberOfCells") << "=\"" << count << "\">\n";
-    write_section("PointData", output.point_arrays);
-    write_section("CellData", output.cell_arrays);
-    write_section("Points", {points_of(output.mesh)});
-    std::vector cells{corners_of(output.mesh), sequence("offsets", ScalarType::int64, count, 3, 3)};
-    if (!poly_data) {
-      cells.push_back(sequence("types", ScalarType::uint8, count, VTK_TRIANGLE, 0));
-    }
-    write_section(poly_data ? "Polys" : "Cells", cells);
-    out_ << "</Piece>\n</" << grid << ">\n</VTKFile>\n";
+  int Write(const void* data, std::size_t size) override {
+    std::string_view bytes(static_cast<const char*>(data), size);
+    const auto pass_on = [&](std::size_t count) {
+      vtkBase64OutputStream::Write(bytes.data(), count);
+      bytes.remove_prefix(count);
+    };
+    pass_on(std::min<std::size_t>(size, (3 - BufferLength) % 3));
+    const std::size_t whole = bytes.size() / 3 * 3;
+    *Stream << encode_base64(bytes.substr(0, whole));
+    bytes.remove_prefix(whole);
+    pass_on(bytes.size());
+    return 1;
   }
+};
+
+/// Passes all on to a stream, but hides its failure: VTK 9.1's writers crash on a full disk.
+class NeverFull : public std::streambuf {
+ public:
+  explicit NeverFull(std::ostream& out) : out_(out) {}
+
+ protected:
+  std::streamsize xsputn(const char* letters, std::streamsize count) override {
+    out_.write(letters, count);
+    return count;
+  }
+  int overflow(int letter) override {
+    out_.put(static_cast<char>(letter));
+    return letter;
+  }
+  /// VTK rewinds once, before it writes.
+  pos_type seekpos(pos_type position, std::ios::openmode /*which*/) override { return position; }
 
  private:
-  void write_field_data(const FieldData& fields) {
-    if (fields.texts.empty() && fields.numbers.empty()) {
-      return;
-    }
-    out_ << "<FieldData>\n";
-    for (const TextArray& array : fields.texts) {
-      // Strings are stored as their bytes, each with a zero at its end.
-      DataArray bytes{.type = ScalarType::int8};
-      for (const std::string& text : array.values) {
-        for (const char letter : text) {
-          bytes.values.push_back(static_cast<std::int8_t>(letter));
-        }
-        bytes.values.push_back(0);
-      }
-      out_ << R"(<Array type="String" Name=")" << escaped_for_xml(array.name)
-           << "\" NumberOfTuples=\"" << array.values.size() << '"';
-      write_values(source_of(bytes));
-      out_ << "</Array>\n";
-    }
-    for (const ArraySource& array : sources_of(fields.numbers)) {
-      write_array(array);
-    }
-    out_ << "</FieldData>\n";
-  }
-
-  void write_section(std::string_view tag, const std::vector<ArraySource>& arrays) {
-    out_ << '<' << tag << ">\n";
-    for (const ArraySource& array : arrays) {
-      write_array(array);
-    }
-    out_ << "</" << tag << ">\n";
-  }
-
-  void write_array(const ArraySource& array) {
-    out_ << "<DataArray type=\"" << xml_type_names.at(static_cast<std::size_t>(array.type))
-         << "\" Name=\"" << escaped_for_xml(array.name) << "\" NumberOfTuples=\"" << array.rows
-         << '"';
-    if (array.components > 1) {
-      out_ << " NumberOfComponents=\"" << array.components << '"';
-    }
-    write_values(array);
-    out_ << "</DataArray>\n";
-  }
-
-  /// Ends the opening tag, and writes the element's content.
-  void write_values(const ArraySource& array) {
-    out_ << (ascii_ ? " format=\"ascii\">\n" : " format=\"binary\">\n");
-    std::string pending;
-    if (ascii_) {
-      array.for_each_block([&](std::size_t /*first_row*/, std::span<const double> values) {
-        pending.clear();
-        append_rows(array, values, std::nullopt, pending);
-        out_ << pending;
-      });
-      return;
-    }
-    const std::uint64_t size = array.rows * array.components * size_of(array.type);
-    BinaryWriter(pending, std::endian::little).write(size);
-    array.for_each_block([&](std::size_t /*first_row*/, std::span<const double> values) {
-      append_rows(array, values, std::endian::little, pending);
-      // Only the end of the array may be padded, so a block stops at a multiple of three bytes.
-      write_base64(pending, pending.size() / 3 * 3);
-    });
-    write_base64(pending, pending.size());
-    out_ << '\n';
-  }
-
-  /// Takes `count` bytes off the front.
-  void write_base64(std::string& bytes, std::size_t count) {
-    encoded_.resize((count + 2) / 3 * 4);
-    vtkBase64Utilities::Encode(reinterpret_cast<const unsigned char*>(bytes.data()), count,
-                               reinterpret_cast<unsigned char*>(encoded_.data()));
-    out_ << encoded_;
-    bytes.erase(0, count);
-  }
-
   std::ostream& out_;
-  bool ascii_;
-  std::string encoded_;
 };
+
+template <class Base>
+class StreamWriter : public Base {
+ public:
+  StreamWriter(std::ostream& out, bool ascii) {
+    this->Stream = &out;
+    this->SetDataStream(make_object<BlockEncoder>());
+    this->SetDataMode(ascii ? Base::Ascii : Base::Binary);
+    this->SetCompressorTypeToNone();
+    this->SetHeaderTypeToUInt64();
+  }
+
+ protected:
+  // The last version that meshio 5.0 reads. Triangles need no later one.
+  int GetDataSetMajorVersion() override { return 1; }
+  int GetDataSetMinorVersion() override { return 0; }
+
+  /// VTK cannot read back infinities that it has written as text.
+  void WriteArrayInline(vtkAbstractArray* array, vtkIndent indent, const char* name,
+                        int with_count) override {
+    const int mode = this->DataMode;
+    for (vtkIdType i = 0; this->DataMode == Base::Ascii && i < array->GetNumberOfValues(); ++i) {
+      if (array->IsNumeric() && std::isinf(array->GetVariantValue(i).ToDouble())) {
+        this->DataMode = Base::Binary;
+      }
+    }
+    Base::WriteArrayInline(array, indent, name, with_count);
+    this->DataMode = mode;
+  }
+};
+
+/// VTK writes names as they are, so they are escaped here.
+vtkSmartPointer<vtkDataArray> array_of(const ArraySource& source) {
+  return visit_scalar_type(source.type, [&]<class Number>(Number /*zero*/) {
+    const vtkNew<vtkAOSDataArrayTemplate<Number>> array;
+    array->SetName(escaped_for_xml(source.name).c_str());
+    array->SetNumberOfComponents(source.components);
+    array->SetNumberOfTuples(static_cast<vtkIdType>(source.rows));
+    Number* next = array->GetPointer(0);
+    source.for_each_block([&](std::size_t /*first_row*/, std::span<const double> values) {
+      next = std::ranges::transform(values, next, [](double value) {
+               return static_cast<Number>(value);
+             }).out;
+    });
+    return vtkSmartPointer<vtkDataArray>(array.Get());
+  });
+}
+
+void add_arrays(const std::vector<ArraySource>& sources, vtkFieldData& arrays) {
+  for (const ArraySource& source : sources) {
+    arrays.AddArray(array_of(source));
+  }
+}
+
+template <class Writer>
+void write_dataset(const std::filesystem::path& file, const MeshOutput& output,
+                   const FieldData& fields, vtkPointSet& dataset, bool ascii) {
+  const vtkNew<vtkPoints> points;
+  points->SetData(array_of(points_of(output.mesh)));
+  dataset.SetPoints(points);
+  add_arrays(output.point_arrays, *dataset.GetPointData());
+  add_arrays(output.cell_arrays, *dataset.GetCellData());
+  for (const TextArray& text : fields.texts) {
+    const vtkNew<vtkStringArray> array;
+    array->SetName(escaped_for_xml(text.name).c_str());
+    for (const std::string& value : text.values) {
+      array->InsertNextValue(value.c_str());
+    }
+    dataset.GetFieldData()->AddArray(array);
+  }
+  add_arrays(sources_of(fields.numbers), *dataset.GetFieldData());
+  write_stream(file, [&](std::ostream& out) {
+    NeverFull buffer(out);
+    std::ostream unfailing(&buffer);
+    const auto writer = make_object<StreamWriter<Writer>>(unfailing, ascii);
+    writer->SetInputData(&dataset);
+    if (writer->Write() == 0 || writer->GetErrorCode() != 0) {
+      out.setstate(std::ios::badbit);
+    }
+  });
+}
 
 }  // namespace
 
 void write_xml(const std::filesystem::path& file, const MeshOutput& output, GridType type,
                bool ascii) {
-  write_stream(file, [&](std::ostream& out) { XmlWriter(out, ascii).write(output, type); });
+  const vtkNew<vtkCellArray> triangles;
+  const std::size_t count = output.mesh.triangles.size();
+  triangles->SetData(array_of(sequence("offsets", ScalarType::int64, count + 1, 0, 3)),
+                     array_of(corners_of(output.mesh)));
+  if (type == GridType::poly_data) {
+    const vtkNew<vtkPolyData> dataset;
+    dataset->SetPolys(triangles);
+    write_dataset<vtkXMLPolyDataWriter>(file, output, output.fields, *dataset, ascii);
+  } else {
+    const vtkNew<vtkUnstructuredGrid> dataset;
+    dataset->SetCells(VTK_TRIANGLE, triangles);
+    write_dataset<vtkXMLUnstructuredGridWriter>(file, output, with_texts_as_numbers(output.fields),
+                                                *dataset, ascii);
+  }
 }
 
 }  // namespace vtk

@@ -249,24 +249,73 @@ TEST_F(VtkFiles, LegacyFaultsAreNamed) {
 }
 
 TEST_F(VtkFiles, XmlFaultsAreNamed) {
-  Surface surface{make_rectangle(1, 1, 1, 1)};
-  surface.mesh.triangles = {{0, 1, 3}, {0, 3, 2}};
-  surface.point_arrays = {{"T", {11, 12, 13, 14}}};
-  const std::string sound = read_bytes(write("a.vtu", surface, true));
+  const std::string sound = R"(<VTKFile type="UnstructuredGrid"><UnstructuredGrid>
+<Piece NumberOfPoints="4" NumberOfCells="2">
+<PointData><DataArray type="Int8" Name="T" format="ascii">11 12 13 14</DataArray></PointData>
+<Points><DataArray type="Float32" format="ascii">0 0 0 1 0 0 0 1 0 1 1 0</DataArray></Points>
+<Cells><DataArray type="Int32" Name="connectivity" format="ascii">0 1 3 0 3 2</DataArray>
+<DataArray type="Int32" Name="offsets" format="ascii">3 6</DataArray>
+<DataArray type="UInt8" Name="types" format="ascii">5 5</DataArray></Cells>
+</Piece></UnstructuredGrid></VTKFile>)";
+  EXPECT_EQ(surface_area(read_text("a.vtu", sound).mesh), 1);
   for (const Fault& fault : {Fault{"VTKFile", "svg", "not one of VTK's"},
                              {"UnstructuredGrid", "ImageData", "ImageData"},
                              {"Points=\"4\"", "Points=\"4000000000000\"", "claims"},
+                             {"Cells=\"2\"", "Cells=\"4000000000000\"", "claims"},
                              {"Cells=\"2\"", "Cells=\"1\"", "claims"},
                              {"Cells=\"2\"", "Cells=\"-2\"", "no count"},
-                             {"0\n3\n2\n", "0\n3\n4\n", "index 4"},
-                             {"3\n6\n", "7\n6\n", "offsets"},
-                             {"5\n5\n", "5\n10\n", "type 10 and 3 points"},
-                             {"5\n5\n", "5\n42\n", "Extract Surface"},
-                             {"14\n", "", "3 values"},
-                             {"13\n", "x\n", "\"T\""},
+                             {"0 3 2", "0 3 4", "index 4"},
+                             {"0 3 2", "0 3 2.5", "connectivity"},
+                             {"0 3 2", "0 3 2 1", "holds 7"},
+                             {"3 6", "7 6", "offsets"},
+                             {"5 5", "5 10", "type 10 and 3 points"},
+                             {"5 5", "5 200", "type 200"},
+                             {"5 5", "5 42", "Extract Surface"},
+                             {" 14", "", "3 values"},
+                             {"13", "x", "\"T\""},
+                             {"\"T\"", "\"T\" NumberOfComponents=\"2000000000\"", "\"T\""},
                              {"\"offsets\"", "\"other\"", "lacks"}}) {
     const std::string text = replaced(sound, fault.sound, fault.faulty);
     EXPECT_TRUE(refuses([&] { read_text("bad.vtu", text); }, {"bad.vtu", fault.cause}));
+  }
+}
+
+TEST_F(VtkFiles, XmlThatIsNestedTooDeeplyIsRefused) {
+  std::string text = "<VTKFile>";
+  for (const char* tag : {"<a>", "</a>"}) {
+    for (int level = 0; level < 500'000; ++level) {
+      text += tag;
+    }
+  }
+  EXPECT_TRUE(refuses([&] { read_text("a.vtp", text + "</VTKFile>"); }, {"a.vtp", "limit is 64"}));
+}
+
+TEST_F(VtkFiles, XmlTextKeepsItsInfinitiesAndArraysOfOneName) {
+  const Surface surface = read_text("a.vtp", R"(<VTKFile type="PolyData"><PolyData>
+<Piece NumberOfPoints="3" NumberOfPolys="1"><PointData>
+<DataArray type="Float64" Name="T" format="ascii">-inf Infinity 1</DataArray>
+<DataArray type="Float64" Name="T" format="ascii">4 5 6</DataArray></PointData>
+<Points><DataArray type="Float32" format="ascii">0.1 0 0 1 0 0 0 1 0</DataArray></Points>
+<Polys><DataArray type="Int32" Name="connectivity" format="ascii">0 1 2</DataArray>
+<DataArray type="Int32" Name="offsets" format="ascii">3</DataArray></Polys>
+</Piece></PolyData></VTKFile>)");
+  const double infinity = std::numeric_limits<double>::infinity();
+  expect_same(surface.point_arrays, {{"T", {-infinity, infinity, 1}}, {"T", {4, 5, 6}}});
+  EXPECT_EQ(surface.mesh.points[0].x, 0.1);
+}
+
+TEST_F(VtkFiles, KeepLongNamesAndTexts) {
+  Surface surface = random_surface(0);
+  for (const std::string& name : {std::string(300, 'n'), std::string(301, 'n')}) {
+    surface.cell_arrays.push_back({name, Values(surface.mesh.triangles.size(), 1)});
+    surface.groups.push_back({name, {1}});
+    surface.metadata[name] = "\u00e9";
+    surface.metadata[name].append(100'000, 't');
+  }
+  for (const char* name : {"a.vtk", "a.vtp", "a.vtu"}) {
+    for (const bool ascii : {false, true}) {
+      expect_same(read(write(name, surface, ascii)), surface);
+    }
   }
 }
 

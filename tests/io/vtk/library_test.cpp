@@ -22,6 +22,7 @@
 
 #include "io/mesh/vtk/content.hpp"
 #include "mesh/measures.hpp"
+#include "mesh/polygons.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/io/vtk/vtk_fixture.hpp"
 
@@ -108,6 +109,10 @@ TEST_F(VtkLibrary, ItsXmlIsRefusedOrValidWhenDamaged) {
     EXPECT_TRUE(test::refuses([&] { read_text("a.vtp", sound.substr(0, sound.size() - 50)); },
                               {"a.vtp", "truncated"}))
         << variant;
+    // Short of the closing tags, which VTK does not look for after appended data.
+    const std::size_t cut = 1 + random() % (sound.size() - 50);
+    EXPECT_TRUE(test::refuses([&] { read_text("a.vtp", sound.substr(0, cut)); }, {"a.vtp"}))
+        << variant;
     for (int trial = 0; trial < 4; ++trial) {
       std::string bytes = sound;
       bytes[random() % bytes.size()] = "/9A\xFF"[random() % 4];
@@ -161,7 +166,7 @@ void expect_read_by(const std::filesystem::path& file, const Surface& surface) {
   // Where 3D Slicer looks for the space.
   if constexpr (std::is_same_v<Reader, vtkPolyDataReader>) {
     EXPECT_TRUE(mentions(reader->GetHeader(), {"SPACE=LPS"}));
-  } else {
+  } else if constexpr (std::is_same_v<Reader, vtkXMLPolyDataReader>) {
     auto* space = vtkStringArray::SafeDownCast(data.GetFieldData()->GetAbstractArray("SPACE"));
     EXPECT_TRUE(space != nullptr && space->GetValue(0) == "LPS");
   }
@@ -181,7 +186,7 @@ TEST_F(VtkLibrary, ReadsOurFiles) {
 }
 
 /// One cell with its points where VTK's reference element has them.
-vtk::Content reference_cell(int type, int point_count, const Vec3& shift = {}) {
+vtk::Content reference_cell(int type, int listed_as, int point_count, const Vec3& shift = {}) {
   vtkNew<vtkGenericCell> cell;
   cell->SetCellType(type);
   const double* at = cell->GetParametricCoords();
@@ -193,7 +198,7 @@ vtk::Content reference_cell(int type, int point_count, const Vec3& shift = {}) {
     content.points.push_back(Vec3{width * at[3 * i], width * at[3 * i + 1], at[3 * i + 2]} + shift);
     cells.connectivity.push_back(i);
   }
-  content.add_cells(cells, type);
+  content.add_cells(cells, listed_as);
   return content;
 }
 
@@ -228,8 +233,7 @@ struct CellCase {
 };
 
 Surface surface_of(const CellCase& cell, Notices& notices, double mirror = 1) {
-  vtk::Content content = reference_cell(cell.laid_out_as, cell.points);
-  content.cell_types[0] = static_cast<std::uint8_t>(cell.type);
+  vtk::Content content = reference_cell(cell.laid_out_as, cell.type, cell.points);
   for (Vec3& point : content.points) {
     point.x *= mirror;
   }
@@ -289,10 +293,24 @@ TEST_F(VtkLibrary, SolidCellsGiveAClosedOutwardBoundaryEitherWayRound) {
   EXPECT_TRUE(mentions(notices.notes, {"cell.vtu", "only the surface is simulated"}));
 }
 
+// A stored run continues only on the triangles that it started with.
+TEST_F(VtkLibrary, LinearSolidsGiveTheTrianglesThatTheyDoInAGmshFile) {
+  for (const auto& [type, shape] : {std::pair{VTK_TETRA, CellShape::tetrahedron},
+                                    {VTK_PYRAMID, CellShape::pyramid},
+                                    {VTK_WEDGE, CellShape::wedge},
+                                    {VTK_HEXAHEDRON, CellShape::hexahedron}}) {
+    for (const double mirror : {1, -1}) {
+      const TriangleMesh mesh = surface_of({type, corner_count(shape)}, notices, mirror).mesh;
+      const std::array cells{VolumeCell{shape, {0, 1, 2, 3, 4, 5, 6, 7}}};
+      EXPECT_EQ(mesh.triangles, volume_boundary(mesh.points, cells).triangles) << type;
+    }
+  }
+}
+
 TEST_F(VtkLibrary, PiecesOfASolidHaveNoWallBetweenThemAndGhostsDoNotCount) {
   vtk::Content content{"pieces.vtu"};
   for (const auto& [x, ghost] : {std::pair{0.0, 0.0}, {1, 0}, {1, 1}}) {
-    vtk::Content piece = reference_cell(VTK_QUADRATIC_HEXAHEDRON, 20, {x, 0, 0});
+    vtk::Content piece = reference_cell(VTK_QUADRATIC_HEXAHEDRON, VTK_QUADRATIC_HEXAHEDRON, 20, {x, 0, 0});
     piece.cell_arrays = {{"vtkGhostType", {ghost}}};
     content.add_piece(piece);
   }
