@@ -2,8 +2,6 @@
 
 #include <vtkBase64Utilities.h>
 
-#include <algorithm>
-
 namespace surfheat {
 
 std::string encode_base64(std::string_view bytes) {
@@ -17,13 +15,11 @@ std::optional<std::string> decode_base64(std::string_view text) {
   std::string letters(text);
   std::erase_if(letters, [](unsigned char letter) { return letter <= ' '; });
   std::string bytes(letters.size() * 3 / 4, '\0');
+  letters += "===";
   std::size_t size = 0;
   // VTK stops at padding, which also stands between parts that were encoded one by one.
   for (std::size_t begin = 0; begin < letters.size();) {
-    const std::size_t end = std::min(letters.find('=', begin), letters.size());
-    if (end == letters.size()) {
-      letters.append(3, '=');
-    }
+    const std::size_t end = letters.find('=', begin);
     const std::size_t expected = (end - begin) * 3 / 4;
     if (vtkBase64Utilities::DecodeSafely(
             reinterpret_cast<const unsigned char*>(&letters[begin]), letters.size() - begin,

@@ -11,8 +11,9 @@ from vtkmodules import vtkCommonDataModel as model
 from vtkmodules import vtkIOXML as xml
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkIdList, vtkPoints, vtkStringArray
-from vtkmodules.vtkFiltersSources import vtkCellTypeSource
+from vtkmodules.vtkFiltersSources import vtkCellTypeSource, vtkSphereSource
 from vtkmodules.vtkIOLegacy import vtkPolyDataReader, vtkUnstructuredGridWriter
+from vtkmodules.vtkIOParallelXML import vtkXMLPPolyDataWriter
 
 CORNERS = np.array([[x, y, z] for z in (0, 1) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))], float)
 FACES = [[0, 3, 2, 1], [4, 5, 6, 7], [0, 1, 5, 4], [1, 2, 6, 5], [2, 3, 7, 6], [3, 0, 4, 7]]
@@ -261,6 +262,19 @@ class VtkParts(VtkTest):
         self.refuse(["convert", "a.pvtu", "b.pvtu"], "b.pvtu", "not written")
         (self.folder / "a_2.vtu").unlink()
         self.refuse(["info", "a.pvtu"], "a_2.vtu")
+
+    def test_a_sphere_in_four_pieces(self):
+        sphere, writer = vtkSphereSource(), vtkXMLPPolyDataWriter()
+        writer.SetInputConnection(sphere.GetOutputPort())
+        writer.SetFileName(str(self.folder / "a.pvtp"))
+        writer.SetNumberOfPieces(4)
+        writer.SetEndPiece(3)
+        writer.Write()
+        sphere.UpdatePiece(0, 1, 0)
+        whole, pieces = map(self.surface_of, (self.save("b.vtp", sphere.GetOutput()), "a.pvtp"))
+        volumes = [enclosed(m.points, m.cells_dict["triangle"])[0] for m in (whole, pieces)]
+        self.assertAlmostEqual(*volumes, 6)  # The points are float32.
+        np.testing.assert_allclose(pieces.point_data["Normals"], 2 * pieces.points, atol=1e-6)
 
     def test_a_resumed_run_notices_a_changed_piece(self):
         self.write_pieces()

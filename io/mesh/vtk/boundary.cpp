@@ -3,7 +3,6 @@
 
 #include "io/mesh/vtk/boundary.hpp"
 
-#include <vtkIdList.h>
 #include <vtkNew.h>
 #include <vtkPoints.h>
 #include <vtkUnstructuredGrid.h>
@@ -38,13 +37,11 @@ class Neighbours {
   /// Whether another solid than the one at that place in the list has all the face's corners.
   bool share(Index place, const std::vector<Index>& face) {
     ids_.assign(face.begin(), face.end());
-    grid_->GetCellNeighbors(place, count_of(ids_), ids_.data(), found_);
-    return found_->GetNumberOfIds() > 0;
+    return !grid_->IsCellBoundary(place, count_of(ids_), ids_.data());
   }
 
  private:
   vtkNew<vtkUnstructuredGrid> grid_;
-  vtkNew<vtkIdList> found_;
   std::vector<vtkIdType> ids_;
 };
 

@@ -293,6 +293,31 @@ TEST_F(VtkLibrary, SolidCellsGiveAClosedOutwardBoundaryEitherWayRound) {
   EXPECT_TRUE(mentions(notices.notes, {"cell.vtu", "only the surface is simulated"}));
 }
 
+TEST_F(VtkLibrary, AnyTypeOfCellWithAnyNumberOfPointsIsReadOrRefused) {
+  std::mt19937 random(1);
+  int accepted = 0;
+  for (int type = 0; type < 100; ++type) {
+    for (const int count : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 13, 15, 18, 19, 20, 21, 24, 27, 40}) {
+      vtk::Content content{"cell.vtu"};
+      vtk::CellArrays cells{{0, static_cast<double>(count)}};
+      std::uniform_real_distribution coordinate;
+      for (int i = 0; i < count; ++i) {
+        content.points.push_back({coordinate(random), coordinate(random), coordinate(random)});
+        cells.connectivity.push_back(i);
+      }
+      try {
+        content.add_cells(cells, type);
+        const TriangleMesh mesh = to_surface(content, notices).mesh;
+        EXPECT_TRUE(std::exchange(notices.notes, "").find("volume") == std::string::npos || is_closed(mesh)) << type << ' ' << count;
+        ++accepted;
+      } catch (const InputError& error) {
+        EXPECT_TRUE(mentions(error.what(), {"cell.vtu", "cell 0"}));
+      }
+    }
+  }
+  EXPECT_GT(accepted, 0);
+}
+
 // A stored run continues only on the triangles that it started with.
 TEST_F(VtkLibrary, LinearSolidsGiveTheTrianglesThatTheyDoInAGmshFile) {
   for (const auto& [type, shape] : {std::pair{VTK_TETRA, CellShape::tetrahedron},
