@@ -145,7 +145,15 @@ class VtkOutput(VtkTest):
         self.assertEqual(self.load("a.vtp").GetFieldData().GetAbstractArray(0).GetValue(0), "RAS")
 
     def test_names_that_the_legacy_reader_would_take_amiss(self):
-        names = ["first", "metadata", "MetaData_x", "NULL_ARRAY", "5% \u00b5", "\u00b5" * 99, "last"]
+        names = [
+            "first",
+            "metadata",
+            "MetaData_x",
+            "NULL_ARRAY",
+            "5% \u00b5",
+            "\u00b5" * 99,
+            "last",
+        ]
         self.save("a.vtu", cubes(0, **{name: [float(i)] for i, name in enumerate(names)}))
         for form in ([], ["--ascii"]):
             self.succeed("convert", "a.vtu", "a.vtk", *form)
@@ -166,7 +174,9 @@ class VtkOutput(VtkTest):
         frame = ROOT / "tests/app/result_v1/out/result_frames/frame_000000.vtp"
         shutil.copy(frame, self.folder / "old.vtp")
         unit = self.load("old.vtp").GetFieldData().GetAbstractArray("UNIT").GetValue(0)
-        self.assertEqual(bytes(self.surface_of("old.vtp").field_data["TEXT:UNIT"])[:-1].decode(), unit)
+        self.assertEqual(
+            bytes(self.surface_of("old.vtp").field_data["TEXT:UNIT"])[:-1].decode(), unit
+        )
 
 
 class VtkSolids(VtkTest):
@@ -240,7 +250,10 @@ class VtkSolids(VtkTest):
         self.assert_solid(self.save("a.vtu", cubes(0, 1.001)), 12, 2)
 
     def test_a_wedge_written_as_a_hexahedron(self):
-        cells = [(model.VTK_HEXAHEDRON, [0, 1, 2, 2, 4, 5, 6, 6]), (model.VTK_WEDGE, [0, 2, 3, 4, 6, 7])]
+        cells = [
+            (model.VTK_HEXAHEDRON, [0, 1, 2, 2, 4, 5, 6, 6]),
+            (model.VTK_WEDGE, [0, 2, 3, 4, 6, 7]),
+        ]
         self.assert_solid(self.save("a.vtu", grid_of(CORNERS, cells)), 6, 1)
 
 

@@ -94,7 +94,7 @@ std::vector<bool> inward_faces(const std::vector<Vec3>& points, const FaceLoops&
   }
   std::vector<bool> inward(faces.size());
   std::transform(senses.begin(), senses.end(), inward.begin(),
-[&](int sense) { return sense * volume < 0; });
+                 [&](int sense) { return sense * volume < 0; });
   return inward;
 }
 

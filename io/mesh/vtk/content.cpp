@@ -101,8 +101,8 @@ void add_cell(Content& content, int type, std::span<const double> listed) {
   (type == VTK_POLYHEDRON ? add_polyhedron : add_points)(content, listed);
   if ((type == VTK_PIXEL && listed.size() == 4) || (type == VTK_VOXEL && listed.size() == 8)) {
     // These list their corners row by row, not round the face.
-    for (auto end = content.connectivity.end(); end != content.connectivity.end() - std::ssize(listed);
-         end -= 4) {
+    for (auto end = content.connectivity.end();
+         end != content.connectivity.end() - std::ssize(listed); end -= 4) {
       std::swap(end[-1], end[-2]);
     }
     type = type == VTK_PIXEL ? VTK_QUAD : VTK_HEXAHEDRON;

@@ -113,8 +113,7 @@ class LegacyWriter {
       out_ << '\n';
     }
     for (const ArraySource& array : numbers) {
-      out_ << encoded_name(array.name) << ' '
-           << array.components << ' ' << array.rows << ' '
+      out_ << encoded_name(array.name) << ' ' << array.components << ' ' << array.rows << ' '
            << type_names.at(static_cast<std::size_t>(array.type)) << '\n';
       write_values(array);
     }

@@ -178,7 +178,9 @@ class PieceReader : public Base {
   DataArray read_array(Element& element) {
     const std::size_t components = parser_.components(element);
     const auto count = static_cast<vtkIdType>(parser_.length(element));
-    DataArray array{attribute_of(element, "Name"), {}, static_cast<int>(components),
+    DataArray array{attribute_of(element, "Name"),
+                    {},
+                    static_cast<int>(components),
                     number_type_of(element).value_or(ScalarType::float64)};
     bool sound = count % components == 0;
     if (is_text(element)) {

@@ -59,8 +59,9 @@ std::vector<vtkXMLDataElement*> children_of(vtkXMLDataElement* parent_or_null) {
 
 std::optional<ScalarType> number_type_of(vtkXMLDataElement& array) {
   // In the order of ScalarType.
-  constexpr std::array<std::string_view, 10> names{"Int8",   "UInt8", "Int16",  "UInt16",  "Int32",
-                                                   "UInt32", "Int64", "UInt64", "Float32", "Float64"};
+  constexpr std::array<std::string_view, 10> names{"Int8",    "UInt8",  "Int16", "UInt16",
+                                                   "Int32",   "UInt32", "Int64", "UInt64",
+                                                   "Float32", "Float64"};
   const auto* const found = std::ranges::find(names, attribute_of(array, "type"));
   return found == names.end() ? std::nullopt
                               : std::optional(static_cast<ScalarType>(found - names.begin()));

@@ -86,7 +86,8 @@ void read_in_child(const std::filesystem::path& file, bool only_fields, ArrayQue
     return true;
   };
   if (!run_isolated(0, read).bytes) {
-    throw InputError(file, "is truncated or corrupt, or too large for the memory: VTK failed on it");
+    throw InputError(file,
+                     "is truncated or corrupt, or too large for the memory: VTK failed on it");
   }
 }
 

@@ -297,7 +297,8 @@ TEST_F(VtkLibrary, AnyTypeOfCellWithAnyNumberOfPointsIsReadOrRefused) {
   std::mt19937 random(1);
   int accepted = 0;
   for (int type = 0; type < 100; ++type) {
-    for (const int count : {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 13, 15, 18, 19, 20, 21, 24, 27, 40}) {
+    for (const int count :
+         {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 12, 13, 15, 18, 19, 20, 21, 24, 27, 40}) {
       vtk::Content content{"cell.vtu"};
       vtk::CellArrays cells{{0, static_cast<double>(count)}};
       std::uniform_real_distribution coordinate;
@@ -308,7 +309,9 @@ TEST_F(VtkLibrary, AnyTypeOfCellWithAnyNumberOfPointsIsReadOrRefused) {
       try {
         content.add_cells(cells, type);
         const TriangleMesh mesh = to_surface(content, notices).mesh;
-        EXPECT_TRUE(std::exchange(notices.notes, "").find("volume") == std::string::npos || is_closed(mesh)) << type << ' ' << count;
+        EXPECT_TRUE(std::exchange(notices.notes, "").find("volume") == std::string::npos ||
+                    is_closed(mesh))
+            << type << ' ' << count;
         ++accepted;
       } catch (const InputError& error) {
         EXPECT_TRUE(mentions(error.what(), {"cell.vtu", "cell 0"}));
@@ -335,7 +338,8 @@ TEST_F(VtkLibrary, LinearSolidsGiveTheTrianglesThatTheyDoInAGmshFile) {
 TEST_F(VtkLibrary, PiecesOfASolidHaveNoWallBetweenThemAndGhostsDoNotCount) {
   vtk::Content content{"pieces.vtu"};
   for (const auto& [x, ghost] : {std::pair{0.0, 0.0}, {1, 0}, {1, 1}}) {
-    vtk::Content piece = reference_cell(VTK_QUADRATIC_HEXAHEDRON, VTK_QUADRATIC_HEXAHEDRON, 20, {x, 0, 0});
+    vtk::Content piece =
+        reference_cell(VTK_QUADRATIC_HEXAHEDRON, VTK_QUADRATIC_HEXAHEDRON, 20, {x, 0, 0});
     piece.cell_arrays = {{"vtkGhostType", {ghost}}};
     content.add_piece(piece);
   }
