@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import meshio
 import numpy as np
 from support import ROOT, ProgramTest, diffusion, enclosed, is_closed_and_consistent
-from vtkmodules import vtkCommonDataModel as model
-from vtkmodules import vtkIOXML as xml
+from vtkmodules import vtkCommonDataModel as Model
+from vtkmodules import vtkIOXML as Xml
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkIdList, vtkPoints, vtkStringArray
 from vtkmodules.vtkFiltersSources import vtkCellTypeSource, vtkSphereSource
@@ -43,12 +43,12 @@ $EndElements
 
 def grid_of(points, cells, **cell_arrays):
     """Each cell is its type and its points, or for a polyhedron its faces."""
-    grid = model.vtkUnstructuredGrid()
+    grid = Model.vtkUnstructuredGrid()
     grid.SetPoints(vtkPoints())
     grid.GetPoints().SetData(numpy_to_vtk(np.array(points, float), deep=True))
     for kind, listed in cells:
         stream = listed
-        if kind == model.VTK_POLYHEDRON:
+        if kind == Model.VTK_POLYHEDRON:
             stream = [len(listed), *(i for face in listed for i in (len(face), *face))]
         ids = vtkIdList()
         for i in stream:
@@ -64,7 +64,7 @@ def grid_of(points, cells, **cell_arrays):
 def cubes(*places, **cell_arrays):
     """Unit cubes along x, each with its own points."""
     points = np.concatenate([CORNERS + np.array([x, 0, 0]) for x in places])
-    cells = [(model.VTK_HEXAHEDRON, range(8 * i, 8 * i + 8)) for i in range(len(places))]
+    cells = [(Model.VTK_HEXAHEDRON, range(8 * i, 8 * i + 8)) for i in range(len(places))]
     return grid_of(points, cells, **cell_arrays)
 
 
@@ -83,9 +83,9 @@ class VtkTest(ProgramTest):
     def save(self, name, data):
         writer = {
             "vtk": vtkUnstructuredGridWriter,
-            "vtu": xml.vtkXMLUnstructuredGridWriter,
-            "vtp": xml.vtkXMLPolyDataWriter,
-            "vtm": xml.vtkXMLMultiBlockDataWriter,
+            "vtu": Xml.vtkXMLUnstructuredGridWriter,
+            "vtp": Xml.vtkXMLPolyDataWriter,
+            "vtm": Xml.vtkXMLMultiBlockDataWriter,
         }[name[-3:]]()
         writer.SetFileName(str(self.folder / name))
         writer.SetInputData(data)
@@ -95,8 +95,8 @@ class VtkTest(ProgramTest):
     def load(self, name):
         reader = {
             "vtk": vtkPolyDataReader,
-            "vtp": xml.vtkXMLPolyDataReader,
-            "vtu": xml.vtkXMLUnstructuredGridReader,
+            "vtp": Xml.vtkXMLPolyDataReader,
+            "vtu": Xml.vtkXMLUnstructuredGridReader,
         }[name[-3:]]()
         reader.SetFileName(str(self.folder / name))
         reader.Update()
@@ -186,7 +186,7 @@ class VtkSolids(VtkTest):
         for kind, order in [(name, 1) for name in linear] + [
             (f"LAGRANGE_{name}", order) for name in curved for order in (1, 2, 3)
         ]:
-            grid = block_of(getattr(model, f"VTK_{kind}"), order)
+            grid = block_of(getattr(Model, f"VTK_{kind}"), order)
             for name in ("a.vtu", "a.vtk"):
                 with self.subTest(kind=kind, order=order, name=name):
                     mesh = self.assert_solid(self.save(name, grid), 24, 8)
@@ -195,16 +195,16 @@ class VtkSolids(VtkTest):
     def test_a_prism_on_a_hexagon(self):
         outline = [(0, 0), (1, 0), (2, 0), (2, 1), (1, 1), (0, 1)]
         points = [(x, y, z) for z in (0, 1) for x, y in outline]
-        self.save("a.vtu", grid_of(points, [(model.VTK_HEXAGONAL_PRISM, range(12))]))
+        self.save("a.vtu", grid_of(points, [(Model.VTK_HEXAGONAL_PRISM, range(12))]))
         self.assert_solid("a.vtu", 10, 2)
 
     def test_polyhedra_with_faces_either_way_round_beside_a_hexahedron(self):
         faces = [face[:: (-1) ** i] for i, face in enumerate(FACES)]
         points = np.concatenate([CORNERS + np.array([x, 0, 0]) for x in range(3)])
         cells = [
-            (model.VTK_POLYHEDRON, faces),
-            (model.VTK_HEXAHEDRON, range(8, 16)),
-            (model.VTK_POLYHEDRON, np.array(faces)[::-1] + 16),
+            (Model.VTK_POLYHEDRON, faces),
+            (Model.VTK_HEXAHEDRON, range(8, 16)),
+            (Model.VTK_POLYHEDRON, np.array(faces)[::-1] + 16),
         ]
         for name in ("a.vtu", "a.vtk"):
             mesh = self.assert_solid(self.save(name, grid_of(points, cells, id=[0, 1, 2])), 14, 3)
@@ -229,14 +229,14 @@ class VtkSolids(VtkTest):
     def test_a_polyhedron_as_later_versions_write_it(self):
         faces = {"face_connectivity": FACES, "face_offsets": range(4, 25, 4)}
         cells = {"polyhedron_to_faces": range(6), "polyhedron_offsets": 6}
-        self.write_one_cell("2.3", CORNERS, model.VTK_POLYHEDRON, **faces, **cells)
+        self.write_one_cell("2.3", CORNERS, Model.VTK_POLYHEDRON, **faces, **cells)
         self.assert_solid("a.vtu", 6, 1)
 
     def test_the_node_order_of_vtk_8(self):
-        cell = block_of(model.VTK_LAGRANGE_HEXAHEDRON, 2).GetCell(0)
+        cell = block_of(Model.VTK_LAGRANGE_HEXAHEDRON, 2).GetCell(0)
         points = vtk_to_numpy(cell.GetPoints().GetData()).copy()
         points[[18, 19]] = points[[19, 18]]
-        self.write_one_cell("0.1", points, model.VTK_LAGRANGE_HEXAHEDRON)
+        self.write_one_cell("0.1", points, Model.VTK_LAGRANGE_HEXAHEDRON)
         self.assert_solid("a.vtu", 6, 1)
         words = ["# vtk DataFile Version 4.2\n\nASCII DATASET UNSTRUCTURED_GRID POINTS 27 float"]
         words += [*points.ravel(), "CELLS 1 28 27", *range(27), "CELL_TYPES 1 72\n"]
@@ -251,8 +251,8 @@ class VtkSolids(VtkTest):
 
     def test_a_wedge_written_as_a_hexahedron(self):
         cells = [
-            (model.VTK_HEXAHEDRON, [0, 1, 2, 2, 4, 5, 6, 6]),
-            (model.VTK_WEDGE, [0, 2, 3, 4, 6, 7]),
+            (Model.VTK_HEXAHEDRON, [0, 1, 2, 2, 4, 5, 6, 6]),
+            (Model.VTK_WEDGE, [0, 2, 3, 4, 6, 7]),
         ]
         self.assert_solid(self.save("a.vtu", grid_of(CORNERS, cells)), 6, 1)
 
@@ -264,7 +264,7 @@ class VtkParts(VtkTest):
         listing = ElementTree.SubElement(root, "PUnstructuredGrid")
         ghosts = [np.array(flags, np.uint8) for flags in ((0, 1), (1, 0))]
         pieces = [cubes(0, 1, vtkGhostType=flags, id=[7, 8]) for flags in ghosts]
-        for i, piece in enumerate([model.vtkUnstructuredGrid(), *pieces]):
+        for i, piece in enumerate([Model.vtkUnstructuredGrid(), *pieces]):
             ElementTree.SubElement(listing, "Piece", Source=self.save(f"a_{i}.vtu", piece))
         ElementTree.ElementTree(root).write(self.folder / "a.pvtu")
 
@@ -296,7 +296,7 @@ class VtkParts(VtkTest):
         self.refuse(["run", "case.toml", "--output", "out", "--resume"], "a_2.vtu")
 
     def blocks(self, **named):
-        blocks = model.vtkMultiBlockDataSet()
+        blocks = Model.vtkMultiBlockDataSet()
         for i, (name, block) in enumerate(named.items()):
             blocks.SetBlock(i, block)
             blocks.GetMetaData(i).Set(blocks.NAME(), name)
@@ -304,7 +304,7 @@ class VtkParts(VtkTest):
 
     def test_blocks_are_groups(self):
         def wall(x):
-            return grid_of(CORNERS[FACES[5]] + [x, 0, 0], [(model.VTK_QUAD, range(4))], p=[x])
+            return grid_of(CORNERS[FACES[5]] + [x, 0, 0], [(Model.VTK_QUAD, range(4))], p=[x])
 
         walls = self.blocks(inlet=wall(0), baffle=wall(1), outlet=wall(2))
         self.save("a.vtm", self.blocks(fluid=cubes(0, 1, T=[5.0, 6.0]), walls=walls))

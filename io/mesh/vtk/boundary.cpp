@@ -98,6 +98,12 @@ std::vector<bool> inward_faces(const std::vector<Vec3>& points, const FaceLoops&
   return inward;
 }
 
+void wind_outward(std::span<Index> corners, bool is_inward) {
+  if (is_inward) {
+    std::ranges::reverse(corners.subspan(1));
+  }
+}
+
 }  // namespace
 
 void share_points(Content& content, const std::vector<Index>& solids) {
@@ -155,10 +161,10 @@ Faces boundary_of(const Content& content, CellShapes& shapes, const std::vector<
         const std::size_t first = boundary.triangles.size();
         shapes.triangulate(solid, i, boundary.triangles);
         for (Triangle& triangle : std::span(boundary.triangles).subspan(first)) {
-          std::swap(triangle[1], triangle[inward[i] ? 2 : 1]);
+          wind_outward(triangle, inward[i]);
         }
       } else {
-        std::reverse(inward[i] ? faces[i].begin() + 1 : faces[i].end(), faces[i].end());
+        wind_outward(faces[i], inward[i]);
         triangulate_polygon(content.points, faces[i], boundary.triangles);
       }
     }

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <locale>
+#include <utility>
 
 #include "io/mesh/vtk/content.hpp"
 #include "io/mesh/vtk/objects.hpp"

@@ -18,9 +18,7 @@ enum class ArrayRole {
   point_data,
   cell_data,
   /// The name of an array that holds no numbers.
-  skipped,
-  /// The name tells why reading has failed.
-  fault
+  skipped
 };
 
 using ArraySink = std::function<void(ArrayRole, const DataArray&)>;

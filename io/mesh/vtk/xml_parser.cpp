@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "io/mesh/vtk/objects.hpp"
 #include "io/text/binary.hpp"

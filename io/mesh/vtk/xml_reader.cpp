@@ -9,6 +9,7 @@
 #include <cstdio>
 #include <memory>
 #include <system_error>
+#include <utility>
 
 #include "io/image/isolated.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
@@ -76,18 +77,23 @@ class ArrayQueue {
 
 void read_in_child(const std::filesystem::path& file, bool only_fields, ArrayQueue& queue) {
   std::string bytes = read_unpacked(file);
-  const auto read = [&](char* /*nothing*/) {
+  constexpr std::size_t longest_refusal = 1024;
+  const auto read = [&](char* refusal) {
     try {
       read_xml_arrays(std::move(bytes), only_fields,
                       [&](ArrayRole role, const DataArray& array) { queue.push(role, array); });
     } catch (const InputError& error) {
-      queue.push(ArrayRole::fault, {error.what()});
+      std::string_view(error.what()).copy(refusal, longest_refusal);
     }
     return true;
   };
-  if (!run_isolated(0, read).bytes) {
+  const std::optional<std::string> refusal = run_isolated(longest_refusal, read).bytes;
+  if (!refusal) {
     throw InputError(file,
                      "is truncated or corrupt, or too large for the memory: VTK failed on it");
+  }
+  if (refusal->front() != 0) {
+    throw InputError(file, refusal->substr(0, refusal->find('\0')));
   }
 }
 
@@ -98,26 +104,20 @@ Content read_content(const std::filesystem::path& file, bool only_fields) {
   Content piece{file};
   CellArrays cells;
   queue.for_each([&](ArrayRole role, DataArray array) {
-    switch (role) {
-      case ArrayRole::field:
-        return content.fields.numbers.push_back(std::move(array));
-      case ArrayRole::points:
-        content.add_piece(std::exchange(piece, {file}));
-        return piece.set_points(array.values);
-      case ArrayRole::offsets:
-        return cells.offsets.swap(array.values);
-      case ArrayRole::connectivity:
-        return cells.connectivity.swap(array.values);
-      case ArrayRole::types:
-        return piece.add_cells(std::exchange(cells, {}), array.values);
-      case ArrayRole::point_data:
-        return piece.point_arrays.push_back(std::move(array));
-      case ArrayRole::cell_data:
-        return piece.cell_arrays.push_back(std::move(array));
-      case ArrayRole::skipped:
-        return piece.skipped_arrays.push_back(array.name);
-      case ArrayRole::fault:
-        throw InputError(file, array.name);
+    if (role == ArrayRole::points) {
+      content.add_piece(std::exchange(piece, {file}));
+      piece.set_points(array.values);
+    } else if (role == ArrayRole::offsets || role == ArrayRole::connectivity) {
+      (role == ArrayRole::offsets ? cells.offsets : cells.connectivity) = std::move(array.values);
+    } else if (role == ArrayRole::types) {
+      piece.add_cells(std::exchange(cells, {}), array.values);
+    } else if (role == ArrayRole::skipped) {
+      piece.skipped_arrays.push_back(array.name);
+    } else if (role == ArrayRole::field) {
+      content.fields.numbers.push_back(std::move(array));
+    } else {
+      (role == ArrayRole::point_data ? piece.point_arrays : piece.cell_arrays)
+          .push_back(std::move(array));
     }
   });
   content.add_piece(std::move(piece));

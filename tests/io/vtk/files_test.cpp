@@ -273,7 +273,7 @@ TEST_F(VtkFiles, XmlFaultsAreNamed) {
                              {"5 5", "5 42", "Extract Surface"},
                              {" 14", "", "3 values"},
                              {"13", "x", "\"T\""},
-                             {"\"T\"", "\"T\" NumberOfComponents=\"2000000000\"", "\"T\""},
+                             {"\"T\"", R"("T" NumberOfComponents="2000000000")", "\"T\""},
                              {"\"offsets\"", "\"other\"", "lacks"}}) {
     const std::string text = replaced(sound, fault.sound, fault.faulty);
     EXPECT_TRUE(refuses([&] { read_text("bad.vtu", text); }, {"bad.vtu", fault.cause}));
