@@ -18,13 +18,15 @@ bool jumps(const Quadrature& formula) {
 
 class Surveyor {
  public:
-  Surveyor(const Footprint& footprint, const Quadrature& formula, const Variables& at, bool wants_integrals)
- : wants_integrals_(wants_integrals), footprint_(footprint),
+  Surveyor(const Footprint& footprint, const Quadrature& formula, const Variables& at,
+           bool wants_integrals)
+      : wants_integrals_(wants_integrals),
+        footprint_(footprint),
         domain_(footprint.domain()),
         mesh_(domain_.mesh()),
         formula_(formula),
         at_(at),
- normals_(formula.uses(normal_variables) ? &domain_.normals() : nullptr) {}
+        normals_(formula.uses(normal_variables) ? &domain_.normals() : nullptr) {}
 
   Survey run() {
     found_.values = tabulate(mesh_.vertex_count(), [&](Index vertex) {
@@ -109,8 +111,9 @@ class Surveyor {
   bool is_surely_plain(Index index) const {
     return index < mesh_.triangle_count() && runs_[index / run_of_triangles] == Run::constant &&
            footprint_.is_whole(index) &&
-           std::ranges::all_of(mesh_.triangles[index],
-                               [&](Index each) { return std::isfinite(found_.values[each]); });
+           std::ranges::all_of(
+               mesh_.triangles[index],
+               [&](Index each) { return std::isfinite(found_.values[each]); });
   }
 
   /// By the rule of degree 2 on the corners and the centroid, if those agree.
@@ -202,7 +205,8 @@ Survey survey(const Footprint& footprint, const Quadrature& formula, const Varia
   return Surveyor(footprint, formula, at, true).run();
 }
 
-std::vector<Survey::Rough> rough_elements(const Footprint& footprint, const Quadrature& formula, const Variables& at) {
+std::vector<Survey::Rough> rough_elements(const Footprint& footprint, const Quadrature& formula,
+                                          const Variables& at) {
   return Surveyor(footprint, formula, at, false).run().rough;
 }
 

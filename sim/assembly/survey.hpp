@@ -27,7 +27,8 @@ struct Survey {
 /// Smooth stretches cost one evaluation a triangle, and constant ones none.
 Survey survey(const Footprint& footprint, const Quadrature& formula, const Variables& at = {});
 /// Its rough elements alone, which cost less.
-std::vector<Survey::Rough> rough_elements(const Footprint& footprint, const Quadrature& formula, const Variables& at);
+std::vector<Survey::Rough> rough_elements(const Footprint& footprint, const Quadrature& formula,
+                                          const Variables& at);
 
 /// Leaves only the rough elements whose corners must take means. A continuous formula keeps its
 /// values at the vertices, unless it has something too small for them.
