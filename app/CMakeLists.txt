@@ -9,6 +9,7 @@ target_link_libraries(
   PRIVATE surfheat_allocator
           surfheat_pipeline
           surfheat_analysis
+          surfheat_decimation
           surfheat_io_config
           surfheat_io_geometry
           surfheat_io_hdf5

@@ -139,16 +139,26 @@ CLI::App* add_convert(CLI::App& program, ConvertOptions& options) {
       "Masks:  .nii .nii.gz .hdr .nrrd .nhdr .seg.nrrd .mha .mhd .mgh .mgz .tif, a DICOM folder\n"
       "Meshes: .stl .obj .ply .off .vtk .vtp .vtu .vtkhdf .msh .msh22 .gii, FreeSurfer's "
       "lh.pial\n\n"
-      "Example:\n  surfheat convert labels.nii.gz liver.stl --label 5 --largest");
+      "Examples:\n  surfheat convert labels.nii.gz liver.stl --label 5 --largest\n"
+      "  surfheat convert labels.nii.gz 'organs/{label}.stl' --each-label --max-triangles 20000");
   GeometrySource& source = options.source;
   add_path(*convert, "INPUT", source.file, "A mask, a mesh or a result");
   add_path(*convert, "OUTPUT", options.output, "A mesh, in the format that its extension names");
   add_mask_options(*convert, source);
+  convert->add_flag("--each-label", options.each_label,
+                    "A mesh for each label; its name or number replaces {label} in OUTPUT");
+  add_text(*convert, "--group", "NAME", source.group, "Take only this group of a mesh");
   convert->add_flag("--largest", source.largest_part, "Keep only the part of greatest area");
   add_parsed(*convert, "--max-edge", "H", source.max_edge, parse_positive, "a positive length",
              "Refine until no edge is longer");
+  const auto parse_count = [](Text text) {
+    const std::optional<int> count = parse_whole_text<int>(text);
+    return count > 0 ? count : std::nullopt;
+  };
+  add_parsed(*convert, "--max-triangles", "N", options.max_triangles, parse_count,
+             "a positive whole number", "Decimate until no more triangles are left");
   add_parsed(*convert, "--join-tolerance", "D", source.join_tolerance, parse_join_tolerance,
-             "a length, or off", "For --largest and --max-edge: vertices this close are one");
+             "a length, or off", "In reshaping a mesh, vertices this close are one");
   add_parsed(*convert, "--space", "lps|ras", source.space, parse_space, "lps or ras",
              "The space to put a mask's surface in, or that a mesh is in");
   add_parsed(*convert, "--unit", "U", source.unit, parse_length_unit, "m, cm, mm, um, nm or in",

@@ -30,6 +30,9 @@ struct ConvertOptions {
   GeometrySource source;
   std::filesystem::path output;
   std::optional<double> time;
+  /// Make a mesh of each label, named by `output` with "{label}" replaced.
+  bool each_label = false;
+  std::optional<int> max_triangles;
   bool ascii = false;
 };
 

@@ -7,7 +7,7 @@ readonly build_packages=(
   g++ cmake ninja-build ccache python3 python3-h5py python3-nibabel python3-numpy python3-pil
   libinsighttoolkit5-dev libvtk9-dev libhdf5-dev libeigen3-dev libtomlplusplus-dev libcli11-dev
   libfmt-dev nlohmann-json3-dev libhwy-dev libtbb-dev libgtest-dev zlib1g-dev libexpat1-dev
-  libtiff-dev libdeflate-dev libgdcm-dev libsuitesparse-dev libopenblas-dev
+  libtiff-dev libdeflate-dev libgdcm-dev libsuitesparse-dev libopenblas-dev libopenmesh-dev
   libfreetype-dev fonts-dejavu-core libpng-dev libgif-dev libopenmpi-dev openmpi-bin groff-base
   python3-meshio python3-pydicom python3-vtk9 connectome-workbench
 )

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <array>
 
 #include "io/config/paths.hpp"
@@ -57,6 +59,12 @@ std::vector<LabelChoice> read_labels(const Setting& list) {
 GeometrySource read_geometry(const Setting& table, const Context& context) {
   GeometrySource source;
   source.selection = read_selection(table);
+  if (const auto group = table.find("group")) {
+    // A Gmsh group without a name goes by its number.
+    source.group =
+        std::visit([](const auto& name) { return fmt::to_string(name); }, group->number_or_name());
+    group->resolve_to(*source.group);
+  }
   constexpr std::array<std::string_view, 2> components{"all", "largest"};
   source.largest_part = table.with_default("components", "all").one_of(components) == 1;
   if (const auto smooth = table.find("smooth")) {

@@ -11,6 +11,8 @@
 #include "io/text/files.hpp"
 #include "mesh/counted.hpp"
 #include "mesh/flags.hpp"
+#include "mesh/group_choice.hpp"
+#include "mesh/mask/each_label.hpp"
 #include "mesh/mask/extraction.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/refinement/bonding.hpp"
@@ -40,18 +42,26 @@ void apply_spacing(Image& image, const GeometrySource& source, Notices& notices)
   }
 }
 
-void read_mask_surface(const GeometrySource& source, Geometry& geometry, Notices& notices) {
-  Image image = read_image(source.file, notices);
-  apply_spacing(image, source, notices);
-  geometry.is_in_voxels = image.is_spacing_assumed && !source.spacing;
-  Surface& surface = geometry.surface;
+/// The user's word for a unit or a space replaces the file's, and moves nothing.
+template <class Fact>
+void rename(std::optional<Fact>& fact, const std::optional<Fact>& users,
+            const std::filesystem::path& file, Notices& notices) {
+  if (fact && users && *fact != *users) {
+    notices.warn(
+        fmt::format("{} is in {}, by its own account; its coordinates are taken to be in "
+                    "{}, and stay as they are",
+                    file.string(), name_of(*fact), name_of(*users)));
+  }
+  if (users) {
+    fact = users;
+  }
+}
+
+/// Runs code that knows neither the mask's file nor the settings, and adds both to its InputError.
+template <class Action>
+auto blame_selection(const GeometrySource& source, const Action& action) {
   try {
-    const Mask mask = select_voxels(image, source.selection, notices);
-    image.layers.clear();
-    surface = extract_surface(mask, {.smooth = source.smooth.value_or(true),
-                                     .open = source.open.value_or(false),
-                                     .largest_part = source.largest_part,
-                                     .mesher = source.mesher.value_or(Mesher::table)});
+    return action();
   } catch (const InputError& error) {
     const Selection& selection = source.selection;
     throw SettingError(selection.threshold         ? "geometry.threshold"
@@ -59,12 +69,37 @@ void read_mask_surface(const GeometrySource& source, Geometry& geometry, Notices
                                                    : "geometry.file",
                        fmt::format("{}: {}", source.file.string(), error.what()));
   }
+}
+
+Image read_mask_image(const GeometrySource& source, Notices& notices) {
+  if (source.group) {
+    throw SettingError("geometry.group",
+                       fmt::format("this is for meshes, but {} is a mask; choose among its labels",
+                                   source.file.string()));
+  }
+  Image image = read_image(source.file, notices);
+  apply_spacing(image, source, notices);
+  rename(image.unit, source.unit, source.file, notices);
+  return image;
+}
+
+Geometry geometry_of_mask(const Mask& mask, const Image& image, const GeometrySource& source) {
+  Surface surface = extract_surface(mask, {.smooth = source.smooth.value_or(true),
+                                           .open = source.open.value_or(false),
+                                           .largest_part = source.largest_part,
+                                           .mesher = source.mesher.value_or(Mesher::table)});
   surface.unit = image.unit;
   surface.space = source.space.value_or(Space::lps);
   if (surface.space == Space::ras) {
     std::vector<Vec3>& points = surface.mesh.points;
     parallel_for(points.size(), [&](std::size_t i) { points[i] = swap_lps_and_ras(points[i]); });
   }
+  const Index vertices = surface.mesh.vertex_count();
+  return {.kind = GeometryKind::mask,
+          .surface = std::move(surface),
+          .join_tolerance = source.join_tolerance.value_or(-1),
+          .input_vertices = vertices,
+          .is_in_voxels = image.is_spacing_assumed && !source.spacing};
 }
 
 Surface read_frame(const std::filesystem::path& file, std::optional<double> time,
@@ -84,21 +119,6 @@ void refuse_mask_settings(const GeometrySource& source) {
       throw SettingError(key,
                          fmt::format("this is for masks, but {} is a mesh", source.file.string()));
     }
-  }
-}
-
-/// The user's word for a unit or a space replaces the file's, and moves nothing.
-template <class Fact>
-void rename(std::optional<Fact>& fact, const std::optional<Fact>& users,
-            const std::filesystem::path& file, Notices& notices) {
-  if (fact && users && *fact != *users) {
-    notices.warn(
-        fmt::format("{} is in {}, by its own account; its coordinates are taken to be in "
-                    "{}, and stay as they are",
-                    file.string(), name_of(*fact), name_of(*users)));
-  }
-  if (users) {
-    fact = users;
   }
 }
 
@@ -133,6 +153,7 @@ GeometryKind kind_of_geometry(const std::filesystem::path& file) {
   require_readable(file);
   // `read_mesh` explains what to do with per-vertex data.
   if (!is_mesh_file(file) && !is_freesurfer_curv(file)) {
+    refuse_cad_and_decks(file);
     throw InputError(file,
                      "this is no mask, mesh or result that surfheat knows by its name; "
                      "`surfheat convert --help` lists the formats");
@@ -146,17 +167,45 @@ Geometry read_geometry(const GeometrySource& source, Notices& notices, std::opti
     throw InputError(source.file, "a time picks a frame of a result, and this is no result");
   }
   if (geometry.kind == GeometryKind::mask) {
-    read_mask_surface(source, geometry, notices);
-    geometry.join_tolerance = source.join_tolerance.value_or(-1);
-  } else {
-    refuse_mask_settings(source);
-    geometry.surface = geometry.kind == GeometryKind::mesh ? read_mesh(source.file, notices)
-                                                           : read_frame(source.file, time, notices);
-    rename(geometry.surface.space, source.space, source.file, notices);
+    Image image = read_mask_image(source, notices);
+    return blame_selection(source, [&] {
+      const Mask mask = select_voxels(image, source.selection, notices);
+      image.layers.clear();
+      return geometry_of_mask(mask, image, source);
+    });
   }
+  refuse_mask_settings(source);
+  geometry.surface = geometry.kind == GeometryKind::mesh
+                         ? read_mesh_with_group(source.file, source.group, notices)
+                         : read_frame(source.file, time, notices);
+  if (source.group) {
+    try {
+      keep_group(geometry.surface, *source.group);
+    } catch (const InputError& error) {
+      throw SettingError("geometry.group",
+                         fmt::format("{}: {}", source.file.string(), error.what()));
+    }
+  }
+  rename(geometry.surface.space, source.space, source.file, notices);
   rename(geometry.surface.unit, source.unit, source.file, notices);
   geometry.input_vertices = geometry.surface.mesh.vertex_count();
   return geometry;
+}
+
+std::vector<LabelGeometry> read_each_label(const GeometrySource& source, Notices& notices) {
+  const Image image = read_mask_image(source, notices);
+  return blame_selection(source, [&] {
+    std::vector<LabelGeometry> each;
+    for (const LabelContents& label : labels_to_separate(image, source.selection.labels, notices)) {
+      const std::string name = label.name.empty() ? std::to_string(label.label) : label.name;
+      try {
+        each.push_back({name, geometry_of_mask(select_label(image, label), image, source)});
+      } catch (const InputError& error) {
+        throw InputError(fmt::format("label {}: {}", name, error.what()));
+      }
+    }
+    return each;
+  });
 }
 
 void note_joined_vertices(const Geometry& geometry, Notices& notices) {

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "io/geometry/geometry_source.hpp"
 #include "mesh/notices.hpp"
 #include "mesh/surface.hpp"
@@ -23,9 +26,19 @@ struct Geometry {
 };
 
 /// The surface of a mask, a mesh as it is, or a result's frame: the one nearest to `time`, or else
-/// the last. Throws InputError, or SettingError with a key of [geometry].
+/// the last. A group keeps all of the file's vertices, so that per-vertex data still fits. Throws
+/// InputError, or SettingError with a key of [geometry].
 Geometry read_geometry(const GeometrySource& source, Notices& notices,
                        std::optional<double> time = std::nullopt);
+
+struct LabelGeometry {
+  /// The segment's name, or else the label's number.
+  std::string name;
+  Geometry geometry;
+};
+
+/// For each chosen label of a mask, or for all, what `read_geometry` gives for that one alone.
+std::vector<LabelGeometry> read_each_label(const GeometrySource& source, Notices& notices);
 
 /// Ties the parts that touch without sharing vertices.
 void bond_geometry(Geometry& geometry, Notices& notices);

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 
 #include "mesh/coordinates.hpp"
 #include "mesh/mask/mesher.hpp"
@@ -14,6 +15,8 @@ namespace surfheat {
 struct GeometrySource {
   std::filesystem::path file;
   Selection selection;
+  /// Keep only the triangles of this group of a mesh.
+  std::optional<std::string> group;
   /// Keep only the surface part of greatest area.
   bool largest_part = false;
   std::optional<bool> smooth;

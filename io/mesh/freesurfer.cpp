@@ -179,7 +179,7 @@ Surface read_freesurfer_text(const fs::path& file, Notices& notices) {
                           [&] { return values.checked_vertex(text.integer(), vertices); });
     text.number();
   }
-  text.warn_of_rest(notices);
+  text.expect_end(notices);
   return surface;
 }
 

@@ -54,14 +54,29 @@ CellShape shape_of(const GmshElementType& type) {
   }
 }
 
+/// The first element that has all three nodes, or `no_index`.
+Index element_with(const Buckets<Index>& elements_at, const Triangle& nodes) {
+  const std::span<const Index> candidates = elements_at[nodes[0]];
+  const auto found = std::ranges::find_if(candidates, [&](Index element) {
+    return std::ranges::binary_search(elements_at[nodes[1]], element) &&
+           std::ranges::binary_search(elements_at[nodes[2]], element);
+  });
+  return found == candidates.end() ? no_index : *found;
+}
+
 class FaceFinder {
  public:
-  FaceFinder(const GmshContent& content, Notices& notices) : content_(content), notices_(notices) {
+  FaceFinder(const GmshContent& content, const std::vector<bool>& wanted, Notices& notices)
+      : content_(content), wanted_(wanted), notices_(notices) {
     for (Index element = 0; element < count_of(content.elements); ++element) {
       const GmshElementType& type = *content.elements[element].type;
       by_dimension_[type.dimension].push_back(element);
       // All or none are split, or neighbours would not meet.
       uses_all_nodes_ = uses_all_nodes_ && can_be_split(type);
+    }
+    std::vector<Index>& volumes = by_dimension_[3];
+    if (std::ranges::any_of(volumes, [&](Index element) { return is_wanted(element); })) {
+      std::erase_if(volumes, [&](Index element) { return !is_wanted(element); });
     }
   }
 
@@ -73,10 +88,12 @@ class FaceFinder {
       add_volume_boundary();
       label_boundary();
       drop_faces_of_volume();
-      note(
-          fmt::format("it is a volume mesh of {} elements: its boundary is taken, and only that "
-                      "surface is simulated, not the inside",
-                      by_dimension_[3].size()));
+      if (wanted_.empty() || is_wanted(by_dimension_[3].front())) {
+        note(
+            fmt::format("it is a volume mesh of {} elements: its boundary is taken, and only that "
+                        "surface is simulated, not the inside",
+                        by_dimension_[3].size()));
+      }
     }
     for (const Index element : by_dimension_[2]) {
       add_polygons(used_nodes(element), content_.elements[element].type->corners);
@@ -95,6 +112,19 @@ class FaceFinder {
 
  private:
   void note(const std::string& message) { notices_.note(content_.file.string() + ": " + message); }
+
+  bool is_wanted(Index element) const { return !wanted_.empty() && wanted_[element]; }
+
+  /// The elements of one dimension at each node, in rising order.
+  Buckets<Index> elements_at_nodes(int dimension) const {
+    return {count_of(content_.points), [&](const auto& put) {
+              for (const Index element : by_dimension_[dimension]) {
+                for (const Index node : used_nodes(element)) {
+                  put(node, element);
+                }
+              }
+            }};
+  }
 
   std::span<const Index> used_nodes(Index number) const {
     const GmshElement& element = content_.elements[number];
@@ -133,38 +163,35 @@ class FaceFinder {
 
   /// Finds the surface element that lies on each triangle of the boundary.
   void label_boundary() {
-    const Buckets<Index> faces_at(count_of(content_.points), [&](const auto& put) {
-      for (const Index element : by_dimension_[2]) {
-        for (const Index node : used_nodes(element)) {
-          put(node, element);
-        }
-      }
-    });
+    const Buckets<Index> faces_at = elements_at_nodes(2);
     for (const Triangle& triangle : faces_.triangles) {
-      const std::span<const Index> candidates = faces_at[triangle[0]];
-      const auto found = std::ranges::find_if(candidates, [&](Index element) {
-        return std::ranges::binary_search(faces_at[triangle[1]], element) &&
-               std::ranges::binary_search(faces_at[triangle[2]], element);
-      });
-      faces_.face_elements.push_back(found == candidates.end() ? no_index : *found);
+      faces_.face_elements.push_back(element_with(faces_at, triangle));
     }
   }
 
-  /// Leaves the surface elements that stand off from the volume, such as a fin.
+  /// Leaves the surface elements that stand off from the volume, such as a fin or a lid, and the
+  /// wanted ones inside it.
   void drop_faces_of_volume() {
-    std::vector<bool> in_volume(content_.points.size());
-    for (const Index element : by_dimension_[3]) {
-      for (const Index node : used_nodes(element)) {
-        in_volume[node] = true;
+    if (by_dimension_[2].empty()) {
+      return;
+    }
+    std::vector<bool> is_on_boundary(content_.elements.size());
+    for (const Index element : faces_.face_elements) {
+      if (element != no_index) {
+        is_on_boundary[element] = true;
       }
     }
+    const Buckets<Index> volumes_at = elements_at_nodes(3);
     std::erase_if(by_dimension_[2], [&](Index element) {
-      return std::ranges::all_of(used_nodes(element),
-                                 [&](Index node) -> bool { return in_volume[node]; });
+      const std::span<const Index> nodes = used_nodes(element);
+      return is_on_boundary[element] ||
+             (!is_wanted(element) &&
+              element_with(volumes_at, {nodes[0], nodes[1], nodes[2]}) != no_index);
     });
   }
 
   const GmshContent& content_;
+  const std::vector<bool>& wanted_;
   Notices& notices_;
   std::array<std::vector<Index>, 4> by_dimension_;
   bool uses_all_nodes_ = true;
@@ -173,8 +200,9 @@ class FaceFinder {
 
 }  // namespace
 
-GmshFaces find_faces(const GmshContent& content, Notices& notices) {
-  return FaceFinder(content, notices).find();
+GmshFaces find_faces(const GmshContent& content, const std::vector<bool>& wanted,
+                     Notices& notices) {
+  return FaceFinder(content, wanted, notices).find();
 }
 
 }  // namespace surfheat

@@ -18,6 +18,9 @@ struct GmshFaces {
 
 /// The boundary of the volume elements, and the surface elements that are not inside them.
 /// Second-order elements are split at their mid-side nodes.
-GmshFaces find_faces(const GmshContent& content, Notices& notices);
+///
+/// `wanted` is empty, or flags elements. Those of a surface count even inside a volume, and if some
+/// are of a volume, the boundary is that of those alone.
+GmshFaces find_faces(const GmshContent& content, const std::vector<bool>& wanted, Notices& notices);
 
 }  // namespace surfheat

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <set>
 
 #include "io/mesh/formats.hpp"
 #include "io/mesh/gmsh_faces.hpp"
 #include "io/mesh/groups.hpp"
+#include "io/mesh/losses.hpp"
 #include "io/mesh/space_note.hpp"
+#include "io/text/encoding.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -16,6 +19,7 @@ namespace {
 /// A dimension and a tag.
 using Physical = std::pair<int, int>;
 using PhysicalGroups = std::map<Physical, Group>;
+using PhysicalNames = std::map<Physical, std::string>;
 
 PhysicalGroups collect_members(const GmshContent& content, const GmshFaces& faces) {
   PhysicalGroups groups;
@@ -60,11 +64,55 @@ std::string name_of(const Physical& physical, const GmshContent& content,
   return std::to_string(physical.second);
 }
 
-void add_groups(const GmshContent& content, const GmshFaces& faces, Surface& surface) {
-  const PhysicalGroups physicals = collect_members(content, faces);
+/// Of every physical curve, surface and volume. Those that lie wholly inside a volume give way, so
+/// that they change no name among the `outer` ones.
+PhysicalNames name_physicals(const GmshContent& content, const PhysicalGroups& outer) {
+  std::set<std::pair<int, Index>> sets;
+  for (const GmshElement& element : content.elements) {
+    sets.insert({element.type->dimension, element.physical_set});
+  }
+  PhysicalGroups all;
+  for (const auto& [dimension, set] : sets) {
+    for (const int tag : content.physical_sets[dimension > 0 ? set : 0]) {
+      all[{dimension, tag}];
+    }
+  }
+  PhysicalNames names;
+  for (const auto& [physical, group] : all) {
+    names[physical] = as_utf8(name_of(physical, content, outer.contains(physical) ? outer : all));
+  }
+  return names;
+}
+
+/// For each element, whether it is in a physical group of that name.
+std::vector<bool> elements_of(const std::string& group, const GmshContent& content,
+                              const PhysicalNames& names) {
+  std::vector<bool> members;
+  for (const GmshElement& element : content.elements) {
+    const int dimension = element.type->dimension;
+    members.push_back(
+        dimension >= 2 &&
+        std::ranges::any_of(content.physical_sets[element.physical_set],
+                            [&](int tag) { return names.at({dimension, tag}) == group; }));
+  }
+  return members;
+}
+
+/// The physical surfaces and volumes that have no triangle.
+std::vector<std::string> inner_groups(const PhysicalNames& names, const PhysicalGroups& physicals) {
+  std::set<std::string> inner;
+  for (const auto& [physical, name] : names) {
+    if (physical.first >= 2 && !physicals.contains(physical)) {
+      inner.insert(name);
+    }
+  }
+  return {inner.begin(), inner.end()};
+}
+
+void add_groups(const PhysicalNames& names, const PhysicalGroups& physicals, Surface& surface) {
   GroupList groups;
   for (const auto& [physical, members] : physicals) {
-    Group& group = groups[groups.number_of(name_of(physical, content, physicals))];
+    Group& group = groups[groups.number_of(names.at(physical))];
     std::ranges::copy(members.triangles, std::back_inserter(group.triangles));
     std::ranges::copy(members.edges, std::back_inserter(group.edges));
     surface.metadata[physical_tag_key(group.name, physical.first)] =
@@ -135,9 +183,17 @@ std::vector<DataArray> cell_arrays(const GmshContent& content, const GmshFaces& 
 
 }  // namespace
 
-Surface read_gmsh(const std::filesystem::path& file, Notices& notices) {
+Surface read_gmsh_with_group(const std::filesystem::path& file,
+                             const std::optional<std::string>& group, Notices& notices) {
   GmshContent content = read_gmsh_content(file, notices);
-  GmshFaces faces = find_faces(content, notices);
+  Notices unheard;
+  GmshFaces faces = find_faces(content, {}, group ? unheard : notices);
+  PhysicalGroups physicals = collect_members(content, faces);
+  const PhysicalNames names = name_physicals(content, physicals);
+  if (group) {
+    faces = find_faces(content, elements_of(*group, content, names), notices);
+    physicals = collect_members(content, faces);
+  }
   if (faces.triangles.empty() && !content.elements.empty()) {
     throw InputError(
         file,
@@ -146,12 +202,27 @@ Surface read_gmsh(const std::filesystem::path& file, Notices& notices) {
   }
   Surface surface;
   read_space_note(content.comments, surface);
-  add_groups(content, faces, surface);
+  add_groups(names, physicals, surface);
+  if (const std::vector<std::string> inner = inner_groups(names, physicals); group) {
+    for (const std::string& name : inner) {
+      if (std::ranges::count(surface.groups, name, &Group::name) == 0) {
+        surface.groups.push_back({name});
+      }
+    }
+  } else if (!inner.empty()) {
+    notices.note(fmt::format(
+        "{}: inside the volume, and so left out: {}; geometry.group (--group) takes one of them",
+        file.string(), listed(inner)));
+  }
   surface.point_arrays =
       gather_views(content, content.node_data, content.node_tags, content.points.size(), notices);
   surface.cell_arrays = cell_arrays(content, faces, notices);
   surface.mesh = {std::move(content.points), std::move(faces.triangles)};
   return surface;
+}
+
+Surface read_gmsh(const std::filesystem::path& file, Notices& notices) {
+  return read_gmsh_with_group(file, std::nullopt, notices);
 }
 
 }  // namespace surfheat

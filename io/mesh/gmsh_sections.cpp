@@ -47,8 +47,8 @@ class SectionReader {
       read_physical_names();
     } else if (name == "$Entities" || name == "$PartitionedEntities") {
       read_entities(name != "$Entities");
-    } else if (name == "$Nodes") {
-      in_.version() == 2 ? read_node_list() : read_node_blocks();
+    } else if (name == "$Nodes" || name == "$ParametricNodes") {
+      in_.version() == 2 ? read_node_list(name != "$Nodes") : read_node_blocks();
       if (const auto twin = content_.node_tags.sort()) {
         in_.fail(fmt::format("two nodes have the tag {}", *twin));
       }
@@ -113,13 +113,19 @@ class SectionReader {
     in_.pass_ints(dimension == 0 ? 0 : in_.next_count(1, "bounding entities"));
   }
 
-  void read_node_list() {
+  void read_node_list(bool is_parametric) {
     const Index count = in_.count_on_line(4, "nodes");
     in_.start_values();
     content_.points.reserve(count);
     for (Index i = 0; i < count; ++i) {
       content_.node_tags.add(in_.next_size());
       content_.points.push_back(in_.next_point());
+      if (is_parametric) {  // The node's entity, and its place on it if that is a curve or a
+                            // surface.
+        const int dimension = in_.next_int();
+        in_.next_int();
+        in_.pass_reals(dimension < 3 ? dimension : 0);
+      }
     }
   }
 

@@ -57,13 +57,39 @@ std::string_view advice(const WriteTarget& target, unsigned wanted) {
                                              : "write .vtp instead";
 }
 
-void warn_of_rounding(const WriteTarget& target, const TriangleMesh& mesh, Notices& notices) {
+Vec3 as_float32(Vec3 point) {
+  for (int axis = 0; axis < 3; ++axis) {
+    // Volatile, because GCC 12 drops the rounding where it converts two values at once.
+    const volatile auto single = static_cast<float>(point[axis]);
+    point[axis] = single;
+  }
+  return point;
+}
+
+/// Counts the triangles wider than `finest` whose area vectors, before and after rounding, pass
+/// `is_damage`.
+template <class Test>
+Index count_damaged(const TriangleMesh& mesh, double finest, const Test& is_damage) {
+  return parallel_sum(mesh.triangle_count(), [&](Index triangle) {
+    const std::array<Vec3, 3> corners = mesh.corners(triangle);
+    const auto& [a, b, c] = corners;
+    const Vec3 area = area_vector(corners);
+    const Vec3 rounded = area_vector({as_float32(a), as_float32(b), as_float32(c)});
+    return is_damage(area, rounded) && 2 * norm(area) > finest * longest_side(corners) ? 1 : 0;
+  });
+}
+
+bool is_flattened(const Vec3& area, const Vec3& rounded) {
+  return dot(area, rounded) <= 1e-6 * dot(area, area);
+}
+
+bool is_distorted(const Vec3& area, const Vec3& rounded) {
+  return norm(rounded - area) > 0.1 * norm(area);
+}
+
+void check_rounding(const WriteTarget& target, const TriangleMesh& mesh, Notices& notices) {
   const auto rounding_of = [&](Index vertex) {
-    Vec3 move;
-    for (int axis = 0; axis < 3; ++axis) {
-      move[axis] = mesh.points[vertex][axis] - static_cast<float>(mesh.points[vertex][axis]);
-    }
-    return norm(move);
+    return norm(mesh.points[vertex] - as_float32(mesh.points[vertex]));
   };
   const double move = parallel_reduce(mesh.vertex_count(), 0.0, rounding_of,
                                       [](double a, double b) { return std::max(a, b); });
@@ -71,13 +97,28 @@ void warn_of_rounding(const WriteTarget& target, const TriangleMesh& mesh, Notic
     throw InputError(target.file, fmt::format("the coordinates are too large for {}; {}",
                                               target.format, advice(target, keeps::doubles)));
   }
+  const double size = norm(bounds_of(mesh).size());
+  // About the origin, rounding is under 1e-7 of the mesh's size. Slivers that would go even there
+  // take nothing with them.
+  if (move <= 2e-7 * size) {
+    return;
+  }
+  if (const Index flat = count_damaged(mesh, 1e-6 * size, is_flattened); flat > 0) {
+    throw InputError(
+        target.file,
+        fmt::format("{} stores float32 coordinates, and this far from the origin their precision "
+                    "would move vertices by up to {:.2g}, and flatten or turn over {} of {} "
+                    "triangles; {}",
+                    target.format, move, flat, mesh.triangle_count(),
+                    advice(target, keeps::doubles)));
+  }
   const auto mean_side = [&](Index triangle) {
     const auto [a, b, c] = mesh.corners(triangle);
     return (norm(b - a) + norm(c - b) + norm(a - c)) / 3;
   };
   const double edge = parallel_sum(mesh.triangle_count(), mean_side) / mesh.triangle_count();
-  // About the origin, rounding is under 1e-7 of the mesh's size, and is not worth a word.
-  if (move > std::min(1e-3 * edge, 1e-5 * norm(bounds_of(mesh).size()))) {
+  if (move > std::min(1e-3 * edge, 1e-5 * size) ||
+      count_damaged(mesh, 1e-5 * size, is_distorted) > 0) {
     notices.warn(fmt::format(
         "{}: precision is lost: {} stores float32 coordinates, and this far from the origin they "
         "move vertices by up to {:.2g}, where the mean edge is {:.3g}; {}",
@@ -98,7 +139,7 @@ void warn_of_losses(const WriteTarget& target, const Surface& surface, Notices& 
     }
   };
   if (loses(keeps::doubles)) {
-    warn_of_rounding(target, surface.mesh, notices);
+    check_rounding(target, surface.mesh, notices);
   }
   warn_of(keeps::point_arrays, "point array", names_of(surface.point_arrays, all));
   warn_of(keeps::cell_arrays, "cell array", names_of(surface.cell_arrays, all));

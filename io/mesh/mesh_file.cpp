@@ -131,6 +131,11 @@ bool is_mesh_file(const fs::path& file) {
 }
 
 Surface read_mesh(const fs::path& file, Notices& notices) {
+  return read_mesh_with_group(file, std::nullopt, notices);
+}
+
+Surface read_mesh_with_group(const fs::path& file, const std::optional<std::string>& group,
+                             Notices& notices) {
   require_readable(file);
   const MeshFormat* format = format_to_read(file);
   if (format == nullptr) {
@@ -138,13 +143,15 @@ Surface read_mesh(const fs::path& file, Notices& notices) {
       throw InputError(file,
                        "holds FreeSurfer per-vertex data; give the surface that it belongs to");
     }
+    refuse_cad_and_decks(file);
     refuse_name(file);
   }
   if (fs::is_regular_file(file) && fs::is_empty(file)) {
     throw InputError(file, "is empty");
   }
   require_declared_size_within_limits(file);
-  Surface surface = format->read(file, notices);
+  Surface surface = format->read == read_gmsh ? read_gmsh_with_group(file, group, notices)
+                                              : format->read(file, notices);
   mend_names(surface.point_arrays);
   mend_names(surface.cell_arrays);
   mend_names(surface.groups);

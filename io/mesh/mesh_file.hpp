@@ -1,6 +1,8 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 
 #include "mesh/notices.hpp"
 #include "mesh/surface.hpp"
@@ -13,6 +15,15 @@ bool is_mesh_file(const std::filesystem::path& file);
 /// The surface in the file's own coordinates and vertex order. It has at least one triangle, and
 /// all its indices and coordinates are valid. Throws InputError.
 Surface read_mesh(const std::filesystem::path& file, Notices& notices);
+
+/// The same, but all of `group` is among the triangles, even where it lies inside a volume mesh.
+/// Other groups that lie inside are listed without members.
+Surface read_mesh_with_group(const std::filesystem::path& file,
+                             const std::optional<std::string>& group, Notices& notices);
+
+/// Throws InputError, with a command that converts the file, if its name is that of a CAD model or
+/// of a solver's input deck.
+void refuse_cad_and_decks(const std::filesystem::path& file);
 
 struct MeshWriteOptions {
   /// Text, where the format has both forms.

@@ -145,6 +145,19 @@ void read_faces(TextReader& text, ValueReader& values, Index count, Surface& sur
   surface.mesh.triangles = std::move(faces).triangulate(surface.mesh.points);
 }
 
+/// Few writers list the edges that they count. Their lines are too short to be faces.
+void pass_edges(TextReader& text, std::int64_t count) {
+  for (; count > 0; --count) {
+    const std::size_t start = text.position();
+    const bool is_pair = !text.word().empty() && !text.word_on_line().empty();
+    text.word_on_line();
+    if (!is_pair || !text.word_on_line().empty()) {
+      text.move_to(start);
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 Surface read_off(const std::filesystem::path& file, Notices& notices) {
@@ -158,17 +171,15 @@ Surface read_off(const std::filesystem::path& file, Notices& notices) {
   }
   const Index vertices = values.checked_count(values.integer(ScalarType::int32), 2, 8, "vertices");
   const Index faces = values.checked_count(values.integer(ScalarType::int32), 1, 8, "faces");
-  // The count of edges means nothing, and text may leave it out.
-  if (values.is_binary()) {
-    values.integer(ScalarType::int32);
-  } else {
-    text.word_on_line();
-  }
+  // Text may leave out the count of edges.
+  const std::int64_t edges = values.is_binary() ? values.integer(ScalarType::int32)
+                                                : parse_integer(text.word_on_line()).value_or(0);
   Surface surface;
   read_space_note(bytes.substr(0, text.position()), surface);
   read_vertices(text, values, layout, vertices, static_cast<int>(dimension), surface);
   read_faces(text, values, faces, surface);
-  text.warn_of_rest(notices);
+  pass_edges(text, values.is_binary() ? 0 : edges);
+  text.expect_end(notices);
   return surface;
 }
 

@@ -111,7 +111,7 @@ class PlyReader {
         }
       }
     }
-    text_.warn_of_rest(notices);
+    text_.expect_end(notices);
     surface_.mesh.triangles = std::move(faces_).triangulate(surface_.mesh.points);
     return std::move(surface_);
   }

@@ -75,6 +75,71 @@ bool is_text(std::string_view bytes) {
          std::ranges::none_of(start, [](unsigned char byte) { return byte < '\t'; });
 }
 
+/// The two bytes that end the facet at `start`.
+std::size_t attribute_at(std::string_view facets, std::size_t start) {
+  const auto byte = [&](std::size_t place) { return static_cast<unsigned char>(facets[place]); };
+  return byte(start + facet_size - 2) + std::size_t{256} * byte(start + facet_size - 1);
+}
+
+bool is_padding(std::string_view bytes) {
+  return bytes.find_first_not_of(std::string_view("\0\x1a \r\n", 5)) == std::string_view::npos;
+}
+
+/// By the specification, a facet's last two bytes count further bytes that follow it. Most writers
+/// put a colour or nothing there instead, so only the file's length can tell.
+bool counts_attribute_bytes(const std::filesystem::path& file, std::string_view facets,
+                            std::size_t count) {
+  const std::string_view plain_rest = facets.substr(count * facet_size);
+  if (plain_rest.empty()) {
+    return false;
+  }
+  std::size_t end = 0;
+  std::size_t found = 0;
+  bool has_gaps = false;
+  for (; found < count && end + facet_size <= facets.size(); ++found) {
+    has_gaps = end != found * facet_size;
+    end += facet_size + attribute_at(facets, end);
+  }
+  if (found == count && end <= facets.size() && end > count * facet_size &&
+      is_padding(facets.substr(end))) {
+    if (has_gaps && is_padding(plain_rest)) {
+      throw InputError(file,
+                       "can be read in two ways: its triangles' attributes may be colours, or may "
+                       "count bytes that follow them; export it again without attributes");
+    }
+    return true;
+  }
+  if (plain_rest.size() >= facet_size && plain_rest.size() % facet_size == 0 &&
+      !is_padding(plain_rest)) {
+    throw InputError(file, fmt::format("is corrupt: it claims {} triangles, but holds {} more",
+                                       count, plain_rest.size() / facet_size));
+  }
+  return false;
+}
+
+/// Whether the facet at `start` has a normal of length 1, as bytes that are out of step have not.
+bool has_unit_normal(const std::filesystem::path& file, std::string_view facets,
+                     std::size_t start) {
+  BinaryReader bytes(file, facets.substr(start), std::endian::little);
+  const Vec3 normal{bytes.read<float>(), bytes.read<float>(), bytes.read<float>()};
+  return std::abs(norm(normal) - 1) < 0.01;
+}
+
+/// Spare bytes may follow the facets, or lie among them, as after a transfer in text mode. Then the
+/// later facets are out of step, and show pieces of coordinates as their attributes.
+void require_facets_in_step(const std::filesystem::path& file, std::string_view facets,
+                            std::size_t count) {
+  const std::size_t spare = facets.size() - count * facet_size;
+  for (std::size_t start = 0; spare > 0 && start < count * facet_size; start += facet_size) {
+    if (attribute_at(facets, start) != attribute_at(facets, 0) &&
+        !has_unit_normal(file, facets, (count - 1) * facet_size)) {
+      throw InputError(file, fmt::format("is corrupt: it has {} bytes more than its {} triangles "
+                                         "take, and they do not all lie at its end",
+                                         spare, count));
+    }
+  }
+}
+
 Surface read_binary(const std::filesystem::path& file, std::string_view bytes, Notices& notices) {
   if (bytes.size() < header_size) {
     throw InputError(file, "is truncated, or is no STL file: it is shorter than the header");
@@ -89,6 +154,10 @@ Surface read_binary(const std::filesystem::path& file, std::string_view bytes, N
     claimed = static_cast<std::int64_t>((text.rest().size() + facet_size - 1) / facet_size);
   }
   surface.mesh.triangles.resize(values.checked_count(claimed, 0, facet_size, "triangles"));
+  const bool has_attributes = counts_attribute_bytes(file, text.rest(), claimed);
+  if (!has_attributes) {
+    require_facets_in_step(file, text.rest(), claimed);
+  }
   PointNumbers number_of(surface.mesh.points, surface.mesh.triangles.size() / 2);
   for (Triangle& triangle : surface.mesh.triangles) {
     for (int axis = 0; axis < 3; ++axis) {
@@ -97,14 +166,12 @@ Surface read_binary(const std::filesystem::path& file, std::string_view bytes, N
     for (Index& vertex : triangle) {
       vertex = number_of(values.point(ScalarType::float32));
     }
-    values.number(ScalarType::uint16);
+    if (const std::int64_t size = values.integer(ScalarType::uint16); has_attributes) {
+      text.move_to(text.position() + size);
+      values = ValueReader(text, std::endian::little);
+    }
   }
-  if (const std::string_view rest = text.rest();
-      rest.size() % facet_size == 0 && rest.find_first_not_of('\0') != std::string_view::npos) {
-    throw InputError(file, fmt::format("is corrupt: it claims {} triangles, but holds {} more",
-                                       claimed, rest.size() / facet_size));
-  }
-  text.warn_of_rest(notices);
+  text.expect_end(notices);
   return surface;
 }
 

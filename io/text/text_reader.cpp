@@ -101,15 +101,26 @@ std::int64_t TextReader::to_integer(std::string_view word) const {
   return *value;
 }
 
-void TextReader::warn_of_rest(Notices& notices) {
+void TextReader::expect_end(Notices& notices) {
   const std::size_t size = rest().size();
-  constexpr std::string_view padding("\0\x1a", 2);
-  for (std::string_view found = word(); !found.empty(); found = word()) {
-    if (found.find_first_not_of(padding) != std::string_view::npos) {
-      notices.warn(fmt::format("{}: {} bytes follow all that its header counts, and are ignored",
-                               file_.string(), size));
-      return;
+  constexpr std::string_view padding("\0\x1a ", 3);
+  bool has_remark = false;
+  for (std::string_view first = word(); !first.empty(); first = word()) {
+    put_back(first);
+    std::string_view remark = line();
+    remark = remark.substr(0, remark.find_last_not_of(padding) + 1);
+    if (parse_number(first) || std::ranges::any_of(remark, [](unsigned char byte) {
+          return byte < ' ' && byte != '\t';
+        })) {
+      throw InputError(file_, fmt::format("is corrupt: {} bytes of data follow all that its header "
+                                          "counts, so a count or a type there is wrong",
+                                          size));
     }
+    has_remark = has_remark || !remark.empty();
+  }
+  if (has_remark) {
+    notices.warn(
+        fmt::format("{}: {} bytes of text follow its data, and are ignored", file_.string(), size));
   }
 }
 

@@ -45,8 +45,9 @@ class TextReader {
   double to_number(std::string_view word) const;
   std::int64_t to_integer(std::string_view word) const;
 
-  /// Call it where the file should end: warns if anything but padding and comments is left.
-  void warn_of_rest(Notices& notices);
+  /// Call it after all that the header counts. Padding and comments may follow, and a remark, which
+  /// draws a warning. Whatever could be data shows that the header is wrong, and is refused.
+  void expect_end(Notices& notices);
 
   [[noreturn]] void fail(const std::string& cause) const;
   [[noreturn]] void fail_expecting(std::string_view expected, std::string_view found) const;

@@ -46,6 +46,28 @@ TEST_F(Gmsh, ReadsVersion2InEitherByteOrder) {
   }
 }
 
+TEST_F(Gmsh, ReadsVersion2WithParametricNodes) {
+  // A node on a point, a curve, a surface and a volume has 0, 1, 2 and 0 parameters.
+  const std::string text = "1 0 0 0 0 1\n2 1 0 0 1 1 0.5\n3 1 1 0 2 1 0.5 0.5\n4 0 1 0 3 1\n";
+  std::string bytes;
+  for (int i = 0; i < 4; ++i) {
+    bytes += bytes_of({i + 1}) + bytes_of({unit_square[i].x, unit_square[i].y, 0.0}) +
+             bytes_of({i, 1}) + bytes_of({0.5, 0.5}).substr(0, std::size_t{8} * (i % 3));
+  }
+  const auto file = [](const std::string& format, const std::string& nodes,
+                       const std::string& element) {
+    return "$MeshFormat\n2.2 " + format + "\n$EndMeshFormat\n$ParametricNodes\n4\n" + nodes +
+           "\n$EndParametricNodes\n$Elements\n1\n" + element + "\n$EndElements\n";
+  };
+  for (const std::string& whole :
+       {file("0 8", text, "1 3 0 1 2 3 4"),
+        file("1 8\n" + bytes_of({1}), bytes, bytes_of({3, 1, 0, 1, 1, 2, 3, 4}))}) {
+    const Surface surface = read("a.msh", whole);
+    EXPECT_EQ(surface.mesh.points, unit_square);
+    EXPECT_EQ(surface.mesh.triangles, square_halves);
+  }
+}
+
 TEST_F(Gmsh, ReadsVersion4WithParametricNodesAndViews) {
   const Surface surface = read("a.msh", R"($MeshFormat
 4.1 0 8
@@ -137,6 +159,15 @@ TEST_F(Gmsh, AVolumeGivesItsBoundaryWithItsGroups) {
   solid.triangles.pop_back();
   EXPECT_DOUBLE_EQ(enclosed_volume(solid).volume, 1.0 / 3);
   EXPECT_TRUE(mentions(notices.notes, {"volume mesh", "only that surface is simulated"}));
+  EXPECT_TRUE(mentions(notices.notes, {"left out: '2'", "--group"}));
+}
+
+TEST_F(Gmsh, ASheetBetweenTwoVolumesStaysThoughItHasNoNodeOfItsOwn) {
+  const Surface surface =
+      read("a.msh", version_2("8\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 1\n"
+                              "5 5 0 0\n6 6 0 0\n7 5 1 0\n8 5 0 1\n",
+                              "3\n1 4 0 1 2 3 4\n2 4 0 5 6 7 8\n3 2 2 9 1 2 5 7\n"));
+  EXPECT_EQ(describe(surface.groups), "9: 8");
 }
 
 TEST_F(Gmsh, ASecondOrderTetrahedronHasSixteenFlatFaces) {

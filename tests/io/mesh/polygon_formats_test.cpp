@@ -38,6 +38,45 @@ TEST_F(Stl, RefusesAWrongCount) {
   EXPECT_TRUE(is_refused("a.stl", binary_stl("solid", 1), {"claims 1", "1 more"}));
 }
 
+/// The unit square, with these bytes after the corners of each half.
+std::string square_with(const std::string& lower, const std::string& upper) {
+  return std::string(80, ' ') + bytes_of({2}) +
+         bytes_of<float>({0, 0, 1, 0, 0, 0, 1, 0, 0, 1, 1, 0}) + lower +
+         bytes_of<float>({0, 0, 1, 0, 0, 0, 1, 1, 0, 0, 1, 0}) + upper;
+}
+
+std::string counted_bytes(std::size_t count, char byte) {
+  return bytes_of({static_cast<std::uint16_t>(count)}) + std::string(count, byte);
+}
+
+TEST_F(Stl, PassesOverAttributeBytesColoursAndPadding) {
+  const std::string none = counted_bytes(0, 0);
+  for (const std::string& bytes :
+       {square_with(counted_bytes(4, 'a'), counted_bytes(4, 'a')),
+        square_with(counted_bytes(25, 'a'), counted_bytes(25, 'a')),
+        square_with(counted_bytes(300, 0), none + "\n"), square_with(none, counted_bytes(3, 1)),
+        square_with("ab", "cd\r\n"), square_with(none, none + std::string(200, '\0'))}) {
+    const Surface surface = read("a.stl", bytes);
+    EXPECT_EQ(surface.mesh.points, unit_square);
+    EXPECT_EQ(surface.mesh.triangles, square_halves);
+  }
+  EXPECT_EQ(notices.warnings, "");
+  EXPECT_EQ(read("a.stl", square_with(none, none + "endsolid a\n")).mesh.points, unit_square);
+  EXPECT_TRUE(mentions(notices.warnings, {"a.stl", "ignored"}));
+}
+
+TEST_F(Stl, RefusesSpareBytesThatMayBeData) {
+  const std::string none = counted_bytes(0, 0);
+  const std::string plain = square_with(none, none);
+  EXPECT_TRUE(is_refused("a.stl", plain + plain, {"corrupt"}));
+  EXPECT_TRUE(is_refused("a.stl", binary_stl("one short", 1) + "\n", {"corrupt"}));
+  EXPECT_TRUE(is_refused("a.stl", square_with(counted_bytes(2, 0), none), {"two ways"}));
+  EXPECT_TRUE(
+      is_refused("a.stl", square_with(counted_bytes(4, 'a'), none.substr(0, 1)), {"corrupt"}));
+  // A transfer in text mode puts a carriage return before a line feed.
+  EXPECT_TRUE(is_refused("a.stl", square_with("\r\n" + none.substr(1), none), {"corrupt"}));
+}
+
 TEST_F(Stl, SeveralSolidsAreGroups) {
   const std::string lower = facet("0 0 0", "+1 0 0", "1 1 0");
   const std::string upper = facet("0 0 0", "1.0E+00 1 0", "0 1 0");
@@ -160,7 +199,8 @@ TEST_F(Ply, NamesTheLineOfAFault) {
   EXPECT_TRUE(is_refused("a.ply", ply("3", "3 0 1 3\n"), {"line 13", "index 3", "out of range"}));
   EXPECT_TRUE(is_refused("a.ply", ply("3", "3 0 1    \n"), {"truncated"}));
   EXPECT_TRUE(is_refused("a.ply", ply("2000000000", "3 0 1 2\n"), {"2000000000", "no room"}));
-  read("a.ply", ply("3", "3 0 1 2\n3 2 1 0\n"));
+  EXPECT_TRUE(is_refused("a.ply", ply("3", "3 0 1 2\n3 2 1 0\n"), {"bytes of data", "count"}));
+  read("a.ply", ply("3", "3 0 1 2\n# saved in 2004\n"));
   EXPECT_TRUE(mentions(notices.warnings, {"a.ply", "ignored"}));
 }
 
@@ -168,7 +208,8 @@ TEST_F(Off, ReadsEveryFormOfHeader) {
   const std::string body = "0 0 0\n1 0 0 # a corner\n\n1 1 0\n0 1 0\n4 0 1 2 3\n# the end\n";
   for (const std::string& bytes :
        {"# a square\nOFF\n# counts\n4 1 0\n" + body, "OFF 4 1 0\n" + body, "OFF4 1 0\n" + body,
-        "4 1\n" + body, std::string("nOFF\n2\n4 1 0\n0 0\n1 0\n1 1\n0 1\n4 0 1 2 3"),
+        "4 1\n" + body, "OFF\n4 1 2\n" + body + "0 1\n2 1 2\n",
+        std::string("nOFF\n2\n4 1 0\n0 0\n1 0\n1 1\n0 1\n4 0 1 2 3"),
         std::string("4OFF\n4 1 0\n0 0 0 1\n2 0 0 2\n3 3 0 3\n0 1 0 1\n4 0 1 2 3"),
         "OFF BINARY\n" + bytes_of({4, 1, 0}, std::endian::big) +
             bytes_of<float>({0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0}, std::endian::big) +
@@ -196,6 +237,7 @@ TEST_F(Off, NamesTheLineOfAFault) {
       is_refused("a.off", "OFF\n3 1 0\n" + points + "3 1 2 3\n", {"line 6", "out of range"}));
   EXPECT_TRUE(is_refused("a.off", "OFF\n3 2 0\n" + points + "3 0 1 2\n", {"truncated"}));
   EXPECT_TRUE(is_refused("a.off", "OFF\n-3 1 0\n" + points, {"line 2", "-3 vertices"}));
+  EXPECT_TRUE(is_refused("a.off", "OFF\n3 1 3\n" + points + "3 0 1 2\n3 2 1 0\n", {"count"}));
   EXPECT_TRUE(is_refused("a.off", "<html>", {"expected 'OFF'"}));
 }
 

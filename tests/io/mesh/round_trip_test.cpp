@@ -58,7 +58,7 @@ Surface random_surface(unsigned seed) {
   TriangleMesh& mesh = surface.mesh;
   std::ranges::shuffle(mesh.triangles, random);
   mesh.points.push_back({});
-  const Vec3 centre = seed % 2 == 1 ? Vec3{3e5, -4e6, 20} : Vec3{};
+  const Vec3 centre = seed % 2 == 1 ? Vec3{3e3, -4e4, 20} : Vec3{};
   for (Vec3& point : mesh.points) {
     point += centre + Vec3{noise(random), noise(random), noise(random)};
   }
@@ -209,7 +209,7 @@ TEST_F(MeshFile, ListsTheFormatsForAnUnknownName) {
   EXPECT_FALSE(is_mesh_file("scan.nii.gz"));
   EXPECT_TRUE(is_mesh_file("part.StL"));
   EXPECT_TRUE(refuses([] { require_writable_mesh_format("a.step"); }, {"a.step", ".stl", ".ply"}));
-  EXPECT_TRUE(is_refused("a.step", "ISO-10303-21;", {".stl"}));
+  EXPECT_TRUE(is_refused("a.3mf", "PK", {".stl"}));
   EXPECT_TRUE(is_refused("a.ply", "", {"empty"}));
 }
 
@@ -218,6 +218,28 @@ TEST_F(MeshFile, AFailedWriteLeavesTheOldFile) {
   const Surface huge{{{{0, 0, 0}, {1e39, 0, 0}, {0, 1, 0}}, {{0, 1, 2}}}};
   EXPECT_TRUE(refuses([&] { write_mesh(file, huge, {}, notices); }, {"too large", "--ascii"}));
   EXPECT_EQ(read_bytes(file), "old");
+}
+
+TEST_F(MeshFile, RefusesToFlattenAMeshByRounding) {
+  // At 4e6, floats are 0.25 apart, and at 1e5, 0.008.
+  Surface ball{make_sphere(3)};
+  for (Vec3& point : ball.mesh.points) {
+    point.y += 4e6;
+  }
+  const Surface thin{{{{0, 0, 1e5}, {100, 0, 1e5}, {0, 100, 1e5}, {0, 0, 1e5 + 1e-3}},
+                      {{0, 2, 1}, {0, 1, 3}, {1, 2, 3}, {2, 0, 3}}}};
+  for (const Surface& surface : {ball, thin}) {
+    for (const std::string name : {"a.stl", "a.gii", "a.surf.gii", "lh.pial"}) {
+      EXPECT_TRUE(refuses([&] { write(name, surface); }, {name, "flatten", ".vtp"}));
+      EXPECT_FALSE(std::filesystem::exists(folder / name));
+    }
+    EXPECT_EQ(corners_of(read("b.stl", write("b.stl", surface, true)).mesh),
+              corners_of(surface.mesh));
+  }
+  const Surface with_sliver{
+      {{{0, 1, 0}, {1, 1, 0}, {0.5, 1 + 1e-9, 0}, {0, 0, 0}}, {{0, 1, 2}, {0, 3, 1}}}};
+  write("a.stl", with_sliver);
+  EXPECT_EQ(notices.warnings, "");
 }
 
 TEST_F(MeshFile, SaysWhatBecomesOfAwkwardGroups) {
