@@ -1,5 +1,7 @@
 #include "app/result_input.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "mesh/input_error.hpp"
@@ -20,6 +22,14 @@ DataArray read_field(const ResultReader& result, std::size_t frame, const std::s
     throw InputError(result.file(), "is corrupt: its field " + name + " does not fit its mesh");
   }
   return field;
+}
+
+std::string component_name(const DataArray& field, int component) {
+  if (field.components == 1) {
+    return field.name;
+  }
+  return field.components == 3 ? fmt::format("{}_{}", field.name, "xyz"[component])
+                               : fmt::format("{}_{}", field.name, component);
 }
 
 }  // namespace surfheat

@@ -16,4 +16,7 @@ std::string field_to_take(const ResultReader& result, const std::optional<std::s
 DataArray read_field(const ResultReader& result, std::size_t frame, const std::string& name,
                      const TriangleMesh& mesh);
 
+/// For a column of its own: "heat_flux_x", or just the name of a field with one component.
+std::string component_name(const DataArray& field, int component);
+
 }  // namespace surfheat

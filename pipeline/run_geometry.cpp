@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "io/inputs/inputs.hpp"
+#include "io/mesh/volume_geometry.hpp"
 #include "sim/adaptation/working_mesh.hpp"
 #include "sim/model/setting_error.hpp"
 #include "sim/regions/contact_sides.hpp"
@@ -53,6 +54,12 @@ void shape(Geometry& geometry, const Config& config, Notices& notices) {
   remove_regions(geometry.surface, config.problem, geometry.join_tolerance);
 }
 
+std::string key_of_array(const VertexFile& input) {
+  const auto quoted = [](const auto& column) { return nlohmann::json(column).dump(); };
+  return fmt::format("\n{} {:?} {}", input.key, input.file.string(),
+                     input.column ? std::visit(quoted, *input.column) : "");
+}
+
 }  // namespace
 
 Geometry load_geometry(Config& config, PendingDevice& device, Notices& notices) {
@@ -74,9 +81,10 @@ GeometryKeys::GeometryKeys(const Config& config) {
   reading = geometry.dump() + config.geometry.file.string();
 
   for (const VertexFile& input : config.inputs.vertex_files) {
-    const auto quoted = [](const auto& column) { return nlohmann::json(column).dump(); };
-    shaping += fmt::format("\n{} {:?} {}", input.key, input.file.string(),
-                           input.column ? std::visit(quoted, *input.column) : "");
+    shaping += key_of_array(input);
+  }
+  for (const VertexRegion& input : config.inputs.vertex_regions) {
+    shaping += key_of_array(input.source) + (input.takes_all() ? " above 0" : "");
   }
   for (const Contact& contact : config.problem.contacts) {
     shaping += nlohmann::json(contact.between).dump();
@@ -106,6 +114,8 @@ Geometry GeometryCache::load(Config& config, PendingDevice& device, Notices& not
   Geometry geometry = read_->geometry;
   add_inputs(config, geometry, device, notices);
   if (shaped_ && shaped_->key == keys.shaping) {
+    // This case's images may have settled it.
+    copy_placing(geometry.surface, shaped_->geometry.surface);
     return shaped_->geometry;
   }
   shape(geometry, config, notices);

@@ -46,6 +46,9 @@ PARSERS = {
     "csv": Parser("table", (".csv", ".tsv", ".txt")),
     "columns": Parser("columns", (".csv", ".txt", ".curv", ".thickness", ".sulc")),
     "mgh-columns": Parser("columns", (".mgh", ".mgz")),
+    # CIFTI is known by its header, so one name serves both.
+    "nifti-columns": Parser("columns", (".func.nii", ".dscalar.nii", ".dlabel.nii")),
+    "annot": Parser("columns", (".annot",)),
     "label": Parser("roi", (".label",)),
     "fcsv": Parser("points", (".fcsv",)),
     "markups": Parser("points", (".mrk.json",)),

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "app/console.hpp"
+#include "io/mesh/data_space.hpp"
 
 namespace surfheat {
 
@@ -23,6 +24,8 @@ struct CompareOptions {
   /// A PNG of A, B and the difference, and its view as `parse_view` takes it.
   std::optional<std::filesystem::path> picture;
   std::optional<std::string> view;
+  /// For each result that leaves it in doubt.
+  std::optional<CoordinateKind> coordinates;
   bool as_json = false;
   std::optional<std::string> backend;
 };

@@ -7,9 +7,12 @@
 
 #include "analysis/surface_values.hpp"
 #include "app/result_input.hpp"
+#include "app/result_placing.hpp"
+#include "io/mesh/volume_geometry.hpp"
 #include "io/result/result_notes.hpp"
 #include "kernels/parallel.hpp"
 #include "mesh/input_error.hpp"
+#include "mesh/measures.hpp"
 
 namespace surfheat {
 namespace {
@@ -77,12 +80,24 @@ std::vector<FramePair> pair_frames(const ResultReader& a, const ResultReader& b,
   return frames;
 }
 
-Surface constant_surface(const ResultReader& result) {
+Surface constant_surface(const ResultReader& result, std::optional<CoordinateKind> coordinates) {
   Surface surface = result.frame(0);
+  recall_placing(result.file(), surface);
+  if (is_placing_in_doubt(surface)) {
+    apply_coordinates_flag(result.file(), coordinates, surface);
+  }
   std::erase_if(surface.point_arrays, [&](const DataArray& array) {
     return std::ranges::count(result.field_names(), array.name) > 0;
   });
   return surface;
+}
+
+/// Whatever the answer is for one, it is for the other, and they meet in either case.
+bool share_their_doubt(const Surface& a, const Surface& b) {
+  const double apart = norm(bounds_of(a.mesh).centre() - bounds_of(b.mesh).centre());
+  return is_placing_in_doubt(a) && is_placing_in_doubt(b) &&
+         CoordinateChange(coordinates_of(a), coordinates_of(b)).changes_nothing() &&
+         apart <= norm(a.scanner_offset) / 2;
 }
 
 std::string temperature_unit_of(const Surface& surface) {
@@ -97,8 +112,8 @@ ResultPair::ResultPair(const CompareOptions& options, Notices& notices)
       b_(options.b),
       frames_(pair_frames(a_, b_, options.time, notices)),
       field_name_(field_to_take(a_, options.field)),
-      surface_a_(constant_surface(a_)),
-      surface_b_(constant_surface(b_)),
+      surface_a_(constant_surface(a_, options.coordinates)),
+      surface_b_(constant_surface(b_, options.coordinates)),
       b_to_a_(coordinates_of(surface_b_), coordinates_of(surface_a_)),
       components_(field_a(frames_.front()).components) {
   if (field_b(frames_.front()).components != components_) {
@@ -130,6 +145,10 @@ void ResultPair::align_coordinates(Notices& notices) {
   if (surface_a_.space.has_value() != surface_b_.space.has_value()) {
     notices.warn(fmt::format("{} does not tell its space, so it is taken to be in the other's",
                              (surface_a_.space ? b_ : a_).file().string()));
+  }
+  if (surface_a_.space && surface_b_.space && !share_their_doubt(surface_a_, surface_b_)) {
+    require_known_placing(a_.file(), surface_a_);
+    require_known_placing(b_.file(), surface_b_);
   }
   if (!b_to_a_.changes_nothing()) {
     notices.note(fmt::format("{} is put into the unit and the space of {}", b_.file().string(),

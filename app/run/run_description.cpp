@@ -130,6 +130,11 @@ MeshFacts mesh_facts_in(const std::string& description) {
 }
 
 void drop_later_settings(const Json& earlier, Json& settings) {
+  // A run from before geometry.refine always added c_ras.
+  if (!earlier.at("geometry").contains("refine") &&
+      settings["geometry"].value("coordinates", "") == "tkr") {
+    settings["geometry"].erase("coordinates");
+  }
   for (const auto& [table, key] :
        {std::pair{"geometry", "refine"}, {"geometry", "model"}, {"solver", "mesh_tolerance"}}) {
     if (!earlier.at(table).contains(key)) {

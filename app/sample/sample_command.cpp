@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "app/result_input.hpp"
+#include "app/result_placing.hpp"
 #include "app/sample/sample_targets.hpp"
 #include "io/image/overlay.hpp"
 #include "io/result/result_files.hpp"
@@ -51,6 +52,8 @@ SampleSource read_source(const SampleOptions& options, Console& console) {
   source.field = read_field(result, frame, field_to_take(result, options.field), surface.mesh);
   surface.point_arrays.clear();
   surface.cell_arrays.clear();
+  recall_placing(source.file, surface);
+  apply_coordinates_flag(source.file, options.coordinates, surface);
   if (options.result_space) {
     if (surface.space && surface.space != options.result_space) {
       throw InputError(source.file,

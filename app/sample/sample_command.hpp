@@ -5,6 +5,7 @@
 #include <string>
 
 #include "app/console.hpp"
+#include "io/mesh/data_space.hpp"
 #include "mesh/coordinates.hpp"
 
 namespace surfheat {
@@ -17,6 +18,7 @@ struct SampleOptions {
   std::optional<double> time;
   /// For a result that does not tell.
   std::optional<Space> result_space;
+  std::optional<CoordinateKind> coordinates;
   std::optional<std::string> backend;
 
   std::optional<std::filesystem::path> like;

@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "analysis/surface_values.hpp"
+#include "app/result_input.hpp"
+#include "app/result_placing.hpp"
 #include "app/sample/sample_targets.hpp"
 #include "io/points/point_list.hpp"
 #include "kernels/loaded_octree.hpp"
@@ -30,16 +32,9 @@ PointList read_list(const SampleSource& source, const SampleOptions& options) {
   }
   if (list.space) {
     require_space(source, file);
+    require_known_placing(source.file, source.surface);
   }
   return list;
-}
-
-std::string column_name(const DataArray& field, int component) {
-  if (field.components == 1) {
-    return field.name;
-  }
-  return field.components == 3 ? fmt::format("{}_{}", field.name, "xyz"[component])
-                               : fmt::format("{}_{}", field.name, component);
 }
 
 /// A column for each of the field's components, and last the distances.
@@ -55,7 +50,7 @@ std::vector<CsvColumn> columns_at(const SampleSource& source,
   };
   const DataArray& field = source.field;
   for (int component = 0; component < field.components; ++component) {
-    add_column(column_name(field, component), [&](const SurfacePoint& point) {
+    add_column(component_name(field, component), [&](const SurfacePoint& point) {
       return blend_at(source.surface.mesh, point)
           .of(field.values.data(), field.components, component);
     });
@@ -96,11 +91,12 @@ void report(const SampleSource& source, const SampleOptions& options,
 void sample_at_points(SampleSource source, const SampleOptions& options, CommandDevice& device,
                       Console& console) {
   const PointList list = read_list(source, options);
-  const CoordinateChange change({list.unit, list.space, {}}, coordinates_of(source.surface));
+  const Coordinates of_list{list.unit, list.space};
+  const CoordinateChange change(of_list, coordinates_of(source.surface));
   std::vector<Vec3> queries(list.points.size());
   std::ranges::transform(list.points, queries.begin(),
                          [&](const Vec3& point) { return change.point(point); });
-  turn_vectors(source.field, change);
+  turn_vectors(source.field, {coordinates_of(source.surface), of_list});
 
   Octree octree = build_octree(source.surface.mesh);
   const std::unique_ptr<Device> processor = device.take(console);

@@ -47,21 +47,12 @@ std::optional<std::string> backend_for(const SmoothOptions& options, const Smoot
   return is_free && updates < most_updates_for_cpu ? "cpu" : options.backend;
 }
 
-/// How many columns are in memory at a time: about 128 MiB of them, in whole groups of SIMD lanes.
-std::size_t batch_size(std::size_t rows) {
-  constexpr std::size_t most_values = std::size_t{1} << 24;
-  constexpr std::size_t most_columns = 256;
-  constexpr std::size_t group = 32;
-  const std::size_t columns = std::clamp<std::size_t>(most_values / rows, 1, most_columns);
-  return columns < group ? columns : columns / group * group;
-}
-
 Smoother smoother_for(const SmoothOptions& options, const SmoothFiles& files, double time,
                       const Device& device) {
-  const bool is_text = files.output.format == ColumnFormat::text;
+  const bool is_wide = holds_float64(files.output.format);
   try {
     return {files.surface.mesh,
-            {time, files.inside, is_text ? Precision::float64 : Precision::float32},
+            {time, files.inside, is_wide ? Precision::float64 : Precision::float32},
             device};
   } catch (const InputError& error) {
     throw InputError(options.surface, error.what());
@@ -99,7 +90,8 @@ void smooth_command(const SmoothOptions& options, Console& console) {
     smoother.smooth(batch, report);
     done += batch.size();
   };
-  rewrite_columns(*files.data, files.output, batch_size(layout.rows), smooth, stop_if_interrupted);
+  rewrite_columns(*files.data, files.output, column_batch_size(layout.rows), smooth,
+                  stop_if_interrupted);
 
   const std::optional<LengthUnit> unit = files.surface.unit;
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
@@ -107,7 +99,8 @@ void smooth_command(const SmoothOptions& options, Console& console) {
       "wrote {} ({}): {} on {} vertices{}, FWHM {:.4g}{}; {} on {}, {}", options.output.string(),
       name_of(files.output.format), counted(count_of(layout.names), "column", "columns"),
       layout.rows,
-      options.roi ? fmt::format(", {} in the ROI", std::ranges::count(files.inside, true)) : "",
+      files.inside.empty() ? ""
+                           : fmt::format(", {} in the ROI", std::ranges::count(files.inside, true)),
       fwhm, unit ? fmt::format(" {}", name_of(*unit)) : "", smoother.method_text(), device->kind(),
       duration_text(elapsed.count())));
 }

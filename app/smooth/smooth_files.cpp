@@ -56,15 +56,16 @@ Surface read_surface(const SmoothOptions& options, Notices& notices) {
 }
 
 std::unique_ptr<ColumnReader> open_data(const fs::path& file, const Surface& surface) {
-  std::unique_ptr<ColumnReader> data = open_columns(file, surface.mesh.points.size());
-  const ColumnLayout& layout = data->layout();
-  if (has_extension(file, ".label.gii") ||
-      std::ranges::count(layout.gifti.arrays, "NIFTI_INTENT_LABEL", &GiftiArray::intent) > 0) {
+  std::unique_ptr<ColumnReader> data =
+      has_extension(file, ".annot")
+          ? nullptr
+          : open_columns(file, surface.mesh.points.size(), surface.metadata);
+  if (!data || !data->layout().labels.empty()) {
     throw InputError(file,
                      "holds labels, which name regions: a mean of their numbers means nothing. "
                      "Smooth a column of 0 and 1 for each region instead");
   }
-  require_columns_fit(file, layout, surface);
+  require_columns_fit(file, data->layout(), surface);
   return data;
 }
 
@@ -89,6 +90,14 @@ void report_left_out(const SmoothOptions& options, const ColumnLayout& layout, N
                                                  layout.left_out));
   }
   notices.warn(fmt::format("{}: the output is without {}", options.data.string(), layout.left_out));
+}
+
+/// The vertices that CIFTI lists are an ROI.
+void keep_to_listed(const std::vector<bool>& is_listed, std::vector<bool>& inside) {
+  inside.resize(is_listed.size(), true);
+  for (std::size_t vertex = 0; vertex < inside.size(); ++vertex) {
+    inside[vertex] = inside[vertex] && is_listed[vertex];
+  }
 }
 
 /// nilearn's thick_right.gii tells its side in no other way. But so is a task named, hence no
@@ -121,7 +130,15 @@ SmoothFiles open_smooth_files(const SmoothOptions& options, Notices& notices) {
   }
   files.output = {options.output, column_format_to_write(options.output, layout), surface.metadata,
                   static_cast<std::uint32_t>(surface.mesh.triangle_count())};
-  report_left_out(options, layout, notices);
+  if (layout.cifti) {
+    keep_to_listed(layout.is_listed, files.inside);
+  }
+  if (files.output.format != ColumnFormat::cifti) {
+    report_left_out(options, layout, notices);
+  } else if (!layout.left_out.empty()) {
+    notices.note(fmt::format("only {} is smoothed; the other structures are copied as they are",
+                             primary_structure(layout.structure)));
+  }
   if (layout.row_numbers && files.output.format != ColumnFormat::text) {
     notices.warn(options.data.string() + ": the output is without its row numbers");
   }

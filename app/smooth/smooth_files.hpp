@@ -13,7 +13,7 @@ namespace surfheat {
 struct SmoothFiles {
   Surface surface;
   std::unique_ptr<ColumnReader> data;
-  /// For each vertex. Empty without an ROI.
+  /// For each vertex. Empty without an ROI, or CIFTI's list of vertices.
   std::vector<bool> inside;
   ColumnOutput output;
 };

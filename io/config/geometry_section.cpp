@@ -74,6 +74,9 @@ GeometrySource read_geometry(const Setting& table, const Context& context) {
   if (const auto space = table.find("space")) {
     source.space = read_spelling(*space, parse_space, R"("lps" or "ras")");
   }
+  if (const auto kind = table.find("coordinates")) {
+    source.coordinates = read_spelling(*kind, parse_coordinate_kind, R"("scanner" or "tkr")");
+  }
   if (const auto spacing = table.find("spacing")) {
     source.spacing = spacing->vector(&Setting::positive);
   }

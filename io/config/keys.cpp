@@ -27,7 +27,7 @@ const std::vector<Section> sections{
        "time", "solver", "probes", "measured", "output", "sweep"}}},
     {"geometry",
      {{"file", "labels", "threshold", "components", "smooth", "open", "mesher", "unit", "space",
-       "spacing", "max_edge", "join_tolerance", "remove", "refine", "model"}}},
+       "spacing", "max_edge", "join_tolerance", "remove", "refine", "model", "coordinates"}}},
     {"material",
      {{"diffusivity", "conductivity", "density", "specific_heat", "thickness", "regions"}}},
     {"initial", {{"temperature", "regions"}}},

@@ -32,11 +32,24 @@ struct ImageRegion {
   std::vector<LabelChoice> labels;
 };
 
+/// The `file` of the region with this name.
+struct VertexRegion {
+  std::string name;
+  VertexFile source;
+  /// At most one of the two is given.
+  std::vector<LabelChoice> labels;
+  std::vector<double> values;
+
+  /// Every vertex with a value above 0.
+  bool takes_all() const { return labels.empty() && values.empty(); }
+};
+
 /// The files of a config that mean something only beside the geometry.
 struct PendingInputs {
   std::vector<VertexFile> vertex_files;
   std::vector<ImageValue> image_values;
   std::vector<ImageRegion> image_regions;
+  std::vector<VertexRegion> vertex_regions;
   /// By key: all that the config names, with the geometry and those that are read already.
   std::map<std::string, std::filesystem::path> files;
 };

@@ -18,8 +18,8 @@ using Names = std::vector<std::string>;
 using Form = decltype(RegionDefinition::form);
 
 const Names built_in{region::all, region::boundary};
-const Names form_keys{"sphere", "box",       "where", "array", "image",    "boundary",
-                      "rim",    "loop_near", "group", "union", "intersect"};
+const Names form_keys{"sphere",   "box", "where",     "array", "image", "file",
+                      "boundary", "rim", "loop_near", "group", "union", "intersect"};
 
 Names names_in(const Setting& regions) {
   if (!regions.node().is<Node::Table>()) {
@@ -74,16 +74,37 @@ region::Box read_box(const Setting& table) {
   return box;
 }
 
+std::vector<double> read_wanted_values(const Setting& list) {
+  std::vector<double> values;
+  for (const Setting& value : list.items()) {
+    values.push_back(value.number());
+  }
+  if (values.empty()) {
+    list.expected("at least one value");
+  }
+  return values;
+}
+
 region::ArrayIs read_array_is(const Setting& table, const Setting& array) {
-  region::ArrayIs form{array.text()};
-  const Setting values = table.required("value", "the array's value in the region, or a list");
-  for (const Setting& value : values.items()) {
-    form.values.push_back(value.number());
+  return {array.text(), read_wanted_values(
+                            table.required("value", "the array's value in the region, or a list"))};
+}
+
+/// The file becomes an array of the geometry, once that is read.
+region::ArrayIs read_in_file(const Setting& table, const Setting& file, const Context& context) {
+  VertexRegion input{table.node().name, {table.key(), read_input_path(file, context)}};
+  if (const auto column = table.find("column")) {
+    input.source.column = read_column_choice(*column);
   }
-  if (form.values.empty()) {
-    values.expected("at least one value");
+  if (const auto choice = find_one_of(table, {"label", "value"})) {
+    if (choice->node().name == "label") {
+      input.labels = read_labels(*choice);
+    } else {
+      input.values = read_wanted_values(*choice);
+    }
   }
-  return form;
+  context.inputs.vertex_regions.push_back(std::move(input));
+  return {};
 }
 
 region::InImage read_in_image(const Setting& table, const Setting& image, const Context& context) {
@@ -128,6 +149,9 @@ Form read_form(const Setting& table, const Setting& form, const Names& known,
   if (key == "image") {
     return read_in_image(table, form, context);
   }
+  if (key == "file") {
+    return read_in_file(table, form, context);
+  }
   if (key == "boundary") {
     return region::BoundaryWhere{read_expression(form, Dependence::place)};
   }
@@ -159,13 +183,16 @@ RegionDefinition read_definition(const Setting& table, const Names& known, const
     table.expected(R"(a form in braces, such as { where = "z < 0" })");
   }
   Keys keys{form_keys};
-  keys.known.insert(keys.known.end(), {"value", "label", "except"});
+  keys.known.insert(keys.known.end(), {"value", "label", "column", "except"});
   check_keys(table, keys);
-  if (!table.find("array")) {
-    refuse_keys(table, {"value"}, "this key goes with array");
-  }
-  if (!table.find("image")) {
-    refuse_keys(table, {"label"}, "this key goes with image");
+  if (!table.find("file")) {
+    refuse_keys(table, {"column"}, "this key goes with file");
+    if (!table.find("array")) {
+      refuse_keys(table, {"value"}, "this key goes with array or file");
+    }
+    if (!table.find("image")) {
+      refuse_keys(table, {"label"}, "this key goes with image or file");
+    }
   }
   if (const auto except = table.find("except")) {
     definition.except = read_names(*except, known);

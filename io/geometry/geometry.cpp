@@ -7,6 +7,7 @@
 #include "io/image/image_file.hpp"
 #include "io/mesh/freesurfer.hpp"
 #include "io/mesh/mesh_file.hpp"
+#include "io/mesh/volume_geometry.hpp"
 #include "io/result/result_reader.hpp"
 #include "io/text/files.hpp"
 #include "mesh/counted.hpp"
@@ -153,6 +154,13 @@ Geometry read_geometry(const GeometrySource& source, Notices& notices, std::opti
     geometry.surface = geometry.kind == GeometryKind::mesh ? read_mesh(source.file, notices)
                                                            : read_frame(source.file, time, notices);
     rename(geometry.surface.space, source.space, source.file, notices);
+  }
+  if (source.coordinates == CoordinateKind::tkr && !describes_scan(geometry.surface)) {
+    throw SettingError("geometry.coordinates",
+                       fmt::format("tkr needs a c_ras, and {} has none", source.file.string()));
+  }
+  if (source.coordinates) {
+    set_coordinates(geometry.surface, *source.coordinates);
   }
   rename(geometry.surface.unit, source.unit, source.file, notices);
   geometry.input_vertices = geometry.surface.mesh.vertex_count();

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "io/mesh/data_space.hpp"
 #include "mesh/coordinates.hpp"
 #include "mesh/mask/mesher.hpp"
 #include "mesh/mask/selection.hpp"
@@ -22,6 +23,8 @@ struct GeometrySource {
   /// Names the coordinates; it never rescales them.
   std::optional<LengthUnit> unit;
   std::optional<Space> space;
+  /// Of a FreeSurfer or GIFTI surface: whether c_ras is still to be added.
+  std::optional<CoordinateKind> coordinates;
   /// Replaces an image's voxel size.
   std::optional<Vec3> spacing;
   /// Refine until no edge is longer.

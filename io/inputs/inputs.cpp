@@ -5,26 +5,17 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <tuple>
 #include <utility>
 
+#include "io/inputs/blame.hpp"
 #include "io/inputs/scan.hpp"
-#include "io/mesh/vertex_data.hpp"
+#include "io/inputs/vertex_files.hpp"
+#include "io/mesh/volume_geometry.hpp"
 #include "sim/model/setting_error.hpp"
 
 namespace surfheat {
 namespace {
-
-/// Runs code that knows nothing of configs, and adds the key to its InputError.
-template <class Action>
-auto blame(const std::string& key, const Action& action) {
-  try {
-    return action();
-  } catch (const SettingError&) {
-    throw;
-  } catch (const InputError& error) {
-    throw SettingError(key, error.what());
-  }
-}
 
 /// Says which setting each notice is about.
 class NoticesAbout : public Notices {
@@ -46,25 +37,6 @@ Value& value_with_key(Problem& problem, const std::string& key) {
   return **std::ranges::find(values, key, &Value::key);
 }
 
-std::vector<double> read_column(const VertexFile& input, const Surface& surface) {
-  VertexData data = blame(input.key + ".file", [&] {
-    VertexData read = read_vertex_data(input.file, surface.mesh.points.size());
-    require_data_fits(input.file, read, surface);
-    return read;
-  });
-  std::vector<std::string> names(data.columns.size());
-  std::ranges::transform(data.columns, names.begin(), &DataArray::name);
-  if (!input.column && names.size() > 1) {
-    throw SettingError(
-        input.key,
-        fmt::format("{} has several columns: pick one with column, by name or index, from {}",
-                    input.file.string(), list_columns(names)));
-  }
-  const std::size_t column =
-      blame(input.key + ".column", [&] { return find_column(names, input.column.value_or(0)); });
-  return std::move(data.columns[column].values);
-}
-
 /// A geometry that is an earlier run's result may have an array named after the key already.
 std::string free_array_name(const Surface& surface, const std::string& key) {
   std::string name = key;
@@ -76,15 +48,34 @@ std::string free_array_name(const Surface& surface, const std::string& key) {
   return name;
 }
 
+/// The parcels of one atlas share an array, so that each triangle goes to just one of them.
+void add_vertex_regions(const std::vector<VertexRegion>& inputs, Problem& problem,
+                        Surface& surface) {
+  std::map<std::tuple<std::filesystem::path, std::optional<ColumnChoice>, bool>, std::string>
+      arrays;
+  for (const VertexRegion& input : inputs) {
+    VertexSelection selection = read_vertex_region(input, surface);
+    std::string& array = arrays[{input.source.file, input.source.column, input.takes_all()}];
+    if (array.empty()) {
+      array = selection.array.name = free_array_name(surface, input.source.key);
+      surface.point_arrays.push_back(std::move(selection.array));
+    }
+    std::ranges::find(problem.regions, input.name, &RegionDefinition::name)->form =
+        region::ArrayIs{array, std::move(selection.values)};
+  }
+}
+
 }  // namespace
 
 void load_inputs(Config& config, Surface& surface, const DeviceSource& device, Notices& notices) {
   const PendingInputs inputs = std::exchange(config.inputs, {});
   for (const VertexFile& input : inputs.vertex_files) {
     const std::string name = free_array_name(surface, input.key);
-    surface.point_arrays.push_back({name, read_column(input, surface)});
+    NoticesAbout about(input.key, config, notices);
+    surface.point_arrays.push_back({name, read_vertex_values(input, surface, about)});
     value_with_key(config.problem, input.key).source = ArrayName{name};
   }
+  add_vertex_regions(inputs.vertex_regions, config.problem, surface);
 
   // One image often serves several regions.
   std::map<std::filesystem::path, std::shared_ptr<const Scan>> scans;
@@ -94,6 +85,9 @@ void load_inputs(Config& config, Surface& surface, const DeviceSource& device, N
       NoticesAbout about(key, config, notices);
       scan = std::make_shared<const Scan>(
           blame(key, [&] { return read_scan(file, config.geometry, surface, about); }));
+      if (scan->surface_coordinates) {
+        set_coordinates(surface, *scan->surface_coordinates);
+      }
     }
     return scan;
   };

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "io/image/image_file.hpp"
+#include "io/mesh/volume_geometry.hpp"
 #include "mesh/mask/contents.hpp"
 #include "mesh/mask/sampling.hpp"
 #include "sim/model/setting_error.hpp"
@@ -53,6 +54,35 @@ double scale_of(const Scan& scan, const Surface& surface, Notices& notices) {
     return 1;
   }
   return metres_per(*scan.image.unit) / metres_per(*surface.unit);
+}
+
+/// From the scanner's coordinates to the surface's own.
+ImageGrid out_of_scanner(ImageGrid grid, const Surface& surface) {
+  const LinearMap back = scanner_axes(surface).inverse();
+  grid.origin = back(grid.origin - surface.scanner_offset);
+  std::ranges::transform(grid.axes, grid.axes.begin(), back);
+  return grid;
+}
+
+/// The scan's grid is in the scanner's coordinates. Only its extent counts: what its voxels show is
+/// not known, and a label or a hot spot may well cover more of a misplaced surface.
+CoordinateKind coordinates_shown_by(const Scan& scan, const Surface& surface, Notices& notices) {
+  const std::vector<Vec3>& points = surface.mesh.points;
+  const std::size_t as_scanner = count_outside(scan.image.grid, points);
+  const std::size_t as_tkr = count_outside(out_of_scanner(scan.image.grid, surface), points);
+  const auto [fewer, more] = std::minmax(as_scanner, as_tkr);
+  if (fewer > 0 || more * 20 <= points.size()) {
+    throw InputError(scan.file,
+                     "its extent does not show where the surface lies, and " +
+                         placing_question(surface, "geometry.coordinates (--coordinates)"));
+  }
+  const CoordinateKind kind = as_scanner == 0 ? CoordinateKind::scanner : CoordinateKind::tkr;
+  notices.note(fmt::format(
+      "the surface does not tell whether its c_ras has been added. Its coordinates are taken to be "
+      "\"{}\": {} then holds it whole, and would otherwise miss {} of its {} vertices. "
+      "geometry.coordinates (--coordinates) overrules that",
+      name_of(kind), scan.file.string(), more, points.size()));
+  return kind;
 }
 
 std::vector<double> values_at(const Scan& scan, const std::vector<Vec3>& points,
@@ -112,8 +142,13 @@ Scan place_scan(const std::filesystem::path& file, Image image, const GeometrySo
   Scan scan{file, std::move(image), std::filesystem::equivalent(file, geometry.file, ignored)};
   apply_spacing(scan, geometry, notices);
   ImageGrid& grid = scan.image.grid;
-  grid = grid_in_frame(grid, scale_of(scan, surface, notices), surface.space.value(),
-                       surface.scanner_offset);
+  grid = grid_in_frame(grid, scale_of(scan, surface, notices), surface.space.value(), {});
+  if (is_placing_in_doubt(surface)) {
+    scan.surface_coordinates = coordinates_shown_by(scan, surface, notices);
+  }
+  if (scan.surface_coordinates != CoordinateKind::scanner) {
+    grid = out_of_scanner(grid, surface);
+  }
   if (!reaches_grid(surface.mesh, grid)) {
     throw InputError(file, "the surface lies wholly outside it: " +
                                compare_places(bounds_of(surface.mesh), grid));

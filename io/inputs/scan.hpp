@@ -20,6 +20,8 @@ struct Scan {
   Image image;
   /// The surface was made from this very image.
   bool is_geometry = false;
+  /// What the image has shown, where the surface's own placing is in doubt.
+  std::optional<CoordinateKind> surface_coordinates;
 };
 
 /// Throws InputError unless the image can be placed beside the surface, and meets it.

@@ -137,6 +137,10 @@ Surface read_freesurfer(const fs::path& file, Notices& notices) {
 
 void write_freesurfer(OutputFile& out, const Surface& surface, const MeshWriteOptions& /*options*/,
                       Notices& /*notices*/) {
+  if (is_placing_in_doubt(surface)) {
+    throw InputError(out.file(), "FreeSurfer's format has to say where a surface lies, but " +
+                                     placing_question(surface, "--coordinates"));
+  }
   const TriangleMesh& mesh = surface.mesh;
   std::string header = fmt::format("{}{}\n\n", triangle_magic, space_note(surface));
   ValueWriter(header, std::endian::big).put(mesh.vertex_count()).put(mesh.triangle_count());
@@ -151,7 +155,11 @@ void write_freesurfer(OutputFile& out, const Surface& surface, const MeshWriteOp
   std::string footer;
   ValueWriter(footer, std::endian::big).put(real_ras_tag).put(0).put(volume_geometry_tag);
   footer += "valid = 1  # volume info valid\nfilename = unknown\n";
-  const VolumeGeometry geometry = volume_geometry_of(surface);
+  VolumeGeometry geometry = volume_geometry_of(surface);
+  if (lies_on_scan(surface)) {
+    // Not every reader knows the flag for scanner coordinates.
+    set_scanner_transform(geometry, {}, {});
+  }
   for (const auto& [name, keys, conformed] : volume_geometry_lines) {
     footer += fmt::format("{:6} = {} {} {}\n", name, geometry.at(keys[0]), geometry.at(keys[1]),
                           geometry.at(keys[2]));

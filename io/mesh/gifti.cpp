@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "io/mesh/data_space.hpp"
 #include "io/mesh/formats.hpp"
+#include "io/mesh/gifti_placing.hpp"
 #include "io/mesh/gifti_reader.hpp"
 #include "io/mesh/gifti_writer.hpp"
+#include "io/mesh/hemisphere.hpp"
 #include "io/mesh/losses.hpp"
 #include "io/mesh/space_note.hpp"
 #include "io/mesh/volume_geometry.hpp"
@@ -47,16 +48,9 @@ GiftiArray stored_array(const std::filesystem::path& file, const DataArray& arra
 }
 
 GiftiFile geometry_of(const Surface& surface) {
-  const auto data_space = surface.metadata.find(data_space_key);
-  GiftiArray points{
-      std::string(gifti_points),
-      {"", {}, 3, ScalarType::float32},
-      surface.metadata,
-      data_space == surface.metadata.end() ? "NIFTI_XFORM_UNKNOWN" : data_space->second};
+  GiftiArray points{std::string(gifti_points), {"", {}, 3, ScalarType::float32}, surface.metadata};
   std::erase_if(points.metadata, [](const auto& entry) { return !is_structure_key(entry.first); });
-  if (surface.scanner_offset != Vec3{} || surface.metadata.contains("VolGeomWidth")) {
-    points.metadata.merge(volume_geometry_of(surface));
-  }
+  describe_placing(surface, points);
   points.data.values.reserve(3 * surface.mesh.points.size());
   for (const Vec3& point : surface.mesh.points) {
     points.data.values.insert(points.data.values.end(), {point.x, point.y, point.z});
@@ -84,13 +78,12 @@ Surface read_gifti(const std::filesystem::path& file, Notices& notices) {
   }
   Surface surface = neuroimaging_surface(content.metadata["Comment"]);
   surface.metadata = content.structure();
-  if (points.data_space != scanner_data_space) {
-    apply_volume_geometry(file, points.metadata, surface, notices);
-  }
+  complete_structure(surface.metadata, structure_by_name(file));
   surface.mesh.points.resize(xyz.size() / 3);
   for (std::size_t i = 0; i < xyz.size(); ++i) {
     surface.mesh.points[i / 3][static_cast<int>(i % 3)] = xyz[i];
   }
+  place_gifti_surface(file, content.metadata, points, surface, notices);
   surface.mesh.triangles.resize(corners.size() / 3);
   for (std::size_t i = 0; i < corners.size(); ++i) {
     surface.mesh.triangles[i / 3][i % 3] = static_cast<Index>(corners[i]);

@@ -47,8 +47,13 @@ class ArrayReader {
     if (array.intent == "NIFTI_INTENT_NODE_INDEX") {
       fail("it lists only some vertices; save the data with a value for every vertex");
     }
-    array.data_space =
-        trimmed(element_.child("CoordinateSystemTransformMatrix").child("DataSpace").text);
+    for (const XmlElement& child : element_.children) {
+      if (array.intent == gifti_points && child.name == "CoordinateSystemTransformMatrix") {
+        array.transforms.push_back({std::string(trimmed(child.child("DataSpace").text)),
+                                    std::string(trimmed(child.child("TransformedSpace").text)),
+                                    child.child("MatrixData").text});
+      }
+    }
     array.data.name = array.is_named() ? array.metadata["Name"] : default_name(array.intent);
     array.data.type = type();
     const auto [rows, columns] = shape();
@@ -166,7 +171,9 @@ class ArrayReader {
     }
     std::string bytes(size, '\0');
     if (inflate_at_once(*decoded, bytes) != size) {
-      bytes = inflated(file_.file(), *decoded);
+      // One more byte shows a surplus, however large that is.
+      bytes.resize(size + 1);
+      bytes.resize(Inflater(file_.file(), *decoded).read(bytes));
     }
     return bytes;
   }
@@ -210,6 +217,18 @@ std::vector<double> all_values(const GiftiValues& stored) {
 
 }  // namespace
 
+std::vector<LabelName> label_table_of(const XmlElement& parent) {
+  std::vector<LabelName> labels;
+  for (const XmlElement& label : parent.child("LabelTable").children) {
+    // The standard's first edition called it Index.
+    const char* key = label.attributes.contains("Key") ? "Key" : "Index";
+    if (const auto number = parse_integer(trimmed(label.attribute(key)))) {
+      labels.push_back({*number, std::string(trimmed(label.text))});
+    }
+  }
+  return labels;
+}
+
 void GiftiValues::copy_column(std::size_t column, std::span<double> values) const {
   const std::size_t first = is_column_major ? column * rows : column;
   unpack_numbers(std::string_view(bytes).substr(first * size_of(type)), type, order, values,
@@ -218,6 +237,7 @@ void GiftiValues::copy_column(std::size_t column, std::span<double> values) cons
 
 GiftiReader::GiftiReader(const fs::path& file)
     : file_(open_unpacked(file)), root_(parse_xml(file_, "Data")), outline_{metadata_of(root_)} {
+  outline_.labels = label_table_of(root_);
   std::erase_if(root_.children, [](const XmlElement& child) { return child.name != "DataArray"; });
   if (root_.name != "GIFTI" || root_.children.empty()) {
     throw InputError(file, "holds no GIFTI data arrays");

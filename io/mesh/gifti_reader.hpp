@@ -42,6 +42,9 @@ class GiftiReader {
   GiftiFile outline_;
 };
 
+/// The LabelTable in an element of GIFTI or CIFTI. Empty if there is none.
+std::vector<LabelName> label_table_of(const XmlElement& parent);
+
 /// Throws InputError.
 GiftiFile read_gifti_file(const std::filesystem::path& file);
 

@@ -40,13 +40,13 @@ std::string array_opening(const GiftiArray& array, std::size_t rows, std::string
       escaped_for_xml(array.intent), gifti_type_names.at(static_cast<std::size_t>(array.data.type)),
       width > 1 ? 2 : 1, rows, width > 1 ? fmt::format(" Dim1=\"{}\"", width) : "", encoding,
       format_metadata(array.metadata));
-  if (!array.data_space.empty()) {
+  for (const GiftiTransform& transform : array.transforms) {
     text += fmt::format(
-        "<CoordinateSystemTransformMatrix>\n<DataSpace>{0}</DataSpace>\n"
-        "<TransformedSpace>{0}</TransformedSpace>\n"
-        "<MatrixData>1 0 0 0\n0 1 0 0\n0 0 1 0\n0 0 0 1</MatrixData>\n"
+        "<CoordinateSystemTransformMatrix>\n<DataSpace>{}</DataSpace>\n"
+        "<TransformedSpace>{}</TransformedSpace>\n<MatrixData>{}</MatrixData>\n"
         "</CoordinateSystemTransformMatrix>\n",
-        escaped_for_xml(array.data_space));
+        escaped_for_xml(transform.data_space), escaped_for_xml(transform.transformed_space),
+        escaped_lines(transform.matrix));
   }
   return text + "<Data>";
 }

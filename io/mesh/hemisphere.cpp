@@ -11,13 +11,6 @@
 namespace surfheat {
 namespace {
 
-/// Empty for what Workbench and others write when they do not know.
-std::string primary_structure(const Metadata& metadata) {
-  const auto found = metadata.find(primary_structure_key);
-  const std::string name = found == metadata.end() ? "" : found->second;
-  return name == "Invalid" || name == "Other" ? "" : name;
-}
-
 /// `side` is 'l' or 'r'. The words "left" and "right" tell nothing: they also name tasks.
 bool is_marked(const std::string& name, char side) {
   const std::string dotted = '.' + lower_case(name) + '.';
@@ -33,6 +26,12 @@ bool is_marked(const std::string& name, char side) {
 }
 
 }  // namespace
+
+std::string primary_structure(const Metadata& metadata) {
+  const auto found = metadata.find(primary_structure_key);
+  const std::string name = found == metadata.end() ? "" : found->second;
+  return name == "Invalid" || name == "Other" ? "" : name;
+}
 
 Metadata structure_by_name(const std::filesystem::path& file) {
   std::string name = file.filename().string();

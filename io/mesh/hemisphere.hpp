@@ -9,6 +9,9 @@ namespace surfheat {
 
 inline constexpr const char* primary_structure_key = "AnatomicalStructurePrimary";
 
+/// Its value. Empty also for what Workbench and others write when they do not know.
+std::string primary_structure(const Metadata& metadata);
+
 /// AnatomicalStructurePrimary, where the name tells the hemisphere: as FreeSurfer does (lh.pial,
 /// thickness.lh.mgh), or BIDS (hemi-L), or the HCP (100307.L.pial.surf.gii).
 Metadata structure_by_name(const std::filesystem::path& file);

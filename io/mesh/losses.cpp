@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 
+#include "io/mesh/volume_geometry.hpp"
 #include "io/text/binary.hpp"
 #include "kernels/parallel.hpp"
 #include "mesh/input_error.hpp"
@@ -112,10 +113,12 @@ void warn_of_losses(const WriteTarget& target, const Surface& surface, Notices& 
   warn_of(keeps::edge_groups, "edge group",
           names_of(surface.groups, [](const Group& group) { return !group.edges.empty(); }));
   if (const Vec3& offset = surface.scanner_offset;
-      loses(keeps::scanner_offset) && offset != Vec3{}) {
+      loses(keeps::scanner_offset) && !lies_on_scan(surface)) {
     notices.warn(fmt::format(
-        "{}: {} cannot hold the surface's c_ras: add ({:g}, {:g}, {:g}) to meet its scan",
-        target.file.string(), target.format, offset.x, offset.y, offset.z));
+        "{}: {} cannot hold the surface's c_ras: {}add ({:g}, {:g}, {:g}) to meet its scan{}",
+        target.file.string(), target.format,
+        scanner_axes(surface) == LinearMap{} ? "" : "turn it to the scan's axes, and ", offset.x,
+        offset.y, offset.z, is_placing_in_doubt(surface) ? ", unless Workbench has done so" : ""));
   }
   if (loses(keeps::vertex_order)) {
     notices.note(fmt::format("{}: {} keeps no vertex order", target.file.string(), target.format));

@@ -11,6 +11,7 @@
 #include "io/mesh/freesurfer.hpp"
 #include "io/mesh/losses.hpp"
 #include "io/mesh/validation.hpp"
+#include "io/mesh/volume_geometry.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
@@ -180,8 +181,7 @@ void write_mesh(const fs::path& file, const Surface& surface, const MeshWriteOpt
     notices.note(
         fmt::format("{}: this format has no text form, so the file is binary", file.string()));
   }
-  if (surface.scanner_offset == Vec3{} || (format.kept & keeps::scanner_offset) != 0 ||
-      format.assumes_ras) {
+  if (lies_on_scan(surface) || (format.kept & keeps::scanner_offset) != 0 || format.assumes_ras) {
     format.write(file, surface, options, notices);
     return;
   }

@@ -4,11 +4,12 @@
 
 namespace surfheat {
 
-VertexData read_vertex_data(const std::filesystem::path& file,
-                            std::optional<std::size_t> vertices) {
-  const std::unique_ptr<ColumnReader> reader = open_columns(file, vertices);
+VertexData read_vertex_data(const std::filesystem::path& file, std::optional<std::size_t> vertices,
+                            const Metadata& surface_structure) {
+  const std::unique_ptr<ColumnReader> reader = open_columns(file, vertices, surface_structure);
   const ColumnLayout& layout = reader->layout();
-  VertexData data{std::vector<DataArray>(layout.names.size()), layout.structure};
+  VertexData data{std::vector<DataArray>(layout.names.size()), layout.structure, layout.labels,
+                  layout.is_listed};
   reader->read(data.columns);
   if (layout.row_numbers && !layout.row_numbers->name.empty()) {
     data.columns.insert(data.columns.begin(), *layout.row_numbers);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "io/mesh/gifti_file.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -16,11 +17,15 @@ struct VertexData {
   std::vector<DataArray> columns;
   /// What the file says of the anatomy, with the keys of `Surface::metadata`.
   std::map<std::string, std::string> metadata;
+  /// As in ColumnLayout.
+  std::vector<std::vector<LabelName>> labels;
+  std::vector<bool> is_listed;
 };
 
 /// All that `open_columns` gives, and a column of row numbers if it has a name. Throws InputError.
 VertexData read_vertex_data(const std::filesystem::path& file,
-                            std::optional<std::size_t> vertices = {});
+                            std::optional<std::size_t> vertices = {},
+                            const Metadata& surface_structure = {});
 
 /// Throws InputError unless the data of `file` has a value for each vertex of `surface`, and is not
 /// known to be of the other hemisphere.

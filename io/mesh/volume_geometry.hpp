@@ -6,11 +6,15 @@
 #include <string>
 #include <string_view>
 
+#include "io/mesh/data_space.hpp"
+#include "mesh/linear_map.hpp"
 #include "mesh/notices.hpp"
 #include "mesh/surface.hpp"
 
 // A FreeSurfer surface describes the scan that it was made from, in its footer or in GIFTI's
-// metadata. Its coordinates are relative to that scan's centre, c_ras.
+// metadata. Its coordinates are relative to that scan's centre, c_ras, and to its axes. A Surface
+// has the centre as its offset, and the rest in its metadata. In scanner coordinates it has no
+// offset, and the centre is in the metadata too.
 
 namespace surfheat {
 
@@ -45,5 +49,30 @@ void apply_volume_geometry(const std::filesystem::path& file, const VolumeGeomet
 /// Every key: the reverse of `apply_volume_geometry`, with the conformed volume for what is
 /// unknown.
 VolumeGeometry volume_geometry_of(const Surface& surface);
+
+/// Sets the axes and the centre that give this transform from RAS to the scanner's RAS.
+void set_scanner_transform(VolumeGeometry& geometry, const LinearMap& axes, const Vec3& shift);
+
+bool is_invertible(const LinearMap& axes);
+
+/// In the scanner, a point p lies at `scanner_axes(surface)(p) + surface.scanner_offset`.
+LinearMap scanner_axes(const Surface& surface);
+
+/// Whether that leaves it where it is.
+bool lies_on_scan(const Surface& surface);
+
+bool describes_scan(const Surface& surface);
+
+/// Whether its coordinates may as well be the scanner's already.
+bool is_placing_in_doubt(const Surface& surface);
+
+/// For a message about such a surface. `setting` is how to answer, such as "--coordinates".
+std::string placing_question(const Surface& surface, std::string_view setting);
+
+/// Settles or overrules what its file says. It moves no point.
+void set_coordinates(Surface& surface, CoordinateKind kind);
+
+/// Both must have the same coordinates.
+void copy_placing(const Surface& from, Surface& to);
 
 }  // namespace surfheat

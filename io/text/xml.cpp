@@ -91,7 +91,9 @@ class TreeBuilder {
   void open(const char* name, const char** attributes) {
     constexpr std::size_t deepest = 64;  // Freeing the tree recurses.
     if (open_.size() > deepest) {
-      throw InputError(file_.file(), "is corrupt: its XML is nested too deeply");
+      throw InputError(
+          file_.file(),
+          fmt::format("its XML is nested too deeply: the limit is {} levels", deepest));
     }
     XmlElement& element = open_.back()->children.emplace_back();
     element.name = name;

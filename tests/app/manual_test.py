@@ -67,6 +67,11 @@ class ShownConfigs(ProgramTest):
             self.write(f"study/{subject}/probe.csv", "time,value\n0,37\n60,38\n")
         self.write_plate("plate.off", 100, 40, 50, 20)
         self.succeed("convert", "plate.off", "plate.stl")
+        self.succeed("convert", "plate.off", "lh.white")
+        parcels = (np.arange(51 * 21) > 200).astype(int)
+        nibabel.freesurfer.write_morph_data(self.folder / "lh.thickness", parcels)
+        table = (np.eye(2, 4, dtype=int), ["unknown", "precentral"])
+        nibabel.freesurfer.write_annot(self.folder / "lh.aparc.annot", parcels, *table)
 
     def write_nifti(self, name, voxels):
         affine = np.diag([-4.0, -4, 4, 1])

@@ -293,13 +293,8 @@ class SmoothRefusals(FilesTest):
             self.copy(name, "out.gii", "pial.gii")
             self.assertEqual("other hemisphere" in self.messages, name == "sulc_right.gii")
 
-    def test_cifti(self):
-        cortex = nib.cifti2.BrainModelAxis.from_mask(np.ones(240), "CortexLeft")
-        image = nib.Cifti2Image(np.ones((1, 240), "f4"), (nib.cifti2.ScalarAxis(["a"]), cortex))
-        for name in ("a.dscalar.nii", "a.nii", "a.func.gii"):
-            (self.folder / name).write_bytes(image.to_bytes())
-            self.refuse_as_input(name, "CIFTI", "-cifti-separate")
-        self.refuse_files("CIFTI", output="out.dtseries.nii")
+    def test_cifti_is_written_only_from_cifti(self):
+        self.refuse_files("only from CIFTI", output="out.dtseries.nii")
 
     def test_volumes_and_labels(self):
         nib.Nifti1Image(np.ones((4, 5, 6), "f4"), np.eye(4)).to_filename(self.folder / "a.nii.gz")
@@ -326,7 +321,7 @@ class SmoothRefusals(FilesTest):
     def test_outputs_that_cannot_be(self):
         self.refuse_files("cannot be written", output="missing/out.gii")
         self.refuse_files("one column", "has 3", output="lh.thickness.fwhm4")
-        for name in ("out.xyz", "lh.thickness.nii.gz"):
+        for name in ("out.xyz", "lh.thickness.nrrd"):
             self.refuse_files(name, ".mgz", output=name)
         for name in ("lh.white", "out.surf.gii", "out.vtk"):
             self.refuse_files(name, "names a surface", output=name)

@@ -76,6 +76,8 @@ void columns(const fs::path& file) {
   const VertexData data = read_vertex_data(file, vertices);
   require(!data.columns.empty() && are_equally_long(data.columns, value_count),
           "columns are equally long");
+  require(data.is_listed.empty() || data.is_listed.size() == value_count(data.columns.front()),
+          "each vertex is listed or not");
 }
 
 void roi(const fs::path& file) {

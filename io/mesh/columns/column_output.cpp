@@ -12,6 +12,9 @@
 #include "io/text/files.hpp"
 #include "io/text/gzip_writer.hpp"
 #include "io/text/output_file.hpp"
+#include "io/text/packed_numbers.hpp"
+#include "kernels/parallel.hpp"
+#include "kernels/raw_vector.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -38,6 +41,13 @@ std::unique_ptr<ColumnWriter> writer_for(const ColumnOutput& output, const Colum
       return curv_column_writer(std::move(out), layout.format == ColumnFormat::curv
                                                     ? layout.face_count
                                                     : output.face_count);
+    case ColumnFormat::nifti:
+      return nifti_column_writer(std::move(out), layout);
+    case ColumnFormat::cifti:
+      return cifti_column_writer(std::move(out), layout);
+    case ColumnFormat::npy:
+      return npy_column_writer(std::move(out), layout);
+    case ColumnFormat::annot:
     case ColumnFormat::text:
       break;
   }
@@ -59,6 +69,24 @@ void require_float32_range(const fs::path& file, std::span<const DataArray> colu
 
 }  // namespace
 
+void write_frames(const ByteSink& out, std::span<const DataArray> columns, std::endian order) {
+  const std::size_t frame_size = columns.front().values.size() * sizeof(float);
+  RawVector<char> bytes(columns.size() * frame_size);
+  const auto pack = [&](std::size_t i) {
+    pack_floats(columns[i].values, order, std::span(bytes).subspan(i * frame_size));
+  };
+  parallel_for(columns.size(), pack, 1);
+  out({bytes.data(), bytes.size()});
+}
+
+std::size_t column_batch_size(std::size_t rows) {
+  constexpr std::size_t most_values = std::size_t{1} << 24;
+  constexpr std::size_t most_columns = 256;
+  constexpr std::size_t group = 32;
+  const std::size_t columns = std::clamp<std::size_t>(most_values / rows, 1, most_columns);
+  return columns < group ? columns : columns / group * group;
+}
+
 void rewrite_columns(ColumnReader& reader, const ColumnOutput& output, std::size_t batch_size,
                      const std::function<void(std::span<DataArray>)>& change,
                      const std::function<void()>& checkpoint) {
@@ -71,7 +99,7 @@ void rewrite_columns(ColumnReader& reader, const ColumnOutput& output, std::size
     }
     unread -= batch.size();
     reader.read(batch);
-    if (output.format != ColumnFormat::text) {
+    if (!holds_float64(output.format)) {
       require_float32_range(output.file, batch);
     }
     change(batch);

@@ -41,8 +41,9 @@ bool starts_as_cifti(const fs::path& file) {
 }
 
 std::string why_no_columns(const fs::path& file) {
-  if (has_extension(file, ".annot") || has_extension(file, ".label")) {
-    return "holds FreeSurfer's labels, which name regions, where a value for each vertex is needed";
+  if (has_extension(file, ".label")) {
+    return "is one of FreeSurfer's labels, which list a region's vertices, where a value for each "
+           "vertex is needed";
   }
   if (is_mesh_file(file)) {
     return "is a surface, where per-vertex data is needed";
@@ -53,8 +54,8 @@ std::string why_no_columns(const fs::path& file) {
         "vertex already, make it .mgz with mri_convert",
         projection_advice);
   }
-  return "is no per-vertex data; the formats are GIFTI (.gii), MGH (.mgh .mgz), text (.csv .tsv "
-         ".txt) and FreeSurfer curv";
+  return "is no per-vertex data; the formats are GIFTI (.gii), CIFTI and NIfTI (.nii), MGH "
+         "(.mgh .mgz), text (.csv .tsv .txt), and FreeSurfer's curv and .annot";
 }
 
 /// mris_convert records no hemisphere, but names each array by the path that it came from.
@@ -89,8 +90,9 @@ std::string_view likely_cause(const ColumnLayout& layout, std::size_t vertices) 
   if (layout.names.size() == vertices) {
     return "; it has a column for each vertex, so transpose it";
   }
-  if (std::cmp_equal(layout.mgh_shape[0], vertices)) {
-    return "; columns are frames in MGH, so save it in the shape (vertices, 1, 1, columns)";
+  if (std::cmp_equal(layout.shape[0], vertices)) {
+    return "; columns are frames in MGH and NIfTI, so save it in the shape (vertices, 1, 1, "
+           "columns)";
   }
   if (layout.rows == 2 * vertices) {
     return "; if it holds both hemispheres, split it";
@@ -125,22 +127,27 @@ void ColumnReader::set_layout(const fs::path& file, ColumnLayout layout) {
 }
 
 std::unique_ptr<ColumnReader> open_columns(const fs::path& file,
-                                           std::optional<std::size_t> vertices) {
+                                           std::optional<std::size_t> vertices,
+                                           const Metadata& surface_structure) {
   require_readable(file);
   if (has_cifti_name(file) || starts_as_cifti(file)) {
-    throw InputError(file,
-                     "is CIFTI, which mixes structures; take out one hemisphere's GIFTI with "
-                     "wb_command -cifti-separate");
+    return open_cifti_columns(file, vertices, surface_structure);
+  }
+  if (has_extension(file, ".annot")) {
+    return open_annot_column(file);
   }
   if (is_freesurfer_curv(file)) {
     return open_curv_column(file);
   }
   const std::optional<ColumnFormat> format = column_format_named_by(file);
-  if (!format) {
+  if (!format || format == ColumnFormat::npy) {
     throw InputError(file, why_no_columns(file));
   }
   if (format == ColumnFormat::gifti) {
     return open_gifti_columns(file);
+  }
+  if (format == ColumnFormat::nifti) {
+    return open_nifti_columns(file);
   }
   return format == ColumnFormat::mgh ? open_mgh_columns(file) : open_text_columns(file, vertices);
 }
@@ -152,7 +159,7 @@ void require_columns_fit(const fs::path& file, const ColumnLayout& layout, const
   if (layout.rows == vertices) {
     return;
   }
-  if (const auto [width, height, depth] = layout.mgh_shape; std::min({width, height, depth}) > 1) {
+  if (const auto [width, height, depth] = layout.shape; std::min({width, height, depth}) > 1) {
     throw InputError(file, fmt::format("is a volume of {} x {} x {} voxels, but the surface has {} "
                                        "vertices; {}",
                                        width, height, depth, vertices, projection_advice));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -14,7 +15,10 @@
 
 namespace surfheat {
 
-enum class ColumnFormat { gifti, mgh, curv, text };
+struct CiftiFile;
+
+/// An annotation is only read, and npy only written.
+enum class ColumnFormat { gifti, mgh, curv, text, nifti, cifti, annot, npy };
 
 /// All that a file of per-vertex data holds, but for the values.
 struct ColumnLayout {
@@ -28,21 +32,30 @@ struct ColumnLayout {
   Metadata structure;
   /// What else the file holds, such as "its surface". Empty if nothing.
   std::string left_out;
+  /// The names of the numbers: a table for each column, or one for all. Empty unless the file holds
+  /// labels.
+  std::vector<std::vector<LabelName>> labels;
+  /// For each vertex, whether the file has a value. The others are NaN, or label 0. Empty but for
+  /// CIFTI.
+  std::vector<bool> is_listed;
 
   /// Of GIFTI: the metadata, and the arrays that hold the columns, without their values.
   GiftiFile gifti;
-  /// Of MGH: the axes that the vertices are spread over, and the bytes around the values. The tail
-  /// is known once the last column has been read.
-  std::array<int, 3> mgh_shape{};
-  std::string mgh_header;
+  /// Of MGH and NIfTI: the axes that the vertices are spread over, and the bytes before the values.
+  std::array<int, 3> shape{};
+  std::string header;
+  /// Of NIfTI.
+  std::endian order = std::endian::little;
+  /// It is known once the last column has been read.
   std::string mgh_tail;
+  std::shared_ptr<const CiftiFile> cifti;
   /// Of curv: the surface's triangles.
   std::uint32_t face_count = 0;
   /// Of text: a first column that counts the rows. It is not among the columns.
   std::optional<DataArray> row_numbers;
 };
 
-/// Gives the columns of a file in order. Of GIFTI and MGH, only those asked for are in memory.
+/// Gives the columns of a file in order. Of binary formats, only those asked for are in memory.
 class ColumnReader {
  public:
   virtual ~ColumnReader() = default;
@@ -65,11 +78,13 @@ class ColumnReader {
   std::size_t next_ = 0;
 };
 
-/// Opens GIFTI, MGH, MGZ, a table of text with a row for each vertex, or FreeSurfer's curv format
-/// under any name. `vertices` is the count that is expected: it tells a header of numbers from a
-/// row of text, and a row of empty cells from a spacer. Throws InputError.
+/// Opens GIFTI, CIFTI, MGH, NIfTI, an annotation, a table of text with a row for each vertex, or
+/// FreeSurfer's curv format under any name. `vertices` is the count that is expected: it tells a
+/// header of numbers from a row of text, and a row of empty cells from a spacer. That and the
+/// surface's structure pick the part of CIFTI. Throws InputError.
 std::unique_ptr<ColumnReader> open_columns(const std::filesystem::path& file,
-                                           std::optional<std::size_t> vertices = {});
+                                           std::optional<std::size_t> vertices = {},
+                                           const Metadata& surface_structure = {});
 
 /// Throws InputError, with the likely cause, unless there is a row for each vertex and the data is
 /// not known to be of the other hemisphere.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "io/mesh/columns/cifti_file.hpp"
+#include "io/mesh/columns/column_formats.hpp"
 #include "io/mesh/freesurfer.hpp"
 #include "io/mesh/hemisphere.hpp"
 #include "io/mesh/mesh_file.hpp"
@@ -40,13 +42,24 @@ bool names_a_surface(const fs::path& file) {
 /// Curv has no extension, so any name would do. But a slip must not give a file of a format that
 /// nobody expects, so something has to speak for it.
 bool may_name_curv(const fs::path& file, const ColumnLayout& layout) {
-  const bool is_of_another_format =
-      ends_in(file, {".nii", ".gz",   ".nrrd", ".nhdr",  ".mha",   ".mhd",  ".hdr", ".img",
-                     ".tif", ".tiff", ".png",  ".gif",   ".npy",   ".npz",  ".mat", ".h5",
-                     ".xls", ".xlsx", ".json", ".toml",  ".xml",   ".dat",  ".1d",  ".dset",
-                     ".w",   ".stc",  ".zip",  ".label", ".annot", ".gifti"});
+  const bool is_of_another_format = ends_in(
+      file, {".gz",  ".nrrd", ".nhdr", ".mha", ".mhd", ".hdr",   ".img",   ".tif",  ".tiff", ".png",
+             ".gif", ".npz",  ".mat",  ".h5",  ".xls", ".xlsx",  ".json",  ".toml", ".xml",  ".dat",
+             ".1d",  ".dset", ".w",    ".stc", ".zip", ".label", ".annot", ".gifti"});
   return !is_of_another_format && (layout.format == ColumnFormat::curv || !file.has_extension() ||
                                    names_a_measure(file) || !structure_by_name(file).empty());
+}
+
+/// Only a copy of CIFTI can be written, since nothing else tells the other structures.
+void require_cifti_output(const fs::path& file, const ColumnLayout& layout) {
+  if (!layout.cifti) {
+    throw InputError(file,
+                     "names CIFTI, which can be written only from CIFTI; write .func.gii, and put "
+                     "it in with wb_command -cifti-replace-structure");
+  }
+  if (has_cifti_name(file) && !has_extension(file, layout.cifti->extension)) {
+    throw InputError(file, "must end in " + layout.cifti->extension + ", the data's kind of CIFTI");
+  }
 }
 
 }  // namespace
@@ -66,6 +79,12 @@ std::optional<ColumnFormat> column_format_named_by(const fs::path& file) {
   if (ends_in(name, {".csv", ".tsv", ".txt"})) {
     return ColumnFormat::text;
   }
+  if (has_extension(name, ".nii")) {
+    return ColumnFormat::nifti;
+  }
+  if (has_extension(file, ".npy")) {
+    return ColumnFormat::npy;
+  }
   return std::nullopt;
 }
 
@@ -76,23 +95,28 @@ bool has_cifti_name(const fs::path& file) {
 }
 
 ColumnFormat column_format_to_write(const fs::path& file, const ColumnLayout& layout) {
-  if (has_cifti_name(file)) {
-    throw InputError(file,
-                     "names CIFTI, which mixes structures and cannot be written; write .func.gii, "
-                     "and put it in with wb_command -cifti-replace-structure");
+  if (has_cifti_name(file) || (layout.cifti && has_extension(file, ".nii"))) {
+    require_cifti_output(file, layout);
+    return ColumnFormat::cifti;
   }
   if (names_a_surface(file) || has_extension(without_gz(file), ".label.gii")) {
     throw InputError(file, fmt::format("names {}, but the output is a value for each vertex",
                                        names_a_surface(file) ? "a surface" : "labels"));
   }
   if (const std::optional<ColumnFormat> format = column_format_named_by(file)) {
+    if (format == ColumnFormat::nifti && layout.format != format &&
+        layout.names.size() > longest_nifti_axis) {
+      throw InputError(file, fmt::format("NIfTI holds at most {} columns, but the data has {}; "
+                                         "write .mgh or .gii",
+                                         longest_nifti_axis, layout.names.size()));
+    }
     return *format;
   }
   if (!may_name_curv(file, layout)) {
     throw InputError(file,
                      "its name gives no format of per-vertex data; the formats are GIFTI (.gii), "
-                     "MGH (.mgh .mgz), text (.csv .tsv .txt) and FreeSurfer curv (.curv, or a name "
-                     "that starts with lh. or rh.)");
+                     "MGH (.mgh .mgz), NIfTI (.nii), text (.csv .tsv .txt), NumPy (.npy) and "
+                     "FreeSurfer curv (.curv, or a name that starts with lh. or rh.)");
   }
   if (layout.names.size() > 1) {
     throw InputError(file, fmt::format("would be FreeSurfer curv, which holds one column, but the "
@@ -103,7 +127,8 @@ ColumnFormat column_format_to_write(const fs::path& file, const ColumnLayout& la
 }
 
 std::string_view name_of(ColumnFormat format) {
-  constexpr std::array names{"GIFTI", "MGH", "FreeSurfer curv", "text"};
+  constexpr std::array names{"GIFTI", "MGH",   "FreeSurfer curv",       "text",
+                             "NIfTI", "CIFTI", "FreeSurfer annotation", "NumPy"};
   return names.at(static_cast<std::size_t>(format));
 }
 

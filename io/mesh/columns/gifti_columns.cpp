@@ -5,9 +5,11 @@
 #include <utility>
 
 #include "io/mesh/columns/column_formats.hpp"
+#include "io/mesh/columns/file_names.hpp"
 #include "io/mesh/gifti_reader.hpp"
 #include "io/mesh/gifti_writer.hpp"
 #include "io/mesh/hemisphere.hpp"
+#include "io/text/files.hpp"
 #include "io/text/packed_numbers.hpp"
 #include "kernels/parallel.hpp"
 #include "mesh/input_error.hpp"
@@ -68,6 +70,10 @@ class GiftiColumnReader : public ColumnReader {
     }
     if (places_.empty()) {
       throw InputError(file, "holds a surface, but no per-vertex data");
+    }
+    if (std::ranges::count(outline.arrays, "NIFTI_INTENT_LABEL", &GiftiArray::intent) > 0 ||
+        has_extension(without_gz(file), ".label.gii")) {
+      layout.labels = {outline.labels};
     }
     decoded_.resize(places_.size());
     set_layout(file, std::move(layout));

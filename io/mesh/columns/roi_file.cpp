@@ -44,7 +44,7 @@ Roi read_label(const std::filesystem::path& file, const Surface& surface) {
 
 Roi read_column(const std::filesystem::path& file, const Surface& surface) {
   const std::size_t vertices = surface.mesh.points.size();
-  const std::unique_ptr<ColumnReader> reader = open_columns(file, vertices);
+  const std::unique_ptr<ColumnReader> reader = open_columns(file, vertices, surface.metadata);
   const ColumnLayout& layout = reader->layout();
   require_columns_fit(file, layout, surface);
   if (layout.names.size() > 1) {

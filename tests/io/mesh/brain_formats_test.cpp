@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "io/mesh/vertex_data.hpp"
+#include "io/mesh/volume_geometry.hpp"
 #include "io/text/base64.hpp"
 #include "io/text/gzip.hpp"
 #include "tests/io/mesh/mesh_fixture.hpp"
@@ -89,6 +90,11 @@ TEST_F(Gifti, NamesTheCauseOfAFault) {
   EXPECT_TRUE(is_refused("a.gii", square_gifti("", "0 1 2 0 2 4"), {"index 4", "out of range"}));
   EXPECT_TRUE(is_refused("a.gii", square_gifti("", "0 1 2 0 2"), {"6 values", "truncated"}));
   EXPECT_TRUE(is_refused("a.gii", square_gifti("").substr(0, 200), {"line 3", "truncated"}));
+  std::string nested;
+  for (int level = 0; level < 100'000; ++level) {
+    nested += "<a>";
+  }
+  EXPECT_TRUE(is_refused("a.gii", gifti(nested), {"nested too deeply", "64 levels"}));
   const auto shape = [](int rows) {
     return gifti(data_array("SHAPE", "FLOAT32", rows, 1, "Encoding='Base64Binary'", "AAAAAA=="));
   };
@@ -140,8 +146,8 @@ TEST_F(FreeSurfer, IsKnownByItsFirstBytesAndKeepsItsScan) {
 
 TEST_F(FreeSurfer, AppliesTheCentreOnlyWhereItIsRight) {
   EXPECT_EQ(read("lh.pial", freesurfer_square(1, "-1 0 0")).scanner_offset, Vec3{});
-  read("lh.pial", freesurfer_square(0, "1 0 0"));
-  EXPECT_TRUE(mentions(notices.warnings, {"not conformed"}));
+  const Surface mirrored = read("lh.pial", freesurfer_square(0, "1 0 0"));
+  EXPECT_EQ(scanner_axes(mirrored)({1, 2, 3}), (Vec3{-1, 2, 3}));
   const std::string bytes = freesurfer_square(0, "-1 0 0");
   EXPECT_TRUE(is_refused("lh.pial", bytes.substr(0, bytes.size() - 5), {"truncated", "cras"}));
 }
@@ -180,6 +186,18 @@ TEST_F(PerVertexData, EveryFormatGivesTheSameColumns) {
   }
   EXPECT_EQ(values_of(read_vertex_data(folder.write("lh.sulc", curv)).columns, "sulc"),
             (Values{1, 2, 3, 4}));
+}
+
+TEST_F(PerVertexData, AnAnnotationMayHaveTheFirstVersionOfItsTable) {
+  const auto text = [](const std::string& letters) {
+    return bytes_of({static_cast<int>(letters.size()) + 1}, big) + letters + '\0';
+  };
+  const VertexData data = read_vertex_data(
+      folder.write("lh.old.annot", bytes_of({4, 3, 7, 1, 0x030201, 2, 99, 0, 7, 1, 2}, big) +
+                                       text("table") + text("a") + bytes_of({1, 2, 3, 0}, big) +
+                                       text("b") + bytes_of({7, 0, 0, 0}, big)));
+  EXPECT_EQ(data.columns.at(0).values, (Values{1, 0, no_label, 1}));
+  EXPECT_EQ(data.labels.at(0).at(1).name, "b");
 }
 
 TEST_F(PerVertexData, RefusesDataThatDoesNotBelong) {
