@@ -31,6 +31,9 @@ struct ConvertOptions {
   std::filesystem::path output;
   std::optional<double> time;
   bool ascii = false;
+  /// For per-vertex data: a result's array, and the mesh that the run read.
+  std::optional<std::string> field;
+  std::optional<std::filesystem::path> surface;
 };
 
 void convert_command(const ConvertOptions& options, Console& console);
