@@ -6,6 +6,7 @@
 
 #include "app/commands.hpp"
 #include "app/compare/compare_command.hpp"
+#include "app/convert_columns.hpp"
 #include "app/cores.hpp"
 #include "app/option_values.hpp"
 #include "app/render/render_command.hpp"
@@ -69,6 +70,11 @@ void add_common(CLI::App& command, CommonOptions& options) {
              "auto, cuda or cpu", "Where to compute; auto takes the GPU if there is one");
   add_parsed(command, "--threads", "N", options.threads, parse_threads, "a count from 1 to 1024",
              "CPU threads; by default, the cores that the process may use");
+}
+
+void add_coordinates(CLI::App& command, std::optional<CoordinateKind>& target) {
+  add_parsed(command, "--coordinates", "scanner|tkr", target, parse_coordinate_kind,
+             "scanner or tkr", "Whether a FreeSurfer surface's c_ras is added already, or not yet");
 }
 
 CLI::App* add_run(CLI::App& program, RunOptions& options) {
@@ -156,6 +162,12 @@ CLI::App* add_convert(CLI::App& program, ConvertOptions& options) {
   add_parsed(*convert, "--time", "T", options.time, parse_finite, "a number of seconds",
              "A result's frame, in seconds; by default the last");
   convert->add_flag("--ascii", options.ascii, "Write text, where the format has both forms");
+  add_coordinates(*convert, source.coordinates);
+  add_text(
+      *convert, "--field", "NAME", options.field,
+      "What a result gives to .func.gii .shape.gii .mgh .mgz .csv .npy; by default temperature");
+  add_text(*convert, "--surface", "FILE", options.surface,
+           "For those: the mesh that the run read, if it is asked for");
   return convert;
 }
 
@@ -205,6 +217,7 @@ CLI::App* add_sample(CLI::App& program, SampleOptions& options) {
              "The space of a CSV's points; by default they are in the result's coordinates");
   add_parsed(*sample, "--result-space", "lps|ras", options.result_space, parse_space, "lps or ras",
              "The space of a result that does not tell");
+  add_coordinates(*sample, options.coordinates);
   add_parsed(*sample, "--time", "T", options.time, parse_finite, "a number of seconds",
              "The frame, in seconds; by default the last");
   add_text(*sample, "--field", "NAME", options.field, "The field; by default temperature");
@@ -223,6 +236,7 @@ CLI::App* add_compare(CLI::App& program, CompareOptions& options) {
              "Compare only this frame");
   add_parsed(*compare, "--max-distance", "D", options.max_distance, parse_positive,
              "a positive length", "Leave out the vertices of A that are farther from B");
+  add_coordinates(*compare, options.coordinates);
   add_text(*compare, "-o,--output", "DIR", options.output, "Write the difference as a result");
   add_text(*compare, "--picture", "FILE", options.picture,
            "Draw A, B and the difference at the last frame, as a PNG");
@@ -234,7 +248,8 @@ CLI::App* add_smooth(CLI::App& program, SmoothOptions& options) {
   CLI::App* smooth =
       program.add_subcommand("smooth", "Smooth every column of per-vertex data along a surface");
   smooth->footer(
-      "Data: GIFTI (.gii), MGH (.mgh .mgz), text (.csv .tsv .txt), FreeSurfer curv\n\n"
+      "Data: GIFTI (.gii), CIFTI (.dscalar.nii .dtseries.nii), MGH (.mgh .mgz), NIfTI (.nii),\n"
+      "      text (.csv .tsv .txt), FreeSurfer curv\n\n"
       "Examples:\n"
       "  surfheat smooth lh.midthickness.surf.gii bold.func.gii smooth.func.gii --fwhm 6\n"
       "  surfheat smooth lh.white lh.thickness lh.thickness.fwhm10 --fwhm 10 --roi "
@@ -344,6 +359,8 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
     sweep_options.run.backend = common.backend;
     sweep_options.has_thread_count = common.threads.has_value();
     sweep_command(sweep_options, console);
+  } else if (convert->parsed() && converts_to_columns(convert_options)) {
+    convert_to_columns(convert_options, console);
   } else if (convert->parsed()) {
     convert_command(convert_options, console);
   } else if (render->parsed()) {
