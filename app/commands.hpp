@@ -34,6 +34,9 @@ struct ConvertOptions {
   bool each_label = false;
   std::optional<int> max_triangles;
   bool ascii = false;
+  /// For per-vertex data: a result's array, and the mesh that the run read.
+  std::optional<std::string> field;
+  std::optional<std::filesystem::path> surface;
 };
 
 void convert_command(const ConvertOptions& options, Console& console);

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "io/mesh/data_space.hpp"
 #include "mesh/coordinates.hpp"
 #include "mesh/mask/mesher.hpp"
 #include "mesh/mask/selection.hpp"
@@ -25,6 +26,8 @@ struct GeometrySource {
   /// Names the coordinates; it never rescales them.
   std::optional<LengthUnit> unit;
   std::optional<Space> space;
+  /// Of a FreeSurfer or GIFTI surface: whether c_ras is still to be added.
+  std::optional<CoordinateKind> coordinates;
   /// Replaces an image's voxel size.
   std::optional<Vec3> spacing;
   /// Refine until no edge is longer.
