@@ -16,6 +16,7 @@
 #include "io/mesh/columns/file_names.hpp"
 #include "io/mesh/hemisphere.hpp"
 #include "io/result/result_files.hpp"
+#include "pipeline/overwriting.hpp"
 #include "io/text/files.hpp"
 #include "io/text/writable.hpp"
 #include "mesh/counted.hpp"
@@ -43,14 +44,12 @@ void check_column_options(const ConvertOptions& options) {
   const GeometrySource& source = options.source;
   if (source.max_edge || source.largest_part || source.join_tolerance || source.space ||
       source.unit || source.coordinates || source.spacing || source.smooth || source.open ||
-      source.selection.threshold || !source.selection.labels.empty() || options.ascii) {
+      source.selection.threshold || !source.selection.labels.empty() || source.group || options.ascii || options.each_label || options.max_triangles) {
     throw InputError(options.output,
                      "is per-vertex data, which takes only --time, --field and --surface");
   }
   require_writable(options.output);
-  if (is_result_file(options.output)) {
-    throw InputError(options.output, "is part of a result; choose another name");
-  }
+  require_free_outputs({options.output}, {source.file, options.surface.value_or("")});
 }
 
 /// What a run's summary tells of its input's vertices.

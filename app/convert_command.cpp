@@ -8,7 +8,7 @@
 #include "io/geometry/geometry.hpp"
 #include "io/mesh/data_space.hpp"
 #include "io/mesh/mesh_file.hpp"
-#include "io/result/result_files.hpp"
+#include "pipeline/overwriting.hpp"
 #include "io/text/disk_space.hpp"
 #include "io/text/files.hpp"
 #include "io/text/writable.hpp"
@@ -73,17 +73,16 @@ void check_options(const ConvertOptions& options) {
   }
 }
 
-void check_output(const fs::path& file, bool makes_folder) {
-  if (std::error_code ignored;
-      makes_folder && file.has_parent_path() && !fs::is_directory(file.parent_path(), ignored)) {
-    require_writable_folder(file.parent_path());
-    return;
+void check_outputs(const Paths& files, const ConvertOptions& options) {
+  for (const fs::path& file : files) {
+    if (std::error_code ignored; options.each_label && file.has_parent_path() &&
+                                 !fs::is_directory(file.parent_path(), ignored)) {
+      require_writable_folder(file.parent_path());
+    } else {
+      require_writable(file);
+    }
   }
-  require_writable(file);
-  if (is_result_file(file)) {
-    throw InputError(
-        file, "is part of a result, which a mesh in its place would ruin; choose another name");
-  }
+  require_free_outputs(files, {options.source.file});
 }
 
 /// No format but GIFTI, which is compressed, takes less than three indices a triangle. An old file
@@ -172,7 +171,7 @@ void write_output(const MeshOutput& output, const ConvertOptions& options, Notic
 void convert_command(const ConvertOptions& options, Console& console) {
   check_options(options);
   if (!options.each_label) {  // Before the input, which may take long to read.
-    check_output(options.output, false);
+    check_outputs({options.output}, options);
   }
   GeometrySource source = options.source;
   const bool is_mask_to_ras = source.space != Space::lps &&
@@ -185,12 +184,11 @@ void convert_command(const ConvertOptions& options, Console& console) {
   try {
     if (options.each_label) {
       outputs = read_labels(options.output, source, console);
+      Paths files(outputs.size());
+      std::ranges::transform(outputs, files.begin(), &MeshOutput::file);
+      check_outputs(files, options);
     } else {
       outputs.push_back({options.output, read_geometry(source, console, options.time)});
-    }
-    // Every output is known here, and none is written yet.
-    for (const MeshOutput& output : outputs) {
-      check_output(output.file, options.each_label);
     }
     for (MeshOutput& output : outputs) {
       shape_output(output, options, console);

@@ -22,7 +22,7 @@ using InputRoles = std::map<std::filesystem::path, std::string>;
 void require_inputs_kept(const Paths& replaced, const InputRoles& inputs);
 
 /// The same for a command that writes single files. They may not hold an input's detached data, nor
-/// be files of a result.
+/// be files of a result. An input may be empty.
 void require_free_outputs(const Paths& outputs, const Paths& inputs);
 
 /// What a folder holds.

@@ -11,17 +11,13 @@
 #include "io/text/files.hpp"
 #include "io/text/writable.hpp"
 #include "mesh/input_error.hpp"
+#include "pipeline/overwriting.hpp"
 #include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_same_file(const fs::path& one, const fs::path& other) {
-  std::error_code ignored;
-  return fs::equivalent(one, other, ignored);
-}
 
 bool are_swapped(const SmoothOptions& options) {
   try {
@@ -69,25 +65,9 @@ std::unique_ptr<ColumnReader> open_data(const fs::path& file, const Surface& sur
   return data;
 }
 
-void check_output(const SmoothOptions& options) {
-  require_writable(options.output);
-  if (is_same_file(options.output, options.surface)) {
-    throw InputError(options.output, "is the SURFACE, which the output would replace");
-  }
-  if (options.roi && is_same_file(options.output, *options.roi) &&
-      !is_same_file(options.output, options.data)) {
-    throw InputError(options.output, "is the ROI, which the output would replace");
-  }
-}
-
 void report_left_out(const SmoothOptions& options, const ColumnLayout& layout, Notices& notices) {
   if (layout.left_out.empty()) {
     return;
-  }
-  if (is_same_file(options.output, options.data)) {
-    throw InputError(options.output, fmt::format("would lose {} if the output replaced it; choose "
-                                                 "another name",
-                                                 layout.left_out));
   }
   notices.warn(fmt::format("{}: the output is without {}", options.data.string(), layout.left_out));
 }
@@ -118,7 +98,8 @@ void warn_if_named_opposite(const fs::path& file, const ColumnLayout& layout,
 }  // namespace
 
 SmoothFiles open_smooth_files(const SmoothOptions& options, Notices& notices) {
-  check_output(options);
+  require_writable(options.output);
+  require_free_outputs({options.output}, {options.surface, options.data, options.roi.value_or("")});
   SmoothFiles files{read_surface(options, notices)};
   const Surface& surface = files.surface;
   files.data = open_data(options.data, surface);
