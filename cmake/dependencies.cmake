@@ -42,7 +42,7 @@ if(ITK_VERSION VERSION_LESS 5.3)
   target_compile_definitions(surfheat_itk_mesh INTERFACE ITK_COMPILER_DETECTION_H ITK_NOEXCEPT=noexcept)
 endif()
 
-find_package(ITK REQUIRED COMPONENTS ITKNrrdIO ITKGDCM)
+find_package(ITK REQUIRED COMPONENTS ITKNrrdIO ITKGDCM ITKIOGIPL ITKIOMINC ITKIOMRC ITKIOPNG)
 add_library(surfheat_itk_io INTERFACE)
 target_include_directories(surfheat_itk_io SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})
 target_link_libraries(surfheat_itk_io INTERFACE ${ITK_LIBRARIES})

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "analysis/band.hpp"
 #include "analysis/surface_values.hpp"
@@ -81,13 +83,19 @@ void sample_on_image(SampleSource source, const SampleOptions& options, CommandD
   ImageHeader scan = read_image_header(scan_file, console);
   require_space(source, scan_file);
   const ImageGrid grid = place_beside(source, scan_file, scan, console);
-  const Band band{grid, options.band.value_or(closed_band(grid)),
-                  static_cast<float>(options.fill.value_or(NAN))};
-  const std::string width =
-      fmt::format("{:.4g} {}", band.width, name_of(source.surface.unit.value_or(LengthUnit::mm)));
   const std::string name =
       (source.field.components > 1 ? "the magnitude of " : "") + source.field.name;
   const std::vector<double> values = scalars_of(std::move(source.field));
+  const double least = std::accumulate(values.begin(), values.end(), 0.0,
+                                       [](double a, double b) { return std::fmin(a, b); });
+  const Band band{
+      grid, options.band.value_or(closed_band(grid)),
+      options.fill ? static_cast<float>(*options.fill) : missing_value_for(options.output, least)};
+  const bool replaces_nan = !options.fill && !std::isnan(band.fill);
+  const bool has_nan = std::ranges::any_of(values, [](double value) { return std::isnan(value); });
+  std::vector<float> without_nan;
+  const std::string width =
+      fmt::format("{:.4g} {}", band.width, name_of(source.surface.unit.value_or(LengthUnit::mm)));
 
   const TriangleMesh& mesh = source.surface.mesh;
   Octree octree = build_octree(mesh);
@@ -103,11 +111,23 @@ void sample_on_image(SampleSource source, const SampleOptions& options, CommandD
                                    "or check the result's unit, and LPS against RAS",
                                    width));
     }
-    return voxels;
+    if (!replaces_nan || !has_nan) {
+      return voxels;
+    }
+    without_nan.resize(voxels.size());
+    std::ranges::replace_copy_if(
+        voxels, without_nan.begin(), [](float value) { return std::isnan(value); }, band.fill);
+    return std::span<const float>(without_nan);
   };
   // An interruption must unwind, to take the unfinished file with it.
   defer_interruptions();
   write_overlay(options.output, scan, band.fill, next_voxels, console);
+  if (replaces_nan) {
+    console.note(
+        fmt::format("voxels without a value hold {}, since ITK and 3D Slicer read NaN in "
+                    "NIfTI as 0; --fill nan gives NaN",
+                    band.fill));
+  }
   console.say(fmt::format("wrote {}: {} at {:g} s, in the {} voxels within {} of the surface",
                           options.output.string(), name, source.time, sampler.voxels_in_band(),
                           width));

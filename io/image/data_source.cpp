@@ -90,7 +90,10 @@ std::string from_text(const fs::path& file, std::string_view text, ScalarType ty
 /// one file's `bytes`.
 template <class Use>
 void with_voxel_stream(const DataSource& source, const fs::path& file, std::string_view bytes,
-                       std::size_t size, ScalarType type, Notices& notices, const Use& use) {
+                       std::size_t size, ScalarType type, const Use& use) {
+  const auto length = std::ssize(bytes);
+  const std::int64_t start = source.start < 0 ? length + source.start : source.start;
+  bytes.remove_prefix(std::clamp<std::int64_t>(start, 0, length));
   for (std::int64_t line = 0; line < source.skipped_lines && !bytes.empty(); ++line) {
     take_line(bytes);
   }
@@ -111,7 +114,7 @@ void with_voxel_stream(const DataSource& source, const fs::path& file, std::stri
   DataStream stream(file, bytes, packed);
   stream.skip(skipped < 0 ? bytes.size() - std::min(size, bytes.size()) : skipped);
   use(stream);
-  stream.finish(notices);
+  stream.require_end();
 }
 
 }  // namespace
@@ -135,17 +138,17 @@ std::vector<fs::path> data_files(const fs::path& header, std::string_view field,
   return files;
 }
 
-Voxels read_voxels(const DataSource& source, std::size_t count, ScalarType type, Notices& notices) {
+Voxels read_voxels(const DataSource& source, std::size_t count, ScalarType type) {
   const std::size_t size = count * size_of(type);
   Voxels voxels;
   const auto read_all = [&](DataStream& stream) {
     voxels = read_voxels(stream, count, type, source.order);
   };
   if (source.files.empty()) {
-    with_voxel_stream(source, source.header, source.attached, size, type, notices, read_all);
+    with_voxel_stream(source, source.header, source.attached, size, type, read_all);
   } else if (source.files.size() == 1) {
     const fs::path& file = source.files.front();
-    with_voxel_stream(source, file, FileBytes(file).view(), size, type, notices, read_all);
+    with_voxel_stream(source, file, FileBytes(file).view(), size, type, read_all);
   } else {
     if (count % source.files.size() != 0) {
       throw InputError(source.header,
@@ -155,7 +158,7 @@ Voxels read_voxels(const DataSource& source, std::size_t count, ScalarType type,
     const std::size_t share = size / source.files.size();
     std::string joined;
     for (const fs::path& file : source.files) {
-      with_voxel_stream(source, file, FileBytes(file).view(), share, type, notices,
+      with_voxel_stream(source, file, FileBytes(file).view(), share, type,
                         [&](DataStream& stream) { joined += stream.take(share); });
     }
     DataStream stream(source.header, joined, false);

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "mesh/mask/image.hpp"
-#include "mesh/notices.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -23,7 +22,9 @@ struct DataSource {
   std::vector<std::filesystem::path> files;
   Encoding encoding = Encoding::raw;
   std::endian order = std::endian::little;
-  /// Passed over at the start of each file, before decoding.
+  /// Where each file's data starts; counted from its end if negative.
+  std::int64_t start = 0;
+  /// Passed over first, before decoding.
   std::int64_t skipped_lines = 0;
   /// Passed over next, after unpacking. -1 means that the voxels are the last bytes.
   std::int64_t skipped_bytes = 0;
@@ -34,7 +35,7 @@ struct DataSource {
 std::vector<std::filesystem::path> data_files(const std::filesystem::path& header,
                                               std::string_view field, std::string_view following);
 
-/// Throws InputError unless all `count` values are there.
-Voxels read_voxels(const DataSource& source, std::size_t count, ScalarType type, Notices& notices);
+/// Throws InputError unless just `count` values are there.
+Voxels read_voxels(const DataSource& source, std::size_t count, ScalarType type);
 
 }  // namespace surfheat

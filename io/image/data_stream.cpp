@@ -10,6 +10,11 @@
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
+namespace {
+
+constexpr std::size_t trailer_size = 32;
+
+}  // namespace
 
 DataStream::DataStream(std::filesystem::path file, std::string_view bytes, bool packed)
     : file_(std::move(file)), bytes_(bytes) {
@@ -51,6 +56,7 @@ void DataStream::read_last(std::size_t size, std::span<char> room) {
     read(room.first(size));
     return;
   }
+  trailer_ = std::string_view(room.data(), *unpacked).substr(position_ + size, trailer_size);
   if (position_ > 0) {
     std::memmove(room.data(), room.data() + position_, size);
   }
@@ -77,15 +83,19 @@ std::size_t DataStream::finish() {
   if (unpacked_size_) {
     return *unpacked_size_ - position_;
   }
-  return inflater_ ? inflater_->finish() : bytes_.size() - position_;
+  if (!inflater_) {
+    trailer_ = bytes_.substr(position_, trailer_size);
+    return bytes_.size() - position_;
+  }
+  trailer_.resize(trailer_size);
+  trailer_.resize(inflater_->read(trailer_));
+  return trailer_.size() + inflater_->finish();
 }
 
-void DataStream::finish(Notices& notices) {
-  constexpr std::size_t line_end = 2;
-  if (const std::size_t surplus = finish(); surplus > line_end) {
-    notices.warn(fmt::format(
-        "{}: {} bytes after the last voxel are ignored; check the size and type in its header",
-        file_.string(), surplus));
+void DataStream::require_end() {
+  const std::size_t surplus = finish();
+  if (trailer_ != "\n" && trailer_ != "\r\n") {
+    require_length(file_, position_ + surplus, position_);
   }
 }
 
@@ -93,6 +103,16 @@ void DataStream::refuse(std::uint64_t available, std::string_view qualifier) con
   throw InputError(file_, fmt::format("is truncated, or its header is wrong: {} bytes of data are "
                                       "needed, but it holds {}{}",
                                       expected_end_, qualifier, available));
+}
+
+void require_length(const std::filesystem::path& file, std::uint64_t held, std::uint64_t needed) {
+  if (held != needed) {
+    throw InputError(
+        file, fmt::format("{}: {} bytes of data are needed, but it holds {}",
+                          held < needed ? "is truncated, or its header is wrong"
+                                        : "is longer than the size and type in its header allow",
+                          needed, held));
+  }
 }
 
 }  // namespace surfheat

@@ -8,7 +8,6 @@
 #include <string_view>
 
 #include "io/text/gzip.hpp"
-#include "mesh/notices.hpp"
 
 namespace surfheat {
 
@@ -38,8 +37,11 @@ class DataStream {
   /// Verifies the checksum, if there is one. Returns how many bytes were left unread.
   std::size_t finish();
 
-  /// The same where nothing should follow the voxels, so that a surplus hints at a wrong header.
-  void finish(Notices& notices);
+  /// The same where at most a line's end may follow the voxels: a surplus means a wrong header.
+  void require_end();
+
+  /// The first few of the bytes that were left unread, once the stream is finished.
+  std::string_view trailer() const { return trailer_; }
 
  private:
   [[noreturn]] void refuse(std::uint64_t available, std::string_view qualifier) const;
@@ -51,6 +53,10 @@ class DataStream {
   std::uint64_t expected_end_ = 0;
   /// Set once all the data has been unpacked and verified.
   std::optional<std::size_t> unpacked_size_;
+  std::string trailer_;
 };
+
+/// Throws InputError unless the data has as many bytes as its header asks for.
+void require_length(const std::filesystem::path& file, std::uint64_t held, std::uint64_t needed);
 
 }  // namespace surfheat

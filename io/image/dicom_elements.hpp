@@ -1,6 +1,5 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
 #include <filesystem>
 #include <map>
@@ -15,6 +14,7 @@ inline constexpr std::size_t dicom_preamble_size = 128;
 
 /// Group and element, of the attributes that are read.
 enum class DicomTag : std::uint32_t {
+  none = 0,
   storage_class = 0x0002'0002,
   transfer_syntax = 0x0002'0010,
   image_type = 0x0008'0008,
@@ -37,43 +37,58 @@ enum class DicomTag : std::uint32_t {
   rescale_intercept = 0x0028'1052,
   rescale_slope = 0x0028'1053,
   detector_information = 0x0054'0022,
+  segmentation_type = 0x0062'0001,
+  segment_sequence = 0x0062'0002,
+  segment_number = 0x0062'0004,
+  segment_label = 0x0062'0005,
+  referenced_segment = 0x0062'000b,
+  maximum_fraction = 0x0062'000e,
   frame_offsets = 0x3004'000c,
   dose_scaling = 0x3004'000e,
   shared_groups = 0x5200'9229,
   per_frame_groups = 0x5200'9230,
   pixel_data = 0x7fe0'0010,
-  item = 0xfffe'e000,
-  item_end = 0xfffe'e00d,
-  sequence_end = 0xfffe'e0dd,
 };
 
-/// A DICOM file's elements, as views of its bytes.
-struct DicomElements {
-  using Values = std::map<DicomTag, std::string_view>;
+/// The measures of a file's pixel data, in bytes.
+struct DicomPixelData {
+  /// 0 if there is none.
+  std::size_t size = 0;
+  /// How many pieces it has if it is compressed, and otherwise 0.
+  std::size_t fragments = 0;
+  /// Without the zeros at its end, if it is not compressed.
+  std::size_t size_without_zeros = 0;
+};
 
-  std::endian order = std::endian::little;
+/// A DICOM file's elements, of which private ones are empty. A look-up gives the frame's value,
+/// else the shared one, else the top level's.
+struct DicomElements {
+  using Values = std::map<DicomTag, std::string>;
+
+  std::filesystem::path file;
+  DicomPixelData pixels;
   Values top_level;
   /// A multi-frame file's functional groups, flattened.
   Values shared;
   std::vector<Values> frames;
-  /// The pixel data if it is compressed: the table of offsets, and then the fragments.
-  std::vector<std::string_view> fragments;
+  /// The items of a segmentation's Segment Sequence.
+  std::vector<DicomElements> segments;
 
-  bool has_pixels() const { return !fragments.empty() || top_level.contains(DicomTag::pixel_data); }
-
-  /// The frame's value, else the shared one, else the top level's, without padding. Or empty.
+  /// Or empty.
+  std::string_view value(DicomTag tag, std::size_t frame) const;
+  /// Without padding.
   std::string_view text(DicomTag tag, std::size_t frame = 0) const;
-
   /// A binary value of 16 bits, or 0.
-  int unsigned_short(DicomTag tag) const;
+  int unsigned_short(DicomTag tag, std::size_t frame = 0) const;
+  /// Throws InputError if one is no number.
+  std::vector<double> decimals(DicomTag tag, std::size_t frame) const;
+  double decimal(DicomTag tag, std::size_t frame, double otherwise) const;
+
+  bool is_segmentation() const { return text(DicomTag::modality) == "SEG"; }
 };
 
 /// Whether the file starts as DICOM does, with the preamble or without. Throws InputError if it
 /// cannot be read.
 bool is_dicom(const std::filesystem::path& file);
-
-/// Throws InputError unless every element up to the end of the pixel data is whole. GDCM's parser
-/// is not used: it pads short pixel data, and aborts the process on some damaged files.
-DicomElements parse_dicom(const std::filesystem::path& file, std::string_view bytes);
 
 }  // namespace surfheat

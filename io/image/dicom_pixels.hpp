@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
 #include <string>
 
 #include "io/image/dicom_elements.hpp"
@@ -20,17 +19,19 @@ struct FrameLayout {
 
   bool operator==(const FrameLayout&) const = default;
 
-  std::size_t bytes() const { return std::size_t{1} * columns * rows * (bits_allocated / 8); }
+  std::size_t bytes(std::size_t frames = 1) const {
+    return (frames * columns * rows * bits_allocated + 7) / 8;
+  }
   ScalarType type() const;
 };
 
-/// Throws InputError for colour or an unusual number of bits.
-FrameLayout frame_layout(const std::filesystem::path& file, const DicomElements& elements);
+/// Throws InputError for colour or an unusual number of bits. Only a segmentation may have one.
+FrameLayout frame_layout(const DicomElements& elements);
 
 /// Throws InputError unless the pixel data can hold as many frames as the header claims.
-std::size_t frame_count(const std::filesystem::path& file, const DicomElements& elements);
+std::size_t frame_count(const DicomElements& elements);
 
-/// The stored values of every frame, in this machine's byte order. Throws InputError.
-std::string decode_frames(const std::filesystem::path& file, const DicomElements& elements);
+/// Bits above the stored ones may hold an overlay, and need not repeat the sign.
+void drop_unused_bits(std::string& pixels, const FrameLayout& layout);
 
 }  // namespace surfheat

@@ -7,7 +7,6 @@
 #include <numbers>
 
 #include "io/image/grids.hpp"
-#include "io/image/header_text.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -15,55 +14,52 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Reads one frame's decimal attributes.
-struct FrameNumbers {
-  std::vector<double> list(DicomTag tag) const {
-    std::vector<double> numbers;
-    for (const std::string_view word : split(elements.text(tag, frame), "\\")) {
-      const auto number = number_in<double>(word);
-      if (!number || !std::isfinite(*number)) {
-        const auto code = static_cast<std::uint32_t>(tag);
-        throw InputError(file, fmt::format("is corrupt: element ({:04X},{:04X}) is not a number",
-                                           code >> 16, code & 0xffff));
-      }
-      numbers.push_back(*number);
-    }
-    return numbers;
+std::vector<double> required_decimals(const DicomElements& elements, DicomTag tag,
+                                      std::size_t frame, std::size_t count, std::string_view name) {
+  std::vector<double> numbers = elements.decimals(tag, frame);
+  if (numbers.size() != count) {
+    throw InputError(elements.file,
+                     fmt::format("has no valid {}, so its pixels have no place in a volume; "
+                                 "it may be a screenshot or a projection",
+                                 name));
   }
-
-  double one(DicomTag tag, double otherwise) const {
-    const std::vector<double> numbers = list(tag);
-    return numbers.empty() ? otherwise : numbers.front();
-  }
-
-  std::vector<double> required(DicomTag tag, std::size_t count, std::string_view name) const {
-    std::vector<double> numbers = list(tag);
-    if (numbers.size() != count) {
-      throw InputError(file,
-                       fmt::format("has no valid {}, so its pixels have no place in a volume; "
-                                   "it may be a screenshot or a projection",
-                                   name));
-    }
-    return numbers;
-  }
-
-  const fs::path& file;
-  const DicomElements& elements;
-  std::size_t frame;
-};
+  return numbers;
+}
 
 /// How far along the normal a frame lies from the position that the file gives for it.
-double offset_of(const FrameNumbers& numbers) {
-  const std::vector<DicomElements::Values>& frames = numbers.elements.frames;
-  const std::size_t frame = numbers.frame;
+double offset_of(const DicomElements& elements, std::size_t frame) {
+  const std::vector<DicomElements::Values>& frames = elements.frames;
   if (frame == 0 || (frame < frames.size() && frames[frame].contains(DicomTag::image_position))) {
     return 0;
   }
-  if (const auto offsets = numbers.list(DicomTag::frame_offsets); frame < offsets.size()) {
+  if (const auto offsets = elements.decimals(DicomTag::frame_offsets, 0); frame < offsets.size()) {
     return offsets[frame] - offsets.front();
   }
-  return static_cast<double>(frame) *
-         numbers.required(DicomTag::spacing_between_slices, 1, "Spacing Between Slices").front();
+  if (elements.is_segmentation()) {
+    return 0;  // Its frames share a position, and differ in their segment.
+  }
+  return static_cast<double>(frame) * required_decimals(elements, DicomTag::spacing_between_slices,
+                                                        frame, 1, "Spacing Between Slices")
+                                          .front();
+}
+
+/// A dose has a factor of its own. Some writers add a rescaling that does nothing, or the same.
+Scaling scaling_of(const DicomElements& elements, std::size_t frame) {
+  const Scaling rescaling{elements.decimal(DicomTag::rescale_slope, frame, 1),
+                          elements.decimal(DicomTag::rescale_intercept, frame, 0)};
+  const double dose = elements.decimal(DicomTag::dose_scaling, frame, 1);
+  if (dose == 1) {
+    return rescaling;
+  }
+  // Two decimal strings of one number may differ in their digits.
+  const bool repeats_it = std::abs(rescaling.slope / dose - 1) < 1e-4;
+  if (rescaling.intercept != 0 || (rescaling.slope != 1 && !repeats_it)) {
+    throw InputError(elements.file,
+                     fmt::format("has both a Dose Grid Scaling ({}) and a Rescale Slope and "
+                                 "Intercept ({} and {}), which disagree; remove what is wrong",
+                                 dose, rescaling.slope, rescaling.intercept));
+  }
+  return {dose};
 }
 
 std::string name_of(const DicomSlice& slice) {
@@ -116,41 +112,46 @@ void require_even(const fs::path& path, const std::vector<DicomSlice>& slices, c
 
 }  // namespace
 
-std::vector<DicomSlice> slices_in(const fs::path& file, const DicomElements& elements) {
-  if (elements.text(DicomTag::modality) == "SEG" ||
-      elements.text(DicomTag::image_type).find("MOSAIC") != std::string_view::npos) {
-    throw InputError(file, "is a DICOM segmentation or mosaic; convert it to NRRD or NIfTI first");
+std::vector<DicomSlice> slices_in(const DicomElements& elements) {
+  if (elements.text(DicomTag::image_type).find("MOSAIC") != std::string_view::npos) {
+    throw InputError(elements.file,
+                     "is a DICOM mosaic; convert it to NIfTI first, as with dcm2niix");
   }
-  const FrameLayout layout = frame_layout(file, elements);
-  const std::size_t count = frame_count(file, elements);
+  const FrameLayout layout = frame_layout(elements);
+  const std::size_t count = frame_count(elements);
   std::vector<DicomSlice> slices;
   for (std::size_t frame = 0; frame < count; ++frame) {
-    const FrameNumbers numbers{file, elements, frame};
-    const auto position = numbers.required(DicomTag::image_position, 3, "Image Position");
-    const auto cosines = numbers.required(DicomTag::image_orientation, 6, "Image Orientation");
+    const auto required = [&](DicomTag tag, std::size_t length, std::string_view name) {
+      return required_decimals(elements, tag, frame, length, name);
+    };
+    const auto position = required(DicomTag::image_position, 3, "Image Position");
+    const auto cosines = required(DicomTag::image_orientation, 6, "Image Orientation");
     // The spacing between rows comes first.
-    const auto spacing = numbers.required(DicomTag::pixel_spacing, 2, "Pixel Spacing");
-    DicomSlice slice{file, frame, layout};
-    slice.scaling = {numbers.one(DicomTag::rescale_slope, numbers.one(DicomTag::dose_scaling, 1)),
-                     numbers.one(DicomTag::rescale_intercept, 0)};
+    const auto spacing = required(DicomTag::pixel_spacing, 2, "Pixel Spacing");
+    DicomSlice slice{elements.file, frame, layout, scaling_of(elements, frame)};
     slice.axes = {spacing[1] * normalized({cosines[0], cosines[1], cosines[2]}),
                   spacing[0] * normalized({cosines[3], cosines[4], cosines[5]})};
     slice.position =
-        Vec3{position[0], position[1], position[2]} + offset_of(numbers) * slice.normal();
-    slice.thickness = numbers.one(DicomTag::slice_thickness, 0);
+        Vec3{position[0], position[1], position[2]} + offset_of(elements, frame) * slice.normal();
+    slice.thickness = elements.decimal(DicomTag::slice_thickness, frame, 0);
     slices.push_back(slice);
   }
   return slices;
 }
 
-ImageGrid stack_slices(const fs::path& path, std::vector<DicomSlice>& slices, Notices& notices) {
+void sort_along_normal(const fs::path& path, std::vector<DicomSlice>& slices) {
   for (const DicomSlice& slice : slices) {
     require_alike(path, slices.front(), slice);
   }
   const Vec3 normal = slices.front().normal();
   std::ranges::stable_sort(slices, {},
                            [&](const auto& slice) { return dot(slice.position, normal); });
+}
+
+ImageGrid stack_slices(const fs::path& path, std::vector<DicomSlice>& slices, Notices& notices) {
+  sort_along_normal(path, slices);
   const DicomSlice& first = slices.front();
+  const Vec3 normal = first.normal();
   ImageGrid grid{
       checked_volume_size(path, {first.layout.columns, first.layout.rows, std::ssize(slices)}),
       first.position,

@@ -30,7 +30,10 @@ struct DicomSlice {
 };
 
 /// The frames of a file that has pixels. Throws InputError if it does not place them.
-std::vector<DicomSlice> slices_in(const std::filesystem::path& file, const DicomElements& elements);
+std::vector<DicomSlice> slices_in(const DicomElements& elements);
+
+/// Throws InputError, naming `path`, unless the slices are alike.
+void sort_along_normal(const std::filesystem::path& path, std::vector<DicomSlice>& slices);
 
 /// Sorts the slices along their normal, and returns the grid that they fill: a skewed one where the
 /// gantry was tilted. Throws InputError, naming `path`, unless they are alike and evenly spaced.

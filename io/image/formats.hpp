@@ -19,8 +19,21 @@ Image read_nrrd(const std::filesystem::path& file, Notices& notices);
 Image read_metaimage(const std::filesystem::path& file, Notices& notices);
 Image read_mgh(const std::filesystem::path& file, Notices& notices);
 Image read_tiff(const std::filesystem::path& file, Notices& notices);
-/// A folder of slices, or one file of several frames.
-Image read_dicom(const std::filesystem::path& path, Notices& notices);
+Image read_mrc(const std::filesystem::path& file, Notices& notices);
+Image read_minc(const std::filesystem::path& file, Notices& notices);
+Image read_gipl(const std::filesystem::path& file, Notices& notices);
+/// A .vti or a legacy .vtk file.
+Image read_vtk_image(const std::filesystem::path& file, Notices& notices);
+/// One file of several frames, or a segmentation.
+Image read_dicom(const std::filesystem::path& file, Notices& notices);
+/// The one series among `files`. Messages name `path`.
+Image read_dicom_series(const std::filesystem::path& path,
+                        const std::vector<std::filesystem::path>& files, Notices& notices);
+/// DICOM, PNG or TIFF slices.
+Image read_folder(const std::filesystem::path& folder, Notices& notices);
+
+/// Whether a .vtk file holds an image, and not a mesh.
+bool is_legacy_vtk_image(const std::filesystem::path& file);
 
 ImageHeader peek_at_nifti(const std::filesystem::path& file, Notices& notices);
 ImageHeader peek_at_nrrd(const std::filesystem::path& file, Notices& notices);
@@ -31,7 +44,7 @@ std::vector<std::filesystem::path> nrrd_data_files(const std::filesystem::path& 
 std::vector<std::filesystem::path> metaimage_data_files(const std::filesystem::path& file,
                                                         std::string_view start);
 std::filesystem::path other_half_of_nifti(const std::filesystem::path& file);
-std::vector<std::filesystem::path> dicom_files(const std::filesystem::path& folder);
+std::vector<std::filesystem::path> slice_files(const std::filesystem::path& folder);
 
 void write_nifti(const std::filesystem::path& file, const Image& image);
 void write_nrrd(const std::filesystem::path& file, const Image& image);

@@ -40,6 +40,15 @@ constexpr Format formats[]{
     {".tif", read_tiff},
     {".tiff", read_tiff},
     {".btf", read_tiff},
+    {".vti", read_vtk_image},
+    {".vtk", read_vtk_image},
+    {".mrc", read_mrc},
+    {".rec", read_mrc},
+    {".map", read_mrc},
+    {".mnc", read_minc},
+    {".mnc2", read_minc},
+    {".gipl", read_gipl},
+    {".gipl.gz", read_gipl},
     {".dcm", read_dicom},
     {".dicom", read_dicom},
     {".ima", read_dicom},
@@ -48,7 +57,8 @@ constexpr Format formats[]{
 const Format* format_of(const fs::path& path) {
   const auto* const found = std::ranges::find_if(
       formats, [&](const Format& format) { return has_extension(path, format.extension); });
-  return found == std::end(formats) ? nullptr : found;
+  const bool is_mesh = has_extension(path, ".vtk") && !is_legacy_vtk_image(path);
+  return found == std::end(formats) || is_mesh ? nullptr : found;
 }
 
 std::string extensions(bool for_writing) {
@@ -69,9 +79,12 @@ bool is_folder(const fs::path& path) {
 Image read_file(const fs::path& file, Notices& notices) {
   require_readable(file);
   const Format* const format = format_of(file);
+  if (format == nullptr && has_extension(file, ".vtk")) {
+    throw InputError(file, "is no image: its DATASET is not STRUCTURED_POINTS");
+  }
   if (format == nullptr) {
     throw InputError(
-        file, "is neither a DICOM folder nor an image of a known kind: " + extensions(false));
+        file, "is neither a folder of slices nor an image of a known kind: " + extensions(false));
   }
   return format->read(file, notices);
 }
@@ -93,7 +106,7 @@ bool is_image_file(const fs::path& path) {
 }
 
 Image read_image(const fs::path& path, Notices& notices) {
-  Image image = is_folder(path) ? read_dicom(path, notices) : read_file(path, notices);
+  Image image = is_folder(path) ? read_folder(path, notices) : read_file(path, notices);
   require_usable(path, image.grid);
   return image;
 }

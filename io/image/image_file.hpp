@@ -7,7 +7,8 @@
 
 namespace surfheat {
 
-/// Whether `path` names a 3D image, by its extension or by being a folder.
+/// Whether `path` names a 3D image, by its extension or by being a folder. Of a .vtk file,
+/// which may be a mesh, the header tells.
 bool is_image_file(const std::filesystem::path& path);
 
 /// The whole image, placed in LPS, with coordinates in the file's own unit. Throws InputError, also

@@ -1,21 +1,55 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
+#include <cstdio>
+#include <filesystem>
 #include <functional>
-#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
+#include <type_traits>
 
 namespace surfheat {
 
-struct IsolatedResult {
-  /// Empty if the work returned false, threw or crashed.
-  std::optional<std::string> bytes;
-  /// The start of what it wrote to standard output and error, which the user does not see.
-  std::string printed;
+/// A child process's side of `read_isolated`.
+struct IsolatedChild {
+  /// Hands one part of the answer to the parent.
+  void send(std::string_view part) const;
+
+  template <class Plain>
+  void send_value(const Plain& value) const {
+    static_assert(std::is_trivially_copyable_v<Plain>);
+    send({reinterpret_cast<const char*>(&value), sizeof value});
+  }
+
+  /// The start of what was written to standard error for this file. The user sees none of it.
+  static std::string printed();
+
+  /// Makes allocations fail beyond what a file of this size can need unless it is compressed, for
+  /// libraries that believe any length in it.
+  static void limit_memory_for(const std::filesystem::path& file);
+
+  std::FILE* answer = nullptr;
 };
 
-/// Has `fill` make `size` bytes in a child process, for library code that may crash on damaged
-/// input. It must need no other thread.
-IsolatedResult run_isolated(std::size_t size, const std::function<bool(char* bytes)>& fill);
+/// What `send_value` sent.
+template <class Plain>
+Plain value_in(std::string_view part) {
+  std::array<char, sizeof(Plain)> bytes{};
+  part.copy(bytes.data(), bytes.size());
+  return std::bit_cast<Plain>(bytes);
+}
+
+using IsolatedParts = std::span<const std::string_view>;
+
+/// For libraries that print, abort or crash on damaged input. Calls `read(i, child)` for each file
+/// in a child process, where there is no other thread, and then `use(i, parts)` in this one, on any
+/// thread. An InputError comes through; any other failure becomes one that names the file and
+/// `format`. Of several, that of the first file is thrown.
+void read_isolated(std::span<const std::filesystem::path> files, std::string_view format,
+                   const std::function<void(std::size_t, const IsolatedChild&)>& read,
+                   const std::function<void(std::size_t, IsolatedParts)>& use);
 
 }  // namespace surfheat

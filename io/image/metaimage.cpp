@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "io/image/data_source.hpp"
 #include "io/image/file_bytes.hpp"
 #include "io/image/formats.hpp"
@@ -26,10 +28,10 @@ bool is_true(std::string_view value) {
 DataSource data_source(const fs::path& file, const HeaderFields& fields, std::string_view bytes,
                        std::string_view after_header) {
   DataSource source{file};
-  source.skipped_bytes = number_in<std::int64_t>(fields["HeaderSize"]).value_or(0);
+  source.start = number_in<std::int64_t>(fields["HeaderSize"]).value_or(0);
   if (lower_case(fields["ElementDataFile"]) == "local") {
     // HeaderSize counts from the start of the file.
-    source.attached = source.skipped_bytes > 0 ? bytes : after_header;
+    source.attached = source.start > 0 ? bytes : after_header;
   } else {
     source.files = data_files(file, fields["ElementDataFile"], after_header);
   }
@@ -37,6 +39,13 @@ DataSource data_source(const fs::path& file, const HeaderFields& fields, std::st
     source.encoding = DataSource::Encoding::text;
   } else if (is_true(fields["CompressedData"])) {
     source.encoding = DataSource::Encoding::deflate;
+  }
+  // A HeaderSize of -1 means that the data, as it is stored, ends the file.
+  if (source.start < 0 && source.encoding == DataSource::Encoding::deflate) {
+    source.start =
+        -std::int64_t{number_in<std::uint32_t>(fields["CompressedDataSize"]).value_or(0)};
+  } else if (source.start < 0) {
+    source.skipped_bytes = std::exchange(source.start, 0);
   }
   if (is_true(fields[fields.has("BinaryDataByteOrderMSB") ? "BinaryDataByteOrderMSB"
                                                           : "ElementByteOrderMSB"])) {
@@ -66,8 +75,8 @@ Image read_metaimage(const fs::path& file, Notices& notices) {
   } else {
     image.unit = unit.value_or(LengthUnit::mm);
   }
-  image.layers.push_back(read_voxels(data_source(file, fields, bytes, rest),
-                                     image.grid.voxel_count(), header.type, notices));
+  image.layers.push_back(
+      read_voxels(data_source(file, fields, bytes, rest), image.grid.voxel_count(), header.type));
   return image;
 }
 

@@ -41,11 +41,31 @@ ImageGrid centred_grid(const std::array<int, 4>& size, const std::array<Vec3, 3>
   return swap_lps_and_ras(grid);
 }
 
+/// Up to five scan parameters may follow the voxels, and then tags: each a small number and, but
+/// for a few old ones, a length of 64 bits. Anything else is more voxels.
+void require_only_tags(DataStream& stream) {
+  constexpr std::size_t parameters = 5 * sizeof(float);
+  const std::size_t surplus = stream.finish();
+  if (surplus < parameters + 12) {
+    return;
+  }
+  BinaryReader reader(stream.file(), stream.trailer().substr(parameters), std::endian::big);
+  const auto tag = reader.read<std::int32_t>();
+  const bool is_old = tag == 1 || tag == 2 || tag == 20 || tag == 30;
+  if (tag < 1 || tag > 255 || (!is_old && reader.read<std::int32_t>() != 0)) {
+    throw InputError(stream.file(),
+                     fmt::format("is longer than the size and type in its header "
+                                 "allow: {} bytes that are no tags follow the voxels",
+                                 surplus));
+  }
+}
+
 }  // namespace
 
 MghHeader parse_mgh_header(const std::filesystem::path& file, std::string_view bytes) {
   BinaryReader reader(file, bytes, std::endian::big);
-  if (reader.read<std::int32_t>() != 1) {
+  // The bytes above the version's hold the intent: labels, a shape, a warp and so on.
+  if ((reader.read<std::uint32_t>() & 0xffU) != 1) {
     throw InputError(file, "is not an MGH file: it does not start with version 1");
   }
   MghHeader header;
@@ -72,7 +92,7 @@ Image read_mgh(const std::filesystem::path& file, Notices& notices) {
   const std::vector<std::int64_t> sizes(header.size.begin(), header.size.end());
   Voxels values =
       read_voxels(stream, checked_voxel_count(file, sizes), header.type, std::endian::big);
-  stream.finish();  // Scan parameters and tags follow.
+  require_only_tags(stream);
   checked_volume_size(file, sizes);
   const bool is_placed = header.grid.has_value();
   if (!is_placed) {

@@ -9,6 +9,7 @@
 #include "io/image/file_bytes.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
+#include "io/image/nifti_labels.hpp"
 #include "io/image/nifti_placement.hpp"
 #include "io/image/voxel_values.hpp"
 #include "io/text/binary.hpp"
@@ -42,18 +43,24 @@ fs::path find_half(const fs::path& file, const std::string& lower, const std::st
   throw InputError(file, fmt::format("is half of a pair, and {}{} is missing", stem, lower));
 }
 
-/// `position` is how many bytes the stream has given already.
-Voxels read_values(DataStream& stream, int position, const NiftiHeader& header, std::size_t count,
-                   Notices& notices) {
+/// Leaves the stream at the voxels, and gives the extensions before them, as far as a table of
+/// labels may reach. `position` is how many bytes it has given already.
+std::string take_up_to_voxels(DataStream& stream, int position, const NiftiHeader& header) {
   if (!(header.vox_offset >= 0 && header.vox_offset < 0x1p53)) {
     throw InputError(stream.file(),
                      fmt::format("is corrupt: its voxels start at byte {}", header.vox_offset));
   }
   // Some writers leave the offset 0, although the header and four more bytes come first.
   const double earliest = position > 0 ? position + 4 : 0;
-  stream.skip(static_cast<std::uint64_t>(std::max(header.vox_offset, earliest)) - position);
+  const auto gap = static_cast<std::uint64_t>(std::max(header.vox_offset, earliest)) - position;
+  std::string extensions = stream.take(std::min(gap, std::uint64_t{1} << 24));
+  stream.skip(gap - extensions.size());
+  return extensions;
+}
+
+Voxels read_scaled_voxels(DataStream& stream, const NiftiHeader& header, std::size_t count) {
   Voxels voxels = read_voxels(stream, count, header.type, header.order);
-  stream.finish(notices);
+  stream.require_end();
   if (!std::isnormal(header.scl_slope)) {
     return voxels;
   }
@@ -72,14 +79,20 @@ Image read_nifti(const fs::path& file, Notices& notices) {
   const NiftiHeader header = read_nifti_header(stream);
   Image image = placed_image(file, header, notices);
   const std::size_t count = image.grid.voxel_count();
+  std::string extensions;
   if (pair) {
+    extensions = (is_gzip(bytes) ? inflated(header_file, bytes) : std::string(bytes))
+                     .substr(header.sizeof_hdr);
     const fs::path data_file = find_half(file, ".img", ".IMG");
     const FileBytes data(data_file);
     DataStream data_stream(data_file, data.view(), has_extension(data_file, ".gz"));
-    image.layers.push_back(read_values(data_stream, 0, header, count, notices));
+    take_up_to_voxels(data_stream, 0, header);
+    image.layers.push_back(read_scaled_voxels(data_stream, header, count));
   } else {
-    image.layers.push_back(read_values(stream, header.sizeof_hdr, header, count, notices));
+    extensions = take_up_to_voxels(stream, header.sizeof_hdr, header);
+    image.layers.push_back(read_scaled_voxels(stream, header, count));
   }
+  image.segments = nifti_label_table(file, extensions, header.order, notices);
   return image;
 }
 

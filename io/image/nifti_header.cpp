@@ -168,6 +168,8 @@ std::string nifti_header_bytes(const NiftiHeader& header) {
     put_vector(layout.srow, axis, 4, header.sform.axes[axis]);
   }
   put_vector(layout.srow, 3, 4, header.sform.origin);
+  constexpr std::size_t descrip_offset = 148;
+  header.descrip.copy(&bytes[descrip_offset], 79);
   bytes.replace(layout.magic, 3, header.detached ? "ni1" : "n+1");
   return bytes;
 }

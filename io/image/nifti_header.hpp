@@ -36,6 +36,8 @@ struct NiftiHeader {
   Vec3 qoffset;
   /// Without a size.
   ImageGrid sform;
+  /// Only written, and cut to 79 bytes.
+  std::string descrip;
 };
 
 /// Leaves the stream at the header's end. Throws InputError.

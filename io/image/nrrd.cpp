@@ -112,7 +112,7 @@ Image read_nrrd(const fs::path& file, Notices& notices) {
     require_one_component(file, header.layer_count);
   }
   const std::size_t count = image.grid.voxel_count() * header.layer_count;
-  image.layers = split_layers(read_voxels(source, count, header.type, notices), header.layer_count,
+  image.layers = split_layers(read_voxels(source, count, header.type), header.layer_count,
                               header.layer_stride);
   return image;
 }

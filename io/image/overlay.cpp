@@ -45,8 +45,10 @@ void adopt_forms(NiftiHeader& header, const NiftiHeader& scan, const ImageGrid& 
   }
 }
 
-std::string nifti_start(const fs::path& file, const ImageHeader& scan, Notices& notices) {
+std::string nifti_start(const fs::path& file, const ImageHeader& scan,
+                        const std::string& description, Notices& notices) {
   NiftiHeader header = nifti_header_for(file, scan.image, ScalarType::float32);
+  header.descrip = description;
   if (scan.nifti) {
     adopt_forms(header, *scan.nifti, scan.image.grid);
   } else if (is_skewed(scan.image.grid)) {
@@ -77,9 +79,22 @@ void require_writable_overlay(const fs::path& file) {
   require_writable(file);
 }
 
+float missing_value_for(const fs::path& file, double least) {
+  if (has_extension(file, ".nrrd")) {
+    return NAN;
+  }
+  // Below absolute zero on every scale, yet near enough for a viewer's sliders.
+  double value = -9999;
+  while (value > 2 * least && value > -1e37) {
+    value = 10 * value - 9;
+  }
+  return static_cast<float>(value);
+}
+
 void write_overlay(const fs::path& file, const ImageHeader& scan, float background,
                    const std::function<std::span<const float>()>& next_voxels, Notices& notices) {
   warn_of_rescaling(file, scan, notices);
+  const std::string description = fmt::format("surfheat; voxels off the band hold {}", background);
   const auto copy_voxels = [&](auto& sink) {
     for (auto voxels = next_voxels(); !voxels.empty(); voxels = next_voxels()) {
       sink.write(bytes_in(voxels));
@@ -87,17 +102,17 @@ void write_overlay(const fs::path& file, const ImageHeader& scan, float backgrou
   };
   write_in_pieces(file, [&](OutputFile& output) {
     if (has_extension(file, ".nii")) {
-      output.write(nifti_start(file, scan, notices));
+      output.write(nifti_start(file, scan, description, notices));
       copy_voxels(output);
       return;
     }
     const bool is_nrrd = has_extension(file, ".nrrd");
     if (is_nrrd) {
-      output.write(nrrd_header_for(scan.image, "float") + '\n');
+      output.write(nrrd_header_for(scan.image, "float") + "content: " + description + "\n\n");
     }
-    GzipWriter packer(output, bytes_in({&background, 1}));
+    GzipWriter packer(output);
     if (!is_nrrd) {
-      packer.write(nifti_start(file, scan, notices));
+      packer.write(nifti_start(file, scan, description, notices));
     }
     copy_voxels(packer);
     packer.finish();

@@ -55,6 +55,23 @@ Voxels read_unlisted_slices(const fs::path& file, const TiffPages& pages, std::s
                      pages.is_big_endian() ? std::endian::big : std::endian::little);
 }
 
+/// ImageJ calibrates only integers of up to 16 bits, and holds signed ones 32768 higher.
+Voxels calibrated(Voxels stored, ScalarType type,
+                  const std::function<double(double)>& calibration) {
+  if (!calibration || size_of(type) > 2 || type == ScalarType::int8) {
+    return stored;
+  }
+  const int shift = type == ScalarType::int16 ? 32768 : 0;
+  const RawVector<float> table = tabulate(std::size_t{1} << 16, [&](std::size_t i) {
+    return static_cast<float>(calibration(static_cast<double>(i)));
+  });
+  const auto look_up = [&](const auto& values) -> Voxels {
+    return tabulate(values.size(),
+                    [&](std::size_t i) { return table[static_cast<int>(values[i]) + shift]; });
+  };
+  return std::visit(look_up, stored);
+}
+
 }  // namespace
 
 Image read_tiff(const fs::path& file, Notices& notices) {
@@ -83,8 +100,9 @@ Image read_tiff(const fs::path& file, Notices& notices) {
     image.grid.axes[axis][axis] = stack.spacing[axis];
   }
   const std::size_t count = image.grid.voxel_count();
-  image.layers.push_back(unlisted ? read_unlisted_slices(file, pages, count, page.type)
-                                  : read_pages(file, pages, count, page.type));
+  Voxels stored = unlisted ? read_unlisted_slices(file, pages, count, page.type)
+                           : read_pages(file, pages, count, page.type);
+  image.layers.push_back(calibrated(std::move(stored), page.type, stack.calibration));
   return image;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <string>
 
 #include "io/image/header_text.hpp"
@@ -67,13 +68,47 @@ void apply_units(const fs::path& file, const std::array<std::string_view, 3>& na
   }
 }
 
+/// `cf` numbers the functions of ImageJ's CurveFitter, and c0, c1, ... are their coefficients.
+std::function<double(double)> imagej_calibration(const fs::path& file, const HeaderFields& fields) {
+  constexpr int quartic = 3;
+  constexpr int exponential = 4;
+  constexpr int power = 5;
+  constexpr int none = 20;
+  const int function = number_in<int>(fields["cf"]).value_or(none);
+  if (function == none) {
+    return {};
+  }
+  std::vector<double> c;
+  while (const auto next = number_in<double>(fields[fmt::format("c{}", c.size())])) {
+    c.push_back(*next);
+  }
+  if (function < 0 || function > power || c.size() < 2) {
+    throw InputError(file,
+                     fmt::format("its values are calibrated by ImageJ's function {}, which is "
+                                 "no polynomial, exponential or power; apply it there, with "
+                                 "Image > Type > 32-bit",
+                                 function));
+  }
+  return [function, c, clips = fields["zeroclip"] == "true"](double x) {
+    double value = 0;
+    if (function <= quartic) {
+      std::for_each(c.rbegin(), c.rend(), [&](double factor) { value = value * x + factor; });
+    } else if (function == exponential) {
+      value = c[0] * std::exp(c[1] * x);
+    } else if (x > 0) {
+      value = c[0] * std::pow(x, c[1]);
+    }
+    return clips ? std::max(value, 0.0) : value;
+  };
+}
+
 StackDescription from_imagej(const fs::path& file, std::string_view text, const Vec3& pixel_size,
                              Notices& notices) {
   HeaderFields fields;
   while (!text.empty()) {
     fields.add(take_line(text), "=");
   }
-  StackDescription stack{.may_be_unlisted = true};
+  StackDescription stack{.may_be_unlisted = true, .calibration = imagej_calibration(file, fields)};
   const std::int64_t slices =
       slice_count(file, count_in(fields["slices"]), count_in(fields["channels"]),
                   count_in(fields["frames"]), fields.has("spacing"), notices);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string_view>
 
@@ -19,6 +20,8 @@ struct StackDescription {
   std::optional<LengthUnit> unit;
   /// The writer may have listed only the first page, with the other slices straight after it.
   bool may_be_unlisted = false;
+  /// ImageJ's function from a stored integer to its value, if there is one.
+  std::function<double(double)> calibration;
 };
 
 /// Understands ImageJ's lines, OME-XML, and the shape that tifffile notes. `pixel_size` is the

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <bit>
 #include <cstddef>
-#include <span>
 #include <string_view>
 #include <vector>
 
@@ -12,13 +10,6 @@
 #include "mesh/surface.hpp"
 
 namespace surfheat {
-
-/// Changes the byte order of values of this size.
-inline void reverse_each(std::span<char> bytes, std::size_t value_size) {
-  for (std::size_t at = 0; at < bytes.size(); at += value_size) {
-    std::ranges::reverse(bytes.subspan(at, value_size));
-  }
-}
 
 /// The next `count` values, after which the stream can only be finished. Types that Voxels lacks go
 /// into one that holds them exactly; integers beyond 2^53 are refused.

@@ -69,7 +69,7 @@ std::vector<fs::path> files_behind(const fs::path& path) {
       return files_of_result(path);
     }
     if (fs::is_directory(path)) {
-      return dicom_files(path);
+      return slice_files(path);
     }
     // A pipe can be read only once.
     std::vector<fs::path> files =

@@ -86,7 +86,7 @@ Mask mask_of(const Scan& scan, const std::vector<LabelChoice>& labels, Notices& 
   }
   const bool takes_all = labels.empty() && values.max > 0;
   try {
-    return select_voxels(scan.image, takes_all ? Selection{.threshold = 1} : Selection{labels},
+    return select_voxels(scan.image, takes_all ? Selection{.threshold = 0.5} : Selection{labels},
                          notices);
   } catch (const InputError& error) {
     throw InputError(scan.file, error.what());

@@ -1,80 +1,47 @@
 #include "io/text/gzip_writer.hpp"
 
-#include <libdeflate.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
-#include <memory>
+#include <array>
 #include <new>
-#include <stdexcept>
-#include <vector>
-
-#include "kernels/parallel.hpp"
 
 namespace surfheat {
-namespace {
 
-using namespace std::string_view_literals;
-
-constexpr std::size_t least_piece_size = std::size_t{1} << 17;
-
-/// RFC 1952: deflate, with no name and no time, from an unknown system.
-constexpr std::string_view gzip_header = "\x1f\x8b\x08\0\0\0\0\0\0\xff"sv;
-/// RFC 1951: a last block that is empty.
-constexpr std::string_view last_block = "\x03\0"sv;
-
-}  // namespace
-
-GzipWriter::GzipWriter(OutputFile& output, std::string_view filler, GzipRepeats repeats)
-    : output_(&output), repeats_(repeats) {
-  while (filler_.size() < least_piece_size) {
-    filler_ += filler;
+GzipWriter::GzipWriter(OutputFile& output, GzipRepeats repeats)
+    : output_(&output), stream_(new z_stream{}, [](z_stream* stream) {
+        deflateEnd(stream);
+        delete stream;
+      }) {
+  constexpr int with_gzip_wrapper = MAX_WBITS + 16;
+  constexpr int memory_level = 8;
+  if (deflateInit2(stream_.get(), Z_BEST_SPEED, Z_DEFLATED, with_gzip_wrapper, memory_level,
+                   repeats == GzipRepeats::runs ? Z_RLE : Z_DEFAULT_STRATEGY) != Z_OK) {
+    throw std::bad_alloc();
   }
-  packed_filler_ = pack(filler_);
-  output_->write(gzip_header);
 }
 
 void GzipWriter::write(std::string_view bytes) {
-  const std::size_t piece_size = filler_.size();
-  std::vector<Piece> pieces(chunk_count(bytes.size(), piece_size));
-  parallel_chunks(bytes.size(), piece_size, [&](std::size_t begin, std::size_t end) {
-    const std::string_view piece = bytes.substr(begin, end - begin);
-    pieces[begin / piece_size] = piece == filler_ ? packed_filler_ : pack(piece);
-  });
-  for (const Piece& piece : pieces) {
-    output_->write(piece.packed);
-    checksum_ = static_cast<std::uint32_t>(
-        crc32_combine(checksum_, piece.checksum, static_cast<z_off_t>(piece.size)));
-    size_ += piece.size;
+  constexpr std::size_t most = std::size_t{1} << 30;  // zlib counts in 32 bits.
+  for (std::size_t at = 0; at < bytes.size(); at += most) {
+    pack(bytes.substr(at, most), Z_NO_FLUSH);
   }
 }
 
 void GzipWriter::finish() {
-  std::string trailer(last_block);
-  ValueWriter(trailer, std::endian::little).put(checksum_).put(static_cast<std::uint32_t>(size_));
-  output_->write(trailer);
+  pack({}, Z_FINISH);
 }
 
-/// A flush ends the piece on a whole byte without ending the stream, so pieces can be joined.
-GzipWriter::Piece GzipWriter::pack(std::string_view bytes) const {
-  constexpr int memory_level = 8;
-  constexpr std::size_t flush_size = 16;
-  z_stream stream{};
-  if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, memory_level,
-                   repeats_ == GzipRepeats::runs ? Z_RLE : Z_DEFAULT_STRATEGY) != Z_OK) {
-    throw std::bad_alloc();
-  }
-  const std::unique_ptr<z_stream, decltype(&deflateEnd)> closer(&stream, deflateEnd);
-  std::string room(deflateBound(&stream, bytes.size()) + flush_size, '\0');
-  stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
-  stream.avail_in = static_cast<uInt>(bytes.size());
-  stream.next_out = reinterpret_cast<Bytef*>(room.data());
-  stream.avail_out = static_cast<uInt>(room.size());
-  if (deflate(&stream, Z_SYNC_FLUSH) != Z_OK || stream.avail_out == 0) {
-    throw std::runtime_error("zlib could not compress the data");
-  }
-  return {room.substr(0, stream.total_out), libdeflate_crc32(0, bytes.data(), bytes.size()),
-          bytes.size()};
+void GzipWriter::pack(std::string_view bytes, int flush) {
+  std::array<char, 1 << 16> room;
+  stream_->next_in = reinterpret_cast<const Bytef*>(bytes.data());
+  stream_->avail_in = static_cast<uInt>(bytes.size());
+  do {
+    stream_->next_out = reinterpret_cast<Bytef*>(room.data());
+    stream_->avail_out = room.size();
+    deflate(stream_.get(), flush);
+    output_->write({room.data(), room.size() - stream_->avail_out});
+  } while (stream_->avail_out == 0);
 }
 
 }  // namespace surfheat

@@ -1,5 +1,6 @@
 #include "mesh/mask/contents.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <map>
@@ -26,6 +27,12 @@ ValueTally operator+(const ValueTally& a, const ValueTally& b) {
           a.fractional || b.fractional, a.non_zeros + b.non_zeros, a.changes + b.changes};
 }
 
+/// Resampling and rescaling in single precision leave a label some units of the last place off.
+bool is_nearly_whole(double value) {
+  return std::isinf(value) ||
+         std::abs(value - std::rint(value)) <= std::clamp(1e-5 * std::abs(value), 1e-5, 1e-3);
+}
+
 template <class Value>
 ValueTally tally_block(const Value* values, int count) {
   ValueTally tally;
@@ -36,11 +43,15 @@ ValueTally tally_block(const Value* values, int count) {
     }
     tally.min = std::min<double>(tally.min, value);
     tally.max = std::max<double>(tally.max, value);
-    tally.non_zeros += value != 0 ? end - begin : 0;
-    tally.changes += begin > 0 && value != 0 && values[begin - 1] != 0 ? 1 : 0;
+    Value label = value;
+    Value previous = begin > 0 ? values[begin - 1] : 0;
     if constexpr (std::is_floating_point_v<Value>) {
-      tally.fractional = tally.fractional || std::trunc(value) != value;
+      tally.fractional = tally.fractional || !is_nearly_whole(value);
+      label = std::rint(label);
+      previous = std::rint(previous);
     }
+    tally.non_zeros += label != 0 ? end - begin : 0;
+    tally.changes += label != 0 && previous != 0 && label != previous ? 1 : 0;
   });
   return tally;
 }
@@ -68,7 +79,7 @@ void count_layer(const RawVector<Value>& values, const std::array<int, 3>& size,
     for (std::size_t row = first_row; row < end_row; ++row) {
       for_each_run(&values[row * size[0]], size[0], [&](Value value, int begin, int end) {
         if (!std::isnan(value)) {
-          LabelContents& contents = found[static_cast<std::int64_t>(value)];
+          LabelContents& contents = found[label_of(value)];
           contents.voxels += end - begin;
           contents.box.include(box_in_row(size, row, begin, end));
         }
@@ -106,7 +117,11 @@ ValueSummary summarise_values(const Image& image) {
   constexpr double largest_label = 0x1p53;
   // Fewer changes than this say nothing about the kind of image.
   constexpr std::size_t telling_changes = 1000;
-  const bool whole = !tally.fractional && !(tally.min < 0) && !(tally.max > largest_label);
+  // Without any label beside them, values near zero are small, and not rounded.
+  const bool is_small = tally.non_zeros == 0 && (tally.min < 0 || tally.max > 0);
+  const bool holds_fractions = !image.segments.empty() && tally.min >= 0 && tally.max <= 1;
+  const bool whole = holds_fractions || (!tally.fractional && !is_small && !(tally.min < -0.5) &&
+                                         !(tally.max > largest_label));
   const bool noisy = tally.changes > std::max(telling_changes, tally.non_zeros / 2);
   return {tally.min, tally.max, tally.nans, whole, whole && (!noisy || !image.segments.empty())};
 }
@@ -137,7 +152,10 @@ ImageContents describe_contents(const Image& image) {
   ImageContents contents{summarise_values(image), {}};
   if (contents.values.holds_labels) {
     contents.labels = count_labels(image);
-    std::erase_if(contents.labels, [](const LabelContents& entry) { return entry.label == 0; });
+    const bool has_table = std::ranges::count(image.segments, 0, &Segment::label) > 0;
+    std::erase_if(contents.labels, [&](const LabelContents& entry) {
+      return entry.label == 0 || (has_table && entry.voxels == 0);
+    });
   }
   return contents;
 }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "mesh/mask/image.hpp"
@@ -10,13 +12,24 @@
 
 namespace surfheat {
 
+/// The label that a voxel's value stands for, where the image's values are whole. Not for NaN.
+template <class Value>
+std::int64_t label_of(Value value) {
+  if constexpr (std::is_integral_v<Value>) {
+    return value;
+  } else {
+    return std::llround(value);
+  }
+}
+
 /// An image's values, over all layers.
 struct ValueSummary {
   /// Of the values that are numbers; NaN if there are none.
   double min = 0;
   double max = 0;
   std::size_t nan_voxels = 0;
-  /// Every number is whole and none is negative, so voxels can be chosen without a threshold.
+  /// Every number is whole, but for rounding, and none is negative, so voxels can be chosen without
+  /// a threshold. A segmentation's fractions count too: a voxel is inside from one half on.
   bool whole = true;
   /// The values are whole and come in patches. A scan's may be whole too, but most of them differ
   /// from their neighbour's.
@@ -44,7 +57,8 @@ std::vector<LabelContents> count_labels(const Image& image);
 
 struct ImageContents {
   ValueSummary values;
-  /// Without the background, 0. Empty unless `values.holds_labels`.
+  /// Without the background, 0. Empty unless `values.holds_labels`. Segments that include label 0
+  /// are a program's whole table of names, of which only those with voxels are listed.
   std::vector<LabelContents> labels;
 };
 

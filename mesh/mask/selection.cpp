@@ -190,8 +190,7 @@ Mask mask_of_labels(const Image& image, const std::vector<LabelChoice>& choices,
     const auto& numbers = layer.second;
     const auto paint_row = [&](const auto* row, std::size_t offset) {
       for_each_run(row, mask.grid.size[0], [&](auto value, int begin, int end) {
-        const auto found =
-            std::isnan(value) ? numbers.end() : numbers.find(static_cast<std::int64_t>(value));
+        const auto found = std::isnan(value) ? numbers.end() : numbers.find(label_of(value));
         if (found == numbers.end()) {
           return;
         }

@@ -30,11 +30,23 @@ class SampleNifti(SheetTest):
             self.run_sheet(space=space, unit=unit)
             for name in ("heat.nii", "heat.nii.gz"):
                 image = self.sample(name, "scan.nii.gz", "--band", band, "--time", 0)
-                self.assert_band(image.get_fdata(), OBLIQUE, 1.5)
+                self.assert_band(image.get_fdata(), OBLIQUE, 1.5, fill=-9999)
                 assert_array_equal(image.get_sform(), scan.get_sform())
                 assert_array_equal(image.get_qform(), scan.get_qform())
                 self.assertEqual((image.header["sform_code"], image.header["qform_code"]), (4, 1))
                 self.assertNotIn("warning", self.messages)
+
+    def test_voxels_without_a_value_are_finite_and_below_all_others(self):
+        """ITK reads NaN and the infinities as 0."""
+        self.save("scan.nii", OBLIQUE)
+        for value, fill in ((20, -9999), (-9999, -99999)):
+            self.run_sheet(f"initial.temperature={value}")
+            image = self.sample("heat.nii.gz", "scan.nii")
+            assert_allclose(np.unique(image.get_fdata()), [fill, value])
+            self.assertIn(f"hold {fill}", image.header["descrip"].item().decode())
+            self.assertIn(f"hold {fill}", self.messages)
+        voxels = self.sample("heat.nii", "scan.nii", "--fill", "nan").get_fdata()
+        assert_array_equal(np.isnan(voxels), image.get_fdata() == fill)
 
     def test_both_forms_are_right_whatever_the_scan_had(self):
         self.run_sheet()
@@ -43,7 +55,7 @@ class SampleNifti(SheetTest):
         self.write_scan("scan.nrrd", OBLIQUE)
         for scan in ("q.nii", "s.nii", "scan.nrrd"):
             image = self.sample("heat.nii.gz", scan, "--band", 1, "--time", 0)
-            self.assert_band(image.get_fdata(), OBLIQUE, 1)
+            self.assert_band(image.get_fdata(), OBLIQUE, 1, fill=-9999)
             for form, code in (image.get_sform(coded=True), image.get_qform(coded=True)):
                 self.assertEqual(code, 1)
                 assert_allclose(form, OBLIQUE.ras_affine(), atol=1e-5)
@@ -52,7 +64,7 @@ class SampleNifti(SheetTest):
         self.run_sheet()
         scan = self.save("scan.nii", SKEWED, unit="micron", qform=0)
         image = self.sample("heat.nii", "scan.nii", "--band", 1, "--time", 0)
-        self.assert_band(image.get_fdata(), SKEWED, 1)
+        self.assert_band(image.get_fdata(), SKEWED, 1, fill=-9999)
         assert_array_equal(image.affine, scan.affine)
         self.assertEqual(image.header["qform_code"], 0)
         self.assertEqual(image.header.get_xyzt_units()[0], "micron")
@@ -74,7 +86,7 @@ class SampleNifti(SheetTest):
         self.simulate(diffusion("lh.pial", "-(x + 7) + 2*(y - 18) + 0.5*(z + 3)", 1, "", 1e-9))
         self.save("scan.nii", OBLIQUE)
         image = self.sample("heat.nii", "scan.nii", "--band", 1, "--time", 0)
-        self.assert_band(image.get_fdata(), OBLIQUE, 1)
+        self.assert_band(image.get_fdata(), OBLIQUE, 1, fill=-9999)
         self.write("p.csv", "l,p,s\n40,-25,12\n")
         self.succeed("sample", "out", "at.csv", "--points", "p.csv")
         self.assertLess(self.read_table("at.csv")["distance"][0], 1e-4)

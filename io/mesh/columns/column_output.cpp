@@ -80,7 +80,7 @@ void rewrite_columns(ColumnReader& reader, const ColumnOutput& output, std::size
   write_in_pieces(output.file, [&](OutputFile& file) {
     std::optional<GzipWriter> packer;
     if (has_extension(output.file, ".gz") || has_extension(output.file, ".mgz")) {
-      packer.emplace(file, std::string(1, '\0'),
+      packer.emplace(file,
                      output.format == ColumnFormat::mgh ? GzipRepeats::runs : GzipRepeats::any);
     }
     const auto writer = writer_for(output, reader.layout(), [&](std::string_view bytes) {

@@ -164,13 +164,19 @@ TEST_F(Dicom, DamagedCompressedPixelsAreRefused) {
   }
 }
 
-TEST(Isolated, ACrashIsAFailureAndNoMore) {
-  const IsolatedResult result = run_isolated(1, [](char* /*bytes*/) -> bool {
-    std::fputs("last words", stderr);
-    std::abort();
-  });
-  EXPECT_EQ(result.bytes, std::nullopt);
-  EXPECT_TRUE(mentions(result.printed, {"last words"}));
+TEST(Isolated, ACrashIsTheRefusalOfItsFileAndNoMore) {
+  const std::vector<std::filesystem::path> files{"whole", "damaged", "unread"};
+  std::string answers;
+  const auto read = [](std::size_t i, const IsolatedChild& child) {
+    std::fputs("words", stderr);
+    child.send(IsolatedChild::printed());
+    if (i == 1) {
+      std::abort();
+    }
+  };
+  const auto use = [&](std::size_t /*file*/, IsolatedParts parts) { answers += parts[0]; };
+  EXPECT_TRUE(refuses([&] { read_isolated(files, "XYZ", read, use); }, {"damaged", "XYZ"}));
+  EXPECT_EQ(answers, "words");
 }
 
 TEST_F(Dicom, NeedsNoPreamble) {
@@ -231,6 +237,10 @@ TEST_F(Dicom, StraysAreSkippedButNotADamagedLastSlice) {
 
   expect_no_partial_image(names[3], slices[3].bytes(), "série");
   expect_no_partial_image(names[3], DicomFile(3, implicit_syntax).bytes(), "série");
+  DicomFile packed(3, rle_syntax);
+  packed.elements[pixel_data] = {
+      "OB", Encoder{}.item("") + Encoder{}.item(rle_frame(counting(12, 37))), true};
+  expect_no_partial_image(names[3], packed.bytes(), "série");
   EXPECT_TRUE(refuses([&] { read(folder.path()); }, {"no DICOM image"}));
 }
 

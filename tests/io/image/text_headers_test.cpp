@@ -59,14 +59,13 @@ TEST_F(Nrrd, FilesOfSeveralBlocksReadAlikeOnAnyNumberOfThreads) {
   EXPECT_EQ(notices.warnings, "");
 }
 
-TEST_F(Nrrd, WarnsOfAPackedSurplusOfAnySize) {
+TEST_F(Nrrd, RefusesAPackedSurplusOfAnySize) {
   const std::string header = replaced(nrrd, "raw", "gzip") + '\n';
   for (const auto& [data, words] :
-       {std::pair{gzipped(shorts + "123"), ": 3 bytes after"},
-        {gzipped(shorts) + gzipped("1234"), ": 4 bytes after"},
-        {gzipped(shorts + std::string(100'000, '1')), ": 100000 bytes after"}}) {
-    EXPECT_EQ(values_of(read("a.nrrd", header + data)), counting());
-    EXPECT_TRUE(mentions(notices.warnings, {words}));
+       {std::pair{gzipped(shorts + "123"), "holds 51"},
+        {gzipped(shorts) + gzipped("1234"), "holds 52"},
+        {gzipped(shorts + std::string(100'000, '1')), "holds 100048"}}) {
+    EXPECT_TRUE(refused("a.nrrd", header + data, {"longer", words}));
   }
 }
 
@@ -186,8 +185,7 @@ TEST_F(Nrrd, BadFilesAreRefused) {
   EXPECT_TRUE(refused("a.nrrd", changed("short", "shrot"), {"shrot"}));
   EXPECT_TRUE(refused("a.nrrd", changed("(0,0,4)", "(0,0,0)"), {"does not place"}));
   EXPECT_TRUE(refused("a.nrrd", nrrd + R"(space units: "m" "m" "m""m")", {"units"}));
-  read("a.nrrd", changed("short", "uchar"));
-  EXPECT_TRUE(mentions(notices.warnings, {"24 bytes after the last voxel"}));
+  EXPECT_TRUE(refused("a.nrrd", changed("short", "uchar"), {"longer", "24 bytes", "holds 48"}));
 }
 
 TEST_F(Nrrd, ALineWithoutItsColonIsNotSkipped) {
