@@ -221,7 +221,7 @@ CLI::App* add_sample(CLI::App& program, SampleOptions& options) {
   add_parsed(*sample, "--band", "W", options.band, parse_positive, "a positive length",
              "How far from the surface voxels get a value; by default half a voxel's diagonal");
   add_parsed(*sample, "--fill", "V", options.fill, parse_fill, "a number or nan",
-             "The value of the other voxels; by default NaN");
+             "The value of the other voxels; by default -9999 in NIfTI, and NaN in NRRD");
   add_text(*sample, "--points", "FILE", options.points, "A CSV, or 3D Slicer's .fcsv or .mrk.json");
   add_parsed(*sample, "--space", "lps|ras", options.space, parse_space, "lps or ras",
              "The space of a CSV's points; by default they are in the result's coordinates");

@@ -6,10 +6,10 @@
 #include "app/result_placing.hpp"
 #include "app/sample/sample_targets.hpp"
 #include "io/image/overlay.hpp"
-#include "io/result/result_files.hpp"
 #include "io/text/files.hpp"
 #include "io/text/writable.hpp"
 #include "mesh/input_error.hpp"
+#include "pipeline/overwriting.hpp"
 
 namespace surfheat {
 namespace {
@@ -30,11 +30,7 @@ void check_usage(const SampleOptions& options) {
 
 void check_output(const SampleOptions& options) {
   const std::filesystem::path& file = options.output;
-  std::error_code ignored;
-  if (std::filesystem::equivalent(file, options.like ? *options.like : *options.points, ignored) ||
-      is_result_file(file)) {
-    throw InputError(file, "is an input, or part of a result; choose another name for the output");
-  }
+  require_free_outputs({file}, {options.result, options.like ? *options.like : *options.points});
   if (options.like) {
     require_writable_overlay(file);
   } else if (has_extension(file, ".csv")) {

@@ -3,12 +3,6 @@
 
 #include "io/mesh/vtk/xml_reader.hpp"
 
-#include <sys/mman.h>
-
-#include <cerrno>
-#include <cstdio>
-#include <memory>
-#include <system_error>
 #include <utility>
 
 #include "io/image/isolated.hpp"
@@ -21,89 +15,36 @@ namespace surfheat {
 namespace vtk {
 namespace {
 
-/// A file in memory that a child process fills with arrays.
-class ArrayQueue {
- public:
-  ArrayQueue() : file_(fdopen(memfd_create("arrays", MFD_CLOEXEC), "w+"), close) {
-    if (!file_) {
-      throw std::system_error(errno, std::generic_category(), "cannot start a reading process");
-    }
-  }
-
-  void push(ArrayRole role, const DataArray& array) {
-    const Heading heading{role, array.type, array.components, array.name.size(),
-                          array.values.size()};
-    if (!write(&heading, 1) || !write(array.name.data(), array.name.size()) ||
-        !write(array.values.data(), array.values.size()) || std::fflush(file_.get()) != 0) {
-      throw std::system_error(errno, std::generic_category());
-    }
-  }
-
-  template <class Use>
-  void for_each(const Use& use) {
-    Heading heading{};
-    for (std::fseek(file_.get(), 0, SEEK_SET); read(&heading, 1);) {
-      DataArray array{std::string(heading.name_size, ' '), std::vector<double>(heading.size),
-                      heading.components, heading.type};
-      read(array.name.data(), heading.name_size);
-      read(array.values.data(), heading.size);
-      use(heading.role, std::move(array));
-    }
-  }
-
- private:
-  struct Heading {
-    ArrayRole role;
-    ScalarType type;
-    int components;
-    std::size_t name_size;
-    std::size_t size;
-  };
-
-  static void close(std::FILE* file) { std::fclose(file); }
-
-  template <class Item>
-  bool write(const Item* items, std::size_t count) {
-    return count == 0 || std::fwrite(items, sizeof(Item), count, file_.get()) == count;
-  }
-
-  template <class Item>
-  bool read(Item* items, std::size_t count) {
-    return count == 0 || std::fread(items, sizeof(Item), count, file_.get()) == count;
-  }
-
-  std::unique_ptr<std::FILE, void (*)(std::FILE*)> file_;
+/// Sent before an array's name and its values.
+struct SentHeading {
+  ArrayRole role;
+  ScalarType type;
+  int components;
 };
 
-void read_in_child(const std::filesystem::path& file, bool only_fields, ArrayQueue& queue) {
-  std::string bytes = read_unpacked(file);
-  constexpr std::size_t longest_refusal = 1024;
-  const auto read = [&](char* refusal) {
-    try {
-      read_xml_arrays(std::move(bytes), only_fields,
-                      [&](ArrayRole role, const DataArray& array) { queue.push(role, array); });
-    } catch (const InputError& error) {
-      std::string_view(error.what()).copy(refusal, longest_refusal);
-    }
-    return true;
-  };
-  const std::optional<std::string> refusal = run_isolated(longest_refusal, read).bytes;
-  if (!refusal) {
-    throw InputError(file,
-                     "is truncated or corrupt, or too large for the memory: VTK failed on it");
-  }
-  if (refusal->front() != 0) {
-    throw InputError(file, refusal->substr(0, refusal->find('\0')));
+void send_arrays(const std::filesystem::path& file, std::string bytes, bool only_fields,
+                 const IsolatedChild& child) {
+  try {
+    read_xml_arrays(std::move(bytes), only_fields, [&](ArrayRole role, const DataArray& array) {
+      child.send_value(SentHeading{role, array.type, array.components});
+      child.send(array.name);
+      child.send({reinterpret_cast<const char*>(array.values.data()),
+                  array.values.size() * sizeof(double)});
+    });
+  } catch (const InputError& error) {
+    throw InputError(file, error.what());
   }
 }
 
-Content read_content(const std::filesystem::path& file, bool only_fields) {
-  ArrayQueue queue;
-  read_in_child(file, only_fields, queue);
+Content content_of(const std::filesystem::path& file, IsolatedParts parts) {
   Content content{file};
   Content piece{file};
   CellArrays cells;
-  queue.for_each([&](ArrayRole role, DataArray array) {
+  for (; parts.size() >= 3; parts = parts.subspan(3)) {
+    const auto [role, type, components] = value_in<SentHeading>(parts[0]);
+    DataArray array{std::string(parts[1]), std::vector<double>(parts[2].size() / sizeof(double)),
+                    components, type};
+    parts[2].copy(reinterpret_cast<char*>(array.values.data()), parts[2].size());
     if (role == ArrayRole::points) {
       content.add_piece(std::exchange(piece, {file}));
       piece.set_points(array.values);
@@ -119,9 +60,21 @@ Content read_content(const std::filesystem::path& file, bool only_fields) {
       (role == ArrayRole::point_data ? piece.point_arrays : piece.cell_arrays)
           .push_back(std::move(array));
     }
-  });
+  }
   content.add_piece(std::move(piece));
   content.fields = with_texts_restored(std::move(content.fields));
+  return content;
+}
+
+Content read_content(const std::filesystem::path& file, bool only_fields) {
+  std::string bytes = read_unpacked(file);
+  Content content;
+  read_isolated(
+      {&file, 1}, "VTK XML",
+      [&](std::size_t /*only*/, const IsolatedChild& child) {
+        send_arrays(file, std::move(bytes), only_fields, child);
+      },
+      [&](std::size_t /*only*/, IsolatedParts parts) { content = content_of(file, parts); });
   return content;
 }
 
