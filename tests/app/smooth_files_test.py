@@ -312,9 +312,9 @@ class SmoothRefusals(FilesTest):
     def test_files_in_the_wrong_place(self):
         self.refuse_files("swapped", surface="in.gii", data="pial.gii")
         self.refuse_files("is a surface", data="hills.off")
-        self.refuse_files("is the SURFACE", output="./pial.gii")
+        self.refuse_files("is an input", output="./pial.gii")
         self.save("roi.gii", np.ones(240))
-        self.refuse_files("is the ROI", roi="roi.gii", output="roi.gii")
+        self.refuse_files("is an input", roi="roi.gii", output="roi.gii")
         self.succeed("convert", "hills.off", "hills.stl")
         self.refuse_files("STL does not number", surface="hills.stl")
 
@@ -330,7 +330,7 @@ class SmoothRefusals(FilesTest):
 
     def test_what_the_output_cannot_keep_is_told_and_never_lost(self):
         self.write("in.csv", "region,depth\n" + "insula,1.5\n" * 240)
-        self.refuse_files("would lose its columns of text", data="in.csv", output="in.csv")
+        self.refuse_files("is an input", data="in.csv", output="in.csv")
         self.copy("in.csv", "out.csv")
         self.assertIn("without its columns of text", self.messages)
 
