@@ -52,7 +52,7 @@ surfheat_add_tests(io/image surfheat_io_image surfheat_io_text ${json})
 surfheat_add_tests(io/mesh surfheat_io_mesh surfheat_io_text ${json})
 surfheat_add_tests(io/vtk surfheat_io_vtk surfheat_io_text HDF5::HDF5 VTK::IOLegacy VTK::IOXML ${json})
 surfheat_add_tests(io/picture surfheat_io_picture surfheat_io_text PNG::PNG)
-surfheat_add_tests(io/result surfheat_io_result surfheat_io_vtk surfheat_io_text)
+surfheat_add_tests(io/result surfheat_io_result surfheat_io_vtk surfheat_io_text HDF5::HDF5)
 
 add_subdirectory(app)
 add_subdirectory(fuzz)

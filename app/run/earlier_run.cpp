@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "app/info/description.hpp"
 #include "app/run/run_description.hpp"
@@ -43,7 +44,7 @@ void require_own_rows(const std::filesystem::path& file,
 bool has_its_indices(const OutputSettings& output) {
   return std::ranges::all_of(output.formats, [&](ResultFormat format) {
     return format == ResultFormat::vtkhdf ||
-           exists(output.directory /
+           is_result_file(output.directory /
                   (format == ResultFormat::pvd ? pvd_file_name : xdmf_file_name));
   });
 }
@@ -69,9 +70,13 @@ std::optional<EarlierRun> find_earlier_run(Config& config, Notices& notices) {
   checkpoint.description = std::move(run.description);
   earlier.is_extended = run.is_extended;
 
-  earlier.history = read_history(folder / history_file_name);
+  const std::vector<double>& times = config.problem.time.frame_times;
+  const Json summary = summary_beside(file);
+  const bool has_ended = !summary.is_null() && summary["status"] == "complete";
+  earlier.synced_frames = has_ended ? std::numeric_limits<std::size_t>::max() : checkpoint.next_frame;
+  earlier.history = read_history(folder / history_file_name, earlier.synced_frames);
   std::vector<std::size_t> counts =
-      frames_held(folder, config.output.formats, run_id_in(checkpoint.description));
+      frames_held(folder, config.output.formats, {.times = times, .synced_frames = earlier.synced_frames}, run_id_in(checkpoint.description));
   if (const auto fullest = std::ranges::max_element(counts); *fullest > 0) {
     // The frames of a .pvd are counted last.
     const bool is_pvd = fullest + 1 == counts.end() &&
@@ -80,16 +85,13 @@ std::optional<EarlierRun> find_earlier_run(Config& config, Notices& notices) {
   }
   counts.push_back(earlier.history.size());
   const auto [fewest, most] = std::ranges::minmax(counts);
-  const std::size_t planned = config.problem.time.frame_times.size();
+  const std::size_t planned = times.size();
   if (most > planned) {
     throw InputError(file, "belongs to another run: the folder holds more frames than it planned");
   }
-  require_rows_in_place(folder / history_file_name, earlier.history,
-                        config.problem.time.frame_times);
+  require_rows_in_place(folder / history_file_name, earlier.history, times);
   require_own_rows(folder / history_file_name, earlier.history, checkpoint.history_checksums);
-  const Json summary = summary_beside(file);
-  earlier.is_complete = fewest == planned && !summary.is_null() &&
-                        summary["status"] == "complete" && has_its_indices(config.output);
+  earlier.is_complete = fewest == planned && has_ended && has_its_indices(config.output);
   if (fewest < checkpoint.next_frame) {
     notices.warn(
         fmt::format("a file in {} has lost frames, so the run is computed again from the "

@@ -15,6 +15,8 @@ struct EarlierRun {
   /// Nothing is left to do.
   bool is_complete = false;
   bool is_extended = false;
+  /// As for a Continuation.
+  std::size_t synced_frames = 0;
   /// The history's rows before the checkpoint's next frame.
   std::vector<std::vector<double>> history;
   /// One that holds a frame, and so the mesh. Empty if none does.

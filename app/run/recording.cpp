@@ -12,8 +12,10 @@
 #include "app/run/run_description.hpp"
 #include "app/run/watchdog.hpp"
 #include "io/result/result_files.hpp"
+#include "io/result/syncing.hpp"
 #include "io/result/writer_thread.hpp"
 #include "io/text/files.hpp"
+#include "io/text/writable.hpp"
 
 namespace surfheat {
 namespace {
@@ -50,6 +52,7 @@ void write_summary(const RunFacts& run, const RunTotals& totals, const std::stri
                    const std::string& failure, PhaseClock& clock) {
   write_bytes(run.config.output.directory / summary_file_name,
               summary_json(run, totals, status, failure, clock));
+  sync_to_disk(run.config.output.directory);
 }
 
 ResultLayout layout_of(const RunFacts& run, const OutputFolder& folder) {
@@ -57,8 +60,9 @@ ResultLayout layout_of(const RunFacts& run, const OutputFolder& folder) {
   ResultLayout layout{output.directory, output.fields, output.formats,
                       run.simulation.history_columns()};
   layout.run_id = run_id_in(folder.description());
+  layout.planned_frames = run.config.problem.time.frame_times.size();
   if (folder.earlier() != nullptr) {
-    layout.continuation = {run.config.problem.time.frame_times, run.simulation.next_frame()};
+    layout.continuation = {run.config.problem.time.frame_times, run.simulation.next_frame(), folder.earlier()->synced_frames};
   }
   return layout;
 }
@@ -75,6 +79,10 @@ class Recorder final : public Observer {
         pace_(run.simulation.row_of_unknown().size()),
         totals_so_far_(run.simulation.totals()),
         clock_so_far_(clock) {
+    // If lost frames are computed again, the old checkpoint must not vouch for them.
+    if (folder.earlier() != nullptr && run.simulation.next_frame() == 0) {
+      writer_.submit(Checkpoint{folder.description()});
+    }
     if (run.config.output.preview) {
       preview_.emplace(
           run, folder.earlier() != nullptr ? folder.earlier()->history : Preview::Rows(), console);
@@ -107,7 +115,7 @@ class Recorder final : public Observer {
 
   bool wants_state(bool is_last) override {
     is_stopping_ = !is_last && time_since_interruption();
-    return is_last || is_stopping_ || (pace_.is_due() && !writer_.has_checkpoint_waiting());
+    return is_last || is_stopping_ || (pace_.is_due() && writer_.is_ready_for_checkpoint());
   }
 
   void on_state(SavedState&& state) override {
@@ -193,6 +201,7 @@ bool record_run(const RunFacts& run, AdaptiveRun& adaptive, OutputFolder& folder
     throw;
   } catch (const std::exception& failure) {
     try {
+      sync_result(run.config.output.directory);
       write_summary(run, simulation.totals(), "failed", failure.what(), clock);
     } catch (const std::exception& second) {
       console.warn(second.what());

@@ -18,6 +18,7 @@ void AppendTree::append(const std::string& left_key, Address child, const std::s
       Node root{.address = copy.address, .keys = {copy.keys.front(), copy.keys.back()}};
       place(copy, level);
       root.children = {copy.address};
+      file_.note_move(root.address);
       spine_.push_back(std::move(root));
     }
     Node next{.left = spine_[level].address, .children = {child}, .keys = {left_key, right_key}};
@@ -63,9 +64,7 @@ std::string AppendTree::bytes_of(const Node& node, std::size_t level) const {
 }
 
 void AppendTree::place(Node& node, std::size_t level) {
-  const std::string bytes = bytes_of(node, level);
-  node.address = file_.allocate_in_page(std::ssize(bytes));
-  file_.put(node.address, bytes);
+  node.address = file_.add_node(bytes_of(node, level));
 }
 
 }  // namespace surfheat::hdf5

@@ -4,13 +4,13 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <system_error>
 #include <tuple>
 
-#include "io/hdf5/object.hpp"
-#include "io/hdf5/ram_disk.hpp"
+#include "io/hdf5/error.hpp"
 
 namespace surfheat::hdf5 {
 namespace {
@@ -50,8 +50,8 @@ std::string encoded(std::int64_t value, int size) {
   return bytes;
 }
 
-Appender::Appender(const std::filesystem::path& file)
-    : descriptor_(open(file.c_str(), O_RDWR | O_CLOEXEC)) {
+Appender::Appender(const std::filesystem::path& file, Mode mode)
+    : descriptor_(open(file.c_str(), O_RDWR | O_CLOEXEC)), mode_(mode) {
   if (descriptor_ < 0) {
     throw_system_error();
   }
@@ -63,7 +63,6 @@ Appender::Appender(const std::filesystem::path& file)
       throw Error("another program has it open for writing. Close it there");
     }
     require_known_layout(number_at(superblock_version, 1) == 0);
-    end_ = committed_end_ = number_at(end_of_file);
   } catch (const Error&) {
     close(descriptor_);
     throw;
@@ -71,8 +70,12 @@ Appender::Appender(const std::filesystem::path& file)
 }
 
 Appender::~Appender() {
-  if (has_uncommitted_data_) {
-    // The space may be needed to say that the run failed.
+  // The space may be needed to say that the run failed. A file that is shorter than it states does
+  // not open, so the statement must reach the disk first.
+  if (mode_ == Mode::live &&
+      (reserved_end_ == committed_end_ ||
+       (pwrite(descriptor_, encoded(committed_end_).data(), 8, end_of_file) == 8 &&
+        fdatasync(descriptor_) == 0))) {
     std::ignore = ftruncate(descriptor_, committed_end_);
   }
   close(descriptor_);
@@ -120,57 +123,120 @@ Address Appender::attribute_value(Address object) const {
   return value;
 }
 
+Address Appender::stated_end() const {
+  return number_at(end_of_file);
+}
+
+void Appender::start_replay(Address end) {
+  require_known_layout(end > 0 && end <= stated_end());
+  end_ = end;
+}
+
+void Appender::go_live(Address planned_end) {
+  reserved_end_ = std::max(planned_end, end_);
+  // Under a limit on the size of files, it grows with each commit, as far as it can.
+  if (ftruncate(descriptor_, reserved_end_) != 0) {
+    reserved_end_ = end_;
+    lengthen();
+  }
+  sync();
+  write(end_of_file, encoded(reserved_end_));
+  for (const auto& [address, bytes] : std::exchange(replayed_, {})) {
+    mend(address, bytes);
+  }
+  committed_end_ = end_;
+  mode_ = Mode::live;
+}
+
 Address Appender::allocate(std::int64_t size) {
   const Address address = rounded_up(end_, 8);
   end_ = address + size;
   return address;
 }
 
-Address Appender::allocate_in_page(std::int64_t size) {
-  if (crosses_pages(rounded_up(end_, 8), size)) {
-    end_ = rounded_up(end_, page_size);
+void Appender::put(Address address, std::string_view bytes) {
+  if (mode_ == Mode::mending) {
+    mend(address, bytes);
+  } else if (mode_ == Mode::live) {
+    write(address, bytes);
+    // The disk starts on a large piece now, so that the next sync has little to wait for.
+    if (std::ssize(bytes) >= 256 * page_size) {
+      sync_file_range(descriptor_, address, std::ssize(bytes), SYNC_FILE_RANGE_WRITE);
+    }
   }
-  return allocate(size);
 }
 
-void Appender::put(Address address, std::string_view bytes) {
-  if (!is_replaying_) {
-    has_uncommitted_data_ = true;
-    prefetch_ram_disk(descriptor_, address, address + std::ssize(bytes));
-    write(address, bytes);
+Address Appender::add_node(std::string bytes) {
+  if (crosses_pages(rounded_up(end_, 8), std::ssize(bytes))) {
+    end_ = rounded_up(end_, page_size);
   }
+  const Address address = allocate(std::ssize(bytes));
+  if (mode_ == Mode::live) {
+    write(address, bytes);
+  } else {
+    amend(address, std::move(bytes));
+  }
+  return address;
 }
 
 void Appender::amend(Address address, std::string bytes) {
   require_known_layout(!crosses_pages(address, std::ssize(bytes)));
-  std::erase_if(changes_, [&](const auto& change) { return change.first == address; });
-  changes_.emplace_back(address, std::move(bytes));
+  if (mode_ == Mode::mending) {
+    replayed_[address] = std::move(bytes);
+  } else if (mode_ == Mode::live) {
+    std::erase_if(changes_, [&](const auto& change) { return change.first == address; });
+    changes_.emplace_back(address, std::move(bytes));
+  }
+}
+
+void Appender::note_move(Address node) {
+  if (mode_ == Mode::live) {
+    moves_.insert(node);
+  }
 }
 
 void Appender::commit() {
-  Changes changes = std::exchange(changes_, {});
-  if (is_replaying_) {
-    last_replayed_ = std::move(changes);
+  if (mode_ != Mode::live) {
     return;
   }
-  write(end_of_file, encoded(end_));
+  if (end_ > reserved_end_) {
+    lengthen();
+    reserved_end_ = end_;
+    write(end_of_file, encoded(end_));
+  }
   committed_end_ = end_;
-  has_uncommitted_data_ = false;
-  for (const auto& [address, bytes] : changes) {
+  for (const auto& [address, bytes] : std::exchange(changes_, {})) {
+    if (moves_.erase(address) > 0) {
+      sync();
+      write(address, bytes);
+      sync();
+    } else {
+      // A read can overtake a write, and must not find a count before its entry.
+      write(address + 8, std::string_view(bytes).substr(8));
+      write(address, std::string_view(bytes).substr(0, 8));
+    }
+  }
+}
+
+void Appender::mend(Address address, std::string_view bytes) const {
+  std::string found(bytes.size(), '\0');
+  if (pread(descriptor_, found.data(), found.size(), address) != std::ssize(found) ||
+      found != bytes) {
     write(address, bytes);
   }
 }
 
-void Appender::start_replay(Address end) {
-  require_known_layout(end > 0 && end < committed_end_);
-  end_ = end;
-  is_replaying_ = true;
+void Appender::lengthen() const {
+  if (lseek(descriptor_, 0, SEEK_END) < end_ && ftruncate(descriptor_, end_) != 0) {
+    throw_system_error();
+  }
 }
 
-void Appender::end_replay() {
-  is_replaying_ = false;
-  changes_ = std::move(last_replayed_);
-  commit();
+void Appender::sync() const {
+  // EINVAL means a file system that cannot sync.
+  if (fdatasync(descriptor_) != 0 && errno != EINVAL) {
+    throw_system_error();
+  }
 }
 
 void Appender::write(Address address, std::string_view bytes) const {

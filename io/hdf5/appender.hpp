@@ -6,6 +6,8 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -32,10 +34,17 @@ enum class Message : std::uint8_t {
 
 /// Adds to a file so that it is whole after every single write. First all that is new goes where no
 /// reader looks, which is the only step that needs disk space. Then `commit` links it in, by small
-/// writes that a kill cannot tear. Everything here throws Error.
+/// writes that a kill cannot tear. A power cut may keep any of these and lose the others, but what
+/// was synced can still be found. Everything here throws Error.
+///
+/// It starts with a replay: the same calls as once give the same addresses, which brings their
+/// callers to the state that they had.
 class Appender {
  public:
-  explicit Appender(const std::filesystem::path& file);
+  /// A dry replay changes nothing. One that mends writes what it does not find in the file.
+  enum class Mode : std::uint8_t { dry, mending, live };
+
+  Appender(const std::filesystem::path& file, Mode mode);
   /// Gives back the space of what was never committed.
   ~Appender();
   Appender(const Appender&) = delete;
@@ -46,38 +55,47 @@ class Appender {
   Address find(Address object, Message message) const;
   /// Where the object's only attribute has its value.
   Address attribute_value(Address object) const;
+  /// Where the file says that it ends.
+  Address stated_end() const;
+  /// Of all that is allocated.
+  Address end() const { return end_; }
 
-  /// New space at the end, which must then be `put` in full.
+  /// Goes back to when the file ended at `end`.
+  void start_replay(Address end);
+  /// Ends a replay that mends: the file forgets whatever was not replayed. A reader learns only on
+  /// opening where a file ends, and refuses any address beyond that. So the file states
+  /// `planned_end` from now on, and has a hole up to there.
+  void go_live(Address planned_end);
+
+  /// New space at the end.
   Address allocate(std::int64_t size);
-  /// The same within one page, so that it can be amended.
-  Address allocate_in_page(std::int64_t size);
-  /// Writes at once, to bytes that mean nothing yet.
+  /// Writes at once, and for good, to bytes that mean nothing yet.
   void put(Address address, std::string_view bytes);
+  /// Allocates and writes a structure within one page, so that it can be amended.
+  Address add_node(std::string bytes);
   /// Notes a change within one page. Changes are made in the order of their last mention, and each
-  /// must leave the file whole.
+  /// must leave the file whole. A node has its count of entries in its first eight bytes.
   void amend(Address address, std::string bytes);
+  /// The change to this node leads to a new copy of old entries, which must reach the disk first.
+  void note_move(Address node);
   void commit();
 
-  /// Goes back to when the file ended at `end`. The same calls as then will give the same
-  /// addresses, and write nothing, which brings their callers to the state that they had.
-  void start_replay(Address end);
-  bool is_behind() const { return end_ < committed_end_; }
-  bool has_caught_up() const { return end_ == committed_end_; }
-  /// Makes the changes of the last commit once more, in case that was cut short.
-  void end_replay();
-
  private:
-  using Changes = std::vector<std::pair<Address, std::string>>;
-
   void write(Address address, std::string_view bytes) const;
+  void mend(Address address, std::string_view bytes) const;
+  /// To `end_`, at least.
+  void lengthen() const;
+  void sync() const;
 
   int descriptor_;
+  Mode mode_;
   Address end_ = 0;
   Address committed_end_ = 0;
-  bool has_uncommitted_data_ = false;
-  Changes changes_;
-  bool is_replaying_ = false;
-  Changes last_replayed_;
+  Address reserved_end_ = 0;
+  std::vector<std::pair<Address, std::string>> changes_;
+  std::set<Address> moves_;
+  /// While mending: the last state of all that can be amended.
+  std::map<Address, std::string> replayed_;
 };
 
 }  // namespace surfheat::hdf5

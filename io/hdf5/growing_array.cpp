@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/hdf5/object.hpp"
+#include "io/hdf5/error.hpp"
 
 namespace surfheat::hdf5 {
 namespace {
@@ -35,6 +35,7 @@ GrowingArray::GrowingArray(Appender& file, Address dataset)
       value_bytes_(file.number_at(layout_ + extent_fields + Address{4} * rank_, 4)),
       chunks_(file, AppendTree::Kind::chunks, key(0, 0)) {
   file.put(layout_ + index_field, encoded(chunks_.root()));
+  file.amend(row_count_, encoded(0));
 }
 
 Address GrowingArray::append(std::int64_t count, std::string_view bytes) {
@@ -45,9 +46,6 @@ Address GrowingArray::append(std::int64_t count, std::string_view bytes) {
     const std::int64_t taken = std::min(count, chunk_rows_ - used);
     if (used == 0) {
       last_chunk_ = file_.allocate(chunk_bytes);
-      if (taken < chunk_rows_) {
-        file_.put(last_chunk_, std::string(chunk_bytes, '\0'));
-      }
       chunks_.append(key(rows_, chunk_bytes), last_chunk_, key(rows_ + chunk_rows_, 0));
     }
     const std::string_view part = bytes.substr(0, taken * row_bytes());

@@ -8,10 +8,10 @@
 
 namespace surfheat::hdf5 {
 
-/// Adds rows to a dataset that `Group::add_growing_dataset` made.
+/// Adds rows to a dataset that `add_growing_dataset` made.
 class GrowingArray {
  public:
-  /// Gives the dataset its index, as for no rows. Nobody may read the file before the next commit.
+  /// Gives the dataset its index, as for no rows, at the start of a replay.
   GrowingArray(Appender& file, Address dataset);
 
   std::int64_t columns() const { return columns_; }

@@ -1,64 +1,42 @@
 #pragma once
 
-// Private to this folder: the only header that names HDF5's own types.
+// Opens files with HDF5's C++ API. They take no lock, so that what a run is writing can be read,
+// and the library prints nothing.
 
-#include <hdf5.h>
+#include <H5Cpp.h>
 
-#include <span>
+#include <filesystem>
+#include <functional>
 #include <string>
-#include <vector>
 
-#include "io/hdf5/crash_guard.hpp"
-#include "io/hdf5/object.hpp"
-#include "mesh/surface.hpp"
+#include "io/hdf5/error.hpp"
 
 namespace surfheat::hdf5 {
 
-/// Stops the library from printing its error stack. Call it before any other HDF5 function.
-void prepare_library();
+/// Of this thread's last failure. An H5::Exception names only the function that failed.
+std::string last_cause();
 
-/// Throws Error with the innermost cause on the library's error stack.
-[[noreturn]] void throw_last_error();
+/// Returns what `work` does, and turns an H5::Exception into an Error.
+template <class Work>
+auto with_causes(const Work& work) {
+  try {
+    return work();
+  } catch (const H5::Exception&) {
+    throw Error(last_cause());
+  }
+}
 
+/// For the calls that the C++ API lacks.
 template <class Status>
 Status checked(Status status) {
-  if (status < 0) {
-    throw_last_error();
-  }
-  return status;
+  return status >= 0 ? status : throw Error(last_cause());
 }
 
-hid_t native_type(ScalarType type);
+/// With `may_be_short`, what is missing at its end reads as zeros.
+H5::H5File open_file(const std::filesystem::path& path, bool may_be_short = false);
 
-/// Variable-length strings. UTF-8 passes through, but is declared as ASCII, or VTK cannot read it.
-Handle text_type();
-
-Handle make_space(const std::vector<hsize_t>& shape);
-
-/// The strings of an attribute or a dataset, of fixed or variable length. `read(type, buffer)`
-/// reads all `count` of them.
-template <class Read>
-std::vector<std::string> read_strings(const Handle& type, std::size_t count, const Read& read) {
-  std::vector<std::string> strings;
-  if (checked(H5Tis_variable_str(type.id())) > 0) {
-    std::vector<char*> pointers(count);
-    // Zeros in the heap of strings make HDF5 loop for ever. A sound string takes microseconds.
-    const ReadingDeadline deadline(2 + static_cast<std::time_t>(count / 10'000));
-    checked(read(type.id(), static_cast<void*>(pointers.data())));
-    for (char* pointer : pointers) {
-      strings.emplace_back(pointer == nullptr ? "" : pointer);
-      H5free_memory(pointer);
-    }
-    return strings;
-  }
-  const std::size_t length = H5Tget_size(type.id());
-  std::string padded(count * length, '\0');
-  checked(read(type.id(), padded.data()));
-  for (std::size_t i = 0; i < count; ++i) {
-    const std::string field = padded.substr(i * length, length);
-    strings.push_back(field.substr(0, field.find('\0')));
-  }
-  return strings;
-}
+/// Has `fill` write a new file, and closes it.
+void write_file(const std::filesystem::path& path,
+                const std::function<void(const H5::Group& root)>& fill);
 
 }  // namespace surfheat::hdf5

@@ -1,5 +1,7 @@
 #include "io/hdf5/view_group.hpp"
 
+#include <fmt/core.h>
+
 #include <bit>
 
 namespace surfheat::hdf5 {
@@ -9,6 +11,8 @@ constexpr std::int64_t heap_header_size = 32;
 /// Twice the library's default K.
 constexpr std::size_t leaf_capacity = 8;
 constexpr std::size_t entry_size = 40;
+/// With the zero that ends it.
+constexpr std::int64_t name_size = 16;
 
 std::string padded(std::string bytes) {
   bytes.resize((bytes.size() + 7) / 8 * 8);
@@ -43,13 +47,12 @@ std::string view_header(Address values, std::int64_t rows, std::int64_t columns)
 
 }  // namespace
 
-ViewGroup::ViewGroup(Appender& file, Address group)
+ViewGroup::ViewGroup(Appender& file, Address group, std::int64_t set_size, std::int64_t room)
     : file_(file),
       leaves_(file, AppendTree::Kind::names, encoded(0)),
-      heap_(file.allocate_in_page(heap_header_size)),
-      names_(8, '\0') {  // The empty name is the first key.
-  move_names();
-  file.put(heap_, heap_header());
+      heap_(file.add_node(std::string(heap_header_size, '\0'))),
+      set_size_(set_size) {
+  write_names(name_size * (room + 1));
   file.put(file.find(group, Message::symbol_table), encoded(leaves_.root()) + encoded(heap_));
 }
 
@@ -57,14 +60,22 @@ Address ViewGroup::origin(const Appender& file, Address group) {
   return file.number_at(file.find(group, Message::symbol_table));
 }
 
-void ViewGroup::add(const std::string& name, Address values, std::int64_t rows,
-                    std::int64_t columns) {
+std::string ViewGroup::name(std::size_t set, std::size_t member) {
+  return fmt::format("{:09}_{:05}", set, member);
+}
+
+void ViewGroup::add(Address values, std::int64_t rows, std::int64_t columns) {
   const std::string header = view_header(values, rows, columns);
   const Address view = file_.allocate(std::ssize(header));
   file_.put(view, header);
 
   const std::string last_key = encoded(last_name_);
-  last_name_ = add_name(name);
+  last_name_ = next_name_;
+  next_name_ += name_size;
+  if (next_name_ > name_block_size_) {
+    write_names(2 * next_name_);
+    file_.note_move(heap_);
+  }
   if (entries_.size() == leaf_capacity) {
     entries_.clear();
   }
@@ -72,8 +83,7 @@ void ViewGroup::add(const std::string& name, Address values, std::int64_t rows,
   entries_.back().resize(entry_size);
   const std::string leaf = leaf_bytes();
   if (entries_.size() == 1) {
-    leaf_ = file_.allocate_in_page(std::ssize(leaf));
-    file_.put(leaf_, leaf);
+    leaf_ = file_.add_node(leaf);
     leaves_.append(last_key, leaf_, encoded(last_name_));
   } else {
     file_.amend(leaf_, leaf);
@@ -81,23 +91,15 @@ void ViewGroup::add(const std::string& name, Address values, std::int64_t rows,
   }
 }
 
-std::int64_t ViewGroup::add_name(const std::string& name) {
-  const std::int64_t offset = std::ssize(names_);
-  const std::string stored = padded(name + '\0');
-  names_ += stored;
-  if (std::ssize(names_) <= name_block_size_) {
-    file_.put(name_block_ + offset, stored);
-  } else {
-    move_names();
-    file_.amend(heap_, heap_header());
+void ViewGroup::write_names(std::int64_t block_size) {
+  std::string names(8, '\0');
+  for (std::int64_t i = 0; std::ssize(names) + name_size <= block_size; ++i) {
+    names += name(i / set_size_, i % set_size_) + '\0';
   }
-  return offset;
-}
-
-void ViewGroup::move_names() {
-  name_block_size_ = 2 * std::ssize(names_);
-  name_block_ = file_.allocate(name_block_size_);
-  file_.put(name_block_, names_ + std::string(names_.size(), '\0'));
+  name_block_size_ = block_size;
+  name_block_ = file_.allocate(block_size);
+  file_.put(name_block_, names);
+  file_.amend(heap_, heap_header());
 }
 
 std::string ViewGroup::heap_header() const {

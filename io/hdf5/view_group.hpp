@@ -8,24 +8,26 @@
 
 namespace surfheat::hdf5 {
 
-/// Fills a group that `Group::add_plain_group` made with views: datasets of float64 whose values
-/// are in the file already, as a chunk of another.
+/// Fills a group in HDF5's oldest form with views: datasets of float64 whose values are in the file
+/// already, as a chunk of another. They come in sets, and are named by number.
 class ViewGroup {
  public:
-  /// Gives the group its index, as for no member. Nobody may read the file before the next commit.
-  ViewGroup(Appender& file, Address group);
+  /// Gives the group its index, as for no member, at the start of a replay. The names need not move
+  /// before there are more than `room`.
+  ViewGroup(Appender& file, Address group, std::int64_t set_size, std::int64_t room);
 
   /// Where the file ended before that, for a replay.
   static Address origin(const Appender& file, Address group);
 
-  /// Each name must sort after the one before.
-  void add(const std::string& name, Address values, std::int64_t rows, std::int64_t columns);
+  /// Names sort in the order of adding.
+  static std::string name(std::size_t set, std::size_t member);
+
+  void add(Address values, std::int64_t rows, std::int64_t columns);
 
  private:
-  /// Returns its offset among the names.
-  std::int64_t add_name(const std::string& name);
-  /// Moves the names to a block with room for as many again.
-  void move_names();
+  /// A new block, filled with the names of the views so far and of those to come. So a search meets
+  /// no entry without its name, whatever a power cut has lost.
+  void write_names(std::int64_t block_size);
   std::string heap_header() const;
   std::string leaf_bytes() const;
 
@@ -36,8 +38,10 @@ class ViewGroup {
   Address heap_;
   Address name_block_ = no_address;
   std::int64_t name_block_size_ = 0;
-  std::string names_;
+  std::int64_t set_size_;
+  /// Offsets in the block. The empty name comes first, as the first key.
   std::int64_t last_name_ = 0;
+  std::int64_t next_name_ = 8;
   /// The last node of members, and its entries.
   Address leaf_ = no_address;
   std::vector<std::string> entries_;

@@ -5,10 +5,12 @@
 #include <bit>
 #include <cstdint>
 
+#include "io/result/syncing.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/checksum.hpp"
 #include "io/text/files.hpp"
 #include "io/text/output_file.hpp"
+#include "io/text/writable.hpp"
 #include "mesh/input_error.hpp"
 
 namespace surfheat {
@@ -77,6 +79,7 @@ std::string_view checked_body(const std::filesystem::path& file, std::string_vie
 }  // namespace
 
 void write_checkpoint(const std::filesystem::path& file, const Checkpoint& checkpoint) {
+  sync_result(file.parent_path());
   write_in_pieces(file, [&](OutputFile& output) {
     SummingWriter writer(output);
     writer.bytes(checkpoint_signature);
@@ -89,6 +92,7 @@ void write_checkpoint(const std::filesystem::path& file, const Checkpoint& check
     writer.list(history_list, checkpoint.history_checksums);
     writer.finish();
   });
+  sync_to_disk(file.parent_path());
 }
 
 Checkpoint read_checkpoint(const std::filesystem::path& file) {

@@ -29,7 +29,8 @@ struct Checkpoint {
   std::vector<double> history_checksums;
 };
 
-/// Replaces `file`, whole or not at all.
+/// Replaces `file`, whole or not at all. The result beside it reaches the disk first, so that it
+/// counts nothing that a power cut can take away.
 void write_checkpoint(const std::filesystem::path& file, const Checkpoint& checkpoint);
 
 /// Throws InputError if it is damaged, or of a later version.

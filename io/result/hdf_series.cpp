@@ -4,13 +4,17 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "io/hdf5/crash_guard.hpp"
+#include "io/hdf5/growing_array.hpp"
+#include "io/hdf5/view_group.hpp"
+#include "io/hdf5/writing.hpp"
 #include "io/mesh/vtk/vtkhdf.hpp"
+#include "io/result/frame_checksums.hpp"
 #include "io/result/result_format.hpp"
 #include "io/result/stamp.hpp"
-#include "io/text/binary.hpp"
 #include "io/text/checksum.hpp"
 #include "io/text/files.hpp"
 
@@ -18,6 +22,7 @@ namespace surfheat {
 namespace {
 
 namespace fs = std::filesystem;
+using Mode = hdf5::Appender::Mode;
 
 constexpr std::int64_t table_chunk_rows = 256;
 /// HDF5's chunks must stay under 4 GiB.
@@ -41,61 +46,51 @@ std::string constant_path(std::string_view section, std::size_t array) {
   return fmt::format("/XDMF/{}_{}", section, array);
 }
 
-/// They sort in the order of writing.
-std::string view_name(std::size_t field, std::size_t frame) {
-  return fmt::format("{:09}_{:05}", frame, field);
+H5::DataSet add_table(const H5::Group& group, const std::string& name, int columns = 1) {
+  return hdf5::add_growing_dataset(group, name, ScalarType::int64, table_chunk_rows, columns);
 }
 
-/// Of the points, the triangles with their offsets, and the arrays.
-std::int64_t bytes_of(const vtk::MeshOutput& constants) {
-  std::size_t bytes = 8 * (3 * constants.mesh.points.size() + 4 * constants.mesh.triangles.size());
-  for (const auto* arrays : {&constants.point_arrays, &constants.cell_arrays}) {
-    for (const vtk::ArraySource& array : *arrays) {
-      bytes += array.rows * array.components * size_of(array.type);
-    }
-  }
-  return static_cast<std::int64_t>(bytes);
-}
-
-void add_constants(const hdf5::File& file, const std::string& section,
+void add_constants(const H5::Group& file, const std::string& section,
                    const std::vector<vtk::ArraySource>& arrays) {
-  const hdf5::Group group = file.group("VTKHDF/" + section);
-  const hdf5::Group offsets = file.group("VTKHDF/Steps/" + section + "Offsets");
+  const H5::Group group = file.openGroup("VTKHDF/" + section);
+  const H5::Group offsets = file.openGroup("VTKHDF/Steps/" + section + "Offsets");
   for (std::size_t i = 0; i < arrays.size(); ++i) {
-    offsets.add_growing_dataset(group.free_name(arrays[i].name), ScalarType::int64,
-                                table_chunk_rows);
-    file.add_link(constant_path(section, i), write_hdf_array(group, arrays[i]));
+    const std::string stored_as = vtk::free_name(group, arrays[i].name);
+    add_table(offsets, stored_as);
+    write_hdf_array(group, arrays[i]);
+    group.link(stored_as, group, constant_path(section, i));
   }
 }
 
-void lay_out(const hdf5::File& file, const vtk::MeshOutput& constants,
+void lay_out(const H5::Group& file, const vtk::MeshOutput& constants,
              const std::vector<std::string>& field_names) {
-  file.set_attribute(version_field, result_format_version);
+  hdf5::add_attribute(file, version_field, result_format_version);
   // Inside VTKHDF, field data would have to be repeated for every step.
   vtk::write_hdf_fields(file, constants.fields);
-  file.add_group("XDMF");
-  file.add_plain_group(view_group);
-  const hdf5::Group root = vtk::write_hdf_mesh(file, constants.mesh);
-  const hdf5::Group steps = root.add_group("Steps");
-  steps.set_attribute("NSteps", 0);
-  steps.add_growing_dataset("Values", ScalarType::float64, table_chunk_rows);
+  add_table(file, checksum_table);
+  hdf5::add_group(file, "XDMF");
+  hdf5::add_group(file, view_group, false);
+  const H5::Group root = vtk::write_hdf_mesh(file, constants.mesh);
+  const H5::Group steps = hdf5::add_group(root, "Steps");
+  hdf5::add_attribute(steps, "NSteps", std::int64_t{0});
+  hdf5::add_growing_dataset(steps, "Values", ScalarType::float64, table_chunk_rows);
   for (const FixedTable& table : fixed_tables) {
-    steps.add_growing_dataset(table.name, ScalarType::int64, table_chunk_rows, table.columns);
+    add_table(steps, table.name, table.columns);
   }
-  const hdf5::Group offsets = steps.add_group("PointDataOffsets");
-  steps.add_group("CellDataOffsets");
+  const H5::Group offsets = hdf5::add_group(steps, "PointDataOffsets");
+  hdf5::add_group(steps, "CellDataOffsets");
 
-  const hdf5::Group point_data = root.group("PointData");
+  const H5::Group point_data = root.openGroup("PointData");
   for (const std::string& name : field_names) {
-    const std::string stored_as = point_data.free_name(name);
+    const std::string stored_as = vtk::free_name(point_data, name);
     const int columns = components_of(name);
     // A chunk is a frame, so each frame is one write and one read.
     const std::int64_t chunk_rows =
         std::clamp<std::int64_t>(constants.mesh.vertex_count(), 1, largest_chunk_values / columns);
     vtk::keep_name(
-        point_data.add_growing_dataset(stored_as, ScalarType::float64, chunk_rows, columns),
+        hdf5::add_growing_dataset(point_data, stored_as, ScalarType::float64, chunk_rows, columns),
         stored_as, name);
-    offsets.add_growing_dataset(stored_as, ScalarType::int64, table_chunk_rows);
+    add_table(offsets, stored_as);
   }
   add_constants(file, "PointData", constants.point_arrays);
   add_constants(file, "CellData", constants.cell_arrays);
@@ -103,43 +98,157 @@ void lay_out(const hdf5::File& file, const vtk::MeshOutput& constants,
 
 }  // namespace
 
+/// All in the file that grows. It starts a replay, at no frame.
+class HdfSeries::Frames {
+ public:
+  Frames(const fs::path& path, Mode mode, bool is_new) : file_(path, mode) {
+    const H5::H5File hdf = hdf5::open_file(path, true);
+    const H5::Group steps = hdf.openGroup("VTKHDF/Steps");
+    const auto address_in = [](const H5::Group& group, const std::string& name) {
+      return hdf5::address_of(group.openDataSet(name));
+    };
+    vertex_count_ = hdf5::rows_of(hdf.openDataSet("VTKHDF/Points"));
+    const std::int64_t field_count =
+        hdf5::rows_of(hdf.openGroup("FieldData").openDataSet(names_field));
+    const bool has_checksums = hdf.nameExists(checksum_table);
+
+    const hdf5::Address views = hdf5::address_of(hdf.openGroup(view_group));
+    file_.start_replay(is_new ? file_.stated_end() : hdf5::ViewGroup::origin(file_, views));
+    step_count_ = file_.attribute_value(hdf5::address_of(steps));
+    file_.amend(step_count_, hdf5::encoded(0));
+    // Each move of the names costs a sync. The files without checksums had no room at first.
+    views_.emplace(file_, views, std::max<std::int64_t>(field_count, 1), has_checksums ? 255 : 0);
+    times_.emplace(file_, address_in(steps, "Values"));
+    for (const FixedTable& table : fixed_tables) {
+      tables_.push_back({{file_, address_in(steps, table.name)}, table.value});
+    }
+    for (const char* section : {"PointDataOffsets", "CellDataOffsets"}) {
+      const H5::Group offsets = steps.openGroup(section);
+      for (const std::string& name : hdf5::names_in(offsets)) {
+        // The fields come first. For the constant arrays, every step starts at row 0.
+        const bool is_field = std::ssize(fields_) < field_count;
+        if (is_field) {
+          fields_.emplace_back(file_, address_in(hdf, "VTKHDF/PointData/" + name));
+        }
+        tables_.push_back({{file_, address_in(offsets, name)}, 0, is_field ? vertex_count_ : 0});
+      }
+    }
+    if (has_checksums) {
+      checksums_.emplace(file_, address_in(hdf, checksum_table));
+    }
+  }
+
+  hdf5::Appender& file() { return file_; }
+  std::size_t count() const { return count_; }
+
+  void add(double time, const std::vector<std::span<const double>>& fields) {
+    const std::int64_t sum = frame_checksum(time, fields);
+    add_bytes(bytes_in(std::span<const double>(&time, 1)), fields,
+              bytes_in(std::span<const std::int64_t>(&sum, 1)));
+  }
+
+  /// The values stay as the file has them.
+  void replay_up_to(std::size_t frames) {
+    while (count() < frames) {
+      add_bytes({}, std::vector<std::span<const double>>(fields_.size()), {});
+    }
+  }
+
+ private:
+  /// A dataset under Steps. Its row for frame i is `first + i * step` in every column.
+  struct Table {
+    hdf5::GrowingArray array;
+    std::int64_t first = 0;
+    std::int64_t step = 0;
+  };
+
+  void add_bytes(std::string_view time, const std::vector<std::span<const double>>& fields,
+                 std::string_view sum) {
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      const std::string_view bytes = bytes_in(fields[i]);
+      hdf5::Address values = fields_[i].append(vertex_count_, bytes);
+      if (values == hdf5::no_address) {
+        // A frame beyond 4 GiB lies in pieces, so its view needs a copy.
+        values = file_.allocate(vertex_count_ * fields_[i].row_bytes());
+        file_.put(values, bytes);
+      }
+      views_->add(values, vertex_count_, fields_[i].columns());
+    }
+    for (auto& [array, first, step] : tables_) {
+      const std::vector<std::int64_t> row(array.columns(), first + step * count_);
+      array.append(1, bytes_in(std::span(row)));
+    }
+    if (checksums_) {
+      checksums_->append(1, sum);
+    }
+    // Readers go by the count, or else by the times, so these change last.
+    times_->append(1, time);
+    file_.amend(step_count_, hdf5::encoded(++count_));
+    file_.commit();
+  }
+
+  hdf5::Appender file_;
+  std::int64_t vertex_count_ = 0;
+  std::int64_t count_ = 0;
+  hdf5::Address step_count_ = hdf5::no_address;
+  std::optional<hdf5::ViewGroup> views_;
+  std::vector<hdf5::GrowingArray> fields_;
+  std::vector<Table> tables_;
+  std::optional<hdf5::GrowingArray> checksums_;
+  std::optional<hdf5::GrowingArray> times_;
+};
+
 HdfSeries::HdfSeries(fs::path file, const vtk::MeshOutput& constants,
-                     const std::vector<std::string>& field_names)
+                     const std::vector<std::string>& field_names, std::size_t planned)
     : path_(std::move(file)) {
   vtk::writing_hdf(path_, [&] {
     replace_file(path_, [&](const fs::path& temporary) {
-      hdf5::File hdf = hdf5::File::create(temporary);
-      hdf.reserve(bytes_of(constants));
-      lay_out(hdf, constants, field_names);
-      hdf.finish();
-      attach(temporary, Start::fresh);
+      hdf5::write_file(temporary,
+                       [&](const H5::Group& root) { lay_out(root, constants, field_names); });
+      take_up(temporary, 0, planned);
     });
   });
 }
 
-HdfSeries::HdfSeries(fs::path file) : path_(std::move(file)) {
+HdfSeries::HdfSeries(fs::path file, std::size_t synced, std::size_t planned)
+    : path_(std::move(file)) {
+  const std::size_t kept = frames_in(path_, synced, planned);
+  vtk::writing_hdf(path_, [&] { take_up(path_, kept, planned); });
+}
+
+HdfSeries::~HdfSeries() = default;
+
+std::size_t HdfSeries::frames_in(const fs::path& file, std::size_t synced, std::size_t planned) {
+  const hdf5::GuardedReading guard(file);
   try {
-    const hdf5::GuardedReading guard(path_);
-    attach(path_, Start::replay);
-    const std::int64_t counted = file_->number_at(step_count_);
-    const std::vector<std::span<const double>> no_values(fields_.size());
-    while (file_->is_behind() && frame_count_ <= counted) {
-      add_frame(0, no_values);
-    }
-    if (!file_->has_caught_up() || frame_count_ < counted) {
-      throw hdf5::Error("it is damaged, or another program has changed it");
-    }
+    return hdf5::with_causes([&] {
+      Frames frames(file, Mode::dry, false);
+      const std::size_t sound = count_sound_frames(hdf5::open_file(file, true), synced);
+      const hdf5::Address stated_end = frames.file().stated_end();
+      const auto length = static_cast<hdf5::Address>(fs::file_size(file));
+      // A run leaves the stated end at that of a frame, written or planned.
+      bool is_cut_short = false;
+      while (frames.file().end() < stated_end &&
+             (frames.file().end() < length || frames.count() < planned)) {
+        frames.replay_up_to(frames.count() + 1);
+        is_cut_short |= frames.count() <= std::min(sound, synced) && frames.file().end() > length;
+      }
+      if (is_cut_short || frames.file().end() != stated_end || frames.count() < sound) {
+        throw hdf5::Error("it is damaged, or another program has changed it");
+      }
+      return sound;
+    });
   } catch (const hdf5::Error& error) {
-    throw InputError(path_, std::string("no frame can be added to it: ") + error.what());
+    throw InputError(file, std::string("no frame can be added to it: ") + error.what());
   }
 }
 
-void HdfSeries::resume() {
-  vtk::writing_hdf(path_, [&] { file_->end_replay(); });
+std::size_t HdfSeries::frame_count() const {
+  return frames_->count();
 }
 
 void HdfSeries::append(double time, const std::vector<std::span<const double>>& fields) {
-  vtk::writing_hdf(path_, [&] { add_frame(time, fields); });
+  vtk::writing_hdf(path_, [&] { frames_->add(time, fields); });
 }
 
 std::string HdfSeries::point_array_path(std::size_t array) {
@@ -151,60 +260,16 @@ std::string HdfSeries::cell_array_path(std::size_t array) {
 }
 
 std::string HdfSeries::field_path(std::size_t field, std::size_t frame) {
-  return fmt::format("{}/{}", view_group, view_name(field, frame));
+  return fmt::format("{}/{}", view_group, hdf5::ViewGroup::name(frame, field));
 }
 
-void HdfSeries::attach(const fs::path& file, Start start) {
-  const hdf5::File hdf = hdf5::File::open(file);
-  const hdf5::Group steps = hdf.group("VTKHDF/Steps");
-  vertex_count_ = hdf.dataset("VTKHDF/Points").rows();
-  const std::int64_t field_count = hdf.group("FieldData").dataset(names_field).rows();
-
-  hdf5::Appender& appender = file_.emplace(file);
-  step_count_ = appender.attribute_value(steps.address());
-  const hdf5::Address views = hdf.group(view_group).address();
-  if (start == Start::replay) {
-    appender.start_replay(hdf5::ViewGroup::origin(appender, views));
-  }
-  views_.emplace(appender, views);
-  times_.emplace(appender, steps.dataset("Values").address());
-  for (const FixedTable& table : fixed_tables) {
-    tables_.push_back({{appender, steps.dataset(table.name).address()}, table.value});
-  }
-  for (const char* section : {"PointDataOffsets", "CellDataOffsets"}) {
-    const hdf5::Group offsets = steps.group(section);
-    for (const std::string& name : offsets.names()) {
-      // The fields come first. For the constant arrays, every step starts at row 0.
-      const bool is_field = std::ssize(fields_) < field_count;
-      if (is_field) {
-        fields_.emplace_back(appender, hdf.group("VTKHDF/PointData").dataset(name).address());
-      }
-      tables_.push_back(
-          {{appender, offsets.dataset(name).address()}, 0, is_field ? vertex_count_ : 0});
-    }
-  }
-  appender.commit();
-}
-
-void HdfSeries::add_frame(double time, const std::vector<std::span<const double>>& fields) {
-  for (std::size_t i = 0; i < fields_.size(); ++i) {
-    const std::string_view bytes = bytes_in(fields[i]);
-    hdf5::Address values = fields_[i].append(vertex_count_, bytes);
-    if (values == hdf5::no_address) {
-      // A frame beyond 4 GiB lies in pieces, so its view needs a copy.
-      values = file_->allocate(vertex_count_ * fields_[i].row_bytes());
-      file_->put(values, bytes);
-    }
-    views_->add(view_name(i, frame_count_), values, vertex_count_, fields_[i].columns());
-  }
-  for (auto& [array, first, step] : tables_) {
-    const std::vector<std::int64_t> row(array.columns(), first + step * frame_count_);
-    array.append(1, bytes_in(std::span(row)));
-  }
-  // Readers go by the count, or else by the times, so these change last.
-  times_->append(1, bytes_in(std::span<const double>(&time, 1)));
-  file_->amend(step_count_, hdf5::encoded(++frame_count_));
-  file_->commit();
+void HdfSeries::take_up(const fs::path& file, std::size_t kept, std::size_t planned) {
+  const bool is_new = file != path_;
+  Frames plan(file, Mode::dry, is_new);
+  plan.replay_up_to(planned);
+  frames_ = std::make_unique<Frames>(file, Mode::mending, is_new);
+  frames_->replay_up_to(kept);
+  frames_->file().go_live(plan.file().end());
 }
 
 }  // namespace surfheat

@@ -1,14 +1,12 @@
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <filesystem>
-#include <optional>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "io/hdf5/growing_array.hpp"
-#include "io/hdf5/view_group.hpp"
 #include "io/mesh/vtk/array_source.hpp"
 
 namespace surfheat {
@@ -20,16 +18,19 @@ namespace surfheat {
 /// space is part of the checkpoint's format.
 class HdfSeries {
  public:
-  /// Starts a file without frames.
+  /// Starts a file without frames. Readers can follow it up to the `planned` number of them.
   HdfSeries(std::filesystem::path file, const vtk::MeshOutput& constants,
-            const std::vector<std::string>& field_names);
-  /// Takes up such a file, and changes nothing before `resume`. Throws InputError if it is damaged,
-  /// or another program has changed it.
-  explicit HdfSeries(std::filesystem::path file);
+            const std::vector<std::string>& field_names, std::size_t planned);
+  /// Takes up such a file after the frames that `frames_in` counts, and drops any others.
+  HdfSeries(std::filesystem::path file, std::size_t synced, std::size_t planned);
+  ~HdfSeries();
 
-  /// With a frame that a kill left all but counted.
-  std::size_t frame_count() const { return frame_count_; }
-  void resume();
+  /// How many frames are sound, if the first `synced` are known to have reached the disk. Throws
+  /// InputError if the file is damaged before their end, or another program has changed it.
+  static std::size_t frames_in(const std::filesystem::path& file, std::size_t synced,
+                               std::size_t planned);
+
+  std::size_t frame_count() const;
   void append(double time, const std::vector<std::span<const double>>& fields);
 
   /// Paths inside the file, by number: XDMF cannot quote a user's name there.
@@ -38,28 +39,13 @@ class HdfSeries {
   static std::string field_path(std::size_t field, std::size_t frame);
 
  private:
-  enum class Start { fresh, replay };
+  class Frames;
 
-  /// A dataset under Steps. Its row for frame i is `first + i * step` in every column.
-  struct Table {
-    hdf5::GrowingArray array;
-    std::int64_t first = 0;
-    std::int64_t step = 0;
-  };
-
-  void attach(const std::filesystem::path& file, Start start);
-  /// In a replay, the fields may be empty.
-  void add_frame(double time, const std::vector<std::span<const double>>& fields);
+  /// `file` is `path_`, or a new one under a temporary name.
+  void take_up(const std::filesystem::path& file, std::size_t kept, std::size_t planned);
 
   std::filesystem::path path_;
-  std::int64_t vertex_count_ = 0;
-  std::int64_t frame_count_ = 0;
-  std::optional<hdf5::Appender> file_;
-  hdf5::Address step_count_ = hdf5::no_address;
-  std::optional<hdf5::ViewGroup> views_;
-  std::vector<hdf5::GrowingArray> fields_;
-  std::vector<Table> tables_;
-  std::optional<hdf5::GrowingArray> times_;
+  std::unique_ptr<Frames> frames_;
 };
 
 }  // namespace surfheat

@@ -54,15 +54,20 @@ HistoryWriter::HistoryWriter(std::filesystem::path file, const std::vector<std::
 }
 
 HistoryWriter HistoryWriter::resume(std::filesystem::path file,
-                                    const std::vector<std::string>& columns) {
-  const std::vector<std::vector<double>> rows = read_history(file);
+                                    const std::vector<std::string>& columns, std::size_t most_rows) {
+  const std::vector<std::vector<double>> rows = read_history(file, most_rows);
   if (rows.empty()) {
     return {std::move(file), columns};
   }
   HistoryWriter writer(std::move(file), columns.size());
   std::ranges::transform(rows, std::back_inserter(writer.checksums_), row_checksum);
-  // A kill can cut a row short where it crosses from one page to the next.
-  writer.size_ = read_bytes(writer.file_).rfind('\n') + 1;
+  const std::string bytes = read_bytes(writer.file_);
+  std::string_view rest = bytes;
+  take_header(rest);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    rest.remove_prefix(rest.find('\n') + 1);
+  }
+  writer.size_ = bytes.size() - rest.size();
   std::filesystem::resize_file(writer.file_, writer.size_);
   return writer;
 }
@@ -86,12 +91,12 @@ void HistoryWriter::append(std::span<const double> row) {
   checksums_.push_back(checksum(line));
 }
 
-std::vector<std::vector<double>> read_history(const std::filesystem::path& file) {
+std::vector<std::vector<double>> read_history(const std::filesystem::path& file, std::size_t most_rows) {
   const std::string bytes = std::filesystem::exists(file) ? read_bytes(file) : "";
-  std::string_view text = bytes;
+  std::string_view text = std::string_view(bytes).substr(0, bytes.find('\0'));
   const std::size_t columns = take_header(text);
   std::vector<std::vector<double>> rows;
-  while (text.find('\n') != text.npos) {
+  while (rows.size() < most_rows && text.find('\n') != text.npos) {
     std::vector<double>& row = rows.emplace_back();
     while (row.size() < columns) {
       const std::size_t end = text.find_first_of(",\n");

@@ -17,8 +17,9 @@ class HistoryWriter {
   /// Replaces `file` with the header.
   HistoryWriter(std::filesystem::path file, const std::vector<std::string>& columns);
 
-  /// Goes on after the last whole row of `file`, or starts that if it is missing.
-  static HistoryWriter resume(std::filesystem::path file, const std::vector<std::string>& columns);
+  /// Goes on after the rows that `read_history` gives, or starts `file` if there are none.
+  static HistoryWriter resume(std::filesystem::path file, const std::vector<std::string>& columns,
+                              std::size_t most_rows);
 
   std::size_t row_count() const { return checksums_.size(); }
   /// The `row_checksum` of each row in the file.
@@ -37,9 +38,10 @@ class HistoryWriter {
   std::uintmax_t size_ = 0;
 };
 
-/// The whole rows that a HistoryWriter wrote, exactly; none if the file is missing. Throws
-/// InputError if they are not all numbers, one for each column.
-std::vector<std::vector<double>> read_history(const std::filesystem::path& file);
+/// The whole rows that a HistoryWriter wrote, exactly; none if the file is missing. What
+/// follows `most_rows`, or the zeros of a power cut, is not looked at. Throws InputError if they are
+/// not all numbers, one for each column.
+std::vector<std::vector<double>> read_history(const std::filesystem::path& file, std::size_t most_rows);
 
 /// The CRC-32 of the line that holds `row`. A double, as all of a checkpoint's lists are.
 double row_checksum(std::span<const double> row);

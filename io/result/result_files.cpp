@@ -9,6 +9,7 @@
 
 #include "io/result/checkpoint.hpp"
 #include "io/result/stamp.hpp"
+#include "io/result/syncing.hpp"
 #include "io/text/checksum.hpp"
 #include "io/text/writable.hpp"
 #include "mesh/input_error.hpp"
@@ -65,7 +66,8 @@ struct Survey {
       const std::string name = file.filename().string();
       if (is_reserved(name)) {
         std::vector<fs::path>& others = is_picture_name(name) ? foreign_pictures : foreign;
-        (!fs::is_symlink(file) && is_result_file(file) ? ours : others).push_back(file);
+        const bool is_ours = is_result_file(file) || is_blank_file(file);
+        (!fs::is_symlink(file) && is_ours ? ours : others).push_back(file);
       } else if (is_reserved(name_behind_temporary(name)) &&
                  fs::is_regular_file(fs::symlink_status(file))) {
         ours.push_back(file);

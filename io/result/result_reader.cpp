@@ -10,6 +10,8 @@
 #include "io/mesh/vtk/vtkhdf.hpp"
 #include "io/mesh/vtk/xml_file.hpp"
 #include "io/mesh/vtk/xml_reader.hpp"
+#include "io/result/checkpoint.hpp"
+#include "io/result/frame_checksums.hpp"
 #include "io/result/result_files.hpp"
 #include "io/result/stamp.hpp"
 #include "io/text/files.hpp"
@@ -31,6 +33,28 @@ fs::path main_file(const fs::path& path) {
     return path.parent_path() / vtkhdf_file_name;
   }
   return path;
+}
+
+/// Of a run that has not ended: the frames that a power cut cannot have touched.
+std::optional<std::size_t> synced_frames_of(const fs::path& file) {
+  const fs::path checkpoint = file.parent_path() / checkpoint_file_name;
+  if (is_result_file(file.parent_path() / summary_file_name) || !is_result_file(checkpoint)) {
+    return std::nullopt;
+  }
+  try {
+    return read_checkpoint(checkpoint).next_frame;
+  } catch (const InputError&) {
+    return 0;
+  }
+}
+
+bool has_its_length(const fs::path& file) {
+  try {
+    hdf5::open_file(file);
+    return true;
+  } catch (const H5::Exception&) {
+    return false;
+  }
 }
 
 }  // namespace
@@ -101,7 +125,7 @@ Surface ResultReader::frame(std::size_t index) const {
   }
   return vtk::reading_hdf(file_, [&] {
     const auto step = static_cast<std::int64_t>(index);
-    return to_surface(vtk::read_hdf_step(hdf5::File::open(file_), file_, step), unheard);
+    return to_surface(vtk::read_hdf_step(hdf5::open_file(file_, is_cut_short_), file_, step), unheard);
   });
 }
 
@@ -111,7 +135,7 @@ DataArray ResultReader::field(std::size_t index, const std::string& name) const 
   if (frame_files_.empty()) {
     array = vtk::reading_hdf(file_, [&] {
       const auto step = static_cast<std::int64_t>(index);
-      return vtk::read_hdf_point_array(hdf5::File::open(file_), file_, step, name);
+      return vtk::read_hdf_point_array(hdf5::open_file(file_, is_cut_short_), file_, step, name);
     });
   } else if (const Surface surface = frame(index);
              const DataArray* found = find_array(surface.point_arrays, name)) {
@@ -125,9 +149,17 @@ DataArray ResultReader::field(std::size_t index, const std::string& name) const 
 }
 
 void ResultReader::open_vtkhdf() {
+  const std::optional<std::size_t> synced = synced_frames_of(file_);
   vtk::reading_hdf(file_, [&] {
-    const hdf5::File file = hdf5::File::open(file_);
-    times_ = vtk::read_hdf_times(file);
+    const bool can_prove = synced && hdf5::open_file(file_, true).nameExists(checksum_table);
+    is_cut_short_ = can_prove && !has_its_length(file_);
+    const H5::H5File file = hdf5::open_file(file_, is_cut_short_);
+    if (can_prove) {
+      const auto count = static_cast<std::int64_t>(count_sound_frames(file, is_cut_short_ ? 0 : *synced));
+      times_ = hdf5::read_rows(file.openDataSet("VTKHDF/Steps/Values"), 0, count);
+    } else {
+      times_ = vtk::read_hdf_times(file);
+    }
     field_names_ = vtk::read_hdf_fields(file).text(names_field);
   });
 }

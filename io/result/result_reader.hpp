@@ -15,7 +15,8 @@ namespace surfheat {
 /// VTKHDF mesh from elsewhere is no result.
 bool is_result(const std::filesystem::path& path);
 
-/// Reads what `open_result` wrote, as far as it had got. It holds no file open.
+/// Reads what `open_result` wrote, as far as it had got, and without frames that a power cut has
+/// spoilt. It holds no file open.
 class ResultReader {
  public:
   /// Throws InputError if `path` is no result, has no frame, or has a newer format.
@@ -46,6 +47,8 @@ class ResultReader {
 
   std::filesystem::path file_;
   int format_version_ = 0;
+  /// An unfinished .vtkhdf that has lost its end. Each of its frames has then been checked.
+  bool is_cut_short_ = false;
   std::vector<double> times_;
   std::vector<std::string> field_names_;
   /// Empty for a .vtkhdf.

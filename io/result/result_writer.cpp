@@ -11,6 +11,7 @@
 #include "io/result/pvd_series.hpp"
 #include "io/result/result_files.hpp"
 #include "io/result/stamp.hpp"
+#include "io/result/syncing.hpp"
 #include "io/result/xdmf_index.hpp"
 #include "mesh/input_error.hpp"
 
@@ -44,6 +45,14 @@ bool needs_vtkhdf(const std::vector<ResultFormat>& formats) {
   return has(formats, ResultFormat::vtkhdf) || has(formats, ResultFormat::xdmf);
 }
 
+bool has_vtkhdf(const std::filesystem::path& folder) {
+  return exists(folder / vtkhdf_file_name) && !is_blank_file(folder / vtkhdf_file_name);
+}
+
+std::size_t vtp_frames_kept(const std::filesystem::path& folder, const Continuation& continuation) {
+  return std::min(PvdSeries::frames_in(folder), continuation.synced_frames);
+}
+
 void require_run(const std::filesystem::path& file, const std::string& run_id) {
   if (stamped_run(file) != run_id) {
     throw InputError(file, fmt::format("is from another run than {} is. Bring the files of one run "
@@ -56,17 +65,17 @@ class ResultFiles : public ResultWriter {
  public:
   ResultFiles(const std::filesystem::path& folder, const Surface& surface,
               const std::vector<std::string>& field_names, const std::vector<ResultFormat>& formats,
-              const std::optional<Continuation>& continuation, const std::string& run_id)
-      : vertex_count_(surface.mesh.points.size()),
+              const std::optional<Continuation>& continuation, const std::string& run_id, std::size_t planned_frames)
+      : folder_(folder), vertex_count_(surface.mesh.points.size()),
         field_names_(field_names),
         frame_(continuation ? continuation->next_frame : 0) {
     const vtk::MeshOutput constants = constants_of(surface, field_names, run_id);
     const auto times = continuation ? std::span(continuation->times) : std::span<const double>();
     if (needs_vtkhdf(formats)) {
-      if (const auto file = folder / vtkhdf_file_name; continuation && exists(file)) {
-        hdf_.emplace(file).resume();
+      if (const auto file = folder / vtkhdf_file_name; continuation && has_vtkhdf(folder)) {
+        hdf_.emplace(file, continuation->synced_frames, times.size());
       } else {
-        hdf_.emplace(file, constants, field_names);
+        hdf_.emplace(file, constants, field_names, planned_frames);
       }
     }
     if (has(formats, ResultFormat::xdmf)) {
@@ -75,7 +84,7 @@ class ResultFiles : public ResultWriter {
     }
     if (has(formats, ResultFormat::pvd)) {
       pvd_.emplace(folder, constants, field_names,
-                   times.first(continuation ? PvdSeries::frames_in(folder) : 0));
+                   times.first(continuation ? vtp_frames_kept(folder, *continuation) : 0));
     }
   }
 
@@ -102,9 +111,11 @@ class ResultFiles : public ResultWriter {
     xdmf_.reset();
     pvd_.reset();
     hdf_.reset();
+    sync_result(folder_);
   }
 
  private:
+  std::filesystem::path folder_;
   std::size_t vertex_count_;
   std::vector<std::string> field_names_;
   /// The next to be appended.
@@ -121,23 +132,24 @@ std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
                                           const std::vector<std::string>& field_names,
                                           const std::vector<ResultFormat>& formats,
                                           const std::optional<Continuation>& continuation,
-                                          const std::string& run_id) {
-  return std::make_unique<ResultFiles>(folder, surface, field_names, formats, continuation, run_id);
+                                          const std::string& run_id, std::size_t planned_frames) {
+  return std::make_unique<ResultFiles>(folder, surface, field_names, formats, continuation, run_id, planned_frames);
 }
 
 std::vector<std::size_t> frames_held(const std::filesystem::path& folder,
-                                     const std::vector<ResultFormat>& formats,
+                                     const std::vector<ResultFormat>& formats, const Continuation& continuation,
                                      const std::string& run_id) {
   std::vector<std::size_t> counts;
   if (needs_vtkhdf(formats)) {
     const std::filesystem::path file = folder / vtkhdf_file_name;
-    counts.push_back(exists(file) ? HdfSeries(file).frame_count() : 0);
-    if (exists(file)) {
+    counts.push_back(0);
+    if (has_vtkhdf(folder)) {
+      counts.back() = HdfSeries::frames_in(file, continuation.synced_frames, continuation.times.size());
       require_run(file, run_id);
     }
   }
   if (has(formats, ResultFormat::pvd)) {
-    counts.push_back(PvdSeries::frames_in(folder));
+    counts.push_back(vtp_frames_kept(folder, continuation));
     // A copy that broke off has replaced the first frames or the last.
     if (counts.back() > 0) {
       require_run(folder / frame_file_name(0), run_id);

@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "io/hdf5/crash_guard.hpp"
-#include "io/hdf5/file.hpp"
 #include "io/mesh/vtk/vtkhdf.hpp"
 #include "io/mesh/vtk/xml_reader.hpp"
 #include "io/text/checksum.hpp"
@@ -20,8 +19,9 @@ constexpr std::string_view comment = "<!-- surfheat result, format_version ";
 
 std::optional<int> version_of_hdf(const std::filesystem::path& file) {
   const hdf5::GuardedReading guard(file);
+  const auto read = [&] { return hdf5::integer_attribute(hdf5::open_file(file, true), version_field); };
   try {
-    if (const auto version = hdf5::File::open(file).integer_attribute(version_field)) {
+    if (const auto version = hdf5::with_causes(read)) {
       return static_cast<int>(std::min<std::int64_t>(*version, std::numeric_limits<int>::max()));
     }
     return std::nullopt;
@@ -54,7 +54,7 @@ std::optional<int> stamped_version(const std::filesystem::path& file) {
 }
 
 std::string stamped_run(const std::filesystem::path& file) {
-  const auto read_hdf = [&] { return vtk::read_hdf_fields(hdf5::File::open(file)); };
+  const auto read_hdf = [&] { return vtk::read_hdf_fields(hdf5::open_file(file, true)); };
   const vtk::FieldData fields = has_extension(file, ".vtkhdf") ? vtk::reading_hdf(file, read_hdf)
                                                                : vtk::read_xml_fields(file);
   const std::vector<std::string> texts = fields.text(run_field);

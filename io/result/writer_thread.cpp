@@ -5,6 +5,7 @@
 
 #include "io/result/history.hpp"
 #include "io/result/result_files.hpp"
+#include "io/result/syncing.hpp"
 
 namespace surfheat {
 
@@ -46,13 +47,12 @@ void WriterThread::submit(FrameRecord record) {
 
 void WriterThread::submit(Checkpoint checkpoint) {
   throw_if_failed();
-  announce([&] { submitted_.emplace_back(std::move(checkpoint)); });
+  announce([&] { submitted_.emplace_back(std::move(checkpoint)); ++unwritten_checkpoints_; });
 }
 
-bool WriterThread::has_checkpoint_waiting() {
+bool WriterThread::is_ready_for_checkpoint() {
   const std::scoped_lock lock(mutex_);
-  return std::ranges::any_of(
-      submitted_, [](const Job& job) { return std::holds_alternative<Checkpoint>(job); });
+  return unwritten_checkpoints_ == 0 && Clock::now() >= rested_;
 }
 
 void WriterThread::throw_if_failed() {
@@ -68,9 +68,10 @@ void WriterThread::finish() {
 }
 
 void WriterThread::write_all(const Surface& surface, const ResultLayout& layout) {
-  const auto& [folder, field_names, formats, columns, continuation, run_id] = layout;
-  const auto result = open_result(folder, surface, field_names, formats, continuation, run_id);
-  HistoryWriter history = continuation ? HistoryWriter::resume(folder / history_file_name, columns)
+  const auto& [folder, field_names, formats, columns, continuation, run_id, planned] = layout;
+  sync_way_to(folder);
+  const auto result = open_result(folder, surface, field_names, formats, continuation, run_id, planned);
+  HistoryWriter history = continuation ? HistoryWriter::resume(folder / history_file_name, columns, continuation->synced_frames)
                                        : HistoryWriter(folder / history_file_name, columns);
   std::size_t frame = continuation ? continuation->next_frame : 0;
   while (std::optional<Job> job = next_submitted()) {
@@ -83,7 +84,12 @@ void WriterThread::write_all(const Surface& surface, const ResultLayout& layout)
     } else {
       auto& checkpoint = std::get<Checkpoint>(*job);
       checkpoint.history_checksums = history.checksums();
+      const Clock::time_point start = Clock::now();
       write_checkpoint(folder / checkpoint_file_name, checkpoint);
+      announce([&] {
+        --unwritten_checkpoints_;
+        rested_ = start + std::min<Clock::duration>(10 * (Clock::now() - start), std::chrono::minutes(5));
+      });
     }
   }
   result->finish();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -26,6 +27,7 @@ struct ResultLayout {
   /// Unless the files are new.
   std::optional<Continuation> continuation;
   std::string run_id;
+  std::size_t planned_frames = 0;
 };
 
 struct FrameRecord {
@@ -50,17 +52,19 @@ class WriterThread {
   /// waits while the writing lags behind.
   FrameRecord take_record();
   void submit(FrameRecord record);
-  /// It replaces the folder's, once the frames submitted before it are written, and is given the
-  /// history's checksums then.
+  /// It replaces the folder's, once the frames submitted before it are on the disk, and is given
+  /// the history's checksums then.
   void submit(Checkpoint checkpoint);
-  /// Whether a checkpoint is still waiting for its turn.
-  bool has_checkpoint_waiting();
+  /// Not before the last one is written, nor so soon after it that waiting for the disk would take
+  /// more than a tenth of this thread's time.
+  bool is_ready_for_checkpoint();
 
   void throw_if_failed();
-  /// Waits for all submitted frames, and closes the files.
+  /// Closes the files, once the disk has all submitted frames.
   void finish();
 
  private:
+  using Clock = std::chrono::steady_clock;
   using Job = std::variant<FrameRecord, Checkpoint>;
 
   /// One being written, one being filled, and one to even out their pace.
@@ -79,6 +83,8 @@ class WriterThread {
   std::condition_variable changed_;
   std::vector<FrameRecord> spare_;
   std::deque<Job> submitted_;
+  int unwritten_checkpoints_ = 0;
+  Clock::time_point rested_;
   bool is_finishing_ = false;
   std::exception_ptr failure_;
   /// Last, since it starts at once.

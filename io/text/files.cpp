@@ -70,6 +70,8 @@ void replace_file(const fs::path& file, const std::function<void(const fs::path&
   fs::remove(temporary, ignored);
   try {
     write(temporary);
+    // Or a power cut could keep the new name, and lose the new contents.
+    sync_to_disk(temporary);
     fs::rename(temporary, file);
   } catch (...) {
     fs::remove(temporary, ignored);

@@ -1,5 +1,6 @@
 #include "io/text/writable.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -55,6 +56,18 @@ void require_writable_folder(const fs::path& folder) {
     throw InputError(folder, exists ? "cannot be written in: " + fault.message()
                                     : fmt::format("cannot be made in {}: {}", nearest.string(),
                                                   fault.message()));
+  }
+}
+
+void sync_to_disk(const fs::path& path) {
+  const int descriptor = open(path.empty() ? "." : path.c_str(), O_RDONLY | O_CLOEXEC);
+  const int fault = descriptor >= 0 && fsync(descriptor) == 0 ? 0 : errno;
+  if (descriptor >= 0) {
+    close(descriptor);
+  }
+  // EINVAL means a file system that cannot sync.
+  if (fault != 0 && fault != ENOENT && fault != EACCES && fault != EINVAL) {
+    throw std::system_error(fault, std::generic_category(), path.string() + ": cannot be written");
   }
 }
 

@@ -15,8 +15,9 @@ ENDLESS = ["solver.method=euler", "time.end=1e7"]
 
 
 def size_of(file):
+    """Without the hole that it has for the frames to come."""
     try:
-        return file.stat().st_size
+        return 512 * file.stat().st_blocks
     except FileNotFoundError:
         return 0
 

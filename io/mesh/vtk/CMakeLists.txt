@@ -3,3 +3,4 @@ target_link_libraries(
   surfheat_io_vtk
   PUBLIC surfheat_mesh surfheat_io_hdf5
   PRIVATE surfheat_io_text VTK::CommonDataModel VTK::IOCore VTK::IOXMLParser)
+target_link_libraries(surfheat_io_vtk PRIVATE HDF5::HDF5)

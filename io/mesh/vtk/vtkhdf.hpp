@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "io/hdf5/crash_guard.hpp"
-#include "io/hdf5/file.hpp"
+#include "io/hdf5/reading.hpp"
 #include "io/mesh/vtk/array_source.hpp"
 #include "io/mesh/vtk/content.hpp"
 #include "mesh/input_error.hpp"
@@ -26,7 +26,7 @@ template <class Read>
 auto reading_hdf(const std::filesystem::path& file, const Read& read) {
   const hdf5::GuardedReading guard(file);
   try {
-    return read();
+    return hdf5::with_causes(read);
   } catch (const hdf5::Error& error) {
     throw InputError(file,
                      std::string("is not VTKHDF, or is truncated or corrupt: ") + error.what());
@@ -37,31 +37,34 @@ auto reading_hdf(const std::filesystem::path& file, const Read& read) {
 template <class Write>
 auto writing_hdf(const std::filesystem::path& file, const Write& write) {
   try {
-    return write();
+    return hdf5::with_causes(write);
   } catch (const hdf5::Error& error) {
     throw std::runtime_error(file.string() + ": cannot be written: " + error.what());
   }
 }
 
 /// Makes the group VTKHDF, with the mesh as PolyData in one piece, and empty groups for its arrays.
-hdf5::Group write_hdf_mesh(const hdf5::File& file, const TriangleMesh& mesh);
+H5::Group write_hdf_mesh(const H5::Group& file, const TriangleMesh& mesh);
+
+/// `text` as the name of a new member: HDF5 cannot take "", "." or a slash, or a name twice.
+std::string free_name(const H5::Group& group, const std::string& text);
 
 /// Where HDF5 cannot take an array's name as it is, an attribute keeps it.
-hdf5::Dataset write_hdf_array(const hdf5::Group& group, const ArraySource& array);
-void keep_name(const hdf5::Dataset& dataset, const std::string& stored_as, const std::string& name);
+H5::DataSet write_hdf_array(const H5::Group& group, const ArraySource& array);
+void keep_name(const H5::DataSet& dataset, const std::string& stored_as, const std::string& name);
 
 /// The group FieldData, inside `parent`.
-void write_hdf_fields(const hdf5::Group& parent, const FieldData& fields);
-FieldData read_hdf_fields(const hdf5::Group& parent);
+void write_hdf_fields(const H5::Group& parent, const FieldData& fields);
+FieldData read_hdf_fields(const H5::Group& parent);
 
 /// The time of each step that is complete; none if the file is no time series.
-std::vector<double> read_hdf_times(const hdf5::File& file);
+std::vector<double> read_hdf_times(const H5::H5File& file);
 
 /// All pieces of one step, which is 0 if the file is no time series.
-Content read_hdf_step(const hdf5::File& file, const std::filesystem::path& name, std::int64_t step);
+Content read_hdf_step(const H5::H5File& file, const std::filesystem::path& name, std::int64_t step);
 
 /// Just one point array of a step that is in one piece, if it has that array.
-std::optional<DataArray> read_hdf_point_array(const hdf5::File& file,
+std::optional<DataArray> read_hdf_point_array(const H5::H5File& file,
                                               const std::filesystem::path& name, std::int64_t step,
                                               const std::string& array);
 

@@ -12,20 +12,20 @@ namespace surfheat {
 namespace vtk {
 namespace {
 
-std::string name_of(const hdf5::Dataset& dataset, const std::string& stored_as) {
-  return dataset.text_attribute("name").value_or(stored_as);
+std::string name_of(const H5::DataSet& dataset, const std::string& stored_as) {
+  return hdf5::text_attribute(dataset, "name").value_or(stored_as);
 }
 
-DataArray read_array(const hdf5::Dataset& dataset, const std::string& stored_as,
+DataArray read_array(const H5::DataSet& dataset, const std::string& stored_as,
                      std::int64_t first_row, std::int64_t rows) {
-  return {name_of(dataset, stored_as), dataset.read(first_row, rows),
-          static_cast<int>(dataset.columns()), *dataset.type()};
+  return {name_of(dataset, stored_as), hdf5::read_rows(dataset, first_row, rows),
+          static_cast<int>(hdf5::columns_of(dataset)), *hdf5::type_of(dataset)};
 }
 
 /// One count or offset from a table.
-std::int64_t entry(const hdf5::Group& group, const std::string& name, std::int64_t row,
+std::int64_t entry(const H5::Group& group, const std::string& name, std::int64_t row,
                    std::size_t column = 0) {
-  const std::vector<double> values = group.dataset(name).read(row, 1);
+  const std::vector<double> values = hdf5::read_rows(group.openDataSet(name), row, 1);
   if (column >= values.size() || !(values[column] >= 0 && values[column] < 1e15)) {
     throw hdf5::Error(fmt::format("row {} of {} is no count", row, name));
   }
@@ -35,12 +35,12 @@ std::int64_t entry(const hdf5::Group& group, const std::string& name, std::int64
 /// Walks through the pieces of one step. Every dataset holds all pieces of all steps, end to end.
 class StepReader {
  public:
-  StepReader(const hdf5::File& file, const std::filesystem::path& name, std::int64_t step)
-      : root_(file.group("VTKHDF")), content_{name}, step_(step) {
+  StepReader(const H5::H5File& file, const std::filesystem::path& name, std::int64_t step)
+      : root_(file.openGroup("VTKHDF")), content_{name}, step_(step) {
     find_cell_lists();
-    end_piece_ = root_.dataset("NumberOfPoints").rows();
-    if (root_.has("Steps")) {
-      seek_step(root_.group("Steps"));
+    end_piece_ = hdf5::rows_of(root_.openDataSet("NumberOfPoints"));
+    if (root_.nameExists("Steps")) {
+      seek_step(root_.openGroup("Steps"));
     }
   }
 
@@ -53,10 +53,10 @@ class StepReader {
   }
 
   std::optional<DataArray> read_point_array(const std::string& name) const {
-    const hdf5::Group group = root_.group("PointData");
-    for (const std::string& stored_as : group.names()) {
-      const hdf5::Dataset dataset = group.dataset(stored_as);
-      if (dataset.type() && name_of(dataset, stored_as) == name) {
+    const H5::Group group = root_.openGroup("PointData");
+    for (const std::string& stored_as : hdf5::names_in(group)) {
+      const H5::DataSet dataset = group.openDataSet(stored_as);
+      if (hdf5::type_of(dataset) && name_of(dataset, stored_as) == name) {
         return read_array(dataset, stored_as,
                           step_start("PointData", stored_as, points_.step_start),
                           entry(root_, "NumberOfPoints", piece_));
@@ -67,7 +67,7 @@ class StepReader {
 
  private:
   struct CellList {
-    hdf5::Group group;
+    H5::Group group;
     std::int64_t next_cell = 0;
     std::int64_t next_id = 0;
   };
@@ -80,14 +80,14 @@ class StepReader {
 
   void find_cell_lists() {
     // Version 1.0 could leave the type out.
-    const std::string type(trimmed(root_.text_attribute("Type").value_or(
-        root_.has("Types") ? "UnstructuredGrid" : "ImageData")));
+    const std::string type(trimmed(hdf5::text_attribute(root_, "Type").value_or(
+        root_.nameExists("Types") ? "UnstructuredGrid" : "ImageData")));
     if (type == "PolyData") {
       for (const char* name : hdf_cell_lists) {
-        lists_.push_back({root_.group(name)});
+        lists_.push_back({root_.openGroup(name)});
       }
     } else if (type == "UnstructuredGrid") {
-      lists_.push_back({root_.group("/VTKHDF")});
+      lists_.push_back({root_.openGroup("/VTKHDF")});
     } else {
       throw InputError(content_.file, fmt::format("holds VTK data of type \"{}\", where PolyData "
                                                   "or UnstructuredGrid was expected",
@@ -95,10 +95,10 @@ class StepReader {
     }
   }
 
-  void seek_step(const hdf5::Group& steps) {
-    const std::int64_t step_count = std::max<std::int64_t>(1, steps.dataset("Values").rows());
+  void seek_step(const H5::Group& steps) {
+    const std::int64_t step_count = std::max<std::int64_t>(1, hdf5::rows_of(steps.openDataSet("Values")));
     const std::int64_t pieces =
-        steps.has("NumberOfParts") ? entry(steps, "NumberOfParts", step_) : end_piece_ / step_count;
+        steps.nameExists("NumberOfParts") ? entry(steps, "NumberOfParts", step_) : end_piece_ / step_count;
     piece_ = entry(steps, "PartOffsets", step_);
     end_piece_ = piece_ + pieces;
     points_.step_start = entry(steps, "PointOffsets", step_);
@@ -112,16 +112,16 @@ class StepReader {
   Content read_piece() {
     Content piece{content_.file};
     const std::int64_t point_count = entry(root_, "NumberOfPoints", piece_);
-    const hdf5::Dataset points = root_.dataset("Points");
-    if (points.columns() != 3) {
+    const H5::DataSet points = root_.openDataSet("Points");
+    if (hdf5::columns_of(points) != 3) {
       throw hdf5::Error("Points does not have three columns");
     }
     if (point_count > limits::vertices) {
-      points.require_stored(0, point_count);  // Damage is the likelier cause.
+      hdf5::require_stored(points, 0, point_count);  // Damage is the likelier cause.
       throw InputError(content_.file, fmt::format("has {} vertices, and the limit is {}",
                                                   point_count, limits::vertices));
     }
-    piece.set_points(points.read(points_.step_start + points_.done, point_count));
+    piece.set_points(hdf5::read_rows(points, points_.step_start + points_.done, point_count));
     for (std::size_t i = 0; i < lists_.size(); ++i) {
       read_cells(i, piece);
     }
@@ -138,10 +138,10 @@ class StepReader {
     const std::int64_t ids = entry(list.group, "NumberOfConnectivityIds", piece_);
     if (count > 0) {
       // Each piece has one offset more than it has cells.
-      const CellArrays cells{list.group.dataset("Offsets").read(list.next_cell + piece_, count + 1),
-                             list.group.dataset("Connectivity").read(list.next_id, ids)};
+      const CellArrays cells{hdf5::read_rows(list.group.openDataSet("Offsets"), list.next_cell + piece_, count + 1),
+                             hdf5::read_rows(list.group.openDataSet("Connectivity"), list.next_id, ids)};
       if (lists_.size() == 1) {
-        piece.add_cells(cells, root_.dataset("Types").read(list.next_cell, count));
+        piece.add_cells(cells, hdf5::read_rows(root_.openDataSet("Types"), list.next_cell, count));
       } else {
         piece.add_cells(cells, poly_data_types.at(index));
       }
@@ -152,23 +152,23 @@ class StepReader {
 
   std::int64_t step_start(const std::string& section, const std::string& name,
                           std::int64_t fallback) const {
-    if (!root_.has("Steps") || !root_.group("Steps").has(section + "Offsets")) {
+    if (!root_.nameExists("Steps") || !root_.openGroup("Steps").nameExists(section + "Offsets")) {
       return fallback;
     }
-    const hdf5::Group offsets = root_.group("Steps").group(section + "Offsets");
-    return offsets.has(name) ? entry(offsets, name, step_) : fallback;
+    const H5::Group offsets = root_.openGroup("Steps").openGroup(section + "Offsets");
+    return offsets.nameExists(name) ? entry(offsets, name, step_) : fallback;
   }
 
   std::vector<DataArray> read_arrays(const std::string& section, const Rows& rows,
                                      std::int64_t count, Content& piece) const {
     std::vector<DataArray> arrays;
-    if (!root_.has(section)) {
+    if (!root_.nameExists(section)) {
       return arrays;
     }
-    const hdf5::Group group = root_.group(section);
-    for (const std::string& name : group.names()) {
-      const hdf5::Dataset dataset = group.dataset(name);
-      if (dataset.type()) {
+    const H5::Group group = root_.openGroup(section);
+    for (const std::string& name : hdf5::names_in(group)) {
+      const H5::DataSet dataset = group.openDataSet(name);
+      if (hdf5::type_of(dataset)) {
         const std::int64_t first = step_start(section, name, rows.step_start) + rows.done;
         arrays.push_back(read_array(dataset, name, first, count));
       } else {
@@ -178,7 +178,7 @@ class StepReader {
     return arrays;
   }
 
-  hdf5::Group root_;
+  H5::Group root_;
   Content content_;
   std::int64_t step_;
   std::int64_t piece_ = 0;
@@ -190,41 +190,41 @@ class StepReader {
 
 }  // namespace
 
-FieldData read_hdf_fields(const hdf5::Group& parent) {
+FieldData read_hdf_fields(const H5::Group& parent) {
   FieldData fields;
-  if (!parent.has("FieldData")) {
+  if (!parent.nameExists("FieldData")) {
     return fields;
   }
-  const hdf5::Group group = parent.group("FieldData");
-  for (const std::string& name : group.names()) {
-    const hdf5::Dataset dataset = group.dataset(name);
-    if (dataset.holds_text()) {
-      fields.texts.push_back({name_of(dataset, name), dataset.read_text()});
-    } else if (dataset.type()) {
-      fields.numbers.push_back(read_array(dataset, name, 0, dataset.rows()));
+  const H5::Group group = parent.openGroup("FieldData");
+  for (const std::string& name : hdf5::names_in(group)) {
+    const H5::DataSet dataset = group.openDataSet(name);
+    if (dataset.getTypeClass() == H5T_STRING) {
+      fields.texts.push_back({name_of(dataset, name), hdf5::read_texts(dataset)});
+    } else if (hdf5::type_of(dataset)) {
+      fields.numbers.push_back(read_array(dataset, name, 0, hdf5::rows_of(dataset)));
     }
   }
   return fields;
 }
 
-std::vector<double> read_hdf_times(const hdf5::File& file) {
-  const hdf5::Group root = file.group("VTKHDF");
-  if (!root.has("Steps")) {
+std::vector<double> read_hdf_times(const H5::H5File& file) {
+  const H5::Group root = file.openGroup("VTKHDF");
+  if (!root.nameExists("Steps")) {
     return {};
   }
-  const hdf5::Group steps = root.group("Steps");
-  const hdf5::Dataset times = steps.dataset("Values");
-  return times.read(0, steps.integer_attribute("NSteps").value_or(times.rows()));
+  const H5::Group steps = root.openGroup("Steps");
+  const H5::DataSet times = steps.openDataSet("Values");
+  return hdf5::read_rows(times, 0, hdf5::integer_attribute(steps, "NSteps").value_or(hdf5::rows_of(times)));
 }
 
-Content read_hdf_step(const hdf5::File& file, const std::filesystem::path& name,
+Content read_hdf_step(const H5::H5File& file, const std::filesystem::path& name,
                       std::int64_t step) {
   // A time series keeps what holds for all its steps outside the group VTKHDF.
   return StepReader(file, name, step)
-      .read(file.has("FieldData") ? read_hdf_fields(file) : read_hdf_fields(file.group("VTKHDF")));
+      .read(file.nameExists("FieldData") ? read_hdf_fields(file) : read_hdf_fields(file.openGroup("VTKHDF")));
 }
 
-std::optional<DataArray> read_hdf_point_array(const hdf5::File& file,
+std::optional<DataArray> read_hdf_point_array(const H5::H5File& file,
                                               const std::filesystem::path& name, std::int64_t step,
                                               const std::string& array) {
   return StepReader(file, name, step).read_point_array(array);
@@ -235,7 +235,7 @@ std::optional<DataArray> read_hdf_point_array(const hdf5::File& file,
 Surface read_vtkhdf(const std::filesystem::path& file, Notices& notices) {
   require_readable(file);
   return vtk::reading_hdf(file, [&] {
-    const hdf5::File hdf = hdf5::File::open(file);
+    const H5::H5File hdf = hdf5::open_file(file);
     if (const std::vector<double> times = vtk::read_hdf_times(hdf); times.size() > 1) {
       notices.note(fmt::format("{}: took the first of its {} time steps, at time {}", file.string(),
                                times.size(), times.front()));

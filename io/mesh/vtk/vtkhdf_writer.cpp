@@ -1,5 +1,8 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "io/hdf5/writing.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/mesh/vtk/vtkhdf.hpp"
 
@@ -10,26 +13,27 @@ namespace {
 /// A column of `value(i)`, for i in [0, count). Through doubles, HDF5 would take longer to convert
 /// the values than to write them.
 template <class Value>
-void write_indices(const hdf5::Group& group, const std::string& name, std::int64_t count,
+void write_indices(const H5::Group& group, const std::string& name, std::int64_t count,
                    const Value& value) {
   // Stays in the cache between filling and writing.
   constexpr std::int64_t block_size = 1 << 16;
-  const hdf5::Dataset dataset = group.add_dataset(name, ScalarType::int64, count);
+  const H5::DataSet dataset = hdf5::add_dataset(group, name, H5::PredType::NATIVE_INT64, count);
   std::vector<std::int64_t> block;
   for (std::int64_t first = 0; first < count; first += block_size) {
     block.resize(std::min(block_size, count - first));
     for (std::int64_t i = 0; i < std::ssize(block); ++i) {
       block[i] = value(first + i);
     }
-    dataset.write_integers(first, block);
+    const hdf5::RowSpaces spaces(dataset, first, std::ssize(block));
+    dataset.write(block.data(), H5::PredType::NATIVE_INT64, spaces.memory, spaces.file);
   }
 }
 
-void write_count(const hdf5::Group& group, const std::string& name, std::int64_t count) {
+void write_count(const H5::Group& group, const std::string& name, std::int64_t count) {
   write_indices(group, name, 1, [&](std::int64_t /*only*/) { return count; });
 }
 
-void write_cell_list(const hdf5::Group& list, const TriangleMesh& mesh) {
+void write_cell_list(const H5::Group& list, const TriangleMesh& mesh) {
   const std::int64_t count = mesh.triangle_count();
   write_count(list, "NumberOfCells", count);
   write_count(list, "NumberOfConnectivityIds", 3 * count);
@@ -38,47 +42,73 @@ void write_cell_list(const hdf5::Group& list, const TriangleMesh& mesh) {
   write_indices(list, "Offsets", count + 1, [](std::int64_t triangle) { return 3 * triangle; });
 }
 
+void write_texts(const H5::Group& group, const TextArray& array) {
+  std::vector<const char*> pointers(array.values.size());
+  std::ranges::transform(array.values, pointers.begin(),
+                         [](const std::string& text) { return text.c_str(); });
+  // UTF-8 passes through, but is declared as ASCII, or VTK cannot read it.
+  const H5::StrType type(H5::PredType::C_S1, H5T_VARIABLE);
+  const std::string name = free_name(group, array.name);
+  const H5::DataSet dataset = hdf5::add_dataset(group, name, type, std::ssize(pointers));
+  dataset.write(static_cast<const void*>(pointers.data()), type);
+  keep_name(dataset, name, array.name);
+}
+
 }  // namespace
 
-hdf5::Group write_hdf_mesh(const hdf5::File& file, const TriangleMesh& mesh) {
-  hdf5::Group root = file.add_group("VTKHDF");
-  root.add_attribute("Version", std::array<std::int64_t, 2>{2, 0});
-  root.add_attribute("Type", std::string("PolyData"));
+std::string free_name(const H5::Group& group, const std::string& text) {
+  std::string stem = text.empty() || text == "." ? "_" : text;
+  std::ranges::replace(stem, '/', '_');
+  std::string name = stem;
+  for (int copy = 2; group.nameExists(name); ++copy) {
+    name = fmt::format("{}_{}", stem, copy);
+  }
+  return name;
+}
+
+H5::Group write_hdf_mesh(const H5::Group& file, const TriangleMesh& mesh) {
+  H5::Group root = hdf5::add_group(file, "VTKHDF");
+  const std::array<std::int64_t, 2> version{2, 0};
+  const hsize_t parts = version.size();
+  root.createAttribute("Version", H5::PredType::NATIVE_INT64, H5::DataSpace(1, &parts))
+      .write(H5::PredType::NATIVE_INT64, version.data());
+  hdf5::add_attribute(root, "Type", "PolyData");
   write_count(root, "NumberOfPoints", mesh.vertex_count());
   write_hdf_array(root, points_of(mesh));
   // VTK needs all four lists, even the empty ones.
   const TriangleMesh none;
   for (const std::string name : hdf_cell_lists) {
-    write_cell_list(root.add_group(name), name == "Polygons" ? mesh : none);
+    write_cell_list(hdf5::add_group(root, name), name == "Polygons" ? mesh : none);
   }
-  root.add_group("PointData");
-  root.add_group("CellData");
+  hdf5::add_group(root, "PointData");
+  hdf5::add_group(root, "CellData");
   return root;
 }
 
-hdf5::Dataset write_hdf_array(const hdf5::Group& group, const ArraySource& array) {
-  const std::string name = group.free_name(array.name);
-  hdf5::Dataset dataset =
-      group.add_dataset(name, array.type, static_cast<std::int64_t>(array.rows), array.components);
+H5::DataSet write_hdf_array(const H5::Group& group, const ArraySource& array) {
+  const std::string name = free_name(group, array.name);
+  H5::DataSet dataset =
+      hdf5::add_dataset(group, name, hdf5::native_type(array.type), static_cast<std::int64_t>(array.rows), array.components);
   keep_name(dataset, name, array.name);
   array.for_each_block([&](std::size_t first_row, std::span<const double> values) {
-    dataset.write(static_cast<std::int64_t>(first_row), values);
+    const hdf5::RowSpaces spaces(dataset, static_cast<std::int64_t>(first_row),
+                                 std::ssize(values) / array.components);
+    dataset.write(values.data(), H5::PredType::NATIVE_DOUBLE, spaces.memory, spaces.file);
   });
   return dataset;
 }
 
-void keep_name(const hdf5::Dataset& dataset, const std::string& stored_as,
+void keep_name(const H5::DataSet& dataset, const std::string& stored_as,
                const std::string& name) {
   if (stored_as != name) {
-    dataset.add_attribute("name", name);
+    hdf5::add_attribute(dataset, "name", name);
   }
 }
 
-void write_hdf_fields(const hdf5::Group& parent, const FieldData& fields) {
-  const hdf5::Group group = parent.add_group("FieldData");
+void write_hdf_fields(const H5::Group& parent, const FieldData& fields) {
+  const H5::Group group = hdf5::add_group(parent, "FieldData");
   for (const TextArray& array : fields.texts) {
-    const std::string name = group.free_name(array.name);
-    keep_name(group.add_text(name, array.values), name, array.name);
+    write_texts(group, array);
   }
   for (const ArraySource& array : sources_of(fields.numbers)) {
     write_hdf_array(group, array);
@@ -90,18 +120,17 @@ void write_hdf_fields(const hdf5::Group& parent, const FieldData& fields) {
 void write_vtkhdf(const std::filesystem::path& file, const Surface& surface,
                   const MeshWriteOptions& /*options*/) {
   const vtk::MeshOutput output(surface);
-  vtk::writing_hdf(file, [&] {
-    hdf5::File hdf = hdf5::File::create(file);
-    const hdf5::Group root = vtk::write_hdf_mesh(hdf, surface.mesh);
+  const auto fill = [&](const H5::Group& hdf) {
+    const H5::Group root = vtk::write_hdf_mesh(hdf, surface.mesh);
     for (const vtk::ArraySource& array : output.point_arrays) {
-      write_hdf_array(root.group("PointData"), array);
+      write_hdf_array(root.openGroup("PointData"), array);
     }
     for (const vtk::ArraySource& array : output.cell_arrays) {
-      write_hdf_array(root.group("CellData"), array);
+      write_hdf_array(root.openGroup("CellData"), array);
     }
     write_hdf_fields(root, output.fields);
-    hdf.finish();
-  });
+  };
+  vtk::writing_hdf(file, [&] { hdf5::write_file(file, fill); });
 }
 
 }  // namespace surfheat

@@ -1,15 +1,13 @@
 #include <gtest/gtest.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <csignal>
 #include <limits>
 
-#include "io/hdf5/file.hpp"
-#include "io/hdf5/ram_disk.hpp"
+#include "io/hdf5/reading.hpp"
+#include "io/hdf5/writing.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/result/history.hpp"
 #include "io/result/result_files.hpp"
@@ -67,9 +65,9 @@ void write_result(const fs::path& folder, const std::vector<ResultFormat>& forma
   writer->finish();
 }
 
-Values read_all(const hdf5::File& file, const std::string& path) {
-  const hdf5::Dataset dataset = file.dataset(path);
-  return dataset.read(0, dataset.rows());
+Values read_all(const H5::H5File& file, const std::string& path) {
+  const H5::DataSet dataset = file.openDataSet(path);
+  return hdf5::read_rows(dataset, 0, hdf5::rows_of(dataset));
 }
 
 std::vector<std::string> files_in(const fs::path& folder) {
@@ -127,11 +125,11 @@ std::string failure_under_limit(rlim_t bytes, const Action& action) {
 TEST(ResultLayout, IsWhatVtkNeedsToPlayIt) {
   const ScratchFolder folder;
   write_result(folder.path(), {vtkhdf}, 3);
-  const auto file = hdf5::File::open(folder / "result.vtkhdf");
-  EXPECT_EQ(file.integer_attribute("format_version"), 1);
-  EXPECT_EQ(file.group("VTKHDF").text_attribute("Type"), "PolyData");
-  EXPECT_EQ(file.group("VTKHDF").integer_attribute("Version"), 2);
-  EXPECT_EQ(file.group("VTKHDF/Steps").integer_attribute("NSteps"), 3);
+  const auto file = hdf5::open_file(folder / "result.vtkhdf");
+  EXPECT_EQ(hdf5::integer_attribute(file, "format_version"), 1);
+  EXPECT_EQ(hdf5::text_attribute(file.openGroup("VTKHDF"), "Type"), "PolyData");
+  EXPECT_EQ(hdf5::integer_attribute(file.openGroup("VTKHDF"), "Version"), 2);
+  EXPECT_EQ(hdf5::integer_attribute(file.openGroup("VTKHDF/Steps"), "NSteps"), 3);
   const std::vector<std::pair<std::string, Values>> tables{
       {"NumberOfPoints", {42}},
       {"Polygons/NumberOfCells", {80}},
@@ -152,8 +150,8 @@ TEST(ResultLayout, IsWhatVtkNeedsToPlayIt) {
   for (const auto& [path, expected] : tables) {
     EXPECT_EQ(read_all(file, "VTKHDF/" + path), expected) << path;
   }
-  EXPECT_EQ(file.dataset("VTKHDF/PointData/temperature").type(), ScalarType::float64);
-  EXPECT_EQ(file.dataset("VTKHDF/Polygons/Connectivity").type(), ScalarType::int64);
+  EXPECT_EQ(hdf5::type_of(file.openDataSet("VTKHDF/PointData/temperature")), ScalarType::float64);
+  EXPECT_EQ(hdf5::type_of(file.openDataSet("VTKHDF/Polygons/Connectivity")), ScalarType::int64);
 }
 
 TEST(ResultLayout, XdmfPointsToEachFrameEvenAfterTheFolderMoves) {
@@ -162,7 +160,7 @@ TEST(ResultLayout, XdmfPointsToEachFrameEvenAfterTheFolderMoves) {
   write_result(folder / "before", {xdmf}, 3);
   fs::rename(folder / "before", folder / "after");
   const std::string index = read_bytes(folder / "after/result.xdmf");
-  const auto file = hdf5::File::open(folder / "after/result.vtkhdf");
+  const auto file = hdf5::open_file(folder / "after/result.vtkhdf");
   std::size_t at = 0;
   for (int frame = 0; frame < 3; ++frame) {
     at = index.find("time_to:85 &#60;a/b&#62; &#38; &#34;100%&#34; \u00b0C", at);
@@ -182,22 +180,23 @@ TEST(ResultLayout, HoldsThousandsOfFramesAcrossRestarts) {
     for (auto frame = static_cast<int>(continuation.next_frame); frame < end; ++frame) {
       writer->append(time_at(frame), {field_at(surface, frame), field_at(surface, frame, 1)});
     }
-    EXPECT_EQ(frames_held(folder.path(), {vtkhdf}).at(0), end);
     continuation.next_frame = end / 2;
+    continuation.synced_frames = std::max(end - 70, 0);
+    EXPECT_EQ(frames_held(folder.path(), {vtkhdf}, continuation).at(0), end);
   }
-  const auto file = hdf5::File::open(folder / "result.vtkhdf");
+  const auto file = hdf5::open_file(folder / "result.vtkhdf");
   const Values times = read_all(file, "VTKHDF/Steps/Values");
-  const hdf5::Dataset field = file.dataset("VTKHDF/PointData/U");
-  const std::vector<std::string> views = file.group("XDMF/Frames").names();
+  const H5::DataSet field = file.openDataSet("VTKHDF/PointData/U");
+  const std::vector<std::string> views = hdf5::names_in(file.openGroup("XDMF/Frames"));
   ASSERT_EQ(views.size(), 2 * 4200);
   for (int frame = 0; frame < 4200; ++frame) {
     ASSERT_EQ(times.at(frame), time_at(frame));
-    ASSERT_EQ(field.read(std::int64_t{12} * frame, 12), field_at(surface, frame, 1));
+    ASSERT_EQ(hdf5::read_rows(field, std::int64_t{12} * frame, 12), field_at(surface, frame, 1));
     ASSERT_EQ(read_all(file, "XDMF/Frames/" + views[2 * frame + 1]), field_at(surface, frame, 1));
   }
 }
 
-TEST(ResultLayout, AFrameThatAKillLeftUnlinkedIsFinishedOnResuming) {
+TEST(ResultLayout, AFrameThatIsCountedButNotLinkedIsWrittenAgain) {
   const ScratchFolder folder;
   const fs::path file = folder / "result.vtkhdf";
   write_result(folder.path(), {vtkhdf}, 64);
@@ -213,7 +212,7 @@ TEST(ResultLayout, AFrameThatAKillLeftUnlinkedIsFinishedOnResuming) {
   write_bytes(file, cut);
   const Surface surface = sphere_with_arrays();
   open_result(folder.path(), surface, {"temperature", awkward_name}, {vtkhdf},
-              Continuation{Values(65)});
+              Continuation{Values(65), 64, 64})->append(time_at(64), {field_at(surface, 64), field_at(surface, 64, 1)});
   EXPECT_TRUE(read_bytes(file) == after);
 }
 
@@ -227,7 +226,7 @@ TEST(ResultLayout, StoresEachValueOnce) {
   writer->finish();
   const std::size_t data =
       surface.mesh.points.size() * 8 * (3 + 1 + 20) + surface.mesh.triangles.size() * (32 + 4);
-  // Headers, indices and the tables' first chunks take about 80 kB.
+  // Headers, indices and the tables' first chunks take about 90 kB.
   EXPECT_LT(fs::file_size(folder / "result.vtkhdf"), data + 120'000);
 }
 
@@ -295,7 +294,7 @@ TEST_P(EachFormat, HeatFluxIsAVector) {
     EXPECT_TRUE(
         mentions(read_bytes(file()), {R"(Name="heat_flux" AttributeType="Vector")",
                                       R"("42 3">result.vtkhdf:/XDMF/Frames/000000002_00001<)"}));
-    EXPECT_EQ(read_all(hdf5::File::open(folder / "result.vtkhdf"), "XDMF/Frames/000000002_00001"),
+    EXPECT_EQ(read_all(hdf5::open_file(folder / "result.vtkhdf"), "XDMF/Frames/000000002_00001"),
               flux_at(2));
   }
 }
@@ -399,18 +398,6 @@ TEST(WriterThread, HandsAFullDiskBackAndKeepsTheFramesSoFar) {
   EXPECT_EQ(occurrences(read_bytes(folder / "history.csv"), "\n"), last + 2);
 }
 
-TEST(RamDisk, PrefetchingLengthensTheFileAndKeepsWhatIsWritten) {
-  // A file in memory, on the same file system as /dev/shm.
-  const int file = memfd_create("test", 0);
-  const std::string written(3'000'000, 'x');
-  ASSERT_EQ(write(file, written.data(), written.size()), std::ssize(written));
-  hdf5::prefetch_ram_disk(file, std::ssize(written), 9'000'000);
-  hdf5::prefetch_ram_disk(file, 0, 5'000'000);
-  const std::string found = read_bytes("/proc/self/fd/" + std::to_string(file));
-  close(file);
-  EXPECT_TRUE(found == written + std::string(6'000'000, '\0'));
-}
-
 TEST(ResultReader, RefusesANewerFormatAndOtherFiles) {
   const ScratchFolder folder;
   EXPECT_FALSE(is_result(folder.path()));
@@ -419,7 +406,7 @@ TEST(ResultReader, RefusesANewerFormatAndOtherFiles) {
   write_vtkhdf(folder / "mesh.vtkhdf", sphere_with_arrays(), {});
   EXPECT_FALSE(is_result(folder / "mesh.vtkhdf"));
 
-  hdf5::File::create(folder / "result.vtkhdf").set_attribute("format_version", 2);
+  hdf5::write_file(folder / "result.vtkhdf", [](const H5::Group& root) { hdf5::add_attribute(root, "format_version", 2); });
   folder.write("result.pvd", "<?xml version=\"1.0\"?>\n<!-- surfheat result, format_version 2 -->");
   for (const char* name : {"result.vtkhdf", "result.pvd"}) {
     EXPECT_TRUE(refuses([&] { return ResultReader(folder / name); }, {name, "format_version 2"}));

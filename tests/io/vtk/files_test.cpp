@@ -1,6 +1,5 @@
 // Our own files, ones spelled out here, and damaged ones.
 
-#include <hdf5.h>
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +7,7 @@
 #include <locale>
 #include <random>
 
-#include "io/hdf5/file.hpp"
+#include "io/hdf5/writing.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/files.hpp"
 #include "io/text/gzip.hpp"
@@ -270,33 +269,33 @@ TEST_F(VtkFiles, XmlFaultsAreNamed) {
   }
 }
 
-void put(const hdf5::Group& group, const std::string& name, const Values& values, int columns = 1) {
+void put(const H5::Group& group, const std::string& name, const Values& values, int columns = 1) {
   const ScalarType type = name == "Points" ? ScalarType::float32 : ScalarType::int32;
-  group.add_dataset(name, type, std::ssize(values) / columns, columns).write(0, values);
+  hdf5::add_dataset(group, name, hdf5::native_type(type), std::ssize(values) / columns, columns).write(values.data(), H5::PredType::NATIVE_DOUBLE);
 }
 
 /// Two pieces: a square, and two triangles that have their own point numbers.
 void write_two_pieces(const std::filesystem::path& file, bool poly_data, double last_index = 0) {
-  const auto hdf = hdf5::File::create(file);
-  const hdf5::Group root = hdf.add_group("VTKHDF");
-  root.add_attribute("Type", std::string(poly_data ? "PolyData" : "UnstructuredGrid"));
+  const H5::H5File hdf(file.string(), H5F_ACC_TRUNC);
+  const H5::Group root = hdf.createGroup("VTKHDF");
+  hdf5::add_attribute(root, "Type", std::string(poly_data ? "PolyData" : "UnstructuredGrid"));
   put(root, "NumberOfPoints", {4, 3});
   put(root, "Points", {0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0, 0, 0, 5, 2, 0, 5, 0, 2, 5}, 3);
-  const hdf5::Group cells = poly_data ? root.add_group("Polygons") : hdf.group("VTKHDF");
+  const H5::Group cells = poly_data ? root.createGroup("Polygons") : hdf.openGroup("VTKHDF");
   put(cells, "NumberOfCells", {1, 2});
   put(cells, "NumberOfConnectivityIds", {4, 6});
   put(cells, "Offsets", {0, 4, 0, 3, 6});
   put(cells, "Connectivity", {0, 1, 2, 3, 0, 1, 2, 2, 1, last_index});
   if (poly_data) {
     for (const char* name : {"Vertices", "Lines", "Strips"}) {
-      put(root.add_group(name), "NumberOfCells", {0, 0});
-      put(root.group(name), "NumberOfConnectivityIds", {0, 0});
+      put(root.createGroup(name), "NumberOfCells", {0, 0});
+      put(root.openGroup(name), "NumberOfConnectivityIds", {0, 0});
     }
   } else {
     put(root, "Types", {9, 5, 5});
   }
-  put(root.add_group("CellData"), "id", {7, 8, 9});
-  put(root.add_group("PointData"), "n", {0, 1, 2, 3, 4, 5, 6});
+  put(root.createGroup("CellData"), "id", {7, 8, 9});
+  put(root.createGroup("PointData"), "n", {0, 1, 2, 3, 4, 5, 6});
 }
 
 TEST_F(VtkFiles, VtkhdfPiecesAreJoined) {
@@ -318,15 +317,13 @@ TEST_F(VtkFiles, VtkhdfWhosePieceIsInAMissingFileIsRefused) {
   write_two_pieces(folder / "part.vtkhdf", false);
   write_two_pieces(folder / "a.vtkhdf", false);
   {
-    using hdf5::Handle;
-    const Handle file(H5Fopen((folder / "a.vtkhdf").c_str(), H5F_ACC_RDWR, H5P_DEFAULT));
+    const H5::H5File file((folder / "a.vtkhdf").string(), H5F_ACC_RDWR);
     const char* name = "/VTKHDF/Points";
-    const Handle space(H5Dget_space(Handle(H5Dopen2(file.id(), name, H5P_DEFAULT)).id()));
-    const Handle view(H5Pcreate(H5P_DATASET_CREATE));
-    H5Pset_virtual(view.id(), space.id(), "part.vtkhdf", name, space.id());
-    H5Ldelete(file.id(), name, H5P_DEFAULT);
-    const Handle points(H5Dcreate2(file.id(), name, H5T_NATIVE_FLOAT, space.id(), H5P_DEFAULT,
-                                   view.id(), H5P_DEFAULT));
+    const H5::DataSpace space = file.openDataSet(name).getSpace();
+    const H5::DSetCreatPropList view;
+    H5Pset_virtual(view.getId(), space.getId(), "part.vtkhdf", name, space.getId());
+    file.unlink(name);
+    file.createDataSet(name, H5::PredType::NATIVE_FLOAT, space, view);
   }
   EXPECT_EQ(surface_area(read(folder / "a.vtkhdf").mesh), 5);
   std::filesystem::remove(folder / "part.vtkhdf");
@@ -334,25 +331,22 @@ TEST_F(VtkFiles, VtkhdfWhosePieceIsInAMissingFileIsRefused) {
 }
 
 TEST_F(VtkFiles, VtkhdfStringsAreOfTheOneKindThatVtkReads) {
-  using hdf5::Handle;
-  const auto path = write("a.vtkhdf", random_surface(0));
-  const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT));
-  const Handle space(H5Dopen2(file.id(), "/VTKHDF/FieldData/SPACE", H5P_DEFAULT));
-  const Handle type(H5Dget_type(space.id()));
-  EXPECT_GT(H5Tis_variable_str(type.id()), 0);
-  EXPECT_EQ(H5Tget_cset(type.id()), H5T_CSET_ASCII);
+  const H5::H5File file = hdf5::open_file(write("a.vtkhdf", random_surface(0)));
+  const H5::StrType type = file.openDataSet("/VTKHDF/FieldData/SPACE").getStrType();
+  EXPECT_TRUE(type.isVariableStr());
+  EXPECT_EQ(type.getCset(), H5T_CSET_ASCII);
 }
 
 TEST_F(VtkFiles, VtkhdfThatClaimsMoreThanItHoldsIsRefused) {
   {
-    const auto hdf = hdf5::File::create(folder / "a.vtkhdf");
-    const hdf5::Group root = hdf.add_group("VTKHDF");
-    root.add_attribute("Type", std::string("UnstructuredGrid"));
+    const H5::H5File hdf((folder / "a.vtkhdf").string(), H5F_ACC_TRUNC);
+    const H5::Group root = hdf.createGroup("VTKHDF");
+    hdf5::add_attribute(root, "Type", std::string("UnstructuredGrid"));
     put(root, "NumberOfPoints", {2e9});
-    root.add_dataset("Points", ScalarType::float64, 2'000'000'000, 3);
+    hdf5::add_dataset(root, "Points", H5::PredType::NATIVE_DOUBLE, 2'000'000'000, 3);
   }
   EXPECT_TRUE(refuses([&] { read(folder / "a.vtkhdf"); }, {"a.vtkhdf", "Points claims"}));
-  hdf5::File::create(folder / "b.vtkhdf").add_group("other");
+  H5::H5File((folder / "b.vtkhdf").string(), H5F_ACC_TRUNC).createGroup("other");
   EXPECT_TRUE(refuses([&] { read(folder / "b.vtkhdf"); }, {"b.vtkhdf", "not VTKHDF"}));
 }
 
