@@ -45,7 +45,7 @@ bool has_its_indices(const OutputSettings& output) {
   return std::ranges::all_of(output.formats, [&](ResultFormat format) {
     return format == ResultFormat::vtkhdf ||
            is_result_file(output.directory /
-                  (format == ResultFormat::pvd ? pvd_file_name : xdmf_file_name));
+                          (format == ResultFormat::pvd ? pvd_file_name : xdmf_file_name));
   });
 }
 
@@ -73,10 +73,12 @@ std::optional<EarlierRun> find_earlier_run(Config& config, Notices& notices) {
   const std::vector<double>& times = config.problem.time.frame_times;
   const Json summary = summary_beside(file);
   const bool has_ended = !summary.is_null() && summary["status"] == "complete";
-  earlier.synced_frames = has_ended ? std::numeric_limits<std::size_t>::max() : checkpoint.next_frame;
+  earlier.synced_frames =
+      has_ended ? std::numeric_limits<std::size_t>::max() : checkpoint.next_frame;
   earlier.history = read_history(folder / history_file_name, earlier.synced_frames);
-  std::vector<std::size_t> counts =
-      frames_held(folder, config.output.formats, {.times = times, .synced_frames = earlier.synced_frames}, run_id_in(checkpoint.description));
+  std::vector<std::size_t> counts = frames_held(
+      folder, config.output.formats, {.times = times, .synced_frames = earlier.synced_frames},
+      run_id_in(checkpoint.description));
   if (const auto fullest = std::ranges::max_element(counts); *fullest > 0) {
     // The frames of a .pvd are counted last.
     const bool is_pvd = fullest + 1 == counts.end() &&

@@ -62,7 +62,8 @@ ResultLayout layout_of(const RunFacts& run, const OutputFolder& folder) {
   layout.run_id = run_id_in(folder.description());
   layout.planned_frames = run.config.problem.time.frame_times.size();
   if (folder.earlier() != nullptr) {
-    layout.continuation = {run.config.problem.time.frame_times, run.simulation.next_frame(), folder.earlier()->synced_frames};
+    layout.continuation = {run.config.problem.time.frame_times, run.simulation.next_frame(),
+                           folder.earlier()->synced_frames};
   }
   return layout;
 }

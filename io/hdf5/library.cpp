@@ -24,6 +24,9 @@ herr_t note_cause(hid_t stack, void* /*unused*/) {
 H5::FileAccPropList access_properties() {
   // In place of printing. By the time of a `catch`, destructors have cleared the error stack.
   H5Eset_auto2(H5E_DEFAULT, note_cause, nullptr);
+  // With a handler, it would list at exit what a damaged file has left it unable to free.
+  [[maybe_unused]] static const int once =
+      std::atexit([] { H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr); });
   H5::FileAccPropList access;
   access.setSec2();
   access.setFileLocking(false, true);

@@ -112,7 +112,8 @@ void require_stored(const H5::DataSet& dataset, std::int64_t first_row, std::int
     require_source_files(file.parent_path(), properties.getId());
     return;
   }
-  // Proof takes a walk through all chunks, so it is asked only for more values than there are bytes.
+  // Proof takes a walk through all chunks, so it is asked only for more values than there are
+  // bytes.
   const double values = static_cast<double>(row_count) * static_cast<double>(columns_of(dataset));
   std::error_code gone;
   const hsize_t size = std::filesystem::file_size(file, gone);
@@ -122,8 +123,8 @@ void require_stored(const H5::DataSet& dataset, std::int64_t first_row, std::int
   const hsize_t stored = std::min(dataset.getStorageSize(), size);
   constexpr double best_compression = 1100;  // Deflate's is 1032.
   if (values > best_compression * static_cast<double>(stored)) {
-    throw Error(
-        fmt::format("{} claims {} rows, but holds only {} bytes", dataset.getObjName(), rows, stored));
+    throw Error(fmt::format("{} claims {} rows, but holds only {} bytes", dataset.getObjName(),
+                            rows, stored));
   }
 }
 

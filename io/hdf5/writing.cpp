@@ -25,10 +25,11 @@ H5::Group add_group(const H5::Group& parent, const std::string& name, bool keeps
 
 const PredType& native_type(ScalarType type) {
   // In the order of the enumerators.
-  const std::array types{&PredType::NATIVE_INT8,   &PredType::NATIVE_UINT8, &PredType::NATIVE_INT16,
-                         &PredType::NATIVE_UINT16, &PredType::NATIVE_INT32, &PredType::NATIVE_UINT32,
-                         &PredType::NATIVE_INT64,  &PredType::NATIVE_UINT64, &PredType::NATIVE_FLOAT,
-                         &PredType::NATIVE_DOUBLE};
+  const std::array types{&PredType::NATIVE_INT8,  &PredType::NATIVE_UINT8,
+                         &PredType::NATIVE_INT16, &PredType::NATIVE_UINT16,
+                         &PredType::NATIVE_INT32, &PredType::NATIVE_UINT32,
+                         &PredType::NATIVE_INT64, &PredType::NATIVE_UINT64,
+                         &PredType::NATIVE_FLOAT, &PredType::NATIVE_DOUBLE};
   return *types.at(static_cast<std::size_t>(type));
 }
 

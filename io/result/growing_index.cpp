@@ -43,6 +43,10 @@ void GrowingIndex::publish() {
   if (!stream) {
     throw std::system_error(errno, std::generic_category(), file_.string() + ": cannot be written");
   }
+  // A new copy could come back empty from a power cut. To sync each entry would cost too much.
+  if (in_spare_ == 0) {
+    sync_to_disk(spare_);
+  }
   // Without hard links the old copy is lost, and the next spare is written whole.
   std::error_code not_kept;
   fs::create_hard_link(file_, in_transit_, not_kept);

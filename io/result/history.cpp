@@ -54,7 +54,8 @@ HistoryWriter::HistoryWriter(std::filesystem::path file, const std::vector<std::
 }
 
 HistoryWriter HistoryWriter::resume(std::filesystem::path file,
-                                    const std::vector<std::string>& columns, std::size_t most_rows) {
+                                    const std::vector<std::string>& columns,
+                                    std::size_t most_rows) {
   const std::vector<std::vector<double>> rows = read_history(file, most_rows);
   if (rows.empty()) {
     return {std::move(file), columns};
@@ -91,7 +92,8 @@ void HistoryWriter::append(std::span<const double> row) {
   checksums_.push_back(checksum(line));
 }
 
-std::vector<std::vector<double>> read_history(const std::filesystem::path& file, std::size_t most_rows) {
+std::vector<std::vector<double>> read_history(const std::filesystem::path& file,
+                                              std::size_t most_rows) {
   const std::string bytes = std::filesystem::exists(file) ? read_bytes(file) : "";
   std::string_view text = std::string_view(bytes).substr(0, bytes.find('\0'));
   const std::size_t columns = take_header(text);

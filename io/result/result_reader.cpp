@@ -125,7 +125,8 @@ Surface ResultReader::frame(std::size_t index) const {
   }
   return vtk::reading_hdf(file_, [&] {
     const auto step = static_cast<std::int64_t>(index);
-    return to_surface(vtk::read_hdf_step(hdf5::open_file(file_, is_cut_short_), file_, step), unheard);
+    return to_surface(vtk::read_hdf_step(hdf5::open_file(file_, is_cut_short_), file_, step),
+                      unheard);
   });
 }
 
@@ -155,7 +156,8 @@ void ResultReader::open_vtkhdf() {
     is_cut_short_ = can_prove && !has_its_length(file_);
     const H5::H5File file = hdf5::open_file(file_, is_cut_short_);
     if (can_prove) {
-      const auto count = static_cast<std::int64_t>(count_sound_frames(file, is_cut_short_ ? 0 : *synced));
+      const auto count =
+          static_cast<std::int64_t>(count_sound_frames(file, is_cut_short_ ? 0 : *synced));
       times_ = hdf5::read_rows(file.openDataSet("VTKHDF/Steps/Values"), 0, count);
     } else {
       times_ = vtk::read_hdf_times(file);

@@ -65,10 +65,14 @@ class ResultFiles : public ResultWriter {
  public:
   ResultFiles(const std::filesystem::path& folder, const Surface& surface,
               const std::vector<std::string>& field_names, const std::vector<ResultFormat>& formats,
-              const std::optional<Continuation>& continuation, const std::string& run_id, std::size_t planned_frames)
-      : folder_(folder), vertex_count_(surface.mesh.points.size()),
+              const std::optional<Continuation>& continuation, const std::string& run_id,
+              std::size_t planned_frames)
+      : folder_(folder),
+        vertex_count_(surface.mesh.points.size()),
         field_names_(field_names),
         frame_(continuation ? continuation->next_frame : 0) {
+    // Also so that no summary of an earlier end comes back, to speak for the new frames.
+    sync_way_to(folder);
     const vtk::MeshOutput constants = constants_of(surface, field_names, run_id);
     const auto times = continuation ? std::span(continuation->times) : std::span<const double>();
     if (needs_vtkhdf(formats)) {
@@ -133,18 +137,20 @@ std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
                                           const std::vector<ResultFormat>& formats,
                                           const std::optional<Continuation>& continuation,
                                           const std::string& run_id, std::size_t planned_frames) {
-  return std::make_unique<ResultFiles>(folder, surface, field_names, formats, continuation, run_id, planned_frames);
+  return std::make_unique<ResultFiles>(folder, surface, field_names, formats, continuation, run_id,
+                                       planned_frames);
 }
 
 std::vector<std::size_t> frames_held(const std::filesystem::path& folder,
-                                     const std::vector<ResultFormat>& formats, const Continuation& continuation,
-                                     const std::string& run_id) {
+                                     const std::vector<ResultFormat>& formats,
+                                     const Continuation& continuation, const std::string& run_id) {
   std::vector<std::size_t> counts;
   if (needs_vtkhdf(formats)) {
     const std::filesystem::path file = folder / vtkhdf_file_name;
     counts.push_back(0);
     if (has_vtkhdf(folder)) {
-      counts.back() = HdfSeries::frames_in(file, continuation.synced_frames, continuation.times.size());
+      counts.back() =
+          HdfSeries::frames_in(file, continuation.synced_frames, continuation.times.size());
       require_run(file, run_id);
     }
   }

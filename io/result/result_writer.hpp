@@ -48,12 +48,14 @@ std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
                                           const std::vector<std::string>& field_names,
                                           const std::vector<ResultFormat>& formats,
                                           const std::optional<Continuation>& continuation = {},
-                                          const std::string& run_id = "", std::size_t planned_frames = 0);
+                                          const std::string& run_id = "",
+                                          std::size_t planned_frames = 0);
 
 /// How many frames each of the files for these formats would keep: none if it is missing. Throws
 /// InputError if one cannot be continued, or bears another `run_id`. Changes nothing.
 std::vector<std::size_t> frames_held(const std::filesystem::path& folder,
-                                     const std::vector<ResultFormat>& formats, const Continuation& continuation,
+                                     const std::vector<ResultFormat>& formats,
+                                     const Continuation& continuation,
                                      const std::string& run_id = "");
 
 }  // namespace surfheat

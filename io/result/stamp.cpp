@@ -19,7 +19,9 @@ constexpr std::string_view comment = "<!-- surfheat result, format_version ";
 
 std::optional<int> version_of_hdf(const std::filesystem::path& file) {
   const hdf5::GuardedReading guard(file);
-  const auto read = [&] { return hdf5::integer_attribute(hdf5::open_file(file, true), version_field); };
+  const auto read = [&] {
+    return hdf5::integer_attribute(hdf5::open_file(file, true), version_field);
+  };
   try {
     if (const auto version = hdf5::with_causes(read)) {
       return static_cast<int>(std::min<std::int64_t>(*version, std::numeric_limits<int>::max()));

@@ -33,7 +33,8 @@ bool is_blank_file(const fs::path& file) {
   if (!fs::is_regular_file(file, ignored)) {
     return false;
   }
-  // HDF5 allows zeros before its own start, and a run syncs that start before the file has its name.
+  // HDF5 allows zeros before its own start, and a run syncs that start before the file has its
+  // name.
   const std::string start = file.extension() == ".vtkhdf" ? "" : first_bytes(file, 512);
   return fs::is_empty(file, ignored) ||
          (!start.empty() && start.find_first_not_of('\0') == std::string::npos);

@@ -5,7 +5,6 @@
 
 #include "io/result/history.hpp"
 #include "io/result/result_files.hpp"
-#include "io/result/syncing.hpp"
 
 namespace surfheat {
 
@@ -47,7 +46,10 @@ void WriterThread::submit(FrameRecord record) {
 
 void WriterThread::submit(Checkpoint checkpoint) {
   throw_if_failed();
-  announce([&] { submitted_.emplace_back(std::move(checkpoint)); ++unwritten_checkpoints_; });
+  announce([&] {
+    submitted_.emplace_back(std::move(checkpoint));
+    ++unwritten_checkpoints_;
+  });
 }
 
 bool WriterThread::is_ready_for_checkpoint() {
@@ -69,9 +71,10 @@ void WriterThread::finish() {
 
 void WriterThread::write_all(const Surface& surface, const ResultLayout& layout) {
   const auto& [folder, field_names, formats, columns, continuation, run_id, planned] = layout;
-  sync_way_to(folder);
-  const auto result = open_result(folder, surface, field_names, formats, continuation, run_id, planned);
-  HistoryWriter history = continuation ? HistoryWriter::resume(folder / history_file_name, columns, continuation->synced_frames)
+  const auto result =
+      open_result(folder, surface, field_names, formats, continuation, run_id, planned);
+  HistoryWriter history = continuation ? HistoryWriter::resume(folder / history_file_name, columns,
+                                                               continuation->synced_frames)
                                        : HistoryWriter(folder / history_file_name, columns);
   std::size_t frame = continuation ? continuation->next_frame : 0;
   while (std::optional<Job> job = next_submitted()) {
@@ -88,7 +91,8 @@ void WriterThread::write_all(const Surface& surface, const ResultLayout& layout)
       write_checkpoint(folder / checkpoint_file_name, checkpoint);
       announce([&] {
         --unwritten_checkpoints_;
-        rested_ = start + std::min<Clock::duration>(10 * (Clock::now() - start), std::chrono::minutes(5));
+        rested_ =
+            start + std::min<Clock::duration>(10 * (Clock::now() - start), std::chrono::minutes(5));
       });
     }
   }

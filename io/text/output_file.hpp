@@ -33,7 +33,7 @@ class OutputFile {
   std::ostream* stream_;
 };
 
-/// Replaces `file` with what `write` gives, whole or not at all.
+/// Replaces `file` with what `write` gives, whole or not at all, even after a power cut.
 void write_in_pieces(const std::filesystem::path& file,
                      const std::function<void(OutputFile&)>& write);
 

@@ -45,7 +45,9 @@ class DiskTest(StoppingTest):
     def setUp(self):
         super().setUp()
         self.write("pause.c", PAUSE_AT_SYNCS)
-        subprocess.run(["cc", "-shared", "-fPIC", "-opause.so", "pause.c"], cwd=self.folder, check=True)
+        subprocess.run(
+            ["cc", "-shared", "-fPIC", "-opause.so", "pause.c"], cwd=self.folder, check=True
+        )
         self.chance = random.Random(15)
         self.live = self.folder / "live"
         self.live.mkdir()
@@ -248,7 +250,7 @@ class GrowingResult(StoppingTest):
         self.write_plate("plate.off", 10, 2, 10, 2)
         command = self.command(conditions(FIXED, PULSED), AS_GIVEN, "time.frames=3000")
         tries = 0
-        while tries < int(os.environ.get("SURFHEAT_LIVE_READS", "1000")):
+        while tries < int(os.environ.get("SURFHEAT_LIVE_READS", "2000")):
             shutil.rmtree(self.out, ignore_errors=True)
             run = self.start([*command, "--quiet"])
             self.wait_until(run, file.exists)

@@ -80,8 +80,9 @@ class StepReader {
 
   void find_cell_lists() {
     // Version 1.0 could leave the type out.
-    const std::string type(trimmed(hdf5::text_attribute(root_, "Type").value_or(
-        root_.nameExists("Types") ? "UnstructuredGrid" : "ImageData")));
+    const std::string type(
+        trimmed(hdf5::text_attribute(root_, "Type")
+                    .value_or(root_.nameExists("Types") ? "UnstructuredGrid" : "ImageData")));
     if (type == "PolyData") {
       for (const char* name : hdf_cell_lists) {
         lists_.push_back({root_.openGroup(name)});
@@ -96,9 +97,11 @@ class StepReader {
   }
 
   void seek_step(const H5::Group& steps) {
-    const std::int64_t step_count = std::max<std::int64_t>(1, hdf5::rows_of(steps.openDataSet("Values")));
-    const std::int64_t pieces =
-        steps.nameExists("NumberOfParts") ? entry(steps, "NumberOfParts", step_) : end_piece_ / step_count;
+    const std::int64_t step_count =
+        std::max<std::int64_t>(1, hdf5::rows_of(steps.openDataSet("Values")));
+    const std::int64_t pieces = steps.nameExists("NumberOfParts")
+                                    ? entry(steps, "NumberOfParts", step_)
+                                    : end_piece_ / step_count;
     piece_ = entry(steps, "PartOffsets", step_);
     end_piece_ = piece_ + pieces;
     points_.step_start = entry(steps, "PointOffsets", step_);
@@ -138,8 +141,9 @@ class StepReader {
     const std::int64_t ids = entry(list.group, "NumberOfConnectivityIds", piece_);
     if (count > 0) {
       // Each piece has one offset more than it has cells.
-      const CellArrays cells{hdf5::read_rows(list.group.openDataSet("Offsets"), list.next_cell + piece_, count + 1),
-                             hdf5::read_rows(list.group.openDataSet("Connectivity"), list.next_id, ids)};
+      const CellArrays cells{
+          hdf5::read_rows(list.group.openDataSet("Offsets"), list.next_cell + piece_, count + 1),
+          hdf5::read_rows(list.group.openDataSet("Connectivity"), list.next_id, ids)};
       if (lists_.size() == 1) {
         piece.add_cells(cells, hdf5::read_rows(root_.openDataSet("Types"), list.next_cell, count));
       } else {
@@ -214,14 +218,16 @@ std::vector<double> read_hdf_times(const H5::H5File& file) {
   }
   const H5::Group steps = root.openGroup("Steps");
   const H5::DataSet times = steps.openDataSet("Values");
-  return hdf5::read_rows(times, 0, hdf5::integer_attribute(steps, "NSteps").value_or(hdf5::rows_of(times)));
+  return hdf5::read_rows(times, 0,
+                         hdf5::integer_attribute(steps, "NSteps").value_or(hdf5::rows_of(times)));
 }
 
 Content read_hdf_step(const H5::H5File& file, const std::filesystem::path& name,
                       std::int64_t step) {
   // A time series keeps what holds for all its steps outside the group VTKHDF.
   return StepReader(file, name, step)
-      .read(file.nameExists("FieldData") ? read_hdf_fields(file) : read_hdf_fields(file.openGroup("VTKHDF")));
+      .read(file.nameExists("FieldData") ? read_hdf_fields(file)
+                                         : read_hdf_fields(file.openGroup("VTKHDF")));
 }
 
 std::optional<DataArray> read_hdf_point_array(const H5::H5File& file,

@@ -87,8 +87,8 @@ H5::Group write_hdf_mesh(const H5::Group& file, const TriangleMesh& mesh) {
 
 H5::DataSet write_hdf_array(const H5::Group& group, const ArraySource& array) {
   const std::string name = free_name(group, array.name);
-  H5::DataSet dataset =
-      hdf5::add_dataset(group, name, hdf5::native_type(array.type), static_cast<std::int64_t>(array.rows), array.components);
+  H5::DataSet dataset = hdf5::add_dataset(group, name, hdf5::native_type(array.type),
+                                          static_cast<std::int64_t>(array.rows), array.components);
   keep_name(dataset, name, array.name);
   array.for_each_block([&](std::size_t first_row, std::span<const double> values) {
     const hdf5::RowSpaces spaces(dataset, static_cast<std::int64_t>(first_row),
@@ -98,8 +98,7 @@ H5::DataSet write_hdf_array(const H5::Group& group, const ArraySource& array) {
   return dataset;
 }
 
-void keep_name(const H5::DataSet& dataset, const std::string& stored_as,
-               const std::string& name) {
+void keep_name(const H5::DataSet& dataset, const std::string& stored_as, const std::string& name) {
   if (stored_as != name) {
     hdf5::add_attribute(dataset, "name", name);
   }

@@ -212,7 +212,8 @@ TEST(ResultLayout, AFrameThatIsCountedButNotLinkedIsWrittenAgain) {
   write_bytes(file, cut);
   const Surface surface = sphere_with_arrays();
   open_result(folder.path(), surface, {"temperature", awkward_name}, {vtkhdf},
-              Continuation{Values(65), 64, 64})->append(time_at(64), {field_at(surface, 64), field_at(surface, 64, 1)});
+              Continuation{Values(65), 64, 64})
+      ->append(time_at(64), {field_at(surface, 64), field_at(surface, 64, 1)});
   EXPECT_TRUE(read_bytes(file) == after);
 }
 
@@ -406,7 +407,8 @@ TEST(ResultReader, RefusesANewerFormatAndOtherFiles) {
   write_vtkhdf(folder / "mesh.vtkhdf", sphere_with_arrays(), {});
   EXPECT_FALSE(is_result(folder / "mesh.vtkhdf"));
 
-  hdf5::write_file(folder / "result.vtkhdf", [](const H5::Group& root) { hdf5::add_attribute(root, "format_version", 2); });
+  hdf5::write_file(folder / "result.vtkhdf",
+                   [](const H5::Group& root) { hdf5::add_attribute(root, "format_version", 2); });
   folder.write("result.pvd", "<?xml version=\"1.0\"?>\n<!-- surfheat result, format_version 2 -->");
   for (const char* name : {"result.vtkhdf", "result.pvd"}) {
     EXPECT_TRUE(refuses([&] { return ResultReader(folder / name); }, {name, "format_version 2"}));

@@ -1,6 +1,5 @@
 // Our own files, ones spelled out here, and damaged ones.
 
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -271,7 +270,8 @@ TEST_F(VtkFiles, XmlFaultsAreNamed) {
 
 void put(const H5::Group& group, const std::string& name, const Values& values, int columns = 1) {
   const ScalarType type = name == "Points" ? ScalarType::float32 : ScalarType::int32;
-  hdf5::add_dataset(group, name, hdf5::native_type(type), std::ssize(values) / columns, columns).write(values.data(), H5::PredType::NATIVE_DOUBLE);
+  hdf5::add_dataset(group, name, hdf5::native_type(type), std::ssize(values) / columns, columns)
+      .write(values.data(), H5::PredType::NATIVE_DOUBLE);
 }
 
 /// Two pieces: a square, and two triangles that have their own point numbers.
