@@ -13,29 +13,21 @@ namespace {
 /// `cover_of(outline)` is a triangle's cover by each outline.
 template <class CoverOf>
 Cover evaluate(const Formula& formula, const CoverOf& cover_of) {
-  if (formula.kind == Formula::Kind::outline) {
-    return cover_of(formula);
+  thread_local std::vector<Cover> covers;  // Spares an allocation for each triangle.
+  covers.clear();
+  for (const Formula::Node& node : formula.nodes) {
+    const bool is_and = node.kind == Formula::Kind::all_of;
+    Cover result = is_and ? Cover::inside : Cover::outside;
+    for (const std::size_t part : node.parts) {
+      result = is_and ? std::min(result, covers[part]) : std::max(result, covers[part]);
+    }
+    covers.push_back(node.kind == Formula::Kind::outline ? cover_of(node) : result);
   }
-  const bool is_and = formula.kind == Formula::Kind::all_of;
-  Cover result = is_and ? Cover::inside : Cover::outside;
-  for (const Formula& part : formula.parts) {
-    const Cover cover = evaluate(part, cover_of);
-    result = is_and ? std::min(result, cover) : std::max(result, cover);
-  }
-  return result;
-}
-
-void list_outlines(const Formula& formula, std::vector<const Formula*>& outlines) {
-  if (formula.kind == Formula::Kind::outline) {
-    outlines.push_back(&formula);
-  }
-  for (const Formula& part : formula.parts) {
-    list_outlines(part, outlines);
-  }
+  return covers.back();
 }
 
 /// By its corners, if the outline has not been imprinted yet.
-Cover cover_by(const Formula& outline, const OutlinedSurface& outlined, Index triangle) {
+Cover cover_by(const Formula::Node& outline, const OutlinedSurface& outlined, Index triangle) {
   if (const std::vector<Cover>& covers = outlined.covers[outline.slot]; !covers.empty()) {
     return covers[triangle];
   }
@@ -84,22 +76,20 @@ std::vector<Edge> rim_among(const std::vector<Side>& sides, const std::vector<Co
 std::size_t imprint_formula(OutlinedSurface& outlined, const Formula& formula) {
   const TriangleMesh& mesh = outlined.surface.mesh;
   const auto is_undecided = [&](Index triangle) {
-    return evaluate(formula, [&](const Formula& outline) {
+    return evaluate(formula, [&](const Formula::Node& outline) {
              return cover_by(outline, outlined, triangle);
            }) == Cover::crossed;
   };
-  std::vector<const Formula*> outlines;
-  list_outlines(formula, outlines);
-  for (const Formula* outline : outlines) {
-    if (outline->inside) {
-      outlined.covers[outline->slot] = imprint(outlined, outline->inside, is_undecided);
+  for (const Formula::Node& node : formula.nodes) {
+    if (node.inside) {
+      outlined.covers[node.slot] = imprint(outlined, node.inside, is_undecided);
     }
   }
 
   // An outline that did not matter in a triangle may have come to, by a later split.
   std::vector<Cover> covers(mesh.triangles.size());
   parallel_for(mesh.triangle_count(), [&](Index triangle) {
-    covers[triangle] = evaluate(formula, [&](const Formula& outline) {
+    covers[triangle] = evaluate(formula, [&](const Formula::Node& outline) {
       const Cover cover = outlined.covers[outline.slot][triangle];
       if (cover != Cover::crossed) {
         return cover;
@@ -108,8 +98,10 @@ std::size_t imprint_formula(OutlinedSurface& outlined, const Formula& formula) {
       return outline.inside(centroid, false) ? Cover::inside : Cover::outside;
     });
   });
-  for (const Formula* outline : outlines) {
-    outlined.covers[outline->slot] = std::vector<Cover>();
+  for (const Formula::Node& node : formula.nodes) {
+    if (node.kind == Formula::Kind::outline) {
+      outlined.covers[node.slot] = std::vector<Cover>();
+    }
   }
   outlined.covers.push_back(std::move(covers));
   return outlined.covers.size() - 1;

@@ -1,7 +1,10 @@
 #include "sim/regions/formula.hpp"
 
+#include <utility>
+
 #include "mesh/flags.hpp"
 #include "mesh/measures.hpp"
+#include "sim/regions/joining.hpp"
 #include "sim/regions/shapes.hpp"
 
 namespace surfheat::region {
@@ -11,21 +14,12 @@ using Code = std::span<const Instruction>;
 using OwnCode = std::vector<Instruction>;
 
 // Negation is passed down to the outlines, so that the inside of each is the side that goes.
-Formula all_of(bool negated) {
+Formula::Node all_of(bool negated) {
   return {negated ? Formula::Kind::any_of : Formula::Kind::all_of};
 }
 
-Formula any_of(bool negated) {
+Formula::Node any_of(bool negated) {
   return all_of(!negated);
-}
-
-/// The end of `code` that computes the last value.
-Code last_operand(Code code) {
-  std::size_t length = 0;
-  for (int missing = 1; missing > 0; ++length) {
-    missing += operand_count(code[code.size() - 1 - length].opcode) - 1;
-  }
-  return code.last(length);
 }
 
 /// A part of a condition may be NaN where the whole is not; then its truth does not matter.
@@ -35,28 +29,42 @@ bool holds(Code code, const Variables& at) {
 
 }  // namespace
 
-Formula FormulaWriter::write(const std::string& name, bool negated) {
+Formula FormulaWriter::write(const std::string& name) {
+  of_region(name, false);
+  written_.clear();
+  return std::exchange(formula_, {});
+}
+
+FormulaWriter::Part FormulaWriter::add(Formula::Node node) {
+  formula_.nodes.push_back(std::move(node));
+  return formula_.nodes.size() - 1;
+}
+
+FormulaWriter::Part FormulaWriter::of_region(const std::string& name, bool negated) {
+  if (const auto found = written_.find({name, negated}); found != written_.end()) {
+    return found->second;
+  }
   const RegionDefinition* definition = find_definition(problem_, name);
   if (definition == nullptr) {
-    return name == all ? all_of(negated) : any_of(negated);
+    return add(name == all ? all_of(negated) : any_of(negated));
   }
-  Formula formula = all_of(negated);
+  Formula::Node formula = all_of(negated);
   formula.parts.push_back(of_form(*definition, negated));
   for (const std::string& other : definition->except) {
-    formula.parts.push_back(write(other, !negated));
+    formula.parts.push_back(of_region(other, !negated));
   }
-  return formula;
+  return written_[{name, negated}] = add(std::move(formula));
 }
 
 template <class Test>
-Formula FormulaWriter::of_shape(const Test& test, bool negated) {
+FormulaWriter::Part FormulaWriter::of_shape(const Test& test, bool negated) {
   return of_test([test, &mesh = outlined_.surface.mesh, slack = selector_.slack()](
                      const Place& place,
                      bool exactly) { return test(place.position(mesh), exactly ? 0 : slack); },
                  negated);
 }
 
-Formula FormulaWriter::of_form(const RegionDefinition& definition, bool negated) {
+FormulaWriter::Part FormulaWriter::of_form(const RegionDefinition& definition, bool negated) {
   const auto& form = definition.form;
   if (const auto* sphere = std::get_if<Sphere>(&form)) {
     return of_shape([sphere](const Vec3& at, double slack) { return contains(*sphere, at, slack); },
@@ -69,29 +77,29 @@ Formula FormulaWriter::of_form(const RegionDefinition& definition, bool negated)
     return of_condition(where->condition.code(), negated);
   }
   if (const std::vector<std::string> operands = operands_of(definition); !operands.empty()) {
-    Formula formula = std::holds_alternative<Union>(form) ? any_of(negated) : all_of(negated);
+    Formula::Node formula = std::holds_alternative<Union>(form) ? any_of(negated) : all_of(negated);
     for (const std::string& name : operands) {
-      formula.parts.push_back(write(name, negated));
+      formula.parts.push_back(of_region(name, negated));
     }
-    return formula;
+    return add(std::move(formula));
   }
   const Members members = selector_.members_of_form(definition);
   return any_set(members.own_vertices) ? of_vertices(members.own_vertices, negated)
                                        : of_triangles(members.triangles.flags, negated);
 }
 
-Formula FormulaWriter::of_box(const Box& box, bool negated) {
-  Formula formula = all_of(negated);
+FormulaWriter::Part FormulaWriter::of_box(const Box& box, bool negated) {
+  Formula::Node formula = all_of(negated);
   for (int axis = 0; axis < 3; ++axis) {
     formula.parts.push_back(of_shape(
         [=](const Vec3& at, double slack) { return at[axis] >= box.min[axis] - slack; }, negated));
     formula.parts.push_back(of_shape(
         [=](const Vec3& at, double slack) { return at[axis] <= box.max[axis] + slack; }, negated));
   }
-  return formula;
+  return add(std::move(formula));
 }
 
-Formula FormulaWriter::of_condition(Code code, bool negated) {
+FormulaWriter::Part FormulaWriter::of_condition(Code code, bool negated) {
   const Opcode last = code.back().opcode;
   const Code operands = code.first(code.size() - 1);
   if (last == Opcode::logical_not) {
@@ -99,22 +107,22 @@ Formula FormulaWriter::of_condition(Code code, bool negated) {
   }
   if (last == Opcode::logical_and || last == Opcode::logical_or) {
     const Code right = last_operand(operands);
-    Formula formula = last == Opcode::logical_and ? all_of(negated) : any_of(negated);
+    Formula::Node formula = last == Opcode::logical_and ? all_of(negated) : any_of(negated);
     formula.parts.push_back(of_condition(operands.first(operands.size() - right.size()), negated));
     formula.parts.push_back(of_condition(right, negated));
-    return formula;
+    return add(std::move(formula));
   }
   if (last >= Opcode::less && last <= Opcode::greater_equal) {
     // abs(a) < b is a < b && -a < b: two outlines, so a band is seen however narrow it is.
     const std::size_t left_end = operands.size() - last_operand(operands).size() - 1;
     if (code[left_end].opcode == Opcode::abs) {
-      Formula formula = last <= Opcode::less_equal ? all_of(negated) : any_of(negated);
+      Formula::Node formula = last <= Opcode::less_equal ? all_of(negated) : any_of(negated);
       OwnCode side(code.begin(), code.end());
       side[left_end].opcode = Opcode::negate;
       formula.parts.push_back(of_condition(side, negated));
       side.erase(side.begin() + static_cast<std::ptrdiff_t>(left_end));
       formula.parts.push_back(of_condition(side, negated));
-      return formula;
+      return add(std::move(formula));
     }
   }
   if (uses_normal(code)) {
@@ -127,7 +135,7 @@ Formula FormulaWriter::of_condition(Code code, bool negated) {
 
 /// On a smooth surface the outline follows the interpolated normals. At a fold they mean nothing,
 /// so if the outline meets one, whole triangles go, each by its own normal.
-Formula FormulaWriter::of_normal_condition(Code code, bool negated) {
+FormulaWriter::Part FormulaWriter::of_normal_condition(Code code, bool negated) {
   constexpr double cosine_of_fold = 0.94;  // 20 degrees between a triangle and a corner of it.
   const Normals& normals = selector_.normals();
   const Flags triangles = flags_where(mesh_.triangle_count(), [&](Index i) {
@@ -162,7 +170,7 @@ Formula FormulaWriter::of_normal_condition(Code code, bool negated) {
       negated);
 }
 
-Formula FormulaWriter::of_vertices(const Flags& vertices, bool negated) {
+FormulaWriter::Part FormulaWriter::of_vertices(const Flags& vertices, bool negated) {
   const std::size_t field =
       add_field(std::vector<double>(std::begin(vertices), std::end(vertices)), 1);
   return of_test(
@@ -173,20 +181,20 @@ Formula FormulaWriter::of_vertices(const Flags& vertices, bool negated) {
       negated);
 }
 
-Formula FormulaWriter::of_triangles(const Flags& triangles, bool negated) {
+FormulaWriter::Part FormulaWriter::of_triangles(const Flags& triangles, bool negated) {
   std::vector<Cover>& covers = outlined_.covers.emplace_back(triangles.size());
   parallel_for(covers.size(), [&](std::size_t i) {
     covers[i] = triangles[i] != negated ? Cover::inside : Cover::outside;
   });
-  return {.slot = outlined_.covers.size() - 1};
+  return add({.slot = outlined_.covers.size() - 1});
 }
 
-Formula FormulaWriter::of_test(InsideTest test, bool negated) {
+FormulaWriter::Part FormulaWriter::of_test(InsideTest test, bool negated) {
   outlined_.covers.emplace_back();
-  return {.slot = outlined_.covers.size() - 1,
-          .inside = [test = std::move(test), negated](const Place& place, bool exactly) {
-            return test(place, exactly) != negated;
-          }};
+  return add({.slot = outlined_.covers.size() - 1,
+              .inside = [test = std::move(test), negated](const Place& place, bool exactly) {
+                return test(place, exactly) != negated;
+              }});
 }
 
 std::size_t FormulaWriter::add_field(std::vector<double> values, int components) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -14,12 +15,19 @@ namespace surfheat::region {
 struct Formula {
   enum class Kind { outline, all_of, any_of };
 
-  Kind kind = Kind::outline;
-  std::vector<Formula> parts;
-  /// Of an outline: its place in `OutlinedSurface::covers`.
-  std::size_t slot = 0;
-  /// Of an outline. Empty if it runs along edges already, and so has its covers.
-  InsideTest inside;
+  struct Node {
+    Kind kind = Kind::outline;
+    /// Places among the nodes, all before this one.
+    std::vector<std::size_t> parts;
+    /// Of an outline: its place in `OutlinedSurface::covers`.
+    std::size_t slot = 0;
+    /// Of an outline. Empty if it runs along edges already, and so has its covers.
+    InsideTest inside;
+  };
+
+  /// The last is the whole. A region that is named many times stands once, or twice with its
+  /// complement.
+  std::vector<Node> nodes;
 };
 
 /// Writes the formulas of regions, for cutting `outlined`. Its surface is to take the clean mesh
@@ -30,24 +38,29 @@ class FormulaWriter {
                 OutlinedSurface& outlined)
       : problem_(problem), selector_(selector), mesh_(mesh), outlined_(outlined) {}
 
-  /// Of the region, or of all that is not in it. Edges have no area, and so count as nothing.
-  Formula write(const std::string& name, bool negated = false);
-
-  Formula of_condition(std::span<const Instruction> code, bool negated);
+  /// Edges have no area, and so count as nothing.
+  Formula write(const std::string& name);
 
   std::vector<DataArray> take_fields() { return std::move(fields_); }
 
  private:
-  Formula of_form(const RegionDefinition& definition, bool negated);
-  Formula of_box(const Box& box, bool negated);
-  Formula of_normal_condition(std::span<const Instruction> code, bool negated);
+  /// A place among the nodes of the formula that is being written.
+  using Part = std::size_t;
+
+  Part add(Formula::Node node);
+  /// Of the region, or of all that is not in it.
+  Part of_region(const std::string& name, bool negated);
+  Part of_form(const RegionDefinition& definition, bool negated);
+  Part of_condition(std::span<const Instruction> code, bool negated);
+  Part of_box(const Box& box, bool negated);
+  Part of_normal_condition(std::span<const Instruction> code, bool negated);
   /// The outline runs midway between the vertices that are flagged and those that are not.
-  Formula of_vertices(const Flags& vertices, bool negated);
-  Formula of_triangles(const Flags& triangles, bool negated);
+  Part of_vertices(const Flags& vertices, bool negated);
+  Part of_triangles(const Flags& triangles, bool negated);
   /// `test(position, slack)` is as `contains`.
   template <class Test>
-  Formula of_shape(const Test& test, bool negated);
-  Formula of_test(InsideTest test, bool negated);
+  Part of_shape(const Test& test, bool negated);
+  Part of_test(InsideTest test, bool negated);
   /// Returns its place among the point arrays.
   std::size_t add_field(std::vector<double> values, int components);
 
@@ -56,6 +69,8 @@ class FormulaWriter {
   const TriangleMesh& mesh_;
   OutlinedSurface& outlined_;
   std::vector<DataArray> fields_;
+  Formula formula_;
+  std::map<std::pair<std::string, bool>, Part> written_;
 };
 
 }  // namespace surfheat::region

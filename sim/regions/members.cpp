@@ -1,7 +1,7 @@
 #include "sim/regions/members.hpp"
 
 #include "mesh/flags.hpp"
-#include "sim/formulas/building.hpp"
+#include "sim/regions/joining.hpp"
 
 namespace surfheat::region {
 namespace {
@@ -11,7 +11,7 @@ std::map<Index, Bytecode> combined(const Items& a, const Items& b, Opcode opcode
   std::map<Index, Bytecode> crossed;
   for (const auto& [item, condition] : a.crossed) {
     if (const auto other = b.crossed.find(item); other != b.crossed.end()) {
-      crossed[item] = build::apply(opcode, {condition, other->second});
+      crossed[item] = joined(opcode, condition, other->second);
     } else if (b.flags[item] != decisive) {
       crossed[item] = condition;
     }
@@ -41,7 +41,7 @@ Items& Items::operator&=(const Items& other) {
 Items Items::operator!() const {
   Items others{!flags, crossed};
   for (auto& [item, condition] : others.crossed) {
-    condition.push_back({Opcode::logical_not});
+    condition = complement(condition);
   }
   return others;
 }

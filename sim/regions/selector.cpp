@@ -8,6 +8,7 @@
 #include "sim/formulas/building.hpp"
 #include "sim/model/setting_error.hpp"
 #include "sim/regions/errors.hpp"
+#include "sim/regions/joining.hpp"
 #include "sim/regions/shapes.hpp"
 
 namespace surfheat::region {
@@ -38,6 +39,26 @@ bool holds_at(Index vertex, const TriangleMesh& mesh, const Normals* normals, co
                });
 }
 
+/// How many levels of regions a region is built from. Throws where that, with the `depth` at which
+/// it is named, is more than may be worked out by recursion.
+int nesting_of(const Problem& problem, const std::string& name, int depth,
+               std::map<std::string, int>& known) {
+  constexpr int max_nesting = 1000;
+  const auto [entry, is_new] = known.emplace(name, 0);
+  if (depth + entry->second > max_nesting) {
+    throw SettingError(key_of(name), "regions are nested too deeply here: the limit is " +
+                                         std::to_string(max_nesting) + " levels");
+  }
+  if (const RegionDefinition* definition = is_new ? find_definition(problem, name) : nullptr) {
+    for (const std::vector<std::string>& names : {operands_of(*definition), definition->except}) {
+      for (const std::string& other : names) {
+        entry->second = std::max(entry->second, 1 + nesting_of(problem, other, depth + 1, known));
+      }
+    }
+  }
+  return entry->second;
+}
+
 }  // namespace
 
 Selector::Selector(const Problem& problem, const Names& names, const Surface& surface,
@@ -47,7 +68,12 @@ Selector::Selector(const Problem& problem, const Names& names, const Surface& su
       clean_(clean),
       mesh_(clean.mesh),
       edges_(list_edges(problem, names, surface, clean)),
-      slack_(border_slack(clean.mesh)) {}
+      slack_(border_slack(clean.mesh)) {
+  std::map<std::string, int> heights;
+  for (const RegionDefinition& definition : problem.regions) {
+    nesting_of(problem, definition.name, 0, heights);
+  }
+}
 
 const Members& Selector::members(const std::string& name) {
   if (const auto found = known_.find(name); found != known_.end()) {
@@ -61,9 +87,13 @@ const Members& Selector::members(const std::string& name) {
     result = no_members(mesh_, edges_);
     result.covered_edges = {rim_of(name)};
   } else {
-    result = members_of_form(*definition);
-    for (const std::string& other : definition->except) {
-      subtract(result, members(other), mesh_, edges_);
+    try {
+      result = members_of_form(*definition);
+      for (const std::string& other : definition->except) {
+        subtract(result, members(other), mesh_, edges_);
+      }
+    } catch (const TooIntricate& error) {
+      throw SettingError(key_of(name), error.what());
     }
   }
   return known_[name] = std::move(result);
