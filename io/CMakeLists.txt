@@ -1,6 +1,10 @@
 # One library a subject, so that each links only the heavy dependency that it needs.
 
 surfheat_add_library(surfheat_io_text text/*.cpp)
+find_path(UNISTRING_INCLUDE_DIR uniconv.h REQUIRED)
+find_library(UNISTRING_LIBRARY unistring REQUIRED)
+target_include_directories(surfheat_io_text SYSTEM PRIVATE ${UNISTRING_INCLUDE_DIR})
+target_link_libraries(surfheat_io_text PRIVATE ${UNISTRING_LIBRARY})
 target_link_libraries(surfheat_io_text PUBLIC surfheat_mesh PRIVATE ZLIB::ZLIB surfheat_libdeflate EXPAT::EXPAT)
 
 add_subdirectory(config)

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "io/text/headings.hpp"
 #include "mesh/input_error.hpp"
 #include "mesh/words.hpp"
 
 namespace surfheat {
 
-std::size_t find_column(const std::vector<std::string>& names, const ColumnChoice& choice) {
+std::size_t find_column(const std::vector<std::string>& names, const ColumnChoice& choice,
+                        const Unit& unit) {
   if (const auto* index = std::get_if<std::int64_t>(&choice)) {
     if (*index < 0 || *index >= std::ssize(names)) {
       throw InputError(
@@ -18,9 +20,13 @@ std::size_t find_column(const std::vector<std::string>& names, const ColumnChoic
     return static_cast<std::size_t>(*index);
   }
   const auto& wanted = std::get<std::string>(choice);
+  const auto is_like = [&](const std::string& name) {
+    return lower_case(name) == lower_case(wanted);
+  };
   const bool has_exact = std::ranges::find(names, wanted) != names.end();
+  const bool has_like = std::ranges::any_of(names, is_like);
   const auto matches = [&](const std::string& name) {
-    return has_exact ? name == wanted : lower_case(name) == lower_case(wanted);
+    return has_exact ? name == wanted : is_like(has_like ? name : split_heading(name, unit).name);
   };
   if (const auto count = std::ranges::count_if(names, matches); count != 1) {
     throw InputError(fmt::format("{} named \"{}\"; the columns are {}",

@@ -26,7 +26,7 @@ struct ConditionForm {
 
 ValueRules temperature_rules(Dependence dependence, const Context& context) {
   const std::optional<TemperatureUnit> unit = context.problem.temperature_unit;
-  ValueRules rules{.dependence = dependence};
+  ValueRules rules{.dependence = dependence, .is_temperature = true};
   if (unit == TemperatureUnit::kelvin) {
     rules.range = {.min = 0, .description = "0 (absolute zero) or more"};
   } else if (unit == TemperatureUnit::celsius) {

@@ -61,11 +61,14 @@ Config read_sections(const Setting& root, const std::filesystem::path& file, Not
 }  // namespace config
 
 std::string Config::place_of(const std::string& key) const {
-  if (const auto found = places.find(key); found != places.end()) {
-    return found->second;
+  for (std::string part = key;; part.resize(part.rfind('.'))) {
+    if (const auto found = places.find(part); found != places.end()) {
+      return found->second;
+    }
+    if (part.find('.') == std::string::npos) {
+      return file.string();
+    }
   }
-  const std::size_t dot = key.rfind('.');
-  return dot == std::string::npos ? file.string() : place_of(key.substr(0, dot));
 }
 
 Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,

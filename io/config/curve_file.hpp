@@ -5,6 +5,7 @@
 
 #include "io/config/context.hpp"
 #include "io/config/setting.hpp"
+#include "io/text/column_units.hpp"
 
 namespace surfheat::config {
 
@@ -15,16 +16,19 @@ struct Curve {
 };
 
 struct CurveColumns {
-  /// The knots' column is named for this, or else is the first.
   Variable of = Variable::time;
   /// The key by which the user may pick the values' column.
   std::string column_key;
-  /// Without that key, the values' column is the one of this name, or else the only other.
+  /// Without that key, the values' column is the only one of this name, or else the only other.
   std::string usual_name;
+  WantedUnit unit;
 };
 
-/// Two columns of the CSV file at `path`, a setting of `table`. Times are in seconds: a header such
-/// as "time (min)" converts them.
+/// The config's `temperature_unit`, which may be unset.
+WantedUnit field_unit(std::optional<TemperatureUnit> unit);
+
+/// Two columns of the CSV file at `path`, a setting of `table`. Times come in seconds, temperatures
+/// in `temperature_unit`, and values in the wanted unit.
 Curve read_curve_file(const Setting& path, const Setting& table, const CurveColumns& wanted,
                       const Context& context);
 

@@ -35,6 +35,16 @@ std::vector<Reading> readings_of(const Curve& curve, const Setting& file) {
   return readings;
 }
 
+WantedUnit unit_of_history(const std::string& column, const Problem& problem) {
+  const bool is_power = column.starts_with("power:");
+  if (!is_power && column != "energy") {
+    return field_unit(problem.temperature_unit);
+  }
+  const std::string name = is_power ? "W" : "J";
+  return {name, parse_unit(name),
+          problem.material.is_wall ? WantedUnit::Basis::given : WantedUnit::Basis::unset};
+}
+
 }  // namespace
 
 MeasuredCurve read_measured(const Setting& table, const Context& context) {
@@ -44,10 +54,13 @@ MeasuredCurve read_measured(const Setting& table, const Context& context) {
   MeasuredCurve measured{
       table.required("column", R"(a column of history.csv, such as "mean:tip")").text()};
   const Setting file = table.required("file", "the path of a CSV file of times and values");
-  const std::vector<Reading> readings = readings_of(
-      read_curve_file(file, table, {.column_key = "file_column", .usual_name = measured.column},
-                      context),
-      file);
+  const std::vector<Reading> readings =
+      readings_of(read_curve_file(file, table,
+                                  {.column_key = "file_column",
+                                   .usual_name = measured.column,
+                                   .unit = unit_of_history(measured.column, context.problem)},
+                                  context),
+                  file);
 
   const double end = context.problem.time.frame_times.back();
   // The last time may differ from the end by rounding, as 0.1 * 3 does from 0.3.

@@ -91,7 +91,9 @@ Node& child_of(Node& parent, std::string_view key, const Origin& origin) {
 }  // namespace
 
 void Origin::fail(std::string_view cause) const {
-  throw InputError(fmt::format("{}: {}", subject, cause));
+  constexpr std::size_t max_shown = 300;
+  throw InputError(fmt::format("{}{}: {}", subject.substr(0, max_shown),
+                               subject.size() > max_shown ? "..." : "", cause));
 }
 
 void Target::set(Node value) const {
@@ -101,7 +103,11 @@ void Target::set(Node value) const {
 
 Target find_target(Node& root, std::string_view key, const Origin& origin) {
   Target target{&root};
-  for (const std::string_view part : split(key, '.')) {
+  const std::vector<std::string_view> parts = split(key, '.');
+  if (std::ssize(parts) > max_nesting) {
+    origin.fail(nesting_limit());
+  }
+  for (const std::string_view part : parts) {
     if (part.empty()) {
       origin.fail("expected a key such as material.conductivity");
     }
@@ -117,6 +123,35 @@ Target find_target(Node& root, std::string_view key, const Origin& origin) {
   return target;
 }
 
+std::string in_own_letter_case(Node& root, std::string_view key) {
+  std::vector<std::string> parts;
+  Node* parent = &root;
+  for (const std::string_view part : split(key, '.')) {
+    const std::string_view word = unquoted(part);
+    // The user's own names may have capitals, and surfheat's keys have none.
+    const bool names_a_region = parts.size() == 1 && parts[0] == "regions";
+    std::string spelling = names_a_region ? std::string(word) : lower_case(word);
+    Node* next = nullptr;
+    if (parent != nullptr) {
+      std::size_t index = 0;
+      for (Node& child : parent->children) {
+        const std::string place = std::to_string(index++);
+        const std::string name = word == place && parent->is<Node::List>() ? place
+                                 : parent->is<Node::List>() ? name_of_item(child).value_or(place)
+                                                            : child.name;
+        if (name == word || (next == nullptr && lower_case(name) == lower_case(word))) {
+          next = &child;
+          spelling = name;
+        }
+      }
+    }
+    parts.push_back(word == part ? spelling : '"' + spelling + '"');
+    parent = next;
+  }
+  const std::string respelled = fmt::format("{}", fmt::join(parts, "."));
+  return lower_case(respelled) == lower_case(key) ? respelled : std::string(key);
+}
+
 Node parse_value(std::string_view text, const Origin& origin) {
   if (text.empty()) {
     origin.fail("a value is missing");
@@ -130,6 +165,9 @@ Node parse_value(std::string_view text, const Origin& origin) {
   }
   if (node) {
     return std::move(*node);
+  }
+  if (line_nested_too_deeply(text)) {
+    origin.fail(nesting_limit());
   }
   if (!text.starts_with('[') || text.find_first_of("[]{}", 1) != text.size() - 1 ||
       !text.ends_with(']')) {

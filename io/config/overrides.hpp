@@ -30,6 +30,9 @@ struct Target {
 /// or by index from 0, and with "quotes" round a name that holds a dot.
 Target find_target(Node& root, std::string_view key, const Origin& origin);
 
+/// A key that is written in any letter case, as `root` spells it.
+std::string in_own_letter_case(Node& root, std::string_view key);
+
 /// `text` is TOML, or else a string.
 Node parse_value(std::string_view text, const Origin& origin);
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/config/columns.hpp"
+#include "io/text/column_units.hpp"
 #include "mesh/mask/selection.hpp"
 
 namespace surfheat {
@@ -17,6 +18,8 @@ struct VertexFile {
   std::filesystem::path file;
   /// Empty where the user did not say.
   std::optional<ColumnChoice> column;
+  /// A table of text may name another.
+  WantedUnit unit;
 };
 
 /// `{ image }`, for the Value with this key.

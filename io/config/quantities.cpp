@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "io/config/keys.hpp"
-#include "io/config/units.hpp"
+#include "io/text/units.hpp"
 #include "mesh/words.hpp"
 
 namespace surfheat::config {

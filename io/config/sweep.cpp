@@ -58,7 +58,8 @@ std::vector<std::string> check_swept_keys(Node root, const std::vector<Axis>& ax
   return paths;
 }
 
-std::optional<Axis> cases_axis(Node& sweep, const std::filesystem::path& file, Notices& notices) {
+std::optional<Axis> cases_axis(Node& sweep, Node& base, const std::filesystem::path& file,
+                               Notices& notices) {
   Node root{.children = {sweep}};
   const std::optional<Setting> cases = Setting(root).find("sweep")->find("cases");
   if (!cases) {
@@ -66,7 +67,7 @@ std::optional<Axis> cases_axis(Node& sweep, const std::filesystem::path& file, N
   }
   const Problem no_problem;
   PendingInputs no_inputs;
-  return table_axis(read_input_path(*cases, {file, notices, no_problem, no_inputs}), notices);
+  return table_axis(read_input_path(*cases, {file, notices, no_problem, no_inputs}), base, notices);
 }
 
 std::size_t count_cases(const std::vector<Axis>& axes, const std::filesystem::path& file) {
@@ -122,7 +123,7 @@ Sweep::Sweep(std::filesystem::path file, const std::vector<std::string>& overrid
     }
   }
   const auto list_count = std::ssize(axes_);
-  if (std::optional<config::Axis> rows = config::cases_axis(sweep, file_, notices)) {
+  if (std::optional<config::Axis> rows = config::cases_axis(sweep, base_, file_, notices)) {
     axes_.insert(axes_.begin(), std::move(*rows));
   }
   const std::vector<std::string> swept = config::check_swept_keys(base_, axes_, overridden);

@@ -33,8 +33,9 @@ struct Axis {
 /// An axis for each list in the table `sweep`, less its `cases`. Throws InputError.
 std::vector<Axis> list_axes(const Node& sweep);
 
-/// A choice for each row of a CSV file. Throws InputError, with the line.
-Axis table_axis(const std::filesystem::path& file, Notices& notices);
+/// A choice for each row of a CSV file, whose headings are keys of `root`. Throws InputError, with
+/// the line.
+Axis table_axis(const std::filesystem::path& file, Node& root, Notices& notices);
 
 /// A choice for each match of `geometry.file`, sorted, if that is a pattern and not itself a file.
 /// Throws InputError if nothing matches.

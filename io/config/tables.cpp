@@ -63,7 +63,7 @@ std::string fault_of_row(const Table& table, std::size_t row, const Range& range
 
 }  // namespace
 
-Table read_table(const Setting& setting, const ValueRules& rules, double scale,
+Table read_table(const Setting& setting, const ValueRules& rules, const WantedUnit& unit,
                  const Context& context) {
   Table table{.of = read_variable(setting, rules)};
   // In the order of the enumerators.
@@ -79,13 +79,17 @@ Table read_table(const Setting& setting, const ValueRules& rules, double scale,
 
   const Setting rows = *setting.find("table");
   const bool in_file = rows.node().is<std::string>();
-  Curve curve =
-      in_file ? read_curve_file(rows, setting, {.of = table.of, .column_key = "column"}, context)
-              : read_rows(rows);
+  Curve curve = in_file ? read_curve_file(rows, setting,
+                                          {.of = table.of,
+                                           .column_key = "column",
+                                           .usual_name = setting.node().name,
+                                           .unit = unit},
+                                          context)
+                        : read_rows(rows);
   table.knots = std::move(curve.knots);
   table.values = std::move(curve.values);
   for (std::size_t row = 0; row < table.knots.size(); ++row) {
-    const std::string fault = fault_of_row(table, row, rules.range, scale);
+    const std::string fault = fault_of_row(table, row, rules.range, unit.unit.scale);
     if (!fault.empty() && in_file) {
       rows.fail(fmt::format("{}, row {} of its numbers: {}", rows.text(), row + 1, fault));
     } else if (!fault.empty()) {

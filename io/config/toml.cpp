@@ -58,9 +58,6 @@ std::string_view line_of(std::string_view text, std::size_t number) {
 
 /// For the usual slips, of which the parser's own words say little.
 std::string_view advice_for(std::string_view line, std::string_view description) {
-  if (as_utf8(line) != line) {
-    return "Save the file as UTF-8.";
-  }
   if (line.find('\r') != std::string_view::npos) {
     return "Save the file with Unix or Windows line ends.";
   }
@@ -101,22 +98,65 @@ std::string_view advice_for(std::string_view line, std::string_view description)
                                       number, error.description(), as_utf8(shown), advice))));
 }
 
+/// The place of the last quote of the string that starts at `start`, or the text's end.
+std::size_t last_of_string(std::string_view text, std::size_t start) {
+  const char quote = text[start];
+  const bool is_long = text.substr(start, 3) == std::string(3, quote);
+  const std::string mark(is_long ? 3 : 1, quote);
+  std::size_t at = start + mark.size();
+  while (at < text.size() && !text.substr(at).starts_with(mark)) {
+    at += quote == '"' && text[at] == '\\' ? 2 : 1;
+  }
+  // A long string may end in quotes of its own.
+  return std::min(is_long ? text.find_first_not_of(quote, at) - 1 : at, text.size());
+}
+
 }  // namespace
+
+std::optional<std::size_t> line_nested_too_deeply(std::string_view text) {
+  int dots = 0;
+  int brackets = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '"' || letter == '\'') {
+      at = last_of_string(text, at);
+    } else if (letter == '#') {
+      at = std::min(text.find('\n', at), text.size()) - 1;
+    } else if (letter == '.') {
+      ++dots;
+    } else if (std::string_view("\n=,[]{}()+*/").find(letter) != std::string_view::npos) {
+      dots = 0;
+      brackets += letter == '[' || letter == '{' ? 1 : 0;
+      brackets -= letter == ']' || letter == '}' ? 1 : 0;
+    }
+    if (dots >= max_nesting || brackets > max_nesting) {
+      return 1 + std::ranges::count(text.substr(0, at), '\n');
+    }
+  }
+  return std::nullopt;
+}
+
+std::string nesting_limit() {
+  return fmt::format(
+      "nested too deeply: the limit is {0} parts of a key, and {0} levels of brackets",
+      max_nesting);
+}
 
 Node read_toml(const std::filesystem::path& file) {
   return parse_toml(read_bytes(file), file);
 }
 
 Node parse_toml(std::string_view bytes, const std::filesystem::path& file) {
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
-    throw InputError(file, "is saved as UTF-16, but a config must be saved as UTF-8");
-  }
-  if (bytes.find('\0') != std::string_view::npos) {
+  std::string text = decode_marked_text(file, std::string(bytes));
+  if (text.find('\0') != std::string::npos) {
     throw InputError(file,
-                     "is not UTF-8 text, so it is not a config. For a mask or a mesh, "
+                     "is not plain text, so it is not a config. For a mask or a mesh, "
                      "`surfheat init FILE` prints a config to start from");
   }
-  const std::string_view text = without_byte_order_mark(bytes);
+  text = as_utf8(text);
+  if (const std::optional<std::size_t> line = line_nested_too_deeply(text)) {
+    throw InputError(fmt::format("{}:{}: {}", file.string(), *line, nesting_limit()));
+  }
   try {
     Node root = to_node(toml::parse(text), [&](const toml::node& node) {
       return fmt::format("{}:{}", file.string(), node.source().begin.line);
@@ -129,6 +169,9 @@ Node parse_toml(std::string_view bytes, const std::filesystem::path& file) {
 }
 
 std::optional<Node> parse_toml_value(std::string_view text, std::string_view place) {
+  if (line_nested_too_deeply(text)) {
+    return std::nullopt;
+  }
   try {
     const toml::table table = toml::parse(fmt::format("value = {}", text));
     if (table.size() != 1) {

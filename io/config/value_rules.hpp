@@ -29,6 +29,8 @@ struct ValueRules {
   Dependence dependence = Dependence::place;
   /// Whether a table must say if it is of t or of T, because neither goes without saying.
   bool table_needs_of = false;
+  /// Then it is in `temperature_unit`.
+  bool is_temperature = false;
 };
 
 }  // namespace surfheat::config

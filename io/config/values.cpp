@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "io/config/curve_file.hpp"
 #include "io/config/keys.hpp"
 #include "io/config/paths.hpp"
 #include "io/config/quantities.hpp"
@@ -45,8 +46,21 @@ double read_scale(const Setting& table, const ValueRules& rules) {
   return unit ? read_unit(*unit, rules.si_unit) : 1;
 }
 
+/// That of the numbers in a file: the table's `unit`, or else the key's own.
+WantedUnit unit_of_numbers(const Setting& table, const ValueRules& rules, const Context& context) {
+  if (rules.is_temperature) {
+    return field_unit(context.problem.temperature_unit);
+  }
+  if (const std::optional<Setting> unit = table.find("unit")) {
+    return {unit->text(), parse_unit(unit->text()), WantedUnit::Basis::declared};
+  }
+  return rules.si_unit.empty() ? WantedUnit{"a plain number"}
+                               : WantedUnit{std::string(rules.si_unit), parse_unit(rules.si_unit)};
+}
+
 /// An `array`, a `file` or an `image`.
-Value::Source read_field(const Setting& table, const Setting& form, const Context& context) {
+Value::Source read_field(const Setting& table, const Setting& form, const ValueRules& rules,
+                         const Context& context) {
   const std::string& name = form.node().name;
   if (name == "array") {
     return ArrayName{form.text()};
@@ -56,6 +70,7 @@ Value::Source read_field(const Setting& table, const Setting& form, const Contex
     return SampledField{};
   }
   VertexFile input{table.key(), read_input_path(form, context)};
+  input.unit = unit_of_numbers(table, rules, context);
   if (const auto column = table.find("column")) {
     input.column = read_column_choice(*column);
   }
@@ -90,9 +105,9 @@ Value read_braces(const Setting& table, const ValueRules& rules, const Context& 
                            name == "table" ? "with time or temperature" : "over the surface",
                            forms_for(rules.dependence)));
   } else if (name == "table") {
-    value.source = read_table(table, rules, value.scale, context);
+    value.source = read_table(table, rules, unit_of_numbers(table, rules, context), context);
   } else {
-    value.source = read_field(table, *form, context);
+    value.source = read_field(table, *form, rules, context);
   }
   return value;
 }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "io/inputs/scan.hpp"
+#include "io/mesh/columns/file_names.hpp"
 #include "io/mesh/vertex_data.hpp"
 #include "sim/model/setting_error.hpp"
 
@@ -60,8 +61,14 @@ std::vector<double> read_column(const VertexFile& input, const Surface& surface)
         fmt::format("{} has several columns: pick one with column, by name or index, from {}",
                     input.file.string(), list_columns(names)));
   }
-  const std::size_t column =
-      blame(input.key + ".column", [&] { return find_column(names, input.column.value_or(0)); });
+  const std::size_t column = blame(input.key + ".column", [&] {
+    return find_column(names, input.column.value_or(0), input.unit.unit);
+  });
+  if (column_format_named_by(input.file) == ColumnFormat::text) {
+    return blame(input.key + ".file", [&] {
+      return values_in(input.unit, {names[column], std::move(data.columns[column].values)});
+    });
+  }
   return std::move(data.columns[column].values);
 }
 

@@ -55,7 +55,7 @@ class FcsvReader {
       line_ = titles + cells.line_of(row);
       if (is_csv_comment(cells[row][0])) {
         read_setting(cells[row]);
-      } else {
+      } else if (!is_total_row(cells[row])) {
         read_point(cells[row]);
       }
     }

@@ -1,5 +1,7 @@
 // 3D Slicer's markups: the control points of point lists, lines, curves and the like.
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <nlohmann/json.hpp>
 
@@ -12,6 +14,20 @@ namespace {
 
 namespace fs = std::filesystem;
 using nlohmann::json;
+
+/// The parser does not recurse, but copying a value does.
+void refuse_deep_nesting(const fs::path& file, const json& value, int depth = 1) {
+  constexpr int max_depth = 64;
+  if (!value.is_structured()) {
+    return;
+  }
+  if (depth > max_depth) {
+    throw InputError(file, fmt::format("is nested too deeply: the limit is {} levels", max_depth));
+  }
+  for (const json& child : value) {
+    refuse_deep_nesting(file, child, depth + 1);
+  }
+}
 
 Space space_of(const fs::path& file, const json& markup) {
   const std::string name = markup.value("coordinateSystem", "LPS");
@@ -61,7 +77,8 @@ void add_markup(const fs::path& file, const json& markup, PointList& list) {
 PointList read_markups_json(const fs::path& file) {
   PointList list;
   try {
-    const json content = json::parse(read_text(file));
+    const json content = json::parse(as_utf8(read_text(file)));
+    refuse_deep_nesting(file, content);
     for (const json& markup : content.at("markups")) {
       add_markup(file, markup, list);
     }

@@ -49,7 +49,10 @@ std::string read_table_text(const std::filesystem::path& file) {
 }  // namespace
 
 std::string CsvColumn::heading() const {
-  return unit.empty() || unit == "-" ? name : fmt::format("{} ({})", name, unit);
+  if (unit.empty() || unit == "-") {
+    return name;
+  }
+  return unit.find_first_of("([") == 0 ? name + ' ' + unit : fmt::format("{} ({})", name, unit);
 }
 
 std::vector<CsvColumn> read_csv(const std::filesystem::path& file) {
@@ -60,7 +63,7 @@ std::vector<CsvColumn> read_csv(const std::filesystem::path& file) {
 LabelledCsv read_labelled_csv(const std::filesystem::path& file, Names label_names) {
   const std::string text = read_table_text(file);
   const CsvTable table = find_table(file, text, guess_delimiter(text), label_names);
-  return {table.columns(), table.labels(), table.text_names()};
+  return {table.columns(), table.labels(), table.others()};
 }
 
 }  // namespace surfheat

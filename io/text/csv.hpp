@@ -15,29 +15,36 @@ struct CsvColumn {
   std::vector<double> values;
   /// The cell under the name, where the header has a second row.
   std::string unit;
+  /// What follows each number, as in "40 W", or stands beside it in a column of units. One for each
+  /// row, or none at all.
+  std::vector<std::string> cell_units;
 
   /// The name, with any unit after it in brackets.
   std::string heading() const;
 };
 
-/// What parts a heading's name from its unit: "time (min)", "t [ms]", "t/s", "time_h".
-inline constexpr std::string_view csv_unit_marks = " ()[]/_,";
-
 /// The columns of numbers of a table as people and spreadsheets save it: with a header or none,
 /// under title lines, with empty rows and `#` comments, split by commas, semicolons, tabs or
-/// blanks, with decimal points or commas, in UTF-8, UTF-16 or Windows-1252. Columns of text are
-/// left out. There is at least one column, and all are equally long.
+/// blanks, with decimal points or commas, in UTF-8, UTF-16 or Windows-1252. Columns of text and
+/// rows of totals are left out. There is at least one column, and all are equally long.
 ///
 /// Throws InputError, with the line, for a cell that is no number, a row that is too long, and
 /// whatever can be read in two ways, such as "1,234" between tabs.
 std::vector<CsvColumn> read_csv(const std::filesystem::path& file);
 
+/// A column that is not among those of numbers.
+struct CsvText {
+  std::string name;
+  /// The last cell that is filled, if any.
+  std::string example;
+};
+
 struct LabelledCsv {
   std::vector<CsvColumn> columns;
   /// One for each row, in UTF-8, or none at all.
   std::vector<std::string> labels;
-  /// The names of all the columns of text.
-  std::vector<std::string> text_names;
+  /// Those of text, and those that have only a name.
+  std::vector<CsvText> others;
 };
 
 /// The same, with labels: the column that has the earliest of `label_names`, in any letter case and

@@ -39,9 +39,38 @@ class CellScanner {
 
   std::string_view plain_cell() {
     const auto* end = std::ranges::find_if(rest_, [&](char letter) { return ends_cell(letter); });
-    const std::string_view cell(rest_.begin(), end);
+    std::string_view cell(rest_.begin(), end);
+    if (delimiter_ == blank_delimiter) {
+      cell = with_brackets(cell.size());
+    }
     rest_.remove_prefix(cell.size());
     return trimmed(cell);
+  }
+
+  /// Blanks part neither "k (W/m K)" nor "(W/m K)", but "(s) (W)" is two cells.
+  std::string_view with_brackets(std::size_t size) const {
+    constexpr std::size_t longest = 40;
+    const auto opens_at = [&](std::size_t at) {
+      return rest_.substr(at, 1).find_first_of("([") == 0;
+    };
+    const bool unit_follows =
+        size < rest_.size() && rest_[size] == ' ' && opens_at(size + 1) && !opens_at(0) &&
+        rest_.substr(0, size).find_first_not_of("-#") != std::string_view::npos &&
+        !is_number(rest_.substr(0, size));
+    if (!unit_follows && !opens_at(0)) {
+      return rest_.substr(0, size);
+    }
+    int depth = 0;
+    for (std::size_t at = 0; at < std::min(rest_.size(), size + longest); ++at) {
+      if (rest_[at] == '\n' || rest_[at] == '\r') {
+        break;
+      }
+      depth += opens_at(at) ? 1 : 0;
+      if ((rest_[at] == ')' || rest_[at] == ']') && --depth == 0) {
+        return rest_.substr(0, std::max(size, at + 1));
+      }
+    }
+    return rest_.substr(0, size);
   }
 
   std::string_view quoted_cell() {
@@ -92,6 +121,17 @@ CsvCells::CsvCells(std::string_view text, char delimiter) : delimiter_(delimiter
   }
 }
 
+void CsvCells::take_off_units() {
+  for (std::string_view& cell : cells_) {
+    if (const std::optional<CsvQuantity> parts = split_known_quantity(cell)) {
+      if (written_.empty()) {
+        written_ = cells_;
+      }
+      cell = parts->number;
+    }
+  }
+}
+
 std::string text_of_cell(std::string_view cell) {
   std::string text = as_utf8(cell);
   for (auto at = text.find("\"\""); at != std::string::npos; at = text.find("\"\"", at + 1)) {
@@ -108,6 +148,20 @@ bool is_numbered_label(std::string_view cell) {
   return cell.starts_with('#') && parse_whole_text<unsigned>(cell.substr(1));
 }
 
+bool is_total_label(std::string_view cell) {
+  constexpr std::string_view labels[] = {"total", "totals", "grand total", "subtotal", "sub-total",
+                                         "sum",   "summe",  "gesamt",      "totale",   "totaal"};
+  constexpr std::size_t longest = 12;
+  return cell.size() <= longest &&
+         std::ranges::count(
+             labels, lower_case(trimmed(cell.substr(0, cell.find_last_not_of(':') + 1)))) > 0;
+}
+
+bool is_total_row(std::span<const std::string_view> row) {
+  const auto first = std::ranges::find_if(row, [](std::string_view cell) { return !cell.empty(); });
+  return first != row.end() && is_total_label(*first);
+}
+
 char guess_delimiter(std::string_view text) {
   constexpr std::size_t sample_size = std::size_t{1} << 16;
   if (text.size() > sample_size) {
@@ -116,7 +170,8 @@ char guess_delimiter(std::string_view text) {
   char best = ';';
   int best_score = 0;
   for (const char delimiter : {';', '\t', ',', blank_delimiter}) {
-    const CsvCells cells(text, delimiter);
+    CsvCells cells(text, delimiter);
+    cells.take_off_units();
     int score = 0;
     for (std::size_t i = 0; i < cells.row_count(); ++i) {
       const std::span<const std::string_view> row = cells[i];

@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <string>
 
+#include "io/text/encoding.hpp"
 #include "io/text/numbers.hpp"
+#include "io/text/units.hpp"
+#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -65,6 +68,37 @@ CsvNumber::CsvNumber(std::string_view cell)
       with_point.reset();
     }
   }
+}
+
+std::optional<CsvQuantity> split_quantity(std::string_view cell) {
+  std::size_t end = 0;
+  for (std::size_t at = 0; at < cell.size(); ++at) {
+    const char letter = cell[at];
+    if (letter >= '0' && letter <= '9') {
+      end = at + 1;
+    } else if (letter >= ':' && letter <= '~') {
+      const bool is_exponent = (letter == 'e' || letter == 'E') && end > 0 &&
+                               cell.substr(at + 1, 1).find_first_of("+-0123456789") == 0;
+      if (!is_exponent) {
+        break;
+      }
+    }
+  }
+  const std::string_view rest = trimmed(cell.substr(end));
+  if (end == 0 || rest.empty() || rest.find_first_of(":-.,;") == 0 ||
+      !is_number(cell.substr(0, end))) {
+    return std::nullopt;
+  }
+  return CsvQuantity{cell.substr(0, end), rest};
+}
+
+std::optional<CsvQuantity> split_known_quantity(std::string_view cell) {
+  const std::optional<CsvQuantity> parts = split_quantity(cell);
+  if (!parts ||
+      (parts->number.size() + 1 == cell.size() && parts->rest.find_first_of("shdmWKCF%") != 0)) {
+    return std::nullopt;
+  }
+  return find_unit(as_utf8(parts->rest)) ? parts : std::nullopt;
 }
 
 bool is_missing_value(std::string_view cell) {

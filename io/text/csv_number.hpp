@@ -16,6 +16,18 @@ struct CsvNumber {
   bool is_number() const { return with_point || with_comma; }
 };
 
+/// A cell such as "40 W", "1,5kW" or "3rd", in two.
+struct CsvQuantity {
+  std::string_view number;
+  std::string_view rest;
+};
+
+/// None unless a number is followed by something that starts as a unit might.
+std::optional<CsvQuantity> split_quantity(std::string_view cell);
+
+/// None unless it is a unit that surfheat knows. Labels such as "1c" and "2L" have none.
+std::optional<CsvQuantity> split_known_quantity(std::string_view cell);
+
 /// Empty, or one of the ways in which R and spreadsheets write a missing value.
 bool is_missing_value(std::string_view cell);
 

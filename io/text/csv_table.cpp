@@ -7,6 +7,7 @@
 
 #include "io/text/csv_number.hpp"
 #include "io/text/encoding.hpp"
+#include "io/text/headings.hpp"
 #include "io/text/numbers.hpp"
 #include "mesh/input_error.hpp"
 #include "mesh/words.hpp"
@@ -18,10 +19,22 @@ using Row = std::span<const std::string_view>;
 
 /// Whether a cell starts with a word that often names a column, and never a unit.
 bool is_usual_name(std::string_view cell) {
-  constexpr std::string_view names[] = {"time", "temperature", "temp", "x",  "y",
-                                        "z",    "label",       "name", "id", "vertex"};
-  const std::string_view word = cell.substr(0, cell.find_first_of(csv_unit_marks));
+  constexpr std::string_view names[] = {"time",  "elapsed",      "temperature", "temp",  "power",
+                                        "flux",  "conductivity", "x",           "y",     "z",
+                                        "label", "name",         "id",          "vertex"};
+  const std::string_view word = cell.substr(0, cell.find_first_of(" ()[]/_,"));
   return word == "t" || std::ranges::count(names, lower_case(word)) > 0;
+}
+
+/// Single letters and "in" are rather words of a title.
+bool is_unit_word(std::string_view cell) {
+  return cell.size() > 1 && cell != "in" && find_unit(as_utf8(cell));
+}
+
+bool are_units(Row cells) {
+  const auto is_unit = [](std::string_view cell) { return find_unit(as_utf8(cell)).has_value(); };
+  return std::ranges::any_of(cells, is_unit_word) &&
+         std::ranges::all_of(cells, [&](auto cell) { return cell.empty() || is_unit(cell); });
 }
 
 }  // namespace
@@ -29,6 +42,7 @@ bool is_usual_name(std::string_view cell) {
 CsvTable::CsvTable(const std::filesystem::path& file, std::string_view text, char delimiter,
                    Names label_names)
     : file_(file), cells_(text, delimiter), label_names_(label_names) {
+  cells_.take_off_units();
   for (std::size_t row = first_row_after_titles(); row < cells_.row_count(); ++row) {
     if (!is_comment(row) || may_start_with_label(row)) {
       rows_.push_back(row);
@@ -39,6 +53,7 @@ CsvTable::CsvTable(const std::filesystem::path& file, std::string_view text, cha
     std::erase_if(rows_, [&](auto row) { return is_comment(row); });
   }
   rows_.erase(rows_.begin(), std::ranges::find_if(rows_, [&](auto row) { return is_data(row); }));
+  std::erase_if(rows_, [&](auto row) { return is_total_row(cells_[row]); });
   if (rows_.empty()) {
     throw InputError(file_, "holds no rows of numbers");
   }
@@ -56,7 +71,12 @@ bool CsvTable::is_even() const {
 }
 
 bool CsvTable::has_header() const {
-  return rows_[0] > 0 && filled_width(rows_[0] - 1) == width_ && !is_comment(rows_[0] - 1);
+  if (rows_[0] == 0) {
+    return false;
+  }
+  const std::size_t above = rows_[0] - 1;
+  return (filled_width(above) == width_ && !is_comment(above)) ||
+         (cells_[above].size() >= width_ && is_units(above));
 }
 
 bool CsvTable::has_leading_zero() const {
@@ -83,7 +103,10 @@ std::vector<CsvColumn> CsvTable::columns() const {
   std::vector<CsvColumn> columns;
   columns.reserve(places.size());
   for (const std::size_t column : places) {
-    columns.push_back({names[column], values_of(column, decimal_commas), units[column]});
+    const bool has_unit_column =
+        column + 1 < width_ && is_unit_column(column + 1, names[column + 1]);
+    columns.push_back({names[column], values_of(column, decimal_commas), units[column],
+                       cell_units_of(column, has_unit_column)});
   }
   return columns;
 }
@@ -92,21 +115,27 @@ std::vector<std::string> CsvTable::labels() const {
   std::vector<std::string> labels;
   if (const std::optional<std::size_t> column = label_column()) {
     for (const std::size_t row : rows_) {
-      labels.push_back(*column < cells_[row].size() ? text_of_cell(cells_[row][*column]) : "");
+      labels.push_back(*column < cells_[row].size() ? text_of_cell(cells_.as_written(row)[*column])
+                                                    : "");
     }
   }
   return labels;
 }
 
-std::vector<std::string> CsvTable::text_names() const {
-  std::vector<std::string> names;
+std::vector<CsvText> CsvTable::others() const {
+  std::vector<CsvText> others;
   const Header all = header();
-  for (std::size_t column = 0; column < width_; ++column) {
-    if (is_text(column)) {
-      names.push_back(all.names[column]);
+  for (std::size_t column = 0; column < all.names.size(); ++column) {
+    const auto last = std::find_if(rows_.rbegin(), rows_.rend(), [&](std::size_t row) {
+      return column < cells_[row].size() && !cells_[row][column].empty();
+    });
+    if (last == rows_.rend() ? !all.names[column].empty() : is_text(column)) {
+      others.push_back({all.names[column], last == rows_.rend()
+                                               ? ""
+                                               : text_of_cell(cells_.as_written(*last)[column])});
     }
   }
-  return names;
+  return others;
 }
 
 void CsvTable::fail(std::size_t row, const std::string& cause) const {
@@ -167,7 +196,10 @@ std::size_t CsvTable::first_row_after_titles() const {
 void CsvTable::find_text_columns() {
   const std::span from_first_number(
       std::ranges::find_if(rows_, [&](auto row) { return has_number(row); }), rows_.end());
-  for (const std::size_t row : from_first_number.subspan(from_first_number.size() / 2)) {
+  std::vector<std::size_t> judged;
+  std::ranges::copy_if(from_first_number, std::back_inserter(judged),
+                       [&](auto row) { return !is_total_row(cells_[row]); });
+  for (const std::size_t row : std::span(judged).subspan(judged.size() / 2)) {
     text_lead_.resize(std::max(text_lead_.size(), cells_[row].size()));
     for (std::size_t column = 0; column < cells_[row].size(); ++column) {
       if (const std::string_view cell = cells_[row][column]; !is_missing_value(cell)) {
@@ -193,7 +225,8 @@ bool CsvTable::is_text(std::size_t column) const {
 std::optional<std::size_t> CsvTable::label_column() const {
   const std::vector<std::string> names = header().names;
   for (const std::string_view wanted : label_names_) {
-    if (const auto found = std::ranges::find(names, wanted, lower_case); found != names.end()) {
+    if (const auto found = std::ranges::find(names, wanted, lower_case);
+        found < names.begin() + static_cast<std::ptrdiff_t>(width_)) {
       return found - names.begin();
     }
   }
@@ -224,16 +257,29 @@ CsvTable::Header CsvTable::header() const {
     // A lone "#" starts a comment, unless it heads a column of row numbers.
     const bool has_mark = cells_[row][0] == "#" &&
                           (cells_.delimiter() == blank_delimiter || filled_width(row) != width_);
-    Row cells = cells_[row].subspan(has_mark ? 1 : 0);
+    Row cells = cells_.as_written(row).subspan(has_mark ? 1 : 0);
     if (!is_comment(row)) {
       require_header_or_title(row);
     }
+    if (cells.size() < width_ && row + 1 == rows_[0] && are_units(cells)) {
+      std::ranges::transform(cells, found.units.begin(), to_name);
+    }
     if (cells.size() >= width_) {
-      if (is_units(row)) {
+      if (row > 0 && cells_[row - 1].size() == width_ && are_units(cells_[row - 1]) &&
+          !are_units(cells)) {
+        std::ranges::transform(cells_[row - 1], found.units.begin(), to_name);
+      } else if (is_units(row)) {
         std::ranges::transform(cells.first(width_), found.units.begin(), to_name);
-        cells = cells_[row - 1];
+        cells = cells_.as_written(row - 1);
       }
-      std::ranges::transform(cells.first(width_), found.names.begin(), to_name);
+      if (cells.size() > width_ && cells_.delimiter() == blank_delimiter && width_ > 1 &&
+          std::ranges::any_of(cells, is_unit_word)) {
+        fail(row, fmt::format("it has {} words for {} columns, and so it is not clear which has "
+                              "which unit; write a heading as time (min)",
+                              cells.size(), width_));
+      }
+      found.names.resize(cells.size());
+      std::ranges::transform(cells, found.names.begin(), to_name);
       break;
     }
   }
@@ -290,6 +336,30 @@ bool CsvTable::has_decimal_commas(std::span<const std::size_t> columns) const {
                                       excerpt(doubtful->second)));
   }
   return doubtful.has_value();
+}
+
+bool CsvTable::is_unit_column(std::size_t column, const std::string& name) const {
+  const auto holds_unit = [&](std::size_t row) {
+    return column < cells_[row].size() && find_unit(as_utf8(cells_[row][column]));
+  };
+  return is_text(column) &&
+         (name.empty() ? std::ranges::all_of(rows_, holds_unit) : names_units(name));
+}
+
+std::vector<std::string> CsvTable::cell_units_of(std::size_t column, bool has_unit_column) const {
+  std::vector<std::string> units;
+  for (std::size_t i = 0; i < rows_.size(); ++i) {
+    const Row cells = cells_.as_written(rows_[i]);
+    std::string_view unit = trimmed(cells[column].substr(cells_[rows_[i]][column].size()));
+    if (unit.empty() && has_unit_column && column + 1 < cells.size()) {
+      unit = cells[column + 1];
+    }
+    if (!unit.empty()) {
+      units.resize(rows_.size());
+      units[i] = text_of_cell(unit);
+    }
+  }
+  return units;
 }
 
 std::vector<double> CsvTable::values_of(std::size_t column, bool decimal_commas) const {

@@ -31,10 +31,10 @@ class CsvTable {
   [[noreturn]] void fail_at_start(const std::string& cause) const;
   std::vector<CsvColumn> columns() const;
   std::vector<std::string> labels() const;
-  std::vector<std::string> text_names() const;
+  std::vector<CsvText> others() const;
 
  private:
-  /// A cell for each column, in both.
+  /// A cell for each column, in both. Names may go on over columns that are empty.
   struct Header {
     std::vector<std::string> names;
     std::vector<std::string> units;
@@ -69,6 +69,9 @@ class CsvTable {
   /// By the first number that can be read in one way only. Without one, "1.234" has a decimal
   /// point.
   bool has_decimal_commas(std::span<const std::size_t> columns) const;
+  /// Whether it gives the unit of the column before it, row by row.
+  bool is_unit_column(std::size_t column, const std::string& name) const;
+  std::vector<std::string> cell_units_of(std::size_t column, bool has_unit_column) const;
   std::vector<double> values_of(std::size_t column, bool decimal_commas) const;
 
   const std::filesystem::path& file_;

@@ -1,8 +1,12 @@
 #include "io/text/encoding.hpp"
 
-#include <algorithm>
+#include <uniconv.h>
+#include <unistr.h>
 
-#include "io/text/binary.hpp"
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+
 #include "io/text/files.hpp"
 #include "io/text/gzip.hpp"
 #include "mesh/input_error.hpp"
@@ -10,47 +14,40 @@
 namespace surfheat {
 namespace {
 
-// Paths are the one part of the standard library that converts between the forms of Unicode
-// without a locale and without being deprecated.
-namespace fs = std::filesystem;
+std::string decoded(std::string_view bytes, const char* encoding) {
+  std::size_t size = 0;
+  const std::unique_ptr<std::uint8_t, void (*)(void*)> text(
+      u8_conv_from_encoding(encoding, iconveh_question_mark, bytes.data(), bytes.size(), nullptr,
+                            nullptr, &size),
+      std::free);
+  if (!text) {
+    throw std::runtime_error(std::string("this system cannot decode text in ") + encoding);
+  }
+  return {text.get(), text.get() + size};
+}
 
 }  // namespace
 
-std::string decode_marked_text(const fs::path& file, std::string bytes) {
-  const bool little = bytes.starts_with("\xFF\xFE");
-  if (!little && !bytes.starts_with("\xFE\xFF")) {
+std::string decode_marked_text(const std::filesystem::path& file, std::string bytes) {
+  if (!bytes.starts_with("\xFF\xFE") && !bytes.starts_with("\xFE\xFF")) {
     bytes.erase(0, bytes.size() - without_byte_order_mark(bytes).size());
     return bytes;
   }
-  BinaryReader reader(file, std::string_view(bytes).substr(2),
-                      little ? std::endian::little : std::endian::big);
-  std::u16string units;
-  while (!reader.rest().empty()) {
-    units += reader.read<char16_t>();
+  if (bytes.size() % 2 != 0) {
+    throw InputError(file, "starts as UTF-16 text, but is truncated");
   }
-  try {
-    return fs::path(units).string();
-  } catch (const fs::filesystem_error&) {
-    throw InputError(file, "starts as UTF-16 text, but is not; save it as UTF-8");
-  }
+  return decoded(bytes, "UTF-16");
 }
 
-std::string read_text(const fs::path& file) {
+std::string read_text(const std::filesystem::path& file) {
   return decode_marked_text(file, read_unpacked(file));
 }
 
+// Detectors that go by letter frequencies misread short texts, even in UTF-8.
 std::string as_utf8(std::string_view text) {
-  try {
-    return fs::path(fs::path(text).u32string()).string();
-  } catch (const fs::filesystem_error&) {
-    // Bytes 0x80 to 0x9F. All others are their own code points.
-    constexpr std::u32string_view signs = U"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8DŽ\x8F\x90‘’“”•–—˜™š›œ\x9DžŸ";
-    std::u32string letters(text.size(), 0);
-    std::ranges::transform(text, letters.begin(), [&](unsigned char byte) -> char32_t {
-      return byte >= 0x80 && byte <= 0x9F ? signs[byte - 0x80] : byte;
-    });
-    return fs::path(letters).string();
-  }
+  return u8_check(reinterpret_cast<const std::uint8_t*>(text.data()), text.size()) == nullptr
+             ? std::string(text)
+             : decoded(text, "CP1252");
 }
 
 std::string excerpt(std::string_view text) {

@@ -12,11 +12,16 @@
 #include "io/text/files.hpp"
 #include "kernels/raw_vector.hpp"
 #include "mesh/input_error.hpp"
+#include "mesh/memory.hpp"
 
 namespace surfheat {
 namespace {
 
 constexpr std::size_t block_size = std::size_t{1} << 16;
+
+/// Meshes and tables pack to a third or a tenth. Only small ones, of nearly all zeros, do better.
+constexpr std::size_t max_ratio = 100;
+constexpr std::size_t always_unpacked = 100'000'000;
 
 /// Calls `inflate` once, and drops from `in` and `out` what it has used.
 int advance(z_stream& stream, std::string_view& in, std::span<char>& out) {
@@ -112,11 +117,21 @@ std::optional<std::size_t> inflate_at_once(std::string_view packed, std::span<ch
   return size;
 }
 
-std::string inflated(const std::filesystem::path& file, std::string_view packed) {
+std::string inflated(const std::filesystem::path& file, std::string_view packed, std::size_t most) {
   Inflater inflater(file, packed);
   std::string bytes;
   std::string block(block_size, '\0');
   while (const std::size_t size = inflater.read(block)) {
+    if (bytes.size() + size > most) {
+      throw InputError(file, fmt::format("unpacks to more than {}, the limit for {} of compressed "
+                                         "data; if it is sound, unpack it first",
+                                         bytes_text(static_cast<double>(most)),
+                                         bytes_text(static_cast<double>(packed.size()))));
+    }
+    if (bytes.size() + size > bytes.capacity() && bytes.size() > always_unpacked) {
+      require_memory(static_cast<double>(bytes.size()), file.string() + ": unpacking it",
+                     "use a smaller file, or give it more");
+    }
     bytes.append(block, 0, size);
   }
   return bytes;
@@ -125,7 +140,7 @@ std::string inflated(const std::filesystem::path& file, std::string_view packed)
 std::string read_unpacked(const std::filesystem::path& file) {
   std::string bytes = read_bytes(file);
   if (has_extension(file, ".gz") && is_gzip(bytes)) {
-    return inflated(file, bytes);
+    return inflated(file, bytes, std::max(always_unpacked, max_ratio * bytes.size()));
   }
   return bytes;
 }

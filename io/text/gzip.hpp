@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
@@ -55,10 +56,12 @@ class Inflater {
 /// any fault. An Inflater can then read it, or tell what is wrong.
 std::optional<std::size_t> inflate_at_once(std::string_view packed, std::span<char> room);
 
-/// All that `packed` holds, as an Inflater gives it.
-std::string inflated(const std::filesystem::path& file, std::string_view packed);
+/// All that `packed` holds, as an Inflater gives it. More than `most` bytes are refused.
+std::string inflated(const std::filesystem::path& file, std::string_view packed,
+                     std::size_t most = SIZE_MAX);
 
-/// The whole file, unpacked if its name ends in ".gz" and it is gzip. Throws InputError.
+/// The whole file, unpacked if its name ends in ".gz" and it is gzip. Throws InputError, also if it
+/// unpacks to more than both 100 MB and 100 times its size.
 std::string read_unpacked(const std::filesystem::path& file);
 
 enum class DeflateWrapper { gzip, zlib };

@@ -6,6 +6,7 @@
 
 #include "io/text/csv_cells.hpp"
 #include "io/text/csv_number.hpp"
+#include "io/text/headings.hpp"
 #include "io/text/numbers.hpp"
 #include "kernels/parallel.hpp"
 
@@ -120,11 +121,18 @@ std::optional<NumberTable> parse_plain_table(std::string_view text, std::size_t 
   if (first.empty() || is_comment(first[0]) || first.size() * rows > text.size()) {
     return std::nullopt;
   }
+  const Cells last = cells_of(lines.back(), delimiter);
+  const auto is_quantity = [](std::string_view cell) {
+    return split_known_quantity(cell).has_value();
+  };
+  if (is_total_row(last) || std::ranges::any_of(last, is_quantity) ||
+      std::ranges::any_of(first, names_units)) {
+    return std::nullopt;
+  }
   const bool has_header = lines.size() > rows;
   // Without names, "1,5" may be one number.
-  if (has_header
-          ? !has_words(first) && !is_header_of_numbers(first, cells_of(lines.back(), delimiter))
-          : has_words(first) || (first.size() > 1 && guess_delimiter(text) != delimiter)) {
+  if (has_header ? !has_words(first) && !is_header_of_numbers(first, last)
+                 : has_words(first) || (first.size() > 1 && guess_delimiter(text) != delimiter)) {
     return std::nullopt;
   }
 

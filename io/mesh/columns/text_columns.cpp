@@ -1,10 +1,11 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 
 #include "io/mesh/columns/column_formats.hpp"
 #include "io/mesh/columns/plain_table.hpp"
 #include "io/text/csv.hpp"
-#include "io/text/csv_cells.hpp"
 #include "io/text/csv_output.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/value_writer.hpp"
@@ -17,19 +18,19 @@
 namespace surfheat {
 namespace {
 
-/// Whether the header that names `columns` names others too.
-bool has_more_names(std::string_view text, const std::vector<CsvColumn>& columns) {
-  constexpr std::size_t most_header_bytes = std::size_t{1} << 20;
-  const CsvCells cells(text.substr(0, most_header_bytes), guess_delimiter(text));
-  const std::string& last = columns.back().name;
-  const auto is_name = [](std::string_view cell) { return !cell.empty() && cell != "#"; };
-  for (std::size_t row = 0; !last.empty() && row < cells.row_count(); ++row) {
-    if (std::ranges::count(cells[row], last, text_of_cell) > 0) {
-      return std::ranges::count_if(cells[row], is_name) >
-             std::ranges::count_if(columns, is_name, &CsvColumn::name);
+/// Moves the unit of a column's cells, or of the row under the header, into its name.
+void name_the_unit(const std::filesystem::path& file, CsvColumn& column) {
+  std::erase(column.cell_units, "");
+  if (!column.cell_units.empty()) {
+    if (std::ranges::count(column.cell_units, column.cell_units[0]) !=
+        std::ssize(column.cell_units)) {
+      throw InputError(
+          file, fmt::format("the cells of the column \"{}\" have several units; write all in one",
+                            column.name));
     }
+    column.unit = column.cell_units[0];
   }
-  return false;
+  column.name = trimmed(column.heading());
 }
 
 NumberTable read_table(const std::filesystem::path& file, std::optional<std::size_t> vertices) {
@@ -38,11 +39,12 @@ NumberTable read_table(const std::filesystem::path& file, std::optional<std::siz
     return std::move(*plain);
   }
   LabelledCsv table = read_labelled_csv(file, {});
+  for (CsvColumn& column : table.columns) {
+    name_the_unit(file, column);
+  }
   std::string left_out;
-  if (!table.labels.empty()) {
-    left_out = "its columns of text";
-  } else if (has_more_names(text, table.columns)) {
-    left_out = "its empty columns";
+  if (!table.others.empty()) {
+    left_out = table.labels.empty() ? "its empty columns" : "its columns of text";
   }
   return {std::move(table.columns), left_out};
 }
@@ -81,6 +83,11 @@ class TextColumnReader : public ColumnReader {
   TextColumnReader(const std::filesystem::path& file, std::optional<std::size_t> vertices) {
     NumberTable table = read_table(file, vertices);
     columns_ = std::move(table.columns);
+    if (columns_.size() == 1 && !table.left_out.empty() && !columns_[0].name.empty() &&
+        names_an_index(columns_[0].name) && counts_up(columns_[0].values)) {
+      throw InputError(file, fmt::format("its only column of numbers, \"{}\", counts the rows",
+                                         columns_[0].name));
+    }
     ColumnLayout layout{.format = ColumnFormat::text, .rows = columns_.at(0).values.size()};
     if (starts_with_row_numbers(file, columns_)) {
       layout.row_numbers = {columns_[0].name, std::move(columns_[0].values)};

@@ -134,7 +134,7 @@ TEST_F(ConfigReading, IgnoresWindowsLineEndsAndAByteOrderMark) {
 }
 
 TEST_F(ConfigReading, SaysHowToSaveAFileThatIsNoToml) {
-  EXPECT_TRUE(refused("unit = '\xB5m'\n", {"case.toml:1", "'µm'", "Save the file as UTF-8"}));
+  EXPECT_TRUE(refused("unit = \xB5m\n", {"case.toml:1", "µm", "quotes"}));
   EXPECT_TRUE(refused("[time]\rend = 1\r", {"case.toml:1", "line ends"}));
 }
 

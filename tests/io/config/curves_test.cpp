@@ -48,26 +48,139 @@ TEST_F(ConfigCurves, TablesFindTheirColumnsInAFile) {
            {"", "T,t\n5,0\n7,30\n"},
            {"", "q;Time (min)\n5;0\n7;0,5\n"},
            {"", "time_ms,q\n0,5\n30000,7\n"},
-           {"", "time,q\nmin,W\n0,5\n0.5,7\n"},
-           {"", "q,Time\n[W],[Minutes]\n5,0\n7,0.5\n"},
+           {"", "time,q\nmin,W/m2\n0,5\n0.5,7\n"},
+           {"", "q,Time\n[W/m2],[Minutes]\n5,0\n7,0.5\n"},
            {"", "Operator,Jane\nq,t (minutes)\n5,0\n7,0.5\n"},
            {"", "Time,Minutes,q\n9:00:00,0,5\n9:00:30,0.5,7\n"},
            {", of = 'T'", "q,Temperature (C)\n5,0\n7,30\n"},
            {", column = 'q'", "seconds,p,Q\n0,1,5\n30,1,7\n"},
+           {"", "Zeit,q\n0,5\n30,7\n"},
+           {"", "Sample,Elapsed (s),q\n1,0,5\n2,30,7\n"},
+           {"", ",t,q\n0,0,5\n1,30,7\n"},
+           {"", "t,Flux,volts\n0,5,12\n30,7,12\n"},
+           {"", "t (s),t (min),q\n0,0,5\n30,0.5,7\n"},
+           {"", "t,q\n0,5\n30,7\nTotal,12\n"},
+           {", column = 'q'", "t,p,q (W/m2)\n0,1,5\n30,1,7\n"},
            {", column = 2", "0,1,5\n30,1,7\n"}}) {
     const Table read_back = table("table = 'a.csv'" + keys, csv);
     EXPECT_EQ(read_back.knots, (Numbers{0, 30})) << csv;
     EXPECT_EQ(read_back.values, (Numbers{5, 7})) << csv;
   }
   EXPECT_TRUE(test::mentions(
-      notices.notes, {"\"Time (min)\" are converted to seconds", "from the column \"seconds\""}));
+      notices.notes, {"\"Time (min)\" are converted to seconds", "from the column \"Zeit\""}));
 }
 
-TEST_F(ConfigCurves, AnUnknownUnitOfTimeDrawsAWarning) {
-  table("table = 'a.csv'", "t (s),q\n0,5\n");
-  EXPECT_EQ(notices.warnings, "");
-  EXPECT_EQ(table("table = 'a.csv'", "t (frames),q\n2,5\n").knots, Numbers{2});
-  EXPECT_TRUE(test::mentions(notices.warnings, {"t (frames)", "seconds are assumed"}));
+/// Of a conversion or two.
+constexpr double rounding = 1e-9;
+
+TEST_F(ConfigCurves, AValuesUnitIsConvertedWhereverItStands) {
+  for (const char* csv : {"t,q (kW/m^2)\n0,2\n",
+                          "t,q [kW m-2]\n0,2\n",
+                          "t,q / kW m-2\n0,2\n",
+                          "t,q/(kW/m2)\n0,2\n",
+                          "t,flux_kW_m2\n0,2\n",
+                          "t,flux_kW_per_m2_avg\n0,2\n",
+                          "t,q in kW/m²\n0,2\n",
+                          "t;q (kW/m\xB2)\n0;2\n",
+                          "t,kW/m2\n0,2\n",
+                          "t,q(t) (lamp 1) [W/cm2]\n0,0.2\n",
+                          "t,q\ns,kW/m2\n0,2\n",
+                          "t,q\n,[kW/m2]\n0,2\n",
+                          "t,q\n0,2 kW/m2\n",
+                          "0 s,2kW/m2\n",
+                          "t;q\n0;0,2 W/cm2\n",
+                          "s,kW/m2\nt,q\n0,2\n",
+                          "t,q <kW/m2>\n0,2\n",
+                          "t,q,unit\n0,2,kW/m2\n",
+                          "0 2 kW/m2\n",
+                          "t (s) q (kW m-2)\n0 2\n",
+                          "# t (s), q (kW/m2)\n0.0,2\n",
+                          "t,q（kW/m2）\n0,2\n",
+                          "t,q (W/m2)\n0,2 kW/m2\n"}) {
+    EXPECT_NEAR(table("table = 'a.csv'", csv).values.at(0), 2000, rounding) << csv;
+  }
+  EXPECT_EQ(table("table = 'a.csv'", "t,q\n0,0\n1,5 W/m2\n2,1 kW/m2\n").values,
+            (Numbers{0, 5, 1000}));
+  for (const char* name : {"q_in", "q_w", "q min", "flux_2", "q (-)"}) {
+    EXPECT_EQ(table("table = 'a.csv'", std::string("t,") + name + "\n0,2\n").values, Numbers{2})
+        << name;
+  }
+}
+
+TEST_F(ConfigCurves, AUnitInTheConfigCountsOnce) {
+  for (const char* csv :
+       {"t,q\n0,2\n", "t,q (kW/m2)\n0,2\n", "t,q (lamp)\n0,2\n", "t,q\n0,2000 W/m2\n"}) {
+    const Value value = flux("table = 'a.csv', unit = 'kW/m^2'", csv);
+    EXPECT_EQ(value.scale * std::get<Table>(value.source).values.at(0), 2000) << csv;
+  }
+}
+
+TEST_F(ConfigCurves, TimesAndTemperaturesAreConverted) {
+  for (const char* csv :
+       {"time_d,q\n0.5,1\n", "t/h,q\n12,1\n", "q,Hours\n1,12\n", "t,q\nhr\n12.0,1\n",
+        "t,q\nh,\n12,1\n", "TimeMin,q\n720,1\n", "Time..h.,q\n12,1\n", "t,q\n12 h,1\n",
+        "q,Dauer [h]\n1,12\n", "time_hr_rel,q\n12,1\n"}) {
+    EXPECT_EQ(table("table = 'a.csv'", csv).knots, Numbers{43200}) << csv;
+  }
+  for (const char* csv :
+       {"T (K),q\n373.15,1\n", "T_K,q\n373.15,1\n", "q,temp_f\n1,212\n", "TempF,q\n212,1\n",
+        "T (deg F),q\n212,1\n", "T,q\n212 °F,1\n", "T °C,q\n100,1\n", "T,q\nK,W/m2\n373.15,1\n",
+        "q,Kelvin\n1,373.15\n", "T (K),T (C),q\n373.15,100,1\n", "T_c,q\n100,1\n"}) {
+    EXPECT_NEAR(table("table = 'a.csv', of = 'T'", csv).knots.at(0), 100, rounding) << csv;
+  }
+}
+
+TEST_F(ConfigCurves, WhatCouldBeMisreadIsRefusedByItsHeading) {
+  for (const auto& [keys, csv, heading] : std::vector<std::array<const char*, 3>>{
+           {"", "t (frames),q\n2,5\n", "t (frames)"},
+           {"", "time_fortnights,q\n2,5\n", "time_fortnights"},
+           {"", "t,q\nticks,W/m2\n2,5\n", "t (ticks)"},
+           {"", "t,q (suns)\n2,5\n", "q (suns)"},
+           {"", "t,q (kW)\n2,5\n", "q (kW)"},
+           {"", "t,q_kW\n2,5\n", "q_kW"},
+           {"", "Month,q\n2,5\n", "Month"},
+           {"", "t,duty%\n2,5\n", "duty%"},
+           {"", "t,q_mV\n2,5\n", "q_mV"},
+           {"", "t,q x 10^3 (W/m2)\n2,5\n", "q x 10^3"},
+           {"", "t,q (W/m2)\ns,kW/m2\n2,5\n", "q (W/m2)"},
+           {"", "t,q\n0,1 kW/m2\n1,500\n", "\"q\""},
+           {"", "t,q,volts\n0,1 sun,12\n1,2 suns,12\n", "\"q\""},
+           {"", "t,flux,volts\n0,,12\n1,,12\n", "\"flux\""},
+           {"", "t,flux,flux_2\n0,1,2\n", "flux_2"},
+           {"", "Sample,q\n1,5\n2,7\n", "Sample"},
+           {"", "Sample,t\n1,5\n2,7\n", "Sample"},
+           {"", "T,q\n20,5\n", "\"T\""},
+           {"", "time,elapsed,q\n100,0,5\n130,30,7\n", "elapsed"},
+           {"", "time min q kW/m2\n0 5\n", "4 words"},
+           {", column = 'q'", "Lfd,Zeit,q\n1,0,5\n2,30,7\n", "Lfd"},
+           {", column = 'q'", "Date,p,q\n2024-01-01,0,5\n2024-01-02,1,7\n", "Date"},
+           {", unit = 'kW/m2'", "t,q (W/m2)\n2,5\n", "q (W/m2)"},
+           {", of = 'T'", "T_f,q\n2,5\n", "T_f"},
+           {", of = 'T'", "T_in,T_out,q\n2,9,5\n", "T_out"}}) {
+    EXPECT_TRUE(
+        test::refuses([&, k = keys, c = csv] { flux(std::string("table = 'a.csv'") + k, c); },
+                      {"conditions.0.flux", "a.csv", heading}))
+        << csv;
+  }
+}
+
+TEST_F(ConfigCurves, MeasuredDataComesInTheUnitOfItsHistory) {
+  EXPECT_NEAR(measured("t,tip (K)\n1,300\n").values.at(0), 26.85, rounding);
+  EXPECT_NEAR(measured("t,a,mean:tip (°C)\n1,0,20\n", {"temperature_unit=K"}).values.at(0), 293.15,
+              rounding);
+  EXPECT_EQ(measured("t,P (mW)\n1,500\n", {"measured.column=power:a"}).values, Numbers{0.5});
+  EXPECT_EQ(measured("t,E (kJ)\n1,2\n", {"measured.column=energy"}).values, Numbers{2000});
+  EXPECT_EQ(measured("t,probe:tc_f\n1,2\n", {"measured.column=probe:tc_f"}).values, Numbers{2});
+}
+
+TEST_F(ConfigCurves, AFieldWithNoUnitTakesAnyButOneOfTemperature) {
+  const auto values = [&](std::string_view csv) {
+    folder.write("a.csv", csv);
+    return read(minimal + "[measured]\nfile = 'a.csv'\ncolumn = 'mean'").problem.measured->values;
+  };
+  EXPECT_EQ(values("t,Intensity (a.u.)\n1,2\n"), Numbers{2});
+  EXPECT_EQ(values("t,F\n1,2\n"), Numbers{2});
+  EXPECT_TRUE(test::refuses([&] { values("t,T (K)\n1,2\n"); }, {"T (K)", "temperature_unit"}));
 }
 
 TEST_F(ConfigCurves, TablesAreRefusedWhenMalformed) {

@@ -113,8 +113,70 @@ TEST_F(ConfigSweep, ReadsATableAsSpreadsheetsSaveIt) {
 TEST_F(ConfigSweep, WarnsOfACommentThatCouldBeACase) {
   EXPECT_EQ(table("name,time.end\n# Controls\na,1\n").names(), Texts{"a"});
   EXPECT_EQ(notices.warnings, "");
-  EXPECT_EQ(table("name,time.end\n#1,1\na,1\n").names(), Texts{"a"});
-  EXPECT_TRUE(mentions(notices.warnings, {"cases.csv:2", "#1", "comment"}));
+  EXPECT_EQ(table("name,time.end\n#b,1\na,1\n").names(), Texts{"a"});
+  EXPECT_TRUE(mentions(notices.warnings, {"cases.csv:2", "#b", "comment"}));
+  EXPECT_EQ(table("time.end,time.frames\n#1,1\n2,1\n").names(), Texts{"case_001"});
+}
+
+TEST_F(ConfigSweep, ANumberedNameIsACaseAndATotalIsNone) {
+  EXPECT_EQ(table("name,time.end\n#1,1\n#2 hot,2\nref,3\nTotal,6\n").names(),
+            (Texts{"_1", "_2 hot", "ref"}));
+  EXPECT_EQ(table("time.end,time.frames\n1,2\nSum:,2\n").names(), Texts{"case_001"});
+}
+
+TEST_F(ConfigSweep, ATableMayHaveRemarksAndHeadingsInAnyCase) {
+  const Sweep cases = table(
+      "#,NAME,Remarks,Time.End,CONDITIONS.AIR.H,Regions.Tip.Where,# by,My notes\n"
+      "1,a,\"first, cold\",5,7,x > 0,Jo\n,,only a remark,,,,,\nNote: at 20 C\n");
+  EXPECT_EQ(cases.names(), Texts{"a"});
+  EXPECT_EQ(
+      cases.config(0, notices).resolved_json,
+      read(cooled, {"time.end=5", "conditions.air.h=7", "regions.tip.where=x > 0"}).resolved_json);
+}
+
+TEST_F(ConfigSweep, ATablesUnitsAreConverted) {
+  const std::string expected =
+      read(cooled, {"time.end=90", "conditions.air.ambient=0"}).resolved_json;
+  for (const std::string_view text :
+       {"time.end (min),conditions.air.ambient [K]\n1.5,273.15\n",
+        "name,time.end,conditions.air.ambient\n,min,K\na,1.5,273.15\n",
+        "time.end;conditions.air.ambient\n1,5 min;0 °C\n"}) {
+    const Sweep cases = table(text);
+    EXPECT_EQ(cases.names().size(), 1U) << text;
+    EXPECT_EQ(cases.values(0).at(0), "1.5 min");
+    EXPECT_EQ(cases.config(0, notices).resolved_json, expected) << text;
+  }
+  EXPECT_EQ(table("name,time.end\n,-\na,\"1,200.5\"\n").values(0), Texts{"1200.5"});
+  EXPECT_EQ(table("geometry.unit\nmm\nm\n").names().size(), 2U);
+  EXPECT_TRUE(refused_table("time.end (moons)\n1\n", {"time.end (moons)", "unknown unit"}));
+  EXPECT_TRUE(refused_table("geometry.max_edge (mm)\n1\n", {"max_edge (mm)", "no unit"}));
+  EXPECT_TRUE(refuses([&] { table("time.end (kg)\n1\n").config(0, notices); }, {"time.end", "kg"}));
+}
+
+TEST_F(ConfigSweep, DeepNestingIsRefusedWhereverItIsWritten) {
+  for (const std::string part : {"a.", "'a,'.", "\"\\\"=\" . "}) {
+    std::string key;
+    for (int i = 0; i < 30'000; ++i) {
+      key += part;
+    }
+    key += 'a';
+    const std::string braces = "{" + key + " = 1}";
+    EXPECT_TRUE(refused(minimal + key + " = 1", {"case.toml:9", "32 parts"}));
+    EXPECT_TRUE(refused(minimal + "x = ''''''' \n[" + key + "]", {"case.toml:10", "32 parts"}));
+    EXPECT_TRUE(refused_override("time.end=" + braces, {"--set", "32 parts"}));
+    if (part == "a.") {
+      EXPECT_TRUE(refused_override(key + "=1", {"--set", "32 parts"}));
+      EXPECT_TRUE(refused_override("time.end=1\n" + key + "=1", {"time.end"}));
+      EXPECT_TRUE(refused_lists("'" + key + "' = [1]", {"32 parts"}));
+      EXPECT_TRUE(refused_table(key + "\n1\n", {"cases.csv:1", "32 parts"}));
+      EXPECT_TRUE(refused_table("time.end\n" + braces, {"cases.csv:2", "32 parts"}));
+    }
+  }
+  EXPECT_TRUE(refused(minimal + "x = " + std::string(30'000, '['), {"32 levels"}));
+  const std::string dots(100, '.');
+  EXPECT_EQ(read(minimal + "# " + dots + "\n[output]\ndirectory = 'a" + dots + "'")
+                .problem.time.frame_times.back(),
+            60);
 }
 
 TEST_F(ConfigSweep, RefusesATableThatCouldBeMisread) {

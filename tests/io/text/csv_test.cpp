@@ -53,6 +53,7 @@ TEST(Csv, KeepsNamesInAnyEncoding) {
             "µm: 1");
   EXPECT_EQ(read("\xB5m\n1"), "µm: 1");
   EXPECT_EQ(read("\x80 \x96 Jo\x92s \x9F\n1"), "€ – Jo’s Ÿ: 1");
+  EXPECT_EQ(read("Z\x81rich\n1"), "Z?rich: 1");
   EXPECT_EQ(read("Subject,12\nleft,right\n1,2"), "left: 1 | right: 2");
   EXPECT_EQ(read("#,t\n1,2.5"), ": 1 | t: 2.5");
   EXPECT_EQ(read("\"a, \"\"b\"\"\",2020\n1,2"), "a, \"b\": 1 | 2020: 2");

@@ -1,10 +1,10 @@
-#include "io/config/units.hpp"
+#include "io/text/units.hpp"
 
 #include <gtest/gtest.h>
 
 #include "tests/support/messages.hpp"
 
-namespace surfheat::config {
+namespace surfheat {
 namespace {
 
 /// The default tolerance allows for the rounding of a few products.
@@ -61,4 +61,4 @@ TEST(Units, MalformedOnesAreRefused) {
 }
 
 }  // namespace
-}  // namespace surfheat::config
+}  // namespace surfheat

@@ -1,4 +1,4 @@
-#include "io/config/units.hpp"
+#include "io/text/units.hpp"
 
 #include <fmt/format.h>
 
@@ -13,7 +13,7 @@
 #include "mesh/input_error.hpp"
 #include "mesh/words.hpp"
 
-namespace surfheat::config {
+namespace surfheat {
 namespace {
 
 using Dimension = decltype(Unit::dimension);
@@ -24,14 +24,16 @@ constexpr Dimension duration{0, 0, 1, 0};
 constexpr Dimension degrees{0, 0, 0, 1};
 constexpr Dimension energy{2, 1, -2, 0};
 constexpr Dimension power{2, 1, -3, 0};
+constexpr Unit celsius{1, degrees, 273.15};
+constexpr Unit fahrenheit{5.0 / 9, degrees, 459.67 * 5 / 9};
 
 struct Symbol {
   std::string_view text;
   Unit unit;
 };
 
-// Beside the lengths that a geometry can have. The calorie is the thermochemical one, and the Btu
-// that of the International Table.
+// Beside the lengths that a geometry can have. The calorie is the thermochemical one, the Btu
+// that of the International Table, and the year the Julian one.
 constexpr auto symbols = std::to_array<Symbol>({
     {"km", {1e3, length}},
     {"dm", {0.1, length}},
@@ -55,29 +57,38 @@ constexpr auto symbols = std::to_array<Symbol>({
     {"h", {3600, duration}},
     {"hr", {3600, duration}},
     {"day", {86400, duration}},
+    {"d", {86400, duration}},
+    {"week", {7 * 86400, duration}},
+    {"year", {365.25 * 86400, duration}},
     {"K", {1, degrees}},
-    {"C", {1, degrees}},
-    {"degC", {1, degrees}},
-    {"F", {5.0 / 9, degrees}},
-    {"degF", {5.0 / 9, degrees}},
+    {"C", celsius},
+    {"degC", celsius},
+    {"F", fahrenheit},
+    {"degF", fahrenheit},
     {"J", {1, energy}},
     {"mJ", {1e-3, energy}},
     {"kJ", {1e3, energy}},
     {"MJ", {1e6, energy}},
+    {"Wh", {3600, energy}},
+    {"kWh", {3.6e6, energy}},
     {"cal", {4.184, energy}},
     {"kcal", {4184, energy}},
     {"Btu", {1055.05585262, energy}},
     {"W", {1, power}},
+    {"nW", {1e-9, power}},
     {"uW", {1e-6, power}},
     {"mW", {1e-3, power}},
     {"kW", {1e3, power}},
     {"MW", {1e6, power}},
+    {"GW", {1e9, power}},
 });
 
 /// Each may take an "s".
 constexpr auto long_forms = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"microsecond", "us"},
     {"millisecond", "ms"},
+    {"micros", "us"},
+    {"millis", "ms"},
     {"msec", "ms"},
     {"second", "s"},
     {"sec", "s"},
@@ -86,12 +97,30 @@ constexpr auto long_forms = std::to_array<std::pair<std::string_view, std::strin
     {"hour", "h"},
     {"hr", "h"},
     {"day", "day"},
+    {"week", "week"},
+    {"year", "year"},
+    {"yr", "year"},
+    {"kelvin", "K"},
+    {"degk", "K"},
+    {"celsius", "C"},
+    {"degcelsius", "C"},
+    {"centigrade", "C"},
+    {"oc", "C"},
+    {"fahrenheit", "F"},
+    {"degfahrenheit", "F"},
+    {"joule", "J"},
+    {"milliwatt", "mW"},
+    {"watt", "W"},
+    {"kilowatt", "kW"},
+    {"kwe", "kW"},
+    {"kwth", "kW"},
+    {"megawatt", "MW"},
 });
 
 std::string_view symbol_for(std::string_view word) {
   const std::string lower = lower_case(word);
   for (const auto& [name, symbol] : long_forms) {
-    if (lower == name || lower == std::string(name) + 's') {
+    if (lower.starts_with(name) && (lower == name || lower.substr(name.size()) == "s")) {
       return symbol;
     }
   }
@@ -101,21 +130,12 @@ std::string_view symbol_for(std::string_view word) {
 /// Typeset signs, and their spelling on a keyboard. The micro sign and the Greek mu differ, and
 /// have one capital.
 constexpr auto respellings = std::to_array<std::pair<std::string_view, std::string_view>>({
-    {"\u00b5", "u"},
-    {"\u03bc", "u"},
-    {"\u039c", "u"},
-    {"\u00b9", "1"},
-    {"\u00b2", "2"},
-    {"\u00b3", "3"},
-    {"\u207b", "-"},
-    {"\u2212", "-"},
-    {"\u00b7", " "},
-    {"\u22c5", " "},
-    {"\u00d7", " "},
-    {"\u00a0", " "},
-    {"\u00b0", " deg"},
-    {"\u00ba", " deg"},
-    {"\u2103", " degC"},
+    {"\u00b5", "u"},    {"\u03bc", "u"},    {"\u039c", "u"},     {"\u00b9", "1"},
+    {"\u00b2", "2"},    {"\u00b3", "3"},    {"\u207b", "-"},     {"\u2212", "-"},
+    {"\u00b7", " "},    {"\u22c5", " "},    {"\u00d7", " "},     {"\u00a0", " "},
+    {"\u00b0", " deg"}, {"\u00ba", " deg"}, {"\u2103", " degC"}, {"\u2109", " degF"},
+    {"\u212a", "K"},    {"\u202f", " "},    {"degrees", "deg"},  {"degree", "deg"},
+    {"Deg", "deg"},     {"DEG", "deg"},     {"deg ", "deg"},     {" per ", "/"},
     {"**", "^"},
 });
 
@@ -129,6 +149,7 @@ std::string respelled(std::string text) {
 }
 
 Unit times_power(Unit unit, const Unit& factor, int exponent) {
+  unit.zero = unit.dimension == Dimension{} && exponent == 1 ? factor.zero : 0;
   unit.scale *= std::pow(factor.scale, exponent);
   for (std::size_t i = 0; i < unit.dimension.size(); ++i) {
     unit.dimension[i] += exponent * factor.dimension[i];
@@ -136,41 +157,46 @@ Unit times_power(Unit unit, const Unit& factor, int exponent) {
   return unit;
 }
 
-std::optional<Unit> find_symbol(std::string_view word) {
+/// The symbol itself, or else all that differ from it only in letter case.
+std::vector<Symbol> symbols_like(std::string_view word) {
   if (const std::optional<LengthUnit> unit = parse_length_unit(word)) {
-    return Unit{metres_per(*unit), length};
+    return {{word, {metres_per(*unit), length}}};
   }
   std::vector<Symbol> matches;
   for (const Symbol& symbol : symbols) {
     if (symbol.text == word) {
-      return symbol.unit;
+      return {symbol};
     }
-    if (lower_case(symbol.text) == lower_case(word)) {
+    if (symbol.text.size() == word.size() && lower_case(symbol.text) == lower_case(word)) {
       matches.push_back(symbol);
     }
   }
-  if (matches.size() > 1) {
-    throw InputError(fmt::format("'{}' could be {} or {}: write one of those", word,
-                                 matches[0].text, matches[1].text));
-  }
-  return matches.empty() ? std::nullopt : std::optional(matches[0].unit);
+  return matches;
 }
 
-Unit unit_named(std::string_view word) {
-  if (const std::optional<Unit> unit = find_symbol(symbol_for(word))) {
-    return *unit;
+std::optional<Unit> unit_named(std::string_view word) {
+  if (const std::vector<Symbol> matches = symbols_like(symbol_for(word)); matches.size() == 1) {
+    return matches[0].unit;
   }
   // "W/mK" and "J/kgK" are everywhere, and nobody means millikelvin by them.
   if (word.ends_with('K') || word.ends_with('k')) {
-    if (const std::optional<Unit> unit = find_symbol(word.substr(0, word.size() - 1))) {
-      return times_power(*unit, {1, degrees}, 1);
+    if (const auto matches = symbols_like(word.substr(0, word.size() - 1)); matches.size() == 1) {
+      return times_power(matches[0].unit, {1, degrees}, 1);
     }
+  }
+  return std::nullopt;
+}
+
+std::string why_no_unit(std::string_view word) {
+  if (const std::vector<Symbol> matches = symbols_like(word); matches.size() > 1) {
+    return fmt::format("'{}' could be {} or {}: write one of those", word, matches[0].text,
+                       matches[1].text);
   }
   std::string known = "m cm mm um nm in";
   for (const Symbol& symbol : symbols) {
     known += fmt::format(" {}", symbol.text);
   }
-  throw InputError(fmt::format("unknown unit '{}': the units are {}", word, known));
+  return fmt::format("unknown unit '{}': the units are {}", word, known);
 }
 
 bool is_letter(char c) {
@@ -184,18 +210,24 @@ bool is_small(int exponent) {
 
 class UnitParser {
  public:
-  explicit UnitParser(std::string_view text) : text_(text), plain_(respelled(std::string(text))) {}
-
-  Unit parse() {
-    // Bounds the recursion.
-    constexpr std::size_t max_length = 100;
-    require(plain_.size() <= max_length);
-    const Unit unit = parse_quotient();
-    require(rest_.empty());
-    return unit;
+  explicit UnitParser(std::string_view text)
+      : plain_(respelled(std::string(text.substr(0, max_length)))) {
+    require(text.size() <= max_length);
   }
 
+  std::optional<Unit> parse() {
+    const Unit unit = parse_quotient();
+    require(rest_.empty());
+    return failed_ ? std::nullopt : std::optional(unit);
+  }
+
+  /// Empty unless that is why it failed.
+  std::string_view unknown_word() const { return unknown_word_; }
+
  private:
+  /// Bounds the recursion.
+  static constexpr std::size_t max_length = 100;
+
   Unit parse_quotient() {
     Unit unit = parse_product();
     while (accept('/')) {
@@ -219,16 +251,21 @@ class UnitParser {
     if (accept('(')) {
       const Unit unit = parse_quotient();
       require(accept(')') && std::ranges::all_of(unit.dimension, is_small));
-      return unit;
+      return failed_ ? Unit{} : unit;
+    }
+    if (accept('%')) {
+      return {0.01};
     }
     if (rest_.starts_with("1/") || rest_.starts_with("1 /")) {
       rest_.remove_prefix(1);
       return {};
     }
     const std::string_view word(rest_.begin(), std::ranges::find_if_not(rest_, is_letter));
-    require(!word.empty());
     rest_.remove_prefix(word.size());
-    return unit_named(word);
+    const std::optional<Unit> unit = unit_named(word);
+    unknown_word_ = unit || failed_ ? unknown_word_ : word;
+    require(unit.has_value());
+    return unit.value_or(Unit{});
   }
 
   /// "^2", "2" and "-1"; 1 where there is none.
@@ -236,9 +273,9 @@ class UnitParser {
     const bool marked = accept('^');
     int exponent = 1;
     const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), exponent);
-    require(is_small(exponent) && (error == std::errc{} || !marked));
     rest_.remove_prefix(error == std::errc{} ? end - rest_.data() : 0);
-    return exponent;
+    require(is_small(exponent) && (error == std::errc{} || !marked));
+    return failed_ ? 1 : exponent;
   }
 
   bool accept(char c) {
@@ -251,22 +288,45 @@ class UnitParser {
     rest_.remove_prefix(std::min(rest_.find_first_not_of(characters), rest_.size()));
   }
 
-  void require(bool well_formed) const {
+  /// A failure ends the text. It does not throw, since every word of a heading may be tried.
+  void require(bool well_formed) {
     if (!well_formed) {
-      throw InputError(fmt::format(
-          "cannot read the unit {:?}: write it like \"mm\", \"um^2/s\" or \"W/(m K)\"", text_));
+      failed_ = true;
+      rest_.remove_prefix(rest_.size());
     }
   }
 
-  std::string_view text_;
   std::string plain_;
   std::string_view rest_ = plain_;
+  std::string_view unknown_word_;
+  bool failed_ = false;
 };
 
 }  // namespace
 
+bool Unit::is_same_as(const Unit& other) const {
+  return dimension == other.dimension && zero == other.zero &&
+         std::abs(scale - other.scale) <= 1e-12 * scale;
+}
+
+double Unit::convert(double number, const Unit& to) const {
+  return is_same_as(to) ? number : (number * scale + (zero - to.zero)) / to.scale;
+}
+
 Unit parse_unit(std::string_view text) {
+  UnitParser parser(text);
+  if (const std::optional<Unit> unit = parser.parse()) {
+    return *unit;
+  }
+  throw InputError(
+      parser.unknown_word().empty()
+          ? fmt::format(R"x(cannot read the unit {:?}: write it like "mm", "um^2/s" or "W/(m K)")x",
+                        text)
+          : why_no_unit(parser.unknown_word()));
+}
+
+std::optional<Unit> find_unit(std::string_view text) {
   return UnitParser(text).parse();
 }
 
-}  // namespace surfheat::config
+}  // namespace surfheat
