@@ -225,8 +225,8 @@ class CurveFinder {
     for (const std::size_t other : std::span(places).subspan(1)) {
       if (!std::ranges::equal(knots, knots_of(columns_[other]), is_near)) {
         fail(fmt::format(
-            "the {} could be those of the column \"{}\" or of \"{}\": rename or remove one",
-            plural_, columns_[places[0]].heading(), columns_[other].heading()));
+            R"(the {} could be those of the column "{}" or of "{}": rename or remove one)", plural_,
+            columns_[places[0]].heading(), columns_[other].heading()));
       }
     }
     return knots;

@@ -88,6 +88,23 @@ Node& child_of(Node& parent, std::string_view key, const Origin& origin) {
   return parent.children.emplace_back(Node{.name = std::string(key), .place = origin.place});
 }
 
+/// Null if there is none. Else `spelling` becomes its name, or its index if `word` is that.
+Node* child_in_any_case(Node& parent, std::string_view word, std::string& spelling) {
+  Node* found = nullptr;
+  std::size_t index = 0;
+  for (Node& child : parent.children) {
+    std::string name = child.name;
+    if (const std::string place = std::to_string(index++); parent.is<Node::List>()) {
+      name = word == place ? place : name_of_item(child).value_or(place);
+    }
+    if (name == word || (found == nullptr && lower_case(name) == lower_case(word))) {
+      found = &child;
+      spelling = name;
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 void Origin::fail(std::string_view cause) const {
@@ -131,22 +148,8 @@ std::string in_own_letter_case(Node& root, std::string_view key) {
     // The user's own names may have capitals, and surfheat's keys have none.
     const bool names_a_region = parts.size() == 1 && parts[0] == "regions";
     std::string spelling = names_a_region ? std::string(word) : lower_case(word);
-    Node* next = nullptr;
-    if (parent != nullptr) {
-      std::size_t index = 0;
-      for (Node& child : parent->children) {
-        const std::string place = std::to_string(index++);
-        const std::string name = word == place && parent->is<Node::List>() ? place
-                                 : parent->is<Node::List>() ? name_of_item(child).value_or(place)
-                                                            : child.name;
-        if (name == word || (next == nullptr && lower_case(name) == lower_case(word))) {
-          next = &child;
-          spelling = name;
-        }
-      }
-    }
+    parent = parent == nullptr ? nullptr : child_in_any_case(*parent, word, spelling);
     parts.push_back(word == part ? spelling : '"' + spelling + '"');
-    parent = next;
   }
   const std::string respelled = fmt::format("{}", fmt::join(parts, "."));
   return lower_case(respelled) == lower_case(key) ? respelled : std::string(key);

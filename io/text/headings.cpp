@@ -41,7 +41,10 @@ std::optional<Heading> split_at_brackets(std::string_view text, const Unit& want
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (std::string_view("([{").find(text[at]) != nowhere) {
       open = depth++ == 0 ? at : open;
-    } else if (std::string_view(")]}").find(text[at]) != nowhere && depth > 0 && --depth == 0) {
+    } else if (std::string_view(")]}").find(text[at]) != nowhere && depth > 0) {
+      if (--depth > 0) {
+        continue;
+      }
       std::string_view inside = trimmed(text.substr(open + 1, at - open - 1));
       inside.remove_prefix(inside.starts_with("in ") ? 3 : 0);
       // As in "q(t)", and in "k W/(m K)", whose unit starts before them.
@@ -125,6 +128,21 @@ Heading heading_with(std::string_view text, const UnitWords& words) {
       is_short && (name.empty() || !is_last || (words.unit.is_temperature() && !names_the_scale))};
 }
 
+/// What follows a slash is meant as a unit, and so are some words that are none of ours.
+Heading split_at_unknown_unit(std::string_view text) {
+  if (const std::size_t slash = text.find('/');
+      slash != nowhere && !is_one_of(trimmed(text.substr(slash + 1)), {"dt", "-", "1"})) {
+    return {std::string(without_end_marks(text.substr(0, slash))),
+            std::string(trimmed(text.substr(slash + 1)))};
+  }
+  const std::size_t last =
+      text.ends_with('%') ? text.size() - 1 : text.find_last_of(word_marks) + 1;
+  if (text.ends_with('%') || (text.size() > 1 && is_foreign_unit(lower_case(text.substr(last))))) {
+    return {std::string(without_end_marks(text.substr(0, last))), std::string(text.substr(last))};
+  }
+  return {std::string(text)};
+}
+
 }  // namespace
 
 Heading split_heading(std::string_view text, const Unit& wanted) {
@@ -161,17 +179,7 @@ Heading split_heading(std::string_view text, const Unit& wanted) {
   if (found || wrong) {
     return heading_with(text, found ? *found : *wrong);
   }
-  if (const std::size_t slash = text.find('/');
-      slash != nowhere && !is_one_of(trimmed(text.substr(slash + 1)), {"dt", "-", "1"})) {
-    return {std::string(without_end_marks(text.substr(0, slash))),
-            std::string(trimmed(text.substr(slash + 1)))};
-  }
-  const std::size_t last =
-      text.ends_with('%') ? text.size() - 1 : text.find_last_of(word_marks) + 1;
-  if (text.ends_with('%') || (text.size() > 1 && is_foreign_unit(lower_case(text.substr(last))))) {
-    return {std::string(without_end_marks(text.substr(0, last))), std::string(text.substr(last))};
-  }
-  return {std::string(text)};
+  return split_at_unknown_unit(text);
 }
 
 std::vector<std::string> words_of(std::string_view text) {

@@ -154,7 +154,7 @@ TEST_F(ConfigSweep, ATablesUnitsAreConverted) {
 }
 
 TEST_F(ConfigSweep, DeepNestingIsRefusedWhereverItIsWritten) {
-  for (const std::string part : {"a.", "'a,'.", "\"\\\"=\" . "}) {
+  for (const std::string part : {"a.", "'a,'.", R"("\"=" . )"}) {
     std::string key;
     for (int i = 0; i < 30'000; ++i) {
       key += part;
