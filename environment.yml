@@ -26,6 +26,7 @@ dependencies:
   - liblzma-devel  # For VTK's CMake files.
   - libpng
   - libtiff
+  - libunistring
   - nlohmann_json
   - tbb-devel
   - tomlplusplus

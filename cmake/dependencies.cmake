@@ -32,6 +32,15 @@ add_library(surfheat_libdeflate INTERFACE)
 target_include_directories(surfheat_libdeflate SYSTEM INTERFACE ${LIBDEFLATE_INCLUDE_DIR})
 target_link_libraries(surfheat_libdeflate INTERFACE ${LIBDEFLATE_LIBRARY})
 
+find_path(UNISTRING_INCLUDE_DIR uniconv.h REQUIRED)
+find_library(UNISTRING_LIBRARY unistring REQUIRED)
+add_library(surfheat_unistring INTERFACE)
+target_include_directories(surfheat_unistring SYSTEM INTERFACE ${UNISTRING_INCLUDE_DIR})
+target_link_libraries(surfheat_unistring INTERFACE ${UNISTRING_LIBRARY})
+
+# Optional, because conda-forge does not have it.
+find_package(OpenMesh QUIET)
+
 find_package(ITK REQUIRED COMPONENTS ITKCommon ITKMesh)
 add_library(surfheat_itk_mesh INTERFACE)
 target_include_directories(surfheat_itk_mesh SYSTEM INTERFACE ${ITK_INCLUDE_DIRS})

@@ -36,6 +36,7 @@ PARSERS = {
     # Binary surfaces are known by their first bytes, so one name serves both forms.
     "freesurfer": Parser("mesh", (".asc", ".surf", ".pial", ".white")),
     "vtk": Parser("mesh", (".vtk",)),
+    # VTK parses these in a child process, so only our checks of what it gives are guided.
     "vtk-xml": Parser("mesh", (".vtp", ".vtu")),
     "nifti": Parser("image", (".nii", ".nii.gz")),
     "mgh": Parser("image", (".mgh", ".mgz")),

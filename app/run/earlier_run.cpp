@@ -60,8 +60,7 @@ std::optional<EarlierRun> find_earlier_run(Config& config, Notices& notices) {
   }
   if (!exists(file)) {
     throw InputError(folder, fmt::format("holds a result without {}, which cannot be resumed. "
-                                         "Leave out --resume to replace it, or choose another "
-                                         "--output",
+                                         "Give --overwrite in place of --resume, or choose another --output",
                                          checkpoint_file_name));
   }
   EarlierRun earlier{read_checkpoint(file)};

@@ -224,6 +224,11 @@ void refuse_cycle(const Setting& table, std::map<std::string, Names>& unchecked,
     table.find(name)->fail(
         fmt::format("it is defined by itself: {}", fmt::join(first, path.end(), " -> ")));
   }
+  // The selection of regions has the same limit, and this must not run out of stack before it.
+  constexpr std::size_t most_levels = 1000;
+  if (path.size() > most_levels + 1) {
+    table.find(path.front())->fail(fmt::format("regions are nested more than {} deep", most_levels));
+  }
   for (const std::string& next : unchecked[name]) {
     path.push_back(next);
     refuse_cycle(table, unchecked, path);

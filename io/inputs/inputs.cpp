@@ -68,7 +68,7 @@ void add_vertex_regions(const std::vector<VertexRegion>& inputs, Problem& proble
 }  // namespace
 
 void load_inputs(Config& config, Surface& surface, const DeviceSource& device, Notices& notices) {
-  const PendingInputs inputs = std::exchange(config.inputs, {});
+  const PendingInputs inputs = std::exchange(config.inputs, {.files = config.inputs.files});
   for (const VertexFile& input : inputs.vertex_files) {
     const std::string name = free_array_name(surface, input.key);
     NoticesAbout about(input.key, config, notices);

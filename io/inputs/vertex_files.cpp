@@ -8,6 +8,7 @@
 #include <set>
 
 #include "io/inputs/blame.hpp"
+#include "io/mesh/columns/file_names.hpp"
 #include "io/mesh/columns/roi_file.hpp"
 #include "io/mesh/vertex_data.hpp"
 #include "io/text/files.hpp"
@@ -32,7 +33,7 @@ VertexData read_one_column(const VertexFile& input, const Surface& surface) {
                     input.file.string(), list_columns(names)));
   }
   const std::size_t column =
-      blame(input.key + ".column", [&] { return find_column(names, input.column.value_or(0)); });
+      blame(input.key + ".column", [&] { return find_column(names, input.column.value_or(0), input.unit.unit); });
   std::swap(data.columns.front(), data.columns[column]);
   data.columns.resize(1);
   if (column < data.labels.size()) {
@@ -126,6 +127,11 @@ std::vector<double> read_vertex_values(const VertexFile& input, const Surface& s
                                        Notices& notices) {
   VertexData data = read_one_column(input, surface);
   std::vector<double>& values = data.columns.front().values;
+  if (column_format_named_by(input.file) == ColumnFormat::text) {
+    values = blame(input.key + ".file", [&] {
+      return values_in(input.unit, {data.columns.front().name, std::move(values)});
+    });
+  }
   if (const auto missing = std::ranges::count(data.is_listed, false); missing > 0) {
     notices.note(fmt::format(
         "{} leaves out {} vertices, such as the medial wall. Those next to its own take their "

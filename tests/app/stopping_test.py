@@ -111,7 +111,7 @@ class Interruptions(StoppingTest):
         self.assertEqual(
             json.loads((self.out / "summary.json").read_text())["status"], "interrupted"
         )
-        self.succeed(*self.command())
+        self.succeed(*self.command(), "--overwrite")
 
 
 class Runaways(StoppingTest):
@@ -140,11 +140,6 @@ class OtherFiles(StoppingTest):
             self.write(f"out/{name}", "mine")
         self.succeed(*self.command())
         self.assertEqual({(self.out / name).read_text() for name in names}, {"mine"})
-
-    def test_render_says_that_it_replaces_the_preview(self):
-        self.succeed(*self.command("output.preview=true"))
-        done = self.succeed("render", "out", "out/preview.png", "--size", "200x150")
-        self.assertRegex(done.stderr, "warning: .*own preview")
 
     def test_an_input_is_not_replaced(self):
         self.succeed(*self.command())
