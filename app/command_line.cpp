@@ -144,7 +144,8 @@ CLI::App* add_convert(CLI::App& program, ConvertOptions& options) {
   convert->footer(
       "Masks:  .nii .nii.gz .hdr .nrrd .nhdr .seg.nrrd .mha .mhd .mgh .mgz .tif .vti .vtk .mrc\n"
       "        .mnc .gipl .dcm, a folder of DICOM, PNG or TIFF slices\n"
-      "Meshes: .stl .obj .ply .off .vtk .vtp .vtu .pvtu .vtm .vtkhdf .msh .msh22 .gii, FreeSurfer's "
+      "Meshes: .stl .obj .ply .off .vtk .vtp .vtu .pvtu .vtm .vtkhdf .msh .msh22 .gii, "
+      "FreeSurfer's "
       "lh.pial\n\n"
       "Examples:\n  surfheat convert labels.nii.gz liver.stl --label 5 --largest\n"
       "  surfheat convert labels.nii.gz 'organs/{label}.stl' --each-label --max-triangles 20000");

@@ -16,11 +16,11 @@
 #include "io/mesh/columns/file_names.hpp"
 #include "io/mesh/hemisphere.hpp"
 #include "io/result/result_files.hpp"
-#include "pipeline/overwriting.hpp"
 #include "io/text/files.hpp"
 #include "io/text/writable.hpp"
 #include "mesh/counted.hpp"
 #include "mesh/input_error.hpp"
+#include "pipeline/overwriting.hpp"
 
 namespace surfheat {
 namespace {
@@ -44,7 +44,8 @@ void check_column_options(const ConvertOptions& options) {
   const GeometrySource& source = options.source;
   if (source.max_edge || source.largest_part || source.join_tolerance || source.space ||
       source.unit || source.coordinates || source.spacing || source.smooth || source.open ||
-      source.selection.threshold || !source.selection.labels.empty() || source.group || options.ascii || options.each_label || options.max_triangles) {
+      source.selection.threshold || !source.selection.labels.empty() || source.group ||
+      options.ascii || options.each_label || options.max_triangles) {
     throw InputError(options.output,
                      "is per-vertex data, which takes only --time, --field and --surface");
   }

@@ -8,13 +8,13 @@
 #include "io/geometry/geometry.hpp"
 #include "io/mesh/data_space.hpp"
 #include "io/mesh/mesh_file.hpp"
-#include "pipeline/overwriting.hpp"
 #include "io/text/disk_space.hpp"
 #include "io/text/files.hpp"
 #include "io/text/writable.hpp"
 #include "mesh/counted.hpp"
 #include "mesh/decimation/decimate.hpp"
 #include "mesh/parts.hpp"
+#include "pipeline/overwriting.hpp"
 #include "sim/model/setting_error.hpp"
 
 namespace surfheat {

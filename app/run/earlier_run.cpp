@@ -59,9 +59,10 @@ std::optional<EarlierRun> find_earlier_run(Config& config, Notices& notices) {
     return std::nullopt;
   }
   if (!exists(file)) {
-    throw InputError(folder, fmt::format("holds a result without {}, which cannot be resumed. "
-                                         "Give --overwrite in place of --resume, or choose another --output",
-                                         checkpoint_file_name));
+    throw InputError(
+        folder, fmt::format("holds a result without {}, which cannot be resumed. "
+                            "Give --overwrite in place of --resume, or choose another --output",
+                            checkpoint_file_name));
   }
   EarlierRun earlier{read_checkpoint(file)};
   Checkpoint& checkpoint = earlier.checkpoint;

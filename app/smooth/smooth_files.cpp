@@ -11,8 +11,8 @@
 #include "io/text/files.hpp"
 #include "io/text/writable.hpp"
 #include "mesh/input_error.hpp"
-#include "pipeline/overwriting.hpp"
 #include "mesh/words.hpp"
+#include "pipeline/overwriting.hpp"
 
 namespace surfheat {
 namespace {

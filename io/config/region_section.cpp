@@ -227,7 +227,8 @@ void refuse_cycle(const Setting& table, std::map<std::string, Names>& unchecked,
   // The selection of regions has the same limit, and this must not run out of stack before it.
   constexpr std::size_t most_levels = 1000;
   if (path.size() > most_levels + 1) {
-    table.find(path.front())->fail(fmt::format("regions are nested more than {} deep", most_levels));
+    table.find(path.front())
+        ->fail(fmt::format("regions are nested more than {} deep", most_levels));
   }
   for (const std::string& next : unchecked[name]) {
     path.push_back(next);

@@ -32,8 +32,9 @@ VertexData read_one_column(const VertexFile& input, const Surface& surface) {
         fmt::format("{} has several columns: pick one with column, by name or index, from {}",
                     input.file.string(), list_columns(names)));
   }
-  const std::size_t column =
-      blame(input.key + ".column", [&] { return find_column(names, input.column.value_or(0), input.unit.unit); });
+  const std::size_t column = blame(input.key + ".column", [&] {
+    return find_column(names, input.column.value_or(0), input.unit.unit);
+  });
   std::swap(data.columns.front(), data.columns[column]);
   data.columns.resize(1);
   if (column < data.labels.size()) {

@@ -15,6 +15,7 @@
 #include "io/result/checkpoint.hpp"
 #include "io/result/history.hpp"
 #include "io/text/checksum.hpp"
+#include "io/text/column_units.hpp"
 #include "io/text/csv.hpp"
 #include "io/text/files.hpp"
 #include "mesh/input_error.hpp"
@@ -67,6 +68,13 @@ void image(const fs::path& file) {
 void table(const fs::path& file) {
   const std::vector<CsvColumn> columns = read_csv(file);
   require(!columns.empty() && are_equally_long(columns, value_count), "columns are equally long");
+  try {
+    for (const CsvColumn& column : columns) {
+      values_in({"W", parse_unit("W")}, column);
+    }
+  } catch (const InputError& error) {
+    throw InputError(file, error.what());
+  }
 }
 
 /// Tables are read otherwise when their rows match a surface's vertices.
@@ -126,7 +134,7 @@ void checkpoint(const fs::path& file) {
 }
 
 void history(const fs::path& file) {
-  require(are_equally_long(read_history(file), std::ranges::size), "rows are equally long");
+  require(are_equally_long(read_history(file, SIZE_MAX), std::ranges::size), "rows are equally long");
 }
 
 }  // namespace
