@@ -1,10 +1,6 @@
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <array>
-
 #include "app/commands.hpp"
-#include "io/image/formats.hpp"
 #include "io/image/image_file.hpp"
 #include "io/text/files.hpp"
 #include "mesh/input_error.hpp"
@@ -18,10 +14,13 @@ std::filesystem::path companion_of(std::filesystem::path file) {
   if (has_extension(file, ".mhd") || has_extension(file, ".nhdr")) {
     return file.replace_extension(has_extension(file, ".mhd") ? ".zraw" : ".raw.gz");
   }
-  const auto ends_in = [&](std::string_view extension) { return has_extension(file, extension); };
-  return std::ranges::any_of(std::array{".hdr", ".img", ".hdr.gz", ".img.gz"}, ends_in)
-             ? other_half_of_nifti(file)
-             : file;
+  const std::string packed = has_extension(file, ".gz") ? ".gz" : "";
+  for (const auto& [own, other] : {std::pair{".hdr", ".img"}, {".img", ".hdr"}}) {
+    if (has_extension(file, own + packed)) {
+      return (packed.empty() ? file : file.replace_extension()).replace_extension(other + packed);
+    }
+  }
+  return file;
 }
 
 /// Formats round the grid, and a scan never has these very voxels.

@@ -147,11 +147,6 @@ void require_inputs_kept(const Paths& replaced, const InputRoles& inputs) {
 }
 
 void require_free_outputs(const Paths& outputs, const Paths& inputs) {
-  InputRoles roles;
-  for (const fs::path& input : inputs) {
-    roles.emplace(input, "an input");
-  }
-  require_kept(outputs, roles, files_behind);
   for (const fs::path& output : outputs) {
     std::error_code missing;
     const fs::path file = fs::canonical(output, missing);
@@ -161,6 +156,11 @@ void require_free_outputs(const Paths& outputs, const Paths& inputs) {
                        "for the output");
     }
   }
+  InputRoles roles;
+  for (const fs::path& input : inputs) {
+    roles.emplace(input, "an input");
+  }
+  require_kept(outputs, roles, files_behind);
 }
 
 StoredResult stored_result(const fs::path& folder, const Config& config) {

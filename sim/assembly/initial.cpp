@@ -87,14 +87,15 @@ void average_between_vertices(const Domain& domain, const Problem& problem,
                             [&](Index i) { return materials.capacity(i); });
   const auto [lowest, highest] =
       extremes_over(temperatures.size(), [&](std::size_t i) { return temperatures[i]; });
-  const std::vector<Bytecode> codes = layered.on(mixed);
-  std::vector<Survey::Rough> rough(mixed.size());
+  const bool is_integrated = !layered.integrals().empty();
+  const std::vector<Bytecode> codes = is_integrated ? std::vector<Bytecode>() : layered.on(mixed);
+  std::vector<Survey::Rough> rough(codes.size());
   const auto integrate = [&, scale = highest - lowest](std::size_t i) {
     rough[i] = {mixed[i], footprint.integrate(footprint[mixed[i]], Quadrature(codes[i]), {}, scale,
                                               pieces_for_each(rough.size()))};
   };
   parallel_for(rough.size(), integrate, 16);
-  average_rough(footprint, rough, temperatures);
+  average_rough(footprint, is_integrated ? layered.integrals() : rough, temperatures);
   for (const auto& [vertex, temperature] : as_given) {
     temperatures[vertex] = temperature;
   }

@@ -23,6 +23,9 @@ LayeredValue::LayeredValue(const Domain& domain, std::vector<ValueLayer> layers,
     keep_needed(footprint, quadrature, rough);
     std::ranges::transform(rough, std::back_inserter(mixed_), &Survey::Rough::element);
     std::ranges::copy(unresolved_among(footprint, rough), std::back_inserter(unresolved_));
+    if (layers_.size() == 1 && region->parts.empty() && value->scale == 1) {
+      integrals_ = std::move(rough);
+    }
   }
 }
 

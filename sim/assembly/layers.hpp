@@ -23,6 +23,9 @@ class LayeredValue {
   const std::vector<Index>& mixed() const { return mixed_; }
   const std::vector<Unresolved>& unresolved() const { return unresolved_; }
 
+  /// Where one formula is the whole value: its integrals on the mixed triangles. Else empty.
+  const std::vector<Survey::Rough>& integrals() const { return integrals_; }
+
   /// The value on each of some triangles, in SI, as a formula. What is not a formula counts as
   /// constant on a triangle.
   std::vector<Bytecode> on(std::span<const Index> triangles) const;
@@ -32,6 +35,7 @@ class LayeredValue {
   std::vector<ValueLayer> layers_;
   std::vector<Index> mixed_;
   std::vector<Unresolved> unresolved_;
+  std::vector<Survey::Rough> integrals_;
 };
 
 }  // namespace surfheat

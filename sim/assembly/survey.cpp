@@ -1,5 +1,7 @@
 #include "sim/assembly/survey.hpp"
 
+#include <unordered_map>
+
 #include "mesh/flags.hpp"
 #include "sim/extremes.hpp"
 
@@ -36,6 +38,9 @@ class Surveyor {
         extremes_over(mesh_.vertex_count(), [&](Index i) { return found_.values[i]; });
     spread_ = std::max(highest - lowest, 0.0);
     judge_runs();
+    if (!wants_integrals_ && is_noise()) {
+      return std::move(found_);
+    }
 
     std::vector<std::uint8_t> is_suspect(footprint_.size());
     const Vec3 sums = parallel_sum(footprint_.size(), [&](Index i) {
@@ -106,6 +111,29 @@ class Surveyor {
     }
     const bool is_shown = width <= 4 * (seen.highest - seen.lowest) + 1e-7 * spread_;
     return is_shown && !outlook.may_switch ? Run::smooth : Run::suspect;
+  }
+
+  /// A continuous formula that is rough on most of a large mesh stands for per-vertex noise, and
+  /// keeps its values there. A sample shows that for far less than integrating it all would cost.
+  bool is_noise() const {
+    constexpr Index samples = 500;
+    const Index stride = mesh_.triangle_count() / samples;
+    if (stride < 20 || jumps(formula_)) {
+      return false;
+    }
+    return samples <
+           2 * parallel_sum(
+                   samples,
+                   [&](Index sample) {
+                     const Index i = sample * stride;
+                     const Footprint::Element element = footprint_[i];
+                     const bool counts =
+                         element.measure > 0 && element.condition == nullptr &&
+                         !plain_mean(i, element) &&
+                         is_rough({i, footprint_.integrate(element, formula_, at_, scale_, 1)},
+                                  negligible);
+                     return counts ? 1 : 0;
+                   });
   }
 
   bool is_surely_plain(Index index) const {
@@ -225,7 +253,7 @@ void average_rough(const Footprint& footprint, const std::vector<Survey::Rough>&
     return;
   }
   // The integral of the value at each vertex over its rough elements, and their measure.
-  std::map<Index, std::array<double, 2>> sums;
+  std::unordered_map<Index, std::array<double, 2>> sums;
   Flags is_rough(values.size());
   for (const auto& [index, integral] : rough) {
     const Footprint::Element element = footprint[index];

@@ -33,7 +33,9 @@ class InstalledLibrary(InstalledTest):
 
     def test_it_exports_only_what_its_header_declares(self):
         (library,) = self.prefix.glob("lib*/**/libsurfheat.so")
-        listing = self.output("nm", "--dynamic", "--defined-only", "--demangle", library)
+        listing = self.output(
+            "nm", "--dynamic", "--defined-only", "--extern-only", "--demangle", library
+        )
         exported = set(re.findall(r"^\w+ \w (?:[\w ]+ for )?(\w+(?:::\w+)?)", listing, re.M))
         public = {"version", "BadInput", "Case", "Snapshot", "Run"}
         self.assertEqual(exported, {f"surfheat::{name}" for name in public})

@@ -123,6 +123,14 @@ class Refinement(SheetsTest):
             self.assertEqual(len(result.points), len(points))
             self.assertNotIn("warning", self.messages)
 
+    def test_a_formula_for_noise_keeps_its_values_on_a_large_mesh(self):
+        x, y, _ = self.write_plate("plate.off", 1, 1, 100, 100).T
+        result = self.simulate(diffusion("plate.off", "sin(37000*x*y + 5300*y)", 0.01))
+        self.assertEqual(len(result.points), len(x))
+        np.testing.assert_allclose(
+            result.temperature[0], np.sin(37000 * x * y + 5300 * y), atol=1e-9
+        )
+
     def test_the_necks_of_a_scan_are_no_cause_to_refine(self):
         noise = np.random.default_rng(1).normal(size=(40, 40, 40))
         blurred = np.fft.ifftn(

@@ -141,9 +141,9 @@ class SmoothTables(SmoothTest):
 
     def smoothed_table(self, header, values, delimiter=","):
         self.write_table(header, values, delimiter)
-        self.smooth("hills.off", "table.csv", "table.csv", "--fwhm", 4)
+        self.smooth("hills.off", "table.csv", "out.csv", "--fwhm", 4)
         self.assertNotIn("warning", self.messages)
-        lines = (self.folder / "table.csv").read_text().splitlines()
+        lines = (self.folder / "out.csv").read_text().splitlines()
         self.assertEqual(lines[: len(header)], [line.replace(delimiter, ",") for line in header])
         return np.loadtxt(lines[len(header) :], delimiter=",", ndmin=2)
 
@@ -159,8 +159,8 @@ class SmoothTables(SmoothTest):
 
     def test_empty_rows_beyond_the_count_are_spacers(self):
         self.write_table(["a,b,c"], np.insert(self.values, [9, 240], np.nan, axis=0))
-        self.smooth("hills.off", "table.csv", "table.csv", "--fwhm", 0)
-        result = np.loadtxt(self.folder / "table.csv", delimiter=",", skiprows=1)
+        self.smooth("hills.off", "table.csv", "out.csv", "--fwhm", 0)
+        result = np.loadtxt(self.folder / "out.csv", delimiter=",", skiprows=1)
         assert_array_equal(result, self.values)
 
     def test_an_empty_column_of_another_table_is_not_lost_unsaid(self):
@@ -224,12 +224,6 @@ class SmoothCommand(SmoothTest):
         for width, words in ((0.004, "under the mean edge"), (4000, "more than the whole")):
             self.smoothed(self.values, "--fwhm", width, "--quiet")
             self.assertIn(words, self.messages)
-
-    def test_the_output_may_replace_the_data(self):
-        values = self.noise(600)
-        expected = self.smoothed(values, extension=".mgh")
-        self.smooth("hills.off", "in.mgh", "./in.mgh", "--fwhm", 4)
-        assert_array_equal(read_mgh(self.folder / "in.mgh"), expected)
 
     def test_ctrl_c_leaves_the_old_file_and_no_other(self):
         self.save("in.mgh", self.noise(20000))

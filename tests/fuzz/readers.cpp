@@ -134,7 +134,8 @@ void checkpoint(const fs::path& file) {
 }
 
 void history(const fs::path& file) {
-  require(are_equally_long(read_history(file, SIZE_MAX), std::ranges::size), "rows are equally long");
+  require(are_equally_long(read_history(file, SIZE_MAX), std::ranges::size),
+          "rows are equally long");
 }
 
 }  // namespace
