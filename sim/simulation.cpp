@@ -64,6 +64,7 @@ void Simulation::judge_mesh(bool is_frame) {
                                    frame_ + 1 == time_.frame_times.size());
   if (field.is_finite() &&
       (settings_.scrutiny == Scrutiny::pilot || is_due || moved > 0.1 * span)) {
+    clock_.enter("estimate");
     const StoredScale& scale = equation().scale();
     // A spread that is only the solver's noise says nothing of the mesh.
     constexpr double least_span = 1e-6;
@@ -74,6 +75,7 @@ void Simulation::judge_mesh(bool is_frame) {
     estimator_->judge({equation().facts().rows, equation().backend().view_on_host(assembly_.field),
                        row_of_unknown().data(), scale},
                       span_);
+    clock_.enter("step");
   }
 }
 

@@ -1,7 +1,6 @@
 """What a command may replace, and what it must keep."""
 
 import json
-import os
 import shutil
 import signal
 import subprocess
@@ -205,7 +204,7 @@ class ReplacingFiles(ProgramTest):
                 ):
                     self.refuse(arguments, "an input of the result")
             # The second time, the study has moved.
-            names = os.listdir(self.folder)
+            names = [path.name for path in self.folder.iterdir()]
             (self.folder / "moved").mkdir()
             for name in names:
                 (self.folder / name).rename(self.folder / "moved" / name)
