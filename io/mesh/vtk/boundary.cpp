@@ -10,7 +10,10 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <utility>
 
+#include "kernels/parallel.hpp"
+#include "mesh/flags.hpp"
 #include "mesh/polygons.hpp"
 #include "mesh/repair/point_tree.hpp"
 
@@ -25,24 +28,25 @@ class Neighbours {
     points->SetNumberOfPoints(count_of(content.points));
     grid_->SetPoints(points);
     grid_->Allocate(count_of(solids));
+    std::vector<vtkIdType> ids;
     for (const Index solid : solids) {
-      ids_.assign(content.cell(solid).begin(), content.cell(solid).end());
-      std::ranges::sort(ids_);
-      ids_.erase(std::unique(ids_.begin(), ids_.end()), ids_.end());
-      grid_->InsertNextCell(VTK_CONVEX_POINT_SET, count_of(ids_), ids_.data());
+      ids.assign(content.cell(solid).begin(), content.cell(solid).end());
+      std::ranges::sort(ids);
+      ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
+      grid_->InsertNextCell(VTK_CONVEX_POINT_SET, count_of(ids), ids.data());
     }
     grid_->BuildLinks();
   }
 
   /// Whether another solid than the one at that place in the list has all the face's corners.
-  bool share(Index place, const std::vector<Index>& face) {
-    ids_.assign(face.begin(), face.end());
-    return !grid_->IsCellBoundary(place, count_of(ids_), ids_.data());
+  bool share(Index place, const std::vector<Index>& face) const {
+    thread_local std::vector<vtkIdType> ids;
+    ids.assign(face.begin(), face.end());
+    return !grid_->IsCellBoundary(place, count_of(ids), ids.data());
   }
 
  private:
   vtkNew<vtkUnstructuredGrid> grid_;
-  std::vector<vtkIdType> ids_;
 };
 
 /// Some solvers write every shape as a hexahedron, with corners that repeat.
@@ -98,6 +102,22 @@ std::vector<bool> inward_faces(const std::vector<Vec3>& points, const FaceLoops&
   return inward;
 }
 
+/// The places in the list of those that have a face of their own. Most of the work is in this.
+std::vector<Index> outer_solids(const Content& content, const std::vector<Index>& solids,
+                                const Neighbours& neighbours) {
+  Flags is_outer(solids.size());
+  parallel_chunks(solids.size(), default_chunk_size, [&](std::size_t begin, std::size_t end) {
+    CellShapes shapes(content);
+    FaceLoops faces;
+    for (auto place = static_cast<Index>(begin); std::cmp_less(place, end); ++place) {
+      shapes.find_faces(solids[place], faces);
+      is_outer[place] = std::ranges::any_of(
+          faces, [&](const std::vector<Index>& face) { return !neighbours.share(place, face); });
+    }
+  });
+  return indices_of(is_outer);
+}
+
 void wind_outward(std::span<Index> corners, bool is_inward) {
   if (is_inward) {
     std::ranges::reverse(corners.subspan(1));
@@ -142,10 +162,10 @@ void share_points(Content& content, const std::vector<Index>& solids) {
 }
 
 Faces boundary_of(const Content& content, CellShapes& shapes, const std::vector<Index>& solids) {
-  Neighbours neighbours(content, solids);
+  const Neighbours neighbours(content, solids);
   Faces boundary;
   FaceLoops faces;
-  for (Index place = 0; place < count_of(solids); ++place) {
+  for (const Index place : outer_solids(content, solids, neighbours)) {
     const Index solid = solids[place];
     shapes.find_faces(solid, faces);
     std::ranges::for_each(faces, drop_repeats);
