@@ -12,9 +12,11 @@ namespace surfheat {
 namespace {
 
 /// Of the tolerance: what a refinement aims at, and what a pilot must then meet. The margin is for
-/// the pilot's own error in time.
+/// the pilot's own error in time, which is up to a tenth; a small mesh can afford more.
 constexpr double aimed_share = 0.55;
-constexpr double accepted_share = 0.75;
+double accepted_share(Index unknowns) {
+  return unknowns < 20'000 ? 0.75 : 0.85;
+}
 constexpr int most_rounds = 16;
 
 class PilotObserver final : public Observer {
@@ -240,11 +242,11 @@ bool AdaptiveRun::refine_after_pilot(const std::function<void()>& after_step) {
     return false;  // If the run itself fails too, it leaves a result that shows where.
   }
   const double error = pilot->totals().mesh_error.share;
-  if (error <= (mesh_.is_refined() ? accepted_share : 1) * tolerance) {
+  const Index unknowns = pilot->plan().unknowns;
+  if (error <= (mesh_.is_refined() ? accepted_share(unknowns) : 1) * tolerance) {
     return false;
   }
   // A thin layer's error stays too until it is resolved, but its vertices multiply meanwhile.
-  const Index unknowns = pilot->plan().unknowns;
   const bool is_stuck = error > 0.8 * last_.error && unknowns - last_.unknowns < unknowns / 5;
   last_ = {error, unknowns, is_stuck ? last_.stuck_rounds + 1 : 0};
   if (last_.stuck_rounds >= (error <= 0.98 * tolerance ? 1 : 3)) {
