@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "analysis/surface_values.hpp"
-#include "kernels/parallel_scan.hpp"
+#include "core/parallel_scan.hpp"
 
 namespace surfheat {
 namespace {

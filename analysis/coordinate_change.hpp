@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "mesh/linear_map.hpp"
+#include "core/linear_map.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {

@@ -54,7 +54,7 @@ void pair_with_nearest(const Device& device, const TriangleMesh& a, const Triang
 }
 
 double greatest_distance(const Device& device, const TriangleMesh& from, const TriangleMesh& to) {
-  const Flags used = used_vertices(from);
+  const BoolArray used = used_vertices(from);
   const RawVector<SurfacePoint> nearest =
       device.load(build_octree(to))->nearest_points(from.points);
   return greatest(from.vertex_count(), [&](Index i) { return used[i] ? nearest[i].distance : 0; });

@@ -17,7 +17,7 @@ std::unique_ptr<Renderer> load_fixed_view(const Device& device, const TriangleMe
   renderer->aim(camera);
   CastView view = renderer->view();
   parallel_for(view.pixels.size(), [&](std::size_t pixel) {
-    for (render::Fragment& fragment : view.pixels[pixel].fragments) {
+    for (rendering::Fragment& fragment : view.pixels[pixel].fragments) {
       for (Index& vertex : fragment.vertices) {
         vertex = place_of_vertex[vertex];
       }

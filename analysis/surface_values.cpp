@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat {
 

@@ -8,8 +8,8 @@
 #include <numeric>
 
 #include "analysis/surface_values.hpp"
+#include "core/errors.hpp"
 #include "kernels/loaded_octree.hpp"
-#include "mesh/input_error.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/octree_builder.hpp"
 
@@ -43,7 +43,7 @@ std::vector<VertexSource> unmoved_vertices(const TriangleMesh& input, const Tria
     const auto were = std::ranges::equal_range(next, before.end(), place, {}, place_in(input));
     const auto are = std::ranges::equal_range(after, place, {}, place_in(made));
     if (are.size() > 1 && are.size() < were.size()) {
-      throw InputError(
+      throw BadInput(
           fmt::format("of {} vertices at [{:g}, {:g}, {:g}], {} are left, and nothing tells which",
                       were.size(), place[0], place[1], place[2], are.size()));
     }

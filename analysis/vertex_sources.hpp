@@ -18,7 +18,7 @@ inline VertexBlend blend_of_vertex(Index vertex) {
 }
 
 /// Finds each vertex of `input` again on `made`, which is that mesh refined, joined or cut. What is
-/// cut away has no source. Throws InputError if vertices at one place cannot be told apart.
+/// cut away has no source. Throws BadInput if vertices at one place cannot be told apart.
 std::vector<VertexSource> find_vertex_sources(const TriangleMesh& input, const TriangleMesh& made,
                                               double join_tolerance, const Device& device);
 

@@ -8,16 +8,16 @@
 #include <limits>
 #include <span>
 
-#include "kernels/parallel_scan.hpp"
+#include "core/parallel_scan.hpp"
+#include "core/shared_minimum.hpp"
 #include "kernels/render/bundle.hpp"
 #include "kernels/render/ray_grid.hpp"
-#include "mesh/shared_minimum.hpp"
 
 namespace surfheat {
 namespace {
 
-using render::greater;
-using render::lesser;
+using rendering::greater;
+using rendering::lesser;
 
 /// In spacings of the rays, or their square. It is far more than the rounding by which the
 /// renderer's rays can differ from these.
@@ -73,7 +73,7 @@ struct DepthBuffer {
         hits(filled(static_cast<std::size_t>(columns) * rows, no_hit)) {}
 
   /// Returns false if the triangle may have hits that were not entered.
-  bool enter(const render::ProjectedTriangle& seen, Index triangle) {
+  bool enter(const rendering::ProjectedTriangle& seen, Index triangle) {
     const Span across = span_of(seen.a.x, seen.b.x, seen.c.x, columns);
     const Span down = span_of(seen.a.y, seen.b.y, seen.c.y, rows);
     if ((across.end - across.first) * (down.end - down.first) > most_rays_tested) {
@@ -154,7 +154,7 @@ RawVector<Hit> farthest_hits(const DepthBuffer& buffer, const Tiles& tiles) {
 }
 
 /// Whether the triangle lies within one block, and behind the hits of all its rays.
-bool is_hidden(const render::ProjectedTriangle& seen, const Tiles& tiles,
+bool is_hidden(const rendering::ProjectedTriangle& seen, const Tiles& tiles,
                const RawVector<Hit>& farthest) {
   const auto& [a, b, c] = seen;
   const int column = tiles.column_at(lesser(a.x, lesser(b.x, c.x)));
@@ -167,12 +167,12 @@ bool is_hidden(const render::ProjectedTriangle& seen, const Tiles& tiles,
 }  // namespace
 
 TriangleMesh visible_part(const TriangleMesh& mesh, const Camera& camera) {
-  const render::RayGrid grid = render::grid_of(camera, mesh.corners(0)[0]);
+  const rendering::RayGrid grid = rendering::grid_of(camera, mesh.corners(0)[0]);
   const RawVector<Vec3> seen = tabulate(
       mesh.vertex_count(), [&](Index vertex) { return grid.project(mesh.points[vertex]); });
   const auto corners = [&](Index triangle) {
     const auto [a, b, c] = mesh.triangles[triangle];
-    return render::ProjectedTriangle{seen[a], seen[b], seen[c]};
+    return rendering::ProjectedTriangle{seen[a], seen[b], seen[c]};
   };
   DepthBuffer buffer(camera);
   const Tiles tiles(buffer);

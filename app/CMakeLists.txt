@@ -1,32 +1,13 @@
-surfheat_add_program(surfheat *.cpp */*.cpp)
-target_compile_definitions(surfheat PRIVATE "SURFHEAT_VERSION=\"${PROJECT_VERSION}\"")
+surfheat_add_program(surfheat *.cpp)
 if(SURFHEAT_SANITIZE)
   # Instrumented code is slow to optimise, and the work is in the libraries.
   target_compile_options(surfheat PRIVATE -O0)
 endif()
-target_link_libraries(
-  surfheat
-  PRIVATE surfheat_allocator
-          surfheat_pipeline
-          surfheat_analysis
-          surfheat_decimation
-          surfheat_io_config
-          surfheat_io_geometry
-          surfheat_io_hdf5
-          surfheat_io_image
-          surfheat_io_inputs
-          surfheat_io_mesh
-          surfheat_io_picture
-          surfheat_io_points
-          surfheat_io_result
-          surfheat_io_text
-          CLI11::CLI11
-          nlohmann_json::nlohmann_json
-          ${CMAKE_DL_LIBS})
+target_link_libraries(surfheat PRIVATE surfheat_allocator surfheat_api CLI11::CLI11 ${CMAKE_DL_LIBS})
 
 # The program loads this only under a launcher, and so starts where there is no MPI.
 if(SURFHEAT_HAS_MPI)
-  add_library(surfheat-mpi MODULE sweep/mpi/module.cpp)
+  add_library(surfheat-mpi MODULE mpi/module.cpp)
   surfheat_configure_target(surfheat-mpi)
   target_compile_definitions(surfheat-mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(surfheat-mpi PRIVATE MPI::MPI_C)

@@ -1,37 +1,74 @@
 // The only file that knows CLI11, which is slow to compile.
 
+#include "app/command_line.hpp"
+
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <surfheat/surfheat.hpp>
 
-#include "app/commands.hpp"
-#include "app/compare/compare_command.hpp"
-#include "app/convert_columns.hpp"
-#include "app/cores.hpp"
-#include "app/option_values.hpp"
-#include "app/render/render_command.hpp"
-#include "app/sample/sample_command.hpp"
-#include "app/smooth/smooth_command.hpp"
-#include "app/sweep/sweep_command.hpp"
-#include "app/version.hpp"
-#include "kernels/device.hpp"
-#include "kernels/parallel.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
+#include "app/sweep_command.hpp"
+#include "core/number_lists.hpp"
 
 namespace surfheat {
 namespace {
 
+namespace fs = std::filesystem;
+
 using Text = const std::string&;
 
-struct CommonOptions {
+/// Of whichever command is given. The library checks what the values mean.
+struct Arguments {
+  /// The paths, in their order.
+  std::array<fs::path, 3> paths;
+  std::vector<std::string> overrides;
   bool quiet = false;
+  bool as_json = false;
   std::optional<std::string> backend;
   std::optional<int> threads;
+
+  SweepOptions runs{.run = {.uses_config_folder = true}};
+  ConvertOptions convert;
+  RenderOptions render;
+  SampleOptions sample;
+  CompareOptions compare;
+  SmoothOptions smooth;
 };
 
+// Each of these gives nothing for a text that is no such value.
+
+std::optional<double> parse_finite(std::string_view text) {
+  const auto numbers = parse_numbers<double, 1>(text, "");
+  return numbers ? std::optional(numbers->front()) : std::nullopt;
+}
+
+std::optional<double> parse_join_tolerance(std::string_view text) {
+  const std::optional<double> length = parse_finite(text);
+  return lower_case(text) == "off" ? -1 : (length >= 0.0 ? length : std::nullopt);
+}
+
+std::optional<std::string> parse_backend(std::string_view text) {
+  const std::string word = lower_case(text);
+  return word == "auto" || word == "cuda" || word == "cpu" ? std::optional(word) : std::nullopt;
+}
+
+std::optional<int> parse_threads(std::string_view text) {
+  const std::optional<int> count = parse_whole_text<int>(text);
+  return count >= 1 && count <= 1024 ? count : std::nullopt;
+}
+
+/// A whole number, with or without a point and zeros after it; or else a segment's name.
+std::variant<std::int64_t, std::string> parse_label(std::string_view text) {
+  const std::size_t last = text.find_last_not_of('0');
+  const bool has_point = last != std::string_view::npos && text[last] == '.';
+  if (const auto number = parse_whole_text<std::int64_t>(has_point ? text.substr(0, last) : text)) {
+    return *number;
+  }
+  return std::string(text);
+}
+
 [[noreturn]] void refuse(Text flag, Text expected, Text given) {
-  throw InputError(fmt::format("{}: expected {}, not \"{}\"", flag, expected, given));
+  throw BadInput(fmt::format("{}: expected {}, not \"{}\"", flag, expected, given));
 }
 
 /// An option whose text `parse` turns into `target`, or refuses as not `expected`.
@@ -47,23 +84,27 @@ void add_parsed(CLI::App& command, Text flag, Text placeholder, std::optional<Pa
   command.add_option_function<std::string>(flag, store, help)->type_name(placeholder);
 }
 
-void add_path(CLI::App& command, Text name, std::filesystem::path& path, Text help) {
+void add_path(CLI::App& command, Text name, fs::path& path, Text help) {
   command.add_option_function<std::string>(
              name, [&path](Text text) { path = text; }, help)
       ->required()
       ->type_name("");
 }
 
-/// An option whose text is taken as it is: a name or a path.
+/// An option whose text is taken as it is: a word, a name or a path.
 template <class Target>
-void add_text(CLI::App& command, Text flag, Text placeholder, std::optional<Target>& target,
-              Text help) {
-  command.add_option_function<std::string>(
-             flag, [&target](Text text) { target = text; }, help)
-      ->type_name(placeholder);
+void add_text(CLI::App& command, Text flag, Text placeholder, Target& target, Text help) {
+  const auto store = [&target](Text text) {
+    if constexpr (std::is_same_v<Target, std::optional<std::string>>) {
+      target = text;
+    } else {
+      target = fs::path(text);
+    }
+  };
+  command.add_option_function<std::string>(flag, store, help)->type_name(placeholder);
 }
 
-void add_common(CLI::App& command, CommonOptions& options) {
+void add_common(CLI::App& command, Arguments& options) {
   command.add_flag_callback(
       "-q,--quiet", [&] { options.quiet = true; }, "Print only warnings and errors");
   add_parsed(command, "--backend", "auto|cuda|cpu", options.backend, parse_backend,
@@ -72,22 +113,25 @@ void add_common(CLI::App& command, CommonOptions& options) {
              "CPU threads; by default, the cores that the process may use");
 }
 
-void add_coordinates(CLI::App& command, std::optional<CoordinateKind>& target) {
-  add_parsed(command, "--coordinates", "scanner|tkr", target, parse_coordinate_kind,
-             "scanner or tkr", "Whether a FreeSurfer surface's c_ras is added already, or not yet");
+void add_coordinates(CLI::App& command, std::optional<std::string>& target) {
+  add_text(command, "--coordinates", "scanner|tkr", target,
+           "Whether a FreeSurfer surface's c_ras is added already, or not yet");
 }
 
-CLI::App* add_run(CLI::App& program, RunOptions& options) {
+CLI::App* add_run(CLI::App& program, Arguments& arguments) {
+  RunOptions& options = arguments.runs.run;
   CLI::App* run = program.add_subcommand("run", "Simulate the heat flow that a config describes");
   run->footer("Example:\n  surfheat run liver.toml --set time.end=120 --output out/long");
-  add_path(*run, "CONFIG", options.config, "A TOML file; `surfheat init` prints one to start from");
+  add_path(*run, "CONFIG", arguments.paths[0],
+           "A TOML file; `surfheat init` prints one to start from");
   run->add_option_function<std::string>(
          "-o,--output", [&](Text text) { options.output = text; }, "The folder for the result")
       ->type_name("DIR");
-  run->add_option("--set", options.overrides, "Replace a setting of the config; repeatable")
+  run->add_option("--set", arguments.overrides, "Replace a setting of the config; repeatable")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  run->add_flag("--check", options.check, "Check everything and print the plan; write nothing");
+  run->add_flag("--check", arguments.runs.check,
+                "Check everything and print the plan; write nothing");
   run->add_flag("--resume", options.resume,
                 "Go on from the result in the folder, or to a later time.end; with none, start");
   run->add_flag("--overwrite", options.overwrite,
@@ -95,7 +139,8 @@ CLI::App* add_run(CLI::App& program, RunOptions& options) {
   return run;
 }
 
-CLI::App* add_sweep(CLI::App& program, SweepOptions& options) {
+CLI::App* add_sweep(CLI::App& program, Arguments& arguments) {
+  SweepOptions& options = arguments.runs;
   CLI::App* sweep = program.add_subcommand("sweep", "Run every case of a config's [sweep]");
   sweep->footer(
       "In the config:\n  [sweep]\n  \"material.conductivity\" = [0.4, 0.5, 0.6]\n"
@@ -103,23 +148,23 @@ CLI::App* add_sweep(CLI::App& program, SweepOptions& options) {
       "A pattern in geometry.file, such as \"masks/*.nii.gz\", gives a case for each match.\n\n"
       "Examples:\n  surfheat sweep liver.toml --output out/study\n"
       "  mpirun -n 4 --bind-to none surfheat sweep liver.toml --output out/study --resume");
-  add_path(*sweep, "CONFIG", options.run.config, "A TOML file");
+  add_path(*sweep, "CONFIG", arguments.paths[0], "A TOML file");
   add_text(*sweep, "-o,--output", "DIR", options.run.output,
            "The folder for sweep.csv, and for a folder per case");
-  sweep->add_option("--set", options.run.overrides, "Replace a setting in every case; repeatable")
+  sweep->add_option("--set", arguments.overrides, "Replace a setting in every case; repeatable")
       ->type_name("KEY=VALUE")
       ->allow_extra_args(false);
-  sweep->add_flag("--resume", options.resume, "Run only the cases that are not complete");
+  sweep->add_flag("--resume", options.run.resume, "Run only the cases that are not complete");
   sweep->add_flag("--overwrite", options.run.overwrite,
                   "Replace a sweep that is unfinished, or of another config");
-  sweep->add_flag("--check", options.run.check, "Check and list the cases; write nothing");
+  sweep->add_flag("--check", options.check, "Check and list the cases; write nothing");
   return sweep;
 }
 
-void add_mask_options(CLI::App& convert, GeometrySource& source) {
+void add_mask_options(CLI::App& convert, SurfaceOptions& options) {
   const auto store_labels = [&](const std::vector<std::string>& labels) {
     for (Text label : labels) {
-      source.selection.labels.push_back(parse_label(label));
+      options.labels.push_back(parse_label(label));
     }
   };
   convert
@@ -127,18 +172,21 @@ void add_mask_options(CLI::App& convert, GeometrySource& source) {
           "--label", store_labels, "A mask's label or segment name; several give their union")
       ->type_name("L")
       ->allow_extra_args(false);
-  add_parsed(convert, "--threshold", "T", source.selection.threshold, parse_finite, "a number",
+  add_parsed(convert, "--threshold", "T", options.threshold, parse_finite, "a number",
              "Take an image's voxels at or above this");
   convert.add_flag_callback(
-      "--no-smooth", [&] { source.smooth = false; }, "Keep a mask's staircase");
+      "--no-smooth", [&] { options.smooth = false; }, "Keep a mask's staircase");
   convert.add_flag_callback(
-      "--open", [&] { source.open = true; },
+      "--open", [&] { options.open = true; },
       "Leave the surface open where the image's border cuts it");
-  add_parsed(convert, "--spacing", "X,Y,Z", source.spacing, parse_spacing,
-             "three positive numbers, such as 0.2,0.2,1", "An image's voxel size");
+  add_parsed(
+      convert, "--spacing", "X,Y,Z", options.spacing,
+      [](Text text) { return parse_numbers<double, 3>(text, ","); },
+      "three positive numbers, such as 0.2,0.2,1", "An image's voxel size");
 }
 
-CLI::App* add_convert(CLI::App& program, ConvertOptions& options) {
+CLI::App* add_convert(CLI::App& program, Arguments& arguments) {
+  ConvertOptions& options = arguments.convert;
   CLI::App* convert =
       program.add_subcommand("convert", "Make a mesh of a mask, a mesh or a result's frame");
   convert->footer(
@@ -149,32 +197,28 @@ CLI::App* add_convert(CLI::App& program, ConvertOptions& options) {
       "lh.pial\n\n"
       "Examples:\n  surfheat convert labels.nii.gz liver.stl --label 5 --largest\n"
       "  surfheat convert labels.nii.gz 'organs/{label}.stl' --each-label --max-triangles 20000");
-  GeometrySource& source = options.source;
-  add_path(*convert, "INPUT", source.file, "A mask, a mesh or a result");
-  add_path(*convert, "OUTPUT", options.output, "A mesh, in the format that its extension names");
-  add_mask_options(*convert, source);
+  add_path(*convert, "INPUT", arguments.paths[0], "A mask, a mesh or a result");
+  add_path(*convert, "OUTPUT", arguments.paths[1],
+           "A mesh, in the format that its extension names");
+  add_mask_options(*convert, options);
   convert->add_flag("--each-label", options.each_label,
                     "A mesh for each label; its name or number replaces {label} in OUTPUT");
-  add_text(*convert, "--group", "NAME", source.group, "Take only this group of a mesh");
-  convert->add_flag("--largest", source.largest_part, "Keep only the part of greatest area");
-  add_parsed(*convert, "--max-edge", "H", source.max_edge, parse_positive, "a positive length",
+  add_text(*convert, "--group", "NAME", options.group, "Take only this group of a mesh");
+  convert->add_flag("--largest", options.largest, "Keep only the part of greatest area");
+  add_parsed(*convert, "--max-edge", "H", options.max_edge, parse_finite, "a positive length",
              "Refine until no edge is longer");
-  const auto parse_count = [](Text text) {
-    const std::optional<int> count = parse_whole_text<int>(text);
-    return count > 0 ? count : std::nullopt;
-  };
-  add_parsed(*convert, "--max-triangles", "N", options.max_triangles, parse_count,
+  add_parsed(*convert, "--max-triangles", "N", options.max_triangles, parse_whole_text<int>,
              "a positive whole number", "Decimate until no more triangles are left");
-  add_parsed(*convert, "--join-tolerance", "D", source.join_tolerance, parse_join_tolerance,
+  add_parsed(*convert, "--join-tolerance", "D", options.join_tolerance, parse_join_tolerance,
              "a length, or off", "In reshaping a mesh, vertices this close are one");
-  add_parsed(*convert, "--space", "lps|ras", source.space, parse_space, "lps or ras",
-             "The space to put a mask's surface in, or that a mesh is in");
-  add_parsed(*convert, "--unit", "U", source.unit, parse_length_unit, "m, cm, mm, um, nm or in",
-             "What the coordinates measure; it never rescales them");
+  add_text(*convert, "--space", "lps|ras", options.space,
+           "The space to put a mask's surface in, or that a mesh is in");
+  add_text(*convert, "--unit", "U", options.unit,
+           "What the coordinates measure; it never rescales them");
   add_parsed(*convert, "--time", "T", options.time, parse_finite, "a number of seconds",
              "A result's frame, in seconds; by default the last");
   convert->add_flag("--ascii", options.ascii, "Write text, where the format has both forms");
-  add_coordinates(*convert, source.coordinates);
+  add_coordinates(*convert, options.coordinates);
   add_text(
       *convert, "--field", "NAME", options.field,
       "What a result gives to .func.gii .shape.gii .mgh .mgz .csv .npy; by default temperature");
@@ -183,13 +227,15 @@ CLI::App* add_convert(CLI::App& program, ConvertOptions& options) {
   return convert;
 }
 
-CLI::App* add_render(CLI::App& program, RenderOptions& options) {
+CLI::App* add_render(CLI::App& program, Arguments& arguments) {
+  RenderOptions& options = arguments.render;
   CLI::App* render = program.add_subcommand("render", "Draw a result as a picture or a film");
   render->footer(
       "Examples:\n  surfheat render out/liver liver.png --time 60 --view anterior\n"
       "  surfheat render out/liver liver.gif --range 37,50 --colormap viridis");
-  add_path(*render, "RESULT", options.result, "A result's folder, or its .vtkhdf, .xdmf or .pvd");
-  add_path(*render, "OUTPUT", options.output, ".png for one frame, or .gif for all");
+  add_path(*render, "RESULT", arguments.paths[0],
+           "A result's folder, or its .vtkhdf, .xdmf or .pvd");
+  add_path(*render, "OUTPUT", arguments.paths[1], ".png for one frame, or .gif for all");
   add_parsed(*render, "--time", "T", options.time, parse_finite, "a number of seconds",
              "The frame, in seconds; by default the last");
   add_parsed(*render, "--frame", "N", options.frame, parse_whole_text<long>, "a whole number",
@@ -197,38 +243,46 @@ CLI::App* add_render(CLI::App& program, RenderOptions& options) {
   add_text(*render, "--field", "NAME", options.field, "Any point array; by default temperature");
   add_text(*render, "--view", "V", options.view,
            "From +x to -z, iso, a side such as anterior, or AZIMUTH,ELEVATION in degrees");
-  add_parsed(*render, "--size", "WxH", options.size, parse_picture_size,
-             "two sides from 64 to 8192, such as 1920x1080", "The picture's size in pixels");
-  add_parsed(*render, "--range", "LOW,HIGH", options.range, parse_colour_range,
-             "two rising numbers, such as 37,50", "The colour bar's ends; by default the values'");
-  add_text(*render, "--colormap,--colour-map", "NAME", options.colour_map,
+  add_parsed(
+      *render, "--size", "WxH", options.size,
+      [](Text text) { return parse_numbers<int, 2>(text, "xX,"); },
+      "two sides from 64 to 8192, such as 1920x1080", "The picture's size in pixels");
+  add_parsed(
+      *render, "--range", "LOW,HIGH", options.range,
+      [](Text text) { return parse_numbers<double, 2>(text, ",:"); },
+      "two rising numbers, such as 37,50", "The colour bar's ends; by default the values'");
+  add_text(*render, "--colormap,--colour-map", "NAME", options.colormap,
            "inferno, viridis, magma, plasma, coolwarm or grey; NAME_r is reversed");
-  add_parsed(*render, "--background", "C", options.background, parse_background,
-             "white, black, transparent or #RRGGBB", "white, black, transparent or #RRGGBB");
+  add_text(*render, "--background", "C", options.background,
+           "white, black, transparent or #RRGGBB");
   add_text(*render, "--title", "TEXT", options.title, "Words to stand before the time");
-  add_parsed(*render, "--fps", "N", options.frames_per_second, parse_frame_rate,
-             "a rate from 0.01 to 50", "A GIF's frames a second; by default 10");
+  add_parsed(*render, "--fps", "N", options.fps, parse_finite, "a rate from 0.01 to 50",
+             "A GIF's frames a second; by default 10");
   return render;
 }
 
-CLI::App* add_sample(CLI::App& program, SampleOptions& options) {
+CLI::App* add_sample(CLI::App& program, Arguments& arguments) {
+  SampleOptions& options = arguments.sample;
   CLI::App* sample =
       program.add_subcommand("sample", "Take a result's values on an image's grid, or at points");
   sample->footer(
       "Examples:\n  surfheat sample out/liver heat.nii.gz --like scan.nii.gz\n"
       "  surfheat sample out/liver sensors.csv --points sensors.mrk.json --time 60");
-  add_path(*sample, "RESULT", options.result, "A result's folder, or its .vtkhdf, .xdmf or .pvd");
-  add_path(*sample, "OUTPUT", options.output, ".nii, .nii.gz or .nrrd; with --points, .csv");
+  add_path(*sample, "RESULT", arguments.paths[0],
+           "A result's folder, or its .vtkhdf, .xdmf or .pvd");
+  add_path(*sample, "OUTPUT", arguments.paths[1], ".nii, .nii.gz or .nrrd; with --points, .csv");
   add_text(*sample, "--like", "IMAGE", options.like, "The scan whose grid the output takes");
-  add_parsed(*sample, "--band", "W", options.band, parse_positive, "a positive length",
+  add_parsed(*sample, "--band", "W", options.band, parse_finite, "a positive length",
              "How far from the surface voxels get a value; by default half a voxel's diagonal");
-  add_parsed(*sample, "--fill", "V", options.fill, parse_fill, "a number or nan",
-             "The value of the other voxels; by default -9999 in NIfTI, and NaN in NRRD");
+  add_parsed(
+      *sample, "--fill", "V", options.fill,
+      [](Text text) { return parse_whole_text<double>(trimmed(text)); }, "a number or nan",
+      "The value of the other voxels; by default -9999 in NIfTI, and NaN in NRRD");
   add_text(*sample, "--points", "FILE", options.points, "A CSV, or 3D Slicer's .fcsv or .mrk.json");
-  add_parsed(*sample, "--space", "lps|ras", options.space, parse_space, "lps or ras",
-             "The space of a CSV's points; by default they are in the result's coordinates");
-  add_parsed(*sample, "--result-space", "lps|ras", options.result_space, parse_space, "lps or ras",
-             "The space of a result that does not tell");
+  add_text(*sample, "--space", "lps|ras", options.space,
+           "The space of a CSV's points; by default they are in the result's coordinates");
+  add_text(*sample, "--result-space", "lps|ras", options.result_space,
+           "The space of a result that does not tell");
   add_coordinates(*sample, options.coordinates);
   add_parsed(*sample, "--time", "T", options.time, parse_finite, "a number of seconds",
              "The frame, in seconds; by default the last");
@@ -236,17 +290,18 @@ CLI::App* add_sample(CLI::App& program, SampleOptions& options) {
   return sample;
 }
 
-CLI::App* add_compare(CLI::App& program, CompareOptions& options) {
+CLI::App* add_compare(CLI::App& program, Arguments& arguments) {
+  CompareOptions& options = arguments.compare;
   CLI::App* compare =
       program.add_subcommand("compare", "Measure the difference A - B between two results");
   compare->footer("Example:\n  surfheat compare out/coarse out/fine --output out/difference");
-  add_path(*compare, "A", options.a, "A result; the difference is taken at its vertices");
-  add_path(*compare, "B", options.b, "A result on the same surface, with any mesh");
-  compare->add_flag("--json", options.as_json, "Print JSON");
+  add_path(*compare, "A", arguments.paths[0], "A result; the difference is taken at its vertices");
+  add_path(*compare, "B", arguments.paths[1], "A result on the same surface, with any mesh");
+  compare->add_flag("--json", arguments.as_json, "Print JSON");
   add_text(*compare, "--field", "NAME", options.field, "The field; by default temperature");
   add_parsed(*compare, "--time", "T", options.time, parse_finite, "a number of seconds",
              "Compare only this frame");
-  add_parsed(*compare, "--max-distance", "D", options.max_distance, parse_positive,
+  add_parsed(*compare, "--max-distance", "D", options.max_distance, parse_finite,
              "a positive length", "Leave out the vertices of A that are farther from B");
   add_coordinates(*compare, options.coordinates);
   add_text(*compare, "-o,--output", "DIR", options.output, "Write the difference as a result");
@@ -256,7 +311,8 @@ CLI::App* add_compare(CLI::App& program, CompareOptions& options) {
   return compare;
 }
 
-CLI::App* add_smooth(CLI::App& program, SmoothOptions& options) {
+CLI::App* add_smooth(CLI::App& program, Arguments& arguments) {
+  SmoothOptions& options = arguments.smooth;
   CLI::App* smooth =
       program.add_subcommand("smooth", "Smooth every column of per-vertex data along a surface");
   smooth->footer(
@@ -266,12 +322,12 @@ CLI::App* add_smooth(CLI::App& program, SmoothOptions& options) {
       "  surfheat smooth lh.midthickness.surf.gii bold.func.gii smooth.func.gii --fwhm 6\n"
       "  surfheat smooth lh.white lh.thickness lh.thickness.fwhm10 --fwhm 10 --roi "
       "lh.cortex.label");
-  add_path(*smooth, "SURFACE", options.surface, "The mesh that distances are measured on");
-  add_path(*smooth, "DATA", options.data, "Columns with a value for each of its vertices");
-  add_path(*smooth, "OUTPUT", options.output, "The smoothed data, in the format that it names");
-  add_parsed(*smooth, "--fwhm", "W", options.fwhm, parse_width, "a length of 0 or more",
+  add_path(*smooth, "SURFACE", arguments.paths[0], "The mesh that distances are measured on");
+  add_path(*smooth, "DATA", arguments.paths[1], "Columns with a value for each of its vertices");
+  add_path(*smooth, "OUTPUT", arguments.paths[2], "The smoothed data, in the format that it names");
+  add_parsed(*smooth, "--fwhm", "W", options.fwhm, parse_finite, "a length of 0 or more",
              "The Gaussian's full width at half maximum, in the surface's unit");
-  add_parsed(*smooth, "--sigma", "S", options.sigma, parse_width, "a length of 0 or more",
+  add_parsed(*smooth, "--sigma", "S", options.sigma, parse_finite, "a length of 0 or more",
              "Or its standard deviation");
   add_text(*smooth, "--roi", "FILE", options.roi,
            "Smooth only where this column is above 0, or within a FreeSurfer .label");
@@ -296,13 +352,53 @@ bool parse(CLI::App& program, int argc, const char* const* argv) {
   } catch (const CLI::ParseError& error) {
     const std::vector<CLI::App*> chosen = program.get_subcommands();
     if (!chosen.empty()) {
-      throw InputError(
+      throw BadInput(
           fmt::format("{}; see `surfheat {} --help`", error.what(), chosen[0]->get_name()));
     }
     const std::vector<std::string> rest = program.remaining();
-    throw InputError(fmt::format("{}\n\n{}",
-                                 rest.empty() ? error.what() : rest[0] + " is not a command",
-                                 trimmed(program.help())));
+    throw BadInput(fmt::format("{}\n\n{}",
+                               rest.empty() ? error.what() : rest[0] + " is not a command",
+                               trimmed(program.help())));
+  }
+}
+
+Case case_of(const Arguments& arguments) {
+  Case problem = Case::from_file(arguments.paths[0]);
+  for (const std::string& assignment : arguments.overrides) {
+    problem.set(assignment);
+  }
+  return problem;
+}
+
+void execute(Text command, Arguments& arguments, Console& console) {
+  const auto& [first, second, third] = arguments.paths;
+  const auto print = [&](const Report& report) {
+    print_data(arguments.as_json ? report.json : report.text);
+  };
+  if (command == "run" && arguments.runs.check) {
+    print_data(check(case_of(arguments), arguments.runs.run, console) + '\n');
+  } else if (command == "run") {
+    run(case_of(arguments), arguments.runs.run, console);
+  } else if (command == "sweep") {
+    sweep_command(case_of(arguments), arguments.runs, console);
+  } else if (command == "convert") {
+    convert(first, second, arguments.convert, console);
+  } else if (command == "render") {
+    arguments.render.output = second;
+    render(Result(first), arguments.render, console);
+  } else if (command == "sample") {
+    arguments.sample.output = second;
+    sample(Result(first), arguments.sample, console);
+  } else if (command == "compare") {
+    print(compare(Result(first), Result(second), arguments.compare, console));
+  } else if (command == "smooth") {
+    smooth(first, second, third, arguments.smooth, console);
+  } else if (command == "info") {
+    print(info(first, console));
+  } else if (command == "init") {
+    print_data(init(first, console));
+  } else {
+    phantom(first, console);
   }
 }
 
@@ -316,28 +412,21 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   program.footer(
       "Example:\n  surfheat phantom kidney.nii.gz\n  surfheat init kidney.nii.gz > kidney.toml\n"
       "  surfheat run kidney.toml");
-  program.set_version_flag("--version", fmt::format("surfheat {} ({})", program_version(),
-                                                    built_with_cuda() ? "with CUDA" : "CPU only"));
-  RunOptions run_options;
-  const CLI::App* run = add_run(program, run_options);
-  SweepOptions sweep_options;
-  const CLI::App* sweep = add_sweep(program, sweep_options);
-  ConvertOptions convert_options;
-  const CLI::App* convert = add_convert(program, convert_options);
-  RenderOptions render_options;
-  const CLI::App* render = add_render(program, render_options);
-  SampleOptions sample_options;
-  const CLI::App* sample = add_sample(program, sample_options);
-  CompareOptions compare_options;
-  const CLI::App* compare = add_compare(program, compare_options);
-  SmoothOptions smooth_options;
-  const CLI::App* smooth = add_smooth(program, smooth_options);
+  program.set_version_flag("--version", fmt::format("surfheat {} ({})", version(),
+                                                    has_cuda() ? "with CUDA" : "CPU only"));
+  Arguments arguments;
+  add_run(program, arguments);
+  const CLI::App* sweep = add_sweep(program, arguments);
+  add_convert(program, arguments);
+  add_render(program, arguments);
+  add_sample(program, arguments);
+  add_compare(program, arguments);
+  add_smooth(program, arguments);
 
-  std::filesystem::path file;
-  bool as_json = false;
+  fs::path& file = arguments.paths[0];
   CLI::App* info = program.add_subcommand("info", "Describe a mask, a mesh or a result");
   add_path(*info, "FILE", file, "A mask, a mesh or a result");
-  info->add_flag("--json", as_json, "Print JSON");
+  info->add_flag("--json", arguments.as_json, "Print JSON");
   info->footer("Example:\n  surfheat info labels.nii.gz");
   CLI::App* init = program.add_subcommand("init", "Print a commented config to start from");
   add_path(*init, "GEOMETRY", file, "A mask or a mesh");
@@ -346,54 +435,24 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   add_path(*phantom, "OUTPUT", file, "A NIfTI, NRRD or MetaImage file");
   phantom->footer("Example:\n  surfheat phantom kidney.nii.gz");
 
-  CommonOptions common;
-  add_common(program, common);
+  add_common(program, arguments);
   for (CLI::App* command : program.get_subcommands({})) {
-    add_common(*command, common);
+    add_common(*command, arguments);
   }
   try {
     if (!parse(program, argc, argv)) {
       return;
     }
-  } catch (const InputError& error) {
+  } catch (const BadInput& error) {
     if (sweep->parsed()) {
       report_usage_once(error, console);
     }
     throw;
   }
-  console.set_quiet(common.quiet);
-  set_thread_count(common.threads.value_or(usable_cores()));
-
-  if (run->parsed()) {
-    run_options.backend = common.backend;
-    run_command(run_options, console);
-  } else if (sweep->parsed()) {
-    sweep_options.run.backend = common.backend;
-    sweep_options.has_thread_count = common.threads.has_value();
-    sweep_command(sweep_options, console);
-  } else if (convert->parsed() && converts_to_columns(convert_options)) {
-    convert_to_columns(convert_options, console);
-  } else if (convert->parsed()) {
-    convert_command(convert_options, console);
-  } else if (render->parsed()) {
-    render_options.backend = common.backend;
-    render_command(render_options, console);
-  } else if (sample->parsed()) {
-    sample_options.backend = common.backend;
-    sample_command(sample_options, console);
-  } else if (compare->parsed()) {
-    compare_options.backend = common.backend;
-    compare_command(compare_options, console);
-  } else if (smooth->parsed()) {
-    smooth_options.backend = common.backend;
-    smooth_command(smooth_options, console);
-  } else if (info->parsed()) {
-    info_command(file, as_json, console);
-  } else if (init->parsed()) {
-    init_command(file, console);
-  } else {
-    phantom_command(file, console);
-  }
+  console.set_quiet(arguments.quiet);
+  console.backend = arguments.backend.value_or("");
+  console.threads = arguments.threads.value_or(0);
+  execute(program.get_subcommands().front()->get_name(), arguments, console);
 }
 
 }  // namespace surfheat

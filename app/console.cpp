@@ -1,12 +1,16 @@
 #include "app/console.hpp"
 
+#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
+
+#include "core/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -42,18 +46,55 @@ void Console::warn(const std::string& message) {
   print("warning: ", message);
 }
 
-void Console::error(std::string_view message) {
+void Console::error(const std::string& message) {
   print("error: ", message);
 }
 
-void Console::say(std::string_view line) {
+void Console::say(const std::string& text) {
   if (!quiet_) {
-    print("", line);
+    print("", text);
   }
 }
 
-void Console::show_status(std::string_view line) {
+void Console::show(const Progress& progress) {
+  const double share = progress.done / progress.total;
+  if (progress.unit == Progress::Unit::seconds) {
+    show_time(progress.done, share);
+  } else if (progress.unit == Progress::Unit::columns) {
+    show_bar(share, fmt::format("{:.0f} of {:.0f} columns", progress.done, progress.total));
+  }
+}
+
+void Console::show_time(double time, double share) {
+  using namespace std::chrono_literals;
+  if (share < pace_.last_share && pace_.last_share >= 1) {
+    pace_ = {.first_share = share};
+  }
+  pace_.last_share = share;
+  const Clock::time_point now = Clock::now();
+  const auto percent = static_cast<int>(std::floor(100 * share + 1e-9));
+  if (percent / 10 == pace_.tenths_shown &&
+      now - pace_.last_shown < (is_terminal_ ? 100ms : 60'000ms)) {
+    return;
+  }
+  pace_.tenths_shown = percent / 10;
+  pace_.last_shown = now;
+
+  std::string line = fmt::format("{:3}%  t = {:.4g} s", percent, time);
+  if (share > pace_.first_share && share < 1) {
+    const double elapsed = std::chrono::duration<double>(now - pace_.start).count();
+    line += fmt::format(", {} left",
+                        duration_text(elapsed * (1 - share) / (share - pace_.first_share)));
+  }
+  is_terminal_ ? show_bar(share, line) : say(line);
+}
+
+void Console::show_bar(double share, std::string_view words) {
   if (!quiet_ && is_terminal_) {
+    constexpr int width = 30;
+    const std::string line =
+        fmt::format("[{:<{}}] {}", std::string(static_cast<std::size_t>(share * width + 1e-9), '#'),
+                    width, words);
     // A line that wrapped could not be erased.
     write_error(std::string(erase_line).append(line.substr(0, terminal_columns() - 1)));
     status_shown_ = true;

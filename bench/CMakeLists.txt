@@ -1,4 +1,4 @@
-surfheat_add_program(surfheat-bench *.cpp columns/*.cpp commands/*.cpp jobs/*.cpp ../app/cores.cpp)
+surfheat_add_program(surfheat-bench *.cpp columns/*.cpp commands/*.cpp jobs/*.cpp )
 target_link_libraries(surfheat-bench PRIVATE surfheat_allocator surfheat_sim surfheat_io_image surfheat_io_result
                                              surfheat_io_text CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(surfheat-bench PRIVATE surfheat_analysis surfheat_io_mesh VTK::CommonCore VTK::CommonDataModel)
@@ -7,7 +7,7 @@ add_dependencies(surfheat-bench surfheat)
 configure_file(scripted_route.py "${PROJECT_BINARY_DIR}" COPYONLY)
 set_source_files_properties(
   main.cpp PROPERTIES COMPILE_DEFINITIONS
-                      "SURFHEAT_VERSION=\"${PROJECT_VERSION}\";SURFHEAT_EIGEN_VERSION=\"${Eigen3_VERSION}\"")
+                      "SURFHEAT_EIGEN_VERSION=\"${Eigen3_VERSION}\"")
 
 # Eigen threads its sparse product only with OpenMP, and is meant to be optimised fully.
 find_package(OpenMP REQUIRED COMPONENTS CXX)

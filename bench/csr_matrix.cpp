@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat::bench {
 

@@ -7,13 +7,13 @@
 #include <array>
 #include <span>
 
-#include "app/cores.hpp"
-#include "app/version.hpp"
+#include "core/call_scope.hpp"
+#include "core/context.hpp"
 #include "bench/gpu_state.hpp"
 #include "bench/jobs/job_list.hpp"
 #include "bench/rows.hpp"
 #include "bench/solves/versions.hpp"
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat::bench {
 namespace {
@@ -91,9 +91,9 @@ void add_options(CLI::App& app, Options& options) {
 }
 
 int run(const Options& options, const std::string& command_line) {
-  set_thread_count(options.threads.value_or(usable_cores()));
+  const CallScope scope(options.threads.value_or(0));
   Facts facts{{"command", command_line},
-              {"surfheat", std::string(program_version())},
+              {"surfheat", std::string(version())},
               {"compiler", __VERSION__},
               {"cpu", open_cpu()->name()},
               {"threads", std::to_string(thread_count())}};

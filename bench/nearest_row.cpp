@@ -11,6 +11,7 @@
 #include "kernels/loaded_octree.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/octree_builder.hpp"
+#include "core/call_scope.hpp"
 
 namespace surfheat::bench {
 namespace {
@@ -123,9 +124,9 @@ Result compare(const Specimen& specimen, const QuerySet& queries, const Baseline
     if (threads > 1) {
       speed_up(fmt::format("surfheat, {} threads", threads));
     }
-    set_thread_count(1);
+    const CallScope alone(1);
     result.targets.push_back(Bound::at_least(target, speed_up("surfheat, 1 thread"), 1));
-    set_thread_count(threads);
+    
   }
   result.timings.push_back(building);
   const double difference = largest_difference(found, baseline.distances) / specimen.voxel_width;

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/index.hpp"
+#include "core/index.hpp"
 
 namespace surfheat::bench {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kernels/index.hpp"
+#include "core/index.hpp"
 
 namespace surfheat::bench {
 

@@ -84,7 +84,7 @@ class Comparison {
 };
 
 double bytes_per_stage(const PackedOperator& packed, const Stage& stage, Precision precision,
-                       const std::optional<PatchFacts>& patches) {
+                       const std::optional<PatchStatistics>& patches) {
   const double real = precision == Precision::float32 ? 4 : 8;
   const double field = real * packed.rows();
   // The sum is read and written, and comes with the loss.
@@ -118,7 +118,7 @@ class StepBench {
 
   /// Convection comes last, since a back end keeps its loss.
   std::vector<Work> works() const {
-    const double fastest = 1.01 * fastest_rate_bound(cotangent_.neighbours, cotangent_.area);
+    const double fastest = 1.01 * spectral_radius_bound(cotangent_.neighbours, cotangent_.area);
     Values loss = fields_.previous;
     std::ranges::transform(loss, loss.begin(),
                            [&](double random) { return 1e-3 * fastest * (1 + random); });
@@ -159,7 +159,7 @@ class StepBench {
   void time_backend(const Work& work, Precision precision, StepKernel kernel, Backend& backend,
                     Comparison& comparison) const {
     const RowOrder& order = allows_patches(kernel) ? morton_ : order_;
-    const std::optional<PatchFacts> patches = backend.prepare_for_lists(nullptr);
+    const std::optional<PatchStatistics> patches = backend.prepare_for_lists(nullptr);
     if (!work.loss.empty()) {
       set_loss(backend, packed(allows_patches(kernel)), order.to_rows(work.loss));
     }

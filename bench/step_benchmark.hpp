@@ -20,7 +20,7 @@ struct StepTiming {
   double difference = 0;
   /// The least that a stage must move to and from memory, for surfheat's kernels; else zero.
   double bytes = 0;
-  std::optional<PatchFacts> patches;
+  std::optional<PatchStatistics> patches;
 };
 
 /// Times an Euler step, and a stage of the default method without and with convection, on random

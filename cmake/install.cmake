@@ -26,7 +26,7 @@ set_target_properties(surfheat PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS surfheat)
 if(SURFHEAT_HAS_MPI)
   set_target_properties(surfheat-mpi PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-  # app/sweep/launch.cpp looks here, starting from the program, so that the install can be moved.
+  # app/launch.cpp looks here, starting from the program, so that the install can be moved.
   cmake_path(SET module_folder NORMALIZE "${CMAKE_INSTALL_BINDIR}/../lib/surfheat")
   install(TARGETS surfheat-mpi DESTINATION "${module_folder}")
 endif()

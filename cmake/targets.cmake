@@ -4,7 +4,8 @@ find_program(SURFHEAT_CCACHE ccache)
 
 function(surfheat_configure_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}")
+  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/core/include"
+                                              "${PROJECT_SOURCE_DIR}/api/include")
   # CMake 3.25 knows no CUDA standard 20, so .cu files and the headers that they include are C++17.
   set_target_properties(
     ${target}

@@ -7,10 +7,8 @@ target_link_libraries(
   PRIVATE ZLIB::ZLIB surfheat_libdeflate surfheat_unistring EXPAT::EXPAT VTK::IOCore)
 
 add_subdirectory(config)
-add_subdirectory(geometry)
 add_subdirectory(hdf5)
 add_subdirectory(image)
-add_subdirectory(inputs)
 add_subdirectory(mesh)
 add_subdirectory(mesh/vtk)
 add_subdirectory(picture)

@@ -13,9 +13,4 @@ set_source_files_properties(
                                  "-fno-trapping-math;-fno-math-errno;$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops>")
 
 surfheat_add_library(surfheat_kernels ${patterns})
-target_link_libraries(surfheat_kernels PRIVATE TBB::tbb hwy::hwy ${CMAKE_DL_LIBS})
-
-# It replaces operator new, so only programs link it.
-add_library(surfheat_allocator OBJECT program/allocator.cpp)
-surfheat_configure_target(surfheat_allocator)
-target_link_libraries(surfheat_allocator PUBLIC surfheat_kernels)
+target_link_libraries(surfheat_kernels PUBLIC surfheat_core PRIVATE hwy::hwy ${CMAKE_DL_LIBS})

@@ -15,7 +15,7 @@
 
 namespace surfheat {
 
-class KeptPatches;
+class PatchCache;
 class PeakRecords;
 struct PeakLevel;
 
@@ -79,7 +79,7 @@ struct StepErrors {
 };
 
 /// The patches over which a back end takes several stages for each read of the weights.
-struct PatchFacts {
+struct PatchStatistics {
   Index count = 0;
   /// The most stages in a pass.
   int depth = 0;
@@ -116,7 +116,7 @@ class Backend {
   /// Says that long lists of stages will follow. Returns the patches that will run them, unless
   /// another kernel was asked for, the conductances vary, or patches cannot gain on this mesh.
   /// `kept` may be null.
-  virtual std::optional<PatchFacts> prepare_for_lists(KeptPatches* kept) = 0;
+  virtual std::optional<PatchStatistics> prepare_for_lists(PatchCache* kept) = 0;
 
   /// Runs the stages in turn. `current` and `previous` hold the last two terms, before and after.
   /// `forcing` and `sum` may be null if no stage uses them.

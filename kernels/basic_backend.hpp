@@ -4,12 +4,12 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/raw_vector.hpp"
 #include "kernels/backend_options.hpp"
 #include "kernels/device_state.hpp"
 #include "kernels/field_functors.hpp"
 #include "kernels/patches/patched_stages.hpp"
 #include "kernels/peaks/peak_records.hpp"
-#include "kernels/raw_vector.hpp"
 
 namespace surfheat {
 
@@ -66,7 +66,7 @@ class BasicBackend final : public Backend {
     }
   }
 
-  std::optional<PatchFacts> prepare_for_lists(KeptPatches* kept) override {
+  std::optional<PatchStatistics> prepare_for_lists(PatchCache* kept) override {
     if (std::exchange(may_use_patches_, false)) {
       patches_ = PatchedStages<Executor, Real>::make(state_, kept);
     }

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstdint>
 
-#include "kernels/host_device.hpp"
-#include "kernels/vec3.hpp"
+#include "core/host_device.hpp"
+#include "core/vec3.hpp"
 
 namespace surfheat {
 

@@ -3,10 +3,10 @@
 #include <type_traits>
 #include <vector>
 
+#include "core/parallel.hpp"
 #include "kernels/backend.hpp"
 #include "kernels/backend_options.hpp"
 #include "kernels/packed_operator.hpp"
-#include "kernels/parallel.hpp"
 
 namespace surfheat {
 

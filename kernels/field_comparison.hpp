@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "kernels/index.hpp"
-#include "kernels/vec3.hpp"
+#include "core/index.hpp"
+#include "core/vec3.hpp"
 
 namespace surfheat {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/host_device.hpp"
 #include "kernels/backend.hpp"
-#include "kernels/host_device.hpp"
 
 /// What is done to fields row by row, written once for both processors.
 namespace surfheat::functors {

@@ -6,7 +6,7 @@ namespace surfheat {
 
 /// A solve ends when the estimated error at every row is at most `absolute`, or at most `relative`
 /// times the solution's largest magnitude.
-struct SolveGoal {
+struct SolveTolerance {
   double absolute = 0;
   double relative = 0;
 };
@@ -29,7 +29,7 @@ class LinearSolver {
   ///
   /// However loose the goal, the residual times capacity sums to zero over the free rows, to
   /// rounding: a solve neither makes nor loses heat.
-  virtual SolveReport solve(double shift, const Field& b, Field& x, const SolveGoal& goal) = 0;
+  virtual SolveReport solve(double shift, const Field& b, Field& x, const SolveTolerance& goal) = 0;
 };
 
 }  // namespace surfheat

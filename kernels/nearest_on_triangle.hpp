@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/vec3.hpp"
+#include "core/vec3.hpp"
 
 namespace surfheat {
 

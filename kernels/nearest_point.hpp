@@ -4,8 +4,7 @@
 #include <cstring>
 
 #include "kernels/nearest_on_triangle.hpp"
-#include "kernels/octree_view.hpp"
-#include "kernels/round_outward.hpp"
+#include "kernels/octree.hpp"
 
 namespace surfheat {
 

@@ -1,16 +1,20 @@
 #pragma once
 
+#include <cfloat>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/index.hpp"
-#include "kernels/raw_vector.hpp"
-#include "kernels/vec3.hpp"
+#include "core/host_device.hpp"
+#include "core/index.hpp"
+#include "core/raw_vector.hpp"
+#include "core/vec3.hpp"
+#include "kernels/octree.hpp"
 
 namespace surfheat {
 
-/// The indirection pool, after Lefebvre, Hornus and Neyret, "Octree Textures on the GPU": a 3D
-/// texture with a 2 x 2 x 2 grid of texels for each node, the root's first.
+/// The indirection pool, after Lefebvre, Hornus and Neyret, "Octree Textures on the GPU", 2005: a
+/// 3D texture with a 2 x 2 x 2 grid of texels for each node, the root's first.
 namespace pool {
 
 /// Two bits of kind, and 30 bits that hold a child grid's place or a leaf's index.
@@ -85,5 +89,38 @@ struct SurfacePoint {
   /// From the query.
   double distance = 0;
 };
+
+/// An Octree where a processor can read it: through textures on the GPU, pointers on the CPU.
+/// `Pool` is indexed by a pool::Place.
+template <class Pool, class Triangles, class Coordinates>
+struct OctreeView {
+  Pool texels;
+  Triangles triangles;
+  Coordinates coordinates;
+  Vec3 centre;
+  const OctreeBox* node_boxes;
+  const OctreeBox* leaf_boxes;
+  const Index* leaf_starts;
+
+  /// Of the node or the leaf that a texel leads to.
+  SURFHEAT_HOST_DEVICE const OctreeBox& box_of(pool::Texel texel) const {
+    return ((texel & pool::leaf_flag) != 0 ? leaf_boxes : node_boxes)[texel & pool::payload_mask];
+  }
+
+  SURFHEAT_HOST_DEVICE Vec3 point(Index vertex) const {
+    const Index first = 3 * vertex;
+    return {coordinates[first], coordinates[first + 1], coordinates[first + 2]};
+  }
+};
+
+/// A float just above `value`, by more than the rounding of the double arithmetic that gave it.
+SURFHEAT_HOST_DEVICE inline float float_above(double value) {
+  const double held = value < -FLT_MAX ? -FLT_MAX : value;
+  return static_cast<float>(held + (FLT_EPSILON * std::fabs(held) + FLT_MIN));
+}
+
+SURFHEAT_HOST_DEVICE inline float float_below(double value) {
+  return -float_above(-value);
+}
 
 }  // namespace surfheat

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "kernels/index.hpp"
-#include "kernels/raw_vector.hpp"
+#include "core/index.hpp"
+#include "core/raw_vector.hpp"
 
 namespace surfheat {
 
@@ -25,6 +25,7 @@ constexpr Index whole_tiles(Index rows) {
 ///
 /// Neighbours are in sliced ELL form. A slice is as wide as its row of highest valence, so there is
 /// no cap on valence; shorter rows are filled with themselves, at zero conductance.
+/// This is SELL-C-sigma: Kreutzer et al., SIAM Journal on Scientific Computing 36(5), 2014.
 struct PackedOperator {
   /// Slice s owns the columns from `slice_starts[s]` up to `slice_starts[s + 1]`. The entry of
   /// column k for row i is at `k * slice_rows + i % slice_rows`.

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <variant>
 
-#include "kernels/raw_vector.hpp"
-#include "kernels/vec3.hpp"
+#include "core/raw_vector.hpp"
+#include "core/vec3.hpp"
 
 namespace surfheat {
 

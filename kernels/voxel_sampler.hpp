@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/index.hpp"
+#include "core/index.hpp"
 #include "kernels/voxel_queries.hpp"
 
 namespace surfheat {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "kernels/raw_vector.hpp"
+#include "core/raw_vector.hpp"
 #include "mesh/measures.hpp"
 
 namespace surfheat {

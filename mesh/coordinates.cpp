@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "mesh/words.hpp"
+#include "core/words.hpp"
 
 namespace surfheat {
 namespace {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "kernels/vec3.hpp"
+#include "core/vec3.hpp"
 
 namespace surfheat {
 

@@ -4,7 +4,7 @@
 #include <bit>
 #include <utility>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "mesh/measures.hpp"
 
 namespace surfheat {

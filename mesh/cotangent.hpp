@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "mesh/buckets.hpp"
+#include "core/buckets.hpp"
 #include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {
@@ -19,6 +19,7 @@ struct Neighbour {
 ///
 /// which is negative semi-definite: the stiffness matrix K has K_ij = -weight_ij, and rows that sum
 /// to zero.
+/// Pinkall and Polthier, "Computing Discrete Minimal Surfaces and Their Conjugates", 1993.
 struct CotangentOperator {
   /// For each vertex, its neighbours in rising order. weight_ij is half the sum of the cotangents
   /// of the angles that face the edge, and equals weight_ji bit for bit.

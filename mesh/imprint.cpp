@@ -3,7 +3,7 @@
 #include <limits>
 #include <map>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/repair/edge_rings.hpp"
 #include "mesh/sides.hpp"
 #include "mesh/snapping.hpp"
@@ -29,7 +29,7 @@ double bisect(const Edge& inside_to_outside, const InsideTest& inside) {
 std::vector<Crossing> find_crossings(const TriangleMesh& mesh, const std::vector<Stance>& stances,
                                      const InsideTest& inside,
                                      const std::function<bool(Index)>& matters) {
-  const Flags crossed = flags_where(mesh.triangle_count(), [&](Index i) {
+  const BoolArray crossed = bools_where(mesh.triangle_count(), [&](Index i) {
     return has_corner(mesh.triangles[i], stances, Stance::inside) &&
            has_corner(mesh.triangles[i], stances, Stance::outside) && matters(i);
   });
@@ -134,7 +134,7 @@ void split_edges(OutlinedSurface& outlined, const std::vector<Crossing>& crossin
     mesh.points.push_back(Place::along(crossing.edge, crossing.share).position(mesh));
     interpolate_arrays(outlined.surface, crossing, mesh.vertex_count() - 1);
   }
-  Flags is_split(mesh.triangles.size());
+  BoolArray is_split(mesh.triangles.size());
   for (const Side& side : sides_on(mesh, std::move(edges))) {
     is_split[side.triangle] = true;
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "kernels/parallel_sort.hpp"
+#include "core/parallel_sort.hpp"
 #include "mesh/packing.hpp"
 #include "mesh/repair/triangles.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "mesh/repair/triangles.hpp"
 #include "mesh/sides.hpp"
 
@@ -12,7 +12,7 @@ Bounds bounds_of(const TriangleMesh& mesh) {
   return bounds_of(mesh.points, used_vertices(mesh));
 }
 
-Bounds bounds_of(const std::vector<Vec3>& points, const Flags& used) {
+Bounds bounds_of(const std::vector<Vec3>& points, const BoolArray& used) {
   return bounds_over(count_of(points),
                      [&](Index i) { return used[i] ? Bounds{points[i], points[i]} : Bounds{}; });
 }
@@ -36,23 +36,6 @@ RawVector<Bounds> bounds_of_runs(const TriangleMesh& mesh) {
 double surface_area(const TriangleMesh& mesh) {
   return parallel_sum(mesh.triangle_count(),
                       [&](Index triangle) { return triangle_area(mesh.corners(triangle)); });
-}
-
-EnclosedVolume enclosed_volume(const TriangleMesh& mesh) {
-  if (mesh.triangles.empty()) {
-    return {};
-  }
-  // The tetrahedra share an apex on the mesh, so that no digits are lost far from the origin.
-  const Vec3 apex = mesh.corners(0)[0];
-  double volume = 0;
-  Vec3 moment;
-  for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
-    const auto [a, b, c] = mesh.corners(triangle);
-    const double piece = dot(a - apex, cross(b - apex, c - apex)) / 6;
-    volume += piece;
-    moment += (piece / 4) * ((a - apex) + (b - apex) + (c - apex));
-  }
-  return {volume, volume != 0 ? apex + moment / volume : apex};
 }
 
 std::vector<Vec3> vertex_normals(const TriangleMesh& mesh) {

@@ -4,9 +4,9 @@
 #include <limits>
 #include <vector>
 
-#include "kernels/parallel.hpp"
-#include "kernels/raw_vector.hpp"
-#include "mesh/flags.hpp"
+#include "core/parallel.hpp"
+#include "core/raw_vector.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {
@@ -44,7 +44,7 @@ Bounds bounds_over(Index count, const Part& part) {
 
 /// The box around the points that triangles use.
 Bounds bounds_of(const TriangleMesh& mesh);
-Bounds bounds_of(const std::vector<Vec3>& points, const Flags& used);
+Bounds bounds_of(const std::vector<Vec3>& points, const BoolArray& used);
 
 inline constexpr Index run_of_triangles = 64;
 
@@ -65,14 +65,6 @@ inline Vec3 triangle_centroid(const std::array<Vec3, 3>& corners) {
 }
 
 double surface_area(const TriangleMesh& mesh);
-
-/// The solid inside a closed mesh. The volume is positive when the triangles face outward.
-struct EnclosedVolume {
-  double volume = 0;
-  Vec3 centroid;
-};
-
-EnclosedVolume enclosed_volume(const TriangleMesh& mesh);
 
 /// Unit normals by the triangles' winding, weighted by area; zero at an unused vertex.
 std::vector<Vec3> vertex_normals(const TriangleMesh& mesh);

@@ -1,6 +1,6 @@
 #include "mesh/morton.hpp"
 
-#include "kernels/parallel_sort.hpp"
+#include "core/parallel_sort.hpp"
 
 namespace surfheat {
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/raw_vector.hpp"
 #include "kernels/octree.hpp"
-#include "kernels/raw_vector.hpp"
 #include "mesh/measures.hpp"
 
 namespace surfheat {

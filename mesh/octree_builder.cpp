@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/round_outward.hpp"
-#include "mesh/flags.hpp"
+#include "kernels/octree.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/morton.hpp"
 #include "mesh/octree_cells.hpp"
 
@@ -40,7 +40,7 @@ std::vector<Index> triangles_near(const TriangleMesh& mesh, const std::vector<Ve
     }
     runs[begin / run_size] = {box, mesh.points[mesh.triangles[begin][0]]};
   });
-  Flags is_near(runs.size());
+  BoolArray is_near(runs.size());
   const auto mark_near = [&](std::size_t query) {
     double reach = HUGE_VAL;
     for (const Run& run : runs) {

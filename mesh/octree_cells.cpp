@@ -5,9 +5,9 @@
 #include <span>
 #include <utility>
 
+#include "core/parallel_scan.hpp"
+#include "core/parallel_sort.hpp"
 #include "kernels/octree.hpp"
-#include "kernels/parallel_scan.hpp"
-#include "kernels/parallel_sort.hpp"
 
 namespace surfheat {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/index.hpp"
-#include "kernels/raw_vector.hpp"
+#include "core/index.hpp"
+#include "core/raw_vector.hpp"
 
 namespace surfheat {
 

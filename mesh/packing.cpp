@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/parallel.hpp"
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
 #include "mesh/morton.hpp"
 
 namespace surfheat {
@@ -29,8 +29,8 @@ std::vector<Index> lay_out_slices(const Buckets<Neighbour>& neighbours, const Ro
   for (const std::size_t width : widths) {
     columns += width;
     if (columns * slice_rows > max_entries) {
-      throw InputError(fmt::format("the mesh of {} vertices is too large: the limit is {} edges",
-                                   rows, max_entries / 2));
+      throw BadInput(fmt::format("the mesh of {} vertices is too large: the limit is {} edges",
+                                 rows, max_entries / 2));
     }
     starts.push_back(static_cast<Index>(columns));
   }

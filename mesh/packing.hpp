@@ -26,7 +26,7 @@ RowOrder octree_order(const TriangleMesh& mesh);
 /// little of what a step reads is padding, and a row stays within a few cache lines of its place.
 RowOrder group_by_valence(RowOrder order, const Buckets<Neighbour>& neighbours);
 
-/// `conductances` (W/K), `capacity` (J/K) and `area` are by vertex. Throws InputError for a mesh
+/// `conductances` (W/K), `capacity` (J/K) and `area` are by vertex. Throws BadInput for a mesh
 /// whose entries 32-bit indices cannot number.
 PackedOperator pack(const Buckets<Neighbour>& conductances, const std::vector<double>& capacity,
                     const std::vector<double>& area, const RowOrder& order);

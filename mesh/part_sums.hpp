@@ -4,8 +4,8 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/index.hpp"
-#include "kernels/parallel.hpp"
+#include "core/index.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat {
 

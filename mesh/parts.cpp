@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
-#include "kernels/parallel_sets.hpp"
-#include "mesh/flags.hpp"
+#include "core/parallel_sets.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/part_sums.hpp"
+#include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
 namespace {
@@ -13,7 +14,7 @@ namespace {
 /// Numbers the flagged items from zero, in their order.
 class Renumbering {
  public:
-  explicit Renumbering(const Flags& kept)
+  explicit Renumbering(const BoolArray& kept)
       : before_(prefix_sums<Index>(kept.size(), [&](std::size_t item) { return kept[item]; })) {}
 
   Index count() const { return before_.back(); }
@@ -58,7 +59,7 @@ void renumber_group(Group& group, const Renumbering& new_vertex, const Renumberi
 Parts find_parts(const TriangleMesh& mesh, std::span<const Edge> ties) {
   ConcurrentSets sets(mesh.vertex_count());
   parallel_for(ties.size(), [&](std::size_t i) { sets.merge(ties[i][0], ties[i][1]); });
-  Flags used(mesh.points.size());
+  BoolArray used(mesh.points.size());
   parallel_for(mesh.triangle_count(), [&](Index triangle) {
     const auto [a, b, c] = mesh.triangles[triangle];
     sets.merge(a, b);
@@ -66,7 +67,7 @@ Parts find_parts(const TriangleMesh& mesh, std::span<const Edge> ties) {
     // The lowest vertex of a part is the lowest of some triangle, and the others are not asked for.
     set_shared(used[std::min({a, b, c})]);
   });
-  const Renumbering part_led_by(flags_where(mesh.vertex_count(), [&](Index vertex) {
+  const Renumbering part_led_by(bools_where(mesh.vertex_count(), [&](Index vertex) {
     return used[vertex] && sets.find(vertex) == vertex;
   }));
   Parts parts{part_led_by.count(), std::vector<Index>(mesh.points.size())};
@@ -89,7 +90,7 @@ Index largest_part(const std::vector<double>& areas) {
       std::ranges::find_if(areas, [&](double area) { return !(area < enough); }) - areas.begin());
 }
 
-Surface keep_triangles(Surface surface, const Flags& keep) {
+Surface keep_triangles(Surface surface, const BoolArray& keep) {
   TriangleMesh& mesh = surface.mesh;
   const Renumbering new_vertex(corners_of(mesh, keep));
   const Renumbering new_triangle(keep);

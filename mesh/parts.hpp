@@ -3,7 +3,7 @@
 #include <numeric>
 #include <vector>
 
-#include "mesh/repair/triangles.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -51,6 +51,6 @@ Index largest_part(const std::vector<double>& areas);
 
 /// The flagged triangles and the vertices that they use, both in their old order, with their share
 /// of the arrays and groups.
-Surface keep_triangles(Surface surface, const Flags& keep);
+Surface keep_triangles(Surface surface, const BoolArray& keep);
 
 }  // namespace surfheat

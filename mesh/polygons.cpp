@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "kernels/parallel.hpp"
-#include "mesh/buckets.hpp"
+#include "core/buckets.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat {
 namespace {
@@ -164,7 +164,7 @@ struct CellSide {
   bool shared = false;
 };
 
-/// Flags the sides that have the same vertices as another.
+/// Marks the sides that have the same vertices as another.
 void flag_shared(std::span<const VolumeCell> cells, std::span<CellSide> sides) {
   std::vector<std::pair<Face, CellSide*>> sorted;
   sorted.reserve(sides.size());

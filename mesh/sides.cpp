@@ -1,6 +1,6 @@
 #include "mesh/sides.hpp"
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/repair/edge_rings.hpp"
 
 namespace surfheat {
@@ -13,8 +13,8 @@ Buckets<Index> triangles_around(const TriangleMesh& mesh) {
           }};
 }
 
-std::vector<Side> sides_between(const TriangleMesh& mesh, const Flags& vertices) {
-  const Flags has_side = flags_where(mesh.triangle_count(), [&](Index triangle) {
+std::vector<Side> sides_between(const TriangleMesh& mesh, const BoolArray& vertices) {
+  const BoolArray has_side = bools_where(mesh.triangle_count(), [&](Index triangle) {
     const auto [a, b, c] = mesh.triangles[triangle];
     return vertices[a] ? vertices[b] || vertices[c] : vertices[b] && vertices[c];
   });
@@ -35,7 +35,7 @@ std::vector<Side> sides_on(const TriangleMesh& mesh, std::vector<Edge> edges) {
   if (edges.empty()) {
     return {};
   }
-  Flags ends(mesh.points.size());
+  BoolArray ends(mesh.points.size());
   for (Edge& edge : edges) {
     edge = undirected(edge);
     ends[edge[0]] = ends[edge[1]] = true;

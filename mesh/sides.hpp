@@ -2,8 +2,9 @@
 
 #include <vector>
 
-#include "mesh/buckets.hpp"
-#include "mesh/repair/triangles.hpp"
+#include "core/buckets.hpp"
+#include "mesh/bool_array.hpp"
+#include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {
 
@@ -21,7 +22,7 @@ struct Side {
 
 /// The sides whose two ends are flagged, sorted. It is cheap where few are, since it does not pair
 /// up all the edges of the mesh.
-std::vector<Side> sides_between(const TriangleMesh& mesh, const Flags& vertices);
+std::vector<Side> sides_between(const TriangleMesh& mesh, const BoolArray& vertices);
 
 /// The sides that lie on any of `edges`, whichever way those run, sorted.
 std::vector<Side> sides_on(const TriangleMesh& mesh, std::vector<Edge> edges);

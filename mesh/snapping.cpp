@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/groups.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/edge_rings.hpp"
@@ -34,7 +34,7 @@ class Slider {
         mesh_(outlined.surface.mesh),
         stances_(stances),
         patches_(group_combinations(outlined.surface)) {
-    Flags may_move(mesh_.points.size());
+    BoolArray may_move(mesh_.points.size());
     for (const Crossing& slide : slides) {
       may_move[slide.edge[0]] = true;
     }

@@ -3,8 +3,8 @@
 #include <array>
 #include <vector>
 
-#include "kernels/index.hpp"
-#include "kernels/vec3.hpp"
+#include "core/index.hpp"
+#include "core/vec3.hpp"
 
 namespace surfheat {
 

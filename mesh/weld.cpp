@@ -1,6 +1,6 @@
 #include "mesh/weld.hpp"
 
-#include "mesh/buckets.hpp"
+#include "core/buckets.hpp"
 #include "mesh/repair/edge_rings.hpp"
 
 namespace surfheat {

@@ -10,33 +10,35 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-# Types and helpers that bring no back end with them.
-PLAIN_KERNELS = tuple(
-    f"kernels/{name}.hpp"
-    for name in (
-        *("backend_options", "bytecode", "host_device", "index", "raw_vector", "vec3"),
-        *("parallel", "parallel_scan", "parallel_sets", "parallel_sort", "render/colour"),
-    )
-)
-PRODUCT = ("kernels/", "mesh/", "sim/", "analysis/", "io/", "pipeline/")
-
-# What the files in each folder may include. The first folder that matches counts.
+# What each layer stands on. It may include that, and all that that may. The first folder that
+# matches a file is its layer.
 LAYERS = {
-    "kernels/": ("kernels/",),
-    "mesh/": ("kernels/", "mesh/"),
-    "sim/model/": (*PLAIN_KERNELS, "mesh/", "sim/model/"),
-    "sim/": ("kernels/", "mesh/", "sim/"),
-    "analysis/picture/": (*PLAIN_KERNELS, "mesh/", "analysis/picture/"),
-    "analysis/": ("kernels/", "mesh/", "analysis/"),
-    "io/": (*PLAIN_KERNELS, "mesh/", "sim/model/", "analysis/picture/", "io/"),
-    "pipeline/": PRODUCT,
-    "library/include/": (),
-    "library/": (*PRODUCT, "library/"),
-    "examples/": (),
-    "app/": (*PRODUCT, "app/"),
-    "bench/": (*PRODUCT, "app/", "bench/"),
-    "tests/": (*PRODUCT, "app/", "bench/", "tests/"),
+    "core/": (),
+    "kernels/": ("core/",),
+    "mesh/": ("kernels/",),
+    "sim/model/": ("mesh/",),
+    "sim/": ("sim/model/",),
+    "analysis/": ("sim/",),
+    "io/": ("sim/model/",),
+    "api/": ("analysis/", "io/"),
+    "app/": ("api/",),
+    "python/": ("api/",),
+    "examples/": ("api/",),
+    "bench/": ("api/",),
+    "tests/": ("api/",),
 }
+# These see nothing of ours but the installed headers, and their own.
+CLIENTS = ("core/include/", "api/include/", "python/", "examples/")
+
+
+def layer_of(file: str) -> str | None:
+    return next((folder for folder in LAYERS if file.startswith(folder)), None)
+
+
+def layers_under(layer: str) -> list[str]:
+    """With itself."""
+    below = [each for next_one in LAYERS[layer] for each in layers_under(next_one)]
+    return list(dict.fromkeys([layer, *below]))
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,8 @@ LIBRARIES = (
     Library("HDF5", r"hdf5|H5", ("io/", "tests/")),
     Library("CHOLMOD", r"cholmod|suitesparse/", ("bench/solves/",)),
     Library("FreeType", r"ft2build|freetype/", ("analysis/picture/",)),
-    Library("MPI", r"mpi\.h", ("app/sweep/mpi/",)),
+    Library("MPI", r"mpi\.h", ("app/mpi/",)),
+    Library("Python", r"nanobind/|Python\.h", ("python/",)),
     Library("TOML", r"toml", ("io/config/",)),
     Library(
         "CUDA",
@@ -73,8 +76,18 @@ class Include:
     quoted: bool
 
     @property
+    def is_public(self) -> bool:
+        return self.header.startswith("surfheat/") and not self.quoted
+
+    @property
     def is_ours(self) -> bool:
         return self.header.startswith(tuple(LAYERS)) and ".." not in self.header
+
+    @property
+    def layer(self) -> str | None:
+        if self.is_public:
+            return "core/" if Path("core/include", self.header).is_file() else "api/"
+        return layer_of(self.header) if self.is_ours else None
 
 
 @cache
@@ -98,8 +111,11 @@ def outside_headers(include: Include, visited: set[str]) -> Iterator[str]:
 
 
 def faults_of(file: str, layer: str, include: Include) -> Iterator[str]:
-    if include.is_ours and not include.header.startswith(LAYERS[layer]):
-        yield f"{layer} may include only {', '.join(LAYERS[layer]) or 'what is installed'}"
+    client = next((folder for folder in CLIENTS if file.startswith(folder)), None)
+    if include.layer and include.layer not in layers_under(layer):
+        yield f"{layer} may include only {', '.join(layers_under(layer))}"
+    elif client and include.is_ours and not include.header.startswith(client):
+        yield f"{client} may include only what is installed"
     if not include.is_ours and (include.quoted or ".." in include.header):
         yield "write our headers' paths from the top of the checkout, and others' in <>"
     headers = set(outside_headers(include, set()))
@@ -110,7 +126,7 @@ def faults_of(file: str, layer: str, include: Include) -> Iterator[str]:
 
 
 def check(file: str) -> Iterator[str]:
-    layer = next((folder for folder in LAYERS if file.startswith(folder)), None)
+    layer = layer_of(file)
     if layer is None:
         yield f"{file}: its folder has no rule in scripts/check_includes.py"
         return

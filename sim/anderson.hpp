@@ -8,6 +8,7 @@ namespace surfheat {
 
 /// Anderson's acceleration of the iteration u += change(u). It mixes the last few passes so that
 /// their changes cancel best, which settles an iteration that swings or creeps.
+/// Walker and Ni, "Anderson Acceleration for Fixed-Point Iterations", 2011.
 class AndersonMixer {
  public:
   explicit AndersonMixer(Backend& backend) : backend_(backend) {}

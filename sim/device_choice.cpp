@@ -5,7 +5,7 @@
 #include <chrono>
 #include <utility>
 
-#include "sim/model/setting_error.hpp"
+#include "core/errors.hpp"
 
 namespace surfheat {
 

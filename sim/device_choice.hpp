@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
+#include "core/context.hpp"
 #include "kernels/device.hpp"
-#include "mesh/notices.hpp"
 #include "sim/model/solver_settings.hpp"
 
 namespace surfheat {

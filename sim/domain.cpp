@@ -4,11 +4,11 @@
 
 #include <atomic>
 
-#include "kernels/parallel.hpp"
-#include "mesh/counted.hpp"
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
+#include "core/words.hpp"
 #include "mesh/locality.hpp"
 #include "mesh/measures.hpp"
-#include "sim/model/setting_error.hpp"
 #include "sim/setup_memory.hpp"
 
 namespace surfheat {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "mesh/notices.hpp"
+#include "core/context.hpp"
 #include "sim/regions/normals.hpp"
 #include "sim/regions/selection.hpp"
 

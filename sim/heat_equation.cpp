@@ -15,16 +15,16 @@ void EnergyFlow::add(double factor, const EnergyFlow& other) {
   gross += factor * other.gross;
 }
 
-void EnergyFlow::keep(StateArchive& archive, const std::string& name) {
+void EnergyFlow::serialize(StateArchive& archive, const std::string& name) {
   archive.list(name + ".net", net);
   archive.number(name + ".gross", gross);
 }
 
 HeatEquation::HeatEquation(std::unique_ptr<Backend> backend, PackedPhysics physics,
-                           Schedule schedule, EquationFacts facts)
+                           Schedule schedule, EquationTraits traits)
     : backend_(std::move(backend)),
       schedule_(std::move(schedule)),
-      facts_(std::move(facts)),
+      traits_(std::move(traits)),
       scale_(physics.scale),
       scratch_(backend_->make_field()),
       energy_{std::vector<double>(physics.conditions.size())},
@@ -44,14 +44,15 @@ void HeatEquation::enter(double time, Field& field) {
 }
 
 EnergyFlow HeatEquation::rate(double time, const Field& field, Field& rate, Linearise what) {
-  return note(physics_->rate(moment_at(time), field, rate, what), what);
+  return note(physics_->rate(time_level_at(time), field, rate, what), what);
 }
 
-std::optional<Slopes> HeatEquation::try_moment(const Moment& moment, Field& field, Field& rate) {
+std::optional<Slopes> HeatEquation::try_time_level(const TimeLevel& time_level, Field& field,
+                                                   Field& rate) {
   try {
-    physics_->impose(moment, field);
-    Slopes slopes = physics_->rate(moment, field, rate, Linearise::loads).slopes;
-    slopes.fastest_rate += facts_.conduction_bound;
+    physics_->impose(time_level, field);
+    Slopes slopes = physics_->rate(time_level, field, rate, Linearise::loads).slopes;
+    slopes.fastest_rate += traits_.conduction_bound;
     return slopes;
   } catch (const ValueOutOfRange&) {
     return std::nullopt;
@@ -59,17 +60,18 @@ std::optional<Slopes> HeatEquation::try_moment(const Moment& moment, Field& fiel
 }
 
 // A step's stages are less exact than its result.
-Moment HeatEquation::moment_at(double time) const {
-  Moment moment = schedule_.at(time);
-  moment.overshoot = std::min(30 * facts_.tolerance, 0.03) * scale_.unit * std::max(span(), 0.0);
-  moment.seed_size = 0.01 * span();
-  return moment;
+TimeLevel HeatEquation::time_level_at(double time) const {
+  TimeLevel time_level = schedule_.at(time);
+  time_level.overshoot =
+      std::min(30 * traits_.tolerance, 0.03) * scale_.unit * std::max(span(), 0.0);
+  time_level.seed_size = 0.01 * span();
+  return time_level;
 }
 
 EnergyFlow HeatEquation::note(Exchange exchange, Linearise what) {
   if (what != Linearise::nothing) {
     slopes_ = exchange.slopes;
-    slopes_.fastest_rate += facts_.conduction_bound;
+    slopes_.fastest_rate += traits_.conduction_bound;
   }
   lowest_ambient_ = scale_.stored(exchange.lowest_ambient);
   highest_ambient_ = scale_.stored(exchange.highest_ambient);
@@ -83,11 +85,11 @@ std::vector<double> HeatEquation::power_now(const Field& field) {
     return {};
   }
   std::vector<double> power = rate(entered_time_, field, scratch_).net;
-  if (!facts_.is_constant_between_corners) {
+  if (!traits_.is_constant_between_breakpoints) {
     // What the fixed rows store, by a difference that stays within the pieces entered. At the end
     // of the run it looks back, since a formula need not hold beyond.
-    const double ahead = schedule_.next_corner() - entered_time_;
-    const bool at_end = Schedule::is_same_time(schedule_.next_corner(), entered_time_);
+    const double ahead = schedule_.next_breakpoint() - entered_time_;
+    const bool at_end = Schedule::is_same_time(schedule_.next_breakpoint(), entered_time_);
     const double step = 1e-5 * (at_end ? -entered_time_ : ahead);
     const auto heat_after = [&](double steps) {
       return physics_->impose(schedule_.at(entered_time_ + steps * step), scratch_);
@@ -129,17 +131,17 @@ double HeatEquation::span_with_ambients(const FieldStatistics& field) const {
   return std::max(highest_ambient_, field.max) - std::min(lowest_ambient_, field.min);
 }
 
-void HeatEquation::keep(StateArchive& archive, const Field& field) {
+void HeatEquation::serialize(StateArchive& archive, const Field& field) {
   archive.number("equation.entered_time", entered_time_);
   if (archive.is_restoring()) {
     schedule_.enter(entered_time_);
     // Only a constant J lasts from one step to the next.
-    if (facts_.has_constant_slope()) {
+    if (traits_.has_constant_slope()) {
       rate(entered_time_, field, scratch_, Linearise::all);
     }
   }
   archive.list("equation.fixed_heat", fixed_heat_);
-  energy_.keep(archive, "equation.energy");
+  energy_.serialize(archive, "equation.energy");
   archive.number("equation.lowest", lowest_);
   archive.number("equation.highest", highest_);
 }

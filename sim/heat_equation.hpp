@@ -13,7 +13,7 @@ namespace surfheat {
 class StateArchive;
 
 /// What is known of du/dt = f(t, u) before it runs.
-struct EquationFacts {
+struct EquationTraits {
   Index rows = 0;
   /// Of any one row.
   Index most_neighbours = 0;
@@ -26,11 +26,11 @@ struct EquationFacts {
   /// Some load is a formula or a table of T.
   bool has_reaction = false;
   bool depends_on_time = false;
-  /// Nothing changes with t between corners.
-  bool is_constant_between_corners = true;
+  /// Nothing changes with t between breakpoints.
+  bool is_constant_between_breakpoints = true;
   /// All that does change there is sources, and fixed and ambient temperatures, in straight lines.
-  bool is_straight_between_corners = true;
-  /// A conductivity changes with t between corners.
+  bool is_straight_between_breakpoints = true;
+  /// A conductivity changes with t between breakpoints.
   bool has_timed_conduction = false;
   /// A conductivity depends on t or T.
   bool has_varying_conduction = false;
@@ -45,13 +45,13 @@ struct EquationFacts {
   std::vector<Index> timed_sources;
   bool is_on_gpu = false;
 
-  /// Then J is exact, and stays as it is up to the next corner.
-  bool has_constant_slope() const { return is_linear && is_constant_between_corners; }
+  /// Then J is exact, and stays as it is up to the next breakpoint.
+  bool has_constant_slope() const { return is_linear && is_constant_between_breakpoints; }
   /// The same holds for J, while f may drift in a straight line.
-  bool has_exact_steps() const { return is_linear && is_straight_between_corners; }
+  bool has_exact_steps() const { return is_linear && is_straight_between_breakpoints; }
 };
 
-/// Energy that has crossed the conditions, in joules, or at one moment in watts.
+/// Energy that has crossed the conditions, in joules, or at one instant in watts.
 struct EnergyFlow {
   /// Inward, for each condition.
   std::vector<double> net;
@@ -61,7 +61,7 @@ struct EnergyFlow {
   /// this += factor * other.
   void add(double factor, const EnergyFlow& other);
   /// Restoring needs `net` to have its length already.
-  void keep(StateArchive& archive, const std::string& name);
+  void serialize(StateArchive& archive, const std::string& name);
 };
 
 /// The discrete heat equation, loaded on a back end, with the accounts that every integrator keeps:
@@ -70,17 +70,17 @@ struct EnergyFlow {
 class HeatEquation {
  public:
   HeatEquation(std::unique_ptr<Backend> backend, PackedPhysics physics, Schedule schedule,
-               EquationFacts facts);
+               EquationTraits traits);
 
   Backend& backend() { return *backend_; }
-  const EquationFacts& facts() const { return facts_; }
+  const EquationTraits& traits() const { return traits_; }
   const StoredScale& scale() const { return scale_; }
   const Schedule& schedule() const { return schedule_; }
   /// For anyone's passing use. The calls below keep it, unless they say otherwise.
   Field& scratch() { return scratch_; }
 
   /// Sets the fixed rows of a trial field.
-  void impose(double time, Field& field) { physics_->impose(moment_at(time), field); }
+  void impose(double time, Field& field) { physics_->impose(time_level_at(time), field); }
 
   /// Moves on to the tables' pieces from `time`, and sets the fixed rows of the run's own field,
   /// with the energy that this takes.
@@ -91,13 +91,13 @@ class HeatEquation {
   /// `what` says how much of J becomes the slope of f, as far as that is symmetric and damping.
   EnergyFlow rate(double time, const Field& field, Field& rate,
                   Linearise what = Linearise::nothing);
-  /// Imposes and linearises a trial field at any moment, and books nothing. Returns nothing if a
-  /// value is out of range.
-  std::optional<Slopes> try_moment(const Moment& moment, Field& field, Field& rate);
+  /// Imposes and linearises a trial field at any time level, and books nothing. Returns nothing if
+  /// a value is out of range.
+  std::optional<Slopes> try_time_level(const TimeLevel& time_level, Field& field, Field& rate);
 
   /// For a caller that goes to the physics itself: what to hand over, and where to report the
   /// result.
-  Moment moment_at(double time) const;
+  TimeLevel time_level_at(double time) const;
   EnergyFlow note(Exchange exchange, Linearise what);
 
   /// As last linearised.
@@ -108,7 +108,7 @@ class HeatEquation {
   /// The watts through each condition at the time last entered. Overwrites `scratch()`.
   std::vector<double> power_now(const Field& field);
 
-  /// The joules of a step from `field`, if `facts().has_exact_steps()`. `mean_change` is the mean
+  /// The joules of a step from `field`, if `traits().has_exact_steps()`. `mean_change` is the mean
   /// over the step of the change in the free rows. Overwrites that, and `scratch()`.
   EnergyFlow energy_of_linear_step(double from, double step, const Field& field,
                                    Field& mean_change);
@@ -126,12 +126,12 @@ class HeatEquation {
   double span_with_ambients(const FieldStatistics& field) const;
 
   /// `field` is the run's own, restored already.
-  void keep(StateArchive& archive, const Field& field);
+  void serialize(StateArchive& archive, const Field& field);
 
  private:
   std::unique_ptr<Backend> backend_;
   Schedule schedule_;
-  EquationFacts facts_;
+  EquationTraits traits_;
   StoredScale scale_;
   Field scratch_;
   Slopes slopes_;

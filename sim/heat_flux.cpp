@@ -1,6 +1,6 @@
 #include "sim/heat_flux.hpp"
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "kernels/physics/program.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/sides.hpp"
@@ -19,7 +19,7 @@ std::vector<double> conductivities_now(const Domain& domain, const TriangleMater
     Schedule schedule(time);
     const PackedValue value = sampler.pack(law.value, ranges::positive, schedule);
     schedule.enter(time);
-    const Moment moment = schedule.at(time);
+    const TimeLevel time_level = schedule.at(time);
     const RawVector<double> columns = value.joined_columns();
     const ValueView view{
         value.code.data(),
@@ -30,7 +30,7 @@ std::vector<double> conductivities_now(const Domain& domain, const TriangleMater
       const auto [a, b, c] = mesh.triangles[law.triangles[site]];
       conductivities[law.triangles[site]] =
           program::evaluate(view,
-                            {moment.uniforms.data(), columns.empty() ? nullptr : &columns[site],
+                            {time_level.uniforms.data(), columns.empty() ? nullptr : &columns[site],
                              law.triangles.size()},
                             (temperature[a] + temperature[b] + temperature[c]) / 3);
     });

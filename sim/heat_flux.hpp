@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "mesh/buckets.hpp"
+#include "core/buckets.hpp"
 #include "sim/assembly/materials.hpp"
 
 namespace surfheat {

@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
-#include "kernels/parallel_scan.hpp"
-#include "mesh/flags.hpp"
+#include "core/errors.hpp"
+#include "core/parallel_scan.hpp"
+#include "core/words.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
-#include "mesh/words.hpp"
-#include "sim/model/setting_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -134,8 +134,9 @@ History::Average History::average_over(const Region& region, const TriangleMesh&
                                        bool is_fixed) {
   const std::vector<double> weights = weights_in(region, mesh);
   Average average{.on_outline = points_on_outline(region, mesh)};
-  const Flags is_inside = average.on_outline.empty() ? Flags(true, weights.size())
-                                                     : flags_at(weights.size(), region.vertices);
+  const BoolArray is_inside = average.on_outline.empty()
+                                  ? BoolArray(true, weights.size())
+                                  : bools_at(weights.size(), region.vertices);
   const bool only_inside = is_fixed && std::ranges::any_of(region.vertices, [&](Index each) {
                              return weights[each] > 0;
                            });

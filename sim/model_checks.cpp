@@ -6,13 +6,13 @@
 #include <numbers>
 #include <ranges>
 
+#include "core/errors.hpp"
 #include "kernels/device.hpp"
 #include "kernels/render/renderer.hpp"
 #include "mesh/octree_builder.hpp"
 #include "mesh/repair/shells.hpp"
 #include "sim/assembly/materials.hpp"
 #include "sim/extremes.hpp"
-#include "sim/model/setting_error.hpp"
 
 namespace surfheat {
 namespace {

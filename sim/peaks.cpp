@@ -6,7 +6,7 @@
 #include <string>
 #include <tuple>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "kernels/peaks/peak_records.hpp"
 
 namespace surfheat {

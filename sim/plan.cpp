@@ -1,6 +1,6 @@
 #include "sim/plan.hpp"
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "mesh/measures.hpp"
 #include "sim/assembly/footprint.hpp"
 #include "sim/heat_flux.hpp"

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
 #include "kernels/loaded_octree.hpp"
 #include "mesh/coordinates.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/octree_builder.hpp"
 #include "sim/domain.hpp"
-#include "sim/model/setting_error.hpp"
 
 namespace surfheat {
 namespace {

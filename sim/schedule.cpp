@@ -8,23 +8,23 @@
 #include <numbers>
 #include <utility>
 
-#include "sim/model/setting_error.hpp"
+#include "core/errors.hpp"
 
 namespace surfheat {
 namespace {
 
-/// The few roundings that go into the time of a frame, or of a corner in a later period.
+/// The few roundings that go into the time of a frame, or of a breakpoint in a later period.
 double slack_at(double time) {
   return 8 * std::numeric_limits<double>::epsilon() * time;
 }
 
-void limit_corners(double corners, const std::string& key, const char* source) {
-  constexpr double most_corners = 1e7;
-  if (corners > most_corners) {
+void limit_breakpoints(double breakpoints, const std::string& key, const char* source) {
+  constexpr double most_breakpoints = 1e7;
+  if (breakpoints > most_breakpoints) {
     throw SettingError(key,
                        fmt::format("the {} repeats so fast that the run has {:.2g} corners, and "
                                    "the limit is {:g}; use its mean",
-                                   source, corners, most_corners));
+                                   source, breakpoints, most_breakpoints));
   }
 }
 
@@ -36,8 +36,8 @@ double uneven_time(double end_time, int index) {
 
 Index Schedule::add(const Table& table, double scale, const std::string& key) {
   if (table.period) {
-    limit_corners(end_time_ / *table.period * static_cast<double>(table.knots.size()), key,
-                  "table");
+    limit_breakpoints(end_time_ / *table.period * static_cast<double>(table.knots.size()), key,
+                      "table");
   }
   uniforms_.push_back({table, scale});
   return count_of(uniforms_) - 1;
@@ -50,7 +50,7 @@ Index Schedule::add(Bytecode formula_of_time, double scale) {
 
 void Schedule::watch(Bytecode formula, std::vector<VariableBox> boxes, const std::string& key) {
   watched_.push_back({{std::move(formula), Variable::time, {0, end_time_}, std::move(boxes)}, key});
-  limit_corners(watched_.back().scan.repeats(), key, "formula");
+  limit_breakpoints(watched_.back().scan.repeats(), key, "formula");
 }
 
 void Schedule::Watched::check_stretch(double time, double end) const {
@@ -86,22 +86,22 @@ Schedule::Piece Schedule::piece_at(const Table& table, double time) {
 void Schedule::enter(double time) {
   // Even at 0, where "t > 0" switches.
   const double just_after = time + std::max(slack_at(time), 1e-100);
-  next_corner_ = end_time_;
+  next_breakpoint_ = end_time_;
   for (auto& [source, scale, piece] : uniforms_) {
     if (const auto* table = std::get_if<Table>(&source)) {
       piece = piece_at(*table, just_after);
-      next_corner_ = std::min(next_corner_, std::max(piece.end, just_after));
+      next_breakpoint_ = std::min(next_breakpoint_, std::max(piece.end, just_after));
     }
   }
-  // A little past the corner, since a frame's time may stand for it.
-  smooth_ = {0, std::max(next_corner_ + 2 * slack_at(next_corner_), just_after)};
+  // A little past the breakpoint, since a frame's time may stand for it.
+  smooth_ = {0, std::max(next_breakpoint_ + 2 * slack_at(next_breakpoint_), just_after)};
   for (const Watched& formula : watched_) {
     const FormulaScan& scan = formula.scan;
     smooth_.low = scan.switches_between(time, just_after) ? just_after : smooth_.low;
     smooth_.high = scan.last_before_switch(just_after, smooth_.high);
     formula.check_stretch(time, smooth_.high);
   }
-  next_corner_ = std::min(next_corner_, std::nextafter(smooth_.high, HUGE_VAL));
+  next_breakpoint_ = std::min(next_breakpoint_, std::nextafter(smooth_.high, HUGE_VAL));
 }
 
 bool Schedule::is_same_time(double a, double b) {
@@ -120,20 +120,20 @@ double Schedule::resolved_until(double from, double to) const {
   return end < last ? end : to;
 }
 
-Moment Schedule::at(double time) const {
-  Moment moment{time};
-  moment.uniforms.reserve(uniforms_.size());
+TimeLevel Schedule::at(double time) const {
+  TimeLevel time_level{time};
+  time_level.uniforms.reserve(uniforms_.size());
   for (const auto& [source, scale, piece] : uniforms_) {
     if (const auto* formula = std::get_if<Bytecode>(&source)) {
-      moment.uniforms.push_back(
+      time_level.uniforms.push_back(
           scale * interpret(*formula, {.time = std::clamp(time, smooth_.low, smooth_.high)}));
     } else {
       const auto [start, end, first, last] = piece;
       const double share = first == last ? 0 : std::clamp((time - start) / (end - start), 0.0, 1.0);
-      moment.uniforms.push_back(scale * std::lerp(first, last, share));
+      time_level.uniforms.push_back(scale * std::lerp(first, last, share));
     }
   }
-  return moment;
+  return time_level;
 }
 
 }  // namespace surfheat

@@ -4,10 +4,10 @@
 #include <variant>
 #include <vector>
 
-#include "kernels/index.hpp"
+#include "core/index.hpp"
 #include "kernels/physics/physics.hpp"
 #include "sim/formulas/scan.hpp"
-#include "sim/model/table.hpp"
+#include "sim/model/value.hpp"
 
 namespace surfheat {
 
@@ -15,16 +15,16 @@ namespace surfheat {
 double uneven_time(double end_time, int index);
 
 /// What is the same all over the surface, through time: tables of t, and the parts of formulas that
-/// depend on t alone. A corner is a knot of a table, or a time at which a formula switches. Steps
-/// end on every corner, so each step sees one smooth piece.
+/// depend on t alone. A breakpoint is a knot of a table, or a time at which a formula switches.
+/// Steps end on every breakpoint, so each step sees one smooth piece.
 class Schedule {
  public:
   explicit Schedule(double end_time) : end_time_(end_time) {}
 
   double end_time() const { return end_time_; }
 
-  /// Each returns the slot, in Moment::uniforms, of `scale` times the value. The first throws
-  /// SettingError, for `key`, if the table has too many corners.
+  /// Each returns the slot, in TimeLevel::uniforms, of `scale` times the value. The first throws
+  /// SettingError, for `key`, if the table has too many breakpoints.
   Index add(const Table& table, double scale, const std::string& key);
   Index add(Bytecode formula_of_time, double scale);
   /// For a whole formula that uses t, with the ranges of its other variables. Throws SettingError,
@@ -35,8 +35,8 @@ class Schedule {
   void enter(double time);
 
   /// Where the first of those pieces ends, or the run does.
-  double next_corner() const { return next_corner_; }
-  /// A corner and a frame that differ only by rounding need no step between them.
+  double next_breakpoint() const { return next_breakpoint_; }
+  /// A breakpoint and a frame that differ only by rounding need no step between them.
   static bool is_same_time(double a, double b);
 
   /// How far towards `to` a step from `from` can go on the pieces entered, and still sample every
@@ -44,7 +44,7 @@ class Schedule {
   double resolved_until(double from, double to) const;
 
   /// On the pieces entered, also at their very ends.
-  Moment at(double time) const;
+  TimeLevel at(double time) const;
 
  private:
   struct Piece {
@@ -72,7 +72,7 @@ class Schedule {
   static Piece piece_at(const Table& table, double time);
 
   double end_time_;
-  double next_corner_ = 0;
+  double next_breakpoint_ = 0;
   /// Formulas are taken within these times, so that no step sees across a switch.
   Enclosure smooth_{0, HUGE_VAL};
   std::vector<Uniform> uniforms_;

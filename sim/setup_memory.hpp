@@ -4,13 +4,13 @@
 #include <memory>
 #include <optional>
 
-#include "kernels/patches/kept_patches.hpp"
+#include "kernels/patches/patch_cache.hpp"
 #include "mesh/packing.hpp"
 #include "mesh/repair/clean_mesh.hpp"
 
 namespace surfheat {
 
-struct KeptCells;
+struct CellCache;
 
 /// What one run's set-up leaves for the next run with the same mesh and join tolerance. A run that
 /// finds a part here gets the very numbers that it would have computed. It starts empty.
@@ -19,8 +19,8 @@ struct SetupMemory {
   std::shared_ptr<const CleanMesh> clean;
   std::optional<RowOrder> octree_order;
   /// The triangulations for conduction and for loads, each with the rules that it was made under.
-  std::array<std::shared_ptr<const KeptCells>, 2> cells;
-  KeptPatches patches;
+  std::array<std::shared_ptr<const CellCache>, 2> cells;
+  PatchCache patches;
 };
 
 }  // namespace surfheat

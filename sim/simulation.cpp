@@ -7,9 +7,9 @@
 #include <numeric>
 #include <stdexcept>
 
-#include "kernels/parallel.hpp"
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
 #include "sim/assembly/conditions.hpp"
-#include "sim/model/setting_error.hpp"
 #include "sim/setup_memory.hpp"
 #include "sim/stepping/method_choice.hpp"
 
@@ -72,7 +72,7 @@ void Simulation::judge_mesh(bool is_frame) {
                      least_span * (std::abs(scale.reference) + scale.unit * field.magnitude()));
     judged_frame_ = is_frame ? frame_ : judged_frame_;
     judged_ = {field.min, field.max};
-    estimator_->judge({equation().facts().rows, equation().backend().view_on_host(assembly_.field),
+    estimator_->judge({equation().traits().rows, equation().backend().view_on_host(assembly_.field),
                        row_of_unknown().data(), scale},
                       span_);
     clock_.enter("step");
@@ -101,7 +101,7 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
 
   const StoredScale& scale = equation().scale();
   initial_heat_ = scale.unit * field.capacity_sum;
-  const double mean = scale.reference + initial_heat_ / equation().facts().total_capacity;
+  const double mean = scale.reference + initial_heat_ / equation().traits().total_capacity;
   movable_heat_ = parallel_sum(temperature.count, [&](Index i) {
     return assembly_.capacity[i] * std::abs(temperature[i] - mean);
   });
@@ -114,12 +114,12 @@ void Simulation::choose_integrator(Method first) {
   plan_.method = totals_.method = integrator_->method();
   plan_.estimated_stages = chosen.estimated_stages;
   SetupMemory* const memory = domain_.memory();
-  KeptPatches* const kept = memory != nullptr ? &memory->patches : nullptr;
+  PatchCache* const kept = memory != nullptr ? &memory->patches : nullptr;
   if (plan_.method == Method::rkc) {
     clock_.enter("patch");
     plan_.kernel = equation().physics().prepare_for_steps(kept);
   } else if (plan_.method == Method::chebyshev ||
-             (plan_.method == Method::euler && equation().facts().has_constant_slope())) {
+             (plan_.method == Method::euler && equation().traits().has_constant_slope())) {
     clock_.enter("patch");
     equation().backend().prepare_for_lists(kept);
     plan_.kernel = equation().backend().kernel_name();
@@ -152,7 +152,7 @@ void Simulation::run(Observer& observer) {
 void Simulation::warn_of_rounding() const {
   // Each step rounds the field, and a slow drift rounds the same way every time.
   const double roundings = static_cast<double>(totals_.counts.steps) / 2;
-  if (const double drift = roundings * equation().facts().rounding;
+  if (const double drift = roundings * equation().traits().rounding;
       drift > settings_.tolerance && roundings > 10) {
     notices_.warn(
         fmt::format("rounding in {} steps may add up to {:.1g} of the span, more than "
@@ -207,13 +207,15 @@ void Simulation::run_in_time(Observer& observer) {
 void Simulation::advance_to(double time, Observer& observer) {
   clock_.enter("step");
   while (now_ < time) {
-    const double corner = equation().schedule().next_corner();
-    const bool meets_corner = corner < time || Schedule::is_same_time(corner, time);
-    const double stop = Schedule::is_same_time(corner, time) ? time : std::min(corner, time);
-    integrator_->advance(assembly_.field, {now_, stop, last_corner_, std::max(corner, stop), time},
+    const double breakpoint = equation().schedule().next_breakpoint();
+    const bool meets_breakpoint = breakpoint < time || Schedule::is_same_time(breakpoint, time);
+    const double stop =
+        Schedule::is_same_time(breakpoint, time) ? time : std::min(breakpoint, time);
+    integrator_->advance(assembly_.field,
+                         {now_, stop, last_breakpoint_, std::max(breakpoint, stop), time},
                          [&](double reached) { observer.on_progress(reached); });
     totals_.method = integrator_->method();
-    if (equation().facts().has_reaction) {
+    if (equation().traits().has_reaction) {
       estimator_->note_growth((stop - now_) * equation().slopes().growth);
     }
     // Before a fixed value jumps, after which no mesh would be fine enough.
@@ -221,9 +223,9 @@ void Simulation::advance_to(double time, Observer& observer) {
       judge_mesh(is_frame);
     }
     now_ = stop;
-    last_corner_ = meets_corner ? stop : last_corner_;
+    last_breakpoint_ = meets_breakpoint ? stop : last_breakpoint_;
     equation().enter(now_, assembly_.field);
-    if (peaks_ && meets_corner) {
+    if (peaks_ && meets_breakpoint) {
       peaks_->enter(now_, assembly_.field);
     }
     if (const bool is_last = now_ == time_.frame_times.back(); is_last || integrator_->settle()) {
@@ -259,7 +261,7 @@ void Simulation::check_balance(const FieldStatistics& field) {
 
 Temperatures Simulation::fetch_temperatures(const FieldStatistics& field) {
   const StoredScale& scale = equation().scale();
-  const Temperatures temperature{equation().facts().rows,
+  const Temperatures temperature{equation().traits().rows,
                                  equation().backend().view_on_host(assembly_.field),
                                  assembly_.order.row_of_vertex.data(), scale};
   const double coldest = absolute_zero_ - 1e-3 * scale.unit * equation().span();
@@ -292,7 +294,7 @@ std::vector<double> Simulation::observe(Observer* observer) {
   clock_.enter("write");
   const Temperatures temperature = fetch_temperatures(field);
   std::vector<double> power = equation().power_now(assembly_.field);
-  if (steady_state_ || now_ > last_corner_ || now_ == time_.frame_times.back()) {
+  if (steady_state_ || now_ > last_breakpoint_ || now_ == time_.frame_times.back()) {
     estimator_->note_throughput(
         std::accumulate(power.begin(), power.end(), 0.0,
                         [](double sum, double each) { return sum + std::abs(each) / 2; }));
@@ -301,7 +303,7 @@ std::vector<double> Simulation::observe(Observer* observer) {
     power.push_back(contact.power(temperature));
   }
   std::vector<double> row = history_.row(now_, temperature, field,
-                                         {plan_.area, equation().facts().total_capacity}, power);
+                                         {plan_.area, equation().traits().total_capacity}, power);
   if (observer != nullptr) {
     totals_.mesh_error = estimator_->error(span_);
     std::optional<Peaks> peaks;

@@ -68,7 +68,7 @@ class Simulation {
   const std::vector<Index>& row_of_unknown() const { return assembly_.order.row_of_vertex; }
 
   /// Before `run`: takes up a state that a run of this problem handed to its observer, on any
-  /// device and with this end or an earlier one. Throws InputError, with the cause, if it does not
+  /// device and with this end or an earlier one. Throws BadInput, with the cause, if it does not
   /// fit.
   void restore(SavedState state);
   /// The index of the frame that comes next.
@@ -84,13 +84,13 @@ class Simulation {
   void prepare(const Problem& problem, const SolverSettings& settings);
   /// `first` is as for `choose_method`.
   void choose_integrator(Method first);
-  void keep(StateArchive& archive);
+  void serialize(StateArchive& archive);
   /// What the first version of the state lacks.
-  void keep_accounts(StateArchive& archive);
+  void serialize_accounts(StateArchive& archive);
   void offer_state(Observer& observer, bool is_last);
   void run_steady(Observer& observer);
   void run_in_time(Observer& observer);
-  /// Steps on from `now_`, over any corners.
+  /// Steps on from `now_`, over any breakpoints.
   void advance_to(double time, Observer& observer);
   /// For the message of a failure: where the field is not finite, or furthest out.
   std::string worst_place();
@@ -137,7 +137,7 @@ class Simulation {
   double misfit_squares_ = 0;
   /// The start of the interval that the steps are in, or have come to.
   double now_ = 0;
-  double last_corner_ = 0;
+  double last_breakpoint_ = 0;
   /// Sums of capacity times the stored field, and times its distance from its mean, at the start.
   double initial_heat_ = 0;
   double movable_heat_ = 0;

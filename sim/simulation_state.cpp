@@ -3,8 +3,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/parallel.hpp"
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state_archive.hpp"
 #include "sim/state_upgrade.hpp"
@@ -12,7 +12,7 @@
 namespace surfheat {
 namespace {
 
-void keep_counts(StateArchive& archive, WorkCounts& counts) {
+void serialize_counts(StateArchive& archive, WorkCounts& counts) {
   archive.number("counts.steps", counts.steps);
   archive.number("counts.rejected_steps", counts.rejected_steps);
   archive.number("counts.stages", counts.stages);
@@ -20,18 +20,18 @@ void keep_counts(StateArchive& archive, WorkCounts& counts) {
   archive.number("counts.iterations", counts.iterations);
 }
 
-void keep_event(StateArchive& archive, const std::string& name, Event& event) {
+void serialize_event(StateArchive& archive, const std::string& name, Event& event) {
   archive.number(name + ".time", event.time);
   archive.number(name + ".vertex", event.vertex);
 }
 
-void keep_summary(StateArchive& archive, PeakSummary& summary, std::size_t thresholds) {
+void serialize_summary(StateArchive& archive, PeakSummary& summary, std::size_t thresholds) {
   archive.number("summary.peak", summary.temperature);
-  keep_event(archive, "summary.peak", summary.peak);
+  serialize_event(archive, "summary.peak", summary.peak);
   summary.arrivals.resize(thresholds);
   for (std::size_t i = 0; i < thresholds; ++i) {
     Event event = summary.arrivals[i].value_or(Event{});
-    keep_event(archive, "summary.threshold." + std::to_string(i), event);
+    serialize_event(archive, "summary.threshold." + std::to_string(i), event);
     summary.arrivals[i] = event.vertex == no_index ? std::nullopt : std::optional(event);
   }
 }
@@ -50,13 +50,13 @@ void require_same(StateArchive& archive, const std::string& name, double value, 
   double saved = value;
   archive.number(name, saved);
   if (std::abs(saved - value) > 1e-12 * size) {
-    throw InputError("it was made on another mesh, or from another initial field");
+    throw BadInput("it was made on another mesh, or from another initial field");
   }
 }
 
 }  // namespace
 
-void Simulation::keep(StateArchive& archive) {
+void Simulation::serialize(StateArchive& archive) {
   const StoredScale& scale = equation().scale();
   const double signature = signature_of(mesh());
   require_same(archive, "mesh", signature, signature);
@@ -64,32 +64,32 @@ void Simulation::keep(StateArchive& archive) {
   require_same(archive, "scale.reference", scale.reference, std::abs(scale.reference) + scale.unit);
 
   archive.number("time", now_);
-  archive.number("last_corner", last_corner_);
+  archive.number("last_corner", last_breakpoint_);
   archive.number("frame", frame_);
   archive.number("measured.count", measurement_);
   archive.number("measured.squares", misfit_squares_);
   archive.field("field", assembly_.field);
-  equation().keep(archive, assembly_.field);
+  equation().serialize(archive, assembly_.field);
 
-  keep_counts(archive, totals_.counts);
+  serialize_counts(archive, totals_.counts);
   archive.number("summary.energy_balance_error", totals_.energy_balance_error);
   totals_.energy.resize(equation().energy().net.size());
   archive.list("summary.energy", totals_.energy);
   if (peaks_) {
-    peaks_->keep(archive);
-    keep_summary(archive, totals_.peaks ? *totals_.peaks : totals_.peaks.emplace(),
-                 thresholds_.size());
+    peaks_->serialize(archive);
+    serialize_summary(archive, totals_.peaks ? *totals_.peaks : totals_.peaks.emplace(),
+                      thresholds_.size());
   }
-  integrator_->keep(archive);
+  integrator_->serialize(archive);
 }
 
-void Simulation::keep_accounts(StateArchive& archive) {
+void Simulation::serialize_accounts(StateArchive& archive) {
   archive.number("initial_heat", initial_heat_);
   archive.number("mesh_error.span", span_);
   archive.number("mesh_error.frame", judged_frame_);
   archive.number("mesh_error.lowest", judged_.lowest);
   archive.number("mesh_error.highest", judged_.highest);
-  estimator_->keep(archive);
+  estimator_->serialize(archive);
 }
 
 void Simulation::offer_state(Observer& observer, bool is_last) {
@@ -99,8 +99,8 @@ void Simulation::offer_state(Observer& observer, bool is_last) {
                          row_of_unknown());
     state["version"] = {state_version};
     archive.number("first_method", plan_.method);
-    keep(archive);
-    keep_accounts(archive);
+    serialize(archive);
+    serialize_accounts(archive);
     observer.on_state(std::move(state));
   }
 }
@@ -116,14 +116,14 @@ void Simulation::restore(SavedState state) {
   if (first != plan_.method) {
     choose_integrator(first);
   }
-  keep(archive);
+  serialize(archive);
   if (is_first_version) {
     // Its regions went by their vertices, so it may have started from other heat than this run.
     const std::vector<double>& joules = equation().energy().net;
     initial_heat_ = equation().scale().unit * statistics().capacity_sum -
                     std::reduce(joules.begin(), joules.end());
   } else {
-    keep_accounts(archive);
+    serialize_accounts(archive);
   }
   if (has_moved) {
     equation().enter(now_, assembly_.field);

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat {
 namespace {
@@ -45,8 +45,8 @@ RawVector<double> collatz_ratios(const std::vector<double>& capacity, int iterat
 
 }  // namespace
 
-double fastest_rate_bound(const Buckets<Neighbour>& conductances,
-                          const std::vector<double>& capacity) {
+double spectral_radius_bound(const Buckets<Neighbour>& conductances,
+                             const std::vector<double>& capacity) {
   const RawVector<double> ratios =
       collatz_ratios(capacity, power_iterations, [&](Index vertex, const auto& visit) {
         for (const Neighbour& neighbour : conductances[vertex]) {

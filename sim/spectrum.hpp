@@ -9,8 +9,8 @@ namespace surfheat {
 
 /// A true upper bound, in 1/s, on the decay rate of every mode of the operator with these
 /// conductances and capacities. It sets the cost and the stability limit of explicit steps.
-double fastest_rate_bound(const Buckets<Neighbour>& conductances,
-                          const std::vector<double>& capacity);
+double spectral_radius_bound(const Buckets<Neighbour>& conductances,
+                             const std::vector<double>& capacity);
 
 /// A number for each row, whose greatest is such a bound, also once each is multiplied by a
 /// conductivity of its own. Unless `is_sharpened`, they are Gershgorin's.

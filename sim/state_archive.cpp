@@ -1,8 +1,8 @@
 #include "sim/state_archive.hpp"
 
-#include "kernels/parallel.hpp"
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
 #include "kernels/peaks/peak_records.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 
@@ -33,7 +33,7 @@ void StateArchive::peaks(const std::string& name, PeakRecords& records, std::siz
 const std::vector<double>& StateArchive::saved(const std::string& name, std::size_t size) const {
   const auto found = state_.find(name);
   if (found == state_.end() || found->second.size() != size) {
-    throw InputError("its " + name + " is missing, or of another size than this problem's");
+    throw BadInput("its " + name + " is missing, or of another size than this problem's");
   }
   return found->second;
 }

@@ -10,8 +10,9 @@
 namespace surfheat {
 
 /// Copies what a run remembers to a SavedState, or back. Each part of the run lists its members
-/// once, in a function `keep` that serves both ways. Values by row are saved by unknown, since the
-/// order of the rows depends on the kernel. Restoring throws InputError if the state does not fit.
+/// once, in a function `serialize` that serves both ways. Values by row are saved by unknown, since
+/// the order of the rows depends on the kernel. Restoring throws BadInput if the state does not
+/// fit.
 class StateArchive {
  public:
   enum class Direction { save, restore };

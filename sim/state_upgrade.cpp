@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 
 namespace surfheat {
 namespace {
@@ -12,7 +12,7 @@ namespace {
 double& number(SavedState& state, const std::string& name) {
   const auto found = state.find(name);
   if (found == state.end() || found->second.size() != 1) {
-    throw InputError("its " + name + " is missing");
+    throw BadInput("its " + name + " is missing");
   }
   return found->second.front();
 }
@@ -40,9 +40,9 @@ void rescale(SavedState& state, const Assembly& assembly) {
 
 }  // namespace
 
-// Version 1 knew no corners in formulas, so a pause within an interval may lie past one. The rest
-// of that interval becomes one of its own. Chebyshev steps and strides were for problems without
-// formulas of t or T, and go on as they are.
+// Version 1 knew no breakpoints in formulas, so a pause within an interval may lie past one. The
+// rest of that interval becomes one of its own. Chebyshev steps and strides were for problems
+// without formulas of t or T, and go on as they are.
 bool upgrade_state(SavedState& state, const Assembly& assembly) {
   rescale(state, assembly);
   const bool is_adaptive = state.contains("adaptive.time");

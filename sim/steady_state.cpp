@@ -9,9 +9,9 @@
 #include <optional>
 #include <stdexcept>
 
-#include "kernels/parallel_scan.hpp"
+#include "core/errors.hpp"
+#include "core/parallel_scan.hpp"
 #include "sim/anderson.hpp"
-#include "sim/model/setting_error.hpp"
 #include "sim/stepping/adaptive.hpp"
 
 namespace surfheat {
@@ -106,7 +106,7 @@ std::optional<double> SteadyState::find_change(double reach, double goal) {
   const bool is_anchored = !has_feedback_ || adrift_parts(Feedback::ignored).empty();
   const SolveReport report =
       solver_->solve(is_anchored ? 0 : fastest_change / reach, change_, change_,
-                     {.absolute = goal, .relative = equation_.facts().is_linear ? 1e-10 : 1e-4});
+                     {.absolute = goal, .relative = equation_.traits().is_linear ? 1e-10 : 1e-4});
   ++counts_.solves;
   counts_.iterations += report.iterations;
   const FieldStatistics change = equation_.backend().statistics(change_);
@@ -132,17 +132,17 @@ double SteadyState::distance_moved() {
 
 EnergyFlow SteadyState::solve(const std::function<void()>& after_pass) {
   Backend& backend = equation_.backend();
-  const EquationFacts& facts = equation_.facts();
+  const EquationTraits& traits = equation_.traits();
   solver_ = backend.make_solver();
-  if (!facts.is_linear) {
+  if (!traits.is_linear) {
     start_ = backend.make_field();
     backend.combine({{1, assembly_.field}}, start_);
   }
   const std::optional<EnergyFlow> power = iterate({.forbids_gain = true}, after_pass);
-  if (power && (!facts.has_reaction || loads_only_fall())) {
+  if (power && (!traits.has_reaction || loads_only_fall())) {
     return *power;
   }
-  if (facts.is_linear) {
+  if (traits.is_linear) {
     throw std::runtime_error("no steady state was found: " + failure_);
   }
   backend.combine({{1, start_}}, assembly_.field);
@@ -152,7 +152,7 @@ EnergyFlow SteadyState::solve(const std::function<void()>& after_pass) {
 std::optional<EnergyFlow> SteadyState::iterate(const Leash& leash,
                                                const std::function<void()>& after_pass) {
   Backend& backend = equation_.backend();
-  const EquationFacts& facts = equation_.facts();
+  const EquationTraits& traits = equation_.traits();
   const double level = std::abs(equation_.scale().reference / equation_.scale().unit);
 
   std::optional<AndersonMixer> mixer;
@@ -166,11 +166,11 @@ std::optional<EnergyFlow> SteadyState::iterate(const Leash& leash,
     const FieldStatistics values = backend.statistics(assembly_.field);
     const double span = equation_.span(values);
     const double noise =
-        8 * (facts.rounding * values.magnitude() + std::numeric_limits<double>::epsilon() * level);
+        8 * (traits.rounding * values.magnitude() + std::numeric_limits<double>::epsilon() * level);
     const double goal = std::max(1e-3 * tolerance_ * span, noise);
     // A linear problem cannot overshoot. For the others, a pass may double the temperatures.
     const double reach =
-        facts.is_linear ? HUGE_VAL : std::max({span, level + values.magnitude(), 1.0});
+        traits.is_linear ? HUGE_VAL : std::max({span, level + values.magnitude(), 1.0});
 
     const std::optional<double> size = find_change(reach, (pass == 0 ? 0.01 : 0.1) * goal);
     if (!size) {
@@ -210,7 +210,7 @@ bool SteadyState::loads_only_fall() {
   const FieldStatistics first = backend.statistics(start_);
   const FieldStatistics last = backend.statistics(assembly_.field);
   Field ones = backend.make_field();
-  backend.upload(std::vector<double>(equation_.facts().rows, 1), ones);
+  backend.upload(std::vector<double>(equation_.traits().rows, 1), ones);
   Field& uniform = equation_.scratch();
   for (int i = 0; i <= levels; ++i) {
     const double level = std::lerp(std::min(first.min, last.min), std::max(first.max, last.max),
@@ -223,7 +223,8 @@ bool SteadyState::loads_only_fall() {
     } catch (const ValueOutOfRange&) {
       return false;
     }
-    const double noise = 100 * equation_.facts().rounding * backend.statistics(change_).magnitude();
+    const double noise =
+        100 * equation_.traits().rounding * backend.statistics(change_).magnitude();
     backend.combine({{1, change_}, {-1, last_field_}}, uniform);
     if (equation_.slopes().steepest_gain > 0 ||
         (i > 0 && backend.statistics(uniform).max > noise)) {

@@ -9,8 +9,8 @@
 #include <cmath>
 
 #include "analysis/picture/colour_tables.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
+#include "core/errors.hpp"
+#include "core/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -97,7 +97,7 @@ std::vector<Rgba> colour_map(std::string_view name) {
   const std::string stem = word.substr(0, word.size() - (reversed ? 2 : 0));
   const auto* source = std::ranges::find(sources, stem, &Source::name);
   if (source == sources.end()) {
-    throw InputError(
+    throw BadInput(
         fmt::format("there is no colour map \"{}\". Use one of {}; _r after a name "
                     "reverses it",
                     name, fmt::join(colour_map_names(), ", ")));

@@ -16,7 +16,7 @@ inline constexpr std::string_view diverging_colour_map = "coolwarm";
 std::vector<std::string> colour_map_names();
 
 /// 256 colours at even steps, from low values to high. `name` is one of `colour_map_names()`,
-/// reversed if "_r" follows. Throws InputError.
+/// reversed if "_r" follows. Throws BadInput.
 std::vector<Rgba> colour_map(std::string_view name);
 
 }  // namespace surfheat

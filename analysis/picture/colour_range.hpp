@@ -30,7 +30,7 @@ struct ColourRange {
 };
 
 /// Spreads a colour map over `range.drawable()`. NaN is grey, or green if the map has a grey of its
-/// own. Throws InputError for an unknown map.
+/// own. Throws BadInput for an unknown map.
 Colouring colouring_for(const ColourRange& range, std::string_view map = default_colour_map);
 
 }  // namespace surfheat

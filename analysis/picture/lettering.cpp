@@ -6,13 +6,26 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "analysis/picture/canvas.hpp"
-#include "analysis/picture/font_data.hpp"
+
+// A TrueType file is built into the program, so that it needs no font where it runs.
+// The assembler copies the file that CMake found, which is far quicker than compiling it as an
+// array.
+asm(".pushsection .rodata\n"
+    "surfheat_font_begin:\n"
+    ".incbin \"" SURFHEAT_FONT
+    "\"\n"
+    "surfheat_font_end:\n"
+    ".popsection\n");
+
+extern "C" const unsigned char surfheat_font_begin[];
+extern "C" const unsigned char surfheat_font_end[];
 
 namespace surfheat {
 namespace {
@@ -104,7 +117,7 @@ Lettering::Lettering(Rgba ink) : font_(std::make_unique<Font>()), ink_(ink) {
   FT_Library library = nullptr;
   check(FT_Init_FreeType(&library));
   font_->library.reset(library);
-  const std::span<const unsigned char> file = font_data();
+  const std::span<const unsigned char> file(surfheat_font_begin, surfheat_font_end);
   check(
       FT_New_Memory_Face(library, file.data(), static_cast<FT_Long>(file.size()), 0, &font_->face));
 }

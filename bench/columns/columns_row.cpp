@@ -78,7 +78,7 @@ double seconds_with_transfers(const TriangleMesh& mesh, const ColumnWork& work,
     columns[column].values = work.columns[column];
   }
   return median_seconds(3, [&] {
-    Smoother(mesh, {.time = time_of_fwhm(fwhm)}, device).smooth(columns, [](std::size_t) {});
+    Smoother(mesh, {}, device).smooth(columns, time_of_fwhm(fwhm), [](std::size_t) {});
   });
 }
 

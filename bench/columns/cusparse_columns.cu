@@ -5,7 +5,7 @@
 #include "bench/cuda_handles.cuh"
 #include "bench/stage_loop.hpp"
 #include "kernels/cuda/launch.cuh"
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat::bench {
 namespace {

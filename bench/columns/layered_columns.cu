@@ -4,7 +4,7 @@
 #include "bench/cuda_handles.cuh"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/texture.cuh"
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat::bench {
 namespace {

@@ -5,7 +5,7 @@
 #include <numbers>
 #include <stdexcept>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "mesh/mask/phantoms.hpp"
 
 namespace surfheat::bench {

@@ -5,7 +5,7 @@
 #include <string>
 #include <system_error>
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 
 namespace surfheat::bench {
 
@@ -15,7 +15,7 @@ class ScratchFolder {
   explicit ScratchFolder(const std::filesystem::path& parent) {
     std::string name = std::filesystem::absolute(parent) / "surfheat-bench-XXXXXX";
     if (mkdtemp(name.data()) == nullptr) {
-      throw InputError(parent, "cannot make a folder here; --scratch names another place");
+      throw BadInput(parent, "cannot make a folder here; --scratch names another place");
     }
     path_ = name;
   }

@@ -8,7 +8,7 @@
 #include "bench/gpu_state.hpp"
 #include "io/result/result_reader.hpp"
 #include "io/text/files.hpp"
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat::bench {
 namespace {

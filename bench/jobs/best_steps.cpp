@@ -6,7 +6,7 @@
 #include <random>
 #include <stdexcept>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "sim/extremes.hpp"
 
 namespace surfheat::bench {

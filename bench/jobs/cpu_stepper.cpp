@@ -2,7 +2,7 @@
 
 #include "bench/jobs/fixed_steps.hpp"
 #include "bench/stopwatch.hpp"
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat::bench {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/host_device.hpp"
+#include "core/host_device.hpp"
 
 /// The jobs' physics as an expert would compile it: in millimetres, seconds and degrees Celsius.
 namespace surfheat::bench {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/index.hpp"
+#include "core/index.hpp"
 
 namespace surfheat::bench {
 

@@ -8,7 +8,7 @@
 
 #include "bench/solves/blas.hpp"
 #include "bench/stopwatch.hpp"
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat::bench {
 namespace {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "bench/solves/direct_route.hpp"
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
 

@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
+#include "core/words.hpp"
 #include "io/config/sweep.hpp"
 #include "io/text/encoding.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {

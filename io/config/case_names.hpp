@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "mesh/notices.hpp"
+#include "core/context.hpp"
 
 namespace surfheat {
 

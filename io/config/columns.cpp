@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/text/headings.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 
@@ -14,7 +14,7 @@ std::size_t find_column(const std::vector<std::string>& names, const ColumnChoic
                         const Unit& unit) {
   if (const auto* index = std::get_if<std::int64_t>(&choice)) {
     if (*index < 0 || *index >= std::ssize(names)) {
-      throw InputError(
+      throw BadInput(
           fmt::format("there is no column {}; the columns are {}", *index, list_columns(names)));
     }
     return static_cast<std::size_t>(*index);
@@ -29,9 +29,9 @@ std::size_t find_column(const std::vector<std::string>& names, const ColumnChoic
     return has_exact ? name == wanted : is_like(has_like ? name : split_heading(name, unit).name);
   };
   if (const auto count = std::ranges::count_if(names, matches); count != 1) {
-    throw InputError(fmt::format("{} named \"{}\"; the columns are {}",
-                                 count == 0 ? "no column is" : "several columns are", wanted,
-                                 list_columns(names)));
+    throw BadInput(fmt::format("{} named \"{}\"; the columns are {}",
+                               count == 0 ? "no column is" : "several columns are", wanted,
+                               list_columns(names)));
   }
   return static_cast<std::size_t>(std::ranges::find_if(names, matches) - names.begin());
 }

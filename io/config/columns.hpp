@@ -14,7 +14,7 @@ using ColumnChoice = std::variant<std::int64_t, std::string>;
 
 /// The index of the chosen one among columns with these names, of which some may be empty. Letter
 /// case counts only where it tells two apart, and a unit of that kind may be left off. Throws
-/// InputError, without the file's name.
+/// BadInput, without the file's name.
 std::size_t find_column(const std::vector<std::string>& names, const ColumnChoice& choice,
                         const Unit& unit = {});
 

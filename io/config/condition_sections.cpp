@@ -5,11 +5,11 @@
 #include <array>
 #include <map>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/config/keys.hpp"
 #include "io/config/sections.hpp"
 #include "io/config/values.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::config {
 namespace {
@@ -79,7 +79,7 @@ bool is_of_temperature(const Setting& value) {
   try {
     return formula && formula->node().is<std::string>() &&
            Value(read_expression(*formula, Dependence::anything)).uses(Variable::temperature);
-  } catch (const InputError&) {
+  } catch (const BadInput&) {
     return false;  // `read_value` says what is wrong with it.
   }
 }

@@ -7,7 +7,6 @@
 #include "io/config/overrides.hpp"
 #include "io/config/sections.hpp"
 #include "io/config/toml.hpp"
-#include "io/text/files.hpp"
 
 namespace surfheat {
 namespace config {
@@ -21,6 +20,19 @@ void record_places(const Setting& parent, std::map<std::string, std::string>& pl
 }
 
 }  // namespace
+
+OverriddenTree read_source(const ConfigSource& source) {
+  const auto* text = std::get_if<std::string>(&source.content);
+  const auto* given = std::get_if<Node>(&source.content);
+  OverriddenTree tree{given != nullptr  ? *given
+                      : text != nullptr ? parse_toml(*text, source.file)
+                                        : read_toml(source.file)};
+  for (const auto& [words, value] : source.overrides) {
+    tree.overridden.push_back(value ? apply_override(tree.root, words, *value)
+                                    : apply_override(tree.root, words));
+  }
+  return tree;
+}
 
 Config read_sections(const Setting& root, const std::filesystem::path& file, Notices& notices) {
   check_sections(root);
@@ -71,22 +83,13 @@ std::string Config::place_of(const std::string& key) const {
   }
 }
 
-Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-                   Notices& notices) {
-  return parse_config(read_bytes(file), file, overrides, notices);
-}
-
-Config parse_config(std::string_view text, const std::filesystem::path& file,
-                    const std::vector<std::string>& overrides, Notices& notices) {
-  config::Node root = config::parse_toml(text, file);
-  for (const std::string& assignment : overrides) {
-    config::apply_override(root, assignment);
-  }
+Config read_config(const ConfigSource& source, Notices& notices) {
+  config::Node root = config::read_source(source).root;
   if (!config::take_sweep(root).children.empty()) {
     notices.note(
         "this is the config's base case, without its [sweep]; `surfheat sweep` runs every case");
   }
-  return config::read_sections(config::Setting(root), file, notices);
+  return config::read_sections(config::Setting(root), source.file, notices);
 }
 
 }  // namespace surfheat

@@ -6,8 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "core/errors.hpp"
+#include "io/config/geometry_source.hpp"
+#include "io/config/node.hpp"
 #include "io/config/pending_inputs.hpp"
-#include "io/geometry/geometry_source.hpp"
 #include "io/result/result_format.hpp"
 #include "sim/model/problem.hpp"
 #include "sim/model/solver_settings.hpp"
@@ -37,7 +39,7 @@ struct Config {
   /// The file's settings with overrides and defaults applied, as a JSON object of the same shape:
   /// constants in SI, paths absolute, choices in their standard spelling.
   std::string resolved_json;
-  /// For each of `inputs.files`, a digest of each file behind it. Only a sweep fills it in.
+  /// For each of `inputs.files`, a digest of each file behind it. InputDigests fills it in.
   std::map<std::string, std::vector<std::string>> input_digests;
 
   /// Where a dotted key ("probes.0.point") was set, for messages: "liver.toml:12", "--set". For a
@@ -48,14 +50,33 @@ struct Config {
   std::map<std::string, std::string> places;
 };
 
-/// Reads `file`, then applies each "KEY=VALUE" of `overrides`. Throws InputError, with the file,
-/// line, key and what was expected. It writes nothing. The files that the config names must exist,
-/// but only tables and the measured curve are opened.
-Config read_config(const std::filesystem::path& file, const std::vector<std::string>& overrides,
-                   Notices& notices);
+/// Adds the file and line to a SettingError that `step` throws.
+template <class Step>
+auto placing_errors(const Config& config, const Step& step) {
+  try {
+    return step();
+  } catch (const SettingError& error) {
+    throw BadInput(config.place_of(error.key()) + ": " + error.what());
+  }
+}
 
-/// The same for the `text` that `file` would hold.
-Config parse_config(std::string_view text, const std::filesystem::path& file,
-                    const std::vector<std::string>& overrides, Notices& notices);
+/// "KEY=VALUE"; or, with a `value`, the key alone.
+struct Override {
+  std::string text;
+  std::optional<config::Node> value;
+};
+
+/// Where a config's settings come from.
+struct ConfigSource {
+  /// Unless there is no `content`, only the name that messages give it.
+  std::filesystem::path file;
+  std::vector<Override> overrides;
+  /// Nothing, TOML, or a top table.
+  std::variant<std::monostate, std::string, config::Node> content;
+};
+
+/// Throws BadInput, with the file, line, key and what was expected. It writes nothing. The files
+/// that the config names must exist, but only tables and the measured curve are opened.
+Config read_config(const ConfigSource& source, Notices& notices);
 
 }  // namespace surfheat

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/words.hpp"
 #include "io/config/paths.hpp"
 #include "io/config/values.hpp"
 #include "io/text/csv_cells.hpp"
@@ -12,12 +13,12 @@
 #include "io/text/encoding.hpp"
 #include "io/text/headings.hpp"
 #include "io/text/numbers.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::config {
 namespace {
 
-/// To `read_csv`, rows such as "20,5" may be one column with decimal commas. A curve has two.
+/// To `read_labelled_csv`, rows such as "20,5" may be one column with decimal commas. A curve has
+/// two.
 LabelledCsv read_columns(const std::filesystem::path& file) {
   const std::string text = read_text(file);
   const CsvCells cells(text, ',');
@@ -116,7 +117,7 @@ class CurveFinder {
     std::vector<double> values;
     try {
       values = values_in(unit, column);
-    } catch (const InputError& error) {
+    } catch (const BadInput& error) {
       fail(error.what());
     }
     if (!std::ranges::equal(values, column.values,

@@ -99,8 +99,9 @@ GeometrySource read_geometry(const Setting& table, const Context& context) {
     constexpr std::array<std::string_view, 1> models{"shell"};
     source.is_shell = model->one_of(models) == 0;
   }
-  source.file = read_input_path(
-      table.required("file", "the path of a mask, a DICOM folder or a mesh"), context);
+  const Setting file = table.required("file", "the path of a mask, a DICOM folder or a mesh");
+  source.file = read_image_source(file, context, true);
+  source.held = file.node().held;
   return source;
 }
 

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <span>
 
+#include "core/words.hpp"
 #include "io/config/contains.hpp"
 #include "io/config/unknown_key.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::config {
 namespace {
@@ -40,7 +40,7 @@ const std::vector<Section> sections{
     {"time", {{"end", "frames", "times", "step", "max_step", "steady"}}},
     {"solver", {{"backend", "precision", "method", "tolerance", "mesh_tolerance", "kernel"}}},
     {"probes", {{"name", "point", "max_distance"}}, true},
-    {"measured", {{"file", "column", "file_column"}}},
+    {"measured", {{"file", "table", "column", "file_column"}}},
     {"output", {{"directory", "formats", "fields", "thresholds", "preview"}}},
 };
 

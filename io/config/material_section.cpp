@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/config/keys.hpp"
+#include "io/config/paths.hpp"
 #include "io/config/quantities.hpp"
 #include "io/config/sections.hpp"
 #include "io/config/values.hpp"
@@ -12,10 +13,18 @@ namespace {
 
 const std::vector<std::string> wall_keys{"conductivity", "density", "specific_heat", "thickness"};
 
-decltype(Anisotropic::direction) read_direction(const Setting& setting) {
+decltype(Anisotropic::direction) read_direction(const Setting& setting, const Context& context) {
+  const auto read_array = [&](const Setting& array) {
+    const std::optional<std::string> held = read_held_array(array, setting.key(), 3, context);
+    return ArrayName{held ? *held : array.text()};
+  };
+  if (const DataArray* array = array_in(setting.node().held);
+      array != nullptr && array->components > 1) {
+    return read_array(setting);
+  }
   if (setting.node().is<Node::Table>()) {
     check_keys(setting, {{"array"}});
-    return ArrayName{setting.required("array", "the name of an array of vectors").text()};
+    return read_array(setting.required("array", "the name of an array of vectors"));
   }
   const std::vector<Setting> items = setting.items();
   if (items.size() != 3) {
@@ -48,7 +57,7 @@ Anisotropic read_anisotropic(const Setting& table, std::string_view si_unit,
     return value;
   };
   const Setting direction = table.required("direction", R"([x, y, z] or { array = "name" })");
-  return {part("along"), part("across"), read_direction(direction), direction.key()};
+  return {part("along"), part("across"), read_direction(direction, context), direction.key()};
 }
 
 Conduction read_conduction(const Setting& setting, std::string_view si_unit,

@@ -4,7 +4,9 @@
 #include <cmath>
 
 #include "io/config/curve_file.hpp"
+#include "io/config/keys.hpp"
 #include "io/config/sections.hpp"
+#include "io/config/tables.hpp"
 
 namespace surfheat::config {
 namespace {
@@ -16,6 +18,8 @@ struct Reading {
 
 /// The rows that have a value, by time.
 std::vector<Reading> readings_of(const Curve& curve, const Setting& file) {
+  const std::string* path = std::get_if<std::string>(&file.node().content);
+  const std::string name = path == nullptr ? "the table" : *path;
   std::vector<Reading> readings;
   for (std::size_t row = 0; row < curve.values.size(); ++row) {
     const Reading reading{curve.knots[row], curve.values[row]};
@@ -23,13 +27,13 @@ std::vector<Reading> readings_of(const Curve& curve, const Setting& file) {
       continue;
     }
     if (!std::isfinite(reading.time) || !std::isfinite(reading.value)) {
-      file.fail(fmt::format("{}, row {} of its numbers: a number is missing or not finite",
-                            file.text(), row + 1));
+      file.fail(fmt::format("{}, row {} of its numbers: a number is missing or not finite", name,
+                            row + 1));
     }
     readings.push_back(reading);
   }
   if (readings.empty()) {
-    file.fail(fmt::format("{} has no value in that column", file.text()));
+    file.fail(fmt::format("{} has no value in that column", name));
   }
   std::ranges::stable_sort(readings, {}, &Reading::time);
   return readings;
@@ -53,14 +57,21 @@ MeasuredCurve read_measured(const Setting& table, const Context& context) {
   }
   MeasuredCurve measured{
       table.required("column", R"(a column of history.csv, such as "mean:tip")").text()};
-  const Setting file = table.required("file", "the path of a CSV file of times and values");
-  const std::vector<Reading> readings =
-      readings_of(read_curve_file(file, table,
-                                  {.column_key = "file_column",
-                                   .usual_name = measured.column,
-                                   .unit = unit_of_history(measured.column, context.problem)},
-                                  context),
-                  file);
+  const std::optional<Setting> rows = find_one_of(table, {"file", "table"});
+  const Setting file =
+      rows ? *rows : table.required("file", "the path of a CSV file of times and values");
+  const bool in_file = file.node().name == "file" && !file.node().held;
+  if (!in_file) {
+    refuse_keys(table, {"file_column"}, "this key goes with file");
+  }
+  const std::vector<Reading> readings = readings_of(
+      in_file ? read_curve_file(file, table,
+                                {.column_key = "file_column",
+                                 .usual_name = measured.column,
+                                 .unit = unit_of_history(measured.column, context.problem)},
+                                context)
+              : read_rows(file),
+      file);
 
   const double end = context.problem.time.frame_times.back();
   // The last time may differ from the end by rounding, as 0.1 * 3 does from 0.3.

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <variant>
 
+#include "io/config/held_input.hpp"
+
 namespace surfheat::config {
 
 /// A config as a plain tree, free of any parser's types.
@@ -27,6 +29,8 @@ struct Node {
   std::list<Node> children;
   /// For a value from another file than the config: the folder that a path in it starts from.
   std::optional<std::string> folder;
+  /// If it is set, the content is its name.
+  Held held;
 
   template <class Kind>
   bool is() const {
@@ -45,5 +49,9 @@ struct Node {
 };
 
 inline constexpr std::string_view override_place = "--set";
+
+/// Turns a node that holds an array into a list of its numbers, or of its rows. Throws BadInput if
+/// they are too many for any list of a config.
+void spell_out_array(Node& node);
 
 }  // namespace surfheat::config

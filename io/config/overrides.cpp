@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/config/toml.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::config {
 namespace {
@@ -109,8 +109,8 @@ Node* child_in_any_case(Node& parent, std::string_view word, std::string& spelli
 
 void Origin::fail(std::string_view cause) const {
   constexpr std::size_t max_shown = 300;
-  throw InputError(fmt::format("{}{}: {}", subject.substr(0, max_shown),
-                               subject.size() > max_shown ? "..." : "", cause));
+  throw BadInput(fmt::format("{}{}: {}", subject.substr(0, max_shown),
+                             subject.size() > max_shown ? "..." : "", cause));
 }
 
 void Target::set(Node value) const {
@@ -196,6 +196,13 @@ std::string apply_override(Node& root, std::string_view assignment) {
   const Target target = find_target(root, sides.front(), origin);
   const std::size_t equals = assignment.find('=', sides.front().size());
   target.set(parse_value(trimmed(assignment.substr(equals + 1)), origin));
+  return target.path;
+}
+
+std::string apply_override(Node& root, std::string_view key, Node value) {
+  const Target target = find_target(
+      root, key, {std::string(override_place), fmt::format("{} {}", override_place, key)});
+  target.set(std::move(value));
   return target.path;
 }
 

@@ -14,7 +14,7 @@ struct Origin {
   /// What its errors start with.
   std::string subject;
 
-  /// Throws InputError.
+  /// Throws BadInput.
   [[noreturn]] void fail(std::string_view cause) const;
 };
 
@@ -36,7 +36,8 @@ std::string in_own_letter_case(Node& root, std::string_view key);
 /// `text` is TOML, or else a string.
 Node parse_value(std::string_view text, const Origin& origin);
 
-/// Applies "KEY=VALUE", and returns the key's `Target::path`. Throws InputError.
+/// Applies "KEY=VALUE", and returns the key's `Target::path`. Throws BadInput.
 std::string apply_override(Node& root, std::string_view assignment);
+std::string apply_override(Node& root, std::string_view key, Node value);
 
 }  // namespace surfheat::config

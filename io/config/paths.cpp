@@ -90,4 +90,40 @@ fs::path read_input_path(const Setting& setting, const Context& context) {
   return context.inputs.files[setting.key()] = resolved(setting, beside_config);
 }
 
+fs::path read_image_source(const Setting& setting, const Context& context, bool or_surface) {
+  const Held& held = setting.node().held;
+  if (!held) {
+    return read_input_path(setting, context);
+  }
+  if (array_in(held) != nullptr) {
+    setting.fail(
+        "an array does not tell where its voxels lie: make an image of it, with a spacing");
+  }
+  if (shared_in<Image>(held) == nullptr && !or_surface) {
+    setting.expected("an image");
+  }
+  return held->name;
+}
+
+std::optional<std::string> read_held_array(const Setting& setting, const std::string& name,
+                                           int components, const Context& context) {
+  const Held& held = setting.node().held;
+  if (!held) {
+    return std::nullopt;
+  }
+  const DataArray* array = array_in(held);
+  if (array == nullptr) {
+    setting.expected("an array");
+  }
+  if (array->components != components) {
+    setting.fail(fmt::format(
+        "expected {} for each vertex or triangle, but the array has {} {}{}",
+        components == 1 ? "one number" : "three numbers", array->components,
+        array->components == 1 ? "column" : "columns",
+        array->components == 2 ? ". Rows of a time and a value go in { table = ... }" : ""));
+  }
+  context.inputs.arrays.push_back({name, held});
+  return name;
+}
+
 }  // namespace surfheat::config

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/config/columns.hpp"
+#include "io/config/held_input.hpp"
 #include "io/text/column_units.hpp"
 #include "mesh/mask/selection.hpp"
 
@@ -22,10 +23,19 @@ struct VertexFile {
   WantedUnit unit;
 };
 
+/// Becomes the geometry's array of this name: of its vertices or its triangles, as the length
+/// tells.
+struct HeldArray {
+  std::string key;
+  Held held;
+};
+
 /// `{ image }`, for the Value with this key.
 struct ImageValue {
   std::string key;
   std::filesystem::path file;
+  /// As in GeometrySource.
+  Held held;
 };
 
 /// The `image` of the region with this name. No labels mean every non-zero voxel.
@@ -33,6 +43,7 @@ struct ImageRegion {
   std::string name;
   std::filesystem::path file;
   std::vector<LabelChoice> labels;
+  Held held;
 };
 
 /// The `file` of the region with this name.
@@ -49,11 +60,12 @@ struct VertexRegion {
 
 /// The files of a config that mean something only beside the geometry.
 struct PendingInputs {
+  std::vector<HeldArray> arrays;
   std::vector<VertexFile> vertex_files;
   std::vector<ImageValue> image_values;
   std::vector<ImageRegion> image_regions;
   std::vector<VertexRegion> vertex_regions;
-  /// By key: all that the config names, with the geometry and those that are read already.
+  /// By key: all files that the config names, with the geometry and those that are read already.
   std::map<std::string, std::filesystem::path> files;
 };
 

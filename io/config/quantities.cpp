@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "core/words.hpp"
 #include "io/config/keys.hpp"
 #include "io/text/units.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::config {
 namespace {
@@ -54,7 +54,7 @@ void refuse_unit_in_text(const Setting& setting, std::string_view si_unit) {
     if (parse_unit(text.substr(split)).dimension != parse_unit(si_unit).dimension) {
       return;
     }
-  } catch (const InputError&) {
+  } catch (const BadInput&) {
     return;
   }
   setting.fail(fmt::format(R"(write a quantity as {{ value = {}, unit = "{}" }})",

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <map>
 
+#include "core/words.hpp"
 #include "io/config/contains.hpp"
 #include "io/config/keys.hpp"
 #include "io/config/paths.hpp"
 #include "io/config/sections.hpp"
 #include "io/config/values.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::config {
 namespace {
@@ -85,9 +85,25 @@ std::vector<double> read_wanted_values(const Setting& list) {
   return values;
 }
 
-region::ArrayIs read_array_is(const Setting& table, const Setting& array) {
-  return {array.text(), read_wanted_values(
-                            table.required("value", "the array's value in the region, or a list"))};
+/// For an array in memory that is true in the region.
+region::ArrayIs read_mask(const Setting& region, const Setting& array, const Context& context) {
+  const std::string name = read_held_array(array, region.key(), 1, context).value();
+  if (!std::ranges::all_of(array_in(array.node().held)->values,
+                           [](double value) { return value == 0 || value == 1; })) {
+    array.fail(
+        "expected true or false for each vertex or triangle, not indices or labels. For labels, "
+        "give { array = ..., value = ... }");
+  }
+  return {name, {1}};
+}
+
+region::ArrayIs read_array_is(const Setting& table, const Setting& array, const Context& context) {
+  if (array.node().held && !table.find("value")) {
+    return read_mask(table, array, context);
+  }
+  const std::optional<std::string> held = read_held_array(array, table.key(), 1, context);
+  return {held ? *held : array.text(), read_wanted_values(table.required(
+                                           "value", "the array's value in the region, or a list"))};
 }
 
 /// The file becomes an array of the geometry, once that is read.
@@ -109,9 +125,9 @@ region::ArrayIs read_in_file(const Setting& table, const Setting& file, const Co
 
 region::InImage read_in_image(const Setting& table, const Setting& image, const Context& context) {
   const std::optional<Setting> label = table.find("label");
-  context.inputs.image_regions.push_back(
-      {table.node().name, read_input_path(image, context),
-       label ? read_labels(*label) : std::vector<LabelChoice>{}});
+  context.inputs.image_regions.push_back({table.node().name, read_image_source(image, context),
+                                          label ? read_labels(*label) : std::vector<LabelChoice>{},
+                                          image.node().held});
   return {};
 }
 
@@ -140,11 +156,14 @@ Form read_form(const Setting& table, const Setting& form, const Names& known,
   if (key == "box") {
     return read_box(form);
   }
+  if (key == "where" && form.node().held) {
+    return read_mask(table, form, context);
+  }
   if (key == "where") {
     return region::Where{read_expression(form, Dependence::place)};
   }
   if (key == "array") {
-    return read_array_is(table, form);
+    return read_array_is(table, form, context);
   }
   if (key == "image") {
     return read_in_image(table, form, context);
@@ -178,6 +197,10 @@ RegionDefinition read_definition(const Setting& table, const Names& known, const
   }
   if (trimmed(definition.name).empty()) {
     table.fail("a region needs a name");
+  }
+  if (table.node().held) {
+    definition.form = read_mask(table, table, context);
+    return definition;
   }
   if (!table.node().is<Node::Table>()) {
     table.expected(R"(a form in braces, such as { where = "z < 0" })");

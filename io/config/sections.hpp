@@ -8,6 +8,13 @@
 namespace surfheat::config {
 
 // config.cpp
+struct OverriddenTree {
+  Node root;
+  /// Each as `Target::path`.
+  std::vector<std::string> overridden;
+};
+
+OverriddenTree read_source(const ConfigSource& source);
 /// All of them, from a top table that has no [sweep].
 Config read_sections(const Setting& root, const std::filesystem::path& file, Notices& notices);
 

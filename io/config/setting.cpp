@@ -5,12 +5,15 @@
 
 #include <cmath>
 
-#include "mesh/words.hpp"
+#include "core/words.hpp"
 
 namespace surfheat::config {
 namespace {
 
 std::string describe(const Node& node) {
+  if (node.held) {
+    return node.held->name;
+  }
   return std::visit(
       [&]<class Content>(const Content& content) -> std::string {
         if constexpr (std::is_same_v<Content, Node::Table>) {
@@ -38,6 +41,27 @@ double finite_value(const Node& node) {
 }
 
 }  // namespace
+
+void spell_out_array(Node& node) {
+  const Held held = node.held;
+  const DataArray* array = array_in(held);
+  if (array == nullptr) {
+    return;
+  }
+  constexpr std::size_t most_numbers = 300'000;
+  if (array->values.size() > most_numbers) {
+    throw BadInput(fmt::format("{}: {}: a list may have {} numbers, and this has {}", node.place,
+                               node.name, most_numbers, array->values.size()));
+  }
+  node = {.content = Node::List{}, .name = node.name, .place = node.place};
+  for (std::size_t i = 0; const double number : array->values) {
+    if (array->components > 1 && i++ % array->components == 0) {
+      node.children.push_back({.content = Node::List{}, .place = node.place});
+    }
+    (array->components > 1 ? node.children.back() : node)
+        .children.push_back({.content = number, .place = node.place});
+  }
+}
 
 double Setting::number() const {
   const double value = finite_value(*node_);
@@ -68,6 +92,7 @@ std::int64_t Setting::whole_number() const {
 }
 
 Vec3 Setting::vector(double (Setting::*read)() const) const {
+  spell_out_array(*node_);
   if (!node_->is<Node::List>() || node_->children.size() != 3) {
     expected("three numbers, as [x, y, z]");
   }
@@ -87,7 +112,7 @@ std::string Setting::text() const {
     resolve_to(node_->as_typed);
   }
   const std::string* text = std::get_if<std::string>(&node_->content);
-  if (text == nullptr) {
+  if (text == nullptr || node_->held) {
     expected("text in quotes");
   }
   if (trimmed(*text).empty()) {
@@ -123,6 +148,7 @@ std::size_t Setting::one_of(std::span<const std::string_view> words) const {
 }
 
 std::vector<Setting> Setting::items() const {
+  spell_out_array(*node_);
   if (!node_->is<Node::List>()) {
     Node list{.content = Node::List{}, .name = node_->name, .place = node_->place};
     list.children.push_back(std::move(*node_));
@@ -163,6 +189,7 @@ Setting Setting::with_default(std::string_view name, Node::Content content) cons
 void Setting::resolve_to(Node::Content content) const {
   node_->content = std::move(content);
   node_->as_typed.clear();
+  node_->held.reset();
   node_->children.clear();
 }
 
@@ -171,7 +198,7 @@ void Setting::append(Node::Content content) const {
 }
 
 void Setting::fail(std::string_view cause) const {
-  throw InputError(message(cause));
+  throw BadInput(message(cause));
 }
 
 void Setting::expected(std::string_view what) const {

@@ -6,13 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "core/errors.hpp"
+#include "core/vec3.hpp"
 #include "io/config/node.hpp"
-#include "kernels/vec3.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat::config {
 
-/// A checked view of one node of a config. Whatever is not as asked throws InputError, with the
+/// A checked view of one node of a config. Whatever is not as asked throws BadInput, with the
 /// place, the dotted key and what was expected.
 ///
 /// Reading also resolves: defaults are added to the tree, and values are left in their standard
@@ -47,7 +47,7 @@ class Setting {
     return static_cast<Choice>(one_of(names_of(Choice{})));
   }
 
-  /// The items of a list. Any other value counts as a list of one.
+  /// The items of a list or an array. Any other value counts as a list of one.
   std::vector<Setting> items() const;
 
   /// What a table or a list holds; nothing for any other value.
@@ -67,12 +67,12 @@ class Setting {
   /// "expected `what`, not" the value.
   [[noreturn]] void expected(std::string_view what) const;
 
-  /// Runs code that knows nothing of configs, and adds the place and the key to its InputError.
+  /// Runs code that knows nothing of configs, and adds the place and the key to its BadInput.
   template <class Action>
   auto blame(const Action& action) const {
     try {
       return action();
-    } catch (const InputError& error) {
+    } catch (const BadInput& error) {
       fail(error.what());
     }
   }

@@ -2,10 +2,10 @@
 
 #include <cmath>
 
+#include "core/limits.hpp"
 #include "io/config/keys.hpp"
 #include "io/config/quantities.hpp"
 #include "io/config/sections.hpp"
-#include "mesh/limits.hpp"
 
 namespace surfheat::config {
 namespace {

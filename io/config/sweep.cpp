@@ -9,7 +9,6 @@
 #include "io/config/overrides.hpp"
 #include "io/config/paths.hpp"
 #include "io/config/sections.hpp"
-#include "io/config/toml.hpp"
 
 namespace surfheat {
 namespace config {
@@ -72,18 +71,18 @@ std::optional<Axis> cases_axis(Node& sweep, Node& base, const std::filesystem::p
 
 std::size_t count_cases(const std::vector<Axis>& axes, const std::filesystem::path& file) {
   if (axes.empty()) {
-    throw InputError(file,
-                     "there is nothing to sweep: give [sweep] a list of values or a table of "
-                     "cases, or put a pattern in geometry.file. `surfheat run` runs a single case");
+    throw BadInput(file,
+                   "there is nothing to sweep: give [sweep] a list of values or a table of "
+                   "cases, or put a pattern in geometry.file. `surfheat run` runs a single case");
   }
   double count = 1;
   for (const Axis& axis : axes) {
     count *= static_cast<double>(axis.choices.size());
   }
   if (count > Sweep::max_cases) {
-    throw InputError(file, fmt::format("the sweep has {:.15g} cases, and the limit is {}; shorten "
-                                       "its lists, or split it in several",
-                                       count, Sweep::max_cases));
+    throw BadInput(file, fmt::format("the sweep has {:.15g} cases, and the limit is {}; shorten "
+                                     "its lists, or split it in several",
+                                     count, Sweep::max_cases));
   }
   return static_cast<std::size_t>(count);
 }
@@ -106,14 +105,9 @@ Node take_sweep(Node& root) {
 
 }  // namespace config
 
-Sweep::Sweep(std::filesystem::path file, const std::vector<std::string>& overrides,
-             Notices& notices)
-    : file_(std::move(file)), base_(config::read_toml(file_)) {
-  std::vector<std::string> overridden;
-  overridden.reserve(overrides.size());
-  for (const std::string& assignment : overrides) {
-    overridden.push_back(config::apply_override(base_, assignment));
-  }
+Sweep::Sweep(const ConfigSource& source, Notices& notices) : file_(source.file) {
+  auto [root, overridden] = config::read_source(source);
+  base_ = std::move(root);
   config::Node sweep = config::take_sweep(base_);
   config::check_sections(config::Setting(base_));
   axes_ = config::list_axes(sweep);

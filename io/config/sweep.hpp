@@ -18,9 +18,9 @@ class Sweep {
  public:
   static constexpr std::size_t max_cases = 100'000;
 
-  /// `overrides` are as for `read_config`, and apply before a case's values. Throws InputError if
+  /// The overrides apply before a case's values. Throws BadInput if
   /// the cases cannot be listed. Whether a case is a valid config shows only in `config`.
-  Sweep(std::filesystem::path file, const std::vector<std::string>& overrides, Notices& notices);
+  Sweep(const ConfigSource& source, Notices& notices);
 
   /// One for each case. Each is safe as a folder's name, and no two differ only in letter case.
   const std::vector<std::string>& names() const { return names_; }

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "core/context.hpp"
 #include "io/config/node.hpp"
-#include "mesh/notices.hpp"
 
 /// The three things that a sweep can cross: a list, a table of cases and a pattern of files.
 namespace surfheat::config {
@@ -30,15 +30,15 @@ struct Axis {
   std::vector<Choice> choices;
 };
 
-/// An axis for each list in the table `sweep`, less its `cases`. Throws InputError.
+/// An axis for each list in the table `sweep`, less its `cases`. Throws BadInput.
 std::vector<Axis> list_axes(const Node& sweep);
 
-/// A choice for each row of a CSV file, whose headings are keys of `root`. Throws InputError, with
+/// A choice for each row of a CSV file, whose headings are keys of `root`. Throws BadInput, with
 /// the line.
 Axis table_axis(const std::filesystem::path& file, Node& root, Notices& notices);
 
 /// A choice for each match of `geometry.file`, sorted, if that is a pattern and not itself a file.
-/// Throws InputError if nothing matches.
+/// Throws BadInput if nothing matches.
 std::optional<Axis> pattern_axis(Node& root, const std::filesystem::path& config_file);
 
 /// Replaces each pattern in a list for `geometry.file` with its matches, and throws likewise.

@@ -6,11 +6,11 @@
 #include <set>
 #include <utility>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/config/overrides.hpp"
 #include "io/config/paths.hpp"
 #include "io/config/sweep_axis.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::config {
 namespace {
@@ -64,8 +64,10 @@ struct List {
   Node values;
 };
 
-/// Spells out the two short forms of a list: a pattern alone, and { value = [1, 2], unit = "mm" }.
+/// Spells out the short forms of a list: an array, a pattern alone, and { value = [1, 2], unit =
+/// "mm" }.
 Node spelled_out(const std::string& key, Node entry) {
+  spell_out_array(entry);
   Node list{.content = Node::List{}, .place = entry.place};
   if (key == "geometry.file" && entry.is<std::string>() && has_wildcard(value_text(entry))) {
     list.children.push_back(entry);
@@ -73,6 +75,9 @@ Node spelled_out(const std::string& key, Node entry) {
   }
   Node* value = entry.find("value");
   const Node* unit = entry.find("unit");
+  if (value != nullptr) {
+    spell_out_array(*value);
+  }
   if (entry.children.size() != 2 || value == nullptr || !value->is<Node::List>() ||
       unit == nullptr || !unit->is<std::string>()) {
     return entry;
@@ -121,7 +126,7 @@ std::string label_of(const std::string& key, const std::vector<List>& lists) {
 Axis axis_of(const List& list, const std::string& label) {
   const Node& values = list.values;
   const auto fail = [&](const std::string& cause) {
-    throw InputError(fmt::format("{}: sweep.{}: {}", values.place, list.key, cause));
+    throw BadInput(fmt::format("{}: sweep.{}: {}", values.place, list.key, cause));
   };
   if (!values.is<Node::List>()) {
     fail(nearest_word(list.key, {"cases"}) ? "unknown key: did you mean 'cases'?"

@@ -39,7 +39,7 @@ void find_matches(const fs::path& base, const fs::path& path, std::span<const fs
   }
   const fs::directory_iterator entries(here, fault);
   if (fault == std::errc::permission_denied) {
-    throw InputError(here, "cannot be searched for geometry.file: " + fault.message());
+    throw BadInput(here, "cannot be searched for geometry.file: " + fault.message());
   }
   for (const fs::directory_entry& entry : entries) {
     const fs::path name = entry.path().filename();
@@ -79,7 +79,7 @@ std::string without_extension(const std::string& name) {
 std::optional<Axis> pattern_axis(Node& root, const fs::path& config_file) {
   Node* geometry = root.find("geometry");
   const Node* file = geometry == nullptr ? nullptr : geometry->find("file");
-  if (file == nullptr || !file->is<std::string>()) {
+  if (file == nullptr || !file->is<std::string>() || file->held) {
     return std::nullopt;
   }
   const Setting setting = *Setting(root).find("geometry")->find("file");

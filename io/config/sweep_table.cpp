@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 
+#include "core/words.hpp"
 #include "io/config/curve_file.hpp"
 #include "io/config/keys.hpp"
 #include "io/config/overrides.hpp"
@@ -15,7 +16,6 @@
 #include "io/text/encoding.hpp"
 #include "io/text/headings.hpp"
 #include "io/text/numbers.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::config {
 namespace {
@@ -127,7 +127,7 @@ class CaseTable {
       }
     }
     if (rows_.empty()) {
-      throw InputError(file, "has no case: expected a row of keys, and then a row for each case");
+      throw BadInput(file, "has no case: expected a row of keys, and then a row for each case");
     }
   }
 
@@ -260,7 +260,7 @@ class CaseTable {
   }
 
   [[noreturn]] void fail(std::size_t row, const std::string& cause) const {
-    throw InputError(fmt::format("{}: {}", place_of(row), cause));
+    throw BadInput(fmt::format("{}: {}", place_of(row), cause));
   }
 
   Choice choice_of(std::size_t row) const {
@@ -306,7 +306,7 @@ class CaseTable {
       value = with_unit(std::move(value), unit, column.kind);
       value.as_typed = shown;
       return value;
-    } catch (const InputError& error) {
+    } catch (const BadInput& error) {
       fail(row,
            fmt::format("the column {}: {}", excerpt(cells_[header_.row][place]), error.what()));
     }
@@ -316,7 +316,7 @@ class CaseTable {
   Node with_unit(Node value, const std::string& name, KeyKind kind) const {
     const Unit unit = parse_unit(name);
     if (kind == KeyKind::other) {
-      throw InputError(
+      throw BadInput(
           "this key takes no unit. Places and lengths on the surface are in the geometry's");
     }
     if (kind == KeyKind::quantity) {
@@ -327,12 +327,12 @@ class CaseTable {
     }
     const Unit wanted = kind == KeyKind::share ? Unit{} : temperature_unit();
     if (unit.dimension != wanted.dimension) {
-      throw InputError(fmt::format("{} is no unit for this key", name));
+      throw BadInput(fmt::format("{} is no unit for this key", name));
     }
     if (!unit.is_same_as(wanted)) {
       const std::optional<double> number = parse_number(value_text(value));
       if (!number) {
-        throw InputError(fmt::format("only a number can be converted from {}", name));
+        throw BadInput(fmt::format("only a number can be converted from {}", name));
       }
       value.content = unit.convert(*number, wanted);
     }
@@ -342,7 +342,7 @@ class CaseTable {
   Unit temperature_unit() const {
     const std::optional<Setting> setting = Setting(root_).find("temperature_unit");
     if (!setting || std::ranges::count(columns_, "temperature_unit", &Column::key) > 0) {
-      throw InputError(
+      throw BadInput(
           R"(to convert it, the config needs one temperature_unit for all cases, "C" or "K")");
     }
     return field_unit(read_temperature_unit(*setting)).unit;
@@ -354,7 +354,7 @@ class CaseTable {
       Node value = parse_value(text, {place_of(row)});
       set_folder(value, file_.parent_path().string());
       return value;
-    } catch (const InputError&) {
+    } catch (const BadInput&) {
       if (line_nested_too_deeply(text)) {
         fail(row, fmt::format("{} is {}", excerpt(cell), nesting_limit()));
       }

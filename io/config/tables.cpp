@@ -25,21 +25,6 @@ Variable read_variable(const Setting& setting, const ValueRules& rules) {
   return text == "t" ? Variable::time : Variable::temperature;
 }
 
-Curve read_rows(const Setting& list) {
-  if (!list.node().is<Node::List>() || list.node().children.empty()) {
-    list.expected("rows, as [[0, 50], [20, 0]], or the path of a CSV file");
-  }
-  Curve curve;
-  for (const Setting& row : list.children()) {
-    if (!row.node().is<Node::List>() || row.node().children.size() != 2) {
-      row.expected("a row of two numbers, as in [[0, 50], [20, 0]]");
-    }
-    curve.knots.push_back(row.children().front().number());
-    curve.values.push_back(row.children().back().number());
-  }
-  return curve;
-}
-
 /// What is wrong with the row, or nothing.
 std::string fault_of_row(const Table& table, std::size_t row, const Range& range, double scale) {
   const char symbol = table.of == Variable::time ? 't' : 'T';
@@ -63,6 +48,33 @@ std::string fault_of_row(const Table& table, std::size_t row, const Range& range
 
 }  // namespace
 
+Curve read_rows(const Setting& list) {
+  Curve curve;
+  if (const DataArray* array = array_in(list.node().held)) {
+    if (array->components != 2 || array->values.empty()) {
+      list.fail("expected an array of two columns and at least one row");
+    }
+    for (std::size_t i = 0; i < array->values.size(); i += 2) {
+      curve.knots.push_back(array->values[i]);
+      curve.values.push_back(array->values[i + 1]);
+    }
+    return curve;
+  }
+  if (!list.node().is<Node::List>() || list.node().children.empty()) {
+    list.expected("rows, as [[0, 50], [20, 0]], or the path of a CSV file");
+  }
+  for (const Setting& item : list.children()) {
+    const bool is_list = item.node().is<Node::List>() || item.node().held;
+    const std::vector<Setting> row = is_list ? item.items() : std::vector<Setting>();
+    if (row.size() != 2) {
+      item.expected("a row of two numbers, as in [[0, 50], [20, 0]]");
+    }
+    curve.knots.push_back(row.front().number());
+    curve.values.push_back(row.back().number());
+  }
+  return curve;
+}
+
 Table read_table(const Setting& setting, const ValueRules& rules, const WantedUnit& unit,
                  const Context& context) {
   Table table{.of = read_variable(setting, rules)};
@@ -78,7 +90,7 @@ Table read_table(const Setting& setting, const ValueRules& rules, const WantedUn
   }
 
   const Setting rows = *setting.find("table");
-  const bool in_file = rows.node().is<std::string>();
+  const bool in_file = rows.node().is<std::string>() && !rows.node().held;
   Curve curve = in_file ? read_curve_file(rows, setting,
                                           {.of = table.of,
                                            .column_key = "column",
@@ -90,8 +102,9 @@ Table read_table(const Setting& setting, const ValueRules& rules, const WantedUn
   table.values = std::move(curve.values);
   for (std::size_t row = 0; row < table.knots.size(); ++row) {
     const std::string fault = fault_of_row(table, row, rules.range, unit.unit.scale);
-    if (!fault.empty() && in_file) {
-      rows.fail(fmt::format("{}, row {} of its numbers: {}", rows.text(), row + 1, fault));
+    if (!fault.empty() && rows.node().children.empty()) {
+      rows.fail(fmt::format("{}, row {} of its numbers: {}",
+                            std::get<std::string>(rows.node().content), row + 1, fault));
     } else if (!fault.empty()) {
       rows.children()[row].fail(fault);
     }

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <functional>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::config {
 namespace {
@@ -93,7 +93,7 @@ std::string_view advice_for(std::string_view line, std::string_view description)
   const std::string_view line = line_of(text, number);
   const std::string_view shown = line.substr(0, std::min(max_shown, line.find('\r')));
   const std::string_view advice = advice_for(line, error.description());
-  throw InputError(
+  throw BadInput(
       std::string(trimmed(fmt::format("{}:{}: not valid TOML: {}\n    {}\n{}", file.string(),
                                       number, error.description(), as_utf8(shown), advice))));
 }
@@ -149,13 +149,13 @@ Node read_toml(const std::filesystem::path& file) {
 Node parse_toml(std::string_view bytes, const std::filesystem::path& file) {
   std::string text = decode_marked_text(file, std::string(bytes));
   if (text.find('\0') != std::string::npos) {
-    throw InputError(file,
-                     "is not plain text, so it is not a config. For a mask or a mesh, "
-                     "`surfheat init FILE` prints a config to start from");
+    throw BadInput(file,
+                   "is not plain text, so it is not a config. For a mask or a mesh, "
+                   "`surfheat init FILE` prints a config to start from");
   }
   text = as_utf8(text);
   if (const std::optional<std::size_t> line = line_nested_too_deeply(text)) {
-    throw InputError(fmt::format("{}:{}: {}", file.string(), *line, nesting_limit()));
+    throw BadInput(fmt::format("{}:{}: {}", file.string(), *line, nesting_limit()));
   }
   try {
     Node root = to_node(toml::parse(text), [&](const toml::node& node) {

@@ -19,7 +19,7 @@ std::optional<std::size_t> line_nested_too_deeply(std::string_view text);
 /// The cause to give for such a line.
 std::string nesting_limit();
 
-/// The file's top table. Throws InputError, showing the line, unless the file is valid TOML.
+/// The file's top table. Throws BadInput, showing the line, unless the file is valid TOML.
 Node read_toml(const std::filesystem::path& file);
 
 /// The same for what `file` would hold.

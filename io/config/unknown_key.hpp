@@ -1,13 +1,13 @@
 #pragma once
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 
 namespace surfheat {
 
 /// A key that no config may have in that place, whatever its value.
-class UnknownKey : public InputError {
+class UnknownKey : public BadInput {
  public:
-  using InputError::InputError;
+  using BadInput::BadInput;
 };
 
 }  // namespace surfheat

@@ -58,16 +58,20 @@ WantedUnit unit_of_numbers(const Setting& table, const ValueRules& rules, const 
                                : WantedUnit{std::string(rules.si_unit), parse_unit(rules.si_unit)};
 }
 
-/// An `array`, a `file` or an `image`.
+/// An `array`, a `file` or an `image`, or what is held in memory.
 Value::Source read_field(const Setting& table, const Setting& form, const ValueRules& rules,
                          const Context& context) {
   const std::string& name = form.node().name;
+  const Held& held = form.node().held;
+  if (name == "image" || shared_in<Image>(held) != nullptr) {
+    context.inputs.image_values.push_back({table.key(), read_image_source(form, context), held});
+    return SampledField{};
+  }
+  if (const std::optional<std::string> array = read_held_array(form, table.key(), 1, context)) {
+    return ArrayName{*array};
+  }
   if (name == "array") {
     return ArrayName{form.text()};
-  }
-  if (name == "image") {
-    context.inputs.image_values.push_back({table.key(), read_input_path(form, context)});
-    return SampledField{};
   }
   VertexFile input{table.key(), read_input_path(form, context)};
   input.unit = unit_of_numbers(table, rules, context);
@@ -95,7 +99,7 @@ Value read_braces(const Setting& table, const ValueRules& rules, const Context& 
   }
   Value value;
   value.scale = read_scale(table, rules);
-  if (name == "value") {
+  if (name == "value" && !form->node().held) {
     if (!rules.si_unit.empty()) {
       table.required("unit", fmt::format("a unit such as \"{}\"", rules.si_unit));
     }
@@ -115,8 +119,16 @@ Value read_braces(const Setting& table, const ValueRules& rules, const Context& 
 }  // namespace
 
 Value read_value(const Setting& setting, const ValueRules& rules, const Context& context) {
-  Value value = setting.node().is<Node::Table>() ? read_braces(setting, rules, context)
-                                                 : Value(read_formula(setting, rules));
+  Value value;
+  if (setting.node().is<Node::Table>()) {
+    value = read_braces(setting, rules, context);
+  } else if (!setting.node().held) {
+    value.source = read_formula(setting, rules);
+  } else if (rules.dependence == Dependence::time) {
+    setting.expected(forms_for(rules.dependence));
+  } else {
+    value.source = read_field(setting, setting, rules, context);
+  }
   const auto* formula = std::get_if<Expression>(&value.source);
   if (formula != nullptr && formula->is_constant()) {
     const double number = (*formula)({}) * value.scale;

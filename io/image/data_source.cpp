@@ -5,11 +5,11 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
 #include "io/image/file_bytes.hpp"
 #include "io/image/header_text.hpp"
 #include "io/image/voxel_values.hpp"
 #include "io/text/binary.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -20,7 +20,7 @@ using Encoding = DataSource::Encoding;
 fs::path beside(const fs::path& header, std::string_view name) {
   fs::path file = header.parent_path() / name;
   if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
-    throw InputError(header, fmt::format("its data file {} is missing", file.string()));
+    throw BadInput(header, fmt::format("its data file {} is missing", file.string()));
   }
   return file;
 }
@@ -36,9 +36,9 @@ std::vector<fs::path> numbered_files(const fs::path& header,
   const int step = words.size() > 3 ? number_in<int>(words[3]).value_or(0) : 1;
   if (letter == std::string_view::npos || pattern[letter] != 'd' || letter - percent > 3 ||
       pattern.rfind('%') != percent || !first || !last || step == 0) {
-    throw InputError(header, fmt::format("names its data files as \"{}\", where something like "
-                                         "\"slice%03d.raw 1 40 1\" was expected",
-                                         fmt::join(words, " ")));
+    throw BadInput(header, fmt::format("names its data files as \"{}\", where something like "
+                                       "\"slice%03d.raw 1 40 1\" was expected",
+                                       fmt::join(words, " ")));
   }
   const int width = number_in<int>(pattern.substr(percent + 1, letter - percent - 1)).value_or(1);
   std::vector<fs::path> files;
@@ -57,7 +57,7 @@ std::string from_hex(const fs::path& file, std::string_view text) {
     if (digits.size() == 2) {
       unsigned char byte = 0;
       if (std::from_chars(digits.data(), digits.data() + 2, byte, 16).ptr != digits.data() + 2) {
-        throw InputError(file, "is corrupt: its data is not hexadecimal");
+        throw BadInput(file, "is corrupt: its data is not hexadecimal");
       }
       bytes += static_cast<char>(byte);
       digits.clear();
@@ -75,9 +75,9 @@ std::string from_text(const fs::path& file, std::string_view text, ScalarType ty
       visit_scalar_type(type, [&](auto zero) {
         const auto number = number_in<decltype(zero)>(word);
         if (!number) {
-          throw InputError(file, fmt::format("is corrupt: \"{:.20}\" is not a value of the type "
-                                             "that its header gives",
-                                             word));
+          throw BadInput(file, fmt::format("is corrupt: \"{:.20}\" is not a value of the type "
+                                           "that its header gives",
+                                           word));
         }
         writer.write(*number);
       });
@@ -133,7 +133,7 @@ std::vector<fs::path> data_files(const fs::path& header, std::string_view field,
     files.push_back(beside(header, field));
   }
   if (files.empty()) {
-    throw InputError(header, "is truncated or corrupt: it names no data file");
+    throw BadInput(header, "is truncated or corrupt: it names no data file");
   }
   return files;
 }
@@ -151,9 +151,9 @@ Voxels read_voxels(const DataSource& source, std::size_t count, ScalarType type)
     with_voxel_stream(source, file, FileBytes(file).view(), size, type, read_all);
   } else {
     if (count % source.files.size() != 0) {
-      throw InputError(source.header,
-                       fmt::format("is truncated or corrupt: {} data files cannot share {} voxels",
-                                   source.files.size(), count));
+      throw BadInput(source.header,
+                     fmt::format("is truncated or corrupt: {} data files cannot share {} voxels",
+                                 source.files.size(), count));
     }
     const std::size_t share = size / source.files.size();
     std::string joined;

@@ -31,11 +31,11 @@ struct DataSource {
 };
 
 /// The files that a header's field means: one name, "PATTERN FIRST LAST STEP" with a %d in the
-/// pattern, or "LIST", for a name on each line of `following`. Throws InputError if one is missing.
+/// pattern, or "LIST", for a name on each line of `following`. Throws BadInput if one is missing.
 std::vector<std::filesystem::path> data_files(const std::filesystem::path& header,
                                               std::string_view field, std::string_view following);
 
-/// Throws InputError unless just `count` values are there.
+/// Throws BadInput unless just `count` values are there.
 Voxels read_voxels(const DataSource& source, std::size_t count, ScalarType type);
 
 }  // namespace surfheat

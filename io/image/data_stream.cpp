@@ -6,8 +6,8 @@
 #include <cstring>
 #include <utility>
 
-#include "kernels/parallel.hpp"
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat {
 namespace {
@@ -100,14 +100,14 @@ void DataStream::require_end() {
 }
 
 void DataStream::refuse(std::uint64_t available, std::string_view qualifier) const {
-  throw InputError(file_, fmt::format("is truncated, or its header is wrong: {} bytes of data are "
-                                      "needed, but it holds {}{}",
-                                      expected_end_, qualifier, available));
+  throw BadInput(file_, fmt::format("is truncated, or its header is wrong: {} bytes of data are "
+                                    "needed, but it holds {}{}",
+                                    expected_end_, qualifier, available));
 }
 
 void require_length(const std::filesystem::path& file, std::uint64_t held, std::uint64_t needed) {
   if (held != needed) {
-    throw InputError(
+    throw BadInput(
         file, fmt::format("{}: {} bytes of data are needed, but it holds {}",
                           held < needed ? "is truncated, or its header is wrong"
                                         : "is longer than the size and type in its header allow",

@@ -12,7 +12,7 @@
 namespace surfheat {
 
 /// An image's bytes in order, unpacked on the way if need be. Asking for more than there is throws
-/// an InputError that names the file, where ITK's readers would fill in zeros.
+/// a BadInput that names the file, where ITK's readers would fill in zeros.
 class DataStream {
  public:
   /// `bytes` must outlive the stream. Packed means gzip or zlib.
@@ -56,7 +56,7 @@ class DataStream {
   std::string trailer_;
 };
 
-/// Throws InputError unless the data has as many bytes as its header asks for.
+/// Throws BadInput unless the data has as many bytes as its header asks for.
 void require_length(const std::filesystem::path& file, std::uint64_t held, std::uint64_t needed);
 
 }  // namespace surfheat

@@ -7,13 +7,13 @@
 #include <memory>
 #include <set>
 
+#include "core/errors.hpp"
 #include "io/image/dicom_gdcm.hpp"
 #include "io/image/dicom_segments.hpp"
 #include "io/image/dicom_slices.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -42,7 +42,7 @@ class SeriesFinder {
       if (is_dicom(file)) {
         dicom.push_back(file);
       } else if (may_be_damaged_slice(file)) {
-        throw InputError(file, "is truncated or not DICOM; restore it, or move it away");
+        throw BadInput(file, "is truncated or not DICOM; restore it, or move it away");
       } else {
         skipped_.push_back(file.filename().string());
       }
@@ -55,7 +55,7 @@ class SeriesFinder {
   std::vector<DicomElements> finish(const fs::path& path, Notices& notices) {
     for (const auto& [storage_class, file] : without_pixels_) {
       if (image_classes_.contains(storage_class)) {
-        throw InputError(file, "is truncated: it has no pixel data");
+        throw BadInput(file, "is truncated: it has no pixel data");
       }
     }
     if (series_.size() != 1) {
@@ -89,7 +89,7 @@ class SeriesFinder {
     // What a whole file is, be it a report or an index, is known once its first group has ended.
     if (elements.unsigned_short(DicomTag::rows) > 0 || storage_class.empty() ||
         elements.top_level.rbegin()->first < DicomTag{0x0004'0000}) {
-      throw InputError(file, "is truncated, or has no integer pixel data");
+      throw BadInput(file, "is truncated, or has no integer pixel data");
     }
     if (elements.text(DicomTag::modality) == "RTSTRUCT") {
       contours_ = file;
@@ -100,18 +100,18 @@ class SeriesFinder {
 
   [[noreturn]] void refuse_series(const fs::path& path) const {
     if (series_.empty() && !contours_.empty()) {
-      throw InputError(
-          contours_, fmt::format("is an RTSTRUCT, which holds contours and no voxels. Make a mask "
+      throw BadInput(contours_,
+                     fmt::format("is an RTSTRUCT, which holds contours and no voxels. Make a mask "
                                  "of each structure, on the grid of its scan, with: plastimatch "
                                  "convert --input '{}' --referenced-ct SCAN_FOLDER "
                                  "--output-prefix masks --prefix-format nrrd",
                                  contours_.string()));
     }
     if (series_.empty()) {
-      throw InputError(path,
-                       "holds no DICOM image, and no PNG or TIFF slice; give the folder that has "
-                       "the slices themselves in it, "
-                       "or a mask as one file");
+      throw BadInput(path,
+                     "holds no DICOM image, and no PNG or TIFF slice; give the folder that has "
+                     "the slices themselves in it, "
+                     "or a mask as one file");
     }
     std::vector<std::string> titles;
     for (const auto& [uid, series] : series_) {
@@ -122,10 +122,9 @@ class SeriesFinder {
                                      series[0].file.filename().string(), series.size()));
       }
     }
-    throw InputError(path,
-                     fmt::format("holds {} DICOM series ({}); put the one you want in a folder "
-                                 "of its own",
-                                 series_.size(), fmt::join(titles, "; ")));
+    throw BadInput(path, fmt::format("holds {} DICOM series ({}); put the one you want in a folder "
+                                     "of its own",
+                                     series_.size(), fmt::join(titles, "; ")));
   }
 
   std::map<std::string, std::vector<DicomElements>> series_;
@@ -165,7 +164,7 @@ Image read_dicom_series(const fs::path& path, const std::vector<fs::path>& files
   const std::vector<DicomElements> series = SeriesFinder(files).finish(path, notices);
   if (series.front().is_segmentation()) {
     if (series.size() > 1) {
-      throw InputError(
+      throw BadInput(
           path, fmt::format("holds {} DICOM segmentations; give one of the files", series.size()));
     }
     return read_dicom_segments(series.front(), notices);
@@ -175,9 +174,9 @@ Image read_dicom_series(const fs::path& path, const std::vector<fs::path>& files
     std::ranges::move(slices_in(elements), std::back_inserter(slices));
   }
   if (slices.size() == 1 && !fs::is_directory(path)) {
-    throw InputError(path, fmt::format("is a single slice; give the folder that holds the whole "
-                                       "series, {}",
-                                       fs::absolute(path).parent_path().string()));
+    throw BadInput(path, fmt::format("is a single slice; give the folder that holds the whole "
+                                     "series, {}",
+                                     fs::absolute(path).parent_path().string()));
   }
   Image image{stack_slices(path, slices, notices)};
   image.unit = LengthUnit::mm;

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <fstream>
 
+#include "core/errors.hpp"
 #include "io/image/header_text.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 
@@ -38,8 +38,8 @@ std::vector<double> DicomElements::decimals(DicomTag tag, std::size_t frame) con
     const auto number = number_in<double>(word);
     if (!number || !std::isfinite(*number)) {
       const auto code = static_cast<std::uint32_t>(tag);
-      throw InputError(file, fmt::format("is corrupt: element ({:04X},{:04X}) is not a number",
-                                         code >> 16, code & 0xffff));
+      throw BadInput(file, fmt::format("is corrupt: element ({:04X},{:04X}) is not a number",
+                                       code >> 16, code & 0xffff));
     }
     numbers.push_back(*number);
   }

@@ -80,14 +80,14 @@ struct DicomElements {
   std::string_view text(DicomTag tag, std::size_t frame = 0) const;
   /// A binary value of 16 bits, or 0.
   int unsigned_short(DicomTag tag, std::size_t frame = 0) const;
-  /// Throws InputError if one is no number.
+  /// Throws BadInput if one is no number.
   std::vector<double> decimals(DicomTag tag, std::size_t frame) const;
   double decimal(DicomTag tag, std::size_t frame, double otherwise) const;
 
   bool is_segmentation() const { return text(DicomTag::modality) == "SEG"; }
 };
 
-/// Whether the file starts as DICOM does, with the preamble or without. Throws InputError if it
+/// Whether the file starts as DICOM does, with the preamble or without. Throws BadInput if it
 /// cannot be read.
 bool is_dicom(const std::filesystem::path& file);
 

@@ -9,9 +9,9 @@
 #include <algorithm>
 #include <fstream>
 
+#include "core/errors.hpp"
 #include "io/image/dicom_pixels.hpp"
 #include "io/image/isolated.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -47,10 +47,10 @@ void parse_with_gdcm(const fs::path& file, gdcm::Reader& reader) {
   const bool has_pixels = reader.GetFile().GetDataSet().FindDataElement(last);
   // GDCM unpacks it on the way, so that no short read shows.
   if (has_pixels && reader.GetFile().GetHeader().GetDataSetTransferSyntax().IsEncoded()) {
-    throw InputError(file, "is in the deflated transfer syntax; convert it with gdcmconv --raw");
+    throw BadInput(file, "is in the deflated transfer syntax; convert it with gdcmconv --raw");
   }
   if (!parsed || (has_pixels && watched.ran_out)) {
-    throw InputError(file, "is truncated or corrupt: a DICOM element is cut off or malformed");
+    throw BadInput(file, "is truncated or corrupt: a DICOM element is cut off or malformed");
   }
 }
 
@@ -132,10 +132,10 @@ std::string decompressed(const DicomElements& elements, const gdcm::DataElement&
   if (layout.bits_allocated == 1 || !syntax.IsEncapsulated() || !pixmap.GetBuffer(pixels.data()) ||
       pixmap.GetBufferLength() != pixels.size() || pixmap.GetColumns() != size[0] ||
       IsolatedChild::printed().find("Corrupt JPEG") != std::string::npos) {
-    throw InputError(elements.file,
-                     fmt::format("its compressed pixels (transfer syntax {:.64}) are corrupt, or "
-                                 "of a kind that GDCM cannot decode",
-                                 elements.text(DicomTag::transfer_syntax)));
+    throw BadInput(elements.file,
+                   fmt::format("its compressed pixels (transfer syntax {:.64}) are corrupt, or "
+                               "of a kind that GDCM cannot decode",
+                               elements.text(DicomTag::transfer_syntax)));
   }
   return pixels;
 }

@@ -8,10 +8,10 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/errors.hpp"
 #include "io/image/grids.hpp"
 #include "io/image/header_text.hpp"
 #include "io/text/binary.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 
@@ -33,9 +33,9 @@ FrameLayout frame_layout(const DicomElements& elements) {
   const int other_depth = elements.is_segmentation() ? 1 : 32;
   if ((bits != 8 && bits != 16 && bits != other_depth) || layout.bits_stored < 1 ||
       layout.bits_stored > bits) {
-    throw InputError(file, fmt::format("stores {} bits in pixels of {}; only pixels of 8, 16 or 32 "
-                                       "bits can be read",
-                                       layout.bits_stored, bits));
+    throw BadInput(file, fmt::format("stores {} bits in pixels of {}; only pixels of 8, 16 or 32 "
+                                     "bits can be read",
+                                     layout.bits_stored, bits));
   }
   return layout;
 }
@@ -62,10 +62,9 @@ std::size_t frame_count(const DicomElements& elements) {
            needed < std::numeric_limits<std::uint32_t>::max();
   }
   if (!fits) {
-    throw InputError(file,
-                     fmt::format("is truncated, or its header is wrong: its pixel data is not "
-                                 "that of {} x {} x {} voxels",
-                                 layout.columns, layout.rows, frames));
+    throw BadInput(file, fmt::format("is truncated, or its header is wrong: its pixel data is not "
+                                     "that of {} x {} x {} voxels",
+                                     layout.columns, layout.rows, frames));
   }
   return frames;
 }

@@ -25,10 +25,10 @@ struct FrameLayout {
   ScalarType type() const;
 };
 
-/// Throws InputError for colour or an unusual number of bits. Only a segmentation may have one.
+/// Throws BadInput for colour or an unusual number of bits. Only a segmentation may have one.
 FrameLayout frame_layout(const DicomElements& elements);
 
-/// Throws InputError unless the pixel data can hold as many frames as the header claims.
+/// Throws BadInput unless the pixel data can hold as many frames as the header claims.
 std::size_t frame_count(const DicomElements& elements);
 
 /// Bits above the stored ones may hold an overlay, and need not repeat the sign.

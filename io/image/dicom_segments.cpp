@@ -12,11 +12,11 @@
 #include <set>
 #include <utility>
 
+#include "core/errors.hpp"
 #include "io/image/dicom_gdcm.hpp"
 #include "io/image/dicom_slices.hpp"
 #include "io/image/grids.hpp"
 #include "io/text/encoding.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -36,9 +36,9 @@ double slice_spacing(const DicomElements& elements, const std::vector<double>& g
   const double least = gaps.empty() ? thickness : std::ranges::min(gaps);
   // Slices that skip a whole thickness may have lain so, or have had empty ones between them.
   if (!fits(least) || (fits(thickness) && least > 1.5 * thickness)) {
-    throw InputError(elements.file,
-                     "its frames do not tell how far apart the slices are, and it has no Spacing "
-                     "Between Slices (0018,0088) that fits them; set that to the scan's");
+    throw BadInput(elements.file,
+                   "its frames do not tell how far apart the slices are, and it has no Spacing "
+                   "Between Slices (0018,0088) that fits them; set that to the scan's");
   }
   return least;
 }
@@ -73,14 +73,14 @@ std::pair<ImageGrid, std::vector<int>> place_frames(const DicomElements& element
   for (const DicomSlice& frame : frames) {
     const int segment = elements.unsigned_short(DicomTag::referenced_segment, frame.frame);
     if (!taken.emplace(segment, slice_of[frame.frame]).second) {
-      throw InputError(elements.file, fmt::format("is not one volume: frame {} repeats a slice of "
-                                                  "its segment, as at another time",
-                                                  frame.frame + 1));
+      throw BadInput(elements.file, fmt::format("is not one volume: frame {} repeats a slice of "
+                                                "its segment, as at another time",
+                                                frame.frame + 1));
     }
     if (norm(frame.position - first.position - slice_of[frame.frame] * step) > 0.1 * spacing) {
-      throw InputError(elements.file, fmt::format("its frames make no even stack: frame {} lies "
-                                                  "out of line with the first and the last",
-                                                  frame.frame + 1));
+      throw BadInput(elements.file, fmt::format("its frames make no even stack: frame {} lies "
+                                                "out of line with the first and the last",
+                                                frame.frame + 1));
     }
   }
   return {{checked_volume_size(elements.file, {first.layout.columns, first.layout.rows, last + 1}),
@@ -211,8 +211,8 @@ Image paint_segments(const DicomElements& elements, std::string_view pixels, Not
   for (std::size_t frame = 0, count = frame_count(elements); frame < count; ++frame) {
     const int number = elements.unsigned_short(DicomTag::referenced_segment, frame);
     if (number == 0 || !names.contains(number)) {
-      throw InputError(elements.file,
-                       fmt::format("is corrupt: frame {} belongs to no segment", frame + 1));
+      throw BadInput(elements.file,
+                     fmt::format("is corrupt: frame {} belongs to no segment", frame + 1));
     }
     frames[number].push_back(frame);
   }

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/errors.hpp"
 #include "io/image/grids.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -18,10 +18,10 @@ std::vector<double> required_decimals(const DicomElements& elements, DicomTag ta
                                       std::size_t frame, std::size_t count, std::string_view name) {
   std::vector<double> numbers = elements.decimals(tag, frame);
   if (numbers.size() != count) {
-    throw InputError(elements.file,
-                     fmt::format("has no valid {}, so its pixels have no place in a volume; "
-                                 "it may be a screenshot or a projection",
-                                 name));
+    throw BadInput(elements.file,
+                   fmt::format("has no valid {}, so its pixels have no place in a volume; "
+                               "it may be a screenshot or a projection",
+                               name));
   }
   return numbers;
 }
@@ -54,10 +54,10 @@ Scaling scaling_of(const DicomElements& elements, std::size_t frame) {
   // Two decimal strings of one number may differ in their digits.
   const bool repeats_it = std::abs(rescaling.slope / dose - 1) < 1e-4;
   if (rescaling.intercept != 0 || (rescaling.slope != 1 && !repeats_it)) {
-    throw InputError(elements.file,
-                     fmt::format("has both a Dose Grid Scaling ({}) and a Rescale Slope and "
-                                 "Intercept ({} and {}), which disagree; remove what is wrong",
-                                 dose, rescaling.slope, rescaling.intercept));
+    throw BadInput(elements.file,
+                   fmt::format("has both a Dose Grid Scaling ({}) and a Rescale Slope and "
+                               "Intercept ({} and {}), which disagree; remove what is wrong",
+                               dose, rescaling.slope, rescaling.intercept));
   }
   return {dose};
 }
@@ -74,12 +74,12 @@ void require_alike(const fs::path& path, const DicomSlice& first, const DicomSli
     return norm(slice.axes[i] - first.axes[i]) > tolerance * norm(first.axes[i]);
   };
   if (slice.layout != first.layout || differs(0) || differs(1)) {
-    throw InputError(path,
-                     fmt::format("is not one volume: {} and {} differ in {}; remove scouts and "
-                                 "other images that do not belong",
-                                 name_of(first), name_of(slice),
-                                 slice.layout != first.layout ? "size or pixel type"
-                                                              : "orientation or pixel spacing"));
+    throw BadInput(path,
+                   fmt::format("is not one volume: {} and {} differ in {}; remove scouts and "
+                               "other images that do not belong",
+                               name_of(first), name_of(slice),
+                               slice.layout != first.layout ? "size or pixel type"
+                                                            : "orientation or pixel spacing"));
   }
 }
 
@@ -97,16 +97,16 @@ void require_even(const fs::path& path, const std::vector<DicomSlice>& slices, c
     return fmt::format("{} and {}", name_of(slice[0]), name_of(slice[1]));
   };
   if (*least <= 1e-3 * *most) {
-    throw InputError(path, fmt::format("is not one volume: {} lie at the same position; keep one "
-                                       "time, echo or copy of each slice",
-                                       pair_at(least)));
+    throw BadInput(path, fmt::format("is not one volume: {} lie at the same position; keep one "
+                                     "time, echo or copy of each slice",
+                                     pair_at(least)));
   }
   // Rounded positions pass. A missing slice puts some slice off by a third of a step or more.
   if (deviation > 0.1 * norm(step)) {
-    throw InputError(path, fmt::format("a slice is missing, or the slices are unevenly placed: {} "
-                                       "are {:.4g} mm apart, and others {:.4g} mm; complete the "
-                                       "series, or resample it",
-                                       pair_at(most), *most, *least));
+    throw BadInput(path, fmt::format("a slice is missing, or the slices are unevenly placed: {} "
+                                     "are {:.4g} mm apart, and others {:.4g} mm; complete the "
+                                     "series, or resample it",
+                                     pair_at(most), *most, *least));
   }
 }
 
@@ -114,8 +114,7 @@ void require_even(const fs::path& path, const std::vector<DicomSlice>& slices, c
 
 std::vector<DicomSlice> slices_in(const DicomElements& elements) {
   if (elements.text(DicomTag::image_type).find("MOSAIC") != std::string_view::npos) {
-    throw InputError(elements.file,
-                     "is a DICOM mosaic; convert it to NIfTI first, as with dcm2niix");
+    throw BadInput(elements.file, "is a DICOM mosaic; convert it to NIfTI first, as with dcm2niix");
   }
   const FrameLayout layout = frame_layout(elements);
   const std::size_t count = frame_count(elements);

@@ -5,11 +5,11 @@
 #include <filesystem>
 #include <vector>
 
+#include "core/context.hpp"
 #include "io/image/dicom_elements.hpp"
 #include "io/image/dicom_pixels.hpp"
 #include "io/image/voxel_values.hpp"
 #include "mesh/mask/image.hpp"
-#include "mesh/notices.hpp"
 
 namespace surfheat {
 
@@ -29,14 +29,14 @@ struct DicomSlice {
   Vec3 normal() const { return normalized(cross(axes[0], axes[1])); }
 };
 
-/// The frames of a file that has pixels. Throws InputError if it does not place them.
+/// The frames of a file that has pixels. Throws BadInput if it does not place them.
 std::vector<DicomSlice> slices_in(const DicomElements& elements);
 
-/// Throws InputError, naming `path`, unless the slices are alike.
+/// Throws BadInput, naming `path`, unless the slices are alike.
 void sort_along_normal(const std::filesystem::path& path, std::vector<DicomSlice>& slices);
 
 /// Sorts the slices along their normal, and returns the grid that they fill: a skewed one where the
-/// gantry was tilted. Throws InputError, naming `path`, unless they are alike and evenly spaced.
+/// gantry was tilted. Throws BadInput, naming `path`, unless they are alike and evenly spaced.
 ImageGrid stack_slices(const std::filesystem::path& path, std::vector<DicomSlice>& slices,
                        Notices& notices);
 

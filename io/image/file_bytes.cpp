@@ -6,10 +6,10 @@
 
 #include <fstream>
 
+#include "core/errors.hpp"
+#include "core/limits.hpp"
 #include "io/image/grids.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/limits.hpp"
 
 namespace surfheat {
 namespace {
@@ -48,7 +48,7 @@ FileBytes::FileBytes(const std::filesystem::path& file) {
     std::ifstream stream(file, std::ios::binary);
     stream.seekg(static_cast<std::streamoff>(begin));
     if (!stream.read(&large_[begin], static_cast<std::streamsize>(end - begin))) {
-      throw InputError(file, "cannot be read to its end: it has changed, or its disk has failed");
+      throw BadInput(file, "cannot be read to its end: it has changed, or its disk has failed");
     }
   });
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "kernels/raw_vector.hpp"
+#include "core/raw_vector.hpp"
 
 namespace surfheat {
 
@@ -12,7 +12,7 @@ namespace surfheat {
 /// be past the limit on voxels is only mapped, so that its header can be refused at once.
 class FileBytes {
  public:
-  /// Throws InputError.
+  /// Throws BadInput.
   explicit FileBytes(const std::filesystem::path& file);
 
   FileBytes(const FileBytes&) = delete;

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
 #include "io/image/dicom_elements.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
@@ -13,8 +15,6 @@
 #include "io/image/voxel_values.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/files.hpp"
-#include "kernels/parallel.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -35,7 +35,7 @@ Files files_in(const fs::path& folder) {
     }
   }
   if (error) {
-    throw InputError(folder, "cannot be read: " + error.message());
+    throw BadInput(folder, "cannot be read: " + error.message());
   }
   std::ranges::sort(files);
   return files;
@@ -70,8 +70,8 @@ std::pair<std::string, std::vector<std::int64_t>> pattern_and_numbers(const fs::
 /// By the numbers in their names, of which the first that varies must rise evenly.
 Files in_slice_order(const fs::path& folder, const Files& files) {
   const auto refuse = [&](const fs::path& a, const fs::path& b, std::string_view cause) {
-    throw InputError(folder, fmt::format("its pictures make no stack: {} and {} {}",
-                                         a.filename().string(), b.filename().string(), cause));
+    throw BadInput(folder, fmt::format("its pictures make no stack: {} and {} {}",
+                                       a.filename().string(), b.filename().string(), cause));
   };
   const auto [pattern, first_numbers] = pattern_and_numbers(files.front());
   std::multimap<std::vector<std::int64_t>, fs::path> sorted;
@@ -126,10 +126,10 @@ Image stack_pictures(const fs::path& folder, const Files& files, Notices& notice
   const auto put = [&](std::size_t i, const ImageGrid& grid, ScalarType own_type,
                        std::string_view bytes) {
     if (grid.size != size || own_type != type) {
-      throw InputError(files[i], grid.size[2] > 1
-                                     ? "is a stack itself; give that file, not its folder"
-                                     : "differs in size or pixel type from the slice " +
-                                           files.front().filename().string());
+      throw BadInput(files[i], grid.size[2] > 1
+                                   ? "is a stack itself; give that file, not its folder"
+                                   : "differs in size or pixel type from the slice " +
+                                         files.front().filename().string());
     }
     bytes.copy(&pixels[i * slice_size], slice_size);
   };

@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "io/image/image_header.hpp"
+#include "core/context.hpp"
+#include "io/image/image_file.hpp"
 #include "mesh/mask/image.hpp"
-#include "mesh/notices.hpp"
 
 // One reader a format, and a writer for some. read_image and write_image choose among them, and
 // check what they have in common.
@@ -50,7 +50,7 @@ void write_nifti(const std::filesystem::path& file, const Image& image);
 void write_nrrd(const std::filesystem::path& file, const Image& image);
 void write_metaimage(const std::filesystem::path& file, const Image& image);
 
-/// For the image's grid and unit. Throws InputError, naming `file`, if NIfTI cannot hold the grid.
+/// For the image's grid and unit. Throws BadInput, naming `file`, if NIfTI cannot hold the grid.
 NiftiHeader nifti_header_for(const std::filesystem::path& file, const Image& image,
                              ScalarType type);
 /// The lines for the image's grid and unit, and for gzip data of the type that NRRD calls `type`.

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <utility>
 
-#include "mesh/input_error.hpp"
-#include "mesh/limits.hpp"
-#include "mesh/memory.hpp"
+#include "core/errors.hpp"
+#include "core/limits.hpp"
+#include "core/memory.hpp"
 
 namespace surfheat {
 
@@ -17,12 +17,12 @@ std::size_t checked_voxel_count(const std::filesystem::path& file,
   std::int64_t count = 1;
   for (const std::int64_t size : sizes) {
     if (size < 1) {
-      throw InputError(file, fmt::format("is empty or corrupt: its header gives the size {}",
-                                         fmt::join(sizes, " x ")));
+      throw BadInput(file, fmt::format("is empty or corrupt: its header gives the size {}",
+                                       fmt::join(sizes, " x ")));
     }
     if (!std::in_range<int>(size) || size > limits::voxels / count) {
-      throw InputError(file, fmt::format("its header claims {} voxels, and the limit is {}",
-                                         fmt::join(sizes, " x "), limits::voxels));
+      throw BadInput(file, fmt::format("its header claims {} voxels, and the limit is {}",
+                                       fmt::join(sizes, " x "), limits::voxels));
     }
     count *= size;
   }
@@ -34,9 +34,9 @@ std::array<int, 3> checked_volume_size(const std::filesystem::path& file,
   sizes.resize(std::max<std::size_t>(sizes.size(), 3), 1);
   const std::size_t count = checked_voxel_count(file, sizes);
   if (const std::size_t volumes = count / (sizes[0] * sizes[1] * sizes[2]); volumes > 1) {
-    throw InputError(file, fmt::format("holds {} volumes (its size is {}), and a mask is one; save "
-                                       "the one you want as a file of its own",
-                                       volumes, fmt::join(sizes, " x ")));
+    throw BadInput(file, fmt::format("holds {} volumes (its size is {}), and a mask is one; save "
+                                     "the one you want as a file of its own",
+                                     volumes, fmt::join(sizes, " x ")));
   }
   return {static_cast<int>(sizes[0]), static_cast<int>(sizes[1]), static_cast<int>(sizes[2])};
 }
@@ -48,9 +48,9 @@ void require_memory_for_voxels(const std::filesystem::path& file, std::size_t by
 
 void require_one_component(const std::filesystem::path& file, std::int64_t components) {
   if (components != 1) {
-    throw InputError(file, fmt::format("has {} values a voxel (colours, channels or volumes), and "
-                                       "a mask has one; save the one you want as a file of its own",
-                                       components));
+    throw BadInput(file, fmt::format("has {} values a voxel (colours, channels or volumes), and "
+                                     "a mask has one; save the one you want as a file of its own",
+                                     components));
   }
 }
 

@@ -9,7 +9,7 @@
 
 namespace surfheat {
 
-/// The product of a header's sizes. Throws InputError unless each is positive and fits an int, and
+/// The product of a header's sizes. Throws BadInput unless each is positive and fits an int, and
 /// the product is at most limits::voxels.
 std::size_t checked_voxel_count(const std::filesystem::path& file,
                                 const std::vector<std::int64_t>& sizes);
@@ -19,10 +19,10 @@ std::size_t checked_voxel_count(const std::filesystem::path& file,
 std::array<int, 3> checked_volume_size(const std::filesystem::path& file,
                                        std::vector<std::int64_t> sizes);
 
-/// Throws InputError if that many more bytes of voxels cannot fit in memory.
+/// Throws BadInput if that many more bytes of voxels cannot fit in memory.
 void require_memory_for_voxels(const std::filesystem::path& file, std::size_t bytes);
 
-/// Throws InputError for several values a voxel.
+/// Throws BadInput for several values a voxel.
 void require_one_component(const std::filesystem::path& file, std::int64_t components);
 
 /// Whether the grid is finite and its voxels have a volume.

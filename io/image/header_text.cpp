@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
 #include "io/text/encoding.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 
@@ -30,8 +30,8 @@ void require_no_content(const std::filesystem::path& file, std::string_view line
                         std::string_view separator) {
   line = trimmed(line);
   if (!line.empty() && !line.starts_with('#') && !line.starts_with("//")) {
-    throw InputError(file, fmt::format("is truncated or corrupt: its header line {} has no \"{}\"",
-                                       excerpt(line), separator));
+    throw BadInput(file, fmt::format("is truncated or corrupt: its header line {} has no \"{}\"",
+                                     excerpt(line), separator));
   }
 }
 

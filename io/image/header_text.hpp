@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mesh/words.hpp"
+#include "core/words.hpp"
 
 namespace surfheat {
 

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "core/errors.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -80,10 +80,10 @@ Image read_file(const fs::path& file, Notices& notices) {
   require_readable(file);
   const Format* const format = format_of(file);
   if (format == nullptr && has_extension(file, ".vtk")) {
-    throw InputError(file, "is no image: its DATASET is not STRUCTURED_POINTS");
+    throw BadInput(file, "is no image: its DATASET is not STRUCTURED_POINTS");
   }
   if (format == nullptr) {
-    throw InputError(
+    throw BadInput(
         file, "is neither a folder of slices nor an image of a known kind: " + extensions(false));
   }
   return format->read(file, notices);
@@ -92,10 +92,10 @@ Image read_file(const fs::path& file, Notices& notices) {
 void require_usable(const fs::path& path, const ImageGrid& grid) {
   if (!is_usable(grid)) {
     const Vec3 spacing = grid.spacing();
-    throw InputError(path, fmt::format("its header does not place the voxels: the spacing ({:g} x "
-                                       "{:g} x {:g}), the directions or the origin are zero, "
-                                       "parallel or not finite",
-                                       spacing.x, spacing.y, spacing.z));
+    throw BadInput(path, fmt::format("its header does not place the voxels: the spacing ({:g} x "
+                                     "{:g} x {:g}), the directions or the origin are zero, "
+                                     "parallel or not finite",
+                                     spacing.x, spacing.y, spacing.z));
   }
 }
 
@@ -127,7 +127,7 @@ ImageHeader read_image_header(const fs::path& path, Notices& notices) {
 void write_image(const fs::path& file, const Image& image) {
   const Format* const format = format_of(file);
   if (format == nullptr || format->write == nullptr) {
-    throw InputError(file, "an image can be written only as " + extensions(true));
+    throw BadInput(file, "an image can be written only as " + extensions(true));
   }
   if (image.layers.size() != 1) {
     throw std::invalid_argument("write_image takes an image of one layer");

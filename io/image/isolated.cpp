@@ -15,8 +15,8 @@
 #include <system_error>
 #include <vector>
 
-#include "kernels/parallel.hpp"
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat {
 namespace {
@@ -55,7 +55,7 @@ void post(std::FILE* answer, Envelope::Kind kind, std::string_view bytes) {
         read(i, {answer});
         post(answer, Envelope::Kind::end, "");
       }
-    } catch (const InputError& error) {
+    } catch (const BadInput& error) {
       post(answer, Envelope::Kind::refusal, error.what());
     }
   } catch (...) {
@@ -96,11 +96,11 @@ std::vector<std::string_view> take_answer(const std::filesystem::path& file,
       return parts;
     }
     if (envelope.kind == Envelope::Kind::refusal) {
-      throw InputError(std::string(bytes));
+      throw BadInput(std::string(bytes));
     }
     parts.push_back(bytes);
   }
-  throw InputError(
+  throw BadInput(
       file, fmt::format("is truncated, corrupt, or of a kind that cannot be read as {}", format));
 }
 
@@ -140,7 +140,7 @@ void read_isolated(std::span<const std::filesystem::path> files, std::string_vie
       for (std::size_t i = begin; i < end; ++i) {
         use(i, take_answer(files[i], format, rest));
       }
-    } catch (const InputError&) {
+    } catch (const BadInput&) {
       failures[begin / files_a_child] = std::current_exception();
     }
   });

@@ -46,7 +46,7 @@ using IsolatedParts = std::span<const std::string_view>;
 
 /// For libraries that print, abort or crash on damaged input. Calls `read(i, child)` for each file
 /// in a child process, where there is no other thread, and then `use(i, parts)` in this one, on any
-/// thread. An InputError comes through; any other failure becomes one that names the file and
+/// thread. A BadInput comes through; any other failure becomes one that names the file and
 /// `format`. Of several, that of the first file is thrown.
 void read_isolated(std::span<const std::filesystem::path> files, std::string_view format,
                    const std::function<void(std::size_t, const IsolatedChild&)>& read,

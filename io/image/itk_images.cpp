@@ -13,6 +13,7 @@
 #include <cmath>
 #include <fstream>
 
+#include "core/errors.hpp"
 #include "io/image/data_stream.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
@@ -21,7 +22,6 @@
 #include "io/text/files.hpp"
 #include "io/text/gzip.hpp"
 #include "io/text/input_file.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -44,7 +44,7 @@ ScalarType component_type(const fs::path& file, const itk::ImageIOBase& io) {
       return type;
     }
   }
-  throw InputError(file, "has voxels of a type that ITK cannot read");
+  throw BadInput(file, "has voxels of a type that ITK cannot read");
 }
 
 /// A copy in memory, for as long as the child lives, with `bytes` written over it at `offset`.
@@ -104,7 +104,7 @@ void place_mrc(const fs::path& file, const itk::MRCHeaderObject::Header& header,
   const auto is_skewed = [](float angle) { return angle != 0 && std::abs(angle - 90) > 1e-3; };
   if (!std::ranges::is_permutation(coordinates, std::array{0, 1, 2}) ||
       std::ranges::any_of(std::array{header.alpha, header.beta, header.gamma}, is_skewed)) {
-    throw InputError(file, "its axes are not x, y and z at right angles; resample it");
+    throw BadInput(file, "its axes are not x, y and z at right angles; resample it");
   }
   constexpr int volume_stacks = 401;
   if (std::max(header.ispg, header.nsymbt) >= volume_stacks && header.mz > 0) {
@@ -170,7 +170,7 @@ void send_minc(const fs::path& file, const IsolatedChild& child) {
         changed_copy(file, fs::file_size(file), std::string(1 << 20, 'U')).string());
     read_information(file, *longer);
     if (read_components(file, *longer) != read_components(file, *io)) {
-      throw InputError(file, "is truncated: its voxels go on past its end");
+      throw BadInput(file, "is truncated: its voxels go on past its end");
     }
   }
   send_image(file, image, *io, child);
@@ -180,8 +180,7 @@ void send_gipl(const fs::path& file, const IsolatedChild& child) {
   constexpr std::size_t header_size = 256;
   const auto io = itk::GiplImageIO::New();
   if (!io->CanReadFile(file.c_str())) {
-    throw InputError(file,
-                     "is truncated or not a GIPL file, or its extension is not in lower case");
+    throw BadInput(file, "is truncated or not a GIPL file, or its extension is not in lower case");
   }
   LibraryImage image = read_information(file, *io);
   require_length(
@@ -222,8 +221,7 @@ void send_png(const fs::path& file, const IsolatedChild& child) {
         channels > 2 && (value(i, 1) != value(i, 0) || value(i, 2) != value(i, 0));
     const bool alpha_varies = channels % 2 == 0 && value(i, channels - 1) != value(0, channels - 1);
     if (has_colour || alpha_varies) {
-      throw InputError(file,
-                       "has colours or transparency; save it with greys, or an opaque palette");
+      throw BadInput(file, "has colours or transparency; save it with greys, or an opaque palette");
     }
     greys += value(i, 0);
   }

@@ -5,9 +5,9 @@
 #include <optional>
 #include <string_view>
 
+#include "core/context.hpp"
 #include "io/image/isolated.hpp"
 #include "mesh/mask/image.hpp"
-#include "mesh/notices.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -22,7 +22,7 @@ struct LibraryImage {
 };
 
 /// `read` runs in a child process. It sends a LibraryImage, then the voxels in this machine's byte
-/// order, and then any notes. Throws InputError.
+/// order, and then any notes. Throws BadInput.
 Image read_library_image(const std::filesystem::path& file, std::string_view format,
                          const std::function<void(const IsolatedChild&)>& read, Notices& notices);
 

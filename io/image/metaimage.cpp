@@ -6,6 +6,7 @@
 
 #include <utility>
 
+#include "core/errors.hpp"
 #include "io/image/data_source.hpp"
 #include "io/image/file_bytes.hpp"
 #include "io/image/formats.hpp"
@@ -14,7 +15,6 @@
 #include "io/image/metaimage_header.hpp"
 #include "io/image/voxel_values.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {

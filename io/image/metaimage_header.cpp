@@ -8,9 +8,9 @@
 #include <algorithm>
 #include <map>
 
+#include "core/errors.hpp"
 #include "io/image/grids.hpp"
 #include "io/text/encoding.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -33,8 +33,8 @@ std::vector<Number> numbers_under(const fs::path& file, const HeaderFields& fiel
     }
   }
   if (numbers.size() < std::max(count, words.size())) {
-    throw InputError(file, fmt::format("is corrupt: its {} should be {} numbers, not {}", *key,
-                                       count, excerpt(fields[*key])));
+    throw BadInput(file, fmt::format("is corrupt: its {} should be {} numbers, not {}", *key, count,
+                                     excerpt(fields[*key])));
   }
   numbers.resize(count);
   return numbers;
@@ -51,7 +51,7 @@ ScalarType element_type(const fs::path& file, std::string_view name) {
       {"MET_ULONG_LONG", uint64}};
   const auto found = types.find(name.substr(0, name.rfind("_ARRAY")));
   if (found == types.end()) {
-    throw InputError(file, "has voxels of an unknown type: its ElementType is " + excerpt(name));
+    throw BadInput(file, "has voxels of an unknown type: its ElementType is " + excerpt(name));
   }
   return found->second;
 }
@@ -62,7 +62,7 @@ HeaderFields take_metaimage_fields(const fs::path& file, std::string_view& bytes
   HeaderFields fields;
   while (!fields.has("ElementDataFile")) {
     if (bytes.empty()) {
-      throw InputError(file, "is truncated, or not a MetaImage: it has no ElementDataFile line");
+      throw BadInput(file, "is truncated, or not a MetaImage: it has no ElementDataFile line");
     }
     const std::string_view line = take_line(bytes);
     if (line.find_first_of(":=") == std::string_view::npos) {
@@ -76,11 +76,11 @@ HeaderFields take_metaimage_fields(const fs::path& file, std::string_view& bytes
 MetaImageHeader parse_metaimage_header(const fs::path& file, const HeaderFields& fields) {
   const std::size_t rank = number_in<std::size_t>(fields["NDims"]).value_or(0);
   if (rank < 1 || rank > 7) {
-    throw InputError(file, "is corrupt: its NDims is " + excerpt(fields["NDims"]));
+    throw BadInput(file, "is corrupt: its NDims is " + excerpt(fields["NDims"]));
   }
   const auto sizes = numbers_under<std::int64_t>(file, fields, {"DimSize"}, rank);
   if (sizes.empty()) {
-    throw InputError(file, "is corrupt: it has no DimSize");
+    throw BadInput(file, "is corrupt: it has no DimSize");
   }
   for (const auto channels :
        numbers_under<std::int64_t>(file, fields, {"ElementNumberOfChannels"}, 1)) {

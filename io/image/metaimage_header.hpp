@@ -9,7 +9,7 @@
 
 namespace surfheat {
 
-/// Drops the header, which ends with ElementDataFile, from `bytes`. Throws InputError.
+/// Drops the header, which ends with ElementDataFile, from `bytes`. Throws BadInput.
 HeaderFields take_metaimage_fields(const std::filesystem::path& file, std::string_view& bytes);
 
 struct MetaImageHeader {
@@ -17,7 +17,7 @@ struct MetaImageHeader {
   ScalarType type = ScalarType::uint8;
 };
 
-/// Throws InputError, also for several values a voxel.
+/// Throws BadInput, also for several values a voxel.
 MetaImageHeader parse_metaimage_header(const std::filesystem::path& file,
                                        const HeaderFields& fields);
 

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "core/errors.hpp"
 #include "io/image/file_bytes.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
 #include "io/image/voxel_values.hpp"
 #include "io/text/binary.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -25,7 +25,7 @@ ScalarType type_for(const std::filesystem::path& file, int code) {
     case 10:
       return ScalarType::uint16;
     default:
-      throw InputError(file, fmt::format("has values of unknown MGH type {}", code));
+      throw BadInput(file, fmt::format("has values of unknown MGH type {}", code));
   }
 }
 
@@ -53,10 +53,9 @@ void require_only_tags(DataStream& stream) {
   const auto tag = reader.read<std::int32_t>();
   const bool is_old = tag == 1 || tag == 2 || tag == 20 || tag == 30;
   if (tag < 1 || tag > 255 || (!is_old && reader.read<std::int32_t>() != 0)) {
-    throw InputError(stream.file(),
-                     fmt::format("is longer than the size and type in its header "
-                                 "allow: {} bytes that are no tags follow the voxels",
-                                 surplus));
+    throw BadInput(stream.file(), fmt::format("is longer than the size and type in its header "
+                                              "allow: {} bytes that are no tags follow the voxels",
+                                              surplus));
   }
 }
 
@@ -66,7 +65,7 @@ MghHeader parse_mgh_header(const std::filesystem::path& file, std::string_view b
   BinaryReader reader(file, bytes, std::endian::big);
   // The bytes above the version's hold the intent: labels, a shape, a warp and so on.
   if ((reader.read<std::uint32_t>() & 0xffU) != 1) {
-    throw InputError(file, "is not an MGH file: it does not start with version 1");
+    throw BadInput(file, "is not an MGH file: it does not start with version 1");
   }
   MghHeader header;
   for (int& size : header.size) {

@@ -21,7 +21,7 @@ struct MghHeader {
   std::optional<ImageGrid> grid;
 };
 
-/// Throws InputError.
+/// Throws BadInput.
 MghHeader parse_mgh_header(const std::filesystem::path& file, std::string_view bytes);
 
 }  // namespace surfheat

@@ -4,20 +4,71 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <filesystem>
+#include <string_view>
+#include <vector>
 
+#include "core/context.hpp"
+#include "core/errors.hpp"
 #include "io/image/file_bytes.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
-#include "io/image/nifti_labels.hpp"
+#include "io/image/header_text.hpp"
 #include "io/image/nifti_placement.hpp"
 #include "io/image/voxel_values.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
+#include "io/text/xml.hpp"
+#include "mesh/mask/image.hpp"
 
 namespace surfheat {
 namespace {
+
+std::vector<Segment> caret_labels(const std::filesystem::path& file, std::string_view xml) {
+  const XmlElement root = parse_xml(InputFile(file, std::string(xml)), "");
+  std::vector<Segment> table;
+  for (const XmlElement& label : root.child("VolumeInformation").child("LabelTable").children) {
+    const auto key = number_in<std::int64_t>(label.attribute("Key"));
+    if (label.name == "Label" && key && *key > 0) {
+      table.push_back({std::string(trimmed(label.text)), *key});
+    }
+  }
+  if (!table.empty()) {
+    table.emplace_back();
+  }
+  return table;
+}
+
+/// The table of names that TotalSegmentator and Workbench put in an extension, with a nameless
+/// entry for label 0; or nothing. `extensions` are the bytes between the header and the voxels.
+std::vector<Segment> nifti_label_table(const std::filesystem::path& file,
+                                       std::string_view extensions, std::endian order,
+                                       Notices& notices) {
+  if (extensions.size() < 4 || extensions[0] == 0) {
+    return {};
+  }
+  // Each has its whole size and a code, which TotalSegmentator leaves 0, and is padded with zeros.
+  constexpr std::size_t prefix = 8;
+  for (extensions.remove_prefix(4); extensions.size() >= prefix;) {
+    const std::size_t size = BinaryReader(file, extensions, order).read<std::uint32_t>();
+    if (size < prefix || size > extensions.size()) {
+      break;
+    }
+    std::string_view content = extensions.substr(prefix, size - prefix);
+    content = trimmed(content.substr(0, content.find('\0')));
+    extensions.remove_prefix(size);
+    try {
+      if (content.find("<CaretExtension") != std::string_view::npos) {
+        return caret_labels(file, content);
+      }
+    } catch (const BadInput&) {
+      notices.warn(file.string() + ": its table of label names is corrupt, and is not used");
+    }
+  }
+  return {};
+}
 
 namespace fs = std::filesystem;
 
@@ -40,15 +91,15 @@ fs::path find_half(const fs::path& file, const std::string& lower, const std::st
       return stem + extension;
     }
   }
-  throw InputError(file, fmt::format("is half of a pair, and {}{} is missing", stem, lower));
+  throw BadInput(file, fmt::format("is half of a pair, and {}{} is missing", stem, lower));
 }
 
 /// Leaves the stream at the voxels, and gives the extensions before them, as far as a table of
 /// labels may reach. `position` is how many bytes it has given already.
 std::string take_up_to_voxels(DataStream& stream, int position, const NiftiHeader& header) {
   if (!(header.vox_offset >= 0 && header.vox_offset < 0x1p53)) {
-    throw InputError(stream.file(),
-                     fmt::format("is corrupt: its voxels start at byte {}", header.vox_offset));
+    throw BadInput(stream.file(),
+                   fmt::format("is corrupt: its voxels start at byte {}", header.vox_offset));
   }
   // Some writers leave the offset 0, although the header and four more bytes come first.
   const double earliest = position > 0 ? position + 4 : 0;
@@ -116,8 +167,8 @@ ImageHeader peek_at_nifti(const fs::path& file, Notices& notices) {
 NiftiHeader nifti_header_for(const fs::path& file, const Image& image, ScalarType type) {
   constexpr int longest_axis = 32767;
   if (std::ranges::max(image.grid.size) > longest_axis) {
-    throw InputError(file, fmt::format("NIfTI holds at most {} voxels along an axis; write .nrrd",
-                                       longest_axis));
+    throw BadInput(file, fmt::format("NIfTI holds at most {} voxels along an axis; write .nrrd",
+                                     longest_axis));
   }
   NiftiHeader header;
   header.detached = is_half_of_pair(file);

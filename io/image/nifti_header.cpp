@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/errors.hpp"
 #include "io/text/binary.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -63,7 +63,7 @@ std::pair<Layout, std::endian> recognise(const std::filesystem::path& file,
       return {size == nifti1.size ? nifti1 : nifti2, order};
     }
   }
-  throw InputError(file, "is not a NIfTI file: it does not start with a header's size");
+  throw BadInput(file, "is not a NIfTI file: it does not start with a header's size");
 }
 
 ScalarType type_for_datatype(const std::filesystem::path& file, int datatype) {
@@ -72,9 +72,9 @@ ScalarType type_for_datatype(const std::filesystem::path& file, int datatype) {
       return type;
     }
   }
-  throw InputError(file, fmt::format("has voxels of NIfTI datatype {}; a mask has one integer or "
-                                     "real number a voxel, not a colour or a complex number",
-                                     datatype));
+  throw BadInput(file, fmt::format("has voxels of NIfTI datatype {}; a mask has one integer or "
+                                   "real number a voxel, not a colour or a complex number",
+                                   datatype));
 }
 
 }  // namespace
@@ -98,7 +98,7 @@ NiftiHeader read_nifti_header(DataStream& stream) {
 
   const double rank = get(layout.dim);
   if (rank < 1 || rank > 7) {
-    throw InputError(file, fmt::format("is corrupt: its header gives {} dimensions", rank));
+    throw BadInput(file, fmt::format("is corrupt: its header gives {} dimensions", rank));
   }
   for (int axis = 1; axis <= rank; ++axis) {
     // Writers leave 0 for an unused axis past the third.

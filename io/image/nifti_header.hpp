@@ -40,7 +40,7 @@ struct NiftiHeader {
   std::string descrip;
 };
 
-/// Leaves the stream at the header's end. Throws InputError.
+/// Leaves the stream at the header's end. Throws BadInput.
 NiftiHeader read_nifti_header(DataStream& stream);
 
 /// As NIfTI-1, with the four bytes that say that no extension follows.

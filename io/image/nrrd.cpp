@@ -1,19 +1,74 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <cstddef>
+#include <filesystem>
+#include <type_traits>
+#include <utility>
+#include <vector>
 
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
 #include "io/image/data_source.hpp"
 #include "io/image/file_bytes.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
 #include "io/image/header_text.hpp"
 #include "io/image/nrrd_header.hpp"
-#include "io/image/slicer_segments.hpp"
 #include "io/image/voxel_values.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
+#include "mesh/mask/image.hpp"
 
 namespace surfheat {
 namespace {
+
+/// The segments that 3D Slicer lists among a .seg.nrrd file's key-value pairs; none for other
+/// files. Throws BadInput for one outside the file's layers.
+std::vector<Segment> slicer_segments(const std::filesystem::path& file, const HeaderFields& pairs,
+                                     int layer_count) {
+  std::vector<Segment> segments;
+  for (int index = 0;; ++index) {
+    const auto value = [&](std::string_view key) {
+      return pairs[fmt::format("Segment{}_{}", index, key)];
+    };
+    const std::string name(value("Name").empty() ? value("ID") : value("Name"));
+    if (name.empty()) {
+      return segments;
+    }
+    // Older versions of Slicer give each segment a layer of its own, and state neither number.
+    const auto label =
+        value("LabelValue").empty() ? 1 : number_in<std::int64_t>(value("LabelValue"));
+    const int implied_layer = value("LabelValue").empty() ? index : 0;
+    const auto layer = value("Layer").empty() ? implied_layer : number_in<int>(value("Layer"));
+    if (!label || !layer || *layer < 0 || *layer >= layer_count) {
+      throw BadInput(file, fmt::format("is corrupt: segment \"{}\" has no valid label value in "
+                                       "one of the file's {} layers",
+                                       name, layer_count));
+    }
+    segments.push_back({name, *label, *layer});
+  }
+}
+
+/// Deals the values out to the layers in turn, `stride` of them at a time.
+std::vector<Voxels> split_layers(Voxels values, int layer_count, std::size_t stride) {
+  std::vector<Voxels> layers;
+  if (layer_count == 1) {
+    layers.push_back(std::move(values));
+    return layers;
+  }
+  const auto add_layers = [&](const auto& all) {
+    for (int layer = 0; layer < layer_count; ++layer) {
+      std::remove_cvref_t<decltype(all)> own(all.size() / layer_count);
+      parallel_for(own.size() / stride, [&](std::size_t turn) {
+        for (std::size_t i = 0; i < stride; ++i) {
+          own[turn * stride + i] = all[(turn * layer_count + layer) * stride + i];
+        }
+      });
+      layers.emplace_back(std::move(own));
+    }
+  };
+  std::visit(add_layers, values);
+  return layers;
+}
 
 namespace fs = std::filesystem;
 using Encoding = DataSource::Encoding;
@@ -33,7 +88,7 @@ NrrdText split_header(const fs::path& file, std::string_view bytes) {
   NrrdText text;
   text.description.append(take_line(bytes)) += '\n';
   if (!text.description.starts_with("NRRD")) {
-    throw InputError(file, "is not a NRRD file: it does not start with \"NRRD\"");
+    throw BadInput(file, "is not a NRRD file: it does not start with \"NRRD\"");
   }
   while (!text.fields["datafile"].starts_with("LIST ") && text.fields["datafile"] != "LIST") {
     const std::string_view line = take_line(bytes);
@@ -71,11 +126,10 @@ Encoding encoding_of(const fs::path& file, const std::string& name) {
   if (name == "hex") {
     return Encoding::hex;
   }
-  throw InputError(file, name.empty()
-                             ? "is truncated or corrupt: its header gives no encoding"
-                             : fmt::format("has the encoding \"{}\"; save it as raw, gzip, "
-                                           "ascii or hex",
-                                           name));
+  throw BadInput(file, name.empty() ? "is truncated or corrupt: its header gives no encoding"
+                                    : fmt::format("has the encoding \"{}\"; save it as raw, gzip, "
+                                                  "ascii or hex",
+                                                  name));
 }
 
 DataSource data_source(const fs::path& file, const NrrdText& text) {
@@ -89,7 +143,7 @@ DataSource data_source(const fs::path& file, const NrrdText& text) {
   const auto skip = [&](std::string_view name) {
     const auto count = fields.has(name) ? number_in<std::int64_t>(fields[name]) : 0;
     if (!count) {
-      throw InputError(file, fmt::format("is corrupt: its {} is \"{}\"", name, fields[name]));
+      throw BadInput(file, fmt::format("is corrupt: its {} is \"{}\"", name, fields[name]));
     }
     return *count;
   };

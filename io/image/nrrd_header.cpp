@@ -15,9 +15,9 @@
 #include <new>
 #include <span>
 
+#include "core/errors.hpp"
 #include "io/image/grids.hpp"
 #include "io/image/header_text.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -49,8 +49,8 @@ Owner<Nrrd> parse(const fs::path& file, std::string& lines) {
     // A line a function, as "[nrrd] function: cause", with the innermost last.
     const Owner<char> errors(biffGetDone(NRRD));
     const std::string_view innermost = split(errors.get(), "\n").back();
-    throw InputError(file, fmt::format("its NRRD header is not valid:{:.200}",
-                                       innermost.substr(innermost.find(':') + 1)));
+    throw BadInput(file, fmt::format("its NRRD header is not valid:{:.200}",
+                                     innermost.substr(innermost.find(':') + 1)));
   }
   return nrrd;
 }
@@ -61,7 +61,7 @@ ScalarType type_in(const fs::path& file, const Nrrd& nrrd) {
                              uint32, int64, uint64, float32, float64};
   static_assert(types.size() == nrrdTypeDouble - nrrdTypeChar + 1);
   if (nrrd.type < nrrdTypeChar || nrrd.type > nrrdTypeDouble) {
-    throw InputError(file, "has voxels that are not numbers");
+    throw BadInput(file, "has voxels that are not numbers");
   }
   return types.at(nrrd.type - nrrdTypeChar);
 }

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <string>
 
+#include "core/context.hpp"
 #include "mesh/mask/image.hpp"
-#include "mesh/notices.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -20,7 +20,7 @@ struct NrrdHeader {
   std::size_t layer_stride = 1;
 };
 
-/// Interprets a header's lines, given without those that say where the data is. Throws InputError.
+/// Interprets a header's lines, given without those that say where the data is. Throws BadInput.
 NrrdHeader parse_nrrd_header(const std::filesystem::path& file, std::string lines,
                              Notices& notices);
 

@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/errors.hpp"
 #include "io/image/formats.hpp"
 #include "io/text/files.hpp"
 #include "io/text/gzip_writer.hpp"
 #include "io/text/writable.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -74,7 +74,7 @@ void warn_of_rescaling(const fs::path& file, const ImageHeader& scan, Notices& n
 void require_writable_overlay(const fs::path& file) {
   if (!has_extension(file, ".nii") && !has_extension(file, ".nii.gz") &&
       !has_extension(file, ".nrrd")) {
-    throw InputError(file, "values on an image's grid are written as .nii, .nii.gz or .nrrd");
+    throw BadInput(file, "values on an image's grid are written as .nii, .nii.gz or .nrrd");
   }
   require_writable(file);
 }

@@ -4,11 +4,11 @@
 #include <functional>
 #include <span>
 
-#include "io/image/image_header.hpp"
+#include "io/image/image_file.hpp"
 
 namespace surfheat {
 
-/// Throws InputError unless `file` can be written, and ends in .nii, .nii.gz or .nrrd.
+/// Throws BadInput unless `file` can be written, and ends in .nii, .nii.gz or .nrrd.
 void require_writable_overlay(const std::filesystem::path& file);
 
 /// What can mark a voxel without a value, in that file. It is NaN, but for NIfTI, of which ITK

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/errors.hpp"
 #include "io/image/file_bytes.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
@@ -9,7 +10,6 @@
 #include "io/image/tiff_pages.hpp"
 #include "io/image/voxel_values.hpp"
 #include "io/text/binary.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -21,10 +21,10 @@ std::int64_t count_pages(const fs::path& file, const PageLayout& first) {
   std::int64_t count = 1;
   for (TiffPages pages(file); pages.next(); ++count) {
     if (const PageLayout page = pages.layout(); page != first) {
-      throw InputError(file, fmt::format("is not one stack: page 1 has {} x {} pixels of {} bits, "
-                                         "and page {} has {} x {} of {} bits or another type",
-                                         first.width, first.height, first.bits, count + 1,
-                                         page.width, page.height, page.bits));
+      throw BadInput(file, fmt::format("is not one stack: page 1 has {} x {} pixels of {} bits, "
+                                       "and page {} has {} x {} of {} bits or another type",
+                                       first.width, first.height, first.bits, count + 1, page.width,
+                                       page.height, page.bits));
     }
   }
   return count;
@@ -84,9 +84,9 @@ Image read_tiff(const fs::path& file, Notices& notices) {
   const bool unlisted = page_count == 1 && slices > 1 && stack.may_be_unlisted &&
                         pages.raw_offset() > 0 && page.bits >= 8;
   if (slices != page_count && !unlisted) {
-    throw InputError(file, fmt::format("is truncated or part of a set: its description gives {} "
-                                       "slices, but it has {} pages",
-                                       slices, page_count));
+    throw BadInput(file, fmt::format("is truncated or part of a set: its description gives {} "
+                                     "slices, but it has {} pages",
+                                     slices, page_count));
   }
 
   Image image{{checked_volume_size(file, {page.width, page.height, slices})}};

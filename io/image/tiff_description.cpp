@@ -7,8 +7,8 @@
 #include <cmath>
 #include <string>
 
+#include "core/errors.hpp"
 #include "io/image/header_text.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -33,11 +33,10 @@ std::int64_t slice_count(const fs::path& file, std::int64_t slices, std::int64_t
                     file.string(), channels * times, channels > 1 ? "channels" : "times"));
     return channels * times;
   }
-  throw InputError(file,
-                   fmt::format("is a hyperstack ({} channels, {} times, {} slices), and a mask "
-                               "is one stack of slices; save the one you want as a file of its "
-                               "own, or mark the pages as slices (axes ZYX)",
-                               channels, times, slices));
+  throw BadInput(file, fmt::format("is a hyperstack ({} channels, {} times, {} slices), and a mask "
+                                   "is one stack of slices; save the one you want as a file of its "
+                                   "own, or mark the pages as slices (axes ZYX)",
+                                   channels, times, slices));
 }
 
 std::optional<LengthUnit> unit_named(std::string_view name) {
@@ -83,11 +82,10 @@ std::function<double(double)> imagej_calibration(const fs::path& file, const Hea
     c.push_back(*next);
   }
   if (function < 0 || function > power || c.size() < 2) {
-    throw InputError(file,
-                     fmt::format("its values are calibrated by ImageJ's function {}, which is "
-                                 "no polynomial, exponential or power; apply it there, with "
-                                 "Image > Type > 32-bit",
-                                 function));
+    throw BadInput(file, fmt::format("its values are calibrated by ImageJ's function {}, which is "
+                                     "no polynomial, exponential or power; apply it there, with "
+                                     "Image > Type > 32-bit",
+                                     function));
   }
   return [function, c, clips = fields["zeroclip"] == "true"](double x) {
     double value = 0;
@@ -214,9 +212,9 @@ StackDescription parse_tiff_description(const fs::path& file, std::string_view t
   }
   const std::vector<HeaderFields> images = ome_images(text);
   if (images.size() > 1) {
-    throw InputError(file, fmt::format("holds {} OME images, and a mask is one; save the one you "
-                                       "want as a file of its own",
-                                       images.size()));
+    throw BadInput(file, fmt::format("holds {} OME images, and a mask is one; save the one you "
+                                     "want as a file of its own",
+                                     images.size()));
   }
   return images.empty() ? StackDescription{} : from_ome(file, images.front(), notices);
 }

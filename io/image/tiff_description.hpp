@@ -6,8 +6,8 @@
 #include <optional>
 #include <string_view>
 
+#include "core/context.hpp"
 #include "mesh/coordinates.hpp"
-#include "mesh/notices.hpp"
 
 namespace surfheat {
 
@@ -26,7 +26,7 @@ struct StackDescription {
 
 /// Understands ImageJ's lines, OME-XML, and the shape that tifffile notes. `pixel_size` is the
 /// reciprocal of the resolution tags, or 0; it counts only where ImageJ calibrates it. Throws
-/// InputError if the pages are channels or times.
+/// BadInput if the pages are channels or times.
 StackDescription parse_tiff_description(const std::filesystem::path& file, std::string_view text,
                                         const Vec3& pixel_size, Notices& notices);
 

@@ -10,9 +10,9 @@
 #include <span>
 #include <utility>
 
+#include "core/errors.hpp"
 #include "io/image/grids.hpp"
 #include "io/text/binary.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -44,10 +44,9 @@ ScalarType type_for(const std::filesystem::path& file, int sample_format, int bi
   if (sample_format == SAMPLEFORMAT_IEEEFP && (bits == 32 || bits == 64)) {
     return bits == 32 ? float32 : float64;
   }
-  throw InputError(file,
-                   fmt::format("has {}-bit pixels of TIFF sample format {}; save it with 8, 16 "
-                               "or 32 bits",
-                               bits, sample_format));
+  throw BadInput(file, fmt::format("has {}-bit pixels of TIFF sample format {}; save it with 8, 16 "
+                                   "or 32 bits",
+                                   bits, sample_format));
 }
 
 void copy_row(const char* packed, int bits, std::span<char> row) {
@@ -98,8 +97,8 @@ int TiffPages::keep_loss(tiff* /*tiff*/, void* self, const char* /*module*/, con
 
 void TiffPages::check(bool succeeded) const {
   if (!succeeded || !error_.empty()) {
-    throw InputError(file_, fmt::format("is truncated, corrupt or not a TIFF: {}",
-                                        error_.empty() ? "a page cannot be read" : error_));
+    throw BadInput(file_, fmt::format("is truncated, corrupt or not a TIFF: {}",
+                                      error_.empty() ? "a page cannot be read" : error_));
   }
 }
 
@@ -115,7 +114,7 @@ void TiffPages::require_whole_directory() const {
   const std::uint64_t size =
       big ? 16 + 20 * reader.read<std::uint64_t>() : 6 + 12 * reader.read<std::uint16_t>();
   if (start + size > std::filesystem::file_size(file_)) {
-    throw InputError(file_, "is truncated: it ends in the middle of a page's directory");
+    throw BadInput(file_, "is truncated: it ends in the middle of a page's directory");
   }
 }
 
@@ -180,9 +179,9 @@ void TiffPages::append_pixels(std::string& pixels) {
   // No TIFF compression packs tighter than Zstandard: 128 KiB into 4 bytes.
   const std::size_t most_packed = raw_offset() > 0 ? 1 : 32768;
   if (tile_row * height / most_packed > std::filesystem::file_size(file_)) {
-    throw InputError(file_, fmt::format("is truncated, or its header is wrong: it cannot hold {} x "
-                                        "{} pixels",
-                                        page.width, page.height));
+    throw BadInput(file_, fmt::format("is truncated, or its header is wrong: it cannot hold {} x "
+                                      "{} pixels",
+                                      page.width, page.height));
   }
   const auto tile = std::make_unique_for_overwrite<char[]>(tile_row * height);
   const std::size_t pixel = size_of(page.type);

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string>
 
-#include "kernels/vec3.hpp"
+#include "core/vec3.hpp"
 #include "mesh/surface.hpp"
 
 struct tiff;
@@ -24,7 +24,7 @@ struct PageLayout {
 };
 
 /// Walks through a TIFF's pages with libtiff, leaving out thumbnails. Whatever libtiff cannot read
-/// throws an InputError, even where it would carry on without.
+/// throws a BadInput, even where it would carry on without.
 class TiffPages {
  public:
   /// Stands at the first page.

@@ -8,10 +8,10 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
 #include "io/image/grids.hpp"
 #include "io/text/binary.hpp"
-#include "kernels/parallel.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -56,7 +56,7 @@ Voxels exactly(const std::filesystem::path& file, RawVector<Value>&& values) {
     }
     constexpr std::int64_t exact_limit = std::int64_t{1} << 53;
     if (any_beyond(-exact_limit, exact_limit)) {
-      throw InputError(file, "has values beyond 2^53, which cannot be told apart; renumber them");
+      throw BadInput(file, "has values beyond 2^53, which cannot be told apart; renumber them");
     }
     return converted_to<double>(values);
   }

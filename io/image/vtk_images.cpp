@@ -17,6 +17,7 @@
 
 #include <fstream>
 
+#include "core/errors.hpp"
 #include "io/image/formats.hpp"
 #include "io/image/grids.hpp"
 #include "io/image/header_text.hpp"
@@ -25,7 +26,6 @@
 #include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
 #include "io/text/input_file.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -54,8 +54,8 @@ void update_or_refuse(const fs::path& file, vtkAlgorithm& reader) {
   const std::string complaints = window->GetOutput();
   if (const auto lines = split(complaints, "\n"); lines.size() > 1) {
     const std::size_t address_end = lines[1].find("): ");
-    throw InputError(file, "is truncated, or its header is wrong; VTK says " +
-                               excerpt(lines[1].substr(address_end < 80 ? address_end + 3 : 0)));
+    throw BadInput(file, "is truncated, or its header is wrong; VTK says " +
+                             excerpt(lines[1].substr(address_end < 80 ? address_end + 3 : 0)));
   }
 }
 
@@ -75,11 +75,11 @@ std::pair<vtkDataArray*, bool> voxel_array(const fs::path& file, vtkImageData& d
     }
   }
   if (active.first == nullptr && names.size() != 1) {
-    throw InputError(file, names.empty()
-                               ? "is truncated or empty: it has no point or cell data"
-                               : fmt::format("has the arrays {}, and none is its active scalars; "
-                                             "save the one you want alone",
-                                             fmt::join(names, ", ")));
+    throw BadInput(file, names.empty()
+                             ? "is truncated or empty: it has no point or cell data"
+                             : fmt::format("has the arrays {}, and none is its active scalars; "
+                                           "save the one you want alone",
+                                           fmt::join(names, ", ")));
   }
   return active.first != nullptr ? active : only;
 }
@@ -91,7 +91,7 @@ ScalarType array_type(const fs::path& file, const vtkDataArray& array) {
     return array.GetDataType() == VTK_FLOAT ? float32 : float64;
   }
   if (array.GetDataType() == VTK_BIT) {
-    throw InputError(file, "has voxels of one bit; save them as bytes");
+    throw BadInput(file, "has voxels of one bit; save them as bytes");
   }
   return (vtkDataArray::GetDataTypeMin(array.GetDataType()) < 0
               ? std::array{int8, int16, int32, int64}
@@ -175,9 +175,9 @@ void require_no_more_values(const fs::path& file, vtkXMLDataParser& parser,
     if ((element->GetScalarAttribute("offset", offset) != 0
              ? parser.ReadAppendedData(offset, &next, count, 1, array.GetDataType())
              : parser.ReadInlineData(element, is_text, &next, count, 1, array.GetDataType())) > 0) {
-      throw InputError(file, fmt::format("its header is wrong: it holds more than the {} values "
-                                         "of its extent",
-                                         count));
+      throw BadInput(file, fmt::format("its header is wrong: it holds more than the {} values "
+                                       "of its extent",
+                                       count));
     }
     return;
   }
@@ -197,7 +197,7 @@ void require_whole_extent(const fs::path& file, vtkXMLDataElement& image) {
     covered += piece.GetAttribute("Extent") != nullptr ? cell_count(piece, "Extent") : 0;
   }
   if (covered < cell_count(image, "WholeExtent")) {
-    throw InputError(file, "its header is wrong: its pieces do not fill its WholeExtent");
+    throw BadInput(file, "its header is wrong: its pieces do not fill its WholeExtent");
   }
 }
 
@@ -207,7 +207,7 @@ void send_xml(const fs::path& file, const IsolatedChild& child) {
   constexpr std::size_t tail = 256;
   if (contents.read(contents.size() - std::min(contents.size(), tail), tail).find("</VTKFile>") ==
       std::string::npos) {
-    throw InputError(file, "is truncated, or no VTK XML file: it does not end with </VTKFile>");
+    throw BadInput(file, "is truncated, or no VTK XML file: it does not end with </VTKFile>");
   }
   const vtkNew<vtkXMLImageDataReader> reader;
   reader->SetFileName(file.c_str());

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
 #include "io/mesh/mesh_file.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -47,10 +47,9 @@ void refuse_cad_and_decks(const std::filesystem::path& file) {
   for (const auto& [extensions, what, command, output_extension] : foreign) {
     if (std::ranges::any_of(extensions, [&](auto end) { return has_extension(file, end); })) {
       const std::string output = file.string() + std::string(output_extension);
-      throw InputError(file,
-                       fmt::format("{}; convert it, and give the new file:\n  {}", what,
-                                   fmt::format(fmt::runtime(command), shell_word(file.string()),
-                                               shell_word(output))));
+      throw BadInput(file, fmt::format("{}; convert it, and give the new file:\n  {}", what,
+                                       fmt::format(fmt::runtime(command), shell_word(file.string()),
+                                                   shell_word(output))));
     }
   }
 }

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string_view>
 
-#include "mesh/words.hpp"
+#include "core/words.hpp"
 
 namespace surfheat {
 

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/errors.hpp"
+#include "core/limits.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/files.hpp"
 #include "io/text/input_file.hpp"
 #include "io/text/numbers.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/limits.hpp"
 
 namespace surfheat {
 namespace {
@@ -90,7 +90,7 @@ void require_declared_size_within_limits(const std::filesystem::path& file) {
   const auto require = [&](std::int64_t count, std::int64_t limit, std::string_view items) {
     // A file with less than a byte for each is more likely damaged, which its reader tells better.
     if (count > limit && std::cmp_less(count, input.size())) {
-      throw InputError(file, fmt::format("has {} {}, and the limit is {}", count, items, limit));
+      throw BadInput(file, fmt::format("has {} {}, and the limit is {}", count, items, limit));
     }
   };
   const DeclaredSize declared = declared_in(input);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "core/errors.hpp"
 #include "io/mesh/face_list.hpp"
 #include "io/mesh/formats.hpp"
 #include "io/mesh/hemisphere.hpp"
@@ -13,7 +14,6 @@
 #include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
 #include "io/text/value_reader.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -84,9 +84,9 @@ VolumeGeometry read_footer(TextReader& text, ValueReader& values) {
   }
   const auto expect_key = [&](std::string_view key) {
     if (text.word() != key || text.word() != "=" || text.rest().find('\n') == std::string::npos) {
-      throw InputError(text.file(), fmt::format("is truncated or corrupt: the description of its "
-                                                "scan has no '{}'",
-                                                key));
+      throw BadInput(text.file(), fmt::format("is truncated or corrupt: the description of its "
+                                              "scan has no '{}'",
+                                              key));
     }
   };
   expect_key("valid");
@@ -120,7 +120,7 @@ Surface read_freesurfer(const fs::path& file, Notices& notices) {
   const std::string bytes = read_bytes(file);
   const bool has_quads = bytes.starts_with(quad_magic);
   if (!has_quads && !bytes.starts_with(triangle_magic)) {
-    throw InputError(file, "does not start as a FreeSurfer surface does");
+    throw BadInput(file, "does not start as a FreeSurfer surface does");
   }
   TextReader text(file, bytes);
   text.move_to(magic_size);
@@ -138,8 +138,8 @@ Surface read_freesurfer(const fs::path& file, Notices& notices) {
 void write_freesurfer(OutputFile& out, const Surface& surface, const MeshWriteOptions& /*options*/,
                       Notices& /*notices*/) {
   if (is_placing_in_doubt(surface)) {
-    throw InputError(out.file(), "FreeSurfer's format has to say where a surface lies, but " +
-                                     placing_question(surface, "--coordinates"));
+    throw BadInput(out.file(), "FreeSurfer's format has to say where a surface lies, but " +
+                                   placing_question(surface, "--coordinates"));
   }
   const TriangleMesh& mesh = surface.mesh;
   std::string header = fmt::format("{}{}\n\n", triangle_magic, space_note(surface));

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
 #include "io/mesh/formats.hpp"
 #include "io/mesh/gifti_placing.hpp"
 #include "io/mesh/gifti_reader.hpp"
@@ -10,7 +11,6 @@
 #include "io/mesh/losses.hpp"
 #include "io/mesh/space_note.hpp"
 #include "io/mesh/volume_geometry.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -19,14 +19,13 @@ const GiftiArray& geometry_array(const std::filesystem::path& file, const GiftiF
                                  std::string_view intent) {
   const auto found = std::ranges::find(content.arrays, intent, &GiftiArray::intent);
   if (found == content.arrays.end()) {
-    throw InputError(file, fmt::format("holds no surface, as it has no {} array. If it is "
-                                       "per-vertex data, give the surface that it belongs to",
-                                       intent));
+    throw BadInput(file, fmt::format("holds no surface, as it has no {} array. If it is "
+                                     "per-vertex data, give the surface that it belongs to",
+                                     intent));
   }
   if (found->data.components != 3) {
-    throw InputError(
-        file, fmt::format("is corrupt: its {} array has {} columns, where 3 are needed", intent,
-                          found->data.components));
+    throw BadInput(file, fmt::format("is corrupt: its {} array has {} columns, where 3 are needed",
+                                     intent, found->data.components));
   }
   return *found;
 }
@@ -74,7 +73,7 @@ Surface read_gifti(const std::filesystem::path& file, Notices& notices) {
   const std::vector<double>& xyz = points.data.values;
   const std::vector<double>& corners = geometry_array(file, content, gifti_triangles).data.values;
   if (!holds_exactly(ScalarType::int32, corners)) {
-    throw InputError(file, "is corrupt: a vertex index is out of range, or is no whole number");
+    throw BadInput(file, "is corrupt: a vertex index is out of range, or is no whole number");
   }
   Surface surface = neuroimaging_surface(content.metadata["Comment"]);
   surface.metadata = content.structure();

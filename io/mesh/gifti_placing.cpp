@@ -6,11 +6,11 @@
 #include <array>
 #include <cmath>
 
+#include "core/words.hpp"
 #include "io/mesh/volume_geometry.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text_reader.hpp"
 #include "mesh/measures.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {

@@ -3,15 +3,15 @@
 #include <filesystem>
 #include <vector>
 
+#include "core/context.hpp"
 #include "io/mesh/gifti_file.hpp"
-#include "mesh/notices.hpp"
 
 // Where a GIFTI surface lies in the scanner.
 
 namespace surfheat {
 
 /// Places `surface`, which has its points, by all that the file and its point set tell. That may
-/// leave it in doubt. Throws InputError.
+/// leave it in doubt. Throws BadInput.
 void place_gifti_surface(const std::filesystem::path& file, const Metadata& file_metadata,
                          const GiftiArray& points, Surface& surface, Notices& notices);
 

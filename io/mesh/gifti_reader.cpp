@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/text/base64.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/encoding.hpp"
@@ -13,8 +15,6 @@
 #include "io/text/numbers.hpp"
 #include "io/text/packed_numbers.hpp"
 #include "io/text/text_reader.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -96,7 +96,7 @@ class ArrayReader {
 
  private:
   [[noreturn]] void fail(const std::string& cause) const {
-    throw InputError(file_.file(), fmt::format("data array {}: {}", number_, cause));
+    throw BadInput(file_.file(), fmt::format("data array {}: {}", number_, cause));
   }
 
   [[noreturn]] void fail_on(std::string_view key) const {
@@ -240,15 +240,15 @@ GiftiReader::GiftiReader(const fs::path& file)
   outline_.labels = label_table_of(root_);
   std::erase_if(root_.children, [](const XmlElement& child) { return child.name != "DataArray"; });
   if (root_.name != "GIFTI" || root_.children.empty()) {
-    throw InputError(file, "holds no GIFTI data arrays");
+    throw BadInput(file, "holds no GIFTI data arrays");
   }
   for (const XmlElement& element : root_.children) {
     outline_.arrays.push_back(ArrayReader(file_, element, outline_.arrays.size()).outline());
   }
   if (const auto claimed = parse_integer(root_.attribute("NumberOfDataArrays"));
       claimed > std::ssize(outline_.arrays)) {
-    throw InputError(file, fmt::format("is corrupt: it claims {} data arrays, but holds {}",
-                                       *claimed, outline_.arrays.size()));
+    throw BadInput(file, fmt::format("is corrupt: it claims {} data arrays, but holds {}", *claimed,
+                                     outline_.arrays.size()));
   }
 }
 

@@ -24,7 +24,7 @@ struct GiftiValues {
   void copy_column(std::size_t column, std::span<double> values) const;
 };
 
-/// Leaves each array's values in the file until they are asked for. All calls throw InputError.
+/// Leaves each array's values in the file until they are asked for. All calls throw BadInput.
 class GiftiReader {
  public:
   explicit GiftiReader(const std::filesystem::path& file);
@@ -45,7 +45,7 @@ class GiftiReader {
 /// The LabelTable in an element of GIFTI or CIFTI. Empty if there is none.
 std::vector<LabelName> label_table_of(const XmlElement& parent);
 
-/// Throws InputError.
+/// Throws BadInput.
 GiftiFile read_gifti_file(const std::filesystem::path& file);
 
 }  // namespace surfheat

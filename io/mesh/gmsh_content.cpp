@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/parallel_sort.hpp"
+#include "core/parallel_sort.hpp"
 
 namespace surfheat {
 

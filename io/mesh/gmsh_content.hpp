@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "mesh/notices.hpp"
+#include "core/context.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -76,7 +76,7 @@ struct GmshContent {
   }
 };
 
-/// Throws InputError.
+/// Throws BadInput.
 GmshContent read_gmsh_content(const std::filesystem::path& file, Notices& notices);
 
 /// Version 2 writes an element once for each physical group that it is in. Makes those one again.

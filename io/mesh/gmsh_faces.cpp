@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "mesh/buckets.hpp"
+#include "core/buckets.hpp"
 #include "mesh/polygons.hpp"
 
 namespace surfheat {

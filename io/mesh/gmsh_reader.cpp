@@ -5,13 +5,13 @@
 #include <limits>
 #include <set>
 
+#include "core/errors.hpp"
 #include "io/mesh/formats.hpp"
 #include "io/mesh/gmsh_faces.hpp"
 #include "io/mesh/groups.hpp"
 #include "io/mesh/losses.hpp"
 #include "io/mesh/space_note.hpp"
 #include "io/text/encoding.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -133,9 +133,9 @@ std::vector<DataArray> gather_views(const GmshContent& content, const std::vecto
     });
     if (array == arrays.end()) {
       if (width > 9 && view.tags.size() < items) {  // Or a small file could claim any memory.
-        throw InputError(content.file, fmt::format("view '{}' has {} components, but only some "
-                                                   "values: it is corrupt",
-                                                   view.array.name, width));
+        throw BadInput(content.file, fmt::format("view '{}' has {} components, but only some "
+                                                 "values: it is corrupt",
+                                                 view.array.name, width));
       }
       const std::vector unknown(items * width, std::numeric_limits<double>::quiet_NaN());
       array = arrays.insert(array, {view.array.name, unknown, view.array.components});
@@ -162,7 +162,7 @@ std::vector<DataArray> cell_arrays(const GmshContent& content, const GmshFaces& 
     tags.add(element.tag);
   }
   if (const auto twin = tags.sort()) {
-    throw InputError(content.file, fmt::format("two elements have the tag {}", *twin));
+    throw BadInput(content.file, fmt::format("two elements have the tag {}", *twin));
   }
   auto arrays = gather_views(content, content.element_data, tags, content.elements.size(), notices);
   for (DataArray& array : arrays) {
@@ -195,10 +195,9 @@ Surface read_gmsh_with_group(const std::filesystem::path& file,
     physicals = collect_members(content, faces);
   }
   if (faces.triangles.empty() && !content.elements.empty()) {
-    throw InputError(
-        file,
-        "has no triangles, only lines or points. Gmsh saves only what is in a physical "
-        "group: add a Physical Surface, or set Mesh.SaveAll");
+    throw BadInput(file,
+                   "has no triangles, only lines or points. Gmsh saves only what is in a physical "
+                   "group: add a Physical Surface, or set Mesh.SaveAll");
   }
   Surface surface;
   read_space_note(content.comments, surface);

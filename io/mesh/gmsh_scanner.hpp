@@ -11,7 +11,7 @@
 
 namespace surfheat {
 
-/// Reads the values of a Gmsh file in the form that its $MeshFormat states. Throws InputError.
+/// Reads the values of a Gmsh file in the form that its $MeshFormat states. Throws BadInput.
 class GmshScanner {
  public:
   explicit GmshScanner(TextReader& text) : text_(text), values_(text, std::nullopt) {}

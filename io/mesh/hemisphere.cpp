@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
+#include "core/errors.hpp"
+#include "core/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -61,9 +61,9 @@ bool are_opposite_hemispheres(const Metadata& one, const Metadata& other) {
 void require_same_hemisphere(const std::filesystem::path& file, const Metadata& structure,
                              std::string_view other_name, const Metadata& other) {
   if (are_opposite_hemispheres(structure, other)) {
-    throw InputError(
-        file, fmt::format("it is data of the other hemisphere: {}, where {} is {}",
-                          primary_structure(structure), other_name, primary_structure(other)));
+    throw BadInput(file,
+                   fmt::format("it is data of the other hemisphere: {}, where {} is {}",
+                               primary_structure(structure), other_name, primary_structure(other)));
   }
 }
 

@@ -22,7 +22,7 @@ void complete_structure(Metadata& structure, const Metadata& other);
 /// Whether one is known to be left, and the other right.
 bool are_opposite_hemispheres(const Metadata& one, const Metadata& other);
 
-/// Throws InputError if they are opposite. `other_name` is such as "the surface".
+/// Throws BadInput if they are opposite. `other_name` is such as "the surface".
 void require_same_hemisphere(const std::filesystem::path& file, const Metadata& structure,
                              std::string_view other_name, const Metadata& other);
 

@@ -7,11 +7,12 @@
 #include <cmath>
 #include <set>
 
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
 #include "io/mesh/volume_geometry.hpp"
 #include "io/text/binary.hpp"
-#include "kernels/parallel.hpp"
-#include "mesh/input_error.hpp"
 #include "mesh/measures.hpp"
+#include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
 namespace {
@@ -95,8 +96,8 @@ void check_rounding(const WriteTarget& target, const TriangleMesh& mesh, Notices
   const double move = parallel_reduce(mesh.vertex_count(), 0.0, rounding_of,
                                       [](double a, double b) { return std::max(a, b); });
   if (!std::isfinite(move)) {
-    throw InputError(target.file, fmt::format("the coordinates are too large for {}; {}",
-                                              target.format, advice(target, keeps::doubles)));
+    throw BadInput(target.file, fmt::format("the coordinates are too large for {}; {}",
+                                            target.format, advice(target, keeps::doubles)));
   }
   const double size = norm(bounds_of(mesh).size());
   // About the origin, rounding is under 1e-7 of the mesh's size. Slivers that would go even there
@@ -105,7 +106,7 @@ void check_rounding(const WriteTarget& target, const TriangleMesh& mesh, Notices
     return;
   }
   if (const Index flat = count_damaged(mesh, 1e-6 * size, is_flattened); flat > 0) {
-    throw InputError(
+    throw BadInput(
         target.file,
         fmt::format("{} stores float32 coordinates, and this far from the origin their precision "
                     "would move vertices by up to {:.2g}, and flatten or turn over {} of {} "

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mesh/notices.hpp"
+#include "core/context.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -37,7 +37,7 @@ struct WriteTarget {
 };
 
 /// Names all that `surface` has and the target does not keep. Rounding to float32 counts only where
-/// it damages the mesh, and throws InputError where it overflows or flattens triangles.
+/// it damages the mesh, and throws BadInput where it overflows or flattens triangles.
 void warn_of_losses(const WriteTarget& target, const Surface& surface, Notices& notices);
 
 /// For a format that other programs take to be RAS millimetres whatever its comment says.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/errors.hpp"
 #include "io/mesh/declared_size.hpp"
 #include "io/mesh/formats.hpp"
 #include "io/mesh/freesurfer.hpp"
@@ -15,7 +16,6 @@
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -115,8 +115,8 @@ const MeshFormat* format_to_read(const fs::path& file) {
   for (const MeshFormat& format : formats()) {
     known.push_back(fmt::format("{} ({})", format.name, fmt::join(format.extensions, " ")));
   }
-  throw InputError(file, fmt::format("its extension names no mesh format; the formats are {}",
-                                     fmt::join(known, ", ")));
+  throw BadInput(file, fmt::format("its extension names no mesh format; the formats are {}",
+                                   fmt::join(known, ", ")));
 }
 
 /// Makes the names valid UTF-8, which few formats promise and XML and JSON need, and distinct.
@@ -150,14 +150,13 @@ Surface read_mesh_with_group(const fs::path& file, const std::optional<std::stri
   const MeshFormat* format = format_to_read(file);
   if (format == nullptr) {
     if (is_freesurfer_curv(file)) {
-      throw InputError(file,
-                       "holds FreeSurfer per-vertex data; give the surface that it belongs to");
+      throw BadInput(file, "holds FreeSurfer per-vertex data; give the surface that it belongs to");
     }
     refuse_cad_and_decks(file);
     refuse_name(file);
   }
   if (fs::is_regular_file(file) && fs::is_empty(file)) {
-    throw InputError(file, "is empty");
+    throw BadInput(file, "is empty");
   }
   require_declared_size_within_limits(file);
   Surface surface = format->read == read_gmsh ? read_gmsh_with_group(file, group, notices)
@@ -174,7 +173,7 @@ void require_writable_mesh_format(const fs::path& file) {
     refuse_name(file);
   }
   if (format_named_by(file)->write == nullptr) {
-    throw InputError(file, "its format can be read, but not written");
+    throw BadInput(file, "its format can be read, but not written");
   }
 }
 

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "mesh/notices.hpp"
+#include "core/context.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -13,7 +13,7 @@ namespace surfheat {
 bool is_mesh_file(const std::filesystem::path& file);
 
 /// The surface in the file's own coordinates and vertex order. It has at least one triangle, and
-/// all its indices and coordinates are valid. Throws InputError.
+/// all its indices and coordinates are valid. Throws BadInput.
 Surface read_mesh(const std::filesystem::path& file, Notices& notices);
 
 /// The same, but all of `group` is among the triangles, even where it lies inside a volume mesh.
@@ -21,7 +21,7 @@ Surface read_mesh(const std::filesystem::path& file, Notices& notices);
 Surface read_mesh_with_group(const std::filesystem::path& file,
                              const std::optional<std::string>& group, Notices& notices);
 
-/// Throws InputError, with a command that converts the file, if its name is that of a CAD model or
+/// Throws BadInput, with a command that converts the file, if its name is that of a CAD model or
 /// of a solver's input deck.
 void refuse_cad_and_decks(const std::filesystem::path& file);
 
@@ -30,7 +30,7 @@ struct MeshWriteOptions {
   bool ascii = false;
 };
 
-/// Throws InputError, listing the formats, unless `write_mesh` knows the one that `file` names.
+/// Throws BadInput, listing the formats, unless `write_mesh` knows the one that `file` names.
 void require_writable_mesh_format(const std::filesystem::path& file);
 
 /// Whether other programs take the coordinates of the format that `file` names to be RAS

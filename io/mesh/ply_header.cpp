@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/words.hpp"
 #include "io/text/numbers.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {

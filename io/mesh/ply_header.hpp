@@ -40,7 +40,7 @@ struct PlyHeader {
   std::vector<PlyElement> elements;
 };
 
-/// Leaves `text` at the first byte of the data. Throws InputError.
+/// Leaves `text` at the first byte of the data. Throws BadInput.
 PlyHeader read_ply_header(TextReader& text);
 
 /// No type may have 64-bit integers, which PLY lacks.

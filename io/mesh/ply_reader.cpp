@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
 #include "io/mesh/face_list.hpp"
 #include "io/mesh/formats.hpp"
 #include "io/mesh/losses.hpp"
@@ -9,7 +10,6 @@
 #include "io/mesh/space_note.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/value_reader.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -96,7 +96,7 @@ class PlyReader {
       read_space_note(comment, surface_);
     }
     if (std::ranges::count(header_.elements, "vertex", &PlyElement::name) != 1) {
-      throw InputError(text_.file(), "its header must have one element named 'vertex'");
+      throw BadInput(text_.file(), "its header must have one element named 'vertex'");
     }
     vertex_count_ = row_count(*std::ranges::find(header_.elements, "vertex", &PlyElement::name));
     for (const PlyElement& element : header_.elements) {
@@ -154,7 +154,7 @@ class PlyReader {
     const std::array<Index, 3> axes{find_scalar(element, "x"), find_scalar(element, "y"),
                                     find_scalar(element, "z")};
     if (axes[0] == no_index || axes[1] == no_index) {
-      throw InputError(text_.file(), "its vertices have no properties 'x' and 'y'");
+      throw BadInput(text_.file(), "its vertices have no properties 'x' and 'y'");
     }
     ArrayColumns columns(element, axes);
     surface_.mesh.points.reserve(vertex_count_);
@@ -176,7 +176,7 @@ class PlyReader {
       return property.length_type && property.name.starts_with("vertex_ind");
     });
     if (indices == element.properties.end()) {
-      throw InputError(text_.file(), "its faces have no list 'vertex_indices'");
+      throw BadInput(text_.file(), "its faces have no list 'vertex_indices'");
     }
     // Arrays on faces say nothing of the triangles of strips, nor the other way round.
     const bool is_first = faces_.triangle_count() == 0;

@@ -3,8 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/words.hpp"
 #include "mesh/surface.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 

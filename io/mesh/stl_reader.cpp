@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/mesh/face_list.hpp"
 #include "io/mesh/formats.hpp"
 #include "io/mesh/groups.hpp"
@@ -10,8 +12,6 @@
 #include "io/text/encoding.hpp"
 #include "io/text/gzip.hpp"
 #include "io/text/value_reader.hpp"
-#include "mesh/counted.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -103,16 +103,16 @@ bool counts_attribute_bytes(const std::filesystem::path& file, std::string_view 
   if (found == count && end <= facets.size() && end > count * facet_size &&
       is_padding(facets.substr(end))) {
     if (has_gaps && is_padding(plain_rest)) {
-      throw InputError(file,
-                       "can be read in two ways: its triangles' attributes may be colours, or may "
-                       "count bytes that follow them; export it again without attributes");
+      throw BadInput(file,
+                     "can be read in two ways: its triangles' attributes may be colours, or may "
+                     "count bytes that follow them; export it again without attributes");
     }
     return true;
   }
   if (plain_rest.size() >= facet_size && plain_rest.size() % facet_size == 0 &&
       !is_padding(plain_rest)) {
-    throw InputError(file, fmt::format("is corrupt: it claims {} triangles, but holds {} more",
-                                       count, plain_rest.size() / facet_size));
+    throw BadInput(file, fmt::format("is corrupt: it claims {} triangles, but holds {} more", count,
+                                     plain_rest.size() / facet_size));
   }
   return false;
 }
@@ -133,16 +133,16 @@ void require_facets_in_step(const std::filesystem::path& file, std::string_view 
   for (std::size_t start = 0; spare > 0 && start < count * facet_size; start += facet_size) {
     if (attribute_at(facets, start) != attribute_at(facets, 0) &&
         !has_unit_normal(file, facets, (count - 1) * facet_size)) {
-      throw InputError(file, fmt::format("is corrupt: it has {} bytes more than its {} triangles "
-                                         "take, and they do not all lie at its end",
-                                         spare, count));
+      throw BadInput(file, fmt::format("is corrupt: it has {} bytes more than its {} triangles "
+                                       "take, and they do not all lie at its end",
+                                       spare, count));
     }
   }
 }
 
 Surface read_binary(const std::filesystem::path& file, std::string_view bytes, Notices& notices) {
   if (bytes.size() < header_size) {
-    throw InputError(file, "is truncated, or is no STL file: it is shorter than the header");
+    throw BadInput(file, "is truncated, or is no STL file: it is shorter than the header");
   }
   Surface surface;
   read_space_note(bytes.substr(0, title_size), surface);

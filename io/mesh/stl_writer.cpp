@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include "core/buckets.hpp"
 #include "io/mesh/formats.hpp"
 #include "io/mesh/losses.hpp"
 #include "io/mesh/space_note.hpp"
-#include "mesh/buckets.hpp"
 #include "mesh/measures.hpp"
 
 namespace surfheat {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "mesh/input_error.hpp"
-#include "mesh/limits.hpp"
+#include "core/errors.hpp"
+#include "core/limits.hpp"
 
 namespace surfheat {
 namespace {
@@ -18,29 +18,29 @@ bool is_below(Index index, Index count) {
 
 void require_valid_mesh(const fs::path& file, const TriangleMesh& mesh) {
   if (mesh.triangles.empty()) {
-    throw InputError(file,
-                     mesh.points.empty()
-                         ? "has no triangles: it is empty"
-                         : fmt::format("has {} points but no triangles, and a surface is needed",
-                                       mesh.points.size()));
+    throw BadInput(file,
+                   mesh.points.empty()
+                       ? "has no triangles: it is empty"
+                       : fmt::format("has {} points but no triangles, and a surface is needed",
+                                     mesh.points.size()));
   }
   if (mesh.points.size() > limits::vertices || mesh.triangles.size() > limits::triangles) {
-    throw InputError(file,
-                     fmt::format("has {} vertices and {} triangles, and the limits are {} and {}",
-                                 mesh.points.size(), mesh.triangles.size(), limits::vertices,
-                                 limits::triangles));
+    throw BadInput(file,
+                   fmt::format("has {} vertices and {} triangles, and the limits are {} and {}",
+                               mesh.points.size(), mesh.triangles.size(), limits::vertices,
+                               limits::triangles));
   }
   for (Index vertex = 0; vertex < mesh.vertex_count(); ++vertex) {
     if (!is_finite(mesh.points[vertex])) {
-      throw InputError(file, fmt::format("a coordinate of vertex {} is NaN or infinite", vertex));
+      throw BadInput(file, fmt::format("a coordinate of vertex {} is NaN or infinite", vertex));
     }
   }
   for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
     for (const Index vertex : mesh.triangles[triangle]) {
       if (!is_below(vertex, mesh.vertex_count())) {
-        throw InputError(file, fmt::format("vertex index {} of triangle {} is out of range: there "
-                                           "are {} vertices, counted from 0",
-                                           vertex, triangle, mesh.vertex_count()));
+        throw BadInput(file, fmt::format("vertex index {} of triangle {} is out of range: there "
+                                         "are {} vertices, counted from 0",
+                                         vertex, triangle, mesh.vertex_count()));
       }
     }
   }
@@ -50,8 +50,8 @@ void require_full(const fs::path& file, const std::vector<DataArray>& arrays, st
                   std::string_view items) {
   for (const DataArray& array : arrays) {
     if (array.components < 1 || array.values.size() != count * array.components) {
-      throw InputError(file, fmt::format("array '{}' has {} values, but there are {} {}",
-                                         array.name, array.values.size(), count, items));
+      throw BadInput(file, fmt::format("array '{}' has {} values, but there are {} {}", array.name,
+                                       array.values.size(), count, items));
     }
   }
 }
@@ -72,7 +72,7 @@ void require_valid(const fs::path& file, const Surface& surface) {
   for (const Group& group : surface.groups) {
     if (!std::ranges::all_of(group.triangles, is_triangle) ||
         !std::ranges::all_of(group.edges, is_edge)) {
-      throw InputError(file, fmt::format("an index of group '{}' is out of range", group.name));
+      throw BadInput(file, fmt::format("an index of group '{}' is out of range", group.name));
     }
   }
 }

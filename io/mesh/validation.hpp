@@ -6,7 +6,7 @@
 
 namespace surfheat {
 
-/// Throws an InputError that names `file` unless there are triangles, the coordinates are finite,
+/// Throws a BadInput that names `file` unless there are triangles, the coordinates are finite,
 /// all indices are in range and all arrays have their full length.
 void require_valid(const std::filesystem::path& file, const Surface& surface);
 

@@ -22,12 +22,12 @@ struct VertexData {
   std::vector<bool> is_listed;
 };
 
-/// All that `open_columns` gives, and a column of row numbers if it has a name. Throws InputError.
+/// All that `open_columns` gives, and a column of row numbers if it has a name. Throws BadInput.
 VertexData read_vertex_data(const std::filesystem::path& file,
                             std::optional<std::size_t> vertices = {},
                             const Metadata& surface_structure = {});
 
-/// Throws InputError unless the data of `file` has a value for each vertex of `surface`, and is not
+/// Throws BadInput unless the data of `file` has a value for each vertex of `surface`, and is not
 /// known to be of the other hemisphere.
 void require_data_fits(const std::filesystem::path& file, const VertexData& data,
                        const Surface& surface);

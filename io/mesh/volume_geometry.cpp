@@ -6,10 +6,10 @@
 #include <cmath>
 #include <span>
 
+#include "core/errors.hpp"
 #include "io/mesh/space_note.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/numbers.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -21,8 +21,8 @@ Vec3 numbers_of(const std::filesystem::path& file, const VolumeGeometry& geometr
     if (const auto found = geometry.find(line.keys.at(axis)); found != geometry.end()) {
       numbers[axis] = parse_number(found->second).value_or(std::nan(""));
       if (!is_finite(numbers)) {
-        throw InputError(file, fmt::format("is corrupt: the {} of its scan cannot be {}", line.name,
-                                           excerpt(found->second)));
+        throw BadInput(file, fmt::format("is corrupt: the {} of its scan cannot be {}", line.name,
+                                         excerpt(found->second)));
       }
     }
   }

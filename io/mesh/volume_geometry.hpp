@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
+#include "core/context.hpp"
+#include "core/linear_map.hpp"
 #include "io/mesh/data_space.hpp"
-#include "mesh/linear_map.hpp"
-#include "mesh/notices.hpp"
 #include "mesh/surface.hpp"
 
 // A FreeSurfer surface describes the scan that it was made from, in its footer or in GIFTI's
@@ -42,7 +42,7 @@ using VolumeGeometry = std::map<std::string, std::string>;
 /// A surface that is RAS millimetres, as in both formats, unless `comment` says otherwise.
 Surface neuroimaging_surface(std::string_view comment);
 
-/// Takes c_ras as the scanner offset, and keeps the rest in the metadata. Throws InputError.
+/// Takes c_ras as the scanner offset, and keeps the rest in the metadata. Throws BadInput.
 void apply_volume_geometry(const std::filesystem::path& file, const VolumeGeometry& geometry,
                            Surface& surface, Notices& notices);
 

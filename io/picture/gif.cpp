@@ -11,7 +11,7 @@
 #include <string>
 #include <utility>
 
-#include "analysis/picture/palette.hpp"
+#include "io/picture/palette.hpp"
 #include "io/text/output_file.hpp"
 
 namespace surfheat {

@@ -42,7 +42,7 @@ void name_the_writer(const PngEncoder& encoder) {
 
 }  // namespace
 
-void write_png(const std::filesystem::path& file, const RgbaImage& picture) {
+std::string png_bytes(const RgbaImage& picture) {
   const PngEncoder encoder;
   if (encoder.info == nullptr) {
     throw std::runtime_error("cannot make a PNG: libpng did not start");
@@ -66,7 +66,11 @@ void write_png(const std::filesystem::path& file, const RgbaImage& picture) {
     png_write_row(encoder.png, reinterpret_cast<png_const_bytep>(&picture.pixels[start]));
   }
   png_write_end(encoder.png, nullptr);
-  write_bytes(file, bytes);
+  return bytes;
+}
+
+void write_png(const std::filesystem::path& file, const RgbaImage& picture) {
+  write_bytes(file, png_bytes(picture));
 }
 
 }  // namespace surfheat

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/points/formats.hpp"
 #include "io/text/csv_cells.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/numbers.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -64,7 +64,7 @@ class FcsvReader {
 
  private:
   [[noreturn]] void fail(const std::string& cause) const {
-    throw InputError(file_, fmt::format("line {}: {}", line_, cause));
+    throw BadInput(file_, fmt::format("line {}: {}", line_, cause));
   }
 
   void read_setting(Row row) {

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/errors.hpp"
 #include "io/points/formats.hpp"
 #include "io/text/encoding.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -22,7 +22,7 @@ void refuse_deep_nesting(const fs::path& file, const json& value, int depth = 1)
     return;
   }
   if (depth > max_depth) {
-    throw InputError(file, fmt::format("is nested too deeply: the limit is {} levels", max_depth));
+    throw BadInput(file, fmt::format("is nested too deeply: the limit is {} levels", max_depth));
   }
   for (const json& child : value) {
     refuse_deep_nesting(file, child, depth + 1);
@@ -33,7 +33,7 @@ Space space_of(const fs::path& file, const json& markup) {
   const std::string name = markup.value("coordinateSystem", "LPS");
   const std::optional<Space> space = parse_space(name);
   if (!space) {
-    throw InputError(file, "its coordinateSystem must be LPS or RAS, not " + excerpt(name));
+    throw BadInput(file, "its coordinateSystem must be LPS or RAS, not " + excerpt(name));
   }
   return *space;
 }
@@ -44,8 +44,7 @@ LengthUnit unit_of(const fs::path& file, const json& markup) {
   const auto name = (entry.is_array() ? entry.at(0) : entry).get<std::string>();
   const std::optional<LengthUnit> unit = parse_length_unit(name);
   if (!unit) {
-    throw InputError(file,
-                     "its coordinateUnits is no length that surfheat knows: " + excerpt(name));
+    throw BadInput(file, "its coordinateUnits is no length that surfheat knows: " + excerpt(name));
   }
   return *unit;
 }
@@ -85,8 +84,8 @@ PointList read_markups_json(const fs::path& file) {
   } catch (const json::exception& error) {
     const std::string_view cause = error.what();
     // The cause follows the exception's code, which is in brackets.
-    throw InputError(file, "is not a markups file of 3D Slicer, or is damaged:" +
-                               as_utf8(cause.substr(cause.find(']') + 1)));
+    throw BadInput(file, "is not a markups file of 3D Slicer, or is damaged:" +
+                             as_utf8(cause.substr(cause.find(']') + 1)));
   }
   return list;
 }

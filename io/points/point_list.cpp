@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
 #include "io/points/formats.hpp"
-#include "io/text/csv_output.hpp"
+#include "io/text/csv.hpp"
 #include "io/text/files.hpp"
 #include "io/text/output_file.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 
@@ -16,7 +16,7 @@ PointList read_points(const std::filesystem::path& file) {
                    : has_extension(file, ".fcsv") || is_saved_fcsv(file) ? read_fcsv(file)
                                                                          : read_point_table(file);
   if (std::ranges::none_of(list.points, is_finite)) {
-    throw InputError(file, "holds no point that has a position");
+    throw BadInput(file, "holds no point that has a position");
   }
   return list;
 }

@@ -21,7 +21,7 @@ struct PointList {
   std::optional<LengthUnit> unit;
 };
 
-/// 3D Slicer's markups (.fcsv, .mrk.json), or else a table. Throws InputError, also if no point is
+/// 3D Slicer's markups (.fcsv, .mrk.json), or else a table. Throws BadInput, also if no point is
 /// placed.
 PointList read_points(const std::filesystem::path& file);
 

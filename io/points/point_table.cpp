@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/points/formats.hpp"
 #include "io/text/column_units.hpp"
 #include "io/text/csv_number.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/headings.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -55,7 +55,7 @@ bool is_named(const CsvColumn& column, std::string_view axis, bool loosely) {
 
 [[noreturn]] void refuse_rivals(const fs::path& file, const CsvColumn& first,
                                 const CsvColumn& second) {
-  throw InputError(
+  throw BadInput(
       file,
       fmt::format("a coordinate could be that of the column {} or of {}: rename or remove one",
                   excerpt(first.heading()), excerpt(second.heading())));
@@ -90,16 +90,16 @@ Axes axes_by_place(const fs::path& file, const std::vector<CsvColumn>& columns) 
            (!column.name.empty() && names_a_counter(column.name) && counts_rows(column.values));
   };
   if (columns.size() != 3 || std::ranges::any_of(columns, is_named_axis)) {
-    throw InputError(file, fmt::format("cannot tell which of its {} columns of numbers are the "
-                                       "coordinates; a header must name three of them x, y and z",
-                                       columns.size()));
+    throw BadInput(file, fmt::format("cannot tell which of its {} columns of numbers are the "
+                                     "coordinates; a header must name three of them x, y and z",
+                                     columns.size()));
   }
   // A first point with a faulty cell must not be lost as a header.
   if (const auto numbers = std::ranges::count_if(columns, is_number, &CsvColumn::name);
       numbers > 0 && numbers < 3) {
-    throw InputError(file, fmt::format("its first row mixes text and numbers: {}, {}, {}",
-                                       excerpt(columns[0].name), excerpt(columns[1].name),
-                                       excerpt(columns[2].name)));
+    throw BadInput(file, fmt::format("its first row mixes text and numbers: {}, {}, {}",
+                                     excerpt(columns[0].name), excerpt(columns[1].name),
+                                     excerpt(columns[2].name)));
   }
   return {columns.data(), &columns[1], &columns[2]};
 }
@@ -133,17 +133,17 @@ void take_points(const fs::path& file, const Axes& found, const LabelledCsv& tab
       for (CsvColumn& axis : axes) {
         axis.values = values_in(wanted, axis);
       }
-    } catch (const InputError& error) {
-      throw InputError(file, error.what());
+    } catch (const BadInput& error) {
+      throw BadInput(file, error.what());
     }
     if (with_units < 3) {
-      throw InputError(file, "only some of its coordinates name a unit; give one unit to each");
+      throw BadInput(file, "only some of its coordinates name a unit; give one unit to each");
     }
   }
   for (std::size_t row = 0; row < axes[0].values.size(); ++row) {
     list.points.push_back({axes[0].values[row], axes[1].values[row], axes[2].values[row]});
     if (!is_finite(list.points.back())) {
-      throw InputError(
+      throw BadInput(
           file, fmt::format("point {} has a coordinate that is missing or not finite", row + 1));
     }
   }

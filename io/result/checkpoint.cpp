@@ -5,13 +5,13 @@
 #include <bit>
 #include <cstdint>
 
+#include "core/errors.hpp"
 #include "io/result/syncing.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/checksum.hpp"
 #include "io/text/files.hpp"
 #include "io/text/output_file.hpp"
 #include "io/text/writable.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -71,9 +71,9 @@ std::string_view checked_body(const std::filesystem::path& file, std::string_vie
       return summed.substr(checkpoint_signature.size());
     }
   }
-  throw InputError(file,
-                   "is truncated or corrupt, so the run cannot be resumed. Its frames are as they "
-                   "were. To start anew in their place, remove this file and leave out --resume");
+  throw BadInput(file,
+                 "is truncated or corrupt, so the run cannot be resumed. Its frames are as they "
+                 "were. To start anew in their place, remove this file and leave out --resume");
 }
 
 }  // namespace
@@ -99,9 +99,9 @@ Checkpoint read_checkpoint(const std::filesystem::path& file) {
   const std::string bytes = read_bytes(file);
   BinaryReader reader(file, checked_body(file, bytes), std::endian::little);
   if (const auto version = reader.read<std::uint32_t>(); version > checkpoint_version) {
-    throw InputError(file, fmt::format("is of version {}, but this surfheat reads only up to {}. "
-                                       "Use a newer surfheat",
-                                       version, checkpoint_version));
+    throw BadInput(file, fmt::format("is of version {}, but this surfheat reads only up to {}. "
+                                     "Use a newer surfheat",
+                                     version, checkpoint_version));
   }
   Checkpoint checkpoint{read_text(reader), reader.read<Count>()};
   while (!reader.rest().empty()) {

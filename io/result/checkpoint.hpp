@@ -33,7 +33,7 @@ struct Checkpoint {
 /// counts nothing that a power cut can take away.
 void write_checkpoint(const std::filesystem::path& file, const Checkpoint& checkpoint);
 
-/// Throws InputError if it is damaged, or of a later version.
+/// Throws BadInput if it is damaged, or of a later version.
 Checkpoint read_checkpoint(const std::filesystem::path& file);
 
 }  // namespace surfheat

@@ -8,7 +8,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 
 namespace surfheat {
 
@@ -26,14 +26,14 @@ FolderLock::FolderLock(const fs::path& folder) {
         made_.insert(made_.begin(), partial);
       }
       if (fault && attempt + 1 == most_attempts) {
-        throw InputError(partial, "cannot be made: " + fault.message());
+        throw BadInput(partial, "cannot be made: " + fault.message());
       }
     }
     if (take(folder)) {
       return;
     }
   }
-  throw InputError(folder, "cannot be opened as a folder");
+  throw BadInput(folder, "cannot be opened as a folder");
 }
 
 FolderLock::~FolderLock() {
@@ -51,8 +51,8 @@ bool FolderLock::take(const fs::path& folder) {
   // Any other failure means a file system without locks, where a run must still be possible.
   if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     close(descriptor_);
-    throw InputError(folder,
-                     "is in use by another run. Wait for that to end, or choose another folder");
+    throw BadInput(folder,
+                   "is in use by another run. Wait for that to end, or choose another folder");
   }
   struct stat held{};
   struct stat named{};

@@ -9,7 +9,7 @@ namespace surfheat {
 /// ends with the process, however that ends.
 class FolderLock {
  public:
-  /// Makes the folder if need be. Throws InputError if it cannot, or if another run holds it.
+  /// Makes the folder if need be. Throws BadInput if it cannot, or if another run holds it.
   explicit FolderLock(const std::filesystem::path& folder);
   /// Removes the folders that it made, if they are still empty.
   ~FolderLock();

@@ -239,7 +239,7 @@ std::size_t HdfSeries::frames_in(const fs::path& file, std::size_t synced, std::
       return sound;
     });
   } catch (const hdf5::Error& error) {
-    throw InputError(file, std::string("no frame can be added to it: ") + error.what());
+    throw BadInput(file, std::string("no frame can be added to it: ") + error.what());
   }
 }
 

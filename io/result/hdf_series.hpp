@@ -26,7 +26,7 @@ class HdfSeries {
   ~HdfSeries();
 
   /// How many frames are sound, if the first `synced` are known to have reached the disk. Throws
-  /// InputError if the file is damaged before their end, or another program has changed it.
+  /// BadInput if the file is damaged before their end, or another program has changed it.
   static std::size_t frames_in(const std::filesystem::path& file, std::size_t synced,
                                std::size_t planned);
 

@@ -10,11 +10,12 @@
 #include <system_error>
 #include <utility>
 
+#include "core/errors.hpp"
 #include "io/text/checksum.hpp"
-#include "io/text/csv_output.hpp"
+#include "io/text/csv.hpp"
+#include "io/text/csv_cells.hpp"
 #include "io/text/files.hpp"
 #include "io/text/numbers.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -104,15 +105,27 @@ std::vector<std::vector<double>> read_history(const std::filesystem::path& file,
       const std::size_t end = text.find_first_of(",\n");
       const std::optional<double> number = parse_number(text.substr(0, end));
       if (!number || (text[end] == '\n') != (row.size() + 1 == columns)) {
-        throw InputError(file, fmt::format("row {} is not as surfheat wrote it. Remove this file, "
-                                           "and --resume computes it again",
-                                           rows.size()));
+        throw BadInput(file, fmt::format("row {} is not as surfheat wrote it. Remove this file, "
+                                         "and --resume computes it again",
+                                         rows.size()));
       }
       row.push_back(*number);
       text.remove_prefix(end + 1);
     }
   }
   return rows;
+}
+
+std::vector<std::string> read_history_columns(const std::filesystem::path& file) {
+  const std::string bytes = std::filesystem::exists(file) ? read_bytes(file) : "";
+  std::string_view rest = bytes;
+  take_header(rest);
+  const CsvCells cells(std::string_view(bytes).substr(0, bytes.size() - rest.size()), ',');
+  std::vector<std::string> names;
+  if (cells.row_count() > 0) {
+    std::ranges::transform(cells[0], std::back_inserter(names), text_of_cell);
+  }
+  return names;
 }
 
 double row_checksum(std::span<const double> row) {

@@ -39,10 +39,13 @@ class HistoryWriter {
 };
 
 /// The whole rows that a HistoryWriter wrote, exactly; none if the file is missing. What
-/// follows `most_rows`, or the zeros of a power cut, is not looked at. Throws InputError if they
+/// follows `most_rows`, or the zeros of a power cut, is not looked at. Throws BadInput if they
 /// are not all numbers, one for each column.
 std::vector<std::vector<double>> read_history(const std::filesystem::path& file,
                                               std::size_t most_rows);
+
+/// The names in its header; none if the file is missing.
+std::vector<std::string> read_history_columns(const std::filesystem::path& file);
 
 /// The CRC-32 of the line that holds `row`. A double, as all of a checkpoint's lists are.
 double row_checksum(std::span<const double> row);

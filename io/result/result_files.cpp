@@ -7,12 +7,12 @@
 #include <string>
 #include <system_error>
 
+#include "core/errors.hpp"
 #include "io/result/checkpoint.hpp"
 #include "io/result/stamp.hpp"
 #include "io/result/syncing.hpp"
 #include "io/text/checksum.hpp"
 #include "io/text/writable.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -78,9 +78,9 @@ struct Survey {
 
 void require_none_in_the_way(const std::vector<fs::path>& files) {
   if (!files.empty()) {
-    throw InputError(std::ranges::min(files),
-                     "is in the way, and is not recognised as part of an earlier result. Move it, "
-                     "or choose another output folder");
+    throw BadInput(std::ranges::min(files),
+                   "is in the way, and is not recognised as part of an earlier result. Move it, "
+                   "or choose another output folder");
   }
 }
 
@@ -101,7 +101,7 @@ void remove_file(const fs::path& file) {
   std::error_code fault;
   fs::remove(file, fault);
   if (fault) {
-    throw InputError(file, "cannot be removed: " + fault.message());
+    throw BadInput(file, "cannot be removed: " + fault.message());
   }
 }
 

@@ -28,11 +28,11 @@ bool is_result_file(const std::filesystem::path& file);
 /// their writer. A symbolic link is never among them.
 std::vector<std::filesystem::path> result_files(const std::filesystem::path& folder);
 
-/// Throws InputError if `folder` cannot be made or written in, or if a file that no run wrote has a
+/// Throws BadInput if `folder` cannot be made or written in, or if a file that no run wrote has a
 /// name that a run writes to, other than a picture's. Changes nothing.
 void require_room_for_result(const std::filesystem::path& folder);
 
-/// Throws InputError if `folder` holds a preview.png or a history.svg that no run wrote.
+/// Throws BadInput if `folder` holds a preview.png or a history.svg that no run wrote.
 void require_room_for_pictures(const std::filesystem::path& folder);
 
 /// Clears the way for a new run: removes `result_files(folder)` and nothing else. Throws as

@@ -1,12 +1,12 @@
 #include "io/result/result_reader.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
 #include <optional>
 
+#include "core/errors.hpp"
 #include "io/mesh/vtk/vtkhdf.hpp"
 #include "io/mesh/vtk/xml_reader.hpp"
 #include "io/result/checkpoint.hpp"
@@ -16,7 +16,6 @@
 #include "io/text/files.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/xml.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -43,7 +42,7 @@ std::optional<std::size_t> synced_frames_of(const fs::path& file) {
   }
   try {
     return read_checkpoint(checkpoint).next_frame;
-  } catch (const InputError&) {
+  } catch (const BadInput&) {
     return 0;
   }
 }
@@ -66,20 +65,20 @@ bool is_result(const fs::path& path) {
   return stamped_version(path) || (file != path && fs::exists(file, ignored));
 }
 
-ResultReader::ResultReader(const fs::path& path) : file_(main_file(path)) {
+ResultReader::ResultReader(const fs::path& path) : FrameSeries(main_file(path)) {
   if (std::error_code ignored; fs::is_directory(path, ignored) && !fs::exists(file_, ignored)) {
-    throw InputError(path, fmt::format("is not a result: it holds neither {} nor {}",
-                                       vtkhdf_file_name, pvd_file_name));
+    throw BadInput(path, fmt::format("is not a result: it holds neither {} nor {}",
+                                     vtkhdf_file_name, pvd_file_name));
   }
   require_readable(file_);
   const std::optional<int> version = stamped_version(file_);
   if (!version) {
-    throw InputError(file_, "is not a result that surfheat wrote, or is truncated or corrupt");
+    throw BadInput(file_, "is not a result that surfheat wrote, or is truncated or corrupt");
   }
   if (*version > result_format_version) {
-    throw InputError(file_, fmt::format("has format_version {}, but this surfheat reads only up "
-                                        "to {}. Use a newer surfheat",
-                                        *version, result_format_version));
+    throw BadInput(file_, fmt::format("has format_version {}, but this surfheat reads only up "
+                                      "to {}. Use a newer surfheat",
+                                      *version, result_format_version));
   }
   format_version_ = *version;
   if (has_extension(file_, ".vtkhdf")) {
@@ -88,32 +87,7 @@ ResultReader::ResultReader(const fs::path& path) : file_(main_file(path)) {
     open_pvd();
   }
   if (times_.empty()) {
-    throw InputError(file_, "holds no frame: its run stopped, or has not got that far");
-  }
-}
-
-std::size_t ResultReader::frame_at(std::optional<double> time, Notices& notices) const {
-  const double wanted = time.value_or(times_.back());
-  // Lets a time be typed with the six digits that are shown.
-  const double slack = 1e-5 * std::abs(wanted);
-  if (wanted < times_.front() - slack || wanted > times_.back() + slack) {
-    throw InputError(file_, fmt::format("there is no frame at {:g} s: they run from {:g} to {:g} s",
-                                        wanted, times_.front(), times_.back()));
-  }
-  const auto nearest =
-      std::ranges::min_element(times_, {}, [&](double other) { return std::abs(other - wanted); });
-  if (std::abs(*nearest - wanted) > slack) {
-    notices.warn(
-        fmt::format("no frame is at {:g} s; took the nearest, at {:g} s", wanted, *nearest));
-  } else if (!time) {
-    notices.note(fmt::format("took the last frame, at {:g} s", wanted));
-  }
-  return static_cast<std::size_t>(nearest - times_.begin());
-}
-
-void ResultReader::require_frame(std::size_t index) const {
-  if (index >= times_.size()) {
-    throw InputError(file_, fmt::format("has no frame {}, only {} frames", index, times_.size()));
+    throw BadInput(file_, "holds no frame: its run stopped, or has not got that far");
   }
 }
 
@@ -143,10 +117,20 @@ DataArray ResultReader::field(std::size_t index, const std::string& name) const 
     array = *found;
   }
   if (!array) {
-    throw InputError(file_, fmt::format("has no field \"{}\"; its fields are {}", name,
-                                        fmt::join(field_names_, ", ")));
+    refuse_field(name);
   }
   return std::move(*array);
+}
+
+std::string ResultReader::summary() const {
+  const fs::path summary = file_.parent_path() / summary_file_name;
+  return fs::exists(summary) ? read_bytes(summary) : "";
+}
+
+void ResultReader::take_fields(const vtk::FieldData& fields) {
+  field_names_ = fields.text(names_field);
+  const std::vector<std::string> ids = fields.text(run_field);
+  run_id_ = ids.empty() ? "" : ids.front();
 }
 
 void ResultReader::open_vtkhdf() {
@@ -162,7 +146,7 @@ void ResultReader::open_vtkhdf() {
     } else {
       times_ = vtk::read_hdf_times(file);
     }
-    field_names_ = vtk::read_hdf_fields(file).text(names_field);
+    take_fields(vtk::read_hdf_fields(file));
   });
 }
 
@@ -172,13 +156,13 @@ void ResultReader::open_pvd() {
     const std::string_view text = entry.attribute("timestep");
     const std::optional<double> time = parse_number(text);
     if (!time) {
-      throw InputError(file_, fmt::format("is corrupt: \"{}\" is no time", text));
+      throw BadInput(file_, fmt::format("is corrupt: \"{}\" is no time", text));
     }
     times_.push_back(*time);
     frame_files_.push_back(file_.parent_path() / entry.attribute("file"));
   }
   if (!frame_files_.empty()) {
-    field_names_ = vtk::read_xml_fields(frame_files_.front()).text(names_field);
+    take_fields(vtk::read_xml_fields(frame_files_.front()));
   }
 }
 

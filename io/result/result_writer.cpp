@@ -7,13 +7,13 @@
 #include <set>
 #include <stdexcept>
 
+#include "core/errors.hpp"
 #include "io/result/hdf_series.hpp"
 #include "io/result/pvd_series.hpp"
 #include "io/result/result_files.hpp"
 #include "io/result/stamp.hpp"
 #include "io/result/syncing.hpp"
 #include "io/result/xdmf_index.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -55,9 +55,9 @@ std::size_t vtp_frames_kept(const std::filesystem::path& folder, const Continuat
 
 void require_run(const std::filesystem::path& file, const std::string& run_id) {
   if (stamped_run(file) != run_id) {
-    throw InputError(file, fmt::format("is from another run than {} is. Bring the files of one run "
-                                       "together, or leave out --resume to replace them",
-                                       checkpoint_file_name));
+    throw BadInput(file, fmt::format("is from another run than {} is. Bring the files of one run "
+                                     "together, or leave out --resume to replace them",
+                                     checkpoint_file_name));
   }
 }
 

@@ -52,7 +52,7 @@ std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
                                           std::size_t planned_frames = 0);
 
 /// How many frames each of the files for these formats would keep: none if it is missing. Throws
-/// InputError if one cannot be continued, or bears another `run_id`. Changes nothing.
+/// BadInput if one cannot be continued, or bears another `run_id`. Changes nothing.
 std::vector<std::size_t> frames_held(const std::filesystem::path& folder,
                                      const std::vector<ResultFormat>& formats,
                                      const Continuation& continuation,

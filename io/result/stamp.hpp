@@ -26,7 +26,7 @@ std::string index_stamp();
 /// The format version of a .vtkhdf, .xdmf or .pvd that a run wrote, whatever it is called now.
 std::optional<int> stamped_version(const std::filesystem::path& file);
 
-/// The `run_field` of result.vtkhdf or of a frame's .vtp; empty without one. Throws InputError.
+/// The `run_field` of result.vtkhdf or of a frame's .vtp; empty without one. Throws BadInput.
 std::string stamped_run(const std::filesystem::path& file);
 
 }  // namespace surfheat

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/call_scope.hpp"
 #include "io/result/history.hpp"
 #include "io/result/result_files.hpp"
 
@@ -16,7 +17,9 @@ void WriterThread::announce(const Change& change) {
 }
 
 WriterThread::WriterThread(const Surface& surface, ResultLayout layout)
-    : spare_(record_count), thread_([this, &surface, layout = std::move(layout)] {
+    : spare_(record_count),
+      thread_([this, &surface, layout = std::move(layout), threads = current_threads()] {
+        const CallScope scope(threads);
         try {
           write_all(surface, layout);
         } catch (...) {

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 
 namespace surfheat {
 
@@ -25,14 +25,14 @@ bool holds_exactly(ScalarType type, std::span<const double> values) {
 void BinaryReader::require(std::uint64_t count, std::size_t item_size,
                            std::string_view items) const {
   if (item_size > 0 && count > rest_.size() / item_size) {
-    throw InputError(file_, fmt::format("is truncated or corrupt: it claims {} {}, but has room "
-                                        "for only {}",
-                                        count, items, rest_.size() / item_size));
+    throw BadInput(file_, fmt::format("is truncated or corrupt: it claims {} {}, but has room "
+                                      "for only {}",
+                                      count, items, rest_.size() / item_size));
   }
 }
 
 void BinaryReader::fail_at_end() const {
-  throw InputError(file_, "is truncated: it ends in the middle of its data");
+  throw BadInput(file_, "is truncated: it ends in the middle of its data");
 }
 
 }  // namespace surfheat

@@ -49,7 +49,7 @@ inline std::size_t size_of(ScalarType type) {
 /// Whether storing the values as `type` changes none of them.
 bool holds_exactly(ScalarType type, std::span<const double> values);
 
-/// Reads numbers from a file's bytes. Going past their end throws an InputError that names the
+/// Reads numbers from a file's bytes. Going past their end throws a BadInput that names the
 /// file.
 class BinaryReader {
  public:

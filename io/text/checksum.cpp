@@ -7,9 +7,9 @@
 #include <fstream>
 #include <vector>
 
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
 #include "io/text/files.hpp"
-#include "kernels/parallel.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 
@@ -41,7 +41,7 @@ std::string file_digest(const std::filesystem::path& file) {
     for (std::size_t at = begin; at < end; at += piece.size()) {
       piece.resize(std::min(piece_size, end - at));
       if (!stream.read(piece.data(), std::ssize(piece))) {
-        throw InputError(file, "cannot be read to its end: it has changed, or its disk has failed");
+        throw BadInput(file, "cannot be read to its end: it has changed, or its disk has failed");
       }
       sum = checksum(piece, sum);
     }

@@ -21,7 +21,7 @@ std::uint32_t checksum(std::string_view bytes, std::uint32_t so_far = 0);
 std::string first_bytes(const std::filesystem::path& file, std::size_t count);
 
 /// A short text that tells a regular file's contents from any that a person or a fault may make of
-/// them, though not from a forgery. It reads on all threads. Throws InputError.
+/// them, though not from a forgery. It reads on all threads. Throws BadInput.
 std::string file_digest(const std::filesystem::path& file);
 
 }  // namespace surfheat

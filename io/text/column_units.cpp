@@ -7,8 +7,8 @@
 #include <map>
 #include <optional>
 
+#include "core/errors.hpp"
 #include "io/text/headings.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -77,7 +77,7 @@ class Conversion {
       if (parse_unit(text).dimension == wanted_.unit.dimension) {
         return unit;
       }
-    } catch (const InputError& error) {
+    } catch (const BadInput& error) {
       fail(fmt::format("needs a unit that converts to {}, in brackets; {}", wanted_.name,
                        error.what()));
     }
@@ -85,9 +85,9 @@ class Conversion {
   }
 
   [[noreturn]] void fail(const std::string& cause) const {
-    throw InputError(column_.heading().empty()
-                         ? "a column " + cause
-                         : fmt::format("the column \"{}\" {}", column_.heading(), cause));
+    throw BadInput(column_.heading().empty()
+                       ? "a column " + cause
+                       : fmt::format("the column \"{}\" {}", column_.heading(), cause));
   }
 
  private:

@@ -26,7 +26,7 @@ struct WantedUnit {
 };
 
 /// Converted from the unit in the column's cells, or else in its heading or under it. Throws
-/// InputError, which names the heading but not the file.
+/// BadInput, which names the heading but not the file.
 std::vector<double> values_in(const WantedUnit& wanted, CsvColumn column);
 
 /// Whether the column gives any unit, in any of those places.

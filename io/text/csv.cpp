@@ -1,10 +1,13 @@
 #include "io/text/csv.hpp"
 
 #include <fmt/format.h>
+#include <cmath>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/text/csv_table.hpp"
 #include "io/text/encoding.hpp"
-#include "mesh/input_error.hpp"
+#include "io/text/numbers.hpp"
 
 namespace surfheat {
 namespace {
@@ -39,9 +42,9 @@ std::string read_table_text(const std::filesystem::path& file) {
   std::string text = read_text(file);
   constexpr std::size_t signature_size = 12;
   if (std::string_view(text).substr(0, signature_size).find('\0') != std::string_view::npos) {
-    throw InputError(file,
-                     "is not plain text: it may be a workbook, or UTF-16 without a byte-order "
-                     "mark; save it as CSV in UTF-8");
+    throw BadInput(file,
+                   "is not plain text: it may be a workbook, or UTF-16 without a byte-order "
+                   "mark; save it as CSV in UTF-8");
   }
   return text;
 }
@@ -55,15 +58,32 @@ std::string CsvColumn::heading() const {
   return unit.find_first_of("([") == 0 ? name + ' ' + unit : fmt::format("{} ({})", name, unit);
 }
 
-std::vector<CsvColumn> read_csv(const std::filesystem::path& file) {
-  const std::string text = read_table_text(file);
-  return find_table(file, text, guess_delimiter(text), {}).columns();
-}
-
 LabelledCsv read_labelled_csv(const std::filesystem::path& file, Names label_names) {
   const std::string text = read_table_text(file);
   const CsvTable table = find_table(file, text, guess_delimiter(text), label_names);
   return {table.columns(), table.labels(), table.others()};
+}
+
+std::string csv_cell(const std::string& text) {
+  constexpr std::string_view formula_starts = "=+-@";
+  const std::string_view words = trimmed(text);
+  if (words.find_first_of(formula_starts) == 0 && !parse_number(words)) {
+    return csv_cell('\'' + text);
+  }
+  // Spreadsheets split at semicolons and tabs too.
+  if (text.find_first_of(",;\t\"\r\n") == std::string::npos) {
+    return text;
+  }
+  std::string cell = "\"";
+  for (const char letter : text) {
+    cell.append(letter == '"' ? 2 : 1, letter);
+  }
+  return cell + '"';
+}
+
+std::string csv_cell(double number) {
+  // A NaN's sign means nothing, and not every reader takes "-nan".
+  return std::isnan(number) ? "nan" : fmt::to_string(number);
 }
 
 }  // namespace surfheat

@@ -23,15 +23,6 @@ struct CsvColumn {
   std::string heading() const;
 };
 
-/// The columns of numbers of a table as people and spreadsheets save it: with a header or none,
-/// under title lines, with empty rows and `#` comments, split by commas, semicolons, tabs or
-/// blanks, with decimal points or commas, in UTF-8, UTF-16 or Windows-1252. Columns of text and
-/// rows of totals are left out. There is at least one column, and all are equally long.
-///
-/// Throws InputError, with the line, for a cell that is no number, a row that is too long, and
-/// whatever can be read in two ways, such as "1,234" between tabs.
-std::vector<CsvColumn> read_csv(const std::filesystem::path& file);
-
 /// A column that is not among those of numbers.
 struct CsvText {
   std::string name;
@@ -47,10 +38,26 @@ struct LabelledCsv {
   std::vector<CsvText> others;
 };
 
-/// The same, with labels: the column that has the earliest of `label_names`, in any letter case and
-/// even if it holds numbers; or else the first column of text. `columns` may be empty. With any
-/// `label_names`, "#1" before a row's numbers is its label, and not a comment.
+/// The columns of numbers of a table as people and spreadsheets save it: with a header or none,
+/// under title lines, with empty rows and `#` comments, split by commas, semicolons, tabs or
+/// blanks, with decimal points or commas, in UTF-8, UTF-16 or Windows-1252. Columns of text and
+/// rows of totals are left out. All columns are equally long. Without `label_names` there is at
+/// least one.
+///
+/// Throws BadInput, with the line, for a cell that is no number, a row that is too long, and
+/// whatever can be read in two ways, such as "1,234" between tabs.
+///
+/// The labels are the column that has the earliest of `label_names`, in any letter case and even if
+/// it holds numbers; or else the first column of text. With any `label_names`, "#1" before a row's
+/// numbers is its label, and not a comment.
 LabelledCsv read_labelled_csv(const std::filesystem::path& file,
                               std::span<const std::string_view> label_names);
+
+/// Quoted as in RFC 4180. What a spreadsheet would take for a formula, such as "=A1" or "-x side",
+/// gets an apostrophe before it; a number does not.
+std::string csv_cell(const std::string& text);
+
+/// In the fewest digits that read back the same.
+std::string csv_cell(double number);
 
 }  // namespace surfheat

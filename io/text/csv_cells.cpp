@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/words.hpp"
 #include "io/text/csv_number.hpp"
 #include "io/text/encoding.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <string>
 
+#include "core/words.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/units.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <limits>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/text/csv_number.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/headings.hpp"
 #include "io/text/numbers.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -55,7 +55,7 @@ CsvTable::CsvTable(const std::filesystem::path& file, std::string_view text, cha
   rows_.erase(rows_.begin(), std::ranges::find_if(rows_, [&](auto row) { return is_data(row); }));
   std::erase_if(rows_, [&](auto row) { return is_total_row(cells_[row]); });
   if (rows_.empty()) {
-    throw InputError(file_, "holds no rows of numbers");
+    throw BadInput(file_, "holds no rows of numbers");
   }
   for (const std::size_t row : rows_) {
     width_ = std::max(width_, filled_width(row));
@@ -139,7 +139,7 @@ std::vector<CsvText> CsvTable::others() const {
 }
 
 void CsvTable::fail(std::size_t row, const std::string& cause) const {
-  throw InputError(file_, fmt::format("line {}: {}", cells_.line_of(row), cause));
+  throw BadInput(file_, fmt::format("line {}: {}", cells_.line_of(row), cause));
 }
 
 std::string_view CsvTable::cell_at(std::size_t row, std::size_t column) const {

@@ -17,7 +17,7 @@ class CsvTable {
  public:
   using Names = std::span<const std::string_view>;
 
-  /// The arguments must outlive it. Throws InputError unless there is a row of numbers.
+  /// The arguments must outlive it. Throws BadInput unless there is a row of numbers.
   CsvTable(const std::filesystem::path& file, std::string_view text, char delimiter,
            Names label_names);
   std::size_t width() const;

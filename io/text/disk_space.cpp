@@ -6,8 +6,8 @@
 
 #include <system_error>
 
-#include "mesh/input_error.hpp"
-#include "mesh/memory.hpp"
+#include "core/errors.hpp"
+#include "core/memory.hpp"
 
 namespace surfheat {
 
@@ -40,9 +40,9 @@ void require_disk_space(const fs::path& target, double bytes, double given_back,
   // Some blocks are kept for root.
   const double free = static_cast<double>(geteuid() == 0 ? disk.free : disk.available) + given_back;
   if (bytes > free) {
-    throw InputError(target, fmt::format("needs at least {} of disk space, but {} is free{}; {}",
-                                         bytes_text(bytes), bytes_text(free),
-                                         given_back > 0 ? ", with what it replaces" : "", advice));
+    throw BadInput(target, fmt::format("needs at least {} of disk space, but {} is free{}; {}",
+                                       bytes_text(bytes), bytes_text(free),
+                                       given_back > 0 ? ", with what it replaces" : "", advice));
   }
 }
 

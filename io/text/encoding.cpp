@@ -7,9 +7,9 @@
 #include <cstdlib>
 #include <memory>
 
+#include "core/errors.hpp"
 #include "io/text/files.hpp"
 #include "io/text/gzip.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -34,7 +34,7 @@ std::string decode_marked_text(const std::filesystem::path& file, std::string by
     return bytes;
   }
   if (bytes.size() % 2 != 0) {
-    throw InputError(file, "starts as UTF-16 text, but is truncated");
+    throw BadInput(file, "starts as UTF-16 text, but is truncated");
   }
   return decoded(bytes, "UTF-16");
 }

@@ -7,7 +7,7 @@
 namespace surfheat {
 
 /// A file's bytes less their byte-order mark, turned into UTF-8 if the mark is that of UTF-16.
-/// Other bytes are left alone, as binary data may follow a header of text. Throws InputError.
+/// Other bytes are left alone, as binary data may follow a header of text. Throws BadInput.
 std::string decode_marked_text(const std::filesystem::path& file, std::string bytes);
 
 /// The whole file as `read_unpacked` and then `decode_marked_text` give it.

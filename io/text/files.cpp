@@ -7,10 +7,10 @@
 #include <fstream>
 #include <system_error>
 
+#include "core/errors.hpp"
+#include "core/memory.hpp"
+#include "core/words.hpp"
 #include "io/text/writable.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/memory.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -25,10 +25,10 @@ std::string last_system_error() {
 
 void require_readable(const fs::path& file) {
   if (access(file.c_str(), R_OK) != 0) {
-    throw InputError(file, "cannot be read: " + last_system_error());
+    throw BadInput(file, "cannot be read: " + last_system_error());
   }
   if (fs::is_directory(file)) {
-    throw InputError(file, "is a folder, where a file was expected");
+    throw BadInput(file, "is a folder, where a file was expected");
   }
 }
 
@@ -48,7 +48,7 @@ std::string read_bytes(const fs::path& file) {
     bytes.append(block, 0, stream.gcount());
   }
   if (!stream.eof()) {
-    throw InputError(file, "cannot be read: " + last_system_error());
+    throw BadInput(file, "cannot be read: " + last_system_error());
   }
   return bytes;
 }

@@ -7,10 +7,10 @@
 
 namespace surfheat {
 
-/// Throws InputError, with the cause, unless `file` is a file that can be read.
+/// Throws BadInput, with the cause, unless `file` is a file that can be read.
 void require_readable(const std::filesystem::path& file);
 
-/// The whole file as it is. Throws InputError.
+/// The whole file as it is. Throws BadInput.
 std::string read_bytes(const std::filesystem::path& file);
 
 std::string_view without_byte_order_mark(std::string_view text);

@@ -9,10 +9,10 @@
 #include <new>
 #include <utility>
 
+#include "core/errors.hpp"
+#include "core/memory.hpp"
+#include "core/raw_vector.hpp"
 #include "io/text/files.hpp"
-#include "kernels/raw_vector.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/memory.hpp"
 
 namespace surfheat {
 namespace {
@@ -81,10 +81,10 @@ std::size_t Inflater::read(std::span<char> out) {
       ended_ = !is_gzip(packed_);
       inflateReset(stream_.get());
     } else if (status != Z_OK && status != Z_BUF_ERROR) {
-      throw InputError(file_, fmt::format("its compressed data is corrupt ({})",
-                                          stream_->msg != nullptr ? stream_->msg : zError(status)));
+      throw BadInput(file_, fmt::format("its compressed data is corrupt ({})",
+                                        stream_->msg != nullptr ? stream_->msg : zError(status)));
     } else if (packed_.empty() && !out.empty()) {
-      throw InputError(file_, "is truncated: its compressed data ends early");
+      throw BadInput(file_, "is truncated: its compressed data ends early");
     }
   }
   return wanted - out.size();
@@ -123,10 +123,10 @@ std::string inflated(const std::filesystem::path& file, std::string_view packed,
   std::string block(block_size, '\0');
   while (const std::size_t size = inflater.read(block)) {
     if (bytes.size() + size > most) {
-      throw InputError(file, fmt::format("unpacks to more than {}, the limit for {} of compressed "
-                                         "data; if it is sound, unpack it first",
-                                         bytes_text(static_cast<double>(most)),
-                                         bytes_text(static_cast<double>(packed.size()))));
+      throw BadInput(file, fmt::format("unpacks to more than {}, the limit for {} of compressed "
+                                       "data; if it is sound, unpack it first",
+                                       bytes_text(static_cast<double>(most)),
+                                       bytes_text(static_cast<double>(packed.size()))));
     }
     if (bytes.size() + size > bytes.capacity() && bytes.size() > always_unpacked) {
       require_memory(static_cast<double>(bytes.size()), file.string() + ": unpacking it",

@@ -20,7 +20,7 @@ bool is_gzip(std::string_view bytes);
 inline constexpr std::size_t max_inflation = 1032;
 
 /// Unpacks gzip (of one member or several) or zlib data piece by piece. Data that is cut short,
-/// damaged or fails its checksum throws an InputError that names `file`.
+/// damaged or fails its checksum throws a BadInput that names `file`.
 class Inflater {
  public:
   /// `packed` must outlive the inflater.
@@ -60,7 +60,7 @@ std::optional<std::size_t> inflate_at_once(std::string_view packed, std::span<ch
 std::string inflated(const std::filesystem::path& file, std::string_view packed,
                      std::size_t most = SIZE_MAX);
 
-/// The whole file, unpacked if its name ends in ".gz" and it is gzip. Throws InputError, also if it
+/// The whole file, unpacked if its name ends in ".gz" and it is gzip. Throws BadInput, also if it
 /// unpacks to more than both 100 MB and 100 times its size.
 std::string read_unpacked(const std::filesystem::path& file);
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "mesh/words.hpp"
+#include "core/words.hpp"
 
 namespace surfheat {
 namespace {

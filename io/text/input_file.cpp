@@ -8,8 +8,8 @@
 #include <system_error>
 #include <utility>
 
+#include "core/errors.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 
@@ -23,7 +23,7 @@ InputFile::InputFile(std::filesystem::path file) : file_(std::move(file)) {
   size_ = std::filesystem::file_size(file_);
   descriptor_ = open(file_.c_str(), O_RDONLY | O_CLOEXEC);
   if (descriptor_ < 0) {
-    throw InputError(file_, "cannot be read: " + std::generic_category().message(errno));
+    throw BadInput(file_, "cannot be read: " + std::generic_category().message(errno));
   }
 }
 
@@ -46,7 +46,7 @@ std::string InputFile::read(std::size_t start, std::size_t count) const {
     const ssize_t more =
         pread(descriptor_, &part[done], part.size() - done, static_cast<off_t>(start + done));
     if (more <= 0) {
-      throw InputError(file_, "cannot be read to its end: it has changed, or its disk has failed");
+      throw BadInput(file_, "cannot be read to its end: it has changed, or its disk has failed");
     }
     done += more;
   }

@@ -10,7 +10,7 @@ namespace surfheat {
 /// gives stays the same if another file is renamed into its place.
 class InputFile {
  public:
-  /// A pipe is read whole. Throws InputError.
+  /// A pipe is read whole. Throws BadInput.
   explicit InputFile(std::filesystem::path file);
   /// With these bytes in place of the file's own.
   InputFile(std::filesystem::path file, std::string bytes);
@@ -21,7 +21,7 @@ class InputFile {
   const std::filesystem::path& file() const { return file_; }
   std::size_t size() const { return size_; }
 
-  /// Fewer bytes where the file ends sooner. Throws InputError.
+  /// Fewer bytes where the file ends sooner. Throws BadInput.
   std::string read(std::size_t start, std::size_t count) const;
 
  private:

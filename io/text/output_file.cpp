@@ -5,8 +5,8 @@
 #include <system_error>
 #include <vector>
 
+#include "core/parallel.hpp"
 #include "io/text/files.hpp"
-#include "kernels/parallel.hpp"
 
 namespace surfheat {
 namespace {

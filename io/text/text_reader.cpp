@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/numbers.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -112,9 +112,9 @@ void TextReader::expect_end(Notices& notices) {
     if (parse_number(first) || std::ranges::any_of(remark, [](unsigned char byte) {
           return byte < ' ' && byte != '\t';
         })) {
-      throw InputError(file_, fmt::format("is corrupt: {} bytes of data follow all that its header "
-                                          "counts, so a count or a type there is wrong",
-                                          size));
+      throw BadInput(file_, fmt::format("is corrupt: {} bytes of data follow all that its header "
+                                        "counts, so a count or a type there is wrong",
+                                        size));
     }
     has_remark = has_remark || !remark.empty();
   }
@@ -128,8 +128,7 @@ void TextReader::fail(const std::string& cause) const {
   // The last byte read is left out, because a line's own ending belongs to that line.
   const std::string_view before = text_.substr(0, std::max<std::size_t>(position_, 1) - 1);
   const char ending = text_.find('\n') == std::string_view::npos ? '\r' : '\n';
-  throw InputError(file_,
-                   fmt::format("line {}: {}", std::ranges::count(before, ending) + 1, cause));
+  throw BadInput(file_, fmt::format("line {}: {}", std::ranges::count(before, ending) + 1, cause));
 }
 
 void TextReader::fail_expecting(std::string_view expected, std::string_view found) const {

@@ -6,12 +6,12 @@
 #include <string_view>
 #include <utility>
 
-#include "mesh/notices.hpp"
+#include "core/context.hpp"
 
 namespace surfheat {
 
 /// Reads a file's text word by word. Lines end in LF, CRLF or CR. Whatever is not as expected
-/// throws an InputError that names the file and the line.
+/// throws a BadInput that names the file and the line.
 class TextReader {
  public:
   /// `text` must outlive the reader. A word that starts with `comment` ends its line.

@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "mesh/coordinates.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -318,7 +318,7 @@ Unit parse_unit(std::string_view text) {
   if (const std::optional<Unit> unit = parser.parse()) {
     return *unit;
   }
-  throw InputError(
+  throw BadInput(
       parser.unknown_word().empty()
           ? fmt::format(R"x(cannot read the unit {:?}: write it like "mm", "um^2/s" or "W/(m K)")x",
                         text)

@@ -25,7 +25,7 @@ struct Unit {
 
 /// Reads products, quotients and whole powers as data sheets write them: "um^2/s", "W/(m K)",
 /// "W m-1 K-1", "J/kg°C". All between one `/` and the next divides, as in "W/m K". Letter case
-/// counts only where it tells two units apart: mW and MW. Throws InputError.
+/// counts only where it tells two units apart: mW and MW. Throws BadInput.
 Unit parse_unit(std::string_view text);
 
 /// The same, or none.

@@ -6,7 +6,7 @@
 #include <limits>
 #include <utility>
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 
 namespace surfheat {
 
@@ -64,7 +64,7 @@ Vec3 ValueReader::checked_point(const Vec3& point) const {
 
 void ValueReader::fail(const std::string& cause) const {
   if (binary_) {
-    throw InputError(text_->file(), fmt::format("byte {}: {}", text_->position(), cause));
+    throw BadInput(text_->file(), fmt::format("byte {}: {}", text_->position(), cause));
   }
   text_->fail(cause);
 }

@@ -38,7 +38,7 @@ class ValueReader {
   /// Throws unless the point is finite.
   Vec3 checked_point(const Vec3& point) const;
 
-  /// Throws an InputError with the file and the line, or the byte.
+  /// Throws a BadInput with the file and the line, or the byte.
   [[noreturn]] void fail(const std::string& cause) const;
 
  private:

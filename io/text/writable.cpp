@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 
 namespace surfheat {
 namespace {
@@ -31,16 +31,16 @@ std::error_code folder_fault(const fs::path& folder, int mode) {
 void require_writable(const fs::path& file) {
   const fs::path folder = folder_of(file);
   if (const std::error_code fault = folder_fault(folder, W_OK)) {
-    throw InputError(
+    throw BadInput(
         file, fmt::format("cannot be written in folder {}: {}", folder.string(), fault.message()));
   }
   std::error_code fault;
   const fs::file_type type = fs::status(file, fault).type();
   if (type == fs::file_type::none) {
-    throw InputError(file, "cannot be written: " + fault.message());
+    throw BadInput(file, "cannot be written: " + fault.message());
   }
   if (type == fs::file_type::directory) {
-    throw InputError(file, "is a folder, where a file is to be written");
+    throw BadInput(file, "is a folder, where a file is to be written");
   }
 }
 
@@ -53,9 +53,9 @@ void require_writable_folder(const fs::path& folder) {
   }
   const bool exists = nearest == folder;
   if (const std::error_code fault = folder_fault(nearest, exists ? R_OK | W_OK : W_OK)) {
-    throw InputError(folder, exists ? "cannot be written in: " + fault.message()
-                                    : fmt::format("cannot be made in {}: {}", nearest.string(),
-                                                  fault.message()));
+    throw BadInput(folder, exists ? "cannot be written in: " + fault.message()
+                                  : fmt::format("cannot be made in {}: {}", nearest.string(),
+                                                fault.message()));
   }
 }
 

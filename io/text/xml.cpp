@@ -7,8 +7,8 @@
 #include <exception>
 #include <memory>
 
+#include "core/errors.hpp"
 #include "io/text/encoding.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -91,9 +91,8 @@ class TreeBuilder {
   void open(const char* name, const char** attributes) {
     constexpr std::size_t deepest = 64;  // Freeing the tree recurses.
     if (open_.size() > deepest) {
-      throw InputError(
-          file_.file(),
-          fmt::format("its XML is nested too deeply: the limit is {} levels", deepest));
+      throw BadInput(file_.file(),
+                     fmt::format("its XML is nested too deeply: the limit is {} levels", deepest));
     }
     XmlElement& element = open_.back()->children.emplace_back();
     element.name = name;
@@ -122,10 +121,10 @@ class TreeBuilder {
     if (failure_) {
       std::rethrow_exception(failure_);
     }
-    throw InputError(file_.file(),
-                     fmt::format("line {}: its XML is truncated or corrupt ({})",
-                                 XML_GetCurrentLineNumber(parser_.get()) + unread_lines(document_),
-                                 XML_ErrorString(XML_GetErrorCode(parser_.get()))));
+    throw BadInput(file_.file(),
+                   fmt::format("line {}: its XML is truncated or corrupt ({})",
+                               XML_GetCurrentLineNumber(parser_.get()) + unread_lines(document_),
+                               XML_ErrorString(XML_GetErrorCode(parser_.get()))));
   }
 
   const InputFile& file_;

@@ -27,7 +27,7 @@ struct XmlElement {
 };
 
 /// The root element. The text of elements named `bulky` is left in the file, unless it has markup.
-/// Nothing that the document refers to is opened. Throws InputError, also for elements that are
+/// Nothing that the document refers to is opened. Throws BadInput, also for elements that are
 /// nested more than 64 deep.
 XmlElement parse_xml(const InputFile& file, std::string_view bulky);
 

@@ -4,10 +4,10 @@
 #include <memory>
 #include <numeric>
 
+#include "core/parallel.hpp"
 #include "kernels/columns/column_backend.hpp"
 #include "kernels/columns/interleaved_stage.hpp"
 #include "kernels/packed_operator.hpp"
-#include "kernels/parallel.hpp"
 
 namespace surfheat {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "kernels/parallel_scan.hpp"
+#include "core/parallel_scan.hpp"
 #include "kernels/patches/rings.hpp"
 
 namespace surfheat {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/index.hpp"
+#include "core/index.hpp"
 #include "kernels/stage.hpp"
 
 namespace surfheat {

@@ -1,4 +1,4 @@
-#include "kernels/cpu/column_backend.hpp"
+#include "kernels/cpu/cpu_device.hpp"
 
 #include "kernels/columns/basic_column_backend.hpp"
 #include "kernels/cpu/flush_subnormals.hpp"

@@ -2,12 +2,9 @@
 
 #include "kernels/basic_backend.hpp"
 #include "kernels/columns/column_backend.hpp"
-#include "kernels/cpu/column_backend.hpp"
+#include "kernels/cpu/cpu_device.hpp"
 #include "kernels/cpu/cpu_executor.hpp"
-#include "kernels/cpu/field_comparison.hpp"
 #include "kernels/cpu/host_octree.hpp"
-#include "kernels/cpu/renderer.hpp"
-#include "kernels/cpu/voxels.hpp"
 #include "kernels/device.hpp"
 
 namespace surfheat {

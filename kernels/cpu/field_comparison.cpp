@@ -1,7 +1,7 @@
-#include "kernels/cpu/field_comparison.hpp"
+#include "kernels/cpu/cpu_device.hpp"
 
+#include "core/parallel.hpp"
 #include "kernels/difference_functors.hpp"
-#include "kernels/parallel.hpp"
 
 namespace surfheat::cpu {
 namespace {

@@ -6,7 +6,7 @@
 #include <new>
 #include <vector>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "kernels/loaded_octree.hpp"
-#include "kernels/octree_view.hpp"
+#include "kernels/octree.hpp"
 
 namespace surfheat::cpu {
 

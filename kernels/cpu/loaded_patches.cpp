@@ -74,9 +74,9 @@ void scatter(const PatchView<Real>& view, Index index, const Copies<Real>& copie
 template <class Real>
 std::unique_ptr<LoadedPatches<Real>> LoadedPatches<Real>::make(
     State& state, const HostArray<Real>& conductances, const std::vector<SlottedTerm>& terms,
-    const RawVector<double>& stiffness, const TilesView& frame, KeptPatches* kept) {
+    const RawVector<double>& stiffness, const TilesView& frame, PatchCache* cache) {
   const std::shared_ptr<const Patches> patches =
-      patches_of(state, loaded_patch_budget(sizeof(Real), state.rows), kept);
+      patches_of(state, loaded_patch_budget(sizeof(Real), state.rows), cache);
   return patches ? std::make_unique<LoadedPatches>(state, *patches, conductances, terms, stiffness,
                                                    frame)
                  : nullptr;

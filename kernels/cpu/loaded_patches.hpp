@@ -23,7 +23,7 @@ class LoadedPatches {
   static std::unique_ptr<LoadedPatches> make(State& state, const HostArray<Real>& conductances,
                                              const std::vector<SlottedTerm>& terms,
                                              const RawVector<double>& stiffness,
-                                             const TilesView& frame, KeptPatches* kept);
+                                             const TilesView& frame, PatchCache* cache);
 
   LoadedPatches(State& state, const Patches& patches, const HostArray<Real>& conductances,
                 const std::vector<SlottedTerm>& terms, const RawVector<double>& stiffness,

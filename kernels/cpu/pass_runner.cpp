@@ -4,9 +4,9 @@
 #include <numeric>
 #include <utility>
 
+#include "core/raw_vector.hpp"
 #include "kernels/cpu/flush_subnormals.hpp"
 #include "kernels/cpu/patch_budget.hpp"
-#include "kernels/raw_vector.hpp"
 
 namespace surfheat::cpu {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat::cpu {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/cpu/renderer.hpp"
+#include "kernels/cpu/cpu_device.hpp"
 
 #include "kernels/cpu/cpu_executor.hpp"
 #include "kernels/cpu/host_octree.hpp"
@@ -24,7 +24,7 @@ struct Processor {
 }  // namespace
 
 std::unique_ptr<Renderer> make_renderer(Octree tree, Shading shading) {
-  return std::make_unique<render::BasicRenderer<Processor>>(std::move(tree), shading);
+  return std::make_unique<rendering::BasicRenderer<Processor>>(std::move(tree), shading);
 }
 
 }  // namespace surfheat::cpu

@@ -1,4 +1,4 @@
-#include "kernels/cpu/voxels.hpp"
+#include "kernels/cpu/cpu_device.hpp"
 
 #include "kernels/voxel_sampler.hpp"
 

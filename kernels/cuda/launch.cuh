@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/index.hpp"
 #include "kernels/cuda/device_array.cuh"
-#include "kernels/index.hpp"
 
 namespace surfheat::cuda {
 

@@ -2,7 +2,7 @@
 
 #include "kernels/cuda/texture_3d.cuh"
 #include "kernels/loaded_octree.hpp"
-#include "kernels/octree_view.hpp"
+#include "kernels/octree.hpp"
 
 namespace surfheat::cuda {
 

@@ -33,7 +33,7 @@ struct Processor {
 }  // namespace
 
 std::unique_ptr<Renderer> make_renderer(Octree tree, Shading shading) {
-  return std::make_unique<render::BasicRenderer<Processor>>(std::move(tree), shading);
+  return std::make_unique<rendering::BasicRenderer<Processor>>(std::move(tree), shading);
 }
 
 }  // namespace surfheat::cuda

@@ -4,8 +4,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "core/index.hpp"
 #include "kernels/cuda/device_array.cuh"
-#include "kernels/index.hpp"
 
 namespace surfheat::cuda {
 

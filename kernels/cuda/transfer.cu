@@ -2,9 +2,9 @@
 #include <cstring>
 #include <mutex>
 
+#include "core/parallel.hpp"
 #include "kernels/cuda/status.cuh"
 #include "kernels/cuda/transfer.hpp"
-#include "kernels/parallel.hpp"
 
 namespace surfheat::cuda {
 namespace {

@@ -1,4 +1,4 @@
-#include "kernels/cpu/voxels.hpp"
+#include "kernels/cpu/cpu_device.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/texture_3d.cuh"

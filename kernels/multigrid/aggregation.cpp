@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/parallel_scan.hpp"
+#include "core/parallel_scan.hpp"
 
 namespace surfheat::multigrid {
 namespace {

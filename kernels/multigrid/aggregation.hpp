@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/raw_vector.hpp"
 #include "kernels/multigrid/graph.hpp"
-#include "kernels/raw_vector.hpp"
 
 namespace surfheat::multigrid {
 

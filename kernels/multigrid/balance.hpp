@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "kernels/host_device.hpp"
+#include "core/host_device.hpp"
 #include "kernels/multigrid/device_arrays.hpp"
 #include "kernels/multigrid/parts.hpp"
 

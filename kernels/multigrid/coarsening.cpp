@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "kernels/multigrid/row_sum.hpp"
-#include "kernels/parallel_scan.hpp"
+#include "core/parallel_scan.hpp"
+#include "kernels/multigrid/sparse_accumulator.hpp"
 
 namespace surfheat::multigrid {
 namespace {
@@ -61,8 +61,8 @@ class GalerkinProduct {
 
   const Graph& fine_;
   const Transfer& transfer_;
-  RowSum inflow_;
-  RowSum links_;
+  SparseAccumulator inflow_;
+  SparseAccumulator links_;
   std::vector<Entry> entries_;
 };
 

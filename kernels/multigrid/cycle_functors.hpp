@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/host_device.hpp"
+#include "core/host_device.hpp"
 #include "kernels/multigrid/outflow.hpp"
 #include "kernels/multigrid/transfer.hpp"
 
@@ -14,12 +14,12 @@ SURFHEAT_HOST_DEVICE inline double larger(double a, double b) {
 /// A Transfer's restrictor, in a processor's memory.
 struct RestrictorView {
   const Index* starts;
-  const Share* children;
+  const TransferEntry* children;
 
   SURFHEAT_HOST_DEVICE double times(const double* x, Index row) const {
     double sum = 0;
     for (Index k = starts[row], end = starts[row + 1]; k < end; ++k) {
-      const Share child = children[k];
+      const TransferEntry child = children[k];
       sum += child.weight * x[child.row];
     }
     return sum;
@@ -58,7 +58,7 @@ struct LevelView {
 };
 
 /// Takes the outflow of `from`.
-struct Sweep {
+struct JacobiSweep {
   LevelView level;
   double weight;
   const double* from;
@@ -127,14 +127,14 @@ struct RestrictDiagonal {
 };
 
 struct Prolong {
-  const Parents* prolongator;
+  const ProlongatorRow* prolongator;
   const double* correction;
   LevelView fine;
 
   SURFHEAT_HOST_DEVICE void operator()(Index row) const {
-    const Parents parents = prolongator[row];
+    const ProlongatorRow parents = prolongator[row];
     double sum = 0;
-    for (const Share& parent : parents.shares) {
+    for (const TransferEntry& parent : parents.shares) {
       sum += parent.weight * correction[parent.row];
     }
     fine.solution[row] += fine.freedom(row) * sum;

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat::multigrid {
 

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
+#include "core/raw_vector.hpp"
 #include "kernels/packed_operator.hpp"
-#include "kernels/raw_vector.hpp"
 
 namespace surfheat::multigrid {
 

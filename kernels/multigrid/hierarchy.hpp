@@ -90,9 +90,9 @@ class Hierarchy {
 
   struct Coarse {
     explicit Coarse(const CoarseOperator& host)
-        : prolongator(stored_as<Array<Parents>>(host.transfer.prolongator)),
+        : prolongator(stored_as<Array<ProlongatorRow>>(host.transfer.prolongator)),
           child_starts(stored_as<Array<Index>>(host.transfer.restrictor.starts)),
-          children(stored_as<Array<Share>>(host.transfer.restrictor.items)),
+          children(stored_as<Array<TransferEntry>>(host.transfer.restrictor.items)),
           slice_starts(stored_as<Array<Index>>(host.graph.slice_starts)),
           columns(stored_as<Array<Index>>(host.graph.columns)),
           values(stored_as<Array<double>>(host.graph.values)),
@@ -103,9 +103,9 @@ class Hierarchy {
       return {slice_starts.data(), columns.data(), values.data()};
     }
 
-    Array<Parents> prolongator;
+    Array<ProlongatorRow> prolongator;
     Array<Index> child_starts;
-    Array<Share> children;
+    Array<TransferEntry> children;
     Array<Index> slice_starts;
     Array<Index> columns;
     Array<double> values;
@@ -126,7 +126,7 @@ class Hierarchy {
                                        functor);
     };
     const auto sweep = [&](double weight, const double* from, double* to) {
-      with_outflow(from, Sweep{level, weight, from, to});
+      with_outflow(from, JacobiSweep{level, weight, from, to});
     };
     sweep(second_weight, level.work, level.solution);
     if (depth == depth_) {

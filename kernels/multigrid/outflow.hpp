@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/host_device.hpp"
+#include "core/host_device.hpp"
 #include "kernels/packed_operator.hpp"
 
 namespace surfheat::multigrid {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "kernels/parallel_scan.hpp"
-#include "kernels/parallel_sets.hpp"
-#include "kernels/parallel_sort.hpp"
+#include "core/parallel_scan.hpp"
+#include "core/parallel_sets.hpp"
+#include "core/parallel_sort.hpp"
 
 namespace surfheat::multigrid {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "core/raw_vector.hpp"
 #include "kernels/multigrid/graph.hpp"
-#include "kernels/raw_vector.hpp"
 
 namespace surfheat::multigrid {
 

@@ -7,7 +7,7 @@ namespace surfheat::multigrid {
 
 // The steps are the factors L D L' of the Lanczos matrix, with 1 / alpha in D. Less `bound`, that
 // matrix is positive definite if all its pivots are positive.
-bool Recurrence::spectrum_exceeds(double bound) const {
+bool CgRecurrence::spectrum_exceeds(double bound) const {
   double carried = 0;
   for (const auto& [alpha, beta] : steps_) {
     const double change = beta * carried - bound;
@@ -20,7 +20,7 @@ bool Recurrence::spectrum_exceeds(double bound) const {
   return true;
 }
 
-Recurrence::Status Recurrence::update(const Products& products) {
+CgRecurrence::Status CgRecurrence::update(const Products& products) {
   if (!std::isfinite(products.residual_z) || !std::isfinite(products.z_applied_z)) {
     return Status::failed;
   }

@@ -9,13 +9,14 @@ namespace surfheat::multigrid {
 
 /// The scalars of conjugate gradients, in the arrangement of Chronopoulos and Gear, which needs one
 /// reduction an iteration.
-class Recurrence {
+/// See their "s-Step Iterative Methods for Symmetric Linear Systems", 1989.
+class CgRecurrence {
  public:
   enum class Status { running, converged, failed };
 
   /// `amplification` is what is known beforehand of the ratio of the error to the preconditioned
   /// residual.
-  Recurrence(const SolveGoal& goal, double amplification)
+  CgRecurrence(const SolveTolerance& goal, double amplification)
       : goal_(goal), amplification_(amplification) {}
 
   /// Finds the next step. Once converged, that step is still to be taken.
@@ -27,7 +28,7 @@ class Recurrence {
   /// Whether all Ritz values of the preconditioned matrix exceed `bound`.
   bool spectrum_exceeds(double bound) const;
 
-  SolveGoal goal_;
+  SolveTolerance goal_;
   double amplification_;
   Step step_;
   std::vector<Step> steps_;

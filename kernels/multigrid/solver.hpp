@@ -5,6 +5,7 @@
 #include <memory>
 #include <utility>
 
+#include "core/call_scope.hpp"
 #include "kernels/basic_backend.hpp"
 #include "kernels/multigrid/balance.hpp"
 #include "kernels/multigrid/hierarchy.hpp"
@@ -43,7 +44,7 @@ class Solver final : public LinearSolver {
  public:
   explicit Solver(State& state) : Solver(state, read_structure(state)) {}
 
-  SolveReport solve(double shift, const Field& b, Field& x, const SolveGoal& goal) override {
+  SolveReport solve(double shift, const Field& b, Field& x, const SolveTolerance& goal) override {
     const auto& matrix = state_.matrix;
     const SystemSummary system = state_.executor.reduce(
         state_.rows,
@@ -105,7 +106,7 @@ class Solver final : public LinearSolver {
   double* row_sums() { return vectors_[0]; }
 
   SolveReport iterate(const SystemSummary& system, Preconditioner preconditioner,
-                      const SolveGoal& goal, const Field& b, Field& x) {
+                      const SolveTolerance& goal, const Field& b, Field& x) {
     const bool cycles = preconditioner == Preconditioner::cycle;
     const LevelView level = hierarchy_.finest();
     // Jacobi's preconditioner is the first sweep alone.
@@ -116,24 +117,25 @@ class Solver final : public LinearSolver {
     // Products of the residual would underflow in a field that has decayed for long.
     const double scale = std::max(system.scale, DBL_MIN);
     // By the maximum principle, no error exceeds the largest residual / sink.
-    Recurrence recurrence({goal.absolute / scale, goal.relative}, cycles ? 1 : 1 + system.ratio);
+    CgRecurrence recurrence({goal.absolute / scale, goal.relative}, cycles ? 1 : 1 + system.ratio);
 
     Executor& executor = state_.executor;
     executor.for_each(state_.rows, Start{level, vectors, scale, weight});
     for (int iteration = 1;; ++iteration) {
+      stop_if_requested();
       if (cycles) {
         hierarchy_.cycle();
       }
-      const Recurrence::Status status = recurrence.update(OutflowLoops<Executor>::reduce(
+      const CgRecurrence::Status status = recurrence.update(OutflowLoops<Executor>::reduce(
           executor, state_.rows, applied_z, Measure{level, vectors}));
-      if (status == Recurrence::Status::converged) {
+      if (status == CgRecurrence::Status::converged) {
         executor.for_each(state_.rows,
                           Finish<Real>{vectors, recurrence.step(), state_.capacity.data(),
                                        State::array(b).data(), scale, row_sums(), level.rhs});
         balance_.correct(level.rhs, row_sums(), vectors.x, scale, State::array(x).data());
         return {iteration, true};
       }
-      if (status == Recurrence::Status::failed || iteration == max_iterations) {
+      if (status == CgRecurrence::Status::failed || iteration == max_iterations) {
         return {iteration, false};
       }
       executor.for_each(state_.rows, Advance{level, vectors, recurrence.step(), weight});

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "kernels/multigrid/row_sum.hpp"
+#include "kernels/multigrid/sparse_accumulator.hpp"
 
 namespace surfheat::multigrid {
 namespace {
@@ -14,7 +14,7 @@ constexpr double followed_share = 0.1;
 constexpr double smoothing_weight = 0.8;
 
 /// The largest terms, scaled to sum to one. Their order is lost.
-Parents as_parents(std::span<Entry> terms) {
+ProlongatorRow as_parents(std::span<Entry> terms) {
   if (terms.size() > max_parents) {
     std::ranges::partial_sort(terms, terms.begin() + max_parents, std::greater{}, &Entry::value);
     terms = terms.first(max_parents);
@@ -23,8 +23,8 @@ Parents as_parents(std::span<Entry> terms) {
   for (const Entry& term : terms) {
     total += term.value;
   }
-  Parents parents;
-  std::ranges::fill(parents.shares, Share{terms[0].column, 0});
+  ProlongatorRow parents;
+  std::ranges::fill(parents.shares, TransferEntry{terms[0].column, 0});
   parents.shares[0].weight = 1;
   for (std::size_t i = 1; i < terms.size(); ++i) {
     const auto units = static_cast<int>(terms[i].value / total * 0x1p24);
@@ -35,7 +35,8 @@ Parents as_parents(std::span<Entry> terms) {
 }
 
 /// Adds up what ties a row to each aggregate, starting with its own.
-void add_ties(const Graph& graph, const Aggregates& aggregates, Index row, RowSum& ties) {
+void add_ties(const Graph& graph, const Aggregates& aggregates, Index row,
+              SparseAccumulator& ties) {
   double best = 0;
   for (const Entry link : graph[row]) {
     best = std::max(best, link.value);
@@ -52,10 +53,10 @@ void add_ties(const Graph& graph, const Aggregates& aggregates, Index row, RowSu
   ties.add(own, followed > 0 ? (1 - smoothing_weight) * followed : 1);
 }
 
-RawVector<Parents> make_prolongator(const Graph& graph, const Aggregates& aggregates) {
-  RawVector<Parents> prolongator(graph.rows);
+RawVector<ProlongatorRow> make_prolongator(const Graph& graph, const Aggregates& aggregates) {
+  RawVector<ProlongatorRow> prolongator(graph.rows);
   parallel_chunks(graph.rows, default_chunk_size, [&](std::size_t begin, std::size_t end) {
-    RowSum ties;
+    SparseAccumulator ties;
     std::vector<Entry> terms;
     for (auto row = static_cast<Index>(begin), last = static_cast<Index>(end); row < last; ++row) {
       if (aggregates.of_row[row] == no_index) {
@@ -75,11 +76,11 @@ RawVector<Parents> make_prolongator(const Graph& graph, const Aggregates& aggreg
 
 Transfer make_transfer(const Graph& graph, const Aggregates& aggregates) {
   Transfer transfer{make_prolongator(graph, aggregates)};
-  transfer.restrictor =
-      group_by_key<Share, Index>(aggregates.count, graph.rows, [&](Index row, const auto& put) {
+  transfer.restrictor = group_by_key<TransferEntry, Index>(
+      aggregates.count, graph.rows, [&](Index row, const auto& put) {
         for (const auto& [parent, weight] : transfer.prolongator[row].shares) {
           if (weight > 0) {
-            put(parent, Share{row, weight});
+            put(parent, TransferEntry{row, weight});
           }
         }
       });

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/parallel_sort.hpp"
 #include "kernels/multigrid/aggregation.hpp"
-#include "kernels/parallel_sort.hpp"
 
 namespace surfheat::multigrid {
 
@@ -9,26 +9,27 @@ namespace surfheat::multigrid {
 inline constexpr int max_parents = 4;
 
 /// An entry of P or of its transpose. The weights are multiples of 2^-24, so their sums are exact.
-struct alignas(8) Share {
+struct alignas(8) TransferEntry {
   Index row;
   float weight;
 };
 
 /// A row of P: the coarse rows that a fine one follows. Spare places have no weight.
-struct alignas(16) Parents {
-  Share shares[max_parents];
+struct alignas(16) ProlongatorRow {
+  TransferEntry shares[max_parents];
 };
 
 /// Between a level and the next coarser one.
 struct Transfer {
   /// P, by fine row. No weight is negative, and those of a row that has an aggregate sum to one, so
   /// constants are kept.
-  RawVector<Parents> prolongator;
+  RawVector<ProlongatorRow> prolongator;
   /// P', by coarse row.
-  Grouped<Share, Index> restrictor;
+  Grouped<TransferEntry, Index> restrictor;
 };
 
 /// Smooths the aggregates' indicator functions by one Jacobi sweep.
+/// Vanek, Mandel and Brezina, "Algebraic Multigrid by Smoothed Aggregation", 1996.
 Transfer make_transfer(const Graph& graph, const Aggregates& aggregates);
 
 }  // namespace surfheat::multigrid

@@ -6,7 +6,7 @@
 #include <limits>
 #include <numeric>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "kernels/patches/rings.hpp"
 
 namespace surfheat {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "kernels/patches/rings.hpp"
 
 namespace surfheat {

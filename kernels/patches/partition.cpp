@@ -3,7 +3,7 @@
 #include <iterator>
 #include <utility>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "kernels/patches/rings.hpp"
 
 namespace surfheat {

@@ -19,9 +19,9 @@ class PatchedStages {
 
  public:
   /// Null if patches cannot gain on this operator, or do not fit in the processor's memory.
-  static std::unique_ptr<PatchedStages> make(State& state, KeptPatches* kept) {
+  static std::unique_ptr<PatchedStages> make(State& state, PatchCache* cache) {
     const std::shared_ptr<const Patches> patches =
-        patches_of(state, state.executor.template patch_budget<Real>(), kept);
+        patches_of(state, state.executor.template patch_budget<Real>(), cache);
     // Two fields of its own, and a few that the run may still need.
     const std::size_t field_bytes = 6 * sizeof(Real) * state.rows;
     if (!patches || !state.executor.has_room_for(bytes_of(*patches) + field_bytes)) {
@@ -40,7 +40,7 @@ class PatchedStages {
         spare_current_(state.make_field()),
         spare_previous_(state.make_field()) {}
 
-  const PatchFacts& facts() const { return facts_; }
+  const PatchStatistics& facts() const { return facts_; }
 
   /// As Backend::run_stages.
   void run(const std::vector<Stage>& stages, Field& current, Field& previous, const Field& forcing,
@@ -102,7 +102,7 @@ class PatchedStages {
   }
 
   State& state_;
-  PatchFacts facts_;
+  PatchStatistics facts_;
   PlacedPatches<Executor, Real> placed_;
   Field spare_current_;
   Field spare_previous_;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/host_device.hpp"
+#include "core/host_device.hpp"
 #include "kernels/packed_operator.hpp"
 
 namespace surfheat {
@@ -30,6 +30,8 @@ inline constexpr Index member_alignment = 8;
 ///
 /// The rows of rings 0 to `depth - 1` are stepped, and fill the first slots, slice by slice. The
 /// outermost ring is only read, and its slots follow.
+/// After the matrix powers kernel of Demmel et al., "Avoiding Communication in Sparse Matrix
+/// Computations", 2008.
 struct alignas(16) Patch {
   /// A multiple of `member_alignment`.
   Index first_member = 0;

@@ -4,7 +4,7 @@
 
 #include "kernels/device_state.hpp"
 #include "kernels/patches/banks.hpp"
-#include "kernels/patches/kept_patches.hpp"
+#include "kernels/patches/patch_cache.hpp"
 
 namespace surfheat {
 
@@ -47,14 +47,14 @@ struct CopyPatchWeights {
 /// The patches of a back end's operator. Null if they cannot gain on it.
 template <class Executor, class Real>
 std::shared_ptr<const Patches> patches_of(const DeviceState<Executor, Real>& state,
-                                          const PatchBudget& budget, KeptPatches* kept) {
+                                          const PatchBudget& budget, PatchCache* cache) {
   RawVector<Index> starts;
   RawVector<Index> neighbours;
   return patches_for(
       {state.rows,
        state.matrix.slice_starts.on_host(state.matrix.padded_rows / slice_rows + 1, starts),
        state.matrix.neighbours.on_host(state.entries, neighbours)},
-      budget, kept);
+      budget, cache);
 }
 
 /// Patches in a processor's memory, with a copy of the weights as they were when it was made.

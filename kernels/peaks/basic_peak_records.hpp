@@ -3,9 +3,9 @@
 #include <memory>
 #include <vector>
 
+#include "core/raw_vector.hpp"
 #include "kernels/device_state.hpp"
 #include "kernels/peaks/functors.hpp"
-#include "kernels/raw_vector.hpp"
 
 namespace surfheat {
 
@@ -34,11 +34,11 @@ class BasicPeakRecords final : public PeakRecords {
     state_.executor.for_each(state_.rows, functors::StartRecords<Real>{view_, values(field)});
   }
 
-  double cubic_term(const StepCourse& step) override {
+  double cubic_term(const DenseOutput& step) override {
     return state_.executor.reduce(state_.rows, functors::CubicTerm<Real>{view_of(step)});
   }
 
-  void record(const StepCourse& step, double least_rise) override {
+  void record(const DenseOutput& step, double least_rise) override {
     state_.executor.for_each(state_.rows,
                              functors::RecordStep<Real>{view_, view_of(step), least_rise});
   }
@@ -51,7 +51,7 @@ class BasicPeakRecords final : public PeakRecords {
     return field ? State::array(field).data() : nullptr;
   }
 
-  functors::CourseView<Real> view_of(const StepCourse& step) const {
+  functors::DenseOutputView<Real> view_of(const DenseOutput& step) const {
     return {step.from,
             step.to,
             values(step.start),

@@ -2,12 +2,12 @@
 
 #include <cmath>
 
-#include "kernels/host_device.hpp"
+#include "core/host_device.hpp"
 
 namespace surfheat {
 
 /// Hermite's cubic over a step, as a function of the share of the step that has passed.
-struct Cubic {
+struct HermiteCubic {
   struct Point {
     double share;
     double value;
@@ -30,7 +30,7 @@ struct Cubic {
     return start + share * (start_slope + share * (square_term() + share * cubic_term()));
   }
 
-  SURFHEAT_HOST_DEVICE Cubic times(double factor) const {
+  SURFHEAT_HOST_DEVICE HermiteCubic times(double factor) const {
     return {factor * start, factor * end, factor * start_slope, factor * end_slope};
   }
 

@@ -3,15 +3,15 @@
 #include <cmath>
 #include <cstddef>
 
-#include "kernels/index.hpp"
+#include "core/index.hpp"
 #include "kernels/peaks/cubic.hpp"
 #include "kernels/peaks/peak_records.hpp"
 
 namespace surfheat::functors {
 
-/// A StepCourse, as a kernel sees it.
+/// A DenseOutput, as a kernel sees it.
 template <class Real>
-struct CourseView {
+struct DenseOutputView {
   double from;
   double to;
   const Real* start;
@@ -21,7 +21,7 @@ struct CourseView {
   /// Zero in fixed rows.
   const Real* inverse_capacity;
 
-  SURFHEAT_HOST_DEVICE Cubic of(Index row) const {
+  SURFHEAT_HOST_DEVICE HermiteCubic of(Index row) const {
     const double first = start[row];
     const double last = end[row];
     if (end_rate == nullptr || inverse_capacity[row] == 0) {
@@ -69,12 +69,12 @@ struct StartRecords {
 template <class Real>
 struct RecordStep {
   RecordsView records;
-  CourseView<Real> step;
+  DenseOutputView<Real> step;
   double least_rise;
 
   SURFHEAT_HOST_DEVICE void operator()(Index row) const {
-    const Cubic course = step.of(row);
-    const Cubic::Point top = course.top();
+    const HermiteCubic course = step.of(row);
+    const HermiteCubic::Point top = course.top();
     if (double& peak = records.at(PeakRecords::peak_column, row); top.value > peak) {
       peak = top.value;
       if (peak > records.first_values[row] + least_rise) {
@@ -84,8 +84,8 @@ struct RecordStep {
     for (Index i = 0; i < records.level_count; ++i) {
       if (double& arrival = records.arrival(i, row); std::isnan(arrival)) {
         const PeakLevel level = records.levels[i];
-        const Cubic toward = course.times(level.sign);
-        const Cubic::Point nearest = level.sign > 0 ? top : toward.top();
+        const HermiteCubic toward = course.times(level.sign);
+        const HermiteCubic::Point nearest = level.sign > 0 ? top : toward.top();
         if (const double goal = level.sign * level.value; nearest.value >= goal) {
           arrival = step.time_at(toward.crossing(goal, nearest.share));
         }
@@ -98,7 +98,7 @@ template <class Real>
 struct CubicTerm {
   using Result = double;
 
-  CourseView<Real> step;
+  DenseOutputView<Real> step;
 
   SURFHEAT_HOST_DEVICE Result operator()(Index row) const {
     const double size = std::fabs(step.of(row).cubic_term());

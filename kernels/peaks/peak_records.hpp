@@ -15,7 +15,7 @@ struct PeakLevel {
 
 /// A field's way over one step. Each free row follows the cubic that has the values and the rates
 /// of both ends. Fixed rows go straight, as do all rows if the rates are null.
-struct StepCourse {
+struct DenseOutput {
   double from = 0;
   /// Equal to `from` for a jump.
   double to = 0;
@@ -37,10 +37,10 @@ class PeakRecords {
   virtual ~PeakRecords() = default;
 
   /// The greatest size of any row's cubic term, h (f0 + f1) - 2 (u1 - u0), or infinity.
-  virtual double cubic_term(const StepCourse& step) = 0;
+  virtual double cubic_term(const DenseOutput& step) = 0;
 
   /// A row's peak keeps the time 0 until it is more than `least_rise` above its first value.
-  virtual void record(const StepCourse& step, double least_rise) = 0;
+  virtual void record(const DenseOutput& step, double least_rise) = 0;
 
   /// Column after column, each with a value for every row. Valid until the next call of any kind.
   virtual const double* view_on_host() = 0;

@@ -46,11 +46,11 @@ class BasicPhysics final : public Physics {
     }
   }
 
-  std::vector<double> impose(const Moment& moment, Field& field) override {
+  std::vector<double> impose(const TimeLevel& time_level, Field& field) override {
     std::vector<double> heat(condition_count_);
     if (any_term([](const SlottedTerm& term) { return term.law == Law::fixed; })) {
-      upload(&moment, 1, Law::fixed);
-      TileStage<Real> stage = stage_for(TileTask::impose, moment, 0, field);
+      upload(&time_level, 1, Law::fixed);
+      TileStage<Real> stage = stage_for(TileTask::impose, time_level, 0, field);
       stage.end = data(field);
       run(stage, field);
       tiles_.collect(false);
@@ -62,9 +62,10 @@ class BasicPhysics final : public Physics {
     return heat;
   }
 
-  Exchange rate(const Moment& moment, const Field& field, Field& rate, Linearise what) override {
-    upload(&moment, 1);
-    TileStage<Real> stage = stage_for(TileTask::potential, moment, 0, field);
+  Exchange rate(const TimeLevel& time_level, const Field& field, Field& rate,
+                Linearise what) override {
+    upload(&time_level, 1);
+    TileStage<Real> stage = stage_for(TileTask::potential, time_level, 0, field);
     const bool has_potential = terms_.size() > condition_count_;
     if (has_potential) {
       stage.next_potential = data(work(potential_[0]));
@@ -89,10 +90,10 @@ class BasicPhysics final : public Physics {
     return exchange_of(checked(tiles_.totals(), true));
   }
 
-  std::string prepare_for_steps([[maybe_unused]] KeptPatches* kept) override {
+  std::string prepare_for_steps([[maybe_unused]] PatchCache* cache) override {
     if constexpr (has_patches) {
       if (has_sites_) {
-        patches_ = Patches::make(state_, conductances(), terms_, stiffness_, tiles_.view(), kept);
+        patches_ = Patches::make(state_, conductances(), terms_, stiffness_, tiles_.view(), cache);
         forget_sites();
       }
     }
@@ -104,7 +105,7 @@ class BasicPhysics final : public Physics {
 
   void start_step(const LoadedStep& step, const StepFields& fields,
                   const std::function<void()>& pause) override {
-    upload(step.moments.data(), step.moments.size());
+    upload(step.time_levels.data(), step.time_levels.size());
     run_step(stages_of(step, fields), pause);
     tiles_of_steps().collect(true);
   }
@@ -257,17 +258,17 @@ class BasicPhysics final : public Physics {
 
   /// Checks the values that have a slot, of the loads and of the fixed terms, or only of the
   /// second.
-  void upload(const Moment* moments, std::size_t count, Law first_checked = Law::source) {
+  void upload(const TimeLevel* time_levels, std::size_t count, Law first_checked = Law::source) {
     std::vector<double> all;
-    moment_stride_ =
-        moments[0].uniforms.empty() ? 0 : constants_.size() + moments[0].uniforms.size();
-    for (std::size_t i = 0; i < (moment_stride_ > 0 ? count : 1); ++i) {
+    time_level_stride_ =
+        time_levels[0].uniforms.empty() ? 0 : constants_.size() + time_levels[0].uniforms.size();
+    for (std::size_t i = 0; i < (time_level_stride_ > 0 ? count : 1); ++i) {
       all.insert(all.end(), constants_.rbegin(), constants_.rend());
       const std::size_t first = all.size();
-      all.insert(all.end(), moments[i].uniforms.begin(), moments[i].uniforms.end());
+      all.insert(all.end(), time_levels[i].uniforms.begin(), time_levels[i].uniforms.end());
       const auto check = [&](Index slot, const PackedValue& value) {
         if (slot != TileEntry::no_slot && !value.range.holds(all[first + slot])) {
-          report_fault({ValueFault::value, 0, all[first + slot], 0, moments[i].time}, value);
+          report_fault({ValueFault::value, 0, all[first + slot], 0, time_levels[i].time}, value);
         }
       };
       for (const SlottedTerm& term : terms_) {
@@ -287,19 +288,20 @@ class BasicPhysics final : public Physics {
     }
   }
 
-  /// `moment` is the last upload's at `index`.
-  MomentView view_of(const Moment& moment, std::size_t index) const {
-    return {moment.time,
-            uniforms_ ? uniforms_->data() + index * moment_stride_ + constants_.size() : nullptr,
-            moment.overshoot, moment.seed_size};
+  /// `time_level` is the last upload's at `index`.
+  TimeLevelView view_of(const TimeLevel& time_level, std::size_t index) const {
+    return {
+        time_level.time,
+        uniforms_ ? uniforms_->data() + index * time_level_stride_ + constants_.size() : nullptr,
+        time_level.overshoot, time_level.seed_size};
   }
 
-  TileStage<Real> stage_for(TileTask task, const Moment& moment, std::size_t index,
+  TileStage<Real> stage_for(TileTask task, const TimeLevel& time_level, std::size_t index,
                             const Field& start) const {
     TileStage<Real> stage{};
     stage.task = task;
     stage.tiles = tiles_.view();
-    stage.now = stage.next = view_of(moment, index);
+    stage.now = stage.next = view_of(time_level, index);
     stage.start = data(start);
     return stage;
   }
@@ -311,9 +313,9 @@ class BasicPhysics final : public Physics {
     for (std::size_t j = 0; j <= step.stages.size(); ++j) {
       const std::size_t before = std::max<std::size_t>(j, 1) - 1;
       TileStage<Real> stage = stage_for(j == 0 ? TileTask::begin : TileTask::stage,
-                                        step.moments[before], before, fields.start);
+                                        step.time_levels[before], before, fields.start);
       if (j < step.stages.size()) {
-        stage.next = view_of(step.moments[j], j);
+        stage.next = view_of(step.time_levels[j], j);
         stage.coefficients = step.stages[j];
         stage.start_rate = data(fields.start_rate);
         if (j > 0 && stage.coefficients.error_weight != 0) {
@@ -382,7 +384,7 @@ class BasicPhysics final : public Physics {
       return;
     }
     functors::ConductLinks<Real> functor = links_->functor;
-    functor.moment = stage.now;
+    functor.time_level = stage.now;
     functor.start = stage.start;
     functor.change = stage.change;
     functor.stiffness = stage.finds_slopes ? links_->stiffness.data() : nullptr;
@@ -437,9 +439,9 @@ class BasicPhysics final : public Physics {
 
   std::optional<Doubles> uniforms_;
   std::size_t uniform_room_ = 0;
-  /// What they hold, and the numbers from one moment to the next: 0 if all are alike.
+  /// What they hold, and the numbers from one time level to the next: 0 if all are alike.
   std::vector<double> uploaded_;
-  std::size_t moment_stride_ = 0;
+  std::size_t time_level_stride_ = 0;
   /// Each is made when it is first needed.
   Field potential_[2];
   Field changes_[2];

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "kernels/host_device.hpp"
-#include "kernels/index.hpp"
+#include "core/host_device.hpp"
+#include "core/index.hpp"
 
 namespace surfheat {
 

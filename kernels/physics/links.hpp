@@ -75,7 +75,7 @@ struct ConductLinks {
   const Index* neighbours;
   const double* capacity;
   StoredScale scale;
-  MomentView moment;
+  TimeLevelView time_level;
   /// The field is their sum. The second may be null.
   const Real* start;
   const Real* change;
@@ -98,14 +98,14 @@ struct ConductLinks {
       const EdgeLink link = links[place];
       const LinkConductivityView& conductivity = conductivities[link.conductivity];
       const auto mean_between = [&](double a, double b) {
-        return conductivity.mean(moment.uniforms, link.site, scale.reference,
+        return conductivity.mean(time_level.uniforms, link.site, scale.reference,
                                  scale.unit * std::fmin(a, b), scale.unit * std::fmax(a, b));
       };
       const double other = field(neighbours[link.entry]);
       const double mean = mean_between(own, other);
       if (!conductivity.value.range.holds(mean)) {
         fault = {ValueFault::value, link.conductivity, mean, scale.temperature((own + other) / 2),
-                 moment.time};
+                 time_level.time};
       }
       inflow += link.weight * mean * (other - own);
       if (stiffness != nullptr) {

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "core/index.hpp"
+#include "core/raw_vector.hpp"
 #include "kernels/bytecode.hpp"
-#include "kernels/index.hpp"
 #include "kernels/physics/curve.hpp"
-#include "kernels/raw_vector.hpp"
 
 namespace surfheat {
 
@@ -46,7 +46,7 @@ enum class Operand : std::uint8_t {
   none,
   stack,
   number,
-  uniform,  ///< `Moment::uniforms[index]`: a part of a formula that depends on t alone.
+  uniform,  ///< `TimeLevel::uniforms[index]`: a part of a formula that depends on t alone.
   column,   ///< The value's column `index`: a part that depends on place alone.
   temperature,
   curve,  ///< No operand: the running value goes through the value's curve. The opcode is of one.
@@ -102,6 +102,7 @@ enum class Law {
   fixed,       ///< T = value. The weight is the row's capacity.
   /// The row conducts by its potential, value * (the integral of the value's curve from the
   /// reference to T), which is Kirchhoff's transform. The weight is the row's capacity.
+  /// See Carslaw and Jaeger, "Conduction of Heat in Solids", 1959.
   conduction,
 };
 

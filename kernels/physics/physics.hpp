@@ -10,10 +10,10 @@
 
 namespace surfheat {
 
-class KeptPatches;
+class PatchCache;
 
 /// A time, and the values then of all that is the same everywhere.
-struct Moment {
+struct TimeLevel {
   double time = 0;
   std::vector<double> uniforms;
   /// How far the solver's own error may have carried a temperature past the given ones. Within
@@ -37,7 +37,7 @@ struct Slopes {
   double unrest = 0;
 };
 
-/// What the conditions do at one moment.
+/// What the conditions do at one time level.
 struct Exchange {
   /// Watts in, for each condition. A fixed one's are those that would hold its rows still.
   std::vector<double> power;
@@ -77,7 +77,7 @@ struct LoadedStep {
   /// In the first, only `start_rate` counts.
   std::vector<LoadedStage> stages;
   /// Of each stage's result.
-  std::vector<Moment> moments;
+  std::vector<TimeLevel> time_levels;
   /// In the estimate of the error, the weights of the step's change and of the rate at its end.
   double change_error_weight = 0;
   double end_error_weight = 0;
@@ -125,14 +125,15 @@ class Physics {
 
   /// Sets the fixed rows. Returns, for each condition, the sum of capacity * (T - reference) over
   /// the rows that it fixes.
-  virtual std::vector<double> impose(const Moment& moment, Field& field) = 0;
+  virtual std::vector<double> impose(const TimeLevel& time_level, Field& field) = 0;
 
   /// Sets `rate` to du/dt, or to zero on fixed rows.
-  virtual Exchange rate(const Moment& moment, const Field& field, Field& rate, Linearise what) = 0;
+  virtual Exchange rate(const TimeLevel& time_level, const Field& field, Field& rate,
+                        Linearise what) = 0;
 
-  /// Says that many steps will follow. Returns the name of the kernel that will take them. `kept`
+  /// Says that many steps will follow. Returns the name of the kernel that will take them. `cache`
   /// may be null.
-  virtual std::string prepare_for_steps(KeptPatches* kept) = 0;
+  virtual std::string prepare_for_steps(PatchCache* cache) = 0;
 
   /// It finds the slopes at the end, but leaves J as it is. A long step calls `pause` now and then.
   /// It need not wait for the processor, and the fields can be handed to other calls meanwhile.

@@ -81,8 +81,8 @@ struct TilesView {
   bool has_rare_operation;
 };
 
-/// A Moment on a processor. The terms' constants come before its uniforms, at negative slots.
-struct MomentView {
+/// A TimeLevel on a processor. The terms' constants come before its uniforms, at negative slots.
+struct TimeLevelView {
   double time;
   const double* uniforms;
   double overshoot;
@@ -110,8 +110,8 @@ struct TileStage {
   TileTask task;
   TilesView tiles;
   /// Of the field, and of the stage's result.
-  MomentView now;
-  MomentView next;
+  TimeLevelView now;
+  TimeLevelView next;
   LoadedStage coefficients;
 
   /// A null field is read as zeros, and not written.

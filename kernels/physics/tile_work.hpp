@@ -117,7 +117,7 @@ class TileWork {
   /// first that stays out of range.
   template <class Find>
   SURFHEAT_LANES void find_in_range(const TileEntry& entry, const ValueRange range,
-                                    ValueFault::Culprit culprit, const MomentView& moment,
+                                    ValueFault::Culprit culprit, const TimeLevelView& time_level,
                                     Values& values, const Find& find) {
     const auto is_outside = [&](int k) { return !range.holds(values[k]) & (weight_[k] > 0); };
     for (bool is_retry = false;; is_retry = true) {
@@ -131,7 +131,7 @@ class TileWork {
       for (int k = 0; k < lanes; ++k) {
         const double within =
             std::fmin(std::fmax(temperature_[k], tiles_.lowest_given), tiles_.highest_given);
-        if (is_outside(k) && std::fabs(within - temperature_[k]) <= moment.overshoot) {
+        if (is_outside(k) && std::fabs(within - temperature_[k]) <= time_level.overshoot) {
           temperature_[k] = within;
         }
       }
@@ -139,35 +139,35 @@ class TileWork {
     for (int k = 0; k < lanes; ++k) {
       ValueFault& fault = sums_of(entry).fault;
       if (team_.is_first(is_outside(k) && capacity_[k] > 0) && fault.culprit == ValueFault::none) {
-        fault = {culprit, 0, values[k], temperature_[k], moment.time};
+        fault = {culprit, 0, values[k], temperature_[k], time_level.time};
       }
     }
   }
 
   SURFHEAT_LANES void run_program(const TileEntry& entry, ValueFault::Culprit which,
-                                  const MomentView& moment, const double* temperature,
+                                  const TimeLevelView& time_level, const double* temperature,
                                   double* result) const {
     const TermView& term = tiles_.terms[entry.term];
     const bool is_value = which == ValueFault::value;
     const Index block = (entry.even_weight > 0 ? 0 : 1) + (is_value ? 0 : term.value_columns);
     Team::evaluate(is_value ? term.value : term.ambient,
-                   {moment.uniforms, numbers_of(entry, block), tile_rows}, temperature, result);
+                   {time_level.uniforms, numbers_of(entry, block), tile_rows}, temperature, result);
   }
 
   /// The host has checked the values that have a slot.
   SURFHEAT_LANES void evaluate(const TileEntry& entry, ValueFault::Culprit which,
-                               const MomentView& moment, Values& result) {
+                               const TimeLevelView& time_level, Values& result) {
     const bool is_value = which == ValueFault::value;
     if (const Index slot = is_value ? entry.value_slot : entry.ambient_slot;
         slot != TileEntry::no_slot) {
-      const double number = moment.uniforms[slot];
+      const double number = time_level.uniforms[slot];
       each([&](int k) { result[k] = number; });
       return;
     }
     const TermView& term = tiles_.terms[entry.term];
-    find_in_range(entry, is_value ? term.value.range : term.ambient.range, which, moment, result,
-                  [&](const double* temperature, double* values) {
-                    run_program(entry, which, moment, temperature, values);
+    find_in_range(entry, is_value ? term.value.range : term.ambient.range, which, time_level,
+                  result, [&](const double* temperature, double* values) {
+                    run_program(entry, which, time_level, temperature, values);
                   });
   }
 

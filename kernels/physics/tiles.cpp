@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "kernels/parallel_scan.hpp"
+#include "core/parallel_scan.hpp"
 
 namespace surfheat {
 namespace {

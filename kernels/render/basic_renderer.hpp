@@ -10,7 +10,7 @@
 #include "kernels/render/casting.hpp"
 #include "kernels/render/shading.hpp"
 
-namespace surfheat::render {
+namespace surfheat::rendering {
 
 /// The renderer, written once for both processors. A Processor supplies its back end's `Executor`,
 /// the `Tree` that holds an octree there, the `tile_side` in pixels that suits one of its threads,
@@ -159,4 +159,4 @@ class BasicRenderer final : public Renderer {
   Scratch<Rgba> pixels_;
 };
 
-}  // namespace surfheat::render
+}  // namespace surfheat::rendering

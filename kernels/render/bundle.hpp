@@ -2,10 +2,10 @@
 
 #include <cmath>
 
-#include "kernels/octree_view.hpp"
+#include "kernels/octree.hpp"
 #include "kernels/render/ray_grid.hpp"
 
-namespace surfheat::render {
+namespace surfheat::rendering {
 
 template <class Real>
 SURFHEAT_HOST_DEVICE Real lesser(Real a, Real b) {
@@ -117,4 +117,4 @@ struct BundleHits {
   }
 };
 
-}  // namespace surfheat::render
+}  // namespace surfheat::rendering

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "kernels/render/fragments.hpp"
 #include "kernels/render/lighting.hpp"
 #include "kernels/render/ray_search.hpp"
+#include "kernels/render/renderer.hpp"
 
-namespace surfheat::render {
+namespace surfheat::rendering {
 
 /// Some of a pixel's samples, one bit each, row after row.
 using SampleSet = unsigned;
@@ -200,4 +200,4 @@ struct CastTile {
   }
 };
 
-}  // namespace surfheat::render
+}  // namespace surfheat::rendering

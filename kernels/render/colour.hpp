@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/raw_vector.hpp"
+#include "core/raw_vector.hpp"
 
 namespace surfheat {
 

@@ -1,6 +1,6 @@
 #include "kernels/render/lighting.hpp"
 
-namespace surfheat::render {
+namespace surfheat::rendering {
 
 Grouped<Index, Index> triangles_by_vertex(const Octree& tree) {
   return group_by_key<Index, Index>(static_cast<Index>(tree.coordinates.size() / 3),
@@ -11,4 +11,4 @@ Grouped<Index, Index> triangles_by_vertex(const Octree& tree) {
                                     });
 }
 
-}  // namespace surfheat::render
+}  // namespace surfheat::rendering

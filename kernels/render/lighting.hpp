@@ -3,10 +3,10 @@
 #include <cmath>
 #include <cstdint>
 
-#include "kernels/octree_view.hpp"
-#include "kernels/parallel_sort.hpp"
+#include "core/parallel_sort.hpp"
+#include "kernels/octree.hpp"
 
-namespace surfheat::render {
+namespace surfheat::rendering {
 
 /// The triangles at vertex v lie in the tree's list at `places[starts[v]]` up to
 /// `places[starts[v + 1]]`.
@@ -102,4 +102,4 @@ SURFHEAT_HOST_DEVICE inline double brightness(const Vec3& normal) {
          (toward_key > 0 ? key_light * toward_key : 0);
 }
 
-}  // namespace surfheat::render
+}  // namespace surfheat::rendering

@@ -4,7 +4,7 @@
 
 #include "kernels/render/camera.hpp"
 
-namespace surfheat::render {
+namespace surfheat::rendering {
 
 /// Parallel rays, one at each whole x and y of a frame whose z is the depth along them. The frame's
 /// unit of length is the rays' spacing.
@@ -56,8 +56,9 @@ struct ProjectedTriangle {
   Vec3 c;
 
   /// The barycentric weights of the ray at (x, y), times twice the signed area. As in Woop, Benthin
-  /// and Wald, "Watertight Ray/Triangle Intersection": each depends on one edge alone, so the two
-  /// triangles there get exact opposites. Rounding can make one zero, but cannot change its sign.
+  /// and Wald, "Watertight Ray/Triangle Intersection", 2013: each depends on one edge alone, so the
+  /// two triangles there get exact opposites. Rounding can make one zero, but cannot change its
+  /// sign.
   SURFHEAT_HOST_DEVICE Vec3 areas_at(double x, double y) const {
     const auto area = [&](const Vec3& from, const Vec3& to) {
       return (from.x - x) * (to.y - y) - (from.y - y) * (to.x - x);
@@ -87,4 +88,4 @@ SURFHEAT_HOST_DEVICE ProjectedTriangle project(const View& tree, const RayGrid& 
           grid.project(tree.point(vertices[2]))};
 }
 
-}  // namespace surfheat::render
+}  // namespace surfheat::rendering

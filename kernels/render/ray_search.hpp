@@ -5,7 +5,7 @@
 #include "kernels/render/bundle.hpp"
 #include "kernels/render/renderer.hpp"
 
-namespace surfheat::render {
+namespace surfheat::rendering {
 
 /// Finds the first hit of each ray of a bundle, by one depth-first search of the pool. It enters
 /// the nearest child first, and skips every box behind all the hits so far. What a ray hits does
@@ -191,4 +191,4 @@ struct FindFirstHits {
   }
 };
 
-}  // namespace surfheat::render
+}  // namespace surfheat::rendering

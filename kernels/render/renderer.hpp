@@ -1,14 +1,36 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
+#include "core/index.hpp"
 #include "kernels/field.hpp"
-#include "kernels/index.hpp"
 #include "kernels/render/camera.hpp"
 #include "kernels/render/colour.hpp"
-#include "kernels/render/fragments.hpp"
 
 namespace surfheat {
+
+namespace rendering {
+
+/// One piece of the surface that shows in a pixel: all that shading needs to know of it.
+struct Fragment {
+  /// Stands for 1 in `weights` and `brightness`.
+  static constexpr float one = 32768;
+
+  Index vertices[3];
+  /// Barycentric, of the second and the third vertex.
+  std::uint16_t weights[2];
+  std::uint16_t brightness;
+  /// How many of the pixel's rays hit it. With none, all the rest is zero.
+  std::uint16_t samples;
+};
+
+/// The second fragment is what lies beyond an outline or a crease that crosses the pixel.
+struct PixelHits {
+  Fragment fragments[2];
+};
+
+}  // namespace rendering
 
 /// A half-line. Its direction may have any length but zero.
 struct Ray {
@@ -33,7 +55,7 @@ enum class Shading { smooth, flat };
 /// What a camera's rays hit, for each pixel.
 struct CastView {
   Camera camera;
-  std::vector<render::PixelHits> pixels;
+  std::vector<rendering::PixelHits> pixels;
 };
 
 /// A surface loaded on a processor, for rays and pictures. One thread at a time may use it.

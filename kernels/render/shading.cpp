@@ -1,6 +1,6 @@
 #include "kernels/render/shading.hpp"
 
-namespace surfheat::render {
+namespace surfheat::rendering {
 
 // Both ways follow the sRGB curve of IEC 61966-2-1.
 
@@ -24,4 +24,4 @@ std::vector<std::uint8_t> srgb_levels() {
   return levels;
 }
 
-}  // namespace surfheat::render
+}  // namespace surfheat::rendering

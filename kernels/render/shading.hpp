@@ -4,11 +4,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/host_device.hpp"
+#include "core/host_device.hpp"
 #include "kernels/render/colour.hpp"
-#include "kernels/render/fragments.hpp"
+#include "kernels/render/renderer.hpp"
 
-namespace surfheat::render {
+namespace surfheat::rendering {
 
 /// In linear light, where 1 is white.
 struct Light {
@@ -101,4 +101,4 @@ struct ShadePixel {
   }
 };
 
-}  // namespace surfheat::render
+}  // namespace surfheat::rendering

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/groups.hpp"
 #include "mesh/repair/edge_rings.hpp"
 
@@ -20,14 +20,14 @@ bool has_same_values(const DataArray& array, std::size_t a, std::size_t b) {
       [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); });
 }
 
-Flags border_sides(const Surface& surface, const EdgeRings& rings) {
+BoolArray border_sides(const Surface& surface, const EdgeRings& rings) {
   const std::vector<Index> combination = group_combinations(surface);
-  Flags borders = flags_where(rings.side_count(), [&](Index side) {
+  BoolArray borders = bools_where(rings.side_count(), [&](Index side) {
     return rings.twin(side) == no_index ||
            combination[side / 3] != combination[rings.twin(side) / 3];
   });
   for (const DataArray& array : surface.cell_arrays) {
-    const Flags changes = flags_where(rings.side_count(), [&](Index side) {
+    const BoolArray changes = bools_where(rings.side_count(), [&](Index side) {
       return !has_same_values(array, side / 3, rings.next(side) / 3);
     });
     // An array that changes more often is a field, with no patches to keep.
@@ -43,7 +43,7 @@ Flags border_sides(const Surface& surface, const EdgeRings& rings) {
 Borders find_borders(const Surface& surface) {
   const TriangleMesh& mesh = surface.mesh;
   Borders borders{std::vector<Edge>(mesh.points.size(), {no_index, no_index}),
-                  Flags(mesh.points.size())};
+                  BoolArray(mesh.points.size())};
   std::set<Edge> edges;
   for (const Index side : indices_of(border_sides(surface, EdgeRings(mesh)))) {
     edges.insert(undirected(side_ends(mesh.triangles, side)));

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "mesh/repair/triangles.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -13,7 +13,7 @@ struct Borders {
   /// For each vertex within one such line, its two neighbours there. Otherwise `no_index` twice.
   std::vector<Edge> neighbours;
   /// The vertices where lines end or meet.
-  Flags corners;
+  BoolArray corners;
 };
 
 /// The surface must be clean.

@@ -2,7 +2,7 @@
 
 #include "mesh/decimation/collapse.hpp"
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 
 #ifdef SURFHEAT_HAS_OPENMESH
 
@@ -11,7 +11,7 @@
 #include <OpenMesh/Core/Geometry/QuadricT.hh>
 #include <OpenMesh/Tools/Decimater/DecimaterT.hh>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 
 namespace surfheat {
@@ -48,6 +48,7 @@ double harm_of(const Corners& old, const Corners& moved) {
 }
 
 /// The quadric error of Garland and Heckbert, with borders kept and the lost volume counted.
+/// See their "Surface Simplification Using Quadric Error Metrics", 1997.
 class CollapseRule : public OpenMesh::Decimater::ModBaseT<HalfedgeMesh> {
  public:
   using Mesh = HalfedgeMesh;
@@ -55,7 +56,7 @@ class CollapseRule : public OpenMesh::Decimater::ModBaseT<HalfedgeMesh> {
 
   explicit CollapseRule(HalfedgeMesh& halfedges) : ModBaseT(halfedges, false) {}
 
-  void start(const TriangleMesh& input, Borders found, Flags is_pinned) {
+  void start(const TriangleMesh& input, Borders found, BoolArray is_pinned) {
     // About the origin and of unit size, so that errors neither cancel nor leave a float's range.
     const Bounds bounds = bounds_of(input);
     scale = norm(bounds.size());
@@ -191,7 +192,7 @@ class CollapseRule : public OpenMesh::Decimater::ModBaseT<HalfedgeMesh> {
     }
   }
 
-  Flags is_pinned_;
+  BoolArray is_pinned_;
   std::vector<Vec3> points_;
   std::vector<Quadric> quadrics_;
 };
@@ -208,7 +209,7 @@ Collapsed collapse_edges(const TriangleMesh& mesh, Borders borders, Index triang
   // Half-edges cannot hold a third triangle on an edge. Such a one stays as it is.
   Collapsed left;
   std::vector<Index> source_of_face;
-  Flags is_pinned = borders.corners;
+  BoolArray is_pinned = borders.corners;
   for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
     const auto [a, b, c] = mesh.triangles[triangle];
     if (halfedges.add_face(VertexHandle(a), VertexHandle(b), VertexHandle(c)).is_valid()) {
@@ -257,7 +258,7 @@ Collapsed collapse_edges(const TriangleMesh& mesh, Borders borders, Index triang
 
 surfheat::Collapsed surfheat::collapse_edges(const TriangleMesh& /*mesh*/, Borders /*borders*/,
                                              Index /*triangles*/) {
-  throw InputError("this copy of surfheat was built without OpenMesh, which it needs to decimate");
+  throw BadInput("this copy of surfheat was built without OpenMesh, which it needs to decimate");
 }
 
 #endif

@@ -5,21 +5,22 @@
 #include <algorithm>
 #include <set>
 
-#include "mesh/buckets.hpp"
+#include "core/buckets.hpp"
+#include "core/errors.hpp"
+#include "core/memory.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/decimation/collapse.hpp"
-#include "mesh/flags.hpp"
-#include "mesh/input_error.hpp"
 #include "mesh/measures.hpp"
-#include "mesh/memory.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/repair/edge_rings.hpp"
 #include "mesh/repair/shells.hpp"
+#include "mesh/repair/triangles.hpp"
 #include "mesh/weld.hpp"
 
 namespace surfheat {
 namespace {
 
-void reverse_triangles(TriangleMesh& mesh, const Flags& reversed) {
+void reverse_triangles(TriangleMesh& mesh, const BoolArray& reversed) {
   for (const Index triangle : indices_of(reversed)) {
     std::swap(mesh.triangles[triangle][1], mesh.triangles[triangle][2]);
   }
@@ -54,7 +55,7 @@ Vec3 restoring_move(const TriangleMesh& mesh, std::span<const Index> triangles,
 
 /// Chords lie inside a convex surface, so vertices that stay on it would enclose too little.
 void restore_volume(TriangleMesh& mesh, const std::vector<double>& lost_volumes,
-                    const Flags& is_free) {
+                    const BoolArray& is_free) {
   const Buckets<Index> triangles_at(mesh.vertex_count(), [&](const auto& put) {
     for (const Index triangle : all_indices(mesh.triangle_count())) {
       std::ranges::for_each(mesh.triangles[triangle], [&](Index vertex) { put(vertex, triangle); });
@@ -100,20 +101,20 @@ Surface decimate(Surface surface, Index triangles, std::optional<double> join_to
   if (mesh.triangle_count() <= triangles) {
     return surface;
   }
-  const Flags reversed = oriented_shells(mesh).reversed;
+  const BoolArray reversed = oriented_shells(mesh).reversed;
   reverse_triangles(mesh, reversed);
   const Borders borders = find_borders(surface);
   const Collapsed left = collapse_edges(mesh, borders, triangles);
   if (count_of(left.triangles) > triangles) {
     const Index parts = find_parts(mesh).count;
-    throw InputError(fmt::format(
+    throw BadInput(fmt::format(
         "no fewer than {} triangles keep its holes, its rims and the borders of its groups{}",
         left.triangles.size(),
         parts > 1 ? fmt::format(", and its {} parts, of which --largest takes one", parts) : ""));
   }
 
   TriangleMesh coarse{std::move(mesh.points), left.triangles};
-  restore_volume(coarse, left.lost_volumes, flags_where(coarse.vertex_count(), [&](Index vertex) {
+  restore_volume(coarse, left.lost_volumes, bools_where(coarse.vertex_count(), [&](Index vertex) {
                    return !borders.corners[vertex] && borders.neighbours[vertex][0] == no_index;
                  }));
   mesh.points = std::move(coarse.points);
@@ -124,7 +125,7 @@ Surface decimate(Surface surface, Index triangles, std::optional<double> join_to
   for (Group& group : surface.groups) {
     follow_collapses(group, left.survivors);
   }
-  const Flags is_left = flags_at(mesh.triangles.size(), left.sources);
+  const BoolArray is_left = bools_at(mesh.triangles.size(), left.sources);
   return keep_triangles(std::move(surface), is_left);
 }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 #include "mesh/mask/label_choice.hpp"
 
 namespace surfheat {
@@ -13,7 +13,7 @@ std::vector<LabelContents> labels_to_separate(const Image& image, std::vector<La
                                               Notices& notices) {
   const ValueSummary values = summarise_values(image);
   if (!values.whole || (choices.empty() && !values.holds_labels)) {
-    throw InputError(
+    throw BadInput(
         fmt::format("its values, from {:.7g} to {:.7g}, are not labels", values.min, values.max));
   }
   const std::vector<LabelContents> labels = count_labels(image);

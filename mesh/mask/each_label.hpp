@@ -7,7 +7,7 @@
 
 namespace surfheat {
 
-/// The labels that `choices` name, or without any all but 0. Throws InputError, without the file's
+/// The labels that `choices` name, or without any all but 0. Throws BadInput, without the file's
 /// name, if there are none or the image holds no labels.
 std::vector<LabelContents> labels_to_separate(const Image& image, std::vector<LabelChoice> choices,
                                               Notices& notices);

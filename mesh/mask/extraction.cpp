@@ -4,23 +4,57 @@
 
 #include <algorithm>
 #include <limits>
+#include <vector>
 
-#include "mesh/flags.hpp"
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
+#include "core/memory.hpp"
+#include "mesh/bool_array.hpp"
+#include "mesh/mask/curvature_flow.hpp"
 #include "mesh/mask/itk_mesher.hpp"
-#include "mesh/mask/smoothing.hpp"
+#include "mesh/mask/staircase.hpp"
+#include "mesh/mask/stiffness_relief.hpp"
+#include "mesh/mask/volume_keeper.hpp"
 #include "mesh/mask/voxel_mesh.hpp"
 #include "mesh/measures.hpp"
-#include "mesh/memory.hpp"
 #include "mesh/part_sums.hpp"
 #include "mesh/parts.hpp"
 
 namespace surfheat {
 namespace {
 
+/// Puts each hub in the middle of its polygon.
+void centre_hubs(const Staircase& staircase, std::vector<Vec3>& points) {
+  parallel_for(count_of(points), [&](Index vertex) {
+    if (staircase.sites[vertex].is_hub()) {
+      Vec3 sum;
+      for (const Edge& far_edge : staircase.fans[vertex]) {
+        sum += points[far_edge[0]];
+      }
+      points[vertex] = staircase.within_reach(vertex, sum / count_of(staircase.fans[vertex]));
+    }
+  });
+}
+
+/// Smooths `points`, which start as the staircase's, in index space. Each moves by less than a
+/// voxel along every axis; docs/surfaces.md lists what else holds.
+void smooth_staircase(const Staircase& staircase, const Parts& parts, std::vector<Vec3>& points) {
+  even_out_curvature(staircase, points);
+  centre_hubs(staircase, points);
+
+  // Each of these two disturbs the other's work a little. Most masks need one round.
+  const VolumeKeeper volumes(staircase, parts);
+  constexpr int most_rounds = 8;
+  for (int round = 0; round < most_rounds; ++round) {
+    volumes.restore(points);
+    if (!relieve_stiff_vertices(staircase, points)) {
+      break;
+    }
+  }
+}
+
 template <class Predicate>
 void keep_triangles_if(Surface& surface, const Predicate& is_kept) {
-  const Flags keep = flags_where(surface.mesh.triangle_count(), [&](Index triangle) {
+  const BoolArray keep = bools_where(surface.mesh.triangle_count(), [&](Index triangle) {
     return is_kept(surface.mesh.triangles[triangle]);
   });
   surface = keep_triangles(std::move(surface), keep);
@@ -38,7 +72,7 @@ void remove_caps(const Mask& mask, Surface& surface) {
   keep_triangles_if(
       surface, [&](const Triangle& triangle) { return std::ranges::none_of(triangle, is_on_cap); });
   if (surface.mesh.triangles.empty()) {
-    throw InputError(
+    throw BadInput(
         "an open surface would be empty, because the image is one voxel thick or the selection "
         "fills it; leave out --open (geometry.open) to close the surface at the image's border");
   }

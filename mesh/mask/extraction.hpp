@@ -19,7 +19,7 @@ struct ExtractionOptions {
 
 /// The boundary of the mask in LPS, facing outward. Voxels connect through faces. Where the mask
 /// has labels, point array "label" gives each vertex's. The caller sets the unit. Smoothing changes
-/// only the points' positions. Throws InputError, without the file's name, if `open` leaves
+/// only the points' positions. Throws BadInput, without the file's name, if `open` leaves
 /// nothing.
 Surface extract_surface(const Mask& mask, const ExtractionOptions& options);
 

@@ -1,6 +1,6 @@
 #include "mesh/mask/face_net.hpp"
 
-#include "kernels/parallel_scan.hpp"
+#include "core/parallel_scan.hpp"
 
 namespace surfheat {
 namespace {

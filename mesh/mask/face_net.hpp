@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "kernels/raw_vector.hpp"
+#include "core/raw_vector.hpp"
 #include "mesh/mask/staircase.hpp"
 
 namespace surfheat {

@@ -7,8 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "kernels/raw_vector.hpp"
-#include "kernels/vec3.hpp"
+#include "core/raw_vector.hpp"
+#include "core/vec3.hpp"
 #include "mesh/coordinates.hpp"
 
 namespace surfheat {

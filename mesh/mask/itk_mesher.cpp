@@ -9,8 +9,8 @@
 #include <limits>
 #include <tuple>
 
-#include "kernels/parallel.hpp"
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
 #include "mesh/mask/voxel_mesh.hpp"
 
 namespace surfheat {
@@ -162,7 +162,7 @@ TriangleMesh mesh_voxels_with_itk(const Mask& mask, int slab_thickness) {
   const int slices = mask.grid.size[2];
   // The mesher numbers 13 places for each voxel of a slice, in an int.
   if (13.0 * (columns + 3) * (rows + 2) > std::numeric_limits<int>::max()) {
-    throw InputError(fmt::format(
+    throw BadInput(fmt::format(
         "the selection spans {} x {} voxels of a slice, which is too many; shrink the image",
         columns, rows));
   }

@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
+#include "core/errors.hpp"
+#include "core/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -55,7 +55,7 @@ Labels with_number(const Labels& labels, std::int64_t number) {
   Labels found = those_where(
       labels, [&](const auto& entry) { return entry.label == number && entry.voxels > 0; });
   if (found.size() > 1) {
-    throw InputError(fmt::format(
+    throw BadInput(fmt::format(
         "label {} means a different segment in each of {} layers ({}); choose one by its name",
         number, found.size(), listed(found, 10)));
   }
@@ -73,8 +73,7 @@ Labels with_number(const Labels& labels, std::int64_t number) {
   if (const auto nearest = nearest_word(name, names)) {
     hint = fmt::format(" (did you mean \"{}\"?)", *nearest);
   }
-  throw InputError(
-      fmt::format("no segment is named \"{}\"{}; {}", name, hint, what_exists(labels)));
+  throw BadInput(fmt::format("no segment is named \"{}\"{}; {}", name, hint, what_exists(labels)));
 }
 
 Labels with_name(const Labels& labels, const std::string& name, Notices& notices) {
@@ -100,7 +99,7 @@ Labels with_name(const Labels& labels, const std::string& name, Notices& notices
 Labels all_but_background(const Labels& labels, Notices& notices) {
   Labels found = foreground(labels);
   if (found.empty()) {
-    throw InputError("the mask is empty: " + what_exists(labels));
+    throw BadInput("the mask is empty: " + what_exists(labels));
   }
   if (found.size() > 1) {
     notices.warn(
@@ -134,7 +133,7 @@ Labels choose_labels(const Labels& labels, const std::vector<LabelChoice>& choic
   }
   const std::string lack = fmt::format("no voxel has label {}", fmt::join(absent, " or "));
   if (chosen.empty()) {
-    throw InputError(fmt::format("{}; {}", lack, what_exists(labels)));
+    throw BadInput(fmt::format("{}; {}", lack, what_exists(labels)));
   }
   // Not an error: one list of labels often serves many scans, and not every scan shows them all.
   if (!absent.empty()) {

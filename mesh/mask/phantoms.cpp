@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat {
 namespace {
@@ -78,10 +78,6 @@ double adrenal_gland(const Vec3& point) {
 }
 
 }  // namespace
-
-Image make_ball_phantom(const ImageGrid& grid, const Vec3& centre, double radius) {
-  return sample_labels(grid, [&](const Vec3& point) { return norm(point - centre) <= radius; });
-}
 
 Image make_organ_phantom() {
   const Vec3 across = normalized({1, 0.2, 0.1});

@@ -4,9 +4,6 @@
 
 namespace surfheat {
 
-/// Label 1 in the voxels of `grid` whose centres lie in the ball. The unit is mm.
-Image make_ball_phantom(const ImageGrid& grid, const Vec3& centre, double radius);
-
 /// A kidney with the stumps of its ureter and vessels (label 1), and the adrenal gland above it
 /// (label 2). It is about 120 mm long, stands along z around the origin, and has its notch towards
 /// -x. The grid is oblique, with voxels of 0.9 x 1.0 x 1.4 mm.

@@ -9,11 +9,11 @@
 #include <set>
 #include <type_traits>
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
+#include "core/memory.hpp"
 #include "mesh/mask/contents.hpp"
 #include "mesh/mask/label_choice.hpp"
 #include "mesh/mask/voxel_rows.hpp"
-#include "mesh/memory.hpp"
 
 namespace surfheat {
 namespace {
@@ -98,7 +98,7 @@ Mask mask_at_or_above(const Image& image, double threshold, const ValueSummary& 
         layer));
   }
   if (box.empty()) {
-    throw InputError(fmt::format(
+    throw BadInput(fmt::format(
         "no voxel is at or above the threshold {}; the values run from {:.7g} to {:.7g}", threshold,
         summary.min, summary.max));
   }
@@ -209,11 +209,11 @@ Mask mask_of_labels(const Image& image, const std::vector<LabelChoice>& choices,
 
 Mask select_voxels(const Image& image, const Selection& selection, Notices& notices) {
   if (selection.threshold && !selection.labels.empty()) {
-    throw InputError("give either `labels` (--label) or `threshold` (--threshold), not both");
+    throw BadInput("give either `labels` (--label) or `threshold` (--threshold), not both");
   }
   const ValueSummary values = summarise_values(image);
   if (std::isnan(values.min)) {
-    throw InputError("the mask is empty: every voxel is NaN");
+    throw BadInput("the mask is empty: every voxel is NaN");
   }
   if (values.nan_voxels > 0) {
     notices.note(fmt::format("NaN voxels ({}) count as outside", values.nan_voxels));
@@ -228,13 +228,13 @@ Mask select_voxels(const Image& image, const Selection& selection, Notices& noti
     return mask_at_or_above(image, *selection.threshold, values);
   }
   if (!values.whole) {
-    throw InputError(
+    throw BadInput(
         fmt::format("the image has {} values, from {:.7g} to {:.7g}, which are not labels; give "
                     "`threshold` (--threshold) to take the voxels at or above a value",
                     values.min < 0 ? "negative" : "fractional", values.min, values.max));
   }
   if (selection.labels.empty() && !values.holds_labels) {
-    throw InputError(
+    throw BadInput(
         fmt::format("its values, from {:.7g} to {:.7g}, look like intensities, not labels; give "
                     "`threshold` (--threshold), where 1 takes every non-zero voxel",
                     values.min, values.max));

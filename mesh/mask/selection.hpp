@@ -7,9 +7,9 @@
 #include <variant>
 #include <vector>
 
+#include "core/context.hpp"
 #include "mesh/mask/image.hpp"
 #include "mesh/mask/voxel_labels.hpp"
-#include "mesh/notices.hpp"
 
 namespace surfheat {
 
@@ -36,7 +36,7 @@ struct Mask {
   std::array<std::array<bool, 2>, 3> at_image_border{};
 };
 
-/// Throws InputError, without the file's name, for a selection that is empty or makes no sense for
+/// Throws BadInput, without the file's name, for a selection that is empty or makes no sense for
 /// this image.
 Mask select_voxels(const Image& image, const Selection& selection, Notices& notices);
 

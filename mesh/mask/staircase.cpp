@@ -1,4 +1,7 @@
 #include "mesh/mask/staircase.hpp"
+#include "core/parallel.hpp"
+
+#include <algorithm>
 
 namespace surfheat {
 namespace {
@@ -26,6 +29,46 @@ bool is_open(std::span<const Edge> fan) {
   return unpaired != 0;
 }
 
+/// Consecutive triangles, and the range of the vertices that they use.
+struct Run {
+  std::span<const Triangle> triangles;
+  Index lowest = 0;
+  Index highest = 0;
+};
+
+std::vector<Run> split_into_runs(const TriangleMesh& mesh) {
+  std::vector<Run> runs(chunk_count(mesh.triangles.size()));
+  parallel_chunks(
+      mesh.triangles.size(), default_chunk_size, [&](std::size_t begin, std::size_t end) {
+        Run run{std::span(mesh.triangles).subspan(begin, end - begin), mesh.vertex_count(), 0};
+        for (const auto& [a, b, c] : run.triangles) {
+          run.lowest = std::min({run.lowest, a, b, c});
+          run.highest = std::max({run.highest, a, b, c});
+        }
+        runs[begin / default_chunk_size] = run;
+      });
+  return runs;
+}
+
+/// Calls `visit(vertex, far_edge)` for each corner at the vertices from `first` up to `end`.
+template <class Visit>
+void for_each_corner(const std::vector<Run>& runs, Index first, Index end, const Visit& visit) {
+  const auto visit_if_ours = [&](Index vertex, const Edge& far_edge) {
+    if (vertex >= first && vertex < end) {
+      visit(vertex, far_edge);
+    }
+  };
+  for (const Run& run : runs) {
+    if (run.highest >= first && run.lowest < end) {
+      for (const auto& [a, b, c] : run.triangles) {
+        visit_if_ours(a, {b, c});
+        visit_if_ours(b, {c, a});
+        visit_if_ours(c, {a, b});
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Staircase::Staircase(const Mask& source, const TriangleMesh& mesh)
@@ -43,6 +86,26 @@ bool Staircase::is_pinned(Index vertex, int axis) const {
 
 bool Staircase::is_on_rim(Index vertex) const {
   return is_pinned(vertex, 0) || is_pinned(vertex, 1) || is_pinned(vertex, 2);
+}
+
+Fans fans_of(const TriangleMesh& mesh) {
+  const std::vector<Run> runs = split_into_runs(mesh);
+  // Few blocks, since the triangles of a whole slice are read for each block that ends in it.
+  const std::size_t block_size = std::max<std::size_t>(mesh.points.size() / 128, 1 << 14);
+  RawVector<int> counts(mesh.points.size());
+  const auto count_corners = [&](const auto& visit) {
+    parallel_chunks(counts.size(), block_size, [&](std::size_t begin, std::size_t end) {
+      std::fill_n(&counts[begin], end - begin, 0);
+      for_each_corner(
+          runs, static_cast<Index>(begin), static_cast<Index>(end),
+          [&](Index vertex, const Edge& edge) { visit(vertex, counts[vertex]++, edge); });
+    });
+  };
+  count_corners([](Index /*vertex*/, int /*earlier*/, const Edge& /*far_edge*/) {});
+  Fans fans = Fans::with_sizes(mesh.vertex_count(), [&](Index vertex) { return counts[vertex]; });
+  count_corners(
+      [&](Index vertex, int earlier, const Edge& far_edge) { fans[vertex][earlier] = far_edge; });
+  return fans;
 }
 
 }  // namespace surfheat

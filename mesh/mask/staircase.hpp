@@ -4,9 +4,10 @@
 #include <array>
 #include <cstdint>
 
-#include "kernels/raw_vector.hpp"
-#include "mesh/mask/fans.hpp"
+#include "core/buckets.hpp"
+#include "core/raw_vector.hpp"
 #include "mesh/mask/selection.hpp"
+#include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {
 
@@ -30,6 +31,14 @@ struct Site {
     return {centre[0] / 2, centre[1] / 2, centre[2] / 2};
   }
 };
+
+/// The triangles around each vertex, in their order, as the edges that face it: {a, b} stands for
+/// the triangle {vertex, a, b}.
+using Fans = Buckets<Edge>;
+
+/// Quick where triangles that are near in the list use vertices that are near in theirs, as in
+/// `mesh_voxels`: each thread then finds its vertices' triangles without sorting them.
+Fans fans_of(const TriangleMesh& mesh);
 
 /// The mesh before smoothing, in index space: what each stage of smoothing measures against.
 struct Staircase {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 
 namespace surfheat {
@@ -174,7 +174,7 @@ class Relief {
 
   /// One sweep. Returns who is still stiff.
   std::vector<Index> relieve(const std::vector<Index>& stiff) {
-    Flags touched(points_.size());
+    BoolArray touched(points_.size());
     for (const Blocks& blocks : distant_blocks(staircase_, stiff)) {
       const auto relieve_block = [&](std::size_t block) {
         for (const Index vertex : relieve_in_turn(blocks[block])) {

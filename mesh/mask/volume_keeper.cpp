@@ -2,7 +2,7 @@
 
 #include <Eigen/Cholesky>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/part_sums.hpp"
 
 namespace surfheat {
@@ -132,7 +132,7 @@ VolumeKeeper::VolumeKeeper(const Staircase& staircase, const Parts& parts)
 }
 
 void VolumeKeeper::restore(std::vector<Vec3>& points) const {
-  Flags moving = flags_where(parts_.count, [&](Index part) { return goals_[part].is_closed; });
+  BoolArray moving = bools_where(parts_.count, [&](Index part) { return goals_[part].is_closed; });
   const auto moving_part = [&](Index vertex) {
     return moving[parts_.of_vertex[vertex]] ? parts_.of_vertex[vertex] : no_index;
   };
@@ -145,7 +145,7 @@ void VolumeKeeper::restore(std::vector<Vec3>& points) const {
   constexpr int most_iterations = 8;
   // In voxels. What a step this short leaves undone is not worth measuring again.
   constexpr double last_step = 3e-3;
-  for (int iteration = 0; iteration < most_iterations && any_set(moving); ++iteration) {
+  for (int iteration = 0; iteration < most_iterations && any_true(moving); ++iteration) {
     const auto now = sum_by_part<Enclosure>(parts_.count, count_of(points), moving_part, measure);
     const auto swellings = tabulate(parts_.count, [&](Index part) {
       const double volume = goals_[part].volume;
@@ -160,7 +160,7 @@ void VolumeKeeper::restore(std::vector<Vec3>& points) const {
         point = staircase_.within_reach(vertex, point + distance * normals[vertex]);
       }
     });
-    moving = flags_where(parts_.count,
+    moving = bools_where(parts_.count,
                          [&](Index part) { return swellings[part].root_mean_square > last_step; });
   }
 }

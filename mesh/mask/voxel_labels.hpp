@@ -5,7 +5,7 @@
 #include <utility>
 #include <variant>
 
-#include "kernels/raw_vector.hpp"
+#include "core/raw_vector.hpp"
 
 namespace surfheat {
 

@@ -10,11 +10,11 @@
 #include <cstring>
 #include <numeric>
 
-#include "kernels/parallel.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/limits.hpp"
+#include "core/errors.hpp"
+#include "core/limits.hpp"
+#include "core/memory.hpp"
+#include "core/parallel.hpp"
 #include "mesh/mask/cube_patterns.hpp"
-#include "mesh/memory.hpp"
 
 namespace surfheat {
 namespace {
@@ -167,8 +167,8 @@ TriangleMesh mesh_voxels(const Mask& mask) {
 void check_triangle_count(std::size_t triangles) {
   constexpr std::string_view advice = "select less, or shrink the image";
   if (triangles > limits::triangles) {
-    throw InputError(fmt::format("the surface would have {} triangles, and the limit is {}; {}",
-                                 triangles, limits::triangles, advice));
+    throw BadInput(fmt::format("the surface would have {} triangles, and the limit is {}; {}",
+                               triangles, limits::triangles, advice));
   }
   constexpr double bytes_a_triangle = sizeof(Triangle) + sizeof(Vec3) / 2.0;
   require_memory(bytes_a_triangle * static_cast<double>(triangles),

@@ -15,7 +15,7 @@ namespace surfheat {
 /// by their cubes likewise.
 TriangleMesh mesh_voxels(const Mask& mask);
 
-/// Throws InputError if that many triangles pass the limit, or cannot fit in memory.
+/// Throws BadInput if that many triangles pass the limit, or cannot fit in memory.
 void check_triangle_count(std::size_t triangles);
 
 }  // namespace surfheat

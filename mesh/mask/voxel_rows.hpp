@@ -6,7 +6,7 @@
 #include <cstring>
 #include <limits>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat {
 

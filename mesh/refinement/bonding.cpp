@@ -236,8 +236,9 @@ std::vector<Touch> touches_in(const Surface& surface, const TriangleMesh& mesh,
                               const std::vector<Side>& open, double tolerance) {
   std::vector<Touch> touches = find_touches(mesh, open, tolerance);
   for (const auto& [first, second] : vertices_kept_apart(surface)) {
-    const auto lies = [&](const Touch& touch, const Flags& edge_in, const Flags& triangle_in) {
-      const auto count_in = [](const auto& vertices, const Flags& flags) {
+    const auto lies = [&](const Touch& touch, const BoolArray& edge_in,
+                          const BoolArray& triangle_in) {
+      const auto count_in = [](const auto& vertices, const BoolArray& flags) {
         return std::ranges::count_if(vertices, [&](Index vertex) { return flags[vertex]; });
       };
       return count_in(touch.open.edge, edge_in) == 2 &&

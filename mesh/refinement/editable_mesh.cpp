@@ -1,6 +1,6 @@
 #include "mesh/refinement/editable_mesh.hpp"
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/refinement/locate.hpp"
 #include "mesh/repair/flat_triangles.hpp"

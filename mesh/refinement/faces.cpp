@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/parts.hpp"
 
@@ -51,7 +51,7 @@ Crease::Crease(const Vec3& p, const Vec3& q, const Vec3& r, const Vec3& s) : len
   least_depth = epsilons * (norm(p) + length);
 }
 
-Faces find_faces(TriangleMesh mesh, EdgeRings rings, Flags is_border, const Leeway& leeway) {
+Faces find_faces(TriangleMesh mesh, EdgeRings rings, BoolArray is_border, const Leeway& leeway) {
   // Of curvature, across each gentle crease.
   RawVector<double> radii = filled(rings.side_count(), HUGE_VAL);
   parallel_for(rings.side_count(), [&](Index side) {

@@ -3,8 +3,9 @@
 #include <array>
 #include <vector>
 
+#include "mesh/bool_array.hpp"
 #include "mesh/repair/edge_rings.hpp"
-#include "mesh/repair/triangles.hpp"
+#include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {
 
@@ -46,7 +47,7 @@ struct Faces {
   /// Links the sides across seams too.
   EdgeRings rings;
   /// Set on all sides of each edge that bounds a face.
-  Flags is_border;
+  BoolArray is_border;
   /// No flip may move a plane face farther.
   double rounding = 0;
   /// For each triangle, the first of its face.
@@ -59,7 +60,7 @@ struct Faces {
 
 /// Adds to the borders that `is_border` already holds: open, non-manifold and sharp edges, seams,
 /// and changes of winding.
-Faces find_faces(TriangleMesh mesh, EdgeRings rings, Flags is_border, const Leeway& leeway);
+Faces find_faces(TriangleMesh mesh, EdgeRings rings, BoolArray is_border, const Leeway& leeway);
 
 /// A point of the mesh, as weights on the corners of a triangle.
 struct MeshPoint {

@@ -2,13 +2,14 @@
 
 #include <fmt/format.h>
 
-#include "kernels/parallel_scan.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/limits.hpp"
-#include "mesh/memory.hpp"
+#include "core/errors.hpp"
+#include "core/limits.hpp"
+#include "core/memory.hpp"
+#include "core/parallel_scan.hpp"
 #include "mesh/refinement/refined_data.hpp"
 #include "mesh/refinement/refiner.hpp"
 #include "mesh/refinement/subdivision.hpp"
+#include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
 namespace {
@@ -21,7 +22,7 @@ bool has_edge_longer_than(const TriangleMesh& mesh, double length) {
 
 void require_room(double triangles, double max_edge) {
   if (triangles > limits::triangles) {
-    throw InputError(fmt::format(
+    throw BadInput(fmt::format(
         "max_edge = {} would give about {:.1e} triangles, and the limit is {:.0e}; choose a longer "
         "edge, in the unit of the mesh's coordinates",
         max_edge, triangles, static_cast<double>(limits::triangles)));
@@ -56,7 +57,7 @@ void drop_joined_vertices(Surface& surface, const std::vector<Index>& stand_ins)
 
 Surface refine(const Surface& surface, double max_edge, std::optional<double> join_tolerance) {
   if (!(max_edge > 0)) {
-    throw InputError(fmt::format("max_edge must be a positive length, not {}", max_edge));
+    throw BadInput(fmt::format("max_edge must be a positive length, not {}", max_edge));
   }
   if (!has_edge_longer_than(surface.mesh, max_edge)) {
     return surface;

@@ -12,7 +12,7 @@ inline constexpr double usual_sag = 0.004;
 /// The same shape, with no edge longer than `max_edge`. A surface without such an edge comes back
 /// as it is. Any other is as from a Refiner, less the vertices that another stands for.
 ///
-/// Throws InputError if `max_edge` is not positive, or would give more triangles than the limit or
+/// Throws BadInput if `max_edge` is not positive, or would give more triangles than the limit or
 /// the memory allows.
 Surface refine(const Surface& surface, double max_edge, std::optional<double> join_tolerance);
 

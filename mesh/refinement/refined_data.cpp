@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "kernels/parallel_sort.hpp"
-#include "mesh/buckets.hpp"
+#include "core/buckets.hpp"
+#include "core/parallel_sort.hpp"
 #include "mesh/refinement/locate.hpp"
 
 namespace surfheat {

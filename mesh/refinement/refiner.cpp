@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "mesh/flags.hpp"
+#include "core/errors.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/groups.hpp"
-#include "mesh/input_error.hpp"
 #include "mesh/refinement/refined_data.hpp"
 #include "mesh/repair/clean_mesh.hpp"
 #include "mesh/repair/rounding.hpp"
@@ -80,13 +80,14 @@ TriangleMesh facets_of(const TriangleMesh& input, const CleanMesh& clean,
   return mesh;
 }
 
-/// Flags the sides at which the groups, the cell values or the sheets change.
-Flags data_borders(const Surface& surface, const Buckets<Index>& sheets, const EdgeRings& rings) {
+/// Marks the sides at which the groups, the cell values or the sheets change.
+BoolArray data_borders(const Surface& surface, const Buckets<Index>& sheets,
+                       const EdgeRings& rings) {
   const std::vector<Index> combination = group_combinations(surface);
   const auto is_alike = [&](Index a, Index b) {
     return combination[a] == combination[b] && same_values(surface.cell_arrays, a, b);
   };
-  return flags_where(rings.side_count(), [&](Index side) {
+  return bools_where(rings.side_count(), [&](Index side) {
     return !std::ranges::is_permutation(sheets[side / 3], sheets[rings.next(side) / 3], is_alike);
   });
 }
@@ -95,7 +96,7 @@ Flags data_borders(const Surface& surface, const Buckets<Index>& sheets, const E
 /// that it is split with it.
 void attach_group_edges(std::vector<Group>& groups, const CleanMesh& clean,
                         const std::vector<Index>& stand_ins, const TriangleMesh& facets,
-                        Flags& is_border) {
+                        BoolArray& is_border) {
   std::map<Edge, std::vector<Edge*>> by_clean_ends;
   for (Group& group : groups) {
     for (Edge& edge : group.edges) {
@@ -125,14 +126,14 @@ Refiner::Refiner(const Surface& surface, std::optional<double> join_tolerance, d
     : surface_(surface), groups_(surface.groups) {
   CleanMesh clean = clean_mesh(surface, join_tolerance);
   if (clean.mesh.triangles.empty()) {
-    throw InputError("a mesh in which no triangle has area cannot be refined");
+    throw BadInput("a mesh in which no triangle has area cannot be refined");
   }
   sheets_ = merge_sheets(clean);
   std::vector<Index> first_at;
   stand_ins_ = find_stand_ins(surface, clean, first_at);
   TriangleMesh facets = facets_of(surface.mesh, clean, stand_ins_, first_at);
   EdgeRings rings(clean.mesh);
-  Flags is_border = data_borders(surface, sheets_, rings);
+  BoolArray is_border = data_borders(surface, sheets_, rings);
   attach_group_edges(groups_, clean, stand_ins_, facets, is_border);
   // A vertex is off by much less than the most that two copies of it can differ.
   const Leeway leeway{rounding_distance(surface.mesh) / 4, edge, sag};

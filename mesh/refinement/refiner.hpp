@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "mesh/buckets.hpp"
+#include "core/buckets.hpp"
 #include "mesh/refinement/editable_mesh.hpp"
 #include "mesh/surface.hpp"
 
@@ -13,7 +13,7 @@ namespace surfheat {
 /// by `clean_mesh`. Its sharp and open edges, its groups and the borders of its cell arrays stay.
 class Refiner {
  public:
-  /// `surface` must outlive it. `edge` and `sag` are as in Leeway. Throws InputError if no triangle
+  /// `surface` must outlive it. `edge` and `sag` are as in Leeway. Throws BadInput if no triangle
   /// has area.
   Refiner(const Surface& surface, std::optional<double> join_tolerance, double edge, double sag);
 

@@ -1,6 +1,6 @@
 #include "mesh/refinement/subdivision.hpp"
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "mesh/measures.hpp"
 
 namespace surfheat {

@@ -10,6 +10,8 @@ namespace surfheat {
 /// for all vertices, or one for each. Borders are cut into equal pieces, and again where they face
 /// an obtuse angle. The faces are filled with Delaunay triangles, by Rivara's bisection of longest
 /// edges.
+/// Rivara, "Algorithms for Refining Triangular Grids Suitable for Adaptive and Multigrid
+/// Techniques", 1984.
 void subdivide(EditableMesh& mesh, std::vector<double> sizes);
 
 /// About how many triangles that would give.

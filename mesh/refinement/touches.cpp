@@ -2,8 +2,9 @@
 
 #include <optional>
 
+#include "mesh/bool_array.hpp"
 #include "mesh/box_tree.hpp"
-#include "mesh/flags.hpp"
+#include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
 namespace {
@@ -94,7 +95,7 @@ std::vector<Side> open_sides(const TriangleMesh& mesh) {
     parity[c] ^= keys[0] ^ keys[1];
   }
   const std::vector<Side> sides = sides_between(
-      mesh, flags_where(mesh.vertex_count(), [&](Index vertex) { return parity[vertex] != 0; }));
+      mesh, bools_where(mesh.vertex_count(), [&](Index vertex) { return parity[vertex] != 0; }));
   return collect<Side>(sides.size(), [&](std::size_t i, std::vector<Side>& open) {
     if ((i == 0 || sides[i - 1].edge != sides[i].edge) &&
         (i + 1 == sides.size() || sides[i + 1].edge != sides[i].edge)) {
@@ -114,7 +115,7 @@ std::vector<Touch> find_touches(const TriangleMesh& mesh, const std::vector<Side
     return box;
   });
   const RawVector<Bounds> runs = bounds_of_runs(mesh);
-  const Flags is_near = flags_where(count_of(runs), [&](Index run) {
+  const BoolArray is_near = bools_where(count_of(runs), [&](Index run) {
     const auto meets = [&](const Bounds& box) { return box.meets(runs[run]); };
     return tree.any_of(meets, [](Index /*item*/) { return true; });
   });

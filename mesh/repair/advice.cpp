@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "mesh/counted.hpp"
+#include "core/words.hpp"
 #include "mesh/repair/report.hpp"
 
 namespace surfheat {

@@ -3,7 +3,7 @@
 #include <complex>
 #include <deque>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/repair/edge_rings.hpp"
 
 namespace surfheat {

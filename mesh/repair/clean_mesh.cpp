@@ -3,14 +3,14 @@
 #include <map>
 #include <set>
 
-#include "kernels/parallel_scan.hpp"
-#include "mesh/flags.hpp"
+#include "core/parallel_scan.hpp"
+#include "core/shared_minimum.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/groups.hpp"
 #include "mesh/repair/flat_triangles.hpp"
 #include "mesh/repair/join.hpp"
 #include "mesh/repair/point_tree.hpp"
 #include "mesh/repair/triangles.hpp"
-#include "mesh/shared_minimum.hpp"
 
 namespace surfheat {
 namespace {
@@ -23,7 +23,7 @@ std::vector<Item> items_at(const std::vector<Item>& items, const std::vector<Ind
 }
 
 /// Returns the triangles that it takes out.
-std::vector<Triangle> drop_triangles(CleanMesh& clean, const Flags& flags) {
+std::vector<Triangle> drop_triangles(CleanMesh& clean, const BoolArray& flags) {
   std::vector<Triangle> dropped = items_at(clean.mesh.triangles, indices_of(flags));
   if (!dropped.empty()) {
     const std::vector<Index> kept =
@@ -37,7 +37,7 @@ std::vector<Triangle> drop_triangles(CleanMesh& clean, const Flags& flags) {
 /// Each set of joined vertices takes its place in the order from its first member.
 void drop_unused_vertices(CleanMesh& clean, const RawVector<Index>& leader) {
   const Index count = count_of(leader);
-  const Flags used = used_vertices(clean.mesh);
+  const BoolArray used = used_vertices(clean.mesh);
   if (!parallel_any(count, [&](Index vertex) { return !used[vertex]; })) {
     clean.vertex_of = all_indices(count);
     return;
@@ -65,8 +65,8 @@ void drop_unused_vertices(CleanMesh& clean, const RawVector<Index>& leader) {
 }
 
 /// Where a set of joined vertices has some of `first`, those of `second` form a set of their own.
-void keep_apart(const Flags& first, const Flags& second, RawVector<Index>& leader) {
-  Flags has_first(leader.size());
+void keep_apart(const BoolArray& first, const BoolArray& second, RawVector<Index>& leader) {
+  BoolArray has_first(leader.size());
   for (const Index vertex : indices_of(first && !second)) {
     has_first[leader[vertex]] = true;
   }
@@ -104,11 +104,11 @@ Triangle sorted(Triangle triangle) {
 /// Returns how many it drops. `surface` may be null.
 Index drop_repeats(CleanMesh& clean, const Surface* surface) {
   const std::vector<Triangle>& triangles = clean.mesh.triangles;
-  Flags repeats = find_repeats(clean.mesh.vertex_count(), triangles);
+  BoolArray repeats = find_repeats(clean.mesh.vertex_count(), triangles);
   clean.doubled_triangles = 0;
-  if (surface != nullptr && !surface->groups.empty() && any_set(repeats)) {
+  if (surface != nullptr && !surface->groups.empty() && any_true(repeats)) {
     const std::vector<Index> combination = group_combinations(*surface);
-    const Flags is_near = corners_of(clean.mesh, repeats);
+    const BoolArray is_near = corners_of(clean.mesh, repeats);
     std::set<std::pair<Triangle, Index>> seen;
     for (Index i = 0; i < count_of(triangles); ++i) {
       if (is_near[triangles[i][0]] &&
@@ -129,7 +129,7 @@ CleanMesh clean_joined(const TriangleMesh& input, const JoinedVertices& joined,
     renumber_corners(mesh.triangles, joined.leader);
   }
 
-  const Flags flatness = flags_where(
+  const BoolArray flatness = bools_where(
       mesh.triangle_count(), [&](Index triangle) { return is_flat(mesh.corners(triangle)); });
   const std::vector<Triangle> flat = drop_triangles(clean, flatness);
   clean.degenerate_triangles = count_of(flat);

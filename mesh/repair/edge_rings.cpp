@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "kernels/parallel.hpp"
-#include "mesh/buckets.hpp"
-#include "mesh/repair/index_pair.hpp"
+#include "core/buckets.hpp"
+#include "core/parallel.hpp"
+#include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
 

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <limits>
 
-#include "kernels/parallel_scan.hpp"
+#include "core/parallel_scan.hpp"
+#include "core/shared_minimum.hpp"
 #include "mesh/repair/edge_rings.hpp"
-#include "mesh/shared_minimum.hpp"
 
 namespace surfheat {
 namespace {

@@ -3,8 +3,8 @@
 #include <deque>
 #include <map>
 
-#include "kernels/parallel_scan.hpp"
-#include "kernels/parallel_sort.hpp"
+#include "core/parallel_scan.hpp"
+#include "core/parallel_sort.hpp"
 #include "mesh/repair/anisotropic_flips.hpp"
 #include "mesh/repair/edge_rings.hpp"
 #include "mesh/repair/flip_rounds.hpp"

@@ -32,6 +32,7 @@ struct IntrinsicTriangulation {
 
 /// The intrinsic Delaunay triangulation of a mesh from `clean_mesh`: the same vertices and the same
 /// surface, with edges flipped until no weight is negative but those that `rules` protect.
+/// Bobenko and Springborn, "A Discrete Laplace-Beltrami Operator for Simplicial Surfaces", 2007.
 ///
 /// Where an open or non-manifold edge needs a flip, the triangles around it come in two sheets of
 /// share one half: the tufted cover of Sharp and Crane, "A Laplacian for Nonmanifold Triangle

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "kernels/raw_vector.hpp"
+#include "core/raw_vector.hpp"
 #include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {

@@ -3,9 +3,10 @@
 #include <map>
 #include <numeric>
 
-#include "kernels/parallel_scan.hpp"
+#include "core/parallel_scan.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/point_tree.hpp"
+#include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
 namespace {

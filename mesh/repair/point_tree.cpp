@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <span>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "mesh/measures.hpp"
 
 namespace surfheat {

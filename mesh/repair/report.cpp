@@ -2,7 +2,7 @@
 
 #include <numbers>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/repair/clean_mesh.hpp"
 #include "mesh/repair/edge_rings.hpp"

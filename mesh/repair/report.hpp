@@ -59,9 +59,6 @@ struct MeshReport {
   /// K_ii / M_ii, on the mesh's own triangles and after intrinsic Delaunay flips.
   Spread stiffness;
   Spread delaunay_stiffness;
-
-  /// The number of unknowns in a run.
-  Index distinct_vertices() const { return vertices - joined_vertices - unused_vertices; }
 };
 
 MeshReport report_mesh(const TriangleMesh& mesh, std::optional<double> join_tolerance);

@@ -7,7 +7,7 @@
 #include <numbers>
 #include <string_view>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/triangles.hpp"
 
@@ -63,7 +63,7 @@ StoredPrecision precision_of(double value) {
   return precision;
 }
 
-StoredPrecision precision_of(const std::vector<Vec3>& points, const Flags& used) {
+StoredPrecision precision_of(const std::vector<Vec3>& points, const BoolArray& used) {
   const auto of_vertex = [&](Index vertex) {
     const auto [x, y, z] = used[vertex] ? points[vertex] : Vec3{};
     return widest(precision_of(x), widest(precision_of(y), precision_of(z)));
@@ -107,7 +107,7 @@ double rounding_distance(const TriangleMesh& mesh) {
   if (mesh.triangles.empty()) {
     return 0;
   }
-  const Flags used = used_vertices(mesh);
+  const BoolArray used = used_vertices(mesh);
   const StoredPrecision precision = precision_of(mesh.points, used);
   const Bounds bounds = bounds_of(mesh.points, used);
   const double largest = std::max(

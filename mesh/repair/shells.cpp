@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "kernels/parallel_sets.hpp"
-#include "mesh/flags.hpp"
+#include "core/parallel_sets.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/part_sums.hpp"
 #include "mesh/parts.hpp"
@@ -28,14 +28,14 @@ struct Patch {
   double kept_area = 0;
 };
 
-bool runs_upward(const TriangleMesh& mesh, const Flags& reversed, Index side) {
+bool runs_upward(const TriangleMesh& mesh, const BoolArray& reversed, Index side) {
   const auto [from, to] = side_ends(mesh.triangles, side);
   return (from < to) != (reversed[side / 3]);
 }
 
 /// Winds a patch like its seed.
-void wind_patch(const TriangleMesh& mesh, const EdgeRings& rings, Patch& patch, Flags& is_reached,
-                Flags& reversed) {
+void wind_patch(const TriangleMesh& mesh, const EdgeRings& rings, Patch& patch,
+                BoolArray& is_reached, BoolArray& reversed) {
   is_reached[patch.seed] = true;
   for (std::vector<Index> pending{patch.seed}; !pending.empty();) {
     const Index triangle = pending.back();
@@ -84,8 +84,8 @@ std::vector<Patch> label_patches(const TriangleMesh& mesh, const EdgeRings& ring
 /// Labels the patches, and winds each like most of its area.
 std::vector<Patch> find_patches(const TriangleMesh& mesh, const EdgeRings& rings, Shells& shells) {
   std::vector<Patch> patches = label_patches(mesh, rings, shells);
-  Flags is_open(patches.size());
-  Flags clashes(patches.size());
+  BoolArray is_open(patches.size());
+  BoolArray clashes(patches.size());
   parallel_for(rings.side_count(), [&](Index side) {
     if (rings.is_open(side)) {
       set_shared(is_open[shells.of_triangle[side / 3]]);
@@ -94,7 +94,7 @@ std::vector<Patch> find_patches(const TriangleMesh& mesh, const EdgeRings& rings
       set_shared(clashes[shells.of_triangle[side / 3]]);
     }
   });
-  Flags is_reached(mesh.triangles.size());
+  BoolArray is_reached(mesh.triangles.size());
   for (std::size_t i = 0; i < patches.size(); ++i) {
     patches[i].open = is_open[i];
     patches[i].consistent = !clashes[i];
@@ -159,9 +159,9 @@ bool has_both_windings(const std::vector<Shell>& list) {
 }
 
 /// Which shells to reverse whole.
-Flags inside_out(const Shells& shells, const std::vector<bool>& consistent) {
+BoolArray inside_out(const Shells& shells, const std::vector<bool>& consistent) {
   const std::vector<Shell>& list = shells.list;
-  Flags flags(list.size());
+  BoolArray flags(list.size());
   for (Index shell = 0; shell < count_of(list); ++shell) {
     const Index leader =
         !shells.outermost.empty() && consistent[shell] ? shells.outermost[shell] : shell;
@@ -173,7 +173,7 @@ Flags inside_out(const Shells& shells, const std::vector<bool>& consistent) {
 }  // namespace
 
 Shells oriented_shells(const TriangleMesh& clean) {
-  Shells shells{{}, std::vector<Index>(clean.triangles.size()), Flags(clean.triangles.size())};
+  Shells shells{{}, std::vector<Index>(clean.triangles.size()), BoolArray(clean.triangles.size())};
   const EdgeRings rings(clean);
   std::vector<Patch> patches = find_patches(clean, rings, shells);
   DisjointSets sets = unite_at_ribs(clean, rings, shells, patches);
@@ -204,7 +204,7 @@ Shells oriented_shells(const TriangleMesh& clean) {
   if (has_both_windings(shells.list)) {
     shells.outermost = outermost_shells(clean, shells);
   }
-  const Flags reverse = inside_out(shells, consistent);
+  const BoolArray reverse = inside_out(shells, consistent);
   for (std::size_t shell = 0; shell < reverse.size(); ++shell) {
     shells.list[shell].volume *= reverse[shell] ? -1 : 1;
   }
@@ -218,7 +218,7 @@ std::vector<Vec3> outward_normals(const TriangleMesh& clean) {
   return outward_normals(clean, oriented_shells(clean).reversed);
 }
 
-std::vector<Vec3> outward_normals(const TriangleMesh& clean, const Flags& reversed) {
+std::vector<Vec3> outward_normals(const TriangleMesh& clean, const BoolArray& reversed) {
   TriangleMesh oriented = clean;
   parallel_for(clean.triangle_count(), [&](Index triangle) {
     if (reversed[triangle]) {

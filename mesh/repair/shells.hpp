@@ -2,7 +2,8 @@
 
 #include <vector>
 
-#include "mesh/repair/triangles.hpp"
+#include "mesh/bool_array.hpp"
+#include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {
 
@@ -21,7 +22,7 @@ struct Shells {
   std::vector<Shell> list;
   std::vector<Index> of_triangle;
   /// Set for the triangles whose winding must be reversed to orient their shell.
-  Flags reversed;
+  BoolArray reversed;
   /// From `outermost_shells`. It is empty unless there may be a cavity.
   std::vector<Index> outermost;
 };
@@ -33,6 +34,6 @@ Shells oriented_shells(const TriangleMesh& clean);
 
 /// Unit vertex normals of the oriented shells, weighted by area.
 std::vector<Vec3> outward_normals(const TriangleMesh& clean);
-std::vector<Vec3> outward_normals(const TriangleMesh& clean, const Flags& reversed);
+std::vector<Vec3> outward_normals(const TriangleMesh& clean, const BoolArray& reversed);
 
 }  // namespace surfheat

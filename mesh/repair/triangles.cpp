@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "kernels/parallel.hpp"
-#include "mesh/buckets.hpp"
-#include "mesh/flags.hpp"
-#include "mesh/repair/index_pair.hpp"
+#include "core/buckets.hpp"
+#include "core/parallel.hpp"
+#include "mesh/bool_array.hpp"
 
 namespace surfheat {
 
@@ -18,8 +17,8 @@ void renumber_corners(std::vector<Triangle>& triangles, std::span<const Index> n
   });
 }
 
-Flags used_vertices(const TriangleMesh& mesh) {
-  Flags used(mesh.points.size());
+BoolArray used_vertices(const TriangleMesh& mesh) {
+  BoolArray used(mesh.points.size());
   parallel_for(mesh.triangle_count(), [&](Index triangle) {
     for (const Index vertex : mesh.triangles[triangle]) {
       set_shared(used[vertex]);
@@ -28,7 +27,7 @@ Flags used_vertices(const TriangleMesh& mesh) {
   return used;
 }
 
-Flags find_repeats(Index vertex_count, const std::vector<Triangle>& triangles) {
+BoolArray find_repeats(Index vertex_count, const std::vector<Triangle>& triangles) {
   struct Rest {
     IndexPair upper_vertices;
     Index triangle = 0;
@@ -39,7 +38,7 @@ Flags find_repeats(Index vertex_count, const std::vector<Triangle>& triangles) {
     const Index higher = std::max(a, b);
     put(std::min(lower, c), {{std::clamp(c, lower, higher), std::max(higher, c)}, i});
   });
-  Flags repeats(triangles.size());
+  BoolArray repeats(triangles.size());
   parallel_for(vertex_count, [&](Index vertex) {
     const std::span<Rest> bucket = by_lowest_vertex[vertex];
     std::ranges::sort(bucket, {}, [](const Rest& each) {

@@ -2,16 +2,26 @@
 
 #include <algorithm>
 
+#include <cstdint>
 #include <span>
-#include <valarray>
 #include <vector>
 
+#include "core/index.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {
 
-/// A yes or no for each item. Unlike a vector<bool>, threads can fill it.
-using Flags = std::valarray<bool>;
+/// Two indices, neither negative, that sort as a std::pair does but in one comparison.
+struct IndexPair {
+  Index first = 0;
+  Index second = 0;
+
+  bool operator<(const IndexPair& other) const { return both() < other.both(); }
+  std::int64_t both() const {
+    return std::int64_t{first} << 32 | static_cast<std::uint32_t>(second);
+  }
+};
 
 /// Length k faces corner k.
 inline std::array<double, 3> side_lengths(const std::array<Vec3, 3>& corners) {
@@ -29,9 +39,22 @@ inline bool repeats_a_vertex(const Triangle& triangle) {
 
 void renumber_corners(std::vector<Triangle>& triangles, std::span<const Index> new_vertex);
 
-Flags used_vertices(const TriangleMesh& mesh);
+/// Marks the vertices of the flagged triangles.
+inline BoolArray corners_of(const TriangleMesh& mesh, const BoolArray& triangles) {
+  BoolArray corners(mesh.points.size());
+  parallel_for(mesh.triangle_count(), [&](Index triangle) {
+    if (triangles[triangle]) {
+      for (const Index vertex : mesh.triangles[triangle]) {
+        set_shared(corners[vertex]);
+      }
+    }
+  });
+  return corners;
+}
 
-/// Flags each triangle that has the vertices of an earlier one, in any order.
-Flags find_repeats(Index vertex_count, const std::vector<Triangle>& triangles);
+BoolArray used_vertices(const TriangleMesh& mesh);
+
+/// Marks each triangle that has the vertices of an earlier one, in any order.
+BoolArray find_repeats(Index vertex_count, const std::vector<Triangle>& triangles);
 
 }  // namespace surfheat

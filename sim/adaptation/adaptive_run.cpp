@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
+#include "core/call_scope.hpp"
+#include "core/errors.hpp"
 #include "sim/adaptation/outlines.hpp"
-#include "sim/model/setting_error.hpp"
 #include "sim/model_checks.hpp"
 
 namespace surfheat {
@@ -21,13 +22,8 @@ constexpr int most_rounds = 16;
 
 class PilotObserver final : public Observer {
  public:
-  explicit PilotObserver(const std::function<void()>& after_step) : after_step_(after_step) {}
-
   void on_frame(const Frame& /*frame*/) override {}
-  void on_progress(double /*time*/) override { after_step_(); }
-
- private:
-  const std::function<void()>& after_step_;
+  void on_progress(double /*time*/) override { stop_if_requested(); }
 };
 
 /// The first frames, and then ever fewer.
@@ -218,7 +214,7 @@ std::vector<double> AdaptiveRun::edges_after(const Simulation& pilot) {
   return edges;
 }
 
-bool AdaptiveRun::refine_after_pilot(const std::function<void()>& after_step) {
+bool AdaptiveRun::refine_after_pilot() {
   const double tolerance = settings_.mesh_tolerance;
   const Problem problem = pilot_of(problem_);
   // A moving load need not keep its shape as well as in the run itself.
@@ -233,11 +229,10 @@ bool AdaptiveRun::refine_after_pilot(const std::function<void()>& after_step) {
   PhaseClock untimed;
   std::optional<Simulation> pilot;
   try {
-    PilotObserver observer(after_step);
+    PilotObserver observer;
     pilot.emplace(mesh_.domain(), problem, settings, cpu ? *cpu : device_, unheard, untimed);
     pilot->run(observer);
   } catch (const std::runtime_error& failure) {
-    after_step();  // If it was that which threw, it throws again.
     obstacle_ = fmt::format("a trial on it failed: {}", failure.what());
     return false;  // If the run itself fails too, it leaves a result that shows where.
   }
@@ -267,11 +262,11 @@ bool AdaptiveRun::refine_after_pilot(const std::function<void()>& after_step) {
   return obstacle_.empty();
 }
 
-void AdaptiveRun::settle(const std::function<void()>& after_step) {
+void AdaptiveRun::settle() {
   clock_.enter("refine");
   simulation_.reset();
   const Index given = mesh_.given_vertices();
-  for (int round = 1; refine_after_pilot(after_step); ++round) {
+  for (int round = 1; refine_after_pilot(); ++round) {
     if (round == most_rounds) {
       obstacle_ = fmt::format("{} rounds of refinement were not enough", most_rounds);
       break;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -43,8 +42,7 @@ class AdaptiveRun {
   /// After the simulation has run: whether to `settle`, and to run again.
   bool needs_finer_mesh() const;
   /// Refines the mesh until the pilots meet the tolerance, and makes a new simulation.
-  /// `after_step` may throw, to stop it.
-  void settle(const std::function<void()>& after_step);
+  void settle();
 
   /// Passes on the notices of the simulation that counts, also those to come.
   void release_notices() { held_.release(); }
@@ -77,7 +75,7 @@ class AdaptiveRun {
   /// As for `WorkingMesh::refine`. Empty if the budget would not even halve the error.
   std::vector<double> edges_after(const Simulation& pilot);
   /// Returns whether to go on.
-  bool refine_after_pilot(const std::function<void()>& after_step);
+  bool refine_after_pilot();
   bool refine(const std::vector<double>& edges);
   void free_probes();
   double vertex_budget() const;

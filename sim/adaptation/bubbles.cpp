@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "kernels/parallel_scan.hpp"
+#include "core/parallel_scan.hpp"
 #include "sim/adaptation/scan_bumps.hpp"
 
 namespace surfheat {

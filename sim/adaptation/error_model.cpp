@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
+#include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
 namespace {
@@ -23,7 +24,7 @@ bool answers_to_temperature(const Condition& condition) {
 
 void ErrorModel::add_cells(const Domain& domain, const Problem& problem, const Cells& from,
                            const TriangleValues& conductivities, const TriangleValues& thickness) {
-  Flags is_held(domain.mesh().triangles.size());
+  BoolArray is_held(domain.mesh().triangles.size());
   for (const Condition& condition : problem.conditions) {
     if (condition.type == ConditionType::fixed) {
       is_held |= domain.find_region(condition.region)->whole_triangles(domain.mesh());

@@ -5,9 +5,10 @@
 
 #include "kernels/device.hpp"
 #include "kernels/loaded_octree.hpp"
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/octree_builder.hpp"
 #include "mesh/repair/point_tree.hpp"
+#include "mesh/repair/triangles.hpp"
 #include "sim/extremes.hpp"
 #include "sim/state_archive.hpp"
 
@@ -261,7 +262,7 @@ std::vector<double> MeshErrorEstimator::edges_for(double goal, double span,
   return edges;
 }
 
-void MeshErrorEstimator::keep(StateArchive& archive) {
+void MeshErrorEstimator::serialize(StateArchive& archive) {
   for (const auto& [name, worst] :
        {std::pair{"mesh_error.", &worst_}, {"mesh_error.singular.", &singular_}}) {
     std::vector<double> place{worst->place.x, worst->place.y, worst->place.z};

@@ -46,7 +46,7 @@ class MeshErrorEstimator {
   /// `least_share` of its cells' own. Infinite where those will do.
   std::vector<double> edges_for(double goal, double span, double least_share) const;
 
-  void keep(StateArchive& archive);
+  void serialize(StateArchive& archive);
 
  private:
   struct Worst {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "sim/adaptation/scan_bumps.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/extremes.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numbers>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 
 namespace surfheat {
@@ -14,7 +14,7 @@ namespace surfheat {
 std::vector<double> scan_bumps(const std::vector<Triangle>& triangles, const EdgeRings& rings,
                                const RawVector<double>& angles, const std::vector<double>& areas) {
   std::vector<double> defects(areas.size(), 2 * std::numbers::pi);
-  Flags is_in_a_sliver(areas.size());
+  BoolArray is_in_a_sliver(areas.size());
   for (Index side = 0; side < rings.side_count(); ++side) {
     constexpr double sliver = 14 * std::numbers::pi / 180;
     const Index corner = triangles[side / 3][side % 3];

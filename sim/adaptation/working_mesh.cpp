@@ -2,10 +2,11 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
 #include "mesh/refinement/refine.hpp"
 #include "mesh/refinement/subdivision.hpp"
+#include "mesh/repair/triangles.hpp"
 #include "sim/adaptation/outlines.hpp"
-#include "sim/model/setting_error.hpp"
 #include "sim/regions/label_arrays.hpp"
 #include "sim/regions/selector.hpp"
 

@@ -5,12 +5,12 @@
 #include <numeric>
 #include <optional>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "sim/adaptation/outlines.hpp"
 #include "sim/adaptation/roughness.hpp"
 #include "sim/assembly/conditions.hpp"
 #include "sim/assembly/conduction.hpp"
-#include "sim/assembly/flip_borders.hpp"
+#include "sim/assembly/constrained_edges.hpp"
 #include "sim/assembly/initial.hpp"
 #include "sim/assembly/layers.hpp"
 #include "sim/assembly/triangulator.hpp"
@@ -38,8 +38,9 @@ void lump(const Cells& cells, const Domain& domain, Assembly& assembly) {
 }
 
 /// Where the rules may keep an edge from being flipped.
-Flags held_vertices(const TriangleMesh& mesh, const FlipBorders& borders, const FlipRules& rules) {
-  Flags is_held = borders.vertices_on(mesh);
+BoolArray held_vertices(const TriangleMesh& mesh, const ConstrainedEdges& borders,
+                        const FlipRules& rules) {
+  BoolArray is_held = borders.vertices_on(mesh);
   parallel_for(rules.uninsulated.size(), [&](std::size_t vertex) {
     is_held[vertex] = is_held[vertex] || rules.uninsulated[vertex];
   });
@@ -47,7 +48,7 @@ Flags held_vertices(const TriangleMesh& mesh, const FlipBorders& borders, const 
 }
 
 void bar_flips(const std::vector<const Region*>& loads, const std::vector<Blend>& blends,
-               FlipBorders& borders) {
+               ConstrainedEdges& borders) {
   for (const Region* region : loads) {
     borders.add_outline(region->triangles);
     for (const RegionPart& part : region->parts) {
@@ -154,73 +155,74 @@ void mark_rows(const PackedPhysics& physics, PackedOperator& packed, Assembly& a
   }
 }
 
-TimeCourse course_of(const Value& value) {
+TimeDependence time_dependence_of(const Value& value) {
   if (!value.uses(Variable::time)) {
-    return TimeCourse::constant;
+    return TimeDependence::constant;
   }
   if (const auto* table = std::get_if<Table>(&value.source)) {
-    return table->interpolation == Interpolation::step ? TimeCourse::constant
-                                                       : TimeCourse::straight;
+    return table->interpolation == Interpolation::step ? TimeDependence::constant
+                                                       : TimeDependence::straight;
   }
-  return course_in_time(FormulaTree(std::get<Expression>(value.source).code()));
+  return dependence_on_time(FormulaTree(std::get<Expression>(value.source).code()));
 }
 
-/// Its slope in T stays as it is between corners, and the rest changes in a straight line.
-bool is_straight(const Condition& condition, TimeCourse course) {
+/// Its slope in T stays as it is between breakpoints, and the rest changes in a straight line.
+bool is_straight(const Condition& condition, TimeDependence dependence) {
   const bool is_slope = condition.type == ConditionType::convection;
-  return course_of(condition.ambient) <= TimeCourse::straight &&
-         course <= (is_slope ? TimeCourse::constant : TimeCourse::straight);
+  return time_dependence_of(condition.ambient) <= TimeDependence::straight &&
+         dependence <= (is_slope ? TimeDependence::constant : TimeDependence::straight);
 }
 
-/// All that the problem itself says. `courses` has that of each condition's value.
-EquationFacts describe(const Problem& problem, const std::vector<TimeCourse>& courses,
-                       const TriangleMaterials& materials, const SolverSettings& settings,
-                       const Device& device) {
+/// All that the problem itself says. `dependences` has that of each condition's value.
+EquationTraits describe(const Problem& problem, const std::vector<TimeDependence>& dependences,
+                        const TriangleMaterials& materials, const SolverSettings& settings,
+                        const Device& device) {
   const bool is_single = settings.precision == Precision::float32;
-  EquationFacts facts{.is_linear = std::ranges::count(problem.conditions, ConditionType::radiation,
-                                                      &Condition::type) == 0,
-                      .has_varying_conduction = !materials.varying.empty(),
-                      .is_plain_diffusion = problem.conditions.empty() && materials.varying.empty(),
-                      .rounding = is_single ? std::numeric_limits<float>::epsilon()
-                                            : std::numeric_limits<double>::epsilon(),
-                      .least_value = is_single ? 1e-24 : 1e-200,
-                      .tolerance = settings.tolerance,
-                      .is_on_gpu = device.kind() == "cuda"};
+  EquationTraits traits{
+      .is_linear =
+          std::ranges::count(problem.conditions, ConditionType::radiation, &Condition::type) == 0,
+      .has_varying_conduction = !materials.varying.empty(),
+      .is_plain_diffusion = problem.conditions.empty() && materials.varying.empty(),
+      .rounding = is_single ? std::numeric_limits<float>::epsilon()
+                            : std::numeric_limits<double>::epsilon(),
+      .least_value = is_single ? 1e-24 : 1e-200,
+      .tolerance = settings.tolerance,
+      .is_on_gpu = device.kind() == "cuda"};
   const auto include = [&](const Value& value) {
-    facts.is_linear = facts.is_linear && !value.uses(Variable::temperature);
-    facts.depends_on_time = facts.depends_on_time || value.uses(Variable::time);
-    facts.is_constant_between_corners =
-        facts.is_constant_between_corners && course_of(value) == TimeCourse::constant;
+    traits.is_linear = traits.is_linear && !value.uses(Variable::temperature);
+    traits.depends_on_time = traits.depends_on_time || value.uses(Variable::time);
+    traits.is_constant_between_breakpoints = traits.is_constant_between_breakpoints &&
+                                             time_dependence_of(value) == TimeDependence::constant;
   };
   for (const VaryingConductivity& law : materials.varying) {
     include(law.value);
   }
-  facts.has_timed_conduction = !facts.is_constant_between_corners;
-  facts.is_straight_between_corners = !facts.has_timed_conduction;
+  traits.has_timed_conduction = !traits.is_constant_between_breakpoints;
+  traits.is_straight_between_breakpoints = !traits.has_timed_conduction;
   for (Index index = 0; const Condition& condition : problem.conditions) {
     include(condition.value);
     include(condition.ambient);
-    facts.has_reaction = facts.has_reaction || condition.value.uses(Variable::temperature);
+    traits.has_reaction = traits.has_reaction || condition.value.uses(Variable::temperature);
     const bool is_source = condition.type == ConditionType::flux ||
                            condition.type == ConditionType::power ||
                            condition.type == ConditionType::rate;
     if (is_source && !condition.value.uses(Variable::temperature) &&
-        courses[index] == TimeCourse::curved) {
-      facts.timed_sources.push_back(index);
+        dependences[index] == TimeDependence::curved) {
+      traits.timed_sources.push_back(index);
     }
-    facts.is_straight_between_corners =
-        facts.is_straight_between_corners && is_straight(condition, courses[index]);
+    traits.is_straight_between_breakpoints =
+        traits.is_straight_between_breakpoints && is_straight(condition, dependences[index]);
     ++index;
   }
-  return facts;
+  return traits;
 }
 
 /// A guess, from before the method is chosen. Only speed depends on it.
 bool expects_patches(const Problem& problem, const SolverSettings& settings,
-                     const EquationFacts& facts) {
+                     const EquationTraits& traits) {
   return !problem.time.steady && settings.method != Method::implicit &&
          allows_patches(settings.kernel) &&
-         (!facts.is_on_gpu || (facts.has_exact_steps() && !facts.has_varying_conduction));
+         (!traits.is_on_gpu || (traits.has_exact_steps() && !traits.has_varying_conduction));
 }
 
 void start_field(const std::vector<double>& temperatures, Assembly& assembly) {
@@ -246,7 +248,7 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   const std::vector<Blend> blends =
       find_blends(domain, problem.material, typical, assembly.unresolved);
 
-  FlipBorders borders(domain, problem.material, materials);
+  ConstrainedEdges borders(domain, problem.material, materials);
   const std::vector<std::array<double, 3>> lengths = isotropic_lengths(mesh, materials);
   FlipRules rules{.lengths = lengths};
   if (!borders.empty()) {
@@ -264,7 +266,7 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   // A negative conductance is exact for a linear field, but its undershoot could seed a reaction.
   Buckets<Neighbour> conductances = assemble_conductances(
       *cells, materials,
-      std::ranges::any_of(problem.conditions, is_reaction) ? Flags(mesh.points.size())
+      std::ranges::any_of(problem.conditions, is_reaction) ? BoolArray(mesh.points.size())
                                                            : held_vertices(mesh, borders, rules));
   const EdgeChanges changes =
       connect(domain, problem, conditions, *cells, typical, conductances, assembly);
@@ -286,11 +288,12 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
 
   clock.enter("pack");
   assembly.order = octree_order_of(domain);
-  std::vector<TimeCourse> courses(problem.conditions.size());
-  std::ranges::transform(problem.conditions, courses.begin(), course_of, &Condition::value);
+  std::vector<TimeDependence> dependences(problem.conditions.size());
+  std::ranges::transform(problem.conditions, dependences.begin(), time_dependence_of,
+                         &Condition::value);
   // Patches sort their own rows by valence, and read the fields fastest in the octree's order.
   if (!expects_patches(problem, settings,
-                       describe(problem, courses, materials, settings, device))) {
+                       describe(problem, dependences, materials, settings, device))) {
     assembly.order = group_by_valence(std::move(assembly.order), conductances);
   }
   Schedule schedule(problem.time.frame_times.back());
@@ -299,13 +302,14 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
                                              : 0,
                         .conditions = conditions.pack(*cells, materials, assembly.capacity,
                                                       assembly.order, settings.mesh_tolerance,
-                                                      schedule, assembly.unresolved, courses)};
-  EquationFacts facts = describe(problem, courses, materials, settings, device);
+                                                      schedule, assembly.unresolved, dependences)};
+  EquationTraits traits = describe(problem, dependences, materials, settings, device);
   cells.reset();
   assembly.error_model.sort_into_blocks(assembly.order);
   add_roughness(domain, problem, conductances, assembly.error_model);
   PackedOperator packed = pack(conductances, assembly.capacity, assembly.area, assembly.order);
-  facts.conduction_bound = varying_cells ? 0 : fastest_rate_bound(conductances, assembly.capacity);
+  traits.conduction_bound =
+      varying_cells ? 0 : spectral_radius_bound(conductances, assembly.capacity);
   conductances = {};
   mark_rows(physics, packed, assembly);
   const std::vector<double> temperatures =
@@ -320,17 +324,17 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   }
 
   const std::vector<double>& capacity = assembly.capacity;
-  facts.rows = count_of(capacity);
+  traits.rows = count_of(capacity);
   for (std::size_t slice = 1; slice < packed.slice_starts.size(); ++slice) {
-    facts.most_neighbours = std::max(facts.most_neighbours,
-                                     packed.slice_starts[slice] - packed.slice_starts[slice - 1]);
+    traits.most_neighbours = std::max(traits.most_neighbours,
+                                      packed.slice_starts[slice] - packed.slice_starts[slice - 1]);
   }
-  facts.least_capacity = extremes_over(facts.rows, [&](Index i) { return capacity[i]; }).lowest;
-  facts.total_capacity = parallel_sum(facts.rows, [&](Index i) { return capacity[i]; });
+  traits.least_capacity = extremes_over(traits.rows, [&](Index i) { return capacity[i]; }).lowest;
+  traits.total_capacity = parallel_sum(traits.rows, [&](Index i) { return capacity[i]; });
   std::unique_ptr<Backend> backend = device.load(packed, settings.precision, settings.kernel);
   packed = {};
   assembly.equation = std::make_unique<HeatEquation>(std::move(backend), std::move(physics),
-                                                     std::move(schedule), facts);
+                                                     std::move(schedule), traits);
   start_field(temperatures, assembly);
   return assembly;
 }

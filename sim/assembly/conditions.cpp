@@ -4,12 +4,13 @@
 
 #include <algorithm>
 
-#include "mesh/flags.hpp"
+#include "core/errors.hpp"
+#include "mesh/bool_array.hpp"
+#include "mesh/repair/triangles.hpp"
 #include "mesh/sides.hpp"
 #include "sim/adaptation/mesh_error.hpp"
 #include "sim/assembly/survey.hpp"
 #include "sim/assembly/values.hpp"
-#include "sim/model/setting_error.hpp"
 #include "sim/ranges.hpp"
 
 namespace surfheat {
@@ -167,7 +168,7 @@ void PlacedConditions::find_unresolved_fixed(std::size_t index, double end_time,
   Region region = *regions_[index];
   if (!region.has_area() && region.edges.empty()) {
     for (const auto& [edge, triangle] :
-         sides_between(mesh, flags_at(mesh.points.size(), region.vertices))) {
+         sides_between(mesh, bools_at(mesh.points.size(), region.vertices))) {
       region.edges.push_back({edge, triangle});
     }
   }
@@ -193,7 +194,7 @@ void PlacedConditions::find_unresolved_fixed(std::size_t index, double end_time,
 std::vector<PackedTerm> PlacedConditions::pack(
     const Cells& cells, const TriangleMaterials& materials, const std::vector<double>& capacity,
     const RowOrder& order, double mesh_tolerance, Schedule& schedule,
-    std::vector<Unresolved>& unresolved, std::vector<TimeCourse>& courses) const {
+    std::vector<Unresolved>& unresolved, std::vector<TimeDependence>& dependences) const {
   std::vector<PackedTerm> all;
   for (const Condition& condition : problem_.conditions) {
     const Index index = count_of(all);
@@ -223,14 +224,14 @@ std::vector<PackedTerm> PlacedConditions::pack(
     // Only a source has a total of its own.
     const LoadSites load{footprint,
                          packed.law == Law::source ? packed.weights : std::span<const double>(),
-                         mesh_tolerance, unresolved, courses[index]};
+                         mesh_tolerance, unresolved, dependences[index]};
     packed.value = sampler.pack(condition.value, range_of(packed.law, problem_), schedule,
                                 is_fixed ? nullptr : &load);
     if (is_fixed) {
       find_unresolved_fixed(index, schedule.end_time(), unresolved);
     }
     if (packed.law == Law::convection || packed.law == Law::radiation) {
-      TimeCourse unused{};
+      TimeDependence unused{};
       const LoadSites around{footprint, {}, mesh_tolerance, unresolved, unused};
       packed.ambient =
           sampler.pack(condition.ambient, temperature_range(problem_), schedule, &around);

@@ -32,13 +32,13 @@ class PlacedConditions {
 
   /// `cells` is a triangulation that flips across none of their outlines, and that gave the
   /// capacities: so an even load warms every vertex alike, and has exactly its region's area.
-  /// `unresolved` gains the triangles that are too large for a formula, and `courses` has each
+  /// `unresolved` gains the triangles that are too large for a formula, and `dependences` has each
   /// condition's value's, which packing may simplify.
   std::vector<PackedTerm> pack(const Cells& cells, const TriangleMaterials& materials,
                                const std::vector<double>& capacity, const RowOrder& order,
                                double mesh_tolerance, Schedule& schedule,
                                std::vector<Unresolved>& unresolved,
-                               std::vector<TimeCourse>& courses) const;
+                               std::vector<TimeDependence>& dependences) const;
 
  private:
   /// Its measure is the area in m^2 that the load acts on, or for a rate the capacity.

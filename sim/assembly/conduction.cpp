@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/parallel_scan.hpp"
+#include "core/parallel_scan.hpp"
 
 namespace surfheat {
 namespace {
 
-void settle_signs(Buckets<Neighbour>& conductances, const Flags& is_held) {
+void settle_signs(Buckets<Neighbour>& conductances, const BoolArray& is_held) {
   const auto has_negative = [&](Index vertex) {
     return std::ranges::any_of(conductances[vertex],
                                [](const Neighbour& each) { return each.weight < 0; });
@@ -36,7 +36,7 @@ void settle_signs(Buckets<Neighbour>& conductances, const Flags& is_held) {
 }  // namespace
 
 Buckets<Neighbour> assemble_conductances(const Cells& cells, const TriangleMaterials& materials,
-                                         const Flags& is_held) {
+                                         const BoolArray& is_held) {
   const bool is_uniform = materials.conductivity.is_uniform() && materials.thickness.is_uniform();
   const auto sheet_conductance =
       tabulate(is_uniform ? 1 : count_of(cells.triangles), [&](Index cell) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mesh/repair/triangles.hpp"
+#include "mesh/bool_array.hpp"
 #include "sim/assembly/cells.hpp"
 #include "sim/assembly/materials.hpp"
 
@@ -10,6 +10,6 @@ namespace surfheat {
 /// Only an edge between two `is_held` vertices may stay negative, as one that no flip could mend.
 /// At any other, what is below zero is rounding, or a gentle change of material, and becomes zero.
 Buckets<Neighbour> assemble_conductances(const Cells& cells, const TriangleMaterials& materials,
-                                         const Flags& is_held);
+                                         const BoolArray& is_held);
 
 }  // namespace surfheat

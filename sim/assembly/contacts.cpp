@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
 #include "kernels/device.hpp"
 #include "kernels/loaded_octree.hpp"
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/octree_builder.hpp"
 #include "mesh/repair/rounding.hpp"
+#include "mesh/repair/triangles.hpp"
 #include "mesh/sides.hpp"
-#include "sim/model/setting_error.hpp"
 #include "sim/regions/features.hpp"
 
 namespace surfheat {

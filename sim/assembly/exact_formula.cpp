@@ -20,7 +20,7 @@ class Rewriter {
 
   ExactFormula run(const Bytecode& code) {
     result_.code = load_ != nullptr ? averaged(code) : over_sheets(code);
-    const TimeCourse course = course_in_time(FormulaTree(result_.code));
+    const TimeDependence dependence = dependence_on_time(FormulaTree(result_.code));
     Bytecode full;
     for (const Instruction& step : result_.code) {
       if (step.opcode == Opcode::variable && step.constant < 0) {
@@ -36,7 +36,7 @@ class Rewriter {
     }
     if (!lookups_.empty()) {
       result_.curve = curve_of(series_, 1, 0);
-      load_->course = course;
+      load_->dependence = dependence;
     }
     return std::move(result_);
   }
@@ -215,7 +215,7 @@ class Rewriter {
     }
     const Footprint& footprint = load_->footprint;
     const std::vector<double> measures =
-        footprint.measures_at(Flags(true, domain_.mesh().points.size()));
+        footprint.measures_at(BoolArray(true, domain_.mesh().points.size()));
     const std::optional<MovingLoad> load =
         follow_load(footprint, formula, measures, schedule_.end_time(), load_->mesh_tolerance);
     if (!load) {
@@ -310,8 +310,8 @@ class Rewriter {
   const std::string& key_;
   ExactFormula result_;
   Table series_;
-  /// Each is straight between corners, and so stands in the code as t, with minus its number as the
-  /// constant, until the course of the whole has been taken.
+  /// Each is straight between breakpoints, and so stands in the code as t, with minus its number as
+  /// the constant, until the time dependence of the whole has been taken.
   std::vector<Bytecode> lookups_;
   double next_start_ = 0;
 };

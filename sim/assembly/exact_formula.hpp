@@ -20,7 +20,7 @@ struct LoadSites {
   /// Gains the triangles that are too large for the formula.
   std::vector<Unresolved>& unresolved;
   /// Becomes that of a formula which is followed through snapshots.
-  TimeCourse& course;
+  TimeDependence& dependence;
 };
 
 /// A formula with stand-ins, as `build::stand_in` makes them.

@@ -1,6 +1,6 @@
 #include "sim/assembly/footprint.hpp"
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/sides.hpp"
 #include "sim/formulas/building.hpp"
 
@@ -53,7 +53,7 @@ Footprint::Element Footprint::operator[](Index index) const {
   return element;
 }
 
-std::vector<double> Footprint::measures_at(const Flags& vertices) const {
+std::vector<double> Footprint::measures_at(const BoolArray& vertices) const {
   const auto is_near = [&](Index i) {
     return i >= triangle_count_ || std::ranges::any_of(domain_.mesh().triangles[i],
                                                        [&](Index each) { return vertices[each]; });

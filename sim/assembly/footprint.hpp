@@ -40,7 +40,7 @@ class Footprint {
   double face_density(Index triangle) const { return of_faces_(triangle); }
 
   /// At each flagged vertex, the measure that it stands for.
-  std::vector<double> measures_at(const Flags& vertices) const;
+  std::vector<double> measures_at(const BoolArray& vertices) const;
 
   /// Of the formula on the element's part of the region, with the triangle's own normal. `gross`,
   /// if known, is the integral of its size over the footprint.
@@ -52,8 +52,8 @@ class Footprint {
   const Region& region_;
   Index triangle_count_;
   Density of_faces_;
-  Flags is_whole_;
-  Flags is_part_;
+  BoolArray is_whole_;
+  BoolArray is_part_;
   std::vector<Element> edges_;
 };
 

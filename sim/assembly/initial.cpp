@@ -5,13 +5,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/parallel.hpp"
-#include "mesh/flags.hpp"
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
+#include "mesh/bool_array.hpp"
 #include "sim/assembly/conditions.hpp"
 #include "sim/assembly/layers.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/extremes.hpp"
-#include "sim/model/setting_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -19,7 +19,7 @@ namespace {
 /// The fixed and ambient temperatures at the start, as far as they are known without a kernel.
 Extremes prescribed_temperatures(const PackedPhysics& physics, Schedule& schedule) {
   schedule.enter(0);
-  const Moment start = schedule.at(0);
+  const TimeLevel start = schedule.at(0);
   Extremes extremes;
   for (const PackedTerm& condition : physics.conditions) {
     const PackedValue& value = condition.law == Law::fixed ? condition.value : condition.ambient;
@@ -64,8 +64,8 @@ void average_between_vertices(const Domain& domain, const Problem& problem,
     }
     layers.push_back({&region, &temperature});
     if (layers.size() > 1) {
-      const Flags has_vertex = flags_at(mesh.points.size(), region.vertices);
-      const Flags has_triangle = flags_at(mesh.triangles.size(), region.triangles);
+      const BoolArray has_vertex = bools_at(mesh.points.size(), region.vertices);
+      const BoolArray has_triangle = bools_at(mesh.triangles.size(), region.triangles);
       const auto is_on_outline = [&](Index i) {
         return std::ranges::any_of(mesh.triangles[i],
                                    [&](Index each) { return has_vertex[each] != has_triangle[i]; });
@@ -109,7 +109,7 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
                                          std::vector<Unresolved>& unresolved) {
   std::vector<double> temperatures(domain.mesh().points.size(), steady_guess(physics, schedule));
   // From the last, which wins, so that each value need make sense only where it is used.
-  Flags is_set(temperatures.size());
+  BoolArray is_set(temperatures.size());
   for (std::size_t layer = problem.initial.size(); layer-- > 0;) {
     const auto& [temperature, name] = problem.initial[layer];
     const std::string key =

@@ -4,11 +4,11 @@
 
 #include <cmath>
 
-#include "kernels/parallel.hpp"
-#include "mesh/flags.hpp"
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 #include "sim/assembly/values.hpp"
-#include "sim/model/setting_error.hpp"
 #include "sim/ranges.hpp"
 
 namespace surfheat {
@@ -59,7 +59,7 @@ class Assigner {
   /// no later one overrides. So a value need make sense only where it is used.
   template <class Property, class Visit>
   void for_each_layer(Property property, const Visit& visit) const {
-    Flags is_taken;
+    BoolArray is_taken;
     for (std::size_t layer = material_.layers.size(); layer-- > 0;) {
       const auto& value = material_.layers[layer].*property;
       if (value && layer == 0 && is_taken.size() == 0) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "sim/assembly/survey.hpp"
 
 namespace surfheat {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sim/assembly/footprint.hpp"
-#include "sim/model/table.hpp"
+#include "sim/model/value.hpp"
 
 namespace surfheat {
 

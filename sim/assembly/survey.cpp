@@ -2,7 +2,7 @@
 
 #include <unordered_map>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "sim/extremes.hpp"
 
 namespace surfheat {
@@ -254,7 +254,7 @@ void average_rough(const Footprint& footprint, const std::vector<Survey::Rough>&
   }
   // The integral of the value at each vertex over its rough elements, and their measure.
   std::unordered_map<Index, std::array<double, 2>> sums;
-  Flags is_rough(values.size());
+  BoolArray is_rough(values.size());
   for (const auto& [index, integral] : rough) {
     const Footprint::Element element = footprint[index];
     for (int k = 0; k < 3; ++k) {

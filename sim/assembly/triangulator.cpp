@@ -7,27 +7,27 @@
 namespace surfheat {
 
 /// Cells, with a copy of all that they were made from but the mesh.
-struct KeptCells {
+struct CellCache {
   std::vector<std::array<double, 3>> lengths;
-  FlipBorders borders;
+  ConstrainedEdges borders;
   std::vector<bool> uninsulated;
   std::vector<bool> fixed;
   std::shared_ptr<const Cells> cells;
 };
 
 std::shared_ptr<const Cells> Triangulator::cells(Use use, const FlipRules& rules,
-                                                 const FlipBorders& borders) {
+                                                 const ConstrainedEdges& borders) {
   if (domain_.memory() == nullptr) {
     return make(rules);
   }
   // This stops compiling if there is ever another rule to compare.
   const auto& [lengths, is_border, uninsulated, fixed] = rules;
-  std::shared_ptr<const KeptCells>& kept = domain_.memory()->cells.at(static_cast<int>(use));
+  std::shared_ptr<const CellCache>& kept = domain_.memory()->cells.at(static_cast<int>(use));
   if (!kept || !std::ranges::equal(kept->lengths, lengths) || kept->borders != borders ||
       kept->uninsulated != uninsulated || kept->fixed != fixed) {
     kept.reset();
-    kept = std::make_shared<const KeptCells>(
-        KeptCells{{lengths.begin(), lengths.end()}, borders, uninsulated, fixed, make(rules)});
+    kept = std::make_shared<const CellCache>(
+        CellCache{{lengths.begin(), lengths.end()}, borders, uninsulated, fixed, make(rules)});
   }
   return kept->cells;
 }

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "sim/assembly/cells.hpp"
-#include "sim/assembly/flip_borders.hpp"
+#include "sim/assembly/constrained_edges.hpp"
 
 namespace surfheat {
 
@@ -16,7 +16,8 @@ class Triangulator {
   explicit Triangulator(const Domain& domain) : domain_(domain) {}
 
   /// `rules.is_border` asks `borders`, or is unset if there are none.
-  std::shared_ptr<const Cells> cells(Use use, const FlipRules& rules, const FlipBorders& borders);
+  std::shared_ptr<const Cells> cells(Use use, const FlipRules& rules,
+                                     const ConstrainedEdges& borders);
 
   /// Frees what only a further call would need.
   void finish() { rings_.reset(); }

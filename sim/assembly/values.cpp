@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/parallel.hpp"
-#include "mesh/flags.hpp"
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/sides.hpp"
 #include "sim/formulas/building.hpp"
 #include "sim/formulas/curves.hpp"
 #include "sim/formulas/lowering.hpp"
-#include "sim/model/setting_error.hpp"
 #include "sim/regions/errors.hpp"
 #include "sim/regions/normals.hpp"
 
@@ -289,7 +289,7 @@ std::vector<double> ValueSampler::from_cells(const DataArray& array, int compone
   }
 
   const Buckets<Index> around = triangles_around(mesh);
-  const Flags is_chosen = flags_at(mesh.triangles.size(), triangles_);
+  const BoolArray is_chosen = bools_at(mesh.triangles.size(), triangles_);
   parallel_for(result.size(), [&](std::size_t i) {
     const std::span<const Index> triangles = around[places_[i]];
     const bool has_chosen =

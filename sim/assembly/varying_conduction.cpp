@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/parallel_scan.hpp"
+#include "core/parallel_scan.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/formulas/curves.hpp"
 #include "sim/ranges.hpp"

@@ -39,7 +39,7 @@ inline Bytecode truth(Code code) {
 }
 
 /// A variable that stands for something else that depends on the same: list `index` of numbers by
-/// site, for x, or `Moment::uniforms[index]`, for t. Only `lower_formula` can take it.
+/// site, for x, or `TimeLevel::uniforms[index]`, for t. Only `lower_formula` can take it.
 inline Bytecode stand_in(Variable like, Index index) {
   return {{Opcode::variable, like, static_cast<double>(index + 1)}};
 }

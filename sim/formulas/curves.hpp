@@ -2,7 +2,7 @@
 
 #include "kernels/physics/packed_physics.hpp"
 #include "sim/formulas/scan.hpp"
-#include "sim/model/table.hpp"
+#include "sim/model/value.hpp"
 
 /// Functions of T as curves. Each is of T less a reference, from which its integral is taken.
 namespace surfheat {

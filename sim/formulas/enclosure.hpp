@@ -5,8 +5,8 @@
 
 #include "kernels/bytecode.hpp"
 
-/// Interval arithmetic over bytecode, after Moore. It rounds as the bytecode itself does, since
-/// what matters is where the computed formula switches.
+/// Interval arithmetic over bytecode, after Moore, "Interval Analysis", 1966. It rounds as the
+/// bytecode itself does, since what matters is where the computed formula switches.
 namespace surfheat {
 
 /// Holds every number that a part of a formula gives over some range of its variables.

@@ -9,7 +9,7 @@ namespace surfheat {
 
 /// Where the parts of a formula go that a kernel need not compute for each row in each stage.
 struct Hoisting {
-  /// For a part that depends on t alone. Returns its index in Moment::uniforms.
+  /// For a part that depends on t alone. Returns its index in TimeLevel::uniforms.
   std::function<Index(std::span<const Instruction>)> add_uniform;
   /// For one that depends on place alone. Returns its value at each site.
   std::function<RawVector<double>(std::span<const Instruction>)> tabulate;

@@ -37,7 +37,7 @@ bool is_same_code(std::span<const Instruction> a, std::span<const Instruction> b
   });
 }
 
-TimeCourse course_in_time(const FormulaTree& tree) {
+TimeDependence dependence_on_time(const FormulaTree& tree) {
   // Each part's degree as a polynomial in t, where 2 stands for anything more.
   std::vector<int> degrees(tree.size());
   const auto degree_of = [&](const FormulaTree::Node& node) {
@@ -71,7 +71,7 @@ TimeCourse course_in_time(const FormulaTree& tree) {
   for (int node = 0; node < tree.size(); ++node) {
     degrees[node] = std::min(degree_of(tree[node]), 2);
   }
-  return static_cast<TimeCourse>(degrees.back());
+  return static_cast<TimeDependence>(degrees.back());
 }
 
 Factors factors_of(const FormulaTree& tree) {

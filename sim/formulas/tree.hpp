@@ -60,8 +60,8 @@ bool is_jump(Opcode opcode);
 bool is_same_code(std::span<const Instruction> a, std::span<const Instruction> b);
 
 /// How a formula changes with t between the times at which a part that depends on t alone switches.
-enum class TimeCourse { constant, straight, curved };
-TimeCourse course_in_time(const FormulaTree& tree);
+enum class TimeDependence { constant, straight, curved };
+TimeDependence dependence_on_time(const FormulaTree& tree);
 
 /// A formula as a product. Each factor is the constant 1 if the formula has none of its kind.
 struct Factors {

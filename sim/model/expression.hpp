@@ -16,7 +16,7 @@ class Expression {
   /// A constant.
   explicit Expression(double value = 0);
 
-  /// Throws InputError, saying what to write instead, if `text` is malformed or uses a variable
+  /// Throws BadInput, saying what to write instead, if `text` is malformed or uses a variable
   /// that is not `allowed`.
   Expression(const std::string& text, std::initializer_list<Variable> allowed);
 

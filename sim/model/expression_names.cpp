@@ -6,7 +6,7 @@
 #include <array>
 #include <vector>
 
-#include "mesh/words.hpp"
+#include "core/words.hpp"
 
 namespace surfheat::expression {
 namespace {

@@ -6,7 +6,7 @@
 #include <array>
 #include <numbers>
 
-#include "mesh/limits.hpp"
+#include "core/limits.hpp"
 #include "sim/model/expression_names.hpp"
 #include "sim/model/expression_source.hpp"
 

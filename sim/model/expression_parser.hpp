@@ -9,7 +9,7 @@
 namespace surfheat::expression {
 
 /// Bytecode for `text`, with its constant parts worked out, that fits the interpreter's stack.
-/// Throws InputError, showing the place and saying what to write.
+/// Throws BadInput, showing the place and saying what to write.
 std::vector<Instruction> compile(std::string_view text, std::span<const Variable> allowed);
 
 /// The most values that `code` keeps on the interpreter's stack at once.

@@ -6,8 +6,8 @@
 #include <array>
 #include <charconv>
 
-#include "mesh/input_error.hpp"
-#include "mesh/limits.hpp"
+#include "core/errors.hpp"
+#include "core/limits.hpp"
 
 namespace surfheat::expression {
 namespace {
@@ -81,8 +81,8 @@ Context context_of(std::string_view part, std::string_view text) {
 
 Source::Source(std::string_view text) : text_(text) {
   if (text.size() > limits::expression_length) {
-    throw InputError(fmt::format("the expression has {} characters, and the limit is {}",
-                                 text.size(), limits::expression_length));
+    throw BadInput(fmt::format("the expression has {} characters, and the limit is {}", text.size(),
+                               limits::expression_length));
   }
   std::size_t next = text.find_first_not_of(blanks);
   while (next != std::string_view::npos) {
@@ -90,7 +90,7 @@ Source::Source(std::string_view text) : text_(text) {
     next = text.find_first_not_of(blanks, next + tokens_.back().text.size());
   }
   if (tokens_.empty()) {
-    throw InputError("the expression is empty: write a number or a formula");
+    throw BadInput("the expression is empty: write a number or a formula");
   }
   tokens_.push_back({Token::Kind::end, text.substr(text.size())});
 }
@@ -139,10 +139,10 @@ Token Source::read_number(std::string_view rest) const {
 
 void Source::fail(std::string_view part, std::string_view cause) const {
   const auto [before, after] = context_of(part, text_);
-  throw InputError(fmt::format("{}\n    {}\n    {}{}", cause,
-                               on_one_line(fmt::format("{}{}{}", before, part, after)),
-                               std::string(before.size(), ' '),
-                               std::string(std::max<std::size_t>(character_count(part), 1), '^')));
+  throw BadInput(fmt::format("{}\n    {}\n    {}{}", cause,
+                             on_one_line(fmt::format("{}{}{}", before, part, after)),
+                             std::string(before.size(), ' '),
+                             std::string(std::max<std::size_t>(character_count(part), 1), '^')));
 }
 
 void Source::fail(std::string_view part, std::string_view cause, std::string_view mended) const {

@@ -19,13 +19,13 @@ struct Token {
 /// that text, which must outlive this.
 class Source {
  public:
-  /// Throws InputError for a text that is too long, or holds something that is no token.
+  /// Throws BadInput for a text that is too long, or holds something that is no token.
   explicit Source(std::string_view text);
 
   /// The last has the kind `end`.
   const std::vector<Token>& tokens() const { return tokens_; }
 
-  /// Throws InputError with the cause, and under it the text with `part` marked.
+  /// Throws BadInput with the cause, and under it the text with `part` marked.
   [[noreturn]] void fail(std::string_view part, std::string_view cause) const;
 
   /// The same, and tells the user to write the text with `mended` in place of `part`.

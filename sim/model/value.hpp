@@ -1,16 +1,33 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "kernels/bytecode.hpp"
 #include "sim/model/expression.hpp"
-#include "sim/model/table.hpp"
 
 namespace surfheat {
+
+enum class Interpolation { linear, step };
+
+/// A function of time or temperature, given at knots. Its end values hold beyond the ends.
+struct Table {
+  /// At least one, never falling. A knot that stands twice is a jump.
+  std::vector<double> knots;
+  std::vector<double> values;
+  /// A step table has each value from its knot up to the next.
+  Interpolation interpolation = Interpolation::linear;
+  /// What lies in [0, period) repeats. Only for tables of time, whose knots then lie in [0,
+  /// period].
+  std::optional<double> period;
+  /// Variable::time or Variable::temperature.
+  Variable of = Variable::time;
+};
 
 /// A point or cell array of the geometry, by name.
 struct ArrayName {
@@ -23,7 +40,7 @@ struct VertexValues {
 };
 
 /// A function of position that comes from outside, such as a scan. It is asked for all the points
-/// at once, in the geometry's coordinates, and throws InputError if it does not cover them.
+/// at once, in the geometry's coordinates, and throws BadInput if it does not cover them.
 struct SampledField {
   std::function<std::vector<double>(const std::vector<Vec3>& points)> sample;
 };

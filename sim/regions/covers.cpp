@@ -1,6 +1,6 @@
 #include "sim/regions/covers.hpp"
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "sim/regions/shapes.hpp"
 
 namespace surfheat::region {
@@ -28,7 +28,7 @@ void Coverer::cross_triangles(const Bytecode& condition, Items& triangles) const
     return;
   }
   const RawVector<Bounds> runs = bounds_of_runs(mesh_);
-  const Flags may_cross = flags_where(count_of(runs), [&](Index run) {
+  const BoolArray may_cross = bools_where(count_of(runs), [&](Index run) {
     return !formula.within(box_around(runs[run], {})).range.is_point();
   });
   const std::vector<Index> suspects = indices_where(mesh_.triangle_count(), [&](Index i) {
@@ -76,7 +76,8 @@ std::array<double, 2> Coverer::shares_of(const Side& side, const Quadrature& for
   return {formula.over({a, a, b}, at).mean() / 2, formula.over({a, b, b}, at).mean() / 2};
 }
 
-void Coverer::cross_edges(const Bytecode& condition, const Flags& candidates, Items& edges) const {
+void Coverer::cross_edges(const Bytecode& condition, const BoolArray& candidates,
+                          Items& edges) const {
   const Quadrature formula(condition);
   const auto is_crossed = [&](Index i) {
     if (!candidates[i]) {
@@ -132,7 +133,7 @@ Region Coverer::to_region(const Members& members) const {
   for (const auto& [triangle, condition] : members.triangles.crossed) {
     parts.push_back({triangle, condition});
   }
-  Flags triangles = members.triangles.flags;
+  BoolArray triangles = members.triangles.flags;
   const auto measure = [&](std::size_t i) {
     parts[i] = part_of(parts[i].triangle, parts[i].condition, Quadrature(parts[i].condition),
                        parts.size());

@@ -17,7 +17,7 @@ class Coverer {
   /// margin for rounding, as x < 1e-6 does at the rim of a plate, crosses none.
   void cross_triangles(const Bytecode& condition, Items& triangles) const;
   /// The same, among the edges `candidates`.
-  void cross_edges(const Bytecode& condition, const Flags& candidates, Items& edges) const;
+  void cross_edges(const Bytecode& condition, const BoolArray& candidates, Items& edges) const;
 
   Region to_region(const Members& members) const;
 

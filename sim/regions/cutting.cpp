@@ -2,10 +2,11 @@
 
 #include <set>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/imprint.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/repair/edge_rings.hpp"
+#include "mesh/repair/triangles.hpp"
 
 namespace surfheat::region {
 namespace {
@@ -41,7 +42,7 @@ Cover cover_by(const Formula::Node& outline, const OutlinedSurface& outlined, In
 }
 
 /// Drops the lines that lose all their triangles; their ends may well stay.
-void drop_removed_lines(Surface& surface, const Flags& removed) {
+void drop_removed_lines(Surface& surface, const BoolArray& removed) {
   for (Group& group : surface.groups) {
     std::set<Edge> gone;
     const std::vector<Side> sides = sides_on(surface.mesh, group.edges);
@@ -59,7 +60,7 @@ void drop_removed_lines(Surface& surface, const Flags& removed) {
 
 /// The edges among `sides` that have a triangle inside `covers`, and keep exactly one.
 std::vector<Edge> rim_among(const std::vector<Side>& sides, const std::vector<Cover>& covers,
-                            const Flags& removed) {
+                            const BoolArray& removed) {
   std::vector<Edge> rim;
   for (const Side& side : sides) {
     if (covers[side.triangle] == Cover::inside && (rim.empty() || rim.back() != side.edge) &&
@@ -110,11 +111,11 @@ std::size_t imprint_formula(OutlinedSurface& outlined, const Formula& formula) {
 Surface cut_out(OutlinedSurface outlined, const std::vector<std::size_t>& slots,
                 const std::vector<std::string>& rim_names) {
   Surface& surface = outlined.surface;
-  const Flags removed = flags_where(surface.mesh.triangle_count(), [&](Index triangle) {
+  const BoolArray removed = bools_where(surface.mesh.triangle_count(), [&](Index triangle) {
     return std::ranges::any_of(
         slots, [&](std::size_t slot) { return outlined.covers[slot][triangle] == Cover::inside; });
   });
-  const Flags kept = !removed;
+  const BoolArray kept = !removed;
   drop_removed_lines(surface, removed);
   const std::vector<Side> sides = sides_between(
       surface.mesh, corners_of(surface.mesh, removed) && corners_of(surface.mesh, kept));

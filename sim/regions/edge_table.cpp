@@ -2,9 +2,9 @@
 
 #include <limits>
 
+#include "core/parallel_sort.hpp"
 #include "kernels/nearest_on_triangle.hpp"
-#include "kernels/parallel_sort.hpp"
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/repair/edge_rings.hpp"
 #include "mesh/weld.hpp"
@@ -77,7 +77,7 @@ EdgeTable list_edges(const Problem& problem, const Names& names, const Surface& 
 
   EdgeTable table{sides, {}};
   table.sides.erase(std::ranges::unique(table.sides, {}, &Side::edge).begin(), table.sides.end());
-  table.is_open = flags_where(table.size(), [&](Index i) {
+  table.is_open = bools_where(table.size(), [&](Index i) {
     const auto on_edge = std::ranges::equal_range(sides, table.sides[i].edge, {}, &Side::edge);
     return std::ranges::all_of(on_edge, [&](const Side& side) {
       return first[side.triangle] == on_edge.front().triangle;
@@ -86,7 +86,7 @@ EdgeTable list_edges(const Problem& problem, const Names& names, const Surface& 
   return table;
 }
 
-Flags nearest_loop(const EdgeTable& table, const TriangleMesh& mesh, const Vec3& point) {
+BoolArray nearest_loop(const EdgeTable& table, const TriangleMesh& mesh, const Vec3& point) {
   DisjointSets loops(mesh.vertex_count());
   Index nearest = no_index;
   double least = std::numeric_limits<double>::infinity();
@@ -102,7 +102,7 @@ Flags nearest_loop(const EdgeTable& table, const TriangleMesh& mesh, const Vec3&
       nearest = a;
     }
   }
-  Flags loop(table.size());
+  BoolArray loop(table.size());
   for (const Index i : open) {
     loop[i] = loops.find(table.sides[i].edge[0]) == loops.find(nearest);
   }

@@ -12,7 +12,7 @@ namespace surfheat::region {
 /// name, and the open edges if they need them. They are sorted, each with one of its triangles.
 struct EdgeTable {
   std::vector<Side> sides;
-  Flags is_open;
+  BoolArray is_open;
 
   Index size() const { return count_of(sides); }
   /// The place of an edge whose lower vertex is first, or `no_index`.
@@ -23,7 +23,7 @@ struct EdgeTable {
 EdgeTable list_edges(const Problem& problem, const Names& names, const Surface& surface,
                      const CleanMesh& clean);
 
-/// Flags the open edges that hang together with the one nearest to `point`.
-Flags nearest_loop(const EdgeTable& table, const TriangleMesh& mesh, const Vec3& point);
+/// Marks the open edges that hang together with the one nearest to `point`.
+BoolArray nearest_loop(const EdgeTable& table, const TriangleMesh& mesh, const Vec3& point);
 
 }  // namespace surfheat::region

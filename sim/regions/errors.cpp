@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/words.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/edge_rings.hpp"
-#include "mesh/words.hpp"
 #include "sim/regions/names.hpp"
 #include "sim/regions/shapes.hpp"
 

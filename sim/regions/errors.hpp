@@ -2,9 +2,9 @@
 
 #include <string>
 
+#include "core/errors.hpp"
 #include "mesh/surface.hpp"
 #include "sim/model/problem.hpp"
-#include "sim/model/setting_error.hpp"
 
 /// What the user is told about a region that does not fit the geometry.
 namespace surfheat::region {

@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "mesh/parts.hpp"
+#include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
 

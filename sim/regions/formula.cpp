@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 #include "sim/regions/joining.hpp"
 #include "sim/regions/shapes.hpp"
@@ -84,8 +84,8 @@ FormulaWriter::Part FormulaWriter::of_form(const RegionDefinition& definition, b
     return add(std::move(formula));
   }
   const Members members = selector_.members_of_form(definition);
-  return any_set(members.own_vertices) ? of_vertices(members.own_vertices, negated)
-                                       : of_triangles(members.triangles.flags, negated);
+  return any_true(members.own_vertices) ? of_vertices(members.own_vertices, negated)
+                                        : of_triangles(members.triangles.flags, negated);
 }
 
 FormulaWriter::Part FormulaWriter::of_box(const Box& box, bool negated) {
@@ -138,10 +138,10 @@ FormulaWriter::Part FormulaWriter::of_condition(Code code, bool negated) {
 FormulaWriter::Part FormulaWriter::of_normal_condition(Code code, bool negated) {
   constexpr double cosine_of_fold = 0.94;  // 20 degrees between a triangle and a corner of it.
   const Normals& normals = selector_.normals();
-  const Flags triangles = flags_where(mesh_.triangle_count(), [&](Index i) {
+  const BoolArray triangles = bools_where(mesh_.triangle_count(), [&](Index i) {
     return holds(code, {triangle_centroid(mesh_.corners(i)), normals.of_triangle(i)});
   });
-  const Flags at_fold = flags_where(mesh_.triangle_count(), [&](Index i) {
+  const BoolArray at_fold = bools_where(mesh_.triangle_count(), [&](Index i) {
     return std::ranges::any_of(mesh_.triangles[i], [&](Index vertex) {
       return std::ranges::any_of(normals.sheets_at(vertex), [&](const Normals::Sheet& sheet) {
         return dot(sheet.normal, normals.of_triangle(i)) < cosine_of_fold &&
@@ -149,7 +149,7 @@ FormulaWriter::Part FormulaWriter::of_normal_condition(Code code, bool negated) 
       });
     });
   });
-  if (any_set(at_fold)) {
+  if (any_true(at_fold)) {
     return of_triangles(triangles, negated);
   }
 
@@ -170,7 +170,7 @@ FormulaWriter::Part FormulaWriter::of_normal_condition(Code code, bool negated) 
       negated);
 }
 
-FormulaWriter::Part FormulaWriter::of_vertices(const Flags& vertices, bool negated) {
+FormulaWriter::Part FormulaWriter::of_vertices(const BoolArray& vertices, bool negated) {
   const std::size_t field =
       add_field(std::vector<double>(std::begin(vertices), std::end(vertices)), 1);
   return of_test(
@@ -181,7 +181,7 @@ FormulaWriter::Part FormulaWriter::of_vertices(const Flags& vertices, bool negat
       negated);
 }
 
-FormulaWriter::Part FormulaWriter::of_triangles(const Flags& triangles, bool negated) {
+FormulaWriter::Part FormulaWriter::of_triangles(const BoolArray& triangles, bool negated) {
   std::vector<Cover>& covers = outlined_.covers.emplace_back(triangles.size());
   parallel_for(covers.size(), [&](std::size_t i) {
     covers[i] = triangles[i] != negated ? Cover::inside : Cover::outside;

@@ -55,8 +55,8 @@ class FormulaWriter {
   Part of_box(const Box& box, bool negated);
   Part of_normal_condition(std::span<const Instruction> code, bool negated);
   /// The outline runs midway between the vertices that are flagged and those that are not.
-  Part of_vertices(const Flags& vertices, bool negated);
-  Part of_triangles(const Flags& triangles, bool negated);
+  Part of_vertices(const BoolArray& vertices, bool negated);
+  Part of_triangles(const BoolArray& triangles, bool negated);
   /// `test(position, slack)` is as `contains`.
   template <class Test>
   Part of_shape(const Test& test, bool negated);

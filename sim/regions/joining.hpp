@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 #include "sim/formulas/tree.hpp"
 
 /// Logic on the conditions of outlines. Bytecode cannot share a part, so without care it would
@@ -8,9 +8,9 @@
 namespace surfheat::region {
 
 /// For a combination that has no short condition, such as the parity of many outlines.
-class TooIntricate : public InputError {
+class TooIntricate : public BadInput {
  public:
-  using InputError::InputError;
+  using BadInput::BadInput;
 };
 
 /// The end of `code` that computes the last value.

@@ -1,6 +1,7 @@
 #include "sim/regions/members.hpp"
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
+#include "mesh/repair/triangles.hpp"
 #include "sim/regions/joining.hpp"
 
 namespace surfheat::region {
@@ -47,16 +48,16 @@ Items Items::operator!() const {
 }
 
 bool Members::empty() const {
-  return !any_set(edges.flags) && !any_set(vertices) && !any_set(triangles.flags) &&
+  return !any_true(edges.flags) && !any_true(vertices) && !any_true(triangles.flags) &&
          edges.crossed.empty() && triangles.crossed.empty();
 }
 
 Members no_members(const TriangleMesh& mesh, const EdgeTable& table) {
-  return {{Flags(mesh.triangles.size())},
-          Flags(mesh.points.size()),
-          Flags(mesh.points.size()),
-          {Flags(table.size())},
-          {Flags(table.size())}};
+  return {{BoolArray(mesh.triangles.size())},
+          BoolArray(mesh.points.size()),
+          BoolArray(mesh.points.size()),
+          {BoolArray(table.size())},
+          {BoolArray(table.size())}};
 }
 
 void unite(Members& members, const Members& other) {
@@ -85,8 +86,8 @@ void subtract(Members& members, const Members& other, const TriangleMesh& mesh,
   members.covered_edges &= !other.covered_edges;
   members.is_sampled = members.is_sampled || other.is_sampled;
 
-  const Flags taken = with_ends(other.own_vertices, other.edges.flags, table);
-  const Flags still_corner = corners_of(mesh, members.triangles.flags);
+  const BoolArray taken = with_ends(other.own_vertices, other.edges.flags, table);
+  const BoolArray still_corner = corners_of(mesh, members.triangles.flags);
   parallel_for(mesh.vertex_count(), [&](Index vertex) {
     if (taken[vertex] || other.vertices[vertex]) {
       members.own_vertices[vertex] = false;
@@ -95,7 +96,7 @@ void subtract(Members& members, const Members& other, const TriangleMesh& mesh,
   });
 }
 
-Flags with_ends(Flags vertices, const Flags& edges, const EdgeTable& table) {
+BoolArray with_ends(BoolArray vertices, const BoolArray& edges, const EdgeTable& table) {
   for (const Index i : indices_of(edges)) {
     for (const Index vertex : table.sides[i].edge) {
       vertices[vertex] = true;

@@ -10,7 +10,7 @@ namespace surfheat::region {
 /// Which of some triangles or edges lie in a region.
 struct Items {
   /// For one that the outline crosses, this goes by its centroid or by its ends.
-  Flags flags;
+  BoolArray flags;
   /// For each that it may cross, a condition on position and normal that holds on the part inside.
   std::map<Index, Bytecode> crossed{};
 
@@ -23,9 +23,9 @@ struct Items {
 struct Members {
   Items triangles;
   /// Of its faces. The ends of `edges` belong to the region too.
-  Flags vertices;
+  BoolArray vertices;
   /// Those of `vertices` that it has in their own right, and not as corners of its triangles.
-  Flags own_vertices;
+  BoolArray own_vertices;
   Items edges;
   /// `edges`, and those that lie in its faces.
   Items covered_edges;
@@ -49,6 +49,6 @@ void subtract(Members& members, const Members& other, const TriangleMesh& mesh,
               const EdgeTable& table);
 
 /// `vertices`, and the ends of the flagged edges.
-Flags with_ends(Flags vertices, const Flags& edges, const EdgeTable& table);
+BoolArray with_ends(BoolArray vertices, const BoolArray& edges, const EdgeTable& table);
 
 }  // namespace surfheat::region

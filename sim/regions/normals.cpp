@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/shells.hpp"
 #include "mesh/sides.hpp"
@@ -21,7 +21,7 @@ RawVector<Vec3> triangle_normals(const CleanMesh& clean) {
       single.triangles.push_back(clean.mesh.triangles[i]);
     }
   }
-  const Flags reversed = oriented_shells(single).reversed;
+  const BoolArray reversed = oriented_shells(single).reversed;
   return tabulate(place.size(), [&](std::size_t i) {
     return (reversed[place[i]] ? -1 : 1) * normalized(area_vector(single.corners(place[i])));
   });

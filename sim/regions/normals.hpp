@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "core/buckets.hpp"
 #include "kernels/bytecode.hpp"
-#include "mesh/buckets.hpp"
 #include "mesh/repair/clean_mesh.hpp"
 
 namespace surfheat::region {

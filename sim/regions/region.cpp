@@ -1,6 +1,6 @@
 #include "sim/regions/region.hpp"
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 
 namespace surfheat {
 
@@ -26,8 +26,8 @@ const RegionPart* Region::part_of(Index triangle) const {
   return found != parts.end() && found->triangle == triangle ? &*found : nullptr;
 }
 
-Flags Region::whole_triangles(const TriangleMesh& mesh) const {
-  Flags whole = flags_at(mesh.triangles.size(), triangles);
+BoolArray Region::whole_triangles(const TriangleMesh& mesh) const {
+  BoolArray whole = bools_at(mesh.triangles.size(), triangles);
   for (const RegionPart& part : parts) {
     whole[part.triangle] = false;
   }

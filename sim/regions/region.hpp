@@ -3,7 +3,8 @@
 #include <optional>
 #include <vector>
 
-#include "mesh/repair/triangles.hpp"
+#include "mesh/bool_array.hpp"
+#include "mesh/triangle_mesh.hpp"
 #include "sim/formulas/quadrature.hpp"
 
 namespace surfheat {
@@ -51,8 +52,8 @@ struct Region {
   bool has_area() const { return !triangles.empty() || !parts.empty(); }
   /// Null unless the outline crosses the triangle.
   const RegionPart* part_of(Index triangle) const;
-  /// Flags those that lie wholly in it.
-  Flags whole_triangles(const TriangleMesh& mesh) const;
+  /// Marks those that lie wholly in it.
+  BoolArray whole_triangles(const TriangleMesh& mesh) const;
 
   /// Of its edges.
   double length(const TriangleMesh& mesh) const;

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/weld.hpp"
 #include "sim/regions/cutting.hpp"
 #include "sim/regions/errors.hpp"
@@ -22,7 +22,7 @@ bool is_of_edges(const Problem& problem, region::Selector& selector, const std::
     const RegionDefinition* definition = region::find_definition(problem, each);
     return definition != nullptr && std::holds_alternative<region::Rim>(definition->form);
   };
-  return name == region::boundary || is_rim(name) || any_set(selector.members(name).edges.flags);
+  return name == region::boundary || is_rim(name) || any_true(selector.members(name).edges.flags);
 }
 
 /// The cut cannot see a sphere that holds no vertex, and in a union nothing else would tell.
@@ -33,7 +33,7 @@ void refuse_unseen_spheres(const Problem& problem, region::Selector& selector,
   for (const RegionDefinition& definition : problem.regions) {
     const auto* sphere = std::get_if<region::Sphere>(&definition.form);
     if (sphere != nullptr && ingredients.contains(definition.name) &&
-        !any_set(selector.members_of_form(definition).vertices) &&
+        !any_true(selector.members_of_form(definition).vertices) &&
         region::distance_to(mesh, sphere->centre) < sphere->radius) {
       throw region::empty_region(
           definition, "it holds no vertex, so geometry.remove cannot cut along it", surface, mesh);

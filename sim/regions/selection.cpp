@@ -1,6 +1,6 @@
 #include "sim/regions/selection.hpp"
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "sim/regions/errors.hpp"
 #include "sim/regions/selector.hpp"
 

@@ -2,11 +2,12 @@
 
 #include <atomic>
 
-#include "mesh/flags.hpp"
+#include "core/errors.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
+#include "mesh/repair/triangles.hpp"
 #include "mesh/weld.hpp"
 #include "sim/formulas/building.hpp"
-#include "sim/model/setting_error.hpp"
 #include "sim/regions/errors.hpp"
 #include "sim/regions/joining.hpp"
 #include "sim/regions/shapes.hpp"
@@ -125,20 +126,20 @@ Members Selector::where(const Test& test, const Normals* normals) const {
   const auto at_middle = [&](Index i) {
     return on_triangle(middle_of(i), edges_.sides[i].triangle);
   };
-  return of_points(flags_where(mesh_.vertex_count(), at_vertex),
-                   flags_where(mesh_.triangle_count(), at_centroid),
-                   flags_where(edges_.size(), at_middle));
+  return of_points(bools_where(mesh_.vertex_count(), at_vertex),
+                   bools_where(mesh_.triangle_count(), at_centroid),
+                   bools_where(edges_.size(), at_middle));
 }
 
 Members Selector::with_outline(Members members, const Bytecode& condition) const {
   coverer().cross_triangles(condition, members.triangles);
-  coverer().cross_edges(condition, Flags(true, edges_.size()), members.covered_edges);
+  coverer().cross_edges(condition, BoolArray(true, edges_.size()), members.covered_edges);
   return members;
 }
 
 Members Selector::select(const Everything& /*form*/, const std::string& /*key*/) const {
-  return of_points(Flags(true, mesh_.points.size()), Flags(true, mesh_.triangles.size()),
-                   Flags(true, edges_.size()));
+  return of_points(BoolArray(true, mesh_.points.size()), BoolArray(true, mesh_.triangles.size()),
+                   BoolArray(true, edges_.size()));
 }
 
 Members Selector::select(const Sphere& form, const std::string& /*key*/) const {
@@ -187,23 +188,24 @@ Members Selector::select(const ArrayIs& form, const std::string& key) const {
   }
   const std::vector<double>& values = array->values;
   const auto is_wanted = [&](double value) { return is_among(value, form.values, array->type); };
-  const Flags wanted = flags_where(count_of(values), [&](Index i) { return is_wanted(values[i]); });
+  const BoolArray wanted =
+      bools_where(count_of(values), [&](Index i) { return is_wanted(values[i]); });
   if (cells != nullptr) {
     return of_source_triangles(wanted);
   }
 
-  Flags vertices(mesh_.points.size());
+  BoolArray vertices(mesh_.points.size());
   for (const Index vertex : indices_of(wanted)) {
     if (clean_.vertex_of[vertex] != no_index) {
       vertices[clean_.vertex_of[vertex]] = true;
     }
   }
-  Flags triangles = flags_where(mesh_.triangle_count(), [&](Index triangle) {
+  BoolArray triangles = bools_where(mesh_.triangle_count(), [&](Index triangle) {
     const auto [a, b, c] = surface_.mesh.triangles[clean_.source_triangle[triangle]];
     return is_wanted(majority(values[a], values[b], values[c]));
   });
-  const Flags middles =
-      flags_where(edges_.size(), [&](Index i) { return triangles[edges_.sides[i].triangle]; });
+  const BoolArray middles =
+      bools_where(edges_.size(), [&](Index i) { return triangles[edges_.sides[i].triangle]; });
   Members result = of_points(std::move(vertices), std::move(triangles), middles);
   result.is_sampled = true;
   return result;
@@ -223,11 +225,11 @@ Members Selector::select(const InImage& form, const std::string& key) const {
     samples = form.inside.sample(points);
   } catch (const SettingError&) {
     throw;
-  } catch (const InputError& error) {
+  } catch (const BadInput& error) {
     throw SettingError(key, error.what());
   }
   const auto inside = [&](Index first, Index count) {
-    return flags_where(count, [&](Index i) { return bytecode::is_true(samples[first + i]); });
+    return bools_where(count, [&](Index i) { return bytecode::is_true(samples[first + i]); });
   };
   Members result =
       of_points(inside(0, mesh_.vertex_count()), inside(first_centroid, mesh_.triangle_count()),
@@ -245,7 +247,7 @@ Members Selector::select(const BoundaryWhere& form, const std::string& key) {
     }
     return value != 0;
   };
-  Items edges{Flags(edges_.size())};
+  Items edges{BoolArray(edges_.size())};
   for (const Index i : indices_of(edges_.is_open)) {
     edges.flags[i] = std::ranges::count_if(edges_.sides[i].edge, [&](Index vertex) {
                        return holds_at(vertex, mesh_, outward, holds);
@@ -270,8 +272,8 @@ Members Selector::select(const NamedGroup& form, const std::string& key) const {
   if (find_group(surface_, form.group) == nullptr) {
     throw missing_group(key, form.group, surface_, problem_);
   }
-  Flags triangles(surface_.mesh.triangles.size());
-  Flags edges(edges_.size());
+  BoolArray triangles(surface_.mesh.triangles.size());
+  BoolArray edges(edges_.size());
   // Gmsh lets a group of lines and a group of faces share a name.
   for (const Group& group : surface_.groups) {
     if (group.name != form.group) {
@@ -310,25 +312,26 @@ Members Selector::select(const Intersection& form, const std::string& key) {
   return result;
 }
 
-Members Selector::of_points(Flags vertices, Flags triangles, const Flags& edge_middles) const {
-  Flags covered = flags_where(edges_.size(), [&](Index i) {
+Members Selector::of_points(BoolArray vertices, BoolArray triangles,
+                            const BoolArray& edge_middles) const {
+  BoolArray covered = bools_where(edges_.size(), [&](Index i) {
     const auto [a, b] = edges_.sides[i].edge;
     return vertices[a] == vertices[b] ? vertices[a] : edge_middles[i];
   });
-  Flags own = vertices;
+  BoolArray own = vertices;
   return {{std::move(triangles)},
           std::move(vertices),
           std::move(own),
-          {Flags(edges_.size())},
+          {BoolArray(edges_.size())},
           {std::move(covered)}};
 }
 
-Members Selector::of_source_triangles(const Flags& flags) const {
+Members Selector::of_source_triangles(const BoolArray& flags) const {
   Members result = no_members(mesh_, edges_);
-  result.triangles.flags = flags_where(mesh_.triangle_count(),
+  result.triangles.flags = bools_where(mesh_.triangle_count(),
                                        [&](Index i) { return flags[clean_.source_triangle[i]]; });
   result.vertices = corners_of(mesh_, result.triangles.flags);
-  result.covered_edges.flags = flags_where(edges_.size(), [&](Index i) {
+  result.covered_edges.flags = bools_where(edges_.size(), [&](Index i) {
     const auto& [edge, triangle] = edges_.sides[i];
     return edges_.is_open[i] ? result.triangles.flags[triangle]
                              : result.vertices[edge[0]] && result.vertices[edge[1]];
@@ -342,8 +345,8 @@ Members Selector::of_edges(const Items& edges) const {
   return result;
 }
 
-Flags Selector::rim_of(const std::string& removed) const {
-  Flags rim(edges_.size());
+BoolArray Selector::rim_of(const std::string& removed) const {
+  BoolArray rim(edges_.size());
   if (const Group* group = find_group(surface_, rim_group(removed))) {
     for (const Edge& edge : clean_edges(*group, clean_)) {
       if (const Index place = edges_.find(edge); place != no_index) {

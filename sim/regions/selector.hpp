@@ -48,11 +48,11 @@ class Selector {
   Members with_outline(Members members, const Bytecode& condition) const;
   Coverer coverer() const { return {mesh_, edges_, slack_, normals_ ? &*normals_ : nullptr}; }
   /// An edge lies in the faces if both its ends do, or one end and its middle.
-  Members of_points(Flags vertices, Flags triangles, const Flags& edge_middles) const;
+  Members of_points(BoolArray vertices, BoolArray triangles, const BoolArray& edge_middles) const;
   /// From flags on the triangles of the Surface.
-  Members of_source_triangles(const Flags& flags) const;
+  Members of_source_triangles(const BoolArray& flags) const;
   Members of_edges(const Items& edges) const;
-  Flags rim_of(const std::string& removed) const;
+  BoolArray rim_of(const std::string& removed) const;
   Vec3 middle_of(Index edge) const;
 
   const Problem& problem_;

@@ -2,8 +2,8 @@
 
 #include <limits>
 
+#include "core/parallel.hpp"
 #include "kernels/nearest_on_triangle.hpp"
-#include "kernels/parallel.hpp"
 #include "mesh/measures.hpp"
 #include "sim/formulas/building.hpp"
 

@@ -10,39 +10,110 @@
 namespace surfheat {
 namespace {
 
+/// Calls `run` with shares of the stages, each of which takes a fraction of a second.
+template <class Run>
+void in_shares(const std::vector<Stage>& stages, Index rows, const Run& run) {
+  // A multiple of any depth of patches, so that no pass is cut short.
+  const std::ptrdiff_t share = 48 * (500'000 / rows + 1);
+  for (auto first = stages.begin(); first != stages.end();) {
+    const auto last = first + std::min(share, stages.end() - first);
+    run(std::vector<Stage>(first, last));
+    first = last;
+  }
+}
+
+std::string stages_text(std::size_t count, Precision precision) {
+  return fmt::format("{} Chebyshev stages in {}", count,
+                     precision == Precision::float32 ? "float32" : "float64");
+}
+
 class SeriesDiffusion final : public Diffusion {
  public:
-  SeriesDiffusion(const SmoothingOperator& spatial, std::vector<Stage> stages, Precision precision,
-                  const Device& device)
-      : stages_(std::move(stages)),
-        stages_between_polls_(20'000'000 / spatial.packed.rows() + 1),
-        precision_(precision),
-        backend_(device.load_columns(spatial.packed, precision)) {}
+  SeriesDiffusion(const SmoothingOperator& spatial, Precision precision, const Device& device)
+      : spatial_(spatial), device_(device), wanted_(precision), loaded_(precision) {}
 
-  int batch_columns() const override { return backend_->batch_columns(); }
+  int batch_columns(double time) override { return backend_for(time).batch_columns(); }
 
-  void apply(Columns& batch, const std::function<void()>& poll) override {
-    backend_->upload(batch);
-    for (auto first = stages_.begin(); first != stages_.end();) {
-      const auto last = first + std::min(stages_between_polls_, stages_.end() - first);
-      backend_->run_stages({first, last});
-      backend_->wait();
+  void apply(Columns& batch, double time, const std::function<void()>& poll) override {
+    ColumnBackend& backend = backend_for(time);
+    const std::vector<Stage> stages = exponential_stages(spatial_, time, diffusion_error(wanted_));
+    stage_count_ = stages.size();
+    backend.upload(batch);
+    in_shares(stages, spatial_.packed.rows(), [&](const std::vector<Stage>& share) {
+      backend.run_stages(share);
+      backend.wait();
       poll();
-      first = last;
-    }
-    backend_->download(batch);
+    });
+    backend.download(batch);
   }
 
-  std::string text() const override {
-    return fmt::format("{} Chebyshev stages in {}", stages_.size(),
-                       precision_ == Precision::float32 ? "float32" : "float64");
-  }
+  std::string text() const override { return stages_text(stage_count_, loaded_); }
 
  private:
-  std::vector<Stage> stages_;
-  std::ptrdiff_t stages_between_polls_;
-  Precision precision_;
+  ColumnBackend& backend_for(double time) {
+    // With z = t L / 2, about z^(3/4) roundings add up: 2e-6 of the span in float32, at this z.
+    constexpr double largest_z_in_float32 = 300;
+    const Precision precision =
+        time * spatial_.fastest_rate / 2 > largest_z_in_float32 ? Precision::float64 : wanted_;
+    if (!backend_ || precision != loaded_) {
+      backend_.reset();
+      backend_ = device_.load_columns(spatial_.packed, precision);
+      loaded_ = precision;
+    }
+    return *backend_;
+  }
+
+  const SmoothingOperator& spatial_;
+  const Device& device_;
+  Precision wanted_;
+  Precision loaded_;
+  std::size_t stage_count_ = 0;
   std::unique_ptr<ColumnBackend> backend_;
+};
+
+class FieldDiffusion final : public Diffusion {
+ public:
+  FieldDiffusion(const SmoothingOperator& spatial, const Device& device)
+      : spatial_(spatial),
+        backend_(device.load(spatial.packed, Precision::float64, StepKernel::patches)),
+        start_(backend_->make_field()),
+        current_(backend_->make_field()),
+        previous_(backend_->make_field()) {}
+
+  int batch_columns(double /*time*/) override { return 1; }
+
+  void apply(Columns& batch, double time, const std::function<void()>& poll) override {
+    const std::vector<Stage> stages =
+        exponential_stages(spatial_, time, diffusion_error(Precision::float64));
+    stage_count_ = stages.size();
+    // Cutting the patches costs about as much as they save in this many stages.
+    constexpr std::size_t stages_worth_patches = 300;
+    if (stages_so_far_ < stages_worth_patches &&
+        (stages_so_far_ += stages.size()) >= stages_worth_patches) {
+      backend_->prepare_for_lists(nullptr);
+    }
+    for (std::vector<double>& column : batch) {
+      backend_->upload(column, start_);
+      backend_->combine({{1, start_}}, current_);
+      in_shares(stages, spatial_.packed.rows(), [&](const std::vector<Stage>& share) {
+        backend_->run_stages(share, current_, previous_, start_, nullptr);
+        backend_->wait();
+        poll();
+      });
+      column = backend_->download(current_);
+    }
+  }
+
+  std::string text() const override { return stages_text(stage_count_, Precision::float64); }
+
+ private:
+  const SmoothingOperator& spatial_;
+  std::unique_ptr<Backend> backend_;
+  Field start_;
+  Field current_;
+  Field previous_;
+  std::size_t stage_count_ = 0;
+  std::size_t stages_so_far_ = 0;
 };
 
 }  // namespace
@@ -73,14 +144,13 @@ std::vector<Stage> exponential_stages(const SmoothingOperator& spatial, double t
   return stages;
 }
 
-std::unique_ptr<Diffusion> series_diffusion(const SmoothingOperator& spatial, double time,
-                                            Precision precision, const Device& device) {
-  // With z = t L / 2, about z^(3/4) roundings add up: 2e-6 of the span in float32, at this z.
-  constexpr double largest_z_in_float32 = 300;
-  return std::make_unique<SeriesDiffusion>(
-      spatial, exponential_stages(spatial, time, diffusion_error(precision)),
-      time * spatial.fastest_rate / 2 > largest_z_in_float32 ? Precision::float64 : precision,
-      device);
+std::unique_ptr<Diffusion> series_diffusion(const SmoothingOperator& spatial, Precision precision,
+                                            const Device& device) {
+  return std::make_unique<SeriesDiffusion>(spatial, precision, device);
+}
+
+std::unique_ptr<Diffusion> field_diffusion(const SmoothingOperator& spatial, const Device& device) {
+  return std::make_unique<FieldDiffusion>(spatial, device);
 }
 
 }  // namespace surfheat

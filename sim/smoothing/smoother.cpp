@@ -5,6 +5,7 @@
 #include <map>
 #include <numbers>
 
+#include "core/call_scope.hpp"
 #include "sim/smoothing/diffusion.hpp"
 
 namespace surfheat {
@@ -73,20 +74,6 @@ void from_rows(const std::vector<double>& rows, const Buckets<Index>& vertices,
   }
 }
 
-std::unique_ptr<Diffusion> choose_diffusion(const SmoothingOperator& spatial,
-                                            const SmoothingSettings& settings,
-                                            const Device& device) {
-  // Past this a series has some 20,000 stages, and the solves are quicker.
-  constexpr double most_decay_times = 2e7;
-  const double decay_times = settings.time * spatial.fastest_rate;
-  if (spatial.fastest_rate == 0 || decay_times < 1e-17) {
-    return nullptr;
-  }
-  return decay_times <= most_decay_times
-             ? series_diffusion(spatial, settings.time, settings.precision, device)
-             : solved_diffusion(spatial, settings.time, settings.precision, device);
-}
-
 }  // namespace
 
 double time_of_sigma(double sigma) {
@@ -101,8 +88,11 @@ double time_of_fwhm(double fwhm) {
 class Smoother::Region {
  public:
   Region(const TriangleMesh& mesh, const SmoothingSettings& settings, const Device& device)
-      : spatial_(smoothing_operator(mesh, settings.inside)),
-        diffusion_(choose_diffusion(spatial_, settings, device)) {}
+      : spatial_(smoothing_operator(mesh, settings.inside, settings.join_tolerance)),
+        precision_(settings.precision),
+        device_(device) {}
+
+  const SmoothingOperator& spatial() const { return spatial_; }
 
   /// The vertices without a finite value, if heat would pass under them: along an edge that crosses
   /// one between two of them. Otherwise none, as cutting their own edges insulates them.
@@ -112,7 +102,7 @@ class Smoother::Region {
       return row == no_index || std::ranges::none_of(spatial_.vertices[row], has_value);
     };
     std::vector<Index> gaps;
-    if (!diffusion_ || spatial_.flipped_edges.empty()) {
+    if (spatial_.flipped_edges.empty()) {
       return gaps;
     }
     for (Index vertex = 0; vertex < count_of(values); ++vertex) {
@@ -127,12 +117,14 @@ class Smoother::Region {
     return gaps;
   }
 
-  void smooth(std::span<DataArray* const> columns,
+  void smooth(std::span<DataArray* const> columns, double time, bool is_one_field,
               const std::function<void(std::size_t)>& progress) {
+    diffusion_ = diffusion_for(time, is_one_field);
     Columns batch;
     std::vector<ColumnScale> scales;
-    for (std::size_t done = 0; diffusion_ && done < columns.size(); done += batch.size()) {
-      batch.resize(std::min<std::size_t>(diffusion_->batch_columns(), columns.size() - done));
+    for (std::size_t done = 0; diffusion_ != nullptr && done < columns.size();
+         done += batch.size()) {
+      batch.resize(std::min<std::size_t>(diffusion_->batch_columns(time), columns.size() - done));
       scales.resize(batch.size());
       const auto pack_column = [&](std::size_t i) {
         scales[i] = to_rows(columns[done + i]->values, spatial_.vertices, batch[i]);
@@ -141,17 +133,43 @@ class Smoother::Region {
         from_rows(batch[i], spatial_.vertices, scales[i], columns[done + i]->values);
       };
       parallel_for(batch.size(), pack_column, 1);
-      diffusion_->apply(batch, [&] { progress(done); });
+      diffusion_->apply(batch, time, [&] { progress(done); });
       parallel_for(batch.size(), unpack_column, 1);
     }
   }
 
-  std::string method_text() const { return diffusion_ ? diffusion_->text() : "no stages"; }
+  std::string method_text() const {
+    return diffusion_ != nullptr ? diffusion_->text() : "no stages";
+  }
 
  private:
-  SmoothingOperator spatial_;
   /// Null if nothing can change.
-  std::unique_ptr<Diffusion> diffusion_;
+  Diffusion* diffusion_for(double time, bool is_one_field) {
+    // Past this a series has some 20,000 stages, and the solves are quicker.
+    constexpr double most_decay_times = 2e7;
+    const double decay_times = time * spatial_.fastest_rate;
+    if (spatial_.fastest_rate == 0 || decay_times < 1e-17) {
+      return nullptr;
+    }
+    const bool solves = decay_times > most_decay_times;
+    std::unique_ptr<Diffusion>& kept = solves ? by_solves_ : is_one_field ? as_field_ : by_series_;
+    if (!kept) {
+      kept = solves         ? solved_diffusion(spatial_, precision_, device_)
+             : is_one_field ? field_diffusion(spatial_, device_)
+                            : series_diffusion(spatial_, precision_, device_);
+    }
+    return kept.get();
+  }
+
+  SmoothingOperator spatial_;
+  Precision precision_;
+  const Device& device_;
+  /// Each is made when it is first needed.
+  std::unique_ptr<Diffusion> by_series_;
+  std::unique_ptr<Diffusion> as_field_;
+  std::unique_ptr<Diffusion> by_solves_;
+  /// The last one used.
+  Diffusion* diffusion_ = nullptr;
 };
 
 Smoother::Smoother(const TriangleMesh& mesh, SmoothingSettings settings, const Device& device)
@@ -162,7 +180,7 @@ Smoother::Smoother(const TriangleMesh& mesh, SmoothingSettings settings, const D
 
 Smoother::~Smoother() = default;
 
-void Smoother::smooth(std::span<DataArray> columns,
+void Smoother::smooth(std::span<DataArray> columns, double time,
                       const std::function<void(std::size_t)>& progress) {
   std::vector<std::vector<Index>> gaps(columns.size());
   parallel_for(
@@ -173,14 +191,25 @@ void Smoother::smooth(std::span<DataArray> columns,
   }
   std::size_t done = 0;
   for (const auto& [shared_gaps, group] : groups) {
-    region_without(shared_gaps).smooth(group, [&](std::size_t more) { progress(done + more); });
+    Region& region = region_without(shared_gaps);
+    region.smooth(group, time, false, [&](std::size_t more) { progress(done + more); });
+    method_text_ = region.method_text();
     done += group.size();
   }
   progress(done);
 }
 
-std::string Smoother::method_text() const {
-  return whole_->method_text();
+void Smoother::diffuse(DataArray& field, double time) {
+  const std::vector<double>& values = field.values;
+  if (parallel_any(values.size(), [&](std::size_t i) { return !std::isfinite(values[i]); })) {
+    smooth({&field, 1}, time, [](std::size_t) { stop_if_requested(); });
+  } else {
+    whole_->smooth(std::array{&field}, time, true, [](std::size_t) { stop_if_requested(); });
+  }
+}
+
+const SmoothingOperator& Smoother::spatial() const {
+  return whole_->spatial();
 }
 
 Smoother::Region& Smoother::region_without(const std::vector<Index>& gaps) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 #include "mesh/locality.hpp"
 #include "mesh/packing.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
@@ -51,10 +51,11 @@ std::vector<std::array<Index, 2>> flipped_edges(const TriangleMesh& mesh,
 
 }  // namespace
 
-SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector<bool>& inside) {
-  CleanMesh clean = clean_mesh(mesh, std::nullopt);
+SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector<bool>& inside,
+                                     std::optional<double> join_tolerance) {
+  CleanMesh clean = clean_mesh(mesh, join_tolerance);
   if (clean.mesh.triangles.empty()) {
-    throw InputError("no triangle of the surface has any area");
+    throw BadInput("no triangle of the surface has any area");
   }
   if (is_scattered(clean.mesh)) {
     sort_by_place(clean);
@@ -90,8 +91,47 @@ SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector
                     [&](Index vertex, Index unknown) { put(row_of_unknown[unknown], vertex); });
   };
   return {pack(weights, area, area, RowOrder(std::move(in_order))),
-          Buckets<Index>(rows, put_vertices), fastest_rate_bound(weights, area),
+          Buckets<Index>(rows, put_vertices), spectral_radius_bound(weights, area),
           flipped_edges(clean.mesh, cotangent.neighbours, row_of_unknown)};
+}
+
+VertexMatrices matrices_at_vertices(const SmoothingOperator& spatial, Index vertex_count) {
+  const PackedOperator& packed = spatial.packed;
+  const auto share_of = [&](Index row) {
+    return 1 / static_cast<double>(spatial.vertices[row].size());
+  };
+  VertexMatrices matrices{.row_starts = {0}, .mass = std::vector<double>(vertex_count)};
+  std::vector<Index> row_of_vertex(vertex_count, no_index);
+  for (Index row = 0; row < spatial.vertices.key_count(); ++row) {
+    for (const Index vertex : spatial.vertices[row]) {
+      row_of_vertex[vertex] = row;
+      matrices.mass[vertex] = share_of(row) * packed.capacity[row];
+    }
+  }
+  std::vector<Neighbour> entries;
+  for (const Index row : row_of_vertex) {
+    entries.clear();
+    const auto add = [&](Index other, double value) {
+      for (const Index vertex : spatial.vertices[other]) {
+        entries.push_back({vertex, value * (share_of(row) * share_of(other))});
+      }
+    };
+    if (row != no_index) {
+      double diagonal = 0;
+      packed.for_each_entry(row, [&](Index entry) {
+        add(packed.neighbours[entry], -packed.conductances[entry]);
+        diagonal += packed.conductances[entry];
+      });
+      add(row, diagonal);
+    }
+    std::ranges::sort(entries, {}, &Neighbour::vertex);
+    for (const auto& [vertex, value] : entries) {
+      matrices.columns.push_back(vertex);
+      matrices.stiffness.push_back(value);
+    }
+    matrices.row_starts.push_back(std::ssize(matrices.columns));
+  }
+  return matrices;
 }
 
 }  // namespace surfheat

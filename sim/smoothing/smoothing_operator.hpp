@@ -1,10 +1,12 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
+#include <optional>
 #include <vector>
 
+#include "core/buckets.hpp"
 #include "kernels/packed_operator.hpp"
-#include "mesh/buckets.hpp"
 #include "mesh/triangle_mesh.hpp"
 
 namespace surfheat {
@@ -22,8 +24,22 @@ struct SmoothingOperator {
   std::vector<std::array<Index, 2>> flipped_edges;
 };
 
-/// `inside` has a flag for each vertex, or is empty for the whole mesh. Throws InputError if the
+/// `inside` has a flag for each vertex, or is empty for the whole mesh. Throws BadInput if the
 /// mesh has no area.
-SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector<bool>& inside);
+SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector<bool>& inside,
+                                     std::optional<double> join_tolerance = std::nullopt);
+
+/// The operator at the user's vertices, as K in M du/dt = -K u, in compressed rows with rising
+/// columns. Joined vertices share their row's area and weights evenly, which is exact for a field
+/// that is the same at all of them.
+struct VertexMatrices {
+  std::vector<std::int64_t> row_starts;
+  std::vector<Index> columns;
+  std::vector<double> stiffness;
+  /// The diagonal of M.
+  std::vector<double> mass;
+};
+
+VertexMatrices matrices_at_vertices(const SmoothingOperator& spatial, Index vertex_count);
 
 }  // namespace surfheat

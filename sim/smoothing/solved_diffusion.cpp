@@ -51,16 +51,19 @@ PackedOperator without_edges_to(const std::vector<bool>& gaps, PackedOperator pa
 
 class SolvedDiffusion final : public Diffusion {
  public:
-  SolvedDiffusion(const PackedOperator& packed, double time, double error, const Device& device)
+  SolvedDiffusion(const PackedOperator& packed, double error, const Device& device)
       : packed_(packed),
         device_(device),
-        shift_(1 / (step_share * time)),
+
         goal_{.relative = error / 10},
         series_(series_in_steps(error)) {}
 
-  int batch_columns() const override { return 1; }
+  int batch_columns(double /*time*/) override { return 1; }
 
-  void apply(Columns& batch, const std::function<void()>& poll) override {
+  void apply(Columns& batch, double time, const std::function<void()>& poll) override {
+    // Even a strip 1e12 times as long as it is wide is at rest by then, and no solve overflows.
+    const double at_rest = 1e13 * std::reduce(packed_.capacity.begin(), packed_.capacity.end());
+    shift_ = 1 / (step_share * std::min(time, at_rest));
     for (std::vector<double>& column : batch) {
       std::vector<bool> gaps(column.size());
       for (std::size_t row = 0; row < column.size(); ++row) {
@@ -118,8 +121,8 @@ class SolvedDiffusion final : public Diffusion {
 
   const PackedOperator& packed_;
   const Device& device_;
-  double shift_;
-  SolveGoal goal_;
+  double shift_ = 0;
+  SolveTolerance goal_;
   std::vector<double> series_;
   /// The rows that `backend_` has cut off. Columns with the same gaps share it.
   std::vector<bool> gaps_;
@@ -129,13 +132,9 @@ class SolvedDiffusion final : public Diffusion {
 
 }  // namespace
 
-std::unique_ptr<Diffusion> solved_diffusion(const SmoothingOperator& spatial, double time,
-                                            Precision precision, const Device& device) {
-  // Even a strip 1e12 times as long as it is wide is at rest by then, and a solve cannot overflow.
-  const std::vector<double>& area = spatial.packed.capacity;
-  const double at_rest = 1e13 * std::reduce(area.begin(), area.end());
-  return std::make_unique<SolvedDiffusion>(spatial.packed, std::min(time, at_rest),
-                                           diffusion_error(precision), device);
+std::unique_ptr<Diffusion> solved_diffusion(const SmoothingOperator& spatial, Precision precision,
+                                            const Device& device) {
+  return std::make_unique<SolvedDiffusion>(spatial.packed, diffusion_error(precision), device);
 }
 
 }  // namespace surfheat

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "sim/state_archive.hpp"
-#include "sim/stepping/costs.hpp"
 #include "sim/stepping/esdirk.hpp"
+#include "sim/stepping/method_choice.hpp"
 #include "sim/stepping/peak_tracker.hpp"
 #include "sim/stepping/rkc.hpp"
 
@@ -34,7 +34,7 @@ void AdaptiveIntegrator::advance(Field& field, const Interval& interval,
     budget_.set_slopes(equation_.slopes());
   }
   if (step_ == 0) {
-    step_ = std::sqrt(settings_.tolerance) * (interval.next_corner - interval.from);
+    step_ = std::sqrt(settings_.tolerance) * (interval.next_breakpoint - interval.from);
   }
 
   while (now_ < interval.to) {
@@ -60,12 +60,12 @@ void AdaptiveIntegrator::advance(Field& field, const Interval& interval,
   }
 }
 
-void AdaptiveIntegrator::keep(StateArchive& archive) {
+void AdaptiveIntegrator::serialize(StateArchive& archive) {
   Method saved = method();
   archive.number("adaptive.method", saved);
   take_up(saved);
-  scheme_->keep(archive);
-  budget_.keep(archive);
+  scheme_->serialize(archive);
+  budget_.serialize(archive);
   archive.number("adaptive.time", now_);
   archive.number("adaptive.step", step_);
   archive.number("adaptive.resolved_until", resolved_until_);
@@ -129,7 +129,7 @@ void AdaptiveIntegrator::take_up(Method method) {
   }
   std::swap(scheme_, spare_scheme_);
   // Its solver would remember conductances that no saved state holds.
-  if (method == Method::rkc && equation_.facts().has_varying_conduction) {
+  if (method == Method::rkc && equation_.traits().has_varying_conduction) {
     spare_scheme_.reset();
   }
   if (!scheme_ && method == Method::rkc) {
@@ -156,9 +156,9 @@ bool AdaptiveIntegrator::try_step(Field& field, double end, const Interval& inte
                            : 0.3 * allowed;
   const double expected = std::clamp(last_error_, least, allowed);
   // A peak may come at any time, and growth may magnify what has not died yet.
-  const bool may_decay = !equation_.facts().has_timed_conduction && settings_.peaks == nullptr &&
+  const bool may_decay = !equation_.traits().has_timed_conduction && settings_.peaks == nullptr &&
                          !budget_.is_growing();
-  const double horizon = may_decay ? std::min(interval.next_output, interval.next_corner) : end;
+  const double horizon = may_decay ? std::min(interval.next_output, interval.next_breakpoint) : end;
   const Attempt attempt{now_,
                         step,
                         std::max(horizon - end, 0.0),
@@ -240,7 +240,7 @@ bool AdaptiveIntegrator::is_crawling(const Interval& interval) {
   const double most_steps = rejected > attempts_watched / 10 ? 3e6 : 3e8;
   if (gain / attempts_watched <
           std::min(settings_.end_time / most_steps, settings_.max_step / 10) &&
-      gain < 0.1 * (now_ - interval.last_corner)) {
+      gain < 0.1 * (now_ - interval.last_breakpoint)) {
     return true;
   }
   failure_.clear();

@@ -20,7 +20,7 @@ class AdaptiveIntegrator final : public Integrator {
   /// Throws StepFailure if no step is short enough to succeed.
   void advance(Field& field, const Interval& interval, const ProgressCallback& progress) override;
   bool settle() override { return scheme_->settle(); }
-  void keep(StateArchive& archive) override;
+  void serialize(StateArchive& archive) override;
 
   /// Between intervals, for a run whose end is not known beforehand.
   void extend(double end_time) { settings_.end_time = end_time; }

@@ -13,26 +13,27 @@ namespace {
 /// For each series. Half of the tolerance is left for rounding. What a series leaves out lies in
 /// the stiffest modes, which the watts through a fixed edge magnify, and four more digits cost only
 /// a quarter more.
-double truncation_share(const EquationFacts& facts) {
-  return facts.is_plain_diffusion ? 0.5 : 0.5e-4;
+double truncation_share(const EquationTraits& traits) {
+  return traits.is_plain_diffusion ? 0.5 : 0.5e-4;
 }
 
 /// The terms of Clenshaw's sum grow to sqrt(z) times the field, where z = h L / 2, and about
 /// sqrt(z) of them add their rounding at random: z^(3/4) roundings in all.
-double longest_step(double fastest_rate, const EquationFacts& facts, const StepSettings& settings) {
-  const double roundings = settings.tolerance / facts.rounding / 2;
+double longest_step(double fastest_rate, const EquationTraits& traits,
+                    const StepSettings& settings) {
+  const double roundings = settings.tolerance / traits.rounding / 2;
   const double z = std::clamp(std::pow(roundings, 4.0 / 3), 10.0, 1e9);
   return std::min(2 * z / fastest_rate, settings.max_step);
 }
 
 /// No function of J that is at most 1 can bring a value of this field above the result, because J
 /// is symmetric in the norm that capacity weighs.
-double greatest_reach(const FieldStatistics& field, const EquationFacts& facts) {
-  return std::sqrt(field.capacity_squares / facts.least_capacity);
+double greatest_reach(const FieldStatistics& field, const EquationTraits& traits) {
+  return std::sqrt(field.capacity_squares / traits.least_capacity);
 }
 
-double root_mean_square(const FieldStatistics& field, const EquationFacts& facts) {
-  return std::sqrt(field.capacity_squares / facts.total_capacity);
+double root_mean_square(const FieldStatistics& field, const EquationTraits& traits) {
+  return std::sqrt(field.capacity_squares / traits.total_capacity);
 }
 
 }  // namespace
@@ -45,16 +46,16 @@ ChebyshevIntegrator::ChebyshevIntegrator(HeatEquation& equation, StepSettings se
       stages_(equation, counts),
       current_(equation.backend().make_field()),
       previous_(equation.backend().make_field()),
-      mean_(equation.facts().is_plain_diffusion ? nullptr : equation.backend().make_field()),
-      drift_(equation.facts().is_constant_between_corners ? nullptr
-                                                          : equation.backend().make_field()) {}
+      mean_(equation.traits().is_plain_diffusion ? nullptr : equation.backend().make_field()),
+      drift_(equation.traits().is_constant_between_breakpoints ? nullptr
+                                                               : equation.backend().make_field()) {}
 
 double ChebyshevIntegrator::estimated_stages(double duration, double fastest_rate,
-                                             const EquationFacts& facts,
+                                             const EquationTraits& traits,
                                              const StepSettings& settings) {
-  const double steps = steps_within(duration, longest_step(fastest_rate, facts, settings));
-  const double digits = std::log(steps * std::sqrt(facts.rows) / settings.tolerance);
-  const double series = facts.is_constant_between_corners ? 1 : 2;
+  const double steps = steps_within(duration, longest_step(fastest_rate, traits, settings));
+  const double digits = std::log(steps * std::sqrt(traits.rows) / settings.tolerance);
+  const double series = traits.is_constant_between_breakpoints ? 1 : 2;
   return steps * series * (std::sqrt(fastest_rate * duration / steps * digits) + 4);
 }
 
@@ -82,7 +83,7 @@ void ChebyshevIntegrator::advance(Field& field, const Interval& interval,
   paused_at_ = 0;
 }
 
-void ChebyshevIntegrator::keep(StateArchive& archive) {
+void ChebyshevIntegrator::serialize(StateArchive& archive) {
   archive.number("chebyshev.paused_at", paused_at_);
 }
 
@@ -99,7 +100,7 @@ FieldStatistics ChebyshevIntegrator::measure_drift(double time, const Field& fie
 // steps only damp that.
 ChebyshevIntegrator::Step ChebyshevIntegrator::plan_step(double from, double to,
                                                          const Field& field) {
-  const EquationFacts& facts = equation_.facts();
+  const EquationTraits& traits = equation_.traits();
   const FieldStatistics rate = equation_.backend().statistics(equation_.scratch());
   const FieldStatistics drift = drift_ ? measure_drift(to, field) : FieldStatistics{};
   if (!rate.is_finite() || !drift.is_finite()) {
@@ -113,28 +114,30 @@ ChebyshevIntegrator::Step ChebyshevIntegrator::plan_step(double from, double to,
 
   // A load on a uniform field makes its own span: even the fastest mode moves this far.
   const double onset = std::min(remaining, 1 / step.fastest_rate);
-  const double span = std::max({equation_.span(), 0.6 * onset * root_mean_square(rate, facts),
-                                0.3 * onset * onset / remaining * root_mean_square(drift, facts)});
-  step.length /= steps_within(remaining, std::min(longest_step(step.fastest_rate, facts, settings_),
-                                                  longest_forcing(rate.magnitude(), span, facts)));
+  const double span = std::max({equation_.span(), 0.6 * onset * root_mean_square(rate, traits),
+                                0.3 * onset * onset / remaining * root_mean_square(drift, traits)});
+  step.length /=
+      steps_within(remaining, std::min(longest_step(step.fastest_rate, traits, settings_),
+                                       longest_forcing(rate.magnitude(), span, traits)));
   step.drift_share = step.length / remaining;
 
   const double z = step.length * step.fastest_rate / 2;
   // Peaks are interpolated with h f, which magnifies what a series leaves out by up to 2 z.
   const double magnification = settings_.peaks != nullptr ? std::max(z, 1.0) : 1;
   const double error_rate =
-      truncation_share(facts) * settings_.tolerance * span / settings_.end_time / magnification;
+      truncation_share(traits) * settings_.tolerance * span / settings_.end_time / magnification;
   if (rate.capacity_squares > 0) {
-    step.of_rate = phi_series(1, z, error_rate / greatest_reach(rate, facts));
+    step.of_rate = phi_series(1, z, error_rate / greatest_reach(rate, traits));
   }
   if (drift.capacity_squares > 0) {
     step.of_drift =
-        phi_series(2, z, error_rate / (step.drift_share * greatest_reach(drift, facts)));
+        phi_series(2, z, error_rate / (step.drift_share * greatest_reach(drift, traits)));
   }
-  if (facts.is_plain_diffusion) {
+  if (traits.is_plain_diffusion) {
     // Here f = J u, so the error can also be bounded by u, which a rough field favours.
     std::vector<double> by_field = exponential_quotient_series(
-        z, error_rate * step.length / greatest_reach(equation_.backend().statistics(field), facts));
+        z,
+        error_rate * step.length / greatest_reach(equation_.backend().statistics(field), traits));
     if (by_field.size() < step.of_rate.size()) {
       step.of_rate = std::move(by_field);
     }

@@ -6,23 +6,24 @@
 
 namespace surfheat {
 
-/// For linear problems whose J is constant between corners, while f drifts there in a straight
+/// For linear problems whose J is constant between breakpoints, while f drifts there in a straight
 /// line, by g over a step. It takes each step with Chebyshev expansions of the exact solution,
 ///
 ///     u(t + h) = u + h phi_1(h J) f(t, u) + h phi_2(h J) g,
 ///
 /// cut off where a bound on the error meets the tolerance. Any step is stable, and costs a number
 /// of stages that grows as its square root.
+/// After Tal-Ezer, "Spectral Methods in Time for Parabolic Problems", 1989.
 class ChebyshevIntegrator final : public Integrator {
  public:
   ChebyshevIntegrator(HeatEquation& equation, StepSettings settings, WorkCounts& counts);
 
   Method method() const override { return Method::chebyshev; }
   void advance(Field& field, const Interval& interval, const ProgressCallback& progress) override;
-  void keep(StateArchive& archive) override;
+  void serialize(StateArchive& archive) override;
 
   /// About how many stages an interval of this duration takes.
-  static double estimated_stages(double duration, double fastest_rate, const EquationFacts& facts,
+  static double estimated_stages(double duration, double fastest_rate, const EquationTraits& traits,
                                  const StepSettings& settings);
 
  private:
@@ -57,7 +58,7 @@ class ChebyshevIntegrator final : public Integrator {
   Field previous_;
   /// Null in plain diffusion, which has no conditions to integrate.
   Field mean_;
-  /// Null if nothing changes between corners.
+  /// Null if nothing changes between breakpoints.
   Field drift_;
   /// The time of a pause within an interval, or else 0.
   double paused_at_ = 0;

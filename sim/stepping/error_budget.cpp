@@ -29,7 +29,7 @@ ErrorBudget::ErrorBudget(HeatEquation& equation, const StepSettings& settings)
       energy_drift_(equation.energy().net.size()),
       energy_moved_(energy_drift_.size()) {}
 
-void ErrorBudget::keep(StateArchive& archive) {
+void ErrorBudget::serialize(StateArchive& archive) {
   archive.field("budget.drift", sums_[0]);
   archive.field("budget.doubt", sums_[1]);
   archive.number("budget.fastest_rate", slopes_.fastest_rate);
@@ -69,10 +69,10 @@ void ErrorBudget::foresee_span(const Field& field, const Interval& interval, Fie
   for (int sample = 0; sample < most_samples && time < settings_.end_time; ++sample) {
     later.enter(time);
     const double limit = time < interval.next_output ? interval.next_output : settings_.end_time;
-    const double stop = std::min(later.next_corner(), limit);
+    const double stop = std::min(later.next_breakpoint(), limit);
     const double to = later.resolved_until(time, stop);
     backend.combine({{1, field}}, work);
-    const std::optional<Slopes> slopes = equation_.try_moment(
+    const std::optional<Slopes> slopes = equation_.try_time_level(
         later.at(to < stop ? to : std::lerp(time, to, 0.9)), work, equation_.scratch());
     if (!slopes) {
       return;  // The steps will meet it, if it is real.
@@ -91,17 +91,17 @@ void ErrorBudget::foresee_span(const Field& field, const Interval& interval, Fie
 
 void ErrorBudget::foresee_gain(Field& work) {
   gain_at_zero_ = 0;
-  const EquationFacts& facts = equation_.facts();
-  if (!facts.has_reaction || equation_.scale().reference != 0) {
+  const EquationTraits& traits = equation_.traits();
+  if (!traits.has_reaction || equation_.scale().reference != 0) {
     return;
   }
   Schedule later = equation_.schedule();
-  for (int sample = 1; sample <= (facts.depends_on_time ? 32 : 1); ++sample) {
+  for (int sample = 1; sample <= (traits.depends_on_time ? 32 : 1); ++sample) {
     const double time = uneven_time(settings_.end_time, sample);
     later.enter(time);
     equation_.backend().combine({}, work);
     const std::optional<Slopes> slopes =
-        equation_.try_moment(later.at(time), work, equation_.scratch());
+        equation_.try_time_level(later.at(time), work, equation_.scratch());
     gain_at_zero_ = std::max(gain_at_zero_, slopes.value_or(Slopes{}).steepest_gain);
   }
 }
@@ -116,7 +116,7 @@ double ErrorBudget::span(double now, const StepErrors& trial) const {
 // Rounding, of the stored values and of temperatures in double, is noise in the estimate.
 double ErrorBudget::rounding_noise() const {
   const StoredScale& scale = equation_.scale();
-  return 16 * (equation_.facts().rounding * std::max(magnitude_, equation_.facts().least_value) +
+  return 16 * (equation_.traits().rounding * std::max(magnitude_, equation_.traits().least_value) +
                std::numeric_limits<double>::epsilon() * std::abs(scale.reference / scale.unit));
 }
 
@@ -162,7 +162,7 @@ StepErrors ErrorBudget::weigh(Scheme& scheme, const Attempt& attempt, const Fiel
   };
   const double known = span(attempt.time);
   StepErrors errors = weigh_within(known);
-  // A switch whose time depends on place is no corner, and no step can cross it to a share of a
+  // A switch whose time depends on place is no breakpoint, and no step can cross it to a share of a
   // span that it is the first to make. But the clock itself is no finer than this.
   const double clock = finest_step(attempt.time);
   if (attempt.step < 1e3 * clock && equation_.span() <= least_span_ &&
@@ -189,14 +189,14 @@ StepErrors ErrorBudget::weigh(Scheme& scheme, const Attempt& attempt, const Fiel
 
 double ErrorBudget::energy_excess(const Attempt& attempt, const StepErrors& errors,
                                   const AttemptResult& result) const {
-  const EquationFacts& facts = equation_.facts();
-  const double per_stored_degree = facts.total_capacity * equation_.scale().unit;
+  const EquationTraits& traits = equation_.traits();
+  const double per_stored_degree = traits.total_capacity * equation_.scale().unit;
   // The last resort, at a jump that no step can resolve.
   if (attempt.step < 0.2 * finest_step(attempt.time)) {
     return 0;
   }
   double excess = 0;
-  for (const Index i : facts.timed_sources) {
+  for (const Index i : traits.timed_sources) {
     // Less than this is as good as nothing, as in the tail of a pulse.
     const double least = 1e-6 * per_stored_degree * span(attempt.time, errors);
     const double joules = energy_moved_[i] + std::abs(result.energy.net[i]) + least;
@@ -214,7 +214,7 @@ void ErrorBudget::accept(Scheme& scheme, const AttemptResult& result, const Step
   std::swap(sums_[0], scheme.error());
   std::swap(sums_[1], next_doubt_);
   magnitude_ = std::max(errors.max, -errors.min);
-  for (const Index i : equation_.facts().timed_sources) {
+  for (const Index i : equation_.traits().timed_sources) {
     energy_drift_[i] += result.energy_errors[i];
     energy_moved_[i] += std::abs(result.energy.net[i]);
   }

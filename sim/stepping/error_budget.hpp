@@ -48,7 +48,7 @@ class ErrorBudget {
   void accept(Scheme& scheme, const AttemptResult& result, const StepErrors& errors, double time,
               const Field& field);
 
-  void keep(StateArchive& archive);
+  void serialize(StateArchive& archive);
 
  private:
   ErrorAllowance allowance(double step, double total, double noise) const;

@@ -95,10 +95,10 @@ void EsdirkScheme::accept() {
   can_extrapolate_ = true;
 }
 
-void EsdirkScheme::keep(StateArchive& archive) {
+void EsdirkScheme::serialize(StateArchive& archive) {
   archive.field("implicit.slope", slopes_.front());
   powers_.front().net.resize(equation_.energy().net.size());
-  powers_.front().keep(archive, "implicit.power");
+  powers_.front().serialize(archive, "implicit.power");
   archive.number("implicit.can_extrapolate", can_extrapolate_);
 }
 
@@ -154,8 +154,8 @@ bool EsdirkScheme::estimate_error(const Attempt& attempt) {
   Backend& backend = equation_.backend();
   const double reach = own_weight * attempt.step;
   const double shift = 1 / (reach + attempt.time_to_decay / 2);
-  const SolveGoal goal{.absolute = 0.1 * attempt.expected_error, .relative = 0.1};
-  loss_share_ = equation_.facts().has_constant_slope() ? 1 : reach * shift;
+  const SolveTolerance goal{.absolute = 0.1 * attempt.expected_error, .relative = 0.1};
+  loss_share_ = equation_.traits().has_constant_slope() ? 1 : reach * shift;
   equation_.physics().scale_loss(loss_share_);
   sum_slopes(nullptr, error_share_ * shift * attempt.step, error_weights, work_);
   if (!solver_.solve(shift, goal, work_)) {
@@ -195,7 +195,7 @@ bool EsdirkScheme::solve_stage(const Attempt& attempt, double time, Field& stage
                                EnergyFlow& power) {
   constexpr int most_passes = 12;
   Backend& backend = equation_.backend();
-  const EquationFacts& facts = equation_.facts();
+  const EquationTraits& traits = equation_.traits();
   const double reach = own_weight * attempt.step;
   const double goal = iteration_share * attempt.expected_error;
   equation_.impose(time, stage);
@@ -206,7 +206,7 @@ bool EsdirkScheme::solve_stage(const Attempt& attempt, double time, Field& stage
     power = equation_.rate(time, stage, slope, is_close ? Linearise::nothing : Linearise::all);
     ++counts_.stages;
     if (is_close &&
-        (facts.is_linear || passes_since_close > 0 || equation_.slopes().steepest_gain > 0)) {
+        (traits.is_linear || passes_since_close > 0 || equation_.slopes().steepest_gain > 0)) {
       break;
     }
     backend.combine({{1, base_}, {-1, stage}}, work_);
@@ -217,12 +217,12 @@ bool EsdirkScheme::solve_stage(const Attempt& attempt, double time, Field& stage
                         1e-12 * power.gross) {
       break;
     }
-    if (!solver_.solve(1 / reach, {.absolute = goal, .relative = facts.is_linear ? 1e-12 : 1e-4},
+    if (!solver_.solve(1 / reach, {.absolute = goal, .relative = traits.is_linear ? 1e-12 : 1e-4},
                        work_, attempt.folds_to_grow)) {
       return false;
     }
     backend.combine({{1, stage}, {1, work_}}, stage);
-    if (is_close || facts.is_linear) {
+    if (is_close || traits.is_linear) {
       ++passes_since_close;
       continue;
     }

@@ -10,6 +10,7 @@ namespace surfheat {
 /// Kennedy and Carpenter's ESDIRK4(3)6L[2]SA: five implicit stages with the same matrix, each of
 /// second order. It is L-stable and of fourth order, so its steps follow the solution, however
 /// stiff the mesh.
+/// See their "Diagonally Implicit Runge-Kutta Methods for Ordinary Differential Equations", 2016.
 class EsdirkScheme final : public Scheme {
  public:
   /// With the start's.
@@ -29,7 +30,7 @@ class EsdirkScheme final : public Scheme {
   bool damp(std::span<Field> errors, double duration, int steps, double time,
             const Field& field) override;
   bool settle() override { return solver_.settle(); }
-  void keep(StateArchive& archive) override;
+  void serialize(StateArchive& archive) override;
 
  private:
   using Weights = std::array<double, slope_count>;

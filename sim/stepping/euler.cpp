@@ -6,7 +6,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "sim/model/setting_error.hpp"
+#include "core/errors.hpp"
 #include "sim/state_archive.hpp"
 #include "sim/stepping/peak_tracker.hpp"
 
@@ -38,12 +38,12 @@ EulerIntegrator::EulerIntegrator(HeatEquation& equation, StepSettings settings, 
   if (step && *step * fastest_rate > 2) {
     throw SettingError("time.step", instability(*step, fastest_rate));
   }
-  if (!step && !equation.facts().has_constant_slope()) {
+  if (!step && !equation.traits().has_constant_slope()) {
     throw SettingError("solver.method",
                        "\"euler\" cannot hold a nonlinear or time-varying problem "
                        "to a tolerance; give time.step, or use \"auto\"");
   }
-  if (equation.facts().has_constant_slope() && !equation.facts().is_plain_diffusion) {
+  if (equation.traits().has_constant_slope() && !equation.traits().is_plain_diffusion) {
     for (Field* field : {&change_, &earlier_change_, &mean_change_}) {
       *field = equation.backend().make_field();
     }
@@ -69,14 +69,14 @@ void EulerIntegrator::advance(Field& field, const Interval& interval,
                               const ProgressCallback& progress) {
   if (done_ == 0) {
     equation_.rate(interval.from, field, equation_.scratch(), Linearise::all);
-    length_ = step_for(interval.to - interval.last_corner, equation_.fastest_rate());
+    length_ = step_for(interval.to - interval.last_breakpoint, equation_.fastest_rate());
   }
   const Steps steps{interval.from, interval.to, length_,
                     static_cast<std::int64_t>(steps_within(interval.to - interval.from, length_))};
   while (done_ < steps.count) {
-    if (equation_.facts().is_plain_diffusion) {
+    if (equation_.traits().is_plain_diffusion) {
       done_ += diffuse(field, steps, done_, progress);
-    } else if (equation_.facts().has_constant_slope()) {
+    } else if (equation_.traits().has_constant_slope()) {
       done_ += take_linear_steps(field, steps, done_, progress);
     } else {
       take_step(field, steps.start_of(done_), steps.start_of(done_ + 1));
@@ -89,7 +89,7 @@ void EulerIntegrator::advance(Field& field, const Interval& interval,
   done_ = 0;
 }
 
-void EulerIntegrator::keep(StateArchive& archive) {
+void EulerIntegrator::serialize(StateArchive& archive) {
   archive.number("euler.length", length_);
   archive.number("euler.done", done_);
 }
@@ -119,7 +119,7 @@ std::int64_t EulerIntegrator::take_linear_steps(Field& field, const Steps& steps
   require_stable(from, steps.length_of(first));
 
   const double allowed =
-      longest_forcing(backend.statistics(rate).magnitude(), equation_.span(), equation_.facts());
+      longest_forcing(backend.statistics(rate).magnitude(), equation_.span(), equation_.traits());
   const auto count = static_cast<std::int64_t>(std::clamp(
       allowed / steps.length, 1.0, static_cast<double>(std::min(most_steps, steps.count - first))));
   const double duration =

@@ -7,8 +7,8 @@
 namespace surfheat {
 
 /// Forward Euler: u += h f(t, u). With a given step, every step is that long, but for a shorter one
-/// that lands on each frame and corner. Without one, the steps are short enough to meet the
-/// tolerance, which is known only for linear problems that are constant between corners.
+/// that lands on each frame and breakpoint. Without one, the steps are short enough to meet the
+/// tolerance, which is known only for linear problems that are constant between breakpoints.
 class EulerIntegrator final : public Integrator {
  public:
   /// Throws SettingError if the step is unstable at `fastest_rate`, or is needed and missing.
@@ -17,9 +17,9 @@ class EulerIntegrator final : public Integrator {
 
   Method method() const override { return Method::euler; }
   void advance(Field& field, const Interval& interval, const ProgressCallback& progress) override;
-  void keep(StateArchive& archive) override;
+  void serialize(StateArchive& archive) override;
 
-  /// The step over an interval that ends `age` after the last corner.
+  /// The step over an interval that ends `age` after the last breakpoint.
   double step_for(double age, double fastest_rate) const;
 
  private:

@@ -36,13 +36,13 @@ struct StepSettings {
   std::function<void()> pause = [] {};
 };
 
-/// A stretch of time with no frame and no corner inside it.
+/// A stretch of time with no frame and no breakpoint inside it.
 struct Interval {
   double from = 0;
   double to = 0;
-  /// The corners, or the run's ends, on each side: at or beyond the interval's own.
-  double last_corner = 0;
-  double next_corner = 0;
+  /// The breakpoints, or the run's ends, on each side: at or beyond the interval's own.
+  double last_breakpoint = 0;
+  double next_breakpoint = 0;
   /// When the field is next looked at: at `to`, or later.
   double next_output = 0;
 };
@@ -72,7 +72,7 @@ class Integrator {
   /// Called between intervals. Returns whether `keep` has all that is needed to go on from here.
   virtual bool settle() { return true; }
   /// Once restored to a pause within an interval, `advance` must be given that interval again.
-  virtual void keep(StateArchive& archive) = 0;
+  virtual void serialize(StateArchive& archive) = 0;
 };
 
 /// The fewest equal steps over `duration` that are none longer than `longest`, rounding apart.

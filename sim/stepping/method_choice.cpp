@@ -5,11 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/model/setting_error.hpp"
+#include "core/errors.hpp"
 #include "sim/state_archive.hpp"
 #include "sim/stepping/adaptive.hpp"
 #include "sim/stepping/chebyshev.hpp"
-#include "sim/stepping/costs.hpp"
 #include "sim/stepping/euler.hpp"
 #include "sim/stepping/peak_strides.hpp"
 #include "sim/stepping/rkc.hpp"
@@ -17,14 +16,14 @@
 namespace surfheat {
 namespace {
 
-/// The sum of `cost(duration, age)` over the stretches between frames and corners, where `age` is
-/// the time from the last corner to the stretch's end. Many stretches are judged by the first of
-/// them.
+/// The sum of `cost(duration, age)` over the stretches between frames and breakpoints, where `age`
+/// is the time from the last breakpoint to the stretch's end. Many stretches are judged by the
+/// first of them.
 template <class Cost>
 double over_stretches(Schedule schedule, const std::vector<double>& frame_times, const Cost& cost) {
   constexpr int most_stretches = 2000;
   double now = 0;
-  double last_corner = 0;
+  double last_breakpoint = 0;
   double sum = 0;
   int stretches = 0;
   for (const double frame : frame_times) {
@@ -33,16 +32,16 @@ double over_stretches(Schedule schedule, const std::vector<double>& frame_times,
         return sum * frame_times.back() / now;
       }
       schedule.enter(now);
-      const double stop = std::min(frame, schedule.next_corner());
-      sum += cost(stop - now, stop - last_corner);
+      const double stop = std::min(frame, schedule.next_breakpoint());
+      sum += cost(stop - now, stop - last_breakpoint);
       now = stop;
-      last_corner = stop == schedule.next_corner() ? stop : last_corner;
+      last_breakpoint = stop == schedule.next_breakpoint() ? stop : last_breakpoint;
     }
   }
   return sum;
 }
 
-/// After a corner the field smooths, and steps grow with the time since. They start from the
+/// After a breakpoint the field smooths, and steps grow with the time since. They start from the
 /// fastest mode's time, or from where what is left will have died by the stretch's end.
 double implicit_steps(double duration, double age, double fastest_rate,
                       const StepSettings& settings) {
@@ -53,8 +52,8 @@ double implicit_steps(double duration, double age, double fastest_rate,
 }
 
 /// Patches hold fixed conductances, and gain nothing around a vertex with hundreds of neighbours.
-double listed_stage_cost(const EquationFacts& facts) {
-  return facts.has_varying_conduction || facts.most_neighbours > 500 ? 1 : costs::listed_stage;
+double listed_stage_cost(const EquationTraits& traits) {
+  return traits.has_varying_conduction || traits.most_neighbours > 500 ? 1 : costs::listed_stage;
 }
 
 double rkc_cost(double duration, double age, double fastest_rate, const StepSettings& settings) {
@@ -92,7 +91,7 @@ class ChebyshevWhileCheap final : public Integrator {
 
   bool settle() override { return current_->settle(); }
 
-  void keep(StateArchive& archive) override {
+  void serialize(StateArchive& archive) override {
     Method saved = method();
     archive.number("hand_over.method", saved);
     if (saved != method()) {
@@ -100,7 +99,7 @@ class ChebyshevWhileCheap final : public Integrator {
     }
     archive.number("hand_over.fastest_rate", fastest_rate_);
     archive.number("hand_over.is_within_interval", is_within_interval_);
-    current_->keep(archive);
+    current_->serialize(archive);
   }
 
  private:
@@ -110,15 +109,15 @@ class ChebyshevWhileCheap final : public Integrator {
   }
 
   bool is_too_stiff(const Field& field, const Interval& interval) {
-    if (interval.from == interval.last_corner) {
+    if (interval.from == interval.last_breakpoint) {
       equation_.rate(interval.from, field, equation_.scratch(), Linearise::all);
       fastest_rate_ = equation_.fastest_rate();
     }
     const double duration = interval.to - interval.from;
     const double steps =
-        implicit_steps(duration, interval.to - interval.last_corner, fastest_rate_, settings_);
-    return listed_stage_cost(equation_.facts()) *
-               ChebyshevIntegrator::estimated_stages(duration, fastest_rate_, equation_.facts(),
+        implicit_steps(duration, interval.to - interval.last_breakpoint, fastest_rate_, settings_);
+    return listed_stage_cost(equation_.traits()) *
+               ChebyshevIntegrator::estimated_stages(duration, fastest_rate_, equation_.traits(),
                                                      settings_) >
            3 * (costs::implicit_setup + steps * costs::implicit_step);
   }
@@ -126,7 +125,7 @@ class ChebyshevWhileCheap final : public Integrator {
   HeatEquation& equation_;
   StepSettings settings_;
   WorkCounts& counts_;
-  /// Since the last corner.
+  /// Since the last breakpoint.
   double fastest_rate_ = 0;
   bool is_within_interval_ = false;
   std::unique_ptr<Integrator> current_;
@@ -135,7 +134,7 @@ class ChebyshevWhileCheap final : public Integrator {
 ChosenMethod choose_euler(HeatEquation& equation, const TimeSettings& time,
                           const StepSettings& settings, WorkCounts& counts) {
   const double fastest = equation.fastest_rate();
-  const bool is_listed = equation.facts().has_constant_slope();
+  const bool is_listed = equation.traits().has_constant_slope();
   auto euler = std::make_unique<EulerIntegrator>(
       equation, is_listed ? within_strides(settings) : settings, counts, time.step, fastest);
   const double stages =
@@ -162,7 +161,7 @@ ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const Solv
     return choose_euler(equation, time, settings, counts);
   }
 
-  const bool is_exact = equation.facts().has_exact_steps();
+  const bool is_exact = equation.traits().has_exact_steps();
   if (solver.method == Method::chebyshev && !is_exact) {
     throw SettingError(
         "solver.method",
@@ -181,7 +180,7 @@ ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const Solv
       strides.max_step = std::min(
           settings.max_step, likely_stride(std::max(age - duration, age / 4), settings.tolerance));
     }
-    return ChebyshevIntegrator::estimated_stages(duration, fastest, equation.facts(), strides);
+    return ChebyshevIntegrator::estimated_stages(duration, fastest, equation.traits(), strides);
   };
   const double stages = over_run(explicit_stages);
   const double implicit = costs::implicit_setup + over_run(implicit_cost);
@@ -189,13 +188,13 @@ ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const Solv
   const bool is_auto = solver.method == Method::automatic;
   Method method = is_auto ? first : solver.method;
   if (method == Method::automatic && is_exact) {
-    method = listed_stage_cost(equation.facts()) * stages <= implicit ? Method::chebyshev
-                                                                      : Method::implicit;
+    method = listed_stage_cost(equation.traits()) * stages <= implicit ? Method::chebyshev
+                                                                       : Method::implicit;
   } else if (method == Method::automatic) {
     // The first steps are short, and the run changes over by itself once they have grown.
     method = stages <= 30 * implicit ? Method::rkc : Method::implicit;
   }
-  if (method == Method::chebyshev && is_auto && !equation.facts().is_plain_diffusion) {
+  if (method == Method::chebyshev && is_auto && !equation.traits().is_plain_diffusion) {
     return {std::make_unique<ChebyshevWhileCheap>(equation, settings, counts), stages};
   }
   if (method == Method::chebyshev) {

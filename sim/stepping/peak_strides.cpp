@@ -25,7 +25,7 @@ class PeakStrides final : public Integrator {
   Method method() const override { return inner_->method(); }
 
   void advance(Field& field, const Interval& interval, const ProgressCallback& progress) override {
-    if (now_ == interval.last_corner) {
+    if (now_ == interval.last_breakpoint) {
       foresee_transient();
     }
     while (now_ < interval.to) {
@@ -42,7 +42,7 @@ class PeakStrides final : public Integrator {
     }
   }
 
-  void keep(StateArchive& archive) override {
+  void serialize(StateArchive& archive) override {
     archive.number("strides.time", now_);
     archive.number("strides.stride", stride_);
   }

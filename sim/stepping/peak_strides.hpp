@@ -19,7 +19,7 @@ std::unique_ptr<Integrator> in_peak_strides(std::unique_ptr<Integrator> inner,
 /// A stride may be taken back, so there is no pause within one.
 StepSettings within_strides(StepSettings settings);
 
-/// About how long a stride can be, at `age` after a corner that left the field rough.
+/// About how long a stride can be, at `age` after a breakpoint that left the field rough.
 double likely_stride(double age, double tolerance);
 
 }  // namespace surfheat

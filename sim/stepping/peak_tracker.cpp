@@ -30,8 +30,8 @@ std::vector<PeakLevel> levels_of(const Problem& problem, const StoredScale& scal
 
 /// A fixed value's formula may jump at a time that depends on place, and then no step is short
 /// enough to be straight.
-double least_bent_step(const Problem& problem, const EquationFacts& facts, double tolerance) {
-  if (facts.is_straight_between_corners ||
+double least_bent_step(const Problem& problem, const EquationTraits& traits, double tolerance) {
+  if (traits.is_straight_between_breakpoints ||
       std::ranges::count(problem.conditions, ConditionType::fixed, &Condition::type) == 0) {
     return HUGE_VAL;
   }
@@ -45,7 +45,7 @@ PeakTracker::PeakTracker(HeatEquation& equation, const Field& field, const Probl
     : equation_(equation),
       tolerance_(tolerance),
       end_time_(problem.time.frame_times.back()),
-      least_bent_step_(least_bent_step(problem, equation.facts(), tolerance)),
+      least_bent_step_(least_bent_step(problem, equation.traits(), tolerance)),
       first_magnitude_(equation.backend().statistics(field).magnitude()),
       records_(equation.backend().make_peak_records(field, levels_of(problem, equation.scale()))),
       columns_(PeakRecords::first_level_column + problem.thresholds.size()),
@@ -55,7 +55,7 @@ PeakTracker::PeakTracker(HeatEquation& equation, const Field& field, const Probl
   equation.rate(0, field, start_rate_);
 }
 
-void PeakTracker::keep(StateArchive& archive) {
+void PeakTracker::serialize(StateArchive& archive) {
   archive.peaks("peaks.records", *records_, columns_);
   archive.number("peaks.time", time_);
   archive.field("peaks.start", start_);
@@ -91,7 +91,7 @@ void PeakTracker::record_straight(double time, const Field& field, const Field& 
   record_course({time_, time, start_, field, nullptr, nullptr}, rate);
 }
 
-void PeakTracker::record_course(const StepCourse& step, const Field& rate) {
+void PeakTracker::record_course(const DenseOutput& step, const Field& rate) {
   const double span = equation_.span();
   records_->record(step, std::max(least_rise * tolerance_ * span, 8 * rounding(span)));
   time_ = step.to;
@@ -116,7 +116,7 @@ double PeakTracker::bend_of_fixed_rows(double time, const Field& field) {
 
 double PeakTracker::rounding(double span) const {
   const StoredScale& scale = equation_.scale();
-  return equation_.facts().rounding * std::max(first_magnitude_ + span, 1e-24) +
+  return equation_.traits().rounding * std::max(first_magnitude_ + span, 1e-24) +
          std::numeric_limits<double>::epsilon() * std::abs(scale.reference / scale.unit);
 }
 

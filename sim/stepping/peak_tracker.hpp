@@ -16,12 +16,12 @@ class PeakTracker {
   /// `field` is the one at time 0.
   PeakTracker(HeatEquation& equation, const Field& field, const Problem& problem, double tolerance);
 
-  /// At a corner, once the equation has entered it: fixed values and rates may have jumped.
+  /// At a breakpoint, once the equation has entered it: fixed values and rates may have jumped.
   void enter(double time, const Field& field);
 
   /// The estimated error of interpolating within the step, over what is allowed, so 1 at most for a
   /// good step. `span` is that of the temperatures. It may overwrite the equation's scratch field,
-  /// unless all values are straight between corners.
+  /// unless all values are straight between breakpoints.
   double excess(double time, const Field& field, const Field& rate, double span);
 
   void record(double time, const Field& field, const Field& rate);
@@ -34,7 +34,7 @@ class PeakTracker {
 
   PeakRecords& records() { return *records_; }
 
-  void keep(StateArchive& archive);
+  void serialize(StateArchive& archive);
 
  private:
   /// A step this short is near the clock's own rounding, and counts as a jump.
@@ -43,7 +43,7 @@ class PeakTracker {
   double bend_of_fixed_rows(double time, const Field& field);
   /// Of a stored value.
   double rounding(double span) const;
-  void record_course(const StepCourse& step, const Field& rate);
+  void record_course(const DenseOutput& step, const Field& rate);
 
   HeatEquation& equation_;
   double tolerance_;

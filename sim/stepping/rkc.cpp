@@ -52,10 +52,10 @@ void RkcScheme::accept() {
   fastest_rate_ = equation_.fastest_rate();
 }
 
-void RkcScheme::keep(StateArchive& archive) {
+void RkcScheme::serialize(StateArchive& archive) {
   archive.field("rkc.rate", start_rate_);
   start_power_.net.resize(equation_.energy().net.size());
-  start_power_.keep(archive, "rkc.power");
+  start_power_.serialize(archive, "rkc.power");
   archive.number("rkc.fastest_rate", fastest_rate_);
 }
 
@@ -72,15 +72,15 @@ bool RkcScheme::attempt(const Attempt& attempt, const Field& field, Field& next)
                               .change_error_weight = stages_.change_error_weight,
                               .end_error_weight = h * stages_.end_error_weight};
   // A reaction may magnify any change, and a conductivity of t moves the potential of a still row.
-  const EquationFacts& facts = equation_.facts();
-  if (!was_restless_ && !facts.has_timed_conduction && !(attempt.folds_to_grow > 0)) {
+  const EquationTraits& traits = equation_.traits();
+  if (!was_restless_ && !traits.has_timed_conduction && !(attempt.folds_to_grow > 0)) {
     step.resting_rate = resting_change * equation_.span() / h;
   }
   for (std::size_t j = 0; j < step.stages.size(); ++j) {
     LoadedStage& stage = step.stages[j];
     stage = {stage.last,           stage.before_last, h * stage.rate,
              h * stage.start_rate, h * stage.weight,  h * stage.error_weight};
-    step.moments.push_back(equation_.moment_at(attempt.time + stages_.times[j] * h));
+    step.time_levels.push_back(equation_.time_level_at(attempt.time + stages_.times[j] * h));
   }
 
   counts_.stages += std::ssize(step.stages);

@@ -24,7 +24,7 @@ class RkcScheme final : public Scheme {
   void accept() override;
   bool damp(std::span<Field> errors, double duration, int steps, double time,
             const Field& field) override;
-  void keep(StateArchive& archive) override;
+  void serialize(StateArchive& archive) override;
 
   /// Of a stable step, where `stiffness` is h L.
   static double stages_for(double stiffness);

@@ -13,6 +13,7 @@ namespace surfheat {
 /// far smaller for the stiffest modes. The stages are the terms of Clenshaw's recurrence for it.
 /// Each is scaled so that it is itself of second order at some time within the step, as in the
 /// method of Sommeijer, Shampine and Verwer. Then third order holds for nonlinear problems too.
+/// See their "RKC: An Explicit Solver for Parabolic PDEs", 1997.
 struct RkcStages {
   /// The greatest step times decay rate for which this many stages are stable.
   static double reach(int order, double count);

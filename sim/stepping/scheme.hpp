@@ -72,7 +72,7 @@ class Scheme {
 
   /// As for an Integrator, between attempts. Once restored, it needs no `start`.
   virtual bool settle() { return true; }
-  virtual void keep(StateArchive& archive) = 0;
+  virtual void serialize(StateArchive& archive) = 0;
 };
 
 }  // namespace surfheat

@@ -45,6 +45,6 @@ class StageRunner {
 /// The longest time over which a recurrence may be forced by one rate f, of this magnitude. The
 /// heat in its result is rounded like h f, which is large while the field is rough. This limit
 /// keeps the heat to 1e-11, or 1e-5 in float32.
-double longest_forcing(double rate_magnitude, double span, const EquationFacts& facts);
+double longest_forcing(double rate_magnitude, double span, const EquationTraits& traits);
 
 }  // namespace surfheat

@@ -30,7 +30,7 @@ int TailSolver::rounds_for(double folds) {
   return folds < harmless_folds ? 1 : std::max(2, static_cast<int>(std::ceil(wanted)));
 }
 
-bool TailSolver::solve(double shift, const SolveGoal& goal, Field& field, double folds) {
+bool TailSolver::solve(double shift, const SolveTolerance& goal, Field& field, double folds) {
   const int rounds = rounds_for(folds);
   if (rounds == 1) {
     return solve_once(shift, goal, field);
@@ -48,7 +48,7 @@ bool TailSolver::solve(double shift, const SolveGoal& goal, Field& field, double
     const double least = kept_share * backend.statistics(correction_).magnitude();
     backend.keep_where(correction_, least, HUGE_VAL, correction_);
     backend.combine({{1, solution_}, {1, correction_}}, solution_);
-    if (round == rounds || !(least > equation_.facts().least_value)) {
+    if (round == rounds || !(least > equation_.traits().least_value)) {
       std::swap(field, solution_);
       return true;
     }
@@ -60,7 +60,7 @@ bool TailSolver::solve(double shift, const SolveGoal& goal, Field& field, double
   }
 }
 
-bool TailSolver::solve_once(double shift, const SolveGoal& goal, Field& field) {
+bool TailSolver::solve_once(double shift, const SolveTolerance& goal, Field& field) {
   const SolveReport report = solver_->solve(shift, field, field, goal);
   ++counts_.solves;
   counts_.iterations += report.iterations;
@@ -69,7 +69,7 @@ bool TailSolver::solve_once(double shift, const SolveGoal& goal, Field& field) {
 }
 
 bool TailSolver::settle() {
-  if (!equation_.facts().has_varying_conduction) {
+  if (!equation_.traits().has_varying_conduction) {
     return true;
   }
   if (iterations_ >= lifetime_iterations) {

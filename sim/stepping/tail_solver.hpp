@@ -18,7 +18,7 @@ class TailSolver {
   /// Replaces `field` by (shift - J)^-1 field. If growth may magnify a value by `folds` e-folds,
   /// then values that much below the largest still have some digits, and none below those is noise.
   /// False if it did not converge.
-  bool solve(double shift, const SolveGoal& goal, Field& field, double folds = 0);
+  bool solve(double shift, const SolveTolerance& goal, Field& field, double folds = 0);
 
   /// How many plain solves one with these folds takes, at most.
   static int rounds_for(double folds);
@@ -29,7 +29,7 @@ class TailSolver {
   bool settle();
 
  private:
-  bool solve_once(double shift, const SolveGoal& goal, Field& field);
+  bool solve_once(double shift, const SolveTolerance& goal, Field& field);
 
   HeatEquation& equation_;
   WorkCounts& counts_;

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 
 namespace surfheat {
 namespace {
@@ -46,7 +46,7 @@ TEST(ColourMap, TheDivergingMapIsMorelands) {
 
 TEST(ColourMap, IsReversedByNameOrRefused) {
   EXPECT_EQ(lightness(colour_map("Viridis_R")[3]), lightness(colour_map("viridis")[252]));
-  EXPECT_THROW(colour_map("jet"), InputError);
+  EXPECT_THROW(colour_map("jet"), BadInput);
 }
 
 }  // namespace

@@ -8,14 +8,15 @@
 
 #include "analysis/camera.hpp"
 #include "analysis/rendering.hpp"
+#include "core/call_scope.hpp"
+#include "core/parallel.hpp"
 #include "kernels/device.hpp"
-#include "kernels/parallel.hpp"
 #include "mesh/shapes.hpp"
 
 namespace surfheat {
 namespace {
 
-std::vector<render::PixelHits> pixels_of(const TriangleMesh& mesh, const Camera& camera) {
+std::vector<rendering::PixelHits> pixels_of(const TriangleMesh& mesh, const Camera& camera) {
   const auto renderer = load_renderer(*open_cpu(), mesh, Shading::flat);
   renderer->aim(camera);
   return renderer->view().pixels;
@@ -23,12 +24,10 @@ std::vector<render::PixelHits> pixels_of(const TriangleMesh& mesh, const Camera&
 
 /// Returns the share of the triangles that is kept.
 double expect_same_view(const TriangleMesh& mesh, const Camera& camera) {
-  const int usual_threads = thread_count();
-  set_thread_count(1);
+  const CallScope alone(1);
   const TriangleMesh part = visible_part(mesh, camera);
-  set_thread_count(7);
+  const CallScope shared(7);
   EXPECT_EQ(visible_part(mesh, camera).triangles, part.triangles);
-  set_thread_count(usual_threads);
 
   const auto expected = pixels_of(mesh, camera);
   const auto found = pixels_of(part, camera);

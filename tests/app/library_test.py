@@ -37,7 +37,12 @@ class InstalledLibrary(InstalledTest):
             "nm", "--dynamic", "--defined-only", "--extern-only", "--demangle", library
         )
         exported = set(re.findall(r"^\w+ \w (?:[\w ]+ for )?(\w+(?:::\w+)?)", listing, re.M))
-        public = {"version", "BadInput", "Case", "Snapshot", "Run"}
+        headers = "".join(file.read_text() for file in self.prefix.glob("include/surfheat/*.hpp"))
+        public = {
+            *re.findall(r"^class SURFHEAT_API (\w+)", headers, re.M),
+            *re.findall(r"^SURFHEAT_API [^(]* (\w+)\(", headers, re.M),
+        }
+        self.assertLess({"version", "BadInput", "Case", "Snapshot", "Run", "run"}, public)
         self.assertEqual(exported, {f"surfheat::{name}" for name in public})
 
 

@@ -8,7 +8,7 @@
 #include <fstream>
 #include <string_view>
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 #include "tests/fuzz/readers.hpp"
 
 namespace {
@@ -32,7 +32,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   // Any other exception ends the process, and so is a finding.
   try {
     read(file);
-  } catch (const surfheat::InputError& error) {
+  } catch (const surfheat::BadInput& error) {
     if (std::string_view(error.what()).find(file.filename().string()) == std::string_view::npos) {
       fmt::print(stderr, "the refusal does not name the file: {}\n", error.what());
       std::abort();

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/errors.hpp"
 #include "io/config/sweep.hpp"
 #include "io/image/image_file.hpp"
 #include "io/mesh/columns/roi_file.hpp"
@@ -18,7 +19,6 @@
 #include "io/text/column_units.hpp"
 #include "io/text/csv.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
 #include "sim/model/expression.hpp"
 
 namespace surfheat::fuzz {
@@ -66,14 +66,14 @@ void image(const fs::path& file) {
 }
 
 void table(const fs::path& file) {
-  const std::vector<CsvColumn> columns = read_csv(file);
+  const std::vector<CsvColumn> columns = read_labelled_csv(file, {}).columns;
   require(!columns.empty() && are_equally_long(columns, value_count), "columns are equally long");
   try {
     for (const CsvColumn& column : columns) {
       values_in({"W", parse_unit("W")}, column);
     }
-  } catch (const InputError& error) {
-    throw InputError(file, error.what());
+  } catch (const BadInput& error) {
+    throw BadInput(file, error.what());
   }
 }
 
@@ -102,7 +102,7 @@ void points(const fs::path& file) {
 /// The first and the last case, which for a plain config are the config itself.
 void config(const fs::path& file) {
   Notices silent;
-  const Sweep sweep(file, {}, silent);
+  const Sweep sweep({file}, silent);
   require(!sweep.names().empty(), "there is a case");
   for (const std::size_t index : {std::size_t{0}, sweep.names().size() - 1}) {
     require(sweep.values(index).size() == sweep.keys().size(), "a value a key");
@@ -118,8 +118,8 @@ void expression(const fs::path& file) {
     const double value = formula({{1, 2, 3}, {0, 0, 1}, 4, 5});
     const double elsewhere = formula({});
     require(!formula.is_constant() || value == elsewhere || std::isnan(value), "a constant is");
-  } catch (const InputError& error) {
-    throw InputError(file, error.what());
+  } catch (const BadInput& error) {
+    throw BadInput(file, error.what());
   }
 }
 

@@ -6,7 +6,7 @@
 namespace surfheat::fuzz {
 
 /// Reads the file, and throws std::logic_error if what it got breaks the reader's contract. The one
-/// right answer to a bad file is an InputError.
+/// right answer to a bad file is a BadInput.
 using Reader = void (*)(const std::filesystem::path& file);
 
 /// Null if there is none of that name.

@@ -7,6 +7,7 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/network.hpp"
+#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {
@@ -144,7 +145,7 @@ TEST_P(Stages, StatisticsOfAFloatFieldAreSummedInDouble) {
 TEST(CpuStages, AreTheSameOnAnyNumberOfThreads) {
   const Network network(50000, 100, 17);
   const auto run_with = [&](int threads) {
-    const test::ThreadCount scope(threads);
+    const CallScope scope(threads);
     const auto backend = open_cpu()->load(network.packed, Precision::float32, {});
     Values values = network.run_on(*backend, stages);
     values.push_back(backend->statistics(network.upload(*backend, network.area)).capacity_sum);

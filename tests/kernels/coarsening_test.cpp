@@ -9,6 +9,7 @@
 #include <random>
 #include <utility>
 
+#include "core/call_scope.hpp"
 #include "kernels/multigrid/parts.hpp"
 #include "mesh/packing.hpp"
 #include "tests/support/fields.hpp"
@@ -104,8 +105,8 @@ Matrix galerkin_by_links(const Matrix& links, const Transfer& transfer) {
     }
     std::map<Index, double> difference;
     for (int k = 0; k < max_parents; ++k) {
-      const Share from = transfer.prolongator[place.first].shares[k];
-      const Share to = transfer.prolongator[place.second].shares[k];
+      const TransferEntry from = transfer.prolongator[place.first].shares[k];
+      const TransferEntry to = transfer.prolongator[place.second].shares[k];
       difference[from.row] += from.weight;
       difference[to.row] -= to.weight;
     }
@@ -170,7 +171,7 @@ TEST_F(Coarsening, EachLevelIsTheGalerkinProductOfTheLast) {
 
 TEST_F(Coarsening, LevelsAreTheSameOnAnyThreadCount) {
   const auto matrices_on = [&](int threads) {
-    const test::ThreadCount scope(threads);
+    const CallScope scope(threads);
     std::vector<Matrix> matrices;
     for (const auto& [transfer, coarse] : coarsen(graph)) {
       matrices.push_back(prolongator_of(transfer));
@@ -204,7 +205,7 @@ TEST_F(Coarsening, PartsAreThoseThatAFloodFinds) {
   ASSERT_GT(count, 100);
 
   for (const int threads : {1, 7}) {
-    const test::ThreadCount scope(threads);
+    const CallScope scope(threads);
     const Parts parts = find_parts(graph, inverse_capacity);
     EXPECT_EQ(parts.of_row, part_of);
     EXPECT_EQ(parts.members, members);

@@ -6,8 +6,9 @@
 #include <cmath>
 #include <random>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "tests/support/devices.hpp"
+#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {
@@ -131,12 +132,10 @@ TEST(FieldComparison, EqualsAPlainLoop) {
 TEST(FieldComparison, IsTheSameOnAnyNumberOfThreads) {
   const Case given = random_case(false, 1);
   const auto squares_on = [&](int threads) {
-    set_thread_count(threads);
+    const CallScope scope(threads);
     return open_cpu()->load(given.matching)->compare(given.a, given.b, 1, nullptr).squares;
   };
-  const int before = thread_count();
   EXPECT_EQ(squares_on(1), squares_on(7));
-  set_thread_count(before);
 }
 
 TEST(VertexBlend, IgnoresVerticesWithoutWeight) {

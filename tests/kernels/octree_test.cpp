@@ -8,6 +8,7 @@
 #include "mesh/octree_builder.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/soups.hpp"
+#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {
@@ -92,7 +93,7 @@ TEST(Octree, EqualsAPlainConstructionOnAnyNumberOfThreads) {
     const TriangleMesh soup = test::random_soup(random, count);
     std::vector<std::vector<Index>> orders;
     for (const int threads : {1, 7}) {
-      const test::ThreadCount thread_count(threads);
+      const CallScope thread_count(threads);
       TreeCheck(soup).run();
       std::ranges::transform(build_octree(soup).triangles,
                              std::back_inserter(orders.emplace_back()), &OctreeTriangle::id);

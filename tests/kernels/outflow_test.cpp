@@ -4,6 +4,7 @@
 #include "mesh/packing.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/support/fields.hpp"
+#include "core/call_scope.hpp"
 
 namespace surfheat::multigrid {
 namespace {
@@ -54,7 +55,7 @@ TEST(OutflowLoops, SlicesAndRowsGiveTheProductOnceForEachRow) {
     EXPECT_LE(test::max_difference(visited, expected), 4e-15);
   };
   for (const int threads : {1, 7}) {
-    const test::ThreadCount scope(threads);
+    const CallScope scope(threads);
     check(CpuExecutor{});
     check(RowByRow{});
   }

@@ -6,10 +6,11 @@
 #include <numeric>
 #include <random>
 
-#include "kernels/parallel_scan.hpp"
-#include "kernels/parallel_sets.hpp"
-#include "kernels/parallel_sort.hpp"
-#include "mesh/buckets.hpp"
+#include "core/parallel_scan.hpp"
+#include "core/parallel_sets.hpp"
+#include "core/parallel_sort.hpp"
+#include "core/buckets.hpp"
+#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {
@@ -17,8 +18,7 @@ namespace {
 /// Each algorithm against a plain serial one, by thread count and size.
 class Parallel : public testing::TestWithParam<std::tuple<int, Index>> {
  protected:
-  Parallel() { set_thread_count(std::get<0>(GetParam())); }
-  ~Parallel() override { set_thread_count(threads_before_); }
+  const CallScope threads{std::get<0>(GetParam())};
 
   std::vector<Index> random_below(Index limit) {
     std::vector<Index> values(size);
@@ -29,7 +29,6 @@ class Parallel : public testing::TestWithParam<std::tuple<int, Index>> {
   const Index size = std::get<1>(GetParam());
 
  private:
-  int threads_before_ = thread_count();
   std::mt19937 random_{5};
 };
 

@@ -8,6 +8,7 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/network.hpp"
+#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {
@@ -66,7 +67,7 @@ void expect_the_same_bits() {
   const std::vector<Real> whole =
       result_with<Gather::single_loads, Real>(network.packed, {max_patch_depth, 8192, 8192, 16384});
   for (const int threads : {1, 7}) {
-    const test::ThreadCount scope(threads);
+    const CallScope scope(threads);
     for (const PatchSize size : {PatchSize{2, 64, 64, 128}, {5, 1024, 1024, 2048}}) {
       EXPECT_TRUE((result_with<Gather::instruction, Real>(network.packed, size)) == whole);
       EXPECT_TRUE((result_with<Gather::single_loads, Real>(network.packed, size)) == whole);

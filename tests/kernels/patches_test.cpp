@@ -5,9 +5,10 @@
 #include <random>
 #include <set>
 
+#include "core/call_scope.hpp"
 #include "kernels/patches/banks.hpp"
 #include "kernels/patches/builder.hpp"
-#include "kernels/patches/kept_patches.hpp"
+#include "kernels/patches/patch_cache.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
@@ -171,7 +172,7 @@ TEST(Patches, OwnEachRowOnceAndHoldItsRingsWithinTheirSize) {
 TEST(Patches, AreRoundAndFullAndTheSameOnAnyNumberOfThreads) {
   const Network network(make_sphere(7), 3);
   const auto partition_with = [&](int threads) {
-    const test::ThreadCount scope(threads);
+    const CallScope scope(threads);
     return partition_rows(graph_of(network), {6, 3072, 3072, 4096}).value_or(Partition());
   };
   const Partition partition = partition_with(1);
@@ -303,7 +304,7 @@ TEST_P(StagesInPatches, EqualASerialReferenceAsRegistersPassToTheNextPatch) {
   Network network(rough_sheet(GetParam().on_gpu ? 650 : 100, 4), 7);
   network.loss = test::random_values(network.capacity.size(), 6, 0, 0.02);
   const auto backend = device().load(network.packed, Precision::float64, StepKernel::patches);
-  const int depth = backend->prepare_for_lists(nullptr).value_or(PatchFacts()).depth;
+  const int depth = backend->prepare_for_lists(nullptr).value_or(PatchStatistics()).depth;
   ASSERT_GT(depth, 1);
   const std::vector<Stage> stages = random_stages(depth + 1, StageTerms::loaded);
   EXPECT_LT(max_difference(network.run_on(*backend, stages), network.run_serially(stages)), 2e-14);
@@ -335,7 +336,7 @@ TEST_P(StagesInPatches, AreLeftOutOnRequestAndWhereConductancesVary) {
 TEST(CpuPatchedStages, AreTheSameOnAnyNumberOfThreads) {
   const Network network(mixed_parts(200, 20), 17);
   const auto run_with = [&](int threads) {
-    const test::ThreadCount scope(threads);
+    const CallScope scope(threads);
     const auto backend = open_cpu()->load(network.packed, Precision::float32, {});
     EXPECT_TRUE(backend->prepare_for_lists(nullptr));
     return network.run_on(*backend, random_stages(30, StageTerms::loaded));
@@ -345,14 +346,14 @@ TEST(CpuPatchedStages, AreTheSameOnAnyNumberOfThreads) {
   EXPECT_EQ(max_difference(run_with(7), serial), 0);
 }
 
-TEST(KeptPatches, ServeOtherWeightsButNoOtherPatternOrBudget) {
+TEST(PatchCache, ServeOtherWeightsButNoOtherPatternOrBudget) {
   const auto graph_of = [](const PackedOperator& packed) {
     return RowGraph{packed.rows(), packed.slice_starts.data(), packed.neighbours.data()};
   };
   const PackedOperator first = test::Network(make_sphere(4), 1).packed;
   PackedOperator second = test::Network(make_sphere(4), 2).packed;
   PatchBudget budget{.stepped_rows = 1024, .slots = 1280, .row_load = 4};
-  KeptPatches kept;
+  PatchCache kept;
   const auto built = kept.get(graph_of(first), budget);
   ASSERT_TRUE(built);
   EXPECT_EQ(kept.get(graph_of(second), budget), built);

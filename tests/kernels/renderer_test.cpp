@@ -8,6 +8,7 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/network.hpp"
+#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {
@@ -205,7 +206,7 @@ RgbaImage busy_picture(const Device& device) {
 
 TEST(PicturesOnThreads, AreTheSame) {
   const auto on_threads = [](int count) {
-    const test::ThreadCount threads(count);
+    const CallScope threads(count);
     return busy_picture(*open_cpu());
   };
   EXPECT_EQ(greatest_gap(on_threads(7), on_threads(1)), 0);

@@ -3,6 +3,7 @@
 #include <limits>
 #include <numeric>
 
+#include "core/call_scope.hpp"
 #include "kernels/basic_backend.hpp"
 #include "kernels/cpu/cpu_executor.hpp"
 #include "mesh/mask/extraction.hpp"
@@ -21,7 +22,7 @@ using test::max_difference;
 using test::random_values;
 using Values = std::vector<double>;
 
-constexpr SolveGoal tight{.relative = 1e-8};
+constexpr SolveTolerance tight{.relative = 1e-8};
 /// The counts that docs/multigrid.md gives are below this. Jacobi alone would take hundreds.
 constexpr int few_iterations = 25;
 
@@ -132,7 +133,7 @@ struct Loaded {
       : backend(std::move(loaded)), solver(backend->make_solver()) {}
 
   /// In place, which the solver allows.
-  Solution solve(double shift, const Values& b, const SolveGoal& goal = tight) const {
+  Solution solve(double shift, const Values& b, const SolveTolerance& goal = tight) const {
     Field field = backend->make_field();
     backend->upload(b, field);
     const SolveReport report = solver->solve(shift, field, field, goal);
@@ -404,7 +405,7 @@ TEST(LiveSolver, SetsItselfUpAgainWhenConductancesDrift) {
 TEST(LiveSolver, ThreadCountChangesNoBit) {
   const System system = sphere(5);
   const auto solve_on = [&](int threads) {
-    const test::ThreadCount scope(threads);
+    const CallScope scope(threads);
     return Live(system).loaded.solve(0.1, system.rough_field()).x;
   };
   EXPECT_EQ(solve_on(1), solve_on(7));

@@ -7,6 +7,7 @@
 #include <numbers>
 #include <set>
 
+#include "core/call_scope.hpp"
 #include "mesh/mask/itk_mesher.hpp"
 #include "mesh/mask/phantoms.hpp"
 #include "mesh/mask/voxel_mesh.hpp"
@@ -16,6 +17,7 @@
 #include "tests/mask/surface_checks.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/messages.hpp"
+#include "tests/support/solids.hpp"
 
 namespace surfheat::test {
 namespace {
@@ -114,7 +116,7 @@ TEST(VoxelMesh, EqualsItksOnNoiseWithRowsOfAnyLength) {
 TEST(VoxelMesh, EqualsItksOverSeveralBlocksOnAnyNumberOfThreads) {
   const Mask mask = noise_mask(plain_grid({45, 40, 35}), 0.1, 1);
   for (const int threads : {1, 7}) {
-    const ThreadCount scope(threads);
+    const CallScope scope(threads);
     expect_itks_mesh(mask);
   }
 }

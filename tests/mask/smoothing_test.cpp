@@ -4,14 +4,15 @@
 #include <numbers>
 #include <random>
 
-#include "kernels/parallel.hpp"
+#include "core/call_scope.hpp"
+#include "core/parallel.hpp"
 #include "mesh/mask/extraction.hpp"
-#include "mesh/mask/phantoms.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/parts.hpp"
 #include "tests/mask/masks.hpp"
 #include "tests/mask/surface_checks.hpp"
 #include "tests/support/fields.hpp"
+#include "tests/support/solids.hpp"
 
 namespace surfheat::test {
 namespace {
@@ -225,7 +226,7 @@ TEST(Smoothing, RelievesStiffVerticesFarApartAlikeOnAnyNumberOfThreads) {
     return i % 36 < 34 && j % 36 < 34 && k % 35 < 4;
   });
   const auto points_on = [&](int threads) {
-    const ThreadCount scope(threads);
+    const CallScope scope(threads);
     return extract_surface(plates, {}).mesh.points;
   };
   EXPECT_TRUE(points_on(7) == points_on(1));
@@ -234,12 +235,10 @@ TEST(Smoothing, RelievesStiffVerticesFarApartAlikeOnAnyNumberOfThreads) {
 
 TEST(Smoothing, GivesTheSameBitsOnAnyNumberOfThreads) {
   const Mask mask = noise_mask(plain_grid({34, 34, 22}, {6, 6, 1}), 0.6, 3);
-  const int usual = thread_count();
-  set_thread_count(1);
+  const CallScope alone(1);
   const TriangleMesh serial = extract_surface(mask, {}).mesh;
-  set_thread_count(5);
+  const CallScope shared(5);
   const TriangleMesh parallel = extract_surface(mask, {}).mesh;
-  set_thread_count(usual);
   EXPECT_TRUE(parallel.points == serial.points);
   EXPECT_TRUE(parallel.triangles == serial.triangles);
 }

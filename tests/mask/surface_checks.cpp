@@ -8,6 +8,7 @@
 #include "mesh/mask/extraction.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/parts.hpp"
+#include "tests/support/solids.hpp"
 
 namespace surfheat::test {
 namespace {

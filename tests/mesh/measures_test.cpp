@@ -6,6 +6,7 @@
 
 #include "mesh/parts.hpp"
 #include "mesh/shapes.hpp"
+#include "tests/support/solids.hpp"
 
 namespace surfheat {
 namespace {
@@ -21,7 +22,7 @@ TEST(Measures, SphereFarFromTheOriginHasItsAreaVolumeAndCentre) {
   EXPECT_EQ(sphere.vertex_count(), 10242);
   // An inscribed mesh falls short by about (edge / radius)^2 / 4, which is 4e-4 here.
   EXPECT_NEAR(surface_area(sphere) / (16 * pi), 1, 1e-3);
-  const EnclosedVolume solid = enclosed_volume(sphere);
+  const test::EnclosedVolume solid = test::enclosed_volume(sphere);
   EXPECT_NEAR(solid.volume / (32 * pi / 3), 1, 1e-3);
   EXPECT_LT(norm(solid.centroid - centre), 1e-8);
   EXPECT_LT(norm(bounds_of(sphere).centre() - centre), 1e-8);

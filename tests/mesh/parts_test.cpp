@@ -4,7 +4,8 @@
 
 #include <random>
 
-#include "mesh/flags.hpp"
+#include "core/call_scope.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 #include "tests/support/fields.hpp"
 
@@ -53,7 +54,7 @@ Parts flood_fill(const TriangleMesh& mesh) {
 }
 
 class PartsOnThreads : public ::testing::TestWithParam<int> {
-  test::ThreadCount threads_{GetParam()};
+  CallScope threads_{GetParam()};
 };
 
 TEST_P(PartsOnThreads, AgreeWithAFloodFill) {
@@ -78,7 +79,7 @@ TEST_P(PartsOnThreads, KeptTrianglesKeepTheirOrderAndTheirCorners) {
   const Surface web = random_web(2);
   const Surface kept = keep_triangles(
       web,
-      flags_where(web.mesh.triangle_count(), [](Index triangle) { return triangle % 3 == 0; }));
+      bools_where(web.mesh.triangle_count(), [](Index triangle) { return triangle % 3 == 0; }));
   const std::vector<double>& ids = kept.point_arrays[0].values;
   EXPECT_TRUE(std::ranges::is_sorted(ids));
   EXPECT_EQ(std::ranges::count(flood_fill(kept.mesh).of_vertex, no_index), 0);

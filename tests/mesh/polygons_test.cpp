@@ -8,6 +8,7 @@
 #include <random>
 
 #include "mesh/measures.hpp"
+#include "tests/support/solids.hpp"
 
 namespace surfheat {
 namespace {
@@ -90,7 +91,7 @@ TEST(Polygons, VolumeBoundaryFacesOutwardInEitherHandedness) {
     for (const auto& [cell, triangles] : {std::pair{0, 8}, {1, 3}, {2, 3}, {3, 6}}) {
       EXPECT_EQ(std::ranges::count(boundary.cells, cell), triangles);
     }
-    EXPECT_NEAR(enclosed_volume({points, boundary.triangles}).volume, 2, 1e-14);
+    EXPECT_NEAR(test::enclosed_volume({points, boundary.triangles}).volume, 2, 1e-14);
     for (Vec3& point : points) {
       point.x = -point.x;
     }

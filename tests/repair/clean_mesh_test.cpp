@@ -9,6 +9,7 @@
 #include "mesh/parts.hpp"
 #include "mesh/repair/edge_rings.hpp"
 #include "mesh/repair/shells.hpp"
+#include "mesh/repair/triangles.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/repair/bad_meshes.hpp"
 

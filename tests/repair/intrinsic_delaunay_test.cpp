@@ -3,12 +3,13 @@
 #include <numbers>
 #include <numeric>
 
-#include "kernels/parallel.hpp"
+#include "core/parallel.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/clean_mesh.hpp"
 #include "mesh/repair/triangles.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/repair/bad_meshes.hpp"
+#include "core/call_scope.hpp"
 
 namespace surfheat::test {
 namespace {
@@ -142,12 +143,10 @@ TEST(Delaunay, NeitherWindingNorThreadCountMatters) {
   const TriangleMesh mesh = moved(jittered_square(80, random), [](const Vec3& p) {
     return Vec3{p.x + p.y, 0.5 * p.y, p.x * p.x};
   });
-  const int threads = thread_count();
-  set_thread_count(1);
+  const CallScope alone(1);
   const CotangentOperator serial = delaunay_operator(mesh);
-  set_thread_count(5);
+  const CallScope shared(5);
   EXPECT_TRUE(entries_of(delaunay_operator(mesh)) == entries_of(serial));
-  set_thread_count(threads);
   expect_same_operator(delaunay_operator(randomly_wound(mesh, random)), serial);
 }
 

@@ -35,7 +35,8 @@ TEST(RealMeshes, ReportAgreesWithIndependentReaders) {
     const MeshReport report = report_mesh(surface.mesh, std::nullopt);
     const auto count = [&](const char* key) { return facts.at(key).get<Index>(); };
     const auto number = [&](const char* key) { return facts.at(key).get<double>(); };
-    EXPECT_EQ(report.distinct_vertices(), count("vertices_merged"));
+    EXPECT_EQ(report.vertices - report.joined_vertices - report.unused_vertices,
+              count("vertices_merged"));
     EXPECT_EQ(report.triangles, count("triangles"));
     EXPECT_EQ(report.degenerate_triangles, count("zero_area_triangles"));
     EXPECT_EQ(report.repeated_triangles, count("duplicate_triangles"));

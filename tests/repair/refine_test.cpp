@@ -13,6 +13,7 @@
 #include "mesh/shapes.hpp"
 #include "tests/repair/bad_meshes.hpp"
 #include "tests/support/messages.hpp"
+#include "tests/support/solids.hpp"
 
 namespace surfheat::test {
 namespace {

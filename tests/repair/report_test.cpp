@@ -56,7 +56,7 @@ TEST(Report, CountsEachFault) {
   mesh.points.push_back({7, 7, 7});
   const MeshReport report = report_of(mesh);
   EXPECT_EQ(report.vertices, 19);
-  EXPECT_EQ(report.distinct_vertices(), 4);
+  EXPECT_EQ(report.vertices - report.joined_vertices - report.unused_vertices, 4);
   EXPECT_EQ(report.inconsistent_edges, 3);
   EXPECT_EQ(report.euler_characteristic, 2);
   EXPECT_NEAR(report.volume.value_or(0), 1.0 / 6, sum_rounding);

@@ -2,14 +2,17 @@
 #include <numeric>
 #include <set>
 
-#include "mesh/flags.hpp"
+#include "core/call_scope.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/flip_rounds.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
 #include "mesh/repair/join.hpp"
 #include "mesh/repair/shells.hpp"
+#include "mesh/repair/triangles.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/repair/bad_meshes.hpp"
+#include "tests/support/solids.hpp"
 
 namespace surfheat::test {
 namespace {
@@ -17,15 +20,11 @@ namespace {
 /// The threaded repairs against plain serial ones, on meshes that span several chunks.
 class Threaded : public testing::TestWithParam<int> {
  protected:
-  Threaded() { set_thread_count(GetParam()); }
-  ~Threaded() override { set_thread_count(threads_before_); }
+  const CallScope threads{GetParam()};
 
   Index random_below(Index limit) { return static_cast<Index>(random() % limit); }
 
   std::mt19937 random = seeded(8);
-
- private:
-  int threads_before_ = thread_count();
 };
 INSTANTIATE_TEST_SUITE_P(, Threaded, testing::Values(1, 7));
 
@@ -95,7 +94,7 @@ TEST_P(Threaded, RepeatsAndRingsAreThoseOfAMap) {
     triangle = {lowest, lowest + 1 + random_below(2), lowest + 3 + random_below(2)};
     std::ranges::shuffle(triangle, random);
   }
-  const Flags repeats = find_repeats(vertex_count, triangles);
+  const BoolArray repeats = find_repeats(vertex_count, triangles);
   std::set<std::set<Index>> seen;
   std::map<Edge, std::vector<Index>> sides_on;
   for (Index i = 0; i < count_of(triangles); ++i) {

@@ -48,7 +48,7 @@ Problem switched() {
 }
 
 /// Conduction that follows T, a moving source, a swinging fixed cap and a reaction. The source
-/// names T, so that it is taken at the vertices and has no corners, as the extrapolation needs.
+/// names T, so that it is taken at the vertices and has no breakpoints, as the extrapolation needs.
 Problem nonlinear() {
   Problem problem = on_sphere(
       0.0,

@@ -103,16 +103,16 @@ TEST(FormulaScans, FindEachSwitchToTheLastDigit) {
 
 TEST(FormulaCourses, AreKnownBetweenSwitches) {
   const auto course = [](const std::string& text) {
-    return course_in_time(FormulaTree(formula(text).code()));
+    return dependence_on_time(FormulaTree(formula(text).code()));
   };
   for (const char* text : {"x * (t > 1)", "exp(floor(t))", "mod(t, 2) < 1 ? x : 3"}) {
-    EXPECT_EQ(course(text), TimeCourse::constant) << text;
+    EXPECT_EQ(course(text), TimeDependence::constant) << text;
   }
   for (const char* text : {"x * t / 2", "min(t, 3)", "mod(t, 2) * (t < 9)", "t < 1 ? t : x"}) {
-    EXPECT_EQ(course(text), TimeCourse::straight) << text;
+    EXPECT_EQ(course(text), TimeDependence::straight) << text;
   }
   for (const char* text : {"t * t", "1 / t", "x > t", "min(t, x)", "mod(5, t)", "sin(t)"}) {
-    EXPECT_EQ(course(text), TimeCourse::curved) << text;
+    EXPECT_EQ(course(text), TimeDependence::curved) << text;
   }
 }
 

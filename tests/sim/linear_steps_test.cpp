@@ -65,7 +65,7 @@ INSTANTIATE_ON_EACH_PATH(LinearSteps);
 
 TEST_P(LinearSteps, EulerListsEqualSingleStepsToRounding) {
   Problem problem = with_steps();
-  // Over a thousand steps between two corners, and a short one before some.
+  // Over a thousand steps between two breakpoints, and a short one before some.
   problem.time.step = 3.1e-4;
   const Outcome single = simulate(sphere, disguised(problem), {.method = Method::euler});
   const Outcome listed = run(problem, Method::euler, 1e-4);

@@ -8,6 +8,7 @@
 #include "tests/sim/runs.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
+#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {
@@ -151,7 +152,7 @@ TEST(LoadedSteps, LoseNothingWhereRowsRest) {
 
 TEST(LoadedSteps, AreTheSameOnAnyNumberOfThreads) {
   const auto run_with = [](int threads) {
-    const ThreadCount scope(threads);
+    const CallScope scope(threads);
     return simulate(sheet, welding(conductivities[1]), {.tolerance = 1e-2});
   };
   const Outcome serial = run_with(1);

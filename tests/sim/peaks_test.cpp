@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/call_scope.hpp"
 #include "kernels/peaks/cubic.hpp"
 #include "tests/sim/runs.hpp"
 #include "tests/support/devices.hpp"
@@ -16,18 +17,18 @@ using enum ConditionType;
 using Values = std::vector<double>;
 
 TEST(Cubic, FindsTheHumpAndTheCrossingOfAKnownPolynomial) {
-  const Cubic odd{0, 0, 1, -2};  // s - s^3
+  const HermiteCubic odd{0, 0, 1, -2};  // s - s^3
   EXPECT_NEAR(odd.top().share, 1 / std::sqrt(3), 1e-15);
   EXPECT_NEAR(odd.top().value, 2 / std::sqrt(27), 1e-15);
   EXPECT_NEAR(odd.crossing(0.375, odd.top().share), 0.5, 1e-11);
 
-  const Cubic late{0, 1, 0, -1};  // 4 s^2 - 3 s^3
+  const HermiteCubic late{0, 1, 0, -1};  // 4 s^2 - 3 s^3
   EXPECT_NEAR(late.top().share, 8.0 / 9, 1e-15);
   EXPECT_NEAR(late.top().value, 256.0 / 243, 1e-15);
 }
 
 TEST(Cubic, DoesNotOvershootAPlateauThatStartsToFall) {
-  const Cubic fall{1, 0, 1e-12, -8};  // The ends of 1 - s^8, with noise in one rate.
+  const HermiteCubic fall{1, 0, 1e-12, -8};  // The ends of 1 - s^8, with noise in one rate.
   EXPECT_GT(fall(0.5), 1.4);
   EXPECT_LE(fall.top().value, 1 + 1e-12);
 }
@@ -73,10 +74,10 @@ TEST(PeakTracking, GoesOnWhenOneMethodHandsOverToAnother) {
 
   Problem watched = problem;
   watched.time.frame_times = {0};
-  for (const double corner : {0.0, 0.5, 0.6}) {
+  for (const double breakpoint : {0.0, 0.5, 0.6}) {
     for (int frame = 150; frame >= 0; --frame) {
-      watched.time.frame_times.push_back(corner +
-                                         (corner == 0.5 ? 0.1 : 0.4) * std::pow(0.96, frame));
+      watched.time.frame_times.push_back(breakpoint +
+                                         (breakpoint == 0.5 ? 0.1 : 0.4) * std::pow(0.96, frame));
     }
   }
   const Values expected = highest_frame(simulate(sphere, watched, {.method = Method::implicit}));
@@ -95,7 +96,7 @@ TEST(PeakTracking, GoesOnWhenOneMethodHandsOverToAnother) {
 
 TEST(PeakTracking, IsTheSameOnAnyNumberOfThreads) {
   const auto run_on = [](int threads) {
-    const ThreadCount count(threads);
+    const CallScope count(threads);
     Problem problem = pulsed();
     problem.time.frame_times = {0, 1e-3};
     return simulate(rough_sphere(6, 1), problem, {.tolerance = 1e-2});
@@ -129,7 +130,7 @@ TEST_P(PeaksOnEachPath, EqualThoseOfAFineRunOnTheCpu) {
       // Fields change by 0.1 a second or more as they cross.
       EXPECT_LT(max_difference(arrivals(run, "warm"), arrivals(exact, "warm")), 0.015);
       EXPECT_LT(max_difference(arrivals(run, "cold"), arrivals(exact, "cold")), 0.015);
-      // The cap is held at the very level, from its corner on.
+      // The cap is held at the very level, from its breakpoint on.
       EXPECT_GT(std::ranges::count(arrivals(run, "warm"), 0.4), 10);
       EXPECT_GT(std::ranges::count(run.last_peaks.at("peak_time"), 0.62), 10);
     }

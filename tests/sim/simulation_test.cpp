@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "core/call_scope.hpp"
 #include "mesh/mask/extraction.hpp"
 #include "mesh/mask/phantoms.hpp"
 #include "mesh/measures.hpp"
@@ -12,6 +13,7 @@
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/messages.hpp"
+#include "tests/support/solids.hpp"
 
 namespace surfheat {
 namespace {
@@ -62,8 +64,8 @@ TEST_P(Diffusing, HeightOnAnObliqueLeftHandedBallMaskDecaysAtTwoDOverRSquared) {
   const Vec3 j_axis = Vec3{-2, 1, 2} / 3;
   const ImageGrid grid{{48, 48, 48}, {-30, 12, 100}, {i_axis, j_axis, -cross(i_axis, j_axis)}};
   const Vec3 centre = grid.position({23.3, 23.6, 24.1});
-  const Surface ball = surface_of(make_ball_phantom(grid, centre, 20));
-  EXPECT_LT(norm(enclosed_volume(ball.mesh).centroid - centre), 0.05);
+  const Surface ball = surface_of(test::make_ball_phantom(grid, centre, 20));
+  EXPECT_LT(norm(test::enclosed_volume(ball.mesh).centroid - centre), 0.05);
 
   Problem problem = diffusion_of(formula("z - " + std::to_string(centre.z)), {0, 1000});
   problem.material = Material::diffusive(1.4e-7);
@@ -97,7 +99,7 @@ TEST_F(GpuSimulation, AgreesWithTheCpuOnTheOrganPhantom) {
 
 TEST(Simulation, GivesTheSameAnswerOnAnyNumberOfThreads) {
   const auto run_with = [](int threads) {
-    const ThreadCount scope(threads);
+    const CallScope scope(threads);
     return simulate(rough_sphere(5, 1), diffusion_of(formula("x > 0.3"), {0, 0.01}));
   };
   const Outcome serial = run_with(1);

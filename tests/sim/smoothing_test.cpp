@@ -4,7 +4,7 @@
 #include <numeric>
 #include <random>
 
-#include "mesh/input_error.hpp"
+#include "core/errors.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
 #include "mesh/shapes.hpp"
 #include "sim/smoothing/diffusion.hpp"
@@ -68,16 +68,23 @@ Values with_nan_as(double stand_in, Values values) {
   return values;
 }
 
+struct Request {
+  double time = 0;
+  std::vector<bool> inside;
+  Precision precision = Precision::float32;
+};
+
 class Smoothing : public test::OnEachPath {
  protected:
-  std::vector<Values> smooth(const TriangleMesh& mesh, const SmoothingSettings& settings,
+  std::vector<Values> smooth(const TriangleMesh& mesh, const Request& settings,
                              std::vector<Values> values) const {
     std::vector<DataArray> columns(values.size());
     for (std::size_t i = 0; i < values.size(); ++i) {
       columns[i].values = values[i];
     }
     std::size_t reported = 0;
-    Smoother(mesh, settings, device()).smooth(columns, [&](std::size_t done) {
+    Smoother smoother(mesh, {settings.inside, settings.precision}, device());
+ smoother.smooth(columns, settings.time, [&](std::size_t done) {
       EXPECT_GE(done, reported);
       reported = done;
     });
@@ -86,7 +93,7 @@ class Smoothing : public test::OnEachPath {
     return values;
   }
 
-  Values smooth_one(const TriangleMesh& mesh, const SmoothingSettings& settings,
+  Values smooth_one(const TriangleMesh& mesh, const Request& settings,
                     const Values& values) const {
     return smooth(mesh, settings, {values})[0];
   }
@@ -121,6 +128,18 @@ TEST_P(Smoothing, IsTheOperatorsExponentialWithAndWithoutGaps) {
   }
 }
 
+TEST_P(Smoothing, OfOneFieldIsTheSameExponentialAtOneTimeAfterAnother) {
+  const TriangleMesh mesh = shaken_square(12);
+  const Values start = random_values(mesh.vertex_count(), 1);
+  Smoother smoother(mesh, {.precision = Precision::float64}, device());
+  // The third brings the stages past those for which patches are cut.
+  for (const double time : {0.01, 1.0, 1.5, 1e-4}) {
+    DataArray field{"", start};
+    smoother.diffuse(field, time);
+    EXPECT_LT(max_difference(field.values, by_taylor_series(operator_for(mesh, start), time, start)), 1e-10) << time;
+  }
+}
+
 TEST_P(Smoothing, ByLinearSolvesIsTheSameExponential) {
   const TriangleMesh mesh = shaken_square(40);
   const SmoothingOperator spatial = smoothing_operator(mesh, {});
@@ -131,8 +150,8 @@ TEST_P(Smoothing, ByLinearSolvesIsTheSameExponential) {
   for (const double time : {1e-4, 0.3}) {
     Columns by_series = start;
     Columns by_solves = start;
-    series_diffusion(spatial, time, Precision::float64, device())->apply(by_series, [] {});
-    solved_diffusion(spatial, time, Precision::float64, device())->apply(by_solves, [] {});
+    series_diffusion(spatial, Precision::float64, device())->apply(by_series, time, [] {});
+    solved_diffusion(spatial, Precision::float64, device())->apply(by_solves, time, [] {});
     for (std::size_t i = 0; i < start.size(); ++i) {
       // Each may be off by 1e-10.
       EXPECT_LT(max_difference(with_nan_as(9, by_solves[i]), with_nan_as(9, by_series[i])), 2e-10)
@@ -151,8 +170,11 @@ TEST_P(Smoothing, TakesSliversInFewSolvesAndKeepsTheDecayRate) {
                                                 : point.x;
     start.push_back(std::cos(std::numbers::pi * point.x));
   }
-  const SmoothingSettings settings{.time = 0.1};
-  EXPECT_NE(Smoother(mesh, settings, device()).method_text().find("solves"), std::string::npos);
+  const Request settings{.time = 0.1};
+  Smoother smoother(mesh, {}, device());
+  DataArray column{"", start};
+  smoother.smooth({&column, 1}, settings.time, [](std::size_t) {});
+ EXPECT_NE(smoother.method_text().find("solves"), std::string::npos);
   Values exact = start;
   for (double& value : exact) {
     value *= std::exp(-std::numbers::pi * std::numbers::pi * settings.time);
@@ -171,7 +193,7 @@ TEST_P(Smoothing, GivesEachColumnWhatItWouldGetAlone) {
     }
     values[column % values.size()] = column % 2 == 0 ? values[0] : HUGE_VAL;
   }
-  const SmoothingSettings settings{.time = 0.01};
+  const Request settings{.time = 0.01};
   const std::vector<Values> together = smooth(mesh, settings, start);
   for (std::size_t column = 0; column < start.size(); ++column) {
     EXPECT_NE(together[column], start[column]) << column;
@@ -223,7 +245,7 @@ TEST_P(Smoothing, EndsAtTheMeanByAreaAfterAnyLongTime) {
 
 TEST_P(Smoothing, KeepsConstantsZerosAndTheDigitsBesideALargeOffset) {
   const TriangleMesh mesh = shaken_square(40);
-  const SmoothingSettings settings{.time = 1e-4};
+  const Request settings{.time = 1e-4};
   Values impulse(mesh.points.size());
   impulse[0] = 1;
   Values raised = impulse;
@@ -247,7 +269,7 @@ TEST_P(Smoothing, JoinsSeamsAndLeavesUnusedVertices) {
   split.points.insert(split.points.end(), {whole.points[shared], {7, 7, 7}});
   split.triangles[1][0] = 4;
   Values start{1, 2, 3, 4};
-  const SmoothingSettings settings{0.05, {}, Precision::float64};
+  const Request settings{0.05, {}, Precision::float64};
   Values expected = smooth_one(whole, settings, start);
   expected.insert(expected.end(), {expected[shared], 99});
   start.insert(start.end(), {start[shared] + 1, 99});
@@ -261,7 +283,7 @@ TEST_P(Smoothing, ChangesNothingWithoutTimeOrEdges) {
   EXPECT_EQ(smooth_one(mesh, {0}, start), start);
   EXPECT_EQ(smooth_one(mesh, {1, {false, true, false, false}}, start), start);
   EXPECT_EQ(smooth_one(mesh, {1, std::vector<bool>(4)}, start), start);
-  EXPECT_THROW(smooth_one({mesh.points, {}}, {1}, start), InputError);
+  EXPECT_THROW(smooth_one({mesh.points, {}}, {1}, start), BadInput);
 }
 
 TEST(SmoothingWidth, GivesAGaussianThatIsHalfAsHighAtHalfOfIt) {

@@ -88,7 +88,7 @@ TEST(FastestRateBound, LiesJustAboveTheTopEigenvalue) {
     top = std::ranges::max(u);
     std::ranges::transform(u, u.begin(), [&](double value) { return value / top; });
   }
-  const double bound = fastest_rate_bound(cotangent.neighbours, cotangent.area);
+  const double bound = spectral_radius_bound(cotangent.neighbours, cotangent.area);
   EXPECT_GT(bound, top);
   // On an even mesh of triangles, the top eigenvalue of |A| is 4/3 of A's.
   EXPECT_LT(bound, 1.4 * top);
@@ -175,7 +175,7 @@ TEST(EulerSteps, AreRefusedWhenUnstableWithOneThatWorks) {
   try {
     run();
     FAIL() << "the step was accepted";
-  } catch (const InputError& error) {
+  } catch (const BadInput& error) {
     const std::string message = error.what();
     ASSERT_TRUE(mentions(message, {"time.step", "unstable", "use "}));
     problem.time.step = std::stod(message.substr(message.find("use ") + 4));

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <random>
 
-#include "mesh/flags.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/locality.hpp"
+#include "mesh/repair/triangles.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/sim/runs.hpp"
 

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <random>
 
-#include "kernels/parallel.hpp"
+
 
 namespace surfheat::test {
 
@@ -26,14 +26,6 @@ double max_difference(std::span<const double> a, std::span<const double> b) {
     largest = std::max(largest, std::isnan(difference) ? HUGE_VAL : difference);
   }
   return largest;
-}
-
-ThreadCount::ThreadCount(int threads) : before_(thread_count()) {
-  set_thread_count(threads);
-}
-
-ThreadCount::~ThreadCount() {
-  set_thread_count(before_);
 }
 
 }  // namespace surfheat::test

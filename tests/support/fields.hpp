@@ -13,16 +13,4 @@ std::vector<double> random_values(std::size_t count, unsigned seed, double low =
 /// The largest |a - b|. It is infinite if the sizes differ, or if either holds a NaN.
 double max_difference(std::span<const double> a, std::span<const double> b);
 
-/// Sets the thread count within a scope.
-class ThreadCount {
- public:
-  explicit ThreadCount(int threads);
-  ~ThreadCount();
-  ThreadCount(const ThreadCount&) = delete;
-  ThreadCount& operator=(const ThreadCount&) = delete;
-
- private:
-  int before_;
-};
-
 }  // namespace surfheat::test

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "mesh/input_error.hpp"
-#include "mesh/notices.hpp"
+#include "core/errors.hpp"
+#include "core/context.hpp"
 
 namespace surfheat::test {
 
@@ -24,13 +24,13 @@ struct RecordedNotices : Notices {
 ::testing::AssertionResult mentions(std::string_view text,
                                     std::initializer_list<std::string_view> parts);
 
-/// Whether `action` throws an InputError whose message holds each of `parts`.
+/// Whether `action` throws a BadInput whose message holds each of `parts`.
 template <class Action>
 ::testing::AssertionResult refuses(const Action& action,
                                    std::initializer_list<std::string_view> parts) {
   try {
     action();
-  } catch (const InputError& error) {
+  } catch (const BadInput& error) {
     return mentions(error.what(), parts);
   }
   return ::testing::AssertionFailure() << "the input was accepted";

@@ -5,11 +5,11 @@
 #include <map>
 #include <utility>
 
+#include "core/errors.hpp"
 #include "io/mesh/columns/column_formats.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -42,8 +42,8 @@ class AnnotReader : public ColumnReader {
     for (std::size_t i = 0; i < count; ++i) {
       const auto vertex = in_.read<std::uint32_t>();
       if (vertex >= count) {
-        throw InputError(in_.file(),
-                         fmt::format("is corrupt: it lists vertex {} of {}", vertex, count));
+        throw BadInput(in_.file(),
+                       fmt::format("is corrupt: it lists vertex {} of {}", vertex, count));
       }
       colours_[vertex] = number();
     }
@@ -52,13 +52,13 @@ class AnnotReader : public ColumnReader {
   void read_table() {
     constexpr int table_tag = 1;
     if (in_.rest().empty() || number() != table_tag) {
-      throw InputError(in_.file(), "has no colour table, so its labels have no names or numbers");
+      throw BadInput(in_.file(), "has no colour table, so its labels have no names or numbers");
     }
     // The first version starts with its count, and later ones with minus their number.
     std::int32_t count = number();
     const bool has_numbers = count <= 0;
     if (has_numbers && count != -2) {
-      throw InputError(in_.file(), "is corrupt: its colour table is of no known version");
+      throw BadInput(in_.file(), "is corrupt: its colour table is of no known version");
     }
     if (has_numbers) {
       number();  // One more than the greatest label.

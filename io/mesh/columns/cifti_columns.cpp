@@ -2,12 +2,12 @@
 #include <cmath>
 #include <utility>
 
+#include "core/memory.hpp"
+#include "core/parallel.hpp"
 #include "io/mesh/columns/cifti_file.hpp"
 #include "io/mesh/columns/column_formats.hpp"
 #include "io/mesh/hemisphere.hpp"
 #include "io/text/binary.hpp"
-#include "kernels/parallel.hpp"
-#include "mesh/memory.hpp"
 
 namespace surfheat {
 namespace {

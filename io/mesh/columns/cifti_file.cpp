@@ -7,6 +7,8 @@
 #include <limits>
 #include <utility>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/image/grids.hpp"
 #include "io/mesh/gifti_reader.hpp"
 #include "io/mesh/hemisphere.hpp"
@@ -16,8 +18,6 @@
 #include "io/text/packed_numbers.hpp"
 #include "io/text/text_reader.hpp"
 #include "io/text/xml.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -27,10 +27,10 @@ namespace fs = std::filesystem;
 NiftiStart start_of_cifti(FrameStream& stream) {
   const fs::path& file = stream.input().file();
   if (stream.is_packed()) {
-    throw InputError(file, "is gzipped, which CIFTI must not be; unpack it with gunzip");
+    throw BadInput(file, "is gzipped, which CIFTI must not be; unpack it with gunzip");
   }
   if (stream.input().size() < nifti2_header_size) {
-    throw InputError(file, "is truncated: it is shorter than the header of CIFTI");
+    throw BadInput(file, "is truncated: it is shorter than the header of CIFTI");
   }
   return NiftiStart(stream);
 }
@@ -49,7 +49,7 @@ XmlElement cifti_xml(const fs::path& file, const NiftiStart& start) {
                        "VoxelIndicesIJK");
     }
   }
-  throw InputError(file, "is no CIFTI: its header has no extension with the XML");
+  throw BadInput(file, "is no CIFTI: its header has no extension with the XML");
 }
 
 /// Empty unless it applies to that dimension alone.
@@ -95,8 +95,8 @@ std::string structure_of(const XmlElement& model) {
 std::size_t count_in(const fs::path& file, const XmlElement& model, std::string_view key) {
   const std::int64_t count = parse_integer(trimmed(model.attribute(key))).value_or(-1);
   if (count < 0 || count > std::numeric_limits<Index>::max()) {
-    throw InputError(file, fmt::format("is corrupt: the {} of {} cannot be {}", key,
-                                       structure_of(model), excerpt(model.attribute(key))));
+    throw BadInput(file, fmt::format("is corrupt: the {} of {} cannot be {}", key,
+                                     structure_of(model), excerpt(model.attribute(key))));
   }
   return count;
 }
@@ -114,8 +114,8 @@ void require_tiling(const fs::path& file, const XmlElement& models, std::size_t 
   std::size_t next = 0;
   for (const auto& [first, count] : parts) {
     if (first != std::exchange(next, first + count)) {
-      throw InputError(file,
-                       fmt::format("is corrupt: its structures do not add up to {} rows", rows));
+      throw BadInput(file,
+                     fmt::format("is corrupt: its structures do not add up to {} rows", rows));
     }
   }
 }
@@ -139,7 +139,7 @@ const XmlElement& model_for(const fs::path& file, const XmlElement& models,
   }
   const std::string held =
       surfaces.empty() ? "only voxels" : fmt::to_string(fmt::join(surfaces, ", and "));
-  throw InputError(
+  throw BadInput(
       file, fitting.empty()
                 ? fmt::format("it holds {}, but the surface {}has {} vertices", held,
                               wanted.empty() ? "" : "is " + wanted + ", and ", vertices.value_or(0))
@@ -160,8 +160,8 @@ std::vector<std::size_t> vertices_of(const fs::path& file, const XmlElement& mod
   std::ranges::sort(sorted);
   if (sorted.empty() || sorted.size() != count || sorted.back() >= all ||
       std::ranges::adjacent_find(sorted) != sorted.end()) {
-    throw InputError(file, fmt::format("is corrupt: {} does not list {} different vertices of {}",
-                                       structure_of(model), count, all));
+    throw BadInput(file, fmt::format("is corrupt: {} does not list {} different vertices of {}",
+                                     structure_of(model), count, all));
   }
   return vertices;
 }
@@ -173,25 +173,25 @@ CiftiFile::CiftiFile(const fs::path& file, std::optional<std::size_t> vertices,
     : stream(file), start(start_of_cifti(stream)) {
   const XmlElement root = cifti_xml(file, start);
   if (!root.attribute("Version").starts_with('2')) {
-    throw InputError(file,
-                     "is not CIFTI-2; convert it with wb_command -file-convert "
-                     "-cifti-version-convert IN 2 OUT");
+    throw BadInput(file,
+                   "is not CIFTI-2; convert it with wb_command -file-convert "
+                   "-cifti-version-convert IN 2 OUT");
   }
   const XmlElement& maps = map_along(root, "0");
   const XmlElement& models = map_along(root, "1");
   const std::vector<std::int64_t>& sizes = start.header.sizes;
   extension = dense_extension(maps, models);
   if (extension.empty() || sizes.size() < 6) {
-    throw InputError(file,
-                     "is CIFTI of parcels or of connections, or is transposed; only dense maps "
-                     "have a value for each vertex: .dscalar.nii, .dtseries.nii and .dlabel.nii");
+    throw BadInput(file,
+                   "is CIFTI of parcels or of connections, or is transposed; only dense maps "
+                   "have a value for each vertex: .dscalar.nii, .dtseries.nii and .dlabel.nii");
   }
   const std::size_t map_count = checked_voxel_count(file, {sizes[4]});
   rows = checked_voxel_count(file, {sizes[5]});
   const std::size_t row_size = map_count * size_of(start.header.type);
   stream.expect(rows, row_size);
   if (stream.input().size() != start.bytes.size() + rows * row_size) {
-    throw InputError(file, "holds more values than its header says; check its sizes and its type");
+    throw BadInput(file, "holds more values than its header says; check its sizes and its type");
   }
   for (const XmlElement& map : maps.children) {
     if (map.name == "NamedMap") {
@@ -200,7 +200,7 @@ CiftiFile::CiftiFile(const fs::path& file, std::optional<std::size_t> vertices,
     }
   }
   if (extension != ".dtseries.nii" && names.size() != map_count) {
-    throw InputError(
+    throw BadInput(
         file, fmt::format("is corrupt: it names {} maps, but holds {}", names.size(), map_count));
   }
   names.resize(map_count);
@@ -218,7 +218,7 @@ std::string CiftiFile::stored(std::size_t first, std::size_t count) const {
   const std::size_t size = size_of(start.header.type);
   std::string bytes = stream.input().read(start.bytes.size() + first * size, count * size);
   if (bytes.size() < count * size) {
-    throw InputError(stream.input().file(), "is truncated: it ends before its last value");
+    throw BadInput(stream.input().file(), "is truncated: it ends before its last value");
   }
   return bytes;
 }

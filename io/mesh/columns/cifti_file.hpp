@@ -14,7 +14,7 @@ namespace surfheat {
 /// vertex or voxel, structure after structure, and a row holds a number for each map.
 struct CiftiFile {
   /// Takes the structure that `surface` names, or else the only one with that many vertices. Throws
-  /// InputError.
+  /// BadInput.
   CiftiFile(const std::filesystem::path& file, std::optional<std::size_t> vertices,
             const Metadata& surface);
 

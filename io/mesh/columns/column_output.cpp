@@ -7,15 +7,15 @@
 #include <limits>
 #include <optional>
 
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
+#include "core/raw_vector.hpp"
 #include "io/mesh/columns/column_formats.hpp"
 #include "io/mesh/columns/file_names.hpp"
 #include "io/text/files.hpp"
 #include "io/text/gzip_writer.hpp"
 #include "io/text/output_file.hpp"
 #include "io/text/packed_numbers.hpp"
-#include "kernels/parallel.hpp"
-#include "kernels/raw_vector.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -60,9 +60,9 @@ void require_float32_range(const fs::path& file, std::span<const DataArray> colu
   };
   for (const DataArray& column : columns) {
     if (column.type == ScalarType::float64 && std::ranges::any_of(column.values, overflows)) {
-      throw InputError(file, fmt::format("its format holds float32, for which values of '{}' are "
-                                         "too large; write .csv",
-                                         column.name));
+      throw BadInput(file, fmt::format("its format holds float32, for which values of '{}' are "
+                                       "too large; write .csv",
+                                       column.name));
     }
   }
 }

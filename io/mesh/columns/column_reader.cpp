@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/errors.hpp"
 #include "io/image/image_file.hpp"
 #include "io/mesh/columns/column_formats.hpp"
 #include "io/mesh/columns/file_names.hpp"
@@ -14,7 +15,6 @@
 #include "io/text/binary.hpp"
 #include "io/text/files.hpp"
 #include "io/text/input_file.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -141,7 +141,7 @@ std::unique_ptr<ColumnReader> open_columns(const fs::path& file,
   }
   const std::optional<ColumnFormat> format = column_format_named_by(file);
   if (!format || format == ColumnFormat::npy) {
-    throw InputError(file, why_no_columns(file));
+    throw BadInput(file, why_no_columns(file));
   }
   if (format == ColumnFormat::gifti) {
     return open_gifti_columns(file);
@@ -160,13 +160,13 @@ void require_columns_fit(const fs::path& file, const ColumnLayout& layout, const
     return;
   }
   if (const auto [width, height, depth] = layout.shape; std::min({width, height, depth}) > 1) {
-    throw InputError(file, fmt::format("is a volume of {} x {} x {} voxels, but the surface has {} "
-                                       "vertices; {}",
-                                       width, height, depth, vertices, projection_advice));
+    throw BadInput(file, fmt::format("is a volume of {} x {} x {} voxels, but the surface has {} "
+                                     "vertices; {}",
+                                     width, height, depth, vertices, projection_advice));
   }
-  throw InputError(file, fmt::format("it has values for {}, but the surface has {}{}",
-                                     count_text(layout.rows, " vertices"), count_text(vertices, ""),
-                                     likely_cause(layout, vertices)));
+  throw BadInput(file, fmt::format("it has values for {}, but the surface has {}{}",
+                                   count_text(layout.rows, " vertices"), count_text(vertices, ""),
+                                   likely_cause(layout, vertices)));
 }
 
 }  // namespace surfheat

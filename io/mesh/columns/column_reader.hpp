@@ -62,7 +62,7 @@ class ColumnReader {
 
   const ColumnLayout& layout() const { return layout_; }
 
-  /// Fills `columns` with the next ones, of which there must be enough. Throws InputError.
+  /// Fills `columns` with the next ones, of which there must be enough. Throws BadInput.
   void read(std::span<DataArray> columns);
 
  protected:
@@ -81,12 +81,12 @@ class ColumnReader {
 /// Opens GIFTI, CIFTI, MGH, NIfTI, an annotation, a table of text with a row for each vertex, or
 /// FreeSurfer's curv format under any name. `vertices` is the count that is expected: it tells a
 /// header of numbers from a row of text, and a row of empty cells from a spacer. That and the
-/// surface's structure pick the part of CIFTI. Throws InputError.
+/// surface's structure pick the part of CIFTI. Throws BadInput.
 std::unique_ptr<ColumnReader> open_columns(const std::filesystem::path& file,
                                            std::optional<std::size_t> vertices = {},
                                            const Metadata& surface_structure = {});
 
-/// Throws InputError, with the likely cause, unless there is a row for each vertex and the data is
+/// Throws BadInput, with the likely cause, unless there is a row for each vertex and the data is
 /// not known to be of the other hemisphere.
 void require_columns_fit(const std::filesystem::path& file, const ColumnLayout& layout,
                          const Surface& surface);

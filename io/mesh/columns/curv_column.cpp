@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/mesh/columns/column_formats.hpp"
 #include "io/mesh/freesurfer.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
 #include "io/text/packed_numbers.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -32,7 +32,7 @@ class CurvReader : public ColumnReader {
                         .names = {name_after(file)},
                         .face_count = reader.read<std::uint32_t>()};
     if (const auto each = reader.read<std::int32_t>(); each != 1) {
-      throw InputError(file, fmt::format("is corrupt: it claims {} values for each vertex", each));
+      throw BadInput(file, fmt::format("is corrupt: it claims {} values for each vertex", each));
     }
     reader.require(layout.rows, sizeof(float), "values");
     values_.resize(layout.rows);

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/mesh/columns/cifti_file.hpp"
 #include "io/mesh/columns/column_formats.hpp"
 #include "io/mesh/freesurfer.hpp"
 #include "io/mesh/hemisphere.hpp"
 #include "io/mesh/mesh_file.hpp"
 #include "io/text/files.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace {
@@ -53,12 +53,12 @@ bool may_name_curv(const fs::path& file, const ColumnLayout& layout) {
 /// Only a copy of CIFTI can be written, since nothing else tells the other structures.
 void require_cifti_output(const fs::path& file, const ColumnLayout& layout) {
   if (!layout.cifti) {
-    throw InputError(file,
-                     "names CIFTI, which can be written only from CIFTI; write .func.gii, and put "
-                     "it in with wb_command -cifti-replace-structure");
+    throw BadInput(file,
+                   "names CIFTI, which can be written only from CIFTI; write .func.gii, and put "
+                   "it in with wb_command -cifti-replace-structure");
   }
   if (has_cifti_name(file) && !has_extension(file, layout.cifti->extension)) {
-    throw InputError(file, "must end in " + layout.cifti->extension + ", the data's kind of CIFTI");
+    throw BadInput(file, "must end in " + layout.cifti->extension + ", the data's kind of CIFTI");
   }
 }
 
@@ -100,28 +100,28 @@ ColumnFormat column_format_to_write(const fs::path& file, const ColumnLayout& la
     return ColumnFormat::cifti;
   }
   if (names_a_surface(file) || has_extension(without_gz(file), ".label.gii")) {
-    throw InputError(file, fmt::format("names {}, but the output is a value for each vertex",
-                                       names_a_surface(file) ? "a surface" : "labels"));
+    throw BadInput(file, fmt::format("names {}, but the output is a value for each vertex",
+                                     names_a_surface(file) ? "a surface" : "labels"));
   }
   if (const std::optional<ColumnFormat> format = column_format_named_by(file)) {
     if (format == ColumnFormat::nifti && layout.format != format &&
         layout.names.size() > longest_nifti_axis) {
-      throw InputError(file, fmt::format("NIfTI holds at most {} columns, but the data has {}; "
-                                         "write .mgh or .gii",
-                                         longest_nifti_axis, layout.names.size()));
+      throw BadInput(file, fmt::format("NIfTI holds at most {} columns, but the data has {}; "
+                                       "write .mgh or .gii",
+                                       longest_nifti_axis, layout.names.size()));
     }
     return *format;
   }
   if (!may_name_curv(file, layout)) {
-    throw InputError(file,
-                     "its name gives no format of per-vertex data; the formats are GIFTI (.gii), "
-                     "MGH (.mgh .mgz), NIfTI (.nii), text (.csv .tsv .txt), NumPy (.npy) and "
-                     "FreeSurfer curv (.curv, or a name that starts with lh. or rh.)");
+    throw BadInput(file,
+                   "its name gives no format of per-vertex data; the formats are GIFTI (.gii), "
+                   "MGH (.mgh .mgz), NIfTI (.nii), text (.csv .tsv .txt), NumPy (.npy) and "
+                   "FreeSurfer curv (.curv, or a name that starts with lh. or rh.)");
   }
   if (layout.names.size() > 1) {
-    throw InputError(file, fmt::format("would be FreeSurfer curv, which holds one column, but the "
-                                       "data has {}; write .mgh, .gii or .csv",
-                                       layout.names.size()));
+    throw BadInput(file, fmt::format("would be FreeSurfer curv, which holds one column, but the "
+                                     "data has {}; write .mgh, .gii or .csv",
+                                     layout.names.size()));
   }
   return ColumnFormat::curv;
 }

@@ -16,7 +16,7 @@ std::optional<ColumnFormat> column_format_named_by(const std::filesystem::path& 
 
 bool has_cifti_name(const std::filesystem::path& file);
 
-/// The format in which to write data of this layout. Throws InputError if the name asks for none,
+/// The format in which to write data of this layout. Throws BadInput if the name asks for none,
 /// or for one that cannot hold the columns.
 ColumnFormat column_format_to_write(const std::filesystem::path& file, const ColumnLayout& layout);
 

@@ -1,10 +1,10 @@
 #include "io/mesh/columns/frame_stream.hpp"
 
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
+#include "core/raw_vector.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/packed_numbers.hpp"
-#include "kernels/parallel.hpp"
-#include "kernels/raw_vector.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 
@@ -54,8 +54,8 @@ void FrameStream::read_frames(std::size_t rows, ScalarType type, std::endian ord
 }
 
 void FrameStream::refuse_as_short() const {
-  throw InputError(file_.file(),
-                   "is truncated, or its header is wrong: it ends before its last value");
+  throw BadInput(file_.file(),
+                 "is truncated, or its header is wrong: it ends before its last value");
 }
 
 }  // namespace surfheat

@@ -13,7 +13,7 @@
 namespace surfheat {
 
 /// A file with a header and then one frame after another, as MGH and NIfTI are, gzipped or not. All
-/// calls throw InputError.
+/// calls throw BadInput.
 class FrameStream {
  public:
   explicit FrameStream(const std::filesystem::path& file);

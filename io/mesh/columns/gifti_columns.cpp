@@ -4,6 +4,8 @@
 #include <optional>
 #include <utility>
 
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
 #include "io/mesh/columns/column_formats.hpp"
 #include "io/mesh/columns/file_names.hpp"
 #include "io/mesh/gifti_reader.hpp"
@@ -11,8 +13,6 @@
 #include "io/mesh/hemisphere.hpp"
 #include "io/text/files.hpp"
 #include "io/text/packed_numbers.hpp"
-#include "kernels/parallel.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -61,15 +61,15 @@ class GiftiColumnReader : public ColumnReader {
         continue;
       }
       if (!places_.empty() && reader_.rows(place) != layout.rows) {
-        throw InputError(file, fmt::format("its first column has {} values, but '{}' has {}",
-                                           layout.rows, array.data.name, reader_.rows(place)));
+        throw BadInput(file, fmt::format("its first column has {} values, but '{}' has {}",
+                                         layout.rows, array.data.name, reader_.rows(place)));
       }
       layout.rows = reader_.rows(place);
       places_.push_back(place);
       add_array(layout, array);
     }
     if (places_.empty()) {
-      throw InputError(file, "holds a surface, but no per-vertex data");
+      throw BadInput(file, "holds a surface, but no per-vertex data");
     }
     if (std::ranges::count(outline.arrays, "NIFTI_INTENT_LABEL", &GiftiArray::intent) > 0 ||
         has_extension(without_gz(file), ".label.gii")) {

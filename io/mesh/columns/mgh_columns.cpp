@@ -2,12 +2,12 @@
 
 #include <utility>
 
+#include "core/errors.hpp"
 #include "io/image/grids.hpp"
 #include "io/image/mgh.hpp"
 #include "io/mesh/columns/column_formats.hpp"
 #include "io/mesh/columns/frame_stream.hpp"
 #include "io/text/binary.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -45,10 +45,10 @@ class MghColumnReader : public ColumnReader {
     for (std::string block; !(block = stream_.take(block_size)).empty();) {
       tail += block;
       if (tail.size() > most_mebibytes << 20) {
-        throw InputError(stream_.input().file(),
-                         fmt::format("more than {} MiB follow its last value, which is the limit "
-                                     "for tags; check its sizes and its type",
-                                     most_mebibytes));
+        throw BadInput(stream_.input().file(),
+                       fmt::format("more than {} MiB follow its last value, which is the limit "
+                                   "for tags; check its sizes and its type",
+                                   most_mebibytes));
       }
     }
     set_mgh_tail(std::move(tail));

@@ -3,11 +3,11 @@
 
 #include <utility>
 
+#include "core/errors.hpp"
 #include "io/image/grids.hpp"
 #include "io/mesh/columns/column_formats.hpp"
 #include "io/mesh/columns/nifti_start.hpp"
 #include "io/text/binary.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -47,8 +47,8 @@ class NiftiColumnReader : public ColumnReader {
       column.type = start_.is_scaled() ? ScalarType::float64 : column.type;
     }
     if (first + columns.size() == layout().names.size() && !stream_.take(1).empty()) {
-      throw InputError(stream_.input().file(),
-                       "holds more values than its header says; check its sizes and its type");
+      throw BadInput(stream_.input().file(),
+                     "holds more values than its header says; check its sizes and its type");
     }
   }
 

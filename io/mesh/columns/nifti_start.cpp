@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/errors.hpp"
 #include "io/text/binary.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 
@@ -24,9 +24,9 @@ NiftiStart::NiftiStart(FrameStream& stream) {
   header = read_nifti_header(fields);
   constexpr int most_mebibytes = 128;
   if (!(header.vox_offset >= 0 && header.vox_offset <= most_mebibytes * 0x1p20)) {
-    throw InputError(file, fmt::format("its values start at byte {}, and the limit for a header "
-                                       "is {} MiB",
-                                       header.vox_offset, most_mebibytes));
+    throw BadInput(file, fmt::format("its values start at byte {}, and the limit for a header "
+                                     "is {} MiB",
+                                     header.vox_offset, most_mebibytes));
   }
   // Some writers leave the offset 0.
   const std::size_t size = std::max(static_cast<std::size_t>(header.vox_offset), bytes.size());

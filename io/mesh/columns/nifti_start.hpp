@@ -10,7 +10,7 @@ namespace surfheat {
 
 /// All that stands before the values in a .nii file, of per-vertex data or of CIFTI.
 struct NiftiStart {
-  /// Leaves the stream at the first value. Throws InputError.
+  /// Leaves the stream at the first value. Throws BadInput.
   explicit NiftiStart(FrameStream& stream);
 
   bool is_scaled() const;

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <set>
 
+#include "core/parallel.hpp"
 #include "io/text/csv_cells.hpp"
 #include "io/text/csv_number.hpp"
 #include "io/text/headings.hpp"
 #include "io/text/numbers.hpp"
-#include "kernels/parallel.hpp"
 
 namespace surfheat {
 namespace {

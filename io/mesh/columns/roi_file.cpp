@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/errors.hpp"
 #include "io/mesh/columns/column_reader.hpp"
 #include "io/mesh/hemisphere.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
 #include "io/text/text_reader.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -48,7 +48,7 @@ Roi read_column(const std::filesystem::path& file, const Surface& surface) {
   const ColumnLayout& layout = reader->layout();
   require_columns_fit(file, layout, surface);
   if (layout.names.size() > 1) {
-    throw InputError(file, fmt::format("has {} columns, and an ROI is one", layout.names.size()));
+    throw BadInput(file, fmt::format("has {} columns, and an ROI is one", layout.names.size()));
   }
   DataArray column;
   reader->read({&column, 1});
@@ -64,7 +64,7 @@ Roi read_column(const std::filesystem::path& file, const Surface& surface) {
 Roi read_roi(const std::filesystem::path& file, const Surface& surface) {
   Roi roi = (has_extension(file, ".label") ? read_label : read_column)(file, surface);
   if (std::ranges::none_of(roi.inside, std::identity{})) {
-    throw InputError(file, "the ROI is empty: it lists no vertex, or has no value above 0");
+    throw BadInput(file, "the ROI is empty: it lists no vertex, or has no value above 0");
   }
   return roi;
 }

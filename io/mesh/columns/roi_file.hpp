@@ -16,7 +16,7 @@ struct Roi {
 };
 
 /// Reads a FreeSurfer .label, or one column of per-vertex data, whose values above 0 are inside.
-/// Throws InputError, also if it has not the surface's hemisphere or vertex count.
+/// Throws BadInput, also if it has not the surface's hemisphere or vertex count.
 Roi read_roi(const std::filesystem::path& file, const Surface& surface);
 
 }  // namespace surfheat

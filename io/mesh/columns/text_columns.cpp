@@ -3,15 +3,14 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/errors.hpp"
+#include "core/parallel.hpp"
+#include "core/words.hpp"
 #include "io/mesh/columns/column_formats.hpp"
 #include "io/mesh/columns/plain_table.hpp"
 #include "io/text/csv.hpp"
-#include "io/text/csv_output.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/value_writer.hpp"
-#include "kernels/parallel.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 // A row holds a value of every column, so a table is in memory as a whole.
 
@@ -24,7 +23,7 @@ void name_the_unit(const std::filesystem::path& file, CsvColumn& column) {
   if (!column.cell_units.empty()) {
     if (std::ranges::count(column.cell_units, column.cell_units[0]) !=
         std::ssize(column.cell_units)) {
-      throw InputError(
+      throw BadInput(
           file, fmt::format("the cells of the column \"{}\" have several units; write all in one",
                             column.name));
     }
@@ -61,7 +60,7 @@ bool counts_up(const std::vector<double>& values) {
   return std::ranges::adjacent_find(values, skips) == values.end();
 }
 
-/// Throws InputError if the numbers show the rows to be out of order.
+/// Throws BadInput if the numbers show the rows to be out of order.
 bool starts_with_row_numbers(const std::filesystem::path& file,
                              const std::vector<CsvColumn>& columns) {
   const auto is_nan = [](double value) { return std::isnan(value); };
@@ -72,7 +71,7 @@ bool starts_with_row_numbers(const std::filesystem::path& file,
   std::vector<double> sorted = columns[0].values;
   std::ranges::sort(sorted);
   if (counts_up(sorted) && sorted != columns[0].values) {
-    throw InputError(
+    throw BadInput(
         file, "its first column numbers the vertices, and is out of order; sort the rows by it");
   }
   return counts_up(sorted);
@@ -85,8 +84,8 @@ class TextColumnReader : public ColumnReader {
     columns_ = std::move(table.columns);
     if (columns_.size() == 1 && !table.left_out.empty() && !columns_[0].name.empty() &&
         names_an_index(columns_[0].name) && counts_up(columns_[0].values)) {
-      throw InputError(file, fmt::format("its only column of numbers, \"{}\", counts the rows",
-                                         columns_[0].name));
+      throw BadInput(file, fmt::format("its only column of numbers, \"{}\", counts the rows",
+                                       columns_[0].name));
     }
     ColumnLayout layout{.format = ColumnFormat::text, .rows = columns_.at(0).values.size()};
     if (starts_with_row_numbers(file, columns_)) {

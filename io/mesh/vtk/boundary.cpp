@@ -12,8 +12,8 @@
 #include <map>
 #include <utility>
 
-#include "kernels/parallel.hpp"
-#include "mesh/flags.hpp"
+#include "core/parallel.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/polygons.hpp"
 #include "mesh/repair/point_tree.hpp"
 
@@ -105,7 +105,7 @@ std::vector<bool> inward_faces(const std::vector<Vec3>& points, const FaceLoops&
 /// The places in the list of those that have a face of their own. Most of the work is in this.
 std::vector<Index> outer_solids(const Content& content, const std::vector<Index>& solids,
                                 const Neighbours& neighbours) {
-  Flags is_outer(solids.size());
+  BoolArray is_outer(solids.size());
   parallel_chunks(solids.size(), default_chunk_size, [&](std::size_t begin, std::size_t end) {
     CellShapes shapes(content);
     FaceLoops faces;

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/buckets.hpp"
+#include "core/errors.hpp"
 #include "io/mesh/vtk/boundary.hpp"
-#include "mesh/buckets.hpp"
-#include "mesh/input_error.hpp"
 #include "mesh/polygons.hpp"
 
 namespace surfheat::vtk {
@@ -37,12 +37,11 @@ SortedCells sort_cells(const Content& content, CellShapes& shapes) {
     }
     const std::optional<int> dimension = shapes.dimension(cell);
     if (!dimension) {
-      throw InputError(
-          content.file,
-          fmt::format("cell {} has VTK type {} and {} points, which cannot be read. If "
-                      "the file is sound, apply Extract Surface in ParaView and save "
-                      "the result",
-                      cell, content.cell_types[cell], content.cell(cell).size()));
+      throw BadInput(content.file,
+                     fmt::format("cell {} has VTK type {} and {} points, which cannot be read. If "
+                                 "the file is sound, apply Extract Surface in ParaView and save "
+                                 "the result",
+                                 cell, content.cell_types[cell], content.cell(cell).size()));
     }
     if (*dimension < 2) {
       ++sorted.points_and_lines;

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <limits>
 
+#include "core/buckets.hpp"
+#include "core/errors.hpp"
 #include "io/mesh/vtk/cells.hpp"
-#include "mesh/buckets.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat::vtk {
 namespace {
@@ -20,7 +20,7 @@ bool is_index(double value, std::size_t count) {
 
 void require_countable(const Content& content, std::size_t count) {
   if (count > std::numeric_limits<Index>::max()) {
-    throw InputError(content.file, fmt::format("has {} points or cells, which is too many", count));
+    throw BadInput(content.file, fmt::format("has {} points or cells, which is too many", count));
   }
 }
 
@@ -90,10 +90,10 @@ void add_polyhedron(Content& content, std::span<const double> listed) {
     at += 1 + sizes.back();
   }
   if (at != listed.size() || sizes.empty() || listed[0] != count_of(sizes)) {
-    throw InputError(content.file,
-                     fmt::format("cell {} is a polyhedron whose faces cannot be read. If the file "
-                                 "is sound, apply Extract Surface in ParaView and save the result",
-                                 content.cell_count()));
+    throw BadInput(content.file,
+                   fmt::format("cell {} is a polyhedron whose faces cannot be read. If the file "
+                               "is sound, apply Extract Surface in ParaView and save the result",
+                               content.cell_count()));
   }
 }
 
@@ -226,7 +226,7 @@ void Content::add_piece(Content piece) {
 }
 
 void Content::fail(const std::string& cause) const {
-  throw InputError(file, "is truncated or corrupt: " + cause);
+  throw BadInput(file, "is truncated or corrupt: " + cause);
 }
 
 Surface to_surface(Content content, Notices& notices) {

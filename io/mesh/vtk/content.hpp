@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "core/context.hpp"
 #include "io/mesh/vtk/field_data.hpp"
-#include "mesh/notices.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat::vtk {
@@ -36,7 +36,7 @@ struct CellArrays {
 };
 
 /// What a file of VTK's family holds, in VTK's terms. Every reader fills one. The functions check
-/// what they are given, and throw InputError.
+/// what they are given, and throw BadInput.
 struct Content {
   std::filesystem::path file;
   std::vector<Vec3> points;

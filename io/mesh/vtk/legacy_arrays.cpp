@@ -7,8 +7,8 @@
 #include <limits>
 #include <map>
 
+#include "core/words.hpp"
 #include "io/text/encoding.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::vtk {
 namespace {

@@ -6,13 +6,13 @@
 #include <cmath>
 #include <map>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/mesh/space_note.hpp"
 #include "io/mesh/vtk/content.hpp"
 #include "io/mesh/vtk/legacy_arrays.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/text/encoding.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace vtk {
@@ -28,7 +28,7 @@ class LegacyReader {
       : in_(file, bytes), piece_{file} {
     const std::string signature = lower_case(in_.line());
     if (!signature.starts_with("# vtk datafile")) {
-      throw InputError(file, "is not a legacy VTK file: it does not start with \"# vtk DataFile\"");
+      throw BadInput(file, "is not a legacy VTK file: it does not start with \"# vtk DataFile\"");
     }
     const std::string version = signature.substr(signature.rfind(' ') + 1);
     piece_.has_old_node_order = parse_whole_text<double>(version) < 5.1;
@@ -40,9 +40,9 @@ class LegacyReader {
     in_.expect("DATASET");
     poly_data_ = in_.accept("polydata");
     if (!poly_data_ && !in_.accept("unstructured_grid")) {
-      throw InputError(file, fmt::format("holds VTK data of type {}, where POLYDATA or "
-                                         "UNSTRUCTURED_GRID was expected",
-                                         excerpt(in_.word())));
+      throw BadInput(file, fmt::format("holds VTK data of type {}, where POLYDATA or "
+                                       "UNSTRUCTURED_GRID was expected",
+                                       excerpt(in_.word())));
     }
   }
 

@@ -12,7 +12,7 @@
 
 namespace surfheat::vtk {
 
-/// Adds what a legacy VTK file is made of besides words and lines. Throws InputError at anything
+/// Adds what a legacy VTK file is made of besides words and lines. Throws BadInput at anything
 /// that is missing or malformed, before it allocates for it.
 class LegacyScanner : public TextReader {
  public:

@@ -5,12 +5,12 @@
 #include <array>
 #include <utility>
 
+#include "core/words.hpp"
 #include "io/mesh/space_note.hpp"
 #include "io/mesh/vtk/array_source.hpp"
 #include "io/mesh/vtk/field_data.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/text/binary.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::vtk {
 namespace {

@@ -6,7 +6,7 @@
 #include "io/mesh/mesh_file.hpp"
 
 // VTK's family of mesh formats. The readers take PolyData and UnstructuredGrid, and throw
-// InputError. The writers keep all of a Surface.
+// BadInput. The writers keep all of a Surface.
 
 namespace surfheat {
 

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "core/errors.hpp"
 #include "io/hdf5/crash_guard.hpp"
 #include "io/hdf5/reading.hpp"
 #include "io/mesh/vtk/array_source.hpp"
 #include "io/mesh/vtk/content.hpp"
-#include "mesh/input_error.hpp"
 
 // VTKHDF through HDF5 itself, because VTK 9.1 can neither write it nor read its PolyData.
 
@@ -21,15 +21,14 @@ namespace surfheat::vtk {
 inline constexpr std::array<const char*, 4> hdf_cell_lists{"Vertices", "Lines", "Polygons",
                                                            "Strips"};
 
-/// Returns what `read` does, and turns a failure of HDF5 into an InputError.
+/// Returns what `read` does, and turns a failure of HDF5 into a BadInput.
 template <class Read>
 auto reading_hdf(const std::filesystem::path& file, const Read& read) {
   const hdf5::GuardedReading guard(file);
   try {
     return hdf5::with_causes(read);
   } catch (const hdf5::Error& error) {
-    throw InputError(file,
-                     std::string("is not VTKHDF, or is truncated or corrupt: ") + error.what());
+    throw BadInput(file, std::string("is not VTKHDF, or is truncated or corrupt: ") + error.what());
   }
 }
 

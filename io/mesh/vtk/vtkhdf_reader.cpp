@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "core/limits.hpp"
+#include "core/words.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/mesh/vtk/vtkhdf.hpp"
 #include "io/text/files.hpp"
-#include "mesh/limits.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat {
 namespace vtk {
@@ -90,9 +90,9 @@ class StepReader {
     } else if (type == "UnstructuredGrid") {
       lists_.push_back({root_.openGroup("/VTKHDF")});
     } else {
-      throw InputError(content_.file, fmt::format("holds VTK data of type \"{}\", where PolyData "
-                                                  "or UnstructuredGrid was expected",
-                                                  type));
+      throw BadInput(content_.file, fmt::format("holds VTK data of type \"{}\", where PolyData "
+                                                "or UnstructuredGrid was expected",
+                                                type));
     }
   }
 
@@ -121,8 +121,8 @@ class StepReader {
     }
     if (point_count > limits::vertices) {
       hdf5::require_stored(points, 0, point_count);  // Damage is the likelier cause.
-      throw InputError(content_.file, fmt::format("has {} vertices, and the limit is {}",
-                                                  point_count, limits::vertices));
+      throw BadInput(content_.file, fmt::format("has {} vertices, and the limit is {}", point_count,
+                                                limits::vertices));
     }
     piece.set_points(hdf5::read_rows(points, points_.step_start + points_.done, point_count));
     for (std::size_t i = 0; i < lists_.size(); ++i) {

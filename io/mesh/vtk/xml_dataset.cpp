@@ -14,12 +14,12 @@
 #include <locale>
 #include <utility>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/mesh/vtk/content.hpp"
 #include "io/mesh/vtk/objects.hpp"
 #include "io/mesh/vtk/xml_parser.hpp"
 #include "io/text/binary.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::vtk {
 namespace {
@@ -304,7 +304,7 @@ void read_xml_arrays(std::string bytes, bool only_fields, const ArraySink& put) 
   const std::string type = attribute_of(root, "type");
   Element* const grid = root.FindNestedElementWithName(type.c_str());
   if (type != "PolyData" && type != "UnstructuredGrid") {
-    throw InputError(fmt::format(
+    throw BadInput(fmt::format(
         "holds VTK data of type \"{}\", where PolyData or UnstructuredGrid was expected", type));
   }
   if (grid == nullptr) {

@@ -23,7 +23,7 @@ enum class ArrayRole {
 
 using ArraySink = std::function<void(ArrayRole, const DataArray&)>;
 
-/// Has VTK read a .vtp or a .vtu. Throws an InputError that names no file. It may also crash or
+/// Has VTK read a .vtp or a .vtu. Throws a BadInput that names no file. It may also crash or
 /// print, and it changes global settings: call it in a process of its own.
 void read_xml_arrays(std::string bytes, bool only_fields, const ArraySink& put);
 

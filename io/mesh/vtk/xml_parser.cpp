@@ -7,13 +7,13 @@
 #include <array>
 #include <utility>
 
+#include "core/errors.hpp"
+#include "core/words.hpp"
 #include "io/mesh/vtk/objects.hpp"
 #include "io/text/binary.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/text_reader.hpp"
-#include "mesh/input_error.hpp"
-#include "mesh/words.hpp"
 
 namespace surfheat::vtk {
 namespace {
@@ -73,7 +73,7 @@ bool is_text(vtkXMLDataElement& array) {
 }
 
 void fail_as_corrupt(const std::string& cause) {
-  throw InputError("is truncated or corrupt: " + cause);
+  throw BadInput("is truncated or corrupt: " + cause);
 }
 
 vtkXMLDataElement& XmlParser::parse() {
@@ -83,14 +83,14 @@ vtkXMLDataElement& XmlParser::parse() {
   SetIgnoreCharacterData(1);
   const bool parsed = Parse() != 0;
   if (is_too_deep_) {
-    throw InputError(
+    throw BadInput(
         fmt::format("its XML is nested too deeply: the limit is {} levels", deepest_nesting));
   }
   if (!parsed || GetRootElement() == nullptr) {
     fail_as_corrupt("its XML is not well-formed");
   }
   if (GetRootElement()->GetName() != std::string_view("VTKFile")) {
-    throw InputError("is XML, but not one of VTK's formats");
+    throw BadInput("is XML, but not one of VTK's formats");
   }
   return *GetRootElement();
 }

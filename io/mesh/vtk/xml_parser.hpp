@@ -23,7 +23,7 @@ std::vector<vtkXMLDataElement*> children_of(vtkXMLDataElement* parent_or_null);
 std::optional<ScalarType> number_type_of(vtkXMLDataElement& array);
 bool is_text(vtkXMLDataElement& array);
 
-/// Throws an InputError that names no file, as everything here does.
+/// Throws a BadInput that names no file, as everything here does.
 [[noreturn]] void fail_as_corrupt(const std::string& cause);
 
 /// VTK's parser, which also limits nesting, notices data that ends early, and tells how long an

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 
+#include "core/errors.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/mesh/vtk/xml_reader.hpp"
 #include "io/text/files.hpp"
 #include "io/text/gzip.hpp"
 #include "io/text/xml.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace {
@@ -53,7 +53,7 @@ void list_parts(const XmlElement& element, ListedPart list, std::vector<ListedPa
 void list_parts_of_file(const ListedPart& list, std::vector<ListedPart>& parts) {
   const XmlElement root = parse_xml(InputFile(list.file, read_unpacked(list.file)), "DataArray");
   if (root.name != "VTKFile") {
-    throw InputError(list.file, "is XML, but not one of VTK's formats");
+    throw BadInput(list.file, "is XML, but not one of VTK's formats");
   }
   list_parts(root.child(root.attribute("type")), list, parts);
 }
@@ -72,8 +72,8 @@ void take_texts(const vtk::Content& part, vtk::Content& whole) {
       whole.fields.texts.push_back(text);
     } else if (earlier != text.values &&
                (text.name == vtk::space_field || text.name == vtk::unit_field)) {
-      throw InputError(whole.file, fmt::format("{} has another {} than the parts before it",
-                                               part.file.string(), text.name));
+      throw BadInput(whole.file, fmt::format("{} has another {} than the parts before it",
+                                             part.file.string(), text.name));
     }
   }
 }

@@ -5,11 +5,11 @@
 
 #include <utility>
 
+#include "core/errors.hpp"
 #include "io/image/isolated.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/mesh/vtk/xml_dataset.hpp"
 #include "io/text/gzip.hpp"
-#include "mesh/input_error.hpp"
 
 namespace surfheat {
 namespace vtk {
@@ -31,8 +31,8 @@ void send_arrays(const std::filesystem::path& file, std::string bytes, bool only
       child.send({reinterpret_cast<const char*>(array.values.data()),
                   array.values.size() * sizeof(double)});
     });
-  } catch (const InputError& error) {
-    throw InputError(file, error.what());
+  } catch (const BadInput& error) {
+    throw BadInput(file, error.what());
   }
 }
 

@@ -6,7 +6,7 @@
 
 namespace surfheat::vtk {
 
-/// A .vtp or a .vtu, whichever the file says that it is. Throws InputError.
+/// A .vtp or a .vtu, whichever the file says that it is. Throws BadInput.
 Content read_xml(const std::filesystem::path& file);
 
 /// Only its field data.

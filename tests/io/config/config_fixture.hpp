@@ -32,8 +32,16 @@ class ConfigTest : public ::testing::Test {
     folder.write("data.gii", "");
   }
 
+  ConfigSource source(std::string_view text, const Overrides& overrides) {
+    ConfigSource saved{folder.write("case.toml", text)};
+    for (const std::string& assignment : overrides) {
+      saved.overrides.push_back({assignment});
+    }
+    return saved;
+  }
+
   Config read(std::string_view text, const Overrides& overrides = {}) {
-    return read_config(folder.write("case.toml", text), overrides, notices);
+    return read_config(source(text, overrides), notices);
   }
 
   /// `minimal`, with the line that starts with `start` replaced by `lines`.

@@ -150,7 +150,7 @@ TEST_F(ConfigRefusals, AreTheOnlyWayThatADamagedFileFails) {
     try {
       read(text);
       ++accepted;
-    } catch (const InputError& error) {
+    } catch (const BadInput& error) {
       ASSERT_TRUE(test::mentions(error.what(), {"case.toml"})) << text;
     }
   }

@@ -13,7 +13,7 @@ using Texts = std::vector<std::string>;
 class ConfigSweep : public ConfigTest {
  protected:
   Sweep sweep(const std::string& text, const Overrides& overrides = {}) {
-    return {folder.write("case.toml", text), overrides, notices};
+    return {source(text, overrides), notices};
   }
   Sweep lists(const std::string& lines, const Overrides& overrides = {}) {
     return sweep(cooled + "[sweep]\n" + lines, overrides);

@@ -84,7 +84,7 @@ void Reading::expect_no_partial_image(const std::string& name, std::string_view 
       ASSERT_TRUE(image.layers == whole.layers && image.unit == whole.unit &&
                   same_grid(image.grid, whole.grid, 0))
           << name << " cut to " << length << " of " << bytes.size() << " bytes";
-    } catch (const InputError& error) {
+    } catch (const BadInput& error) {
       ASSERT_TRUE(mentions(error.what(), {folder.path().string()}));
     }
   }

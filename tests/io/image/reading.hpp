@@ -57,7 +57,7 @@ class Reading : public ::testing::Test {
                                      std::initializer_list<std::string_view> parts);
 
   /// Cuts file `name` to each shorter length, and reads `opened` (by default the same): that must
-  /// give an InputError, or else the very same image.
+  /// give a BadInput, or else the very same image.
   void expect_no_partial_image(const std::string& name, std::string_view bytes,
                                const std::string& opened = "");
 

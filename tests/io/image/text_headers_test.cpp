@@ -8,6 +8,7 @@
 #include "io/text/gzip.hpp"
 #include "tests/io/image/reading.hpp"
 #include "tests/support/fields.hpp"
+#include "core/call_scope.hpp"
 
 namespace surfheat::test {
 namespace {
@@ -52,7 +53,7 @@ TEST_F(Nrrd, FilesOfSeveralBlocksReadAlikeOnAnyNumberOfThreads) {
       packed + '\n' + gzipped(data.substr(0, 1001)) + gzipped(data.substr(1001))};
   for (const std::string& bytes : files) {
     for (const int threads : {1, 7}) {
-      const ThreadCount scope(threads);
+      const CallScope scope(threads);
       EXPECT_TRUE(values_of(read("a.nrrd", bytes)) == values);
     }
   }

@@ -2,6 +2,7 @@
 
 #include "mesh/measures.hpp"
 #include "tests/io/mesh/mesh_fixture.hpp"
+#include "tests/support/solids.hpp"
 
 namespace surfheat::test {
 namespace {

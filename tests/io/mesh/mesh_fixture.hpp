@@ -30,7 +30,7 @@ class MeshFixture : public ::testing::Test {
                                         std::initializer_list<std::string_view> parts) {
     try {
       read(name, bytes);
-    } catch (const InputError& error) {
+    } catch (const BadInput& error) {
       return mentions(error.what(), {name}) ? mentions(error.what(), parts)
                                             : mentions(error.what(), {name});
     }

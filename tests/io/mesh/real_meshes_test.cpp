@@ -7,6 +7,7 @@
 #include "io/mesh/vertex_data.hpp"
 #include "mesh/measures.hpp"
 #include "tests/io/mesh/mesh_fixture.hpp"
+#include "tests/support/solids.hpp"
 
 namespace surfheat::test {
 namespace {

@@ -171,7 +171,7 @@ TEST_P(EveryFormat, NeverGivesPartOfATruncatedMesh) {
       if (form.has('L')) {
         EXPECT_EQ(got.mesh.triangle_count(), sent.mesh.triangle_count()) << "cut at " << size;
       }
-    } catch (const InputError& error) {
+    } catch (const BadInput& error) {
       EXPECT_TRUE(mentions(error.what(), {form.name}));
     }
   }
@@ -191,7 +191,7 @@ TEST_P(EveryFormat, AnswersDamageWithAValidMeshOrARefusal) {
         EXPECT_GE(std::ranges::min(triangle), 0);
         EXPECT_LT(std::ranges::max(triangle), mesh.vertex_count());
       }
-    } catch (const InputError& error) {
+    } catch (const BadInput& error) {
       EXPECT_TRUE(mentions(error.what(), {form.name}));
     }
   }

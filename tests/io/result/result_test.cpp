@@ -113,7 +113,7 @@ std::string failure_under_limit(rlim_t bytes, const Action& action) {
   try {
     const FileSizeLimit limit(bytes);
     action();
-  } catch (const InputError&) {
+  } catch (const BadInput&) {
     message = "the input was blamed";
   } catch (const std::runtime_error& error) {
     message = error.what();

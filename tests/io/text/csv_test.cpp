@@ -17,7 +17,8 @@ using namespace std::string_view_literals;
 std::string read(std::string_view bytes) {
   const test::ScratchFolder folder;
   std::vector<std::string> columns;
-  for (const CsvColumn& column : read_csv(folder.write("t.csv", bytes))) {
+  const LabelledCsv table = read_labelled_csv(folder.write("t.csv", bytes), {});
+  for (const CsvColumn& column : table.columns) {
     columns.push_back(fmt::format("{}: {}", column.name, fmt::join(column.values, " ")));
   }
   return fmt::format("{}", fmt::join(columns, " | "));

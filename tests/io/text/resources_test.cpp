@@ -3,7 +3,7 @@
 #include <array>
 
 #include "io/text/disk_space.hpp"
-#include "mesh/memory.hpp"
+#include "core/memory.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/messages.hpp"
 

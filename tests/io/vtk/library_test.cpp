@@ -25,6 +25,7 @@
 #include "mesh/polygons.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/io/vtk/vtk_fixture.hpp"
+#include "tests/support/solids.hpp"
 
 namespace surfheat {
 namespace {
@@ -121,7 +122,7 @@ TEST_F(VtkLibrary, ItsXmlIsRefusedOrValidWhenDamaged) {
         for (const Triangle& triangle : mesh.triangles) {
           EXPECT_LT(std::ranges::max(triangle), mesh.vertex_count());
         }
-      } catch (const InputError&) {
+      } catch (const BadInput&) {
         ++refusals;
       }
     }
@@ -285,7 +286,7 @@ TEST_F(VtkLibrary, SolidCellsGiveAClosedOutwardBoundaryEitherWayRound) {
       SCOPED_TRACE(cell.type * mirror);
       const TriangleMesh mesh = surface_of(cell, notices, mirror).mesh;
       EXPECT_TRUE(is_closed(mesh));
-      EXPECT_NEAR(enclosed_volume(mesh).volume, cell.size, rounding);
+      EXPECT_NEAR(test::enclosed_volume(mesh).volume, cell.size, rounding);
       // Only the largest has a point inside.
       EXPECT_EQ(used_points(mesh), std::min(cell.points, 26));
     }
@@ -313,7 +314,7 @@ TEST_F(VtkLibrary, AnyTypeOfCellWithAnyNumberOfPointsIsReadOrRefused) {
                     is_closed(mesh))
             << type << ' ' << count;
         ++accepted;
-      } catch (const InputError& error) {
+      } catch (const BadInput& error) {
         EXPECT_TRUE(mentions(error.what(), {"cell.vtu", "cell 0"}));
       }
     }

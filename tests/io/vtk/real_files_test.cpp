@@ -3,6 +3,7 @@
 #include "io/text/files.hpp"
 #include "mesh/measures.hpp"
 #include "tests/io/vtk/vtk_fixture.hpp"
+#include "tests/support/solids.hpp"
 
 namespace surfheat {
 namespace {
@@ -36,7 +37,7 @@ TEST_F(VtkRealFiles, AgreeWithIndependentReaders) {
       EXPECT_NEAR(bounds.max[axis], facts.at("bbox_max")[axis].get<double>(), scale);
     }
     if (const nlohmann::json& volume = facts.at("signed_volume"); !volume.is_null()) {
-      EXPECT_NEAR(enclosed_volume(surface.mesh).volume / volume.get<double>(), 1, tolerance);
+      EXPECT_NEAR(test::enclosed_volume(surface.mesh).volume / volume.get<double>(), 1, tolerance);
     }
     using Components = std::map<std::string, int>;
     EXPECT_EQ(components_by_name(surface.point_arrays), facts.at("point_arrays").get<Components>());

@@ -1,0 +1,291 @@
+#include "api/run/recording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <exception>
+
+#include <optional>
+#include <utility>
+
+#include "api/run/preview.hpp"
+#include "api/run/run_description.hpp"
+#include "core/call_scope.hpp"
+#include "core/context.hpp"
+#include "core/memory.hpp"
+#include "core/words.hpp"
+#include "io/result/result_files.hpp"
+#include "io/result/syncing.hpp"
+#include "io/result/writer_thread.hpp"
+#include "io/text/files.hpp"
+#include "io/text/writable.hpp"
+
+namespace surfheat {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How long an interrupted run steps on, to reach a point where it can write a checkpoint.
+constexpr auto grace = 1s;
+
+/// Says when a checkpoint is worth its cost: a kill loses at most a twentieth of the time so far,
+/// or five minutes, unless that would mean writing more than 10 MB of checkpoints a second.
+class CheckpointPace {
+ public:
+  explicit CheckpointPace(std::size_t numbers) { note(numbers); }
+
+  bool is_due() const { return Clock::now() >= due_; }
+
+  /// One of that many numbers has just been taken.
+  void note(std::size_t numbers) {
+    const Clock::time_point now = Clock::now();
+    const auto for_its_size = static_cast<Clock::rep>(numbers * sizeof(double)) * 100ns;
+    due_ = now + std::max<Clock::duration>(
+                     std::clamp<Clock::duration>((now - start_) / 20, 50ms, 5min), for_its_size);
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point due_;
+};
+
+void write_summary(const RunFacts& run, const RunTotals& totals, const std::string& status,
+                   const std::string& failure, PhaseClock& clock) {
+  write_bytes(run.config.output.directory / summary_file_name,
+              summary_json(run, totals, status, failure, clock));
+  sync_to_disk(run.config.output.directory);
+}
+
+ResultLayout layout_of(const RunFacts& run, const OutputFolder& folder) {
+  const OutputSettings& output = run.config.output;
+  ResultLayout layout{output.directory, output.fields, output.formats,
+                      run.simulation.history_columns()};
+  layout.run_id = run_id_in(folder.description());
+  layout.planned_frames = run.config.problem.time.frame_times.size();
+  if (folder.earlier() != nullptr) {
+    layout.continuation = {run.config.problem.time.frame_times, run.simulation.next_frame(),
+                           folder.earlier()->synced_frames};
+  }
+  return layout;
+}
+
+/// Keeps the history, and shows the progress.
+class Recorder : public Observer {
+ public:
+  Recorder(const RunFacts& run, Context& context, HistoryTable& history)
+      : run_(run), context_(context), history_(history) {
+    history.columns = run.simulation.history_columns();
+  }
+
+  void on_frame(const Frame& frame) override {
+    history_.numbers.insert(history_.numbers.end(), frame.history().begin(), frame.history().end());
+    on_progress(frame.time());
+  }
+
+  void on_progress(double time) override {
+    if (const double end = run_.config.problem.time.frame_times.back(); end > 0) {
+      context_.show({Progress::Unit::seconds, time, end});
+    }
+    stop_if_requested();
+  }
+
+ protected:
+  const RunFacts& run_;
+  Context& context_;
+  HistoryTable& history_;
+};
+
+class MemoryRecorder final : public Recorder {
+ public:
+  MemoryRecorder(const RunFacts& run, Context& context, HistoryTable& history)
+      : Recorder(run, context, history) {
+    const std::size_t frames = run.config.problem.time.frame_times.size();
+    const std::size_t vertices = run.surface.mesh.points.size();
+    std::size_t numbers = 0;
+    for (const std::string& name : run.config.output.fields) {
+      numbers += frames * vertices * components_of(name);
+    }
+    require_memory(
+        static_cast<double>(numbers * sizeof(double)),
+        fmt::format("keeping {} frames of {} vertices", frames, vertices),
+        "save fewer time.frames or output.fields, or write them to a folder with --output");
+    for (const std::string& name : run.config.output.fields) {
+      fields_.emplace_back(frames * vertices * components_of(name));
+    }
+  }
+
+  void on_frame(const Frame& frame) override {
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      one_ = frame.field(run_.config.output.fields[i], std::move(one_));
+      double* const place = fields_[i].data() + times_.size() * one_.size();
+      parallel_for(one_.size(), [&](std::size_t k) { place[k] = one_[k]; }, 1U << 16U);
+    }
+    times_.push_back(frame.time());
+    Recorder::on_frame(frame);
+  }
+
+  Result take_result(std::string summary) {
+    const std::vector<std::string>& names = run_.config.output.fields;
+    std::vector<Array> fields;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      fields.emplace_back(
+          std::move(fields_[i]),
+          shape_with({times_.size(), run_.surface.mesh.points.size()}, components_of(names[i])));
+    }
+    return result_in_memory({std::make_shared<const Surface>(run_.surface), times_, names,
+                             std::move(fields), std::move(summary)},
+                            history_);
+  }
+
+ private:
+  std::vector<double> times_;
+  std::vector<RawVector<double>> fields_;
+  std::vector<double> one_;
+};
+
+/// Hands each frame to the writer and the preview, and takes checkpoints.
+class FolderRecorder final : public Recorder {
+ public:
+  FolderRecorder(const RunFacts& run, const OutputFolder& folder, Context& context,
+                 HistoryTable& history)
+      : Recorder(run, context, history),
+        folder_(folder),
+        writer_(run.surface, layout_of(run, folder)),
+        pace_(run.simulation.row_of_unknown().size()) {
+    const Preview::Rows earlier =
+        folder.earlier() != nullptr ? folder.earlier()->history : Preview::Rows();
+    for (const std::vector<double>& row : earlier) {
+      history.numbers.insert(history.numbers.end(), row.begin(), row.end());
+    }
+    // If lost frames are computed again, the old checkpoint must not vouch for them.
+    if (folder.earlier() != nullptr && run.simulation.next_frame() == 0) {
+      writer_.submit(Checkpoint{folder.description()});
+    }
+    if (run.config.output.preview) {
+      preview_.emplace(run, earlier, context);
+    }
+  }
+
+  void on_frame(const Frame& frame) override {
+    const std::vector<std::string>& names = run_.config.output.fields;
+    FrameRecord record = writer_.take_record();
+    record.time = frame.time();
+    record.history.assign(frame.history().begin(), frame.history().end());
+    record.fields.resize(names.size());
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      record.fields[i] = frame.field(names[i], std::move(record.fields[i]));
+    }
+    writer_.submit(std::move(record));
+    if (preview_) {
+      preview_->show(frame);
+    }
+    Recorder::on_frame(frame);
+  }
+
+  void on_progress(double time) override {
+    writer_.throw_if_failed();
+    Recorder::on_progress(time);
+  }
+
+  bool wants_state(bool is_last) override {
+    is_stopping_ = !is_last && context_.stop().age();
+    return is_last || is_stopping_ || (pace_.is_due() && writer_.is_ready_for_checkpoint());
+  }
+
+  void on_state(SavedState&& state) override {
+    std::size_t numbers = 0;
+    for (const auto& [name, values] : state) {
+      numbers += values.size();
+    }
+    pace_.note(numbers);
+    writer_.submit(
+        Checkpoint{folder_.description(), run_.simulation.next_frame(), std::move(state)});
+    if (is_stopping_) {
+      throw Interrupted();
+    }
+  }
+
+  /// Waits for the preview of the last frame, and for the files.
+  void finish() {
+    preview_.reset();
+    writer_.finish();
+  }
+
+ private:
+  const OutputFolder& folder_;
+  WriterThread writer_;
+  std::optional<Preview> preview_;
+  CheckpointPace pace_;
+  bool is_stopping_ = false;
+};
+
+/// A failure to write outranks whatever else ended the run, because it lost an earlier frame.
+void simulate_and_write(const RunFacts& run, Simulation& simulation, const OutputFolder& folder,
+                        PhaseClock& clock, Context& context, HistoryTable& history) {
+  FolderRecorder recorder(run, folder, context, history);
+  std::exception_ptr early_end;
+  try {
+    simulation.run(recorder);
+  } catch (...) {
+    early_end = std::current_exception();
+  }
+  clock.enter("write");
+  recorder.finish();
+  if (early_end) {
+    std::rethrow_exception(early_end);
+  }
+}
+
+}  // namespace
+
+bool record_in_memory(const RunFacts& run, AdaptiveRun& adaptive, bool keeps_frames,
+                      PhaseClock& clock, Context& context, RunOutcome& outcome) {
+  Recorder history_only(run, context, outcome.history);
+  const auto frames =
+      keeps_frames ? std::make_unique<MemoryRecorder>(run, context, outcome.history) : nullptr;
+  adaptive.simulation().run(frames ? *frames : history_only);
+  if (adaptive.needs_finer_mesh()) {
+    return false;
+  }
+  adaptive.report();
+  if (frames) {
+    outcome.result =
+        frames->take_result(summary_json(run, run.simulation.totals(), "complete", "", clock));
+  }
+  return true;
+}
+
+bool record_in_folder(const RunFacts& run, AdaptiveRun& adaptive, OutputFolder& folder,
+                      PhaseClock& clock, Context& context, RunOutcome& outcome) {
+  const NeedsUnwinding unwinding(context);
+  stop_if_requested();
+  const CallScope graceful(grace);
+  Simulation& simulation = adaptive.simulation();
+  folder.begin({run.surface.joints.is_welded, adaptive.is_settled(),
+                adaptive.scrutiny() == Scrutiny::whole_mesh});
+  try {
+    simulate_and_write(run, simulation, folder, clock, context, outcome.history);
+  } catch (const Interrupted&) {
+    write_summary(run, simulation.totals(), "interrupted", "", clock);
+    throw;
+  } catch (const std::exception& failure) {
+    try {
+      sync_result(run.config.output.directory);
+      write_summary(run, simulation.totals(), "failed", failure.what(), clock);
+    } catch (const std::exception& second) {
+      context.warn(second.what());
+    }
+    throw;
+  }
+  if (adaptive.needs_finer_mesh()) {
+    folder.start_over();
+    return false;
+  }
+  adaptive.report();
+  write_summary(run, simulation.totals(), "complete", "", clock);
+  return true;
+}
+
+}  // namespace surfheat

@@ -1,0 +1,117 @@
+#include "api/run/run_geometry.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "api/inputs/inputs.hpp"
+#include "api/run/fingerprint.hpp"
+#include "core/errors.hpp"
+#include "io/mesh/volume_geometry.hpp"
+#include "sim/adaptation/working_mesh.hpp"
+#include "sim/regions/contact_sides.hpp"
+#include "sim/regions/label_arrays.hpp"
+#include "sim/regions/removal.hpp"
+
+namespace surfheat {
+namespace {
+
+Geometry read_with_unit(const GeometrySource& source, PendingDevice& device, Notices& notices) {
+  Geometry geometry = read_geometry(source, notices);
+  device.throw_if_refused();
+  if (geometry.is_in_voxels) {
+    throw SettingError("geometry.spacing",
+                       fmt::format("{} does not tell its voxels' size; give it along x, y and z",
+                                   source.file.string()));
+  }
+  if (!geometry.surface.unit) {
+    throw SettingError("geometry.unit",
+                       fmt::format(R"({} does not tell what its coordinates measure; set unit to )"
+                                   R"("m", "cm", "mm", "um", "nm" or "in")",
+                                   source.file.string()));
+  }
+  return geometry;
+}
+
+void add_inputs(Config& config, Geometry& geometry, PendingDevice& device, Notices& notices) {
+  load_inputs(config, geometry, [&]() -> const Device& { return device.wait(notices); }, notices);
+}
+
+void shape(Geometry& geometry, const Config& config, Notices& notices) {
+  keep_contacts_apart(geometry.surface, config.problem);
+  {
+    const region::LabelArrays labels(geometry.surface, config.problem);
+    bond_geometry(geometry, notices);
+    reshape_geometry(geometry, config.geometry, notices);
+  }
+  if (!config.problem.removed_regions.empty()) {
+    note_joined_vertices(geometry, notices);
+    if (config.geometry.refine) {
+      resolve_openings(geometry.surface, config.problem, geometry.join_tolerance,
+                       config.solver.mesh_tolerance);
+    }
+  }
+  remove_regions(geometry.surface, config.problem, geometry.join_tolerance);
+}
+
+}  // namespace
+
+Geometry load_geometry(Config& config, PendingDevice& device, Notices& notices) {
+  Geometry geometry = read_with_unit(config.geometry, device, notices);
+  add_inputs(config, geometry, device, notices);
+  shape(geometry, config, notices);
+  return geometry;
+}
+
+GeometryKeys::GeometryKeys(const Config& config) {
+  const Fingerprint fingerprint(config);
+  reading = fingerprint.without({"geometry.max_edge", "geometry.remove", "geometry.refine"})
+                .text_of({"geometry"});
+
+  const Problem& problem = config.problem;
+  // The shaped surface carries the arrays of values and regions.
+  std::vector<std::string> keys{"geometry"};
+  std::ranges::transform(config.inputs.arrays, std::back_inserter(keys), &HeldArray::key);
+  std::ranges::transform(config.inputs.vertex_files, std::back_inserter(keys), &VertexFile::key);
+  for (const RegionDefinition& definition : problem.regions) {
+    if (std::holds_alternative<region::ArrayIs>(definition.form)) {
+      keys.push_back("regions." + definition.name);
+    }
+  }
+  for (std::size_t i = 0; i < problem.contacts.size(); ++i) {
+    keys.insert(keys.end(), {"regions", fmt::format("contacts.{}.between", i)});
+  }
+  if (!problem.removed_regions.empty()) {
+    keys.insert(keys.end(), {"regions", "solver.mesh_tolerance"});
+  }
+  // A table's numbers are converted to the unit of its value.
+  keys.emplace_back("temperature_unit");
+  shaping = fingerprint.text_of(keys);
+}
+
+Geometry GeometryCache::load(Config& config, PendingDevice& device, Notices& notices) {
+  const GeometryKeys keys(config);
+  if (!read_ || read_->key != keys.reading) {
+    *this = {};
+    read_ = Step{keys.reading, read_with_unit(config.geometry, device, notices)};
+  }
+  Geometry geometry = read_->geometry;
+  add_inputs(config, geometry, device, notices);
+  if (shaped_ && shaped_->key == keys.shaping) {
+    // This case's images may have settled it.
+    copy_placing(geometry.surface, shaped_->geometry.surface);
+    return shaped_->geometry;
+  }
+  shape(geometry, config, notices);
+  // Another file of values leaves the mesh as it was.
+  const TriangleMesh& mesh = geometry.surface.mesh;
+  if (!shaped_ || shaped_->geometry.surface.joints.apart != geometry.surface.joints.apart ||
+      shaped_->geometry.surface.mesh.points != mesh.points ||
+      shaped_->geometry.surface.mesh.triangles != mesh.triangles) {
+    memory_ = {};
+  }
+  shaped_ = Step{keys.shaping, geometry};
+  return geometry;
+}
+
+}  // namespace surfheat

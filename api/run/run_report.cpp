@@ -1,0 +1,144 @@
+#include "api/run/run_report.hpp"
+
+#include <fmt/core.h>
+
+#include "api/json.hpp"
+#include "core/parallel.hpp"
+
+namespace surfheat {
+namespace {
+
+std::string text_of(const Extremes& extremes) {
+  const std::string lowest = fmt::format("{:.4g}", extremes.lowest);
+  const std::string highest = fmt::format("{:.4g}", extremes.highest);
+  return lowest == highest ? lowest : lowest + " to " + highest;
+}
+
+/// With nulls for what never happened.
+Json json_of(double temperature, const std::optional<Event>& event, const Surface& surface) {
+  Json json{
+      {"temperature", temperature}, {"time", nullptr}, {"vertex", nullptr}, {"point", nullptr}};
+  if (event) {
+    const Vec3& point = surface.mesh.points[event->vertex];
+    json["time"] = event->time;
+    json["vertex"] = event->vertex;
+    json["point"] = {point.x, point.y, point.z};
+  }
+  return json;
+}
+
+void add_peaks(Json& summary, const PeakSummary& peaks, const RunFacts& run) {
+  summary["peak"] = json_of(peaks.temperature, peaks.peak, run.surface);
+  const std::vector<Threshold>& thresholds = run.config.problem.thresholds;
+  for (std::size_t i = 0; i < thresholds.size(); ++i) {
+    summary["thresholds"][thresholds[i].name] =
+        json_of(thresholds[i].temperature, peaks.arrivals[i], run.surface);
+  }
+}
+
+}  // namespace
+
+std::string plan_text(const RunFacts& run, bool has_folder) {
+  const Plan& plan = run.simulation.plan();
+  const Surface& surface = run.surface;
+  const std::string_view unit = name_of(surface.unit.value());
+  const std::vector<double>& times = run.config.problem.time.frame_times;
+
+  std::string text = fmt::format("geometry  {}: {} vertices, {} triangles, area {:.6g} {}^2{}\n",
+                                 run.config.geometry.file.string(), surface.mesh.vertex_count(),
+                                 surface.mesh.triangle_count(), plan.area, unit,
+                                 surface.space ? fmt::format(", {}", name_of(*surface.space)) : "");
+  text += fmt::format("material  diffusivity {} m^2/s", text_of(plan.diffusivity));
+  if (plan.thickness && plan.mass) {
+    text += fmt::format(", thickness {} {}, mass {:.4g} kg", text_of(*plan.thickness), unit,
+                        *plan.mass);
+  }
+  text += '\n';
+  for (const auto& [name, area] : plan.region_areas) {
+    text += fmt::format("region    {}: area {:.6g} {}^2\n", name, area, unit);
+  }
+  for (std::size_t i = 0; const Contact& contact : run.config.problem.contacts) {
+    text += fmt::format("contact   {}: {} to {}, over {:.6g} {}^2\n", contact.name,
+                        contact.between[0], contact.between[1], plan.contact_areas[i++], unit);
+  }
+  for (const Condition& condition : run.config.problem.conditions) {
+    text += fmt::format("condition {}: {} on {}\n", condition.name, name_of(condition.type),
+                        condition.region);
+  }
+  const std::string solver =
+      fmt::format("solver    {}, {}", name_of(plan.method), name_of(run.config.solver.precision));
+  const std::optional<double> max_step = run.config.problem.time.max_step;
+  if (run.config.problem.time.steady) {
+    text += fmt::format("time      steady state\n{}\n", solver);
+  } else {
+    text += fmt::format("time      {} frames to {:g} s; diffusion length sqrt(D t) {} {}\n",
+                        times.size(), times.back(), text_of(plan.diffusion_length), unit);
+    text += fmt::format("{}, the work of about {:.0f} stages{}\n", solver, plan.estimated_stages,
+                        max_step ? fmt::format("; max_step {:g} s", *max_step) : "");
+  }
+  text += fmt::format(
+      "device    {}: {}, {} kernel{}\n", run.device.kind(), run.device.name(), plan.kernel,
+      run.device.kind() == "cpu" ? fmt::format(", {} threads", thread_count()) : "");
+  return text + fmt::format("output    {}",
+                            has_folder ? run.config.output.directory.string() : "in memory");
+}
+
+std::string summary_json(const RunFacts& run, const RunTotals& totals, const std::string& status,
+                         const std::string& failure, PhaseClock& clock) {
+  const Plan& plan = run.simulation.plan();
+
+  Json summary{{"status", status},
+               {"format_version", result_format_version},
+               {"version", version()},
+               {"backend", run.device.kind()},
+               {"device", run.device.name()},
+               {"kernel", plan.kernel},
+               {"threads", thread_count()},
+               {"method", name_of(totals.method)},
+               {"precision", name_of(run.config.solver.precision)},
+               {"vertices", run.surface.mesh.vertex_count()},
+               {"input_vertices", run.input_vertices},
+               {"triangles", run.surface.mesh.triangle_count()},
+               {"unknowns", plan.unknowns},
+               {"unit", name_of(run.surface.unit.value())},
+               {"space", run.surface.space ? Json(name_of(*run.surface.space)) : Json()},
+               {"area", plan.area},
+               {"region_areas", Json::object()},
+               {"mass", plan.mass ? Json(*plan.mass) : Json()},
+               {"steps", totals.counts.steps},
+               {"rejected_steps", totals.counts.rejected_steps},
+               {"stages", totals.counts.stages},
+               {"solves", totals.counts.solves},
+               {"iterations", totals.counts.iterations},
+               {"energy_balance_error", totals.energy_balance_error},
+               {"mesh_error", totals.mesh_error.total()}};
+  for (const auto& [name, area] : plan.region_areas) {
+    summary["region_areas"][name] = area;
+  }
+  for (std::size_t i = 0; i < totals.energy.size(); ++i) {
+    summary["energy_in"][run.config.problem.conditions[i].name] = totals.energy[i];
+  }
+  if (totals.misfit) {
+    summary["misfit"] = *totals.misfit;
+  }
+  if (totals.peaks) {
+    add_peaks(summary, *totals.peaks, run);
+  }
+  if (!failure.empty()) {
+    summary["error"] = failure;
+  }
+  for (const auto& [phase, time] : clock.seconds()) {
+    summary["seconds"][phase] = time;
+  }
+  summary["seconds"]["total"] = clock.total();
+  if (!run.config.input_digests.empty()) {
+    summary["input_digests"] = run.config.input_digests;
+  }
+  summary["config_file"] = std::filesystem::absolute(run.config.file).lexically_normal().string();
+  summary["config"] = Json::parse(run.config.resolved_json);
+  summary["config"]["output"]["directory"] =
+      std::filesystem::absolute(run.config.output.directory).lexically_normal().string();
+  return json_file_text(summary);
+}
+
+}  // namespace surfheat

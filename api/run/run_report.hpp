@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "io/config/config.hpp"
+#include "sim/simulation.hpp"
+
+namespace surfheat {
+
+/// What there is to say about a run.
+struct RunFacts {
+  const Config& config;
+  const Surface& surface;
+  /// Of the file, or of a mask's surface.
+  Index input_vertices;
+  const Device& device;
+  const Simulation& simulation;
+};
+
+/// A few lines for a person.
+std::string plan_text(const RunFacts& run, bool has_folder);
+
+/// summary.json. `failure` is the cause, where `status` is "failed".
+std::string summary_json(const RunFacts& run, const RunTotals& totals, const std::string& status,
+                         const std::string& failure, PhaseClock& clock);
+
+}  // namespace surfheat

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <optional>
+
+#include "mesh/surface.hpp"
+#include "mesh/mask/selection.hpp"
+
+namespace surfheat {
+
+enum class GeometryKind { mask, mesh, result };
+
+/// The voxels that a surface was made from, so that their image is known when it is met again.
+struct MaskOrigin {
+  Selection selection;
+  /// If it replaced the image's own.
+  std::optional<Vec3> spacing;
+  /// Of the selected voxels.
+  std::uint32_t checksum = 0;
+};
+
+/// A surface, and what a run must know of where it came from.
+struct Geometry {
+  GeometryKind kind = GeometryKind::mesh;
+  Surface surface;
+  /// For `clean_mesh`. A mask's vertices are never joined: its voxels decide what touches.
+  std::optional<double> join_tolerance;
+  /// As it was read.
+  Index input_vertices = 0;
+  /// Neither the mask nor the user has told its voxels' size.
+  bool is_in_voxels = false;
+  /// Only for a surface that is kept in memory.
+  std::optional<MaskOrigin> origin;
+};
+
+}  // namespace surfheat
