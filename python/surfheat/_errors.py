@@ -1,0 +1,42 @@
+"""The package's error and warning, and the library's messages in Python's words."""
+
+import re
+
+
+class BadInput(ValueError):  # noqa: N818
+    """A setting, a file or an array is wrong. The message says which, and why."""
+
+
+class SurfheatWarning(UserWarning):
+    """Something may make a result other than you expect."""
+
+
+_SWITCHES = "ascii|check|each-label|largest|open|overwrite|resume"
+_VALUED = (
+    "backend|background|band|colormap|coordinates|field|fill|fps|frame|fwhm|group|join-tolerance|"
+    "label|like|max-distance|max-edge|max-triangles|output|picture|points|range|result-space|roi|"
+    "set|sigma|size|space|spacing|surface|threads|threshold|time|unit|view"
+)
+# Quoted text is the user's own, or a command line, and stays as it is.
+_FLAG = re.compile(
+    rf"""`[^`]*`|"[^"]*"|(?<![^\s(])--(?:({_SWITCHES})|({_VALUED}))"""
+    r"(?:(:)| (cpu|tkr)\b| [A-Z]{3,}\b|(?![^\s,;).]))"
+)
+
+
+def in_python_words(message: str) -> str:
+    """The library names options by their flags, such as --max-edge. This gives the keywords."""
+
+    def keyword(match: re.Match[str]) -> str:
+        switch, valued, colon, word = match.groups()
+        if not switch and not valued:
+            return match[0]
+        name = "labels" if valued == "label" else (switch or valued).replace("-", "_")
+        return name + (colon or (f'="{word}"' if word else "=True" if switch else "="))
+
+    return _FLAG.sub(keyword, message)
+
+
+def bad_input(message: str) -> BadInput:
+    """For the compiled library."""
+    return BadInput(in_python_words(message))
