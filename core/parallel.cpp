@@ -19,7 +19,10 @@ namespace surfheat {
 struct ThreadPool {
   explicit ThreadPool(int threads) : arena(threads) {
     if (threads > tbb::info::default_concurrency()) {
-      beyond_cores.emplace(tbb::global_control::max_allowed_parallelism, threads);
+      // The least of all such limits holds, so calls that run at once all set the same.
+      constexpr int usual_limit = 256;
+      beyond_cores.emplace(tbb::global_control::max_allowed_parallelism,
+                           std::max(threads, usual_limit));
     }
   }
 

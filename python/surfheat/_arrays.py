@@ -41,14 +41,24 @@ def whole_numbers(name: str, values: Any) -> NDArray[np.int64]:
     return np.require(array, np.int64, ["C", "A"])
 
 
+def name_of(what: str, value: Any) -> str:
+    """Text that UTF-8 can hold."""
+    if not isinstance(value, str) or any("\ud800" <= letter <= "\udfff" for letter in value):
+        raise BadInput(f"{what}: expected a name, not {value!r:.80}")
+    return value
+
+
 def is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
 def path_of(name: str, value: Any) -> Path:
     """With "~" expanded, as a shell would have done."""
-    text = os.fspath(value) if is_path(value) else None
-    if not isinstance(text, str) or not text or "\0" in text:
+    try:
+        text = os.fsdecode(os.fsencode(value)) if is_path(value) else ""
+    except UnicodeError:
+        text = ""
+    if not text or "\0" in text:
         raise BadInput(f"{name}: expected a path, not {value!r:.80}")
     return Path(os.path.expanduser(text))  # noqa: PTH111 - Path's raises for an unknown user.
 

@@ -5,13 +5,13 @@ So Ctrl-C, warnings and progress all happen where Python expects them.
 
 import contextlib
 import logging
-import operator
 import sys
 import threading
 import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from numbers import Integral
 from typing import Any, TypeAlias, TypeVar
 
 from . import _core
@@ -77,13 +77,13 @@ def _warn(message: str) -> None:
 def _context_for(backend: str | None, threads: int | None) -> _core.Mailbox:
     context = _core.Mailbox()
     if backend is not None:
-        if backend not in ("auto", "cuda", "cpu"):
+        if not isinstance(backend, str) or backend not in ("auto", "cuda", "cpu"):
             raise BadInput(f'backend: expected "auto", "cuda" or "cpu", not {backend!r}')
         context.backend = backend
     if threads is not None:
-        if not hasattr(threads, "__index__") or not 1 <= threads <= 1024:
+        if not isinstance(threads, Integral) or not 1 <= threads <= 1024:
             raise BadInput(f"threads: expected a count from 1 to 1024, not {threads!r}")
-        context.threads = operator.index(threads)
+        context.threads = int(threads)
     return context
 
 

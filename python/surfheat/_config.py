@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from . import _core
-from ._arrays import PathLike, floats, is_path, path_of
+from ._arrays import PathLike, floats, is_path, name_of, path_of
 from ._errors import BadInput
 from ._images import as_image
 from ._result import Result
@@ -96,5 +96,5 @@ def case_of(config: Config, overrides: Overrides) -> _core.Case:
         raise BadInput('set: expected a dict, such as {"time.end": 60}')
     for key, value in (overrides or {}).items():
         encoder = _Encoder()
-        case = case.with_json(str(key), encoder.text_of(str(key), value), encoder.data)
+        case = case.with_json(name_of("set", key), encoder.text_of(key, value), encoder.data)
     return case

@@ -17,9 +17,9 @@ _VALUED = (
     "label|like|max-distance|max-edge|max-triangles|output|picture|points|range|result-space|roi|"
     "set|sigma|size|space|spacing|surface|threads|threshold|time|unit|view"
 )
-# Quoted text is the user's own, or a command line, and stays as it is.
+# A file's name at the start, quoted text and a command line stay as they are.
 _FLAG = re.compile(
-    rf"""`[^`]*`|"[^"]*"|(?<![^\s(])--(?:({_SWITCHES})|({_VALUED}))"""
+    rf"""^(?!--)[^:]*: |`[^`]*`|"[^"]*"|(?<![^\s(])--(?:({_SWITCHES})|({_VALUED}))"""
     r"(?:(:)| (cpu|tkr)\b| [A-Z]{3,}\b|(?![^\s,;).]))"
 )
 
@@ -34,7 +34,8 @@ def in_python_words(message: str) -> str:
         name = "labels" if valued == "label" else (switch or valued).replace("-", "_")
         return name + (colon or (f'="{word}"' if word else "=True" if switch else "="))
 
-    return _FLAG.sub(keyword, message)
+    # A key of a config with its flag beside it is one word here.
+    return _FLAG.sub(keyword, re.sub(r"(`\w+`) (?:\(--[a-z-]+\)|or --[a-z-]+)", r"\1", message))
 
 
 def bad_input(message: str) -> BadInput:

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-import operator
 from collections.abc import Sequence
 from functools import cached_property
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arrays import Floats, PathLike, floats, is_path, optional_path, path_of, plain
+from ._arrays import Floats, PathLike, floats, is_path, name_of, optional_path, path_of, plain
 from ._calls import call
 from ._errors import BadInput
 from ._images import as_image
@@ -78,7 +78,7 @@ class Result:
 
     def __getitem__(self, name: str) -> Floats:
         """A field at all times. In memory that is no copy, and cannot be written to."""
-        self._check_name(name)
+        name_of("field", name)
         return call(lambda context: self._handle.all_frames(name, context))
 
     def __contains__(self, name: object) -> bool:
@@ -88,13 +88,7 @@ class Result:
         self, name: str = "temperature", *, time: float | None = None, frame: int | None = None
     ) -> Floats:
         """A field at the frame nearest to `time`, or with that index. By default, the last."""
-        self._check_name(name)
-        return self._handle.one_frame(name, self._frame(time, frame))
-
-    @staticmethod
-    def _check_name(name: object) -> None:
-        if not isinstance(name, str):
-            raise BadInput(f'expected the name of a field, such as "temperature", not {name!r:.80}')
+        return self._handle.one_frame(name_of("field", name), self._frame(time, frame))
 
     def _frame(self, time: float | None, frame: int | None) -> int:
         if time is not None and frame is not None:
@@ -105,9 +99,9 @@ class Result:
                 raise BadInput("time: expected one number of seconds")
             return call(lambda context: self._handle.frame_at(float(seconds), context))
         count = len(self.times)
-        if frame is not None and not (hasattr(frame, "__index__") and -count <= frame < count):
+        if frame is not None and not (isinstance(frame, Integral) and -count <= frame < count):
             raise BadInput(f"there is no frame {frame!r}: they run from 0 to {count - 1}")
-        return (-1 if frame is None else operator.index(frame)) % count
+        return (-1 if frame is None else int(frame)) % count
 
     def surface_at(self, time: float | None = None, *, frame: int | None = None) -> Surface:
         """The surface with one frame's fields among its `point_data`. By default, the last."""

@@ -11,7 +11,17 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._arrays import Floats, PathLike, floats, is_path, numbers, path_of, plain, whole_numbers
+from ._arrays import (
+    Floats,
+    PathLike,
+    floats,
+    is_path,
+    name_of,
+    numbers,
+    path_of,
+    plain,
+    whole_numbers,
+)
 from ._calls import ProgressChoice, call
 from ._errors import BadInput
 from ._images import Image, as_image
@@ -146,7 +156,9 @@ class Surface:
         elif image := as_image(mask):
             source = image._load(threads)
         else:
-            source = Image(mask, spacing=spacing, space=space, unit=unit or "mm")._load(threads)
+            source = Image(
+                mask, spacing=spacing, space=space, unit="mm" if unit is None else unit
+            )._load(threads)
             spacing = unit = None
         options = {"labels": labels, "threshold": threshold, "spacing": spacing, "unit": unit}
         shaping = {"space": space, "smooth": smooth, "open": open, "largest": largest}
@@ -202,9 +214,9 @@ class Surface:
             if arrays is not None and not hasattr(arrays, "items"):
                 raise BadInput(f"{kind}: expected a dict of arrays by name")
             for name, values in () if arrays is None else arrays.items():
-                array = numbers(str(name), values)
+                array = numbers(name_of(kind, name), values)
                 is_labels = array.dtype.kind != "f"
-                data.append((str(name), floats(str(name), array), kind == "cell_data", is_labels))
+                data.append((name, floats(name, array), kind == "cell_data", is_labels))
         return self._of(self._mesh.with_data(data))
 
     def remesh(

@@ -59,7 +59,7 @@ class FetchedLibrary(InstalledTest):
         self.output("cmake", "-G", "Ninja", "-B", "built", sources, "-DSURFHEAT_CUDA=OFF")
         steps = self.output("ninja", "-C", "built", "-t", "commands", "all")
         folders = set(re.findall(rf" -c {re.escape(str(ROOT))}/(\w+)/", steps))
-        self.assertLessEqual({"kernels", "sim", "library"}, folders)
+        self.assertLessEqual({"kernels", "sim", "api"}, folders)
         self.assertFalse(folders & {"app", "tests", "bench"})
         # The user chose no build type: the library is fast even so, and their own code is theirs.
         self.assertRegex(steps, r" -O2 .* -c \S+/sim/simulation.cpp")
