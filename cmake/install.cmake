@@ -13,7 +13,6 @@ add_custom_command(
   COMMAND Python3::Interpreter -B "${packaging}/man_page.py" $<TARGET_FILE:surfheat> "${generated}/surfheat.1"
   COMMAND Python3::Interpreter -B "${packaging}/completion.py" $<TARGET_FILE:surfheat> "${generated}"
   COMMAND Python3::Interpreter -B "${packaging}/font_licence.py" "${SURFHEAT_FONT}" "${generated}/LICENSE.font"
-  COMMAND surfheat phantom --quiet "${generated}/phantom.nii.gz"
   VERBATIM)
 file(GLOB generators "${packaging}/*.py")
 set_property(TARGET surfheat APPEND PROPERTY LINK_DEPENDS ${generators})
@@ -31,13 +30,11 @@ if(SURFHEAT_HAS_MPI)
   install(TARGETS surfheat-mpi DESTINATION "${module_folder}")
 endif()
 
-# With its mask beside it, the demo runs for a user who cannot write there.
 set(configs "${data}/surfheat/configs")
 install(
   DIRECTORY "${PROJECT_SOURCE_DIR}/configs/"
   DESTINATION "${configs}"
-  REGEX "/(meshes|phantom\\.nii\\.gz|__pycache__)$" EXCLUDE)
-install(FILES "${generated}/phantom.nii.gz" DESTINATION "${configs}")
+  REGEX "/(meshes|__pycache__)$" EXCLUDE)
 
 # The manual keeps the checkout's layout, which its links rely on.
 file(RELATIVE_PATH manual_to_configs "${CMAKE_INSTALL_FULL_DOCDIR}" "${CMAKE_INSTALL_FULL_DATADIR}/surfheat/configs")

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Writes the geometries that are too large to keep, into meshes/ beside this script."""
+"""Writes annulus.msh, sphere.msh and ../vesicle.nrrd again. The tests ask it for other sizes."""
 
+import gzip
 from itertools import combinations
 from pathlib import Path
 
@@ -90,21 +91,20 @@ def write_vesicle(file: Path) -> None:
     x, z = 0.2 * np.arange(-27.5, 28), 0.3 * np.arange(-18.5, 19)
     is_inside = z[:, None, None] ** 2 + x[:, None] ** 2 + x**2 <= 5**2
     header = (
-        f"NRRD0004\ntype: uint8\ndimension: 3\nsizes: {len(x)} {len(x)} {len(z)}\nencoding: raw\n"
+        f"NRRD0004\ntype: uint8\ndimension: 3\nsizes: {len(x)} {len(x)} {len(z)}\nencoding: gzip\n"
         'space: left-posterior-superior\nspace units: "um" "um" "um"\n'
         "space directions: (0.2,0,0) (0,0.2,0) (0,0,0.3)\n"
         f"space origin: ({x[0]:g},{x[0]:g},{z[0]:g})\n\n"
     )
-    file.write_bytes(header.encode() + is_inside.astype(np.uint8).tobytes())
+    file.write_bytes(header.encode() + gzip.compress(is_inside.astype(np.uint8).tobytes(), mtime=0))
 
 
 def write_all(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    write_annulus(folder / "annulus.msh", 32)
-    write_sheet(folder / "sheet.msh", 128)
-    write_sphere(folder / "sphere.msh", 4)
-    write_vesicle(folder / "vesicle.nrrd")
+    write_annulus(folder / "annulus.msh", 16)
+    write_sphere(folder / "sphere.msh", 3)
+    write_vesicle(folder.parent / "vesicle.nrrd")
 
 
 if __name__ == "__main__":
-    write_all(Path(__file__).parent / "meshes")
+    write_all(Path(__file__).resolve().parent)

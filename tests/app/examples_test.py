@@ -1,7 +1,10 @@
 """The examples in configs/ run as their comments say, and give sensible answers."""
 
 import csv
+import gzip
+import re
 import shutil
+import subprocess
 import unittest
 
 import numpy as np
@@ -11,24 +14,59 @@ from numpy.testing import assert_allclose
 from support import ROOT
 
 
-class Examples(CaseTest):
+class ExampleTest(CaseTest):
+    """On a copy of configs/ as a fresh clone has it."""
+
     def setUp(self):
         super().setUp()
         self.configs = self.folder / "configs"
-        generated = shutil.ignore_patterns("meshes", "phantom.nii.gz")
-        shutil.copytree(ROOT / "configs", self.configs, ignore=generated)
+        shutil.copytree(ROOT / "configs", self.configs)
+        if (ROOT / ".git").exists():
+            command = ["git", "ls-files", "--others", "-z", "configs"]
+            untracked = subprocess.check_output(command, cwd=ROOT, text=True)
+            for name in untracked.split("\0")[:-1]:
+                (self.folder / name).unlink()
 
+
+class FreshClone(ExampleTest):
+    def test_every_config_runs_as_it_is(self):
+        configs = sorted(self.configs.rglob("*.toml"))
+        self.assertGreater(len(configs), 10)
+        for config in configs:
+            with self.subTest(config.name):
+                command = "sweep" if "\n[sweep]" in config.read_text() else "run"
+                self.assertNotIn("warning", self.succeed(command, config).stderr)
+
+    def test_a_gaussian_needs_no_more_than_two_triangles(self):
+        result = self.simulate(self.configs / "verification/anisotropic_gaussian.toml")
+        error = result.temperature[-1] - references.gaussian(result.points, 4, [2, 1, 0])
+        self.assert_within("Gaussian, refined by the run", error, 0.01 * 100)
+
+    def test_the_committed_inputs_are_what_their_generators_give(self):
+        (self.folder / "made").mkdir()
+        make_meshes.write_all(self.folder / "made/verification")
+        self.succeed("phantom", "made/phantom.nii.gz")
+
+        def both(name):
+            return [(self.folder / each / name).read_bytes() for each in ("configs", "made")]
+
+        # Compressed bytes depend on zlib's version, and the last digit of a sine on the machine.
+        self.assertEqual(*map(gzip.decompress, both("phantom.nii.gz")))
+        stacks = [each.split(b"\n\n", 1) for each in both("vesicle.nrrd")]
+        self.assertEqual(*((header, gzip.decompress(voxels)) for header, voxels in stacks))
+        number = rb"-?\d[\d.e+-]*"
+        for name in ("verification/annulus.msh", "verification/sphere.msh"):
+            self.assertEqual(*(re.sub(number, b"", each) for each in both(name)))
+            kept, made = ([*map(float, re.findall(number, each))] for each in both(name))
+            assert_allclose(kept, made, rtol=0, atol=1e-14)
+
+
+class Examples(ExampleTest):
     def test_every_example_has_a_test(self):
         for config in self.configs.glob("*.toml"):
             self.assertTrue(hasattr(self, f"test_{config.stem}"), config.name)
 
-    def test_every_verification_case_finds_its_mesh(self):
-        make_meshes.write_all(self.configs / "verification/meshes")
-        for config in self.configs.glob("verification/*.toml"):
-            self.assertNotIn("warning", self.succeed("run", config, "--check").stderr)
-
     def test_demo(self):
-        self.succeed("phantom", "configs/phantom.nii.gz")
         history = self.solve(self.configs / "demo.toml").history
         self.assertTrue(np.all(np.diff(history["max"]) < 0))
 
@@ -57,8 +95,6 @@ class Examples(CaseTest):
         times, measured = np.loadtxt(
             self.configs / "photobleaching.csv", delimiter=",", skiprows=1
         ).T
-        (self.configs / "verification/meshes").mkdir()
-        make_meshes.write_vesicle(self.configs / "verification/meshes/vesicle.nrrd")
         trials, squares = [0.45, 0.5, 0.55], []
         for trial in trials:
             result = self.solve(
@@ -75,8 +111,6 @@ class Examples(CaseTest):
         self.assert_within("fitted diffusivity", -slope / (2 * curvature) - 0.5, 0.03 * 0.5)
 
     def test_photobleaching_sweep(self):
-        (self.configs / "verification/meshes").mkdir()
-        make_meshes.write_vesicle(self.configs / "verification/meshes/vesicle.nrrd")
         config = self.configs / "photobleaching.toml"
         done = self.succeed("sweep", config, "--set", "output.preview=false")
         with (self.folder / "photobleaching/sweep.csv").open(newline="") as file:
@@ -86,7 +120,6 @@ class Examples(CaseTest):
         self.assert_within("swept diffusivity", error, 0.02 * 0.5)
 
     def test_kidney_laplace(self):
-        self.succeed("phantom", "configs/phantom.nii.gz")
         result = self.solve(self.configs / "kidney_laplace.toml")
         field, history = result.temperature[0], result.history
         self.assertEqual((field.min(), field.max()), (0, 1))
