@@ -1,9 +1,9 @@
 #include "sim/smoothing/smoothing_operator.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/errors.hpp"
+#include "mesh/bool_array.hpp"
 #include "mesh/locality.hpp"
 #include "mesh/packing.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
@@ -38,15 +38,15 @@ CotangentOperator operator_within(const TriangleMesh& mesh, const std::vector<bo
 std::vector<std::array<Index, 2>> flipped_edges(const TriangleMesh& mesh,
                                                 const Buckets<Neighbour>& neighbours,
                                                 const std::vector<Index>& row_of_vertex) {
-  std::vector<std::array<Index, 2>> edges;
-  for (const auto& [a, b, c] : mesh.triangles) {
+  return collect<Edge>(mesh.triangle_count(), [&](Index triangle, std::vector<Edge>& edges) {
+    const auto [a, b, c] = mesh.triangles[triangle];
     for (const auto& [from, to] : {std::pair{a, b}, std::pair{b, c}, std::pair{c, a}}) {
-      if (std::ranges::count(neighbours[from], to, &Neighbour::vertex) == 0) {
+      const std::span<const Neighbour> around = neighbours[from];
+      if (std::ranges::find(around, to, &Neighbour::vertex) == around.end()) {
         edges.push_back({row_of_vertex[from], row_of_vertex[to]});
       }
     }
-  }
-  return edges;
+  });
 }
 
 }  // namespace
@@ -57,14 +57,16 @@ SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector
   if (clean.mesh.triangles.empty()) {
     throw BadInput("no triangle of the surface has any area");
   }
-  if (is_scattered(clean.mesh)) {
+  const bool needs_sorting = is_scattered(clean.mesh);
+  if (needs_sorting) {
     sort_by_place(clean);
   }
   std::vector<bool> outside(clean.mesh.points.size(), true);
   for_each_inside(clean, inside, [&](Index, Index unknown) { outside[unknown] = false; });
   const CotangentOperator cotangent = operator_within(clean.mesh, outside);
 
-  std::vector<Index> unknown_of_row = octree_order(clean.mesh).vertex_of_row;
+  std::vector<Index> unknown_of_row = needs_sorting ? all_indices(clean.mesh.vertex_count())
+                                                    : octree_order(clean.mesh).vertex_of_row;
   std::erase_if(unknown_of_row, [&](Index unknown) { return outside[unknown]; });
   const Index rows = count_of(unknown_of_row);
   if (rows == 0) {
@@ -84,13 +86,11 @@ SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector
     }
   });
 
-  std::vector<Index> in_order(rows);
-  std::iota(in_order.begin(), in_order.end(), 0);
   const auto put_vertices = [&](const auto& put) {
     for_each_inside(clean, inside,
                     [&](Index vertex, Index unknown) { put(row_of_unknown[unknown], vertex); });
   };
-  return {pack(weights, area, area, RowOrder(std::move(in_order))),
+  return {pack(weights, area, area, RowOrder(all_indices(rows))),
           Buckets<Index>(rows, put_vertices), spectral_radius_bound(weights, area),
           flipped_edges(clean.mesh, cotangent.neighbours, row_of_unknown)};
 }
