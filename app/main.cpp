@@ -6,7 +6,6 @@
 #include <tuple>
 
 #include "app/command_line.hpp"
-#include "io/hdf5/crash_guard.hpp"
 
 namespace {
 
@@ -69,7 +68,6 @@ ExitStatus run_and_report(int argc, char** argv) {
 int main(int argc, char** argv) {
   console = new surfheat::Console;
   handle_signals();
-  surfheat::hdf5::exit_on_reading_crash(bad_input);
   const ExitStatus status = run_and_report(argc, argv);
   // The work is over, so a late signal must not change the status.
   std::signal(SIGINT, SIG_IGN);

@@ -12,6 +12,7 @@
 #include "io/result/folder_lock.hpp"
 #include "io/result/history.hpp"
 #include "io/result/result_files.hpp"
+#include "io/result/result_reader.hpp"
 #include "io/result/result_writer.hpp"
 #include "io/result/syncing.hpp"
 #include "io/text/files.hpp"
@@ -81,13 +82,18 @@ Array Result::field(std::string_view name, Context& context) const {
                  fmt::format("{}: holding {} frames", result.file().string(), frames),
                  "take one frame at a time");
   RawVector<double> all(frames * first.size());
+  const auto* stored = dynamic_cast<const ResultReader*>(&result);
   for (std::size_t frame = 0; frame < frames; ++frame) {
     stop_if_requested();
+    const std::span<double> row(all.data() + frame * first.size(), first.size());
+    if (stored != nullptr && stored->read_directly(frame, *found, row)) {
+      continue;
+    }
     const Array one = frame == 0 ? first : field(name, frame);
     if (one.shape != first.shape) {
       throw BadInput(result.file(), "is corrupt: its frames differ in size");
     }
-    std::ranges::copy(one, all.data() + frame * first.size());
+    std::ranges::copy(one, row.begin());
   }
   std::vector<std::size_t> shape = first.shape;
   shape.insert(shape.begin(), frames);

@@ -5,9 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <system_error>
 #include <tuple>
 
 #include "io/hdf5/error.hpp"
@@ -18,54 +16,19 @@ namespace {
 /// The kernel copies a write page by page, and heeds a kill only between pages.
 constexpr std::int64_t page_size = 4096;
 
-/// In the superblock, of version 0.
-constexpr Address superblock_version = 8;
-constexpr Address end_of_file = 40;
-
-std::int64_t rounded_up(std::int64_t value, std::int64_t unit) {
-  return (value + unit - 1) / unit * unit;
-}
-
 bool crosses_pages(Address address, std::int64_t size) {
   return address % page_size + size > page_size;
 }
 
-[[noreturn]] void throw_system_error() {
-  throw Error(std::generic_category().message(errno));
-}
-
-void require_known_layout(bool holds) {
-  if (!holds) {
-    throw Error("it is not laid out as surfheat left it");
-  }
-}
-
 }  // namespace
 
-std::string encoded(std::int64_t value, int size) {
-  std::string bytes;
-  for (int i = 0; i < size; ++i, value >>= 8) {
-    bytes += static_cast<char>(value & 0xFF);
-  }
-  return bytes;
-}
-
 Appender::Appender(const std::filesystem::path& file, Mode mode)
-    : descriptor_(open(file.c_str(), O_RDWR | O_CLOEXEC)), mode_(mode) {
-  if (descriptor_ < 0) {
-    throw_system_error();
-  }
-  try {
-    // HDF5 locks a file as shared to read it and as exclusive to write it, so this keeps out only
-    // writers, which on closing would cut the file back to the length at which they found it. Any
-    // other failure means a file system without locks.
-    if (flock(descriptor_, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-      throw Error("another program has it open for writing. Close it there");
-    }
-    require_known_layout(number_at(superblock_version, 1) == 0);
-  } catch (const Error&) {
-    close(descriptor_);
-    throw;
+    : RawFile(file, O_RDWR), mode_(mode) {
+  // HDF5 locks a file as shared to read it and as exclusive to write it, so this keeps out only
+  // writers, which on closing would cut the file back to the length at which they found it. Any
+  // other failure means a file system without locks.
+  if (flock(descriptor_, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    throw Error("another program has it open for writing. Close it there");
   }
 }
 
@@ -78,53 +41,8 @@ Appender::~Appender() {
         fdatasync(descriptor_) == 0))) {
     std::ignore = ftruncate(descriptor_, committed_end_);
   }
-  close(descriptor_);
-}
-
-std::int64_t Appender::number_at(Address address, int size) const {
-  std::array<unsigned char, 8> bytes{};
-  require_known_layout(pread(descriptor_, bytes.data(), size, address) == size);
-  std::uint64_t value = 0;
-  for (int i = size; i-- > 0;) {
-    value = value << 8U | bytes.at(i);
-  }
-  return static_cast<std::int64_t>(value);
-}
-
-Address Appender::find(Address object, Message message) const {
-  require_known_layout(number_at(object, 1) == 1);
-  const std::int64_t count = number_at(object + 2, 2);
-  std::int64_t seen = 0;
-  std::vector<std::pair<Address, std::int64_t>> blocks{{object + 16, number_at(object + 8, 4)}};
-  for (std::size_t block = 0; block < blocks.size(); ++block) {
-    const auto [start, size] = blocks[block];
-    for (Address at = start; at - start < size && seen++ < count; at += 8 + number_at(at + 2, 2)) {
-      const std::int64_t type = number_at(at, 2);
-      if (type == static_cast<int>(message)) {
-        return at + 8;
-      }
-      if (type == static_cast<int>(Message::continuation)) {
-        blocks.emplace_back(number_at(at + 8), number_at(at + 16));
-      }
-    }
-  }
-  require_known_layout(false);
-  return no_address;
-}
-
-Address Appender::attribute_value(Address object) const {
-  const Address body = find(object, Message::attribute);
-  require_known_layout(number_at(body, 1) == 1);
-  // It follows the name, the type and the shape.
-  Address value = body + 8;
-  for (const Address size : {body + 2, body + 4, body + 6}) {
-    value += rounded_up(number_at(size, 2), 8);
-  }
-  return value;
-}
-
-Address Appender::stated_end() const {
-  return number_at(end_of_file);
+  // Closing would not free the lock while a child of another thread has a copy of the descriptor.
+  flock(descriptor_, LOCK_UN);
 }
 
 void Appender::start_replay(Address end) {

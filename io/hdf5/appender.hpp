@@ -13,24 +13,9 @@
 #include <utility>
 #include <vector>
 
+#include "io/hdf5/raw_file.hpp"
+
 namespace surfheat::hdf5 {
-
-/// Of a byte in the file.
-using Address = std::int64_t;
-inline constexpr Address no_address = -1;
-
-/// The low `size` bytes of `value`, as HDF5 stores its own numbers.
-std::string encoded(std::int64_t value, int size = 8);
-
-/// The kinds of message in an object's header.
-enum class Message : std::uint8_t {
-  dataspace = 1,
-  datatype = 3,
-  layout = 8,
-  attribute = 12,
-  continuation = 16,
-  symbol_table = 17
-};
 
 /// Adds to a file so that it is whole after every single write. First all that is new goes where no
 /// reader looks, which is the only step that needs disk space. Then `commit` links it in, by small
@@ -39,7 +24,7 @@ enum class Message : std::uint8_t {
 ///
 /// It starts with a replay: the same calls as once give the same addresses, which brings their
 /// callers to the state that they had.
-class Appender {
+class Appender : public RawFile {
  public:
   /// A dry replay changes nothing. One that mends writes what it does not find in the file.
   enum class Mode : std::uint8_t { dry, mending, live };
@@ -50,13 +35,6 @@ class Appender {
   Appender(const Appender&) = delete;
   Appender& operator=(const Appender&) = delete;
 
-  std::int64_t number_at(Address address, int size = 8) const;
-  /// Where the first such message of the object's header has its body.
-  Address find(Address object, Message message) const;
-  /// Where the object's only attribute has its value.
-  Address attribute_value(Address object) const;
-  /// Where the file says that it ends.
-  Address stated_end() const;
   /// Of all that is allocated.
   Address end() const { return end_; }
 
@@ -87,7 +65,6 @@ class Appender {
   void lengthen() const;
   void sync() const;
 
-  int descriptor_;
   Mode mode_;
   Address end_ = 0;
   Address committed_end_ = 0;

@@ -7,16 +7,13 @@
 namespace surfheat::hdf5 {
 namespace {
 
-// A layout message of version 3, for chunks: the version, the class, the rank plus one, the
-// index's address, and four bytes each for a chunk's extents and for the size of a value.
-constexpr int chunked_version_3 = 0x0203;
-constexpr Address rank_field = 2;
-constexpr Address index_field = 3;
-constexpr Address extent_fields = 11;
+using chunked_layout::extent_fields;
+using chunked_layout::index_field;
+using chunked_layout::rank_field;
 
 int rank_of(const Appender& file, Address layout) {
   const std::int64_t rank = file.number_at(layout + rank_field, 1) - 1;
-  if (file.number_at(layout, 2) != chunked_version_3 || rank < 1 || rank > 2 ||
+  if (file.number_at(layout, 2) != chunked_layout::version_and_class || rank < 1 || rank > 2 ||
       file.number_at(layout + extent_fields, 4) == 0) {
     throw Error("one of its arrays cannot grow");
   }

@@ -6,8 +6,6 @@
 #include <bit>
 #include <limits>
 
-#include "io/hdf5/crash_guard.hpp"
-
 namespace surfheat::hdf5 {
 namespace {
 
@@ -18,11 +16,36 @@ std::vector<hsize_t> shape_of(const H5::DataSet& dataset) {
   return shape.empty() ? std::vector<hsize_t>(1, space.getSimpleExtentNpoints()) : shape;
 }
 
+/// The CPU time that a child may take to read that many values, and to use them. It is ample, since
+/// it has only to end a loop, such as zeros in the heap of strings cause.
+void allow_time_for(double values) {
+  IsolatedChild::allow_seconds(1e-3 + 1e-6 * values);
+}
+
+/// Empty unless it is chunked.
+std::vector<hsize_t> chunk_shape(const H5::DSetCreatPropList& properties) {
+  std::vector<hsize_t> shape(H5S_MAX_RANK);
+  shape.resize(
+      properties.getLayout() == H5D_CHUNKED ? properties.getChunk(H5S_MAX_RANK, shape.data()) : 0);
+  return shape;
+}
+
+/// A compressed chunk is unpacked whole, however little of it is wanted.
+double packed_chunk_values(const H5::DataSet& dataset) {
+  const H5::DSetCreatPropList properties = dataset.getCreatePlist();
+  double values = properties.getNfilters() > 0 ? 1 : 0;
+  for (const hsize_t extent : chunk_shape(properties)) {
+    values *= static_cast<double>(extent);
+  }
+  return values;
+}
+
 /// HDF5 reads zeros in place of a virtual dataset's source file that is missing.
 void require_source_files(const std::filesystem::path& folder, hid_t properties) {
   std::size_t count = 0;
   checked(H5Pget_virtual_count(properties, &count));
   for (std::size_t i = 0; i < count; ++i) {
+    IsolatedChild::allow_seconds(0.01);
     std::string name(checked(H5Pget_virtual_filename(properties, i, nullptr, 0)), '\0');
     checked(H5Pget_virtual_filename(properties, i, name.data(), name.size() + 1));
     const auto opens = [](const std::filesystem::path& path) {
@@ -44,8 +67,6 @@ std::vector<std::string> read_strings(const H5::DataType& type, std::size_t coun
   std::vector<std::string> strings;
   if (type.isVariableStr()) {
     std::vector<char*> pointers(count);
-    // Zeros in the heap of strings make HDF5 loop for ever. A sound string takes microseconds.
-    const ReadingDeadline deadline(2 + static_cast<std::time_t>(count / 10'000));
     read(static_cast<void*>(pointers.data()));
     for (char* pointer : pointers) {
       strings.emplace_back(pointer == nullptr ? "" : pointer);
@@ -131,7 +152,9 @@ void require_stored(const H5::DataSet& dataset, std::int64_t first_row, std::int
 std::vector<double> read_rows(const H5::DataSet& dataset, std::int64_t first_row,
                               std::int64_t row_count) {
   require_stored(dataset, first_row, row_count);
-  std::vector<double> values(row_count * columns_of(dataset));
+  const std::int64_t count = row_count * columns_of(dataset);
+  allow_time_for(static_cast<double>(count) + packed_chunk_values(dataset));
+  std::vector<double> values(count);
   if (!values.empty()) {
     const RowSpaces spaces(dataset, first_row, row_count);
     dataset.read(values.data(), H5::PredType::NATIVE_DOUBLE, spaces.memory, spaces.file);
@@ -142,8 +165,9 @@ std::vector<double> read_rows(const H5::DataSet& dataset, std::int64_t first_row
 std::vector<std::string> read_texts(const H5::DataSet& dataset) {
   require_stored(dataset, 0, rows_of(dataset));
   const H5::DataType type = dataset.getDataType();
-  return read_strings(type, rows_of(dataset) * columns_of(dataset),
-                      [&](void* texts) { dataset.read(texts, type); });
+  const std::int64_t count = rows_of(dataset) * columns_of(dataset);
+  allow_time_for(100 * static_cast<double>(count));
+  return read_strings(type, count, [&](void* texts) { dataset.read(texts, type); });
 }
 
 std::optional<std::string> text_attribute(const H5::H5Object& object, const char* name) {
@@ -192,6 +216,14 @@ std::int64_t address_of(const H5::H5Object& object) {
   object.getObjinfo(info);
   return static_cast<std::int64_t>(info.addr);
 #endif
+}
+
+bool has_plain_chunks(const H5::DataSet& dataset, std::int64_t rows) {
+  const H5::DSetCreatPropList properties = dataset.getCreatePlist();
+  std::vector<hsize_t> wanted = shape_of(dataset);
+  wanted[0] = rows;
+  return chunk_shape(properties) == wanted && properties.getNfilters() == 0 &&
+         dataset.getDataType() == H5::PredType::NATIVE_DOUBLE;
 }
 
 RowSpaces::RowSpaces(const H5::DataSet& dataset, std::int64_t first_row, std::int64_t row_count)

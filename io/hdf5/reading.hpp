@@ -34,6 +34,9 @@ std::vector<std::string> names_in(const H5::Group& group);
 /// Where the object has its header, in the file.
 std::int64_t address_of(const H5::H5Object& object);
 
+/// Whether each chunk is that many whole rows of doubles, as they lie in memory.
+bool has_plain_chunks(const H5::DataSet& dataset, std::int64_t rows);
+
 /// Those rows of a dataset. The memory has their shape, or HDF5 would map it value by value.
 struct RowSpaces {
   RowSpaces(const H5::DataSet& dataset, std::int64_t first_row, std::int64_t row_count);

@@ -11,7 +11,7 @@
 
 #include "core/errors.hpp"
 #include "io/image/dicom_pixels.hpp"
-#include "io/image/isolated.hpp"
+#include "io/text/isolated.hpp"
 
 namespace surfheat {
 namespace {

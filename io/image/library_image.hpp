@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "core/context.hpp"
-#include "io/image/isolated.hpp"
+#include "io/text/isolated.hpp"
 #include "mesh/mask/image.hpp"
 #include "mesh/surface.hpp"
 

@@ -40,6 +40,8 @@ FolderLock::~FolderLock() {
   for (const fs::path& folder : made_) {
     rmdir(folder.c_str());
   }
+  // Closing would not free the lock while a child of another thread has a copy of the descriptor.
+  flock(descriptor_, LOCK_UN);
   close(descriptor_);
 }
 

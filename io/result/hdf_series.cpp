@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <tuple>
 #include <utility>
 
-#include "io/hdf5/crash_guard.hpp"
 #include "io/hdf5/growing_array.hpp"
 #include "io/hdf5/view_group.hpp"
 #include "io/hdf5/writing.hpp"
@@ -98,43 +98,90 @@ void lay_out(const H5::Group& file, const vtk::MeshOutput& constants,
 
 }  // namespace
 
-/// All in the file that grows. It starts a replay, at no frame.
-class HdfSeries::Frames {
- public:
-  Frames(const fs::path& path, Mode mode, bool is_new) : file_(path, mode) {
-    const H5::H5File hdf = hdf5::open_file(path, true);
-    const H5::Group steps = hdf.openGroup("VTKHDF/Steps");
+/// Where the objects that grow have their headers. It is all that adding frames needs of HDF5.
+struct HdfSeries::Layout {
+  Layout() = default;
+
+  explicit Layout(const H5::H5File& hdf)
+      : vertex_count(hdf5::rows_of(hdf.openDataSet("VTKHDF/Points"))),
+        views(hdf5::address_of(hdf.openGroup(view_group))) {
     const auto address_in = [](const H5::Group& group, const std::string& name) {
       return hdf5::address_of(group.openDataSet(name));
     };
-    vertex_count_ = hdf5::rows_of(hdf.openDataSet("VTKHDF/Points"));
     const std::int64_t field_count =
         hdf5::rows_of(hdf.openGroup("FieldData").openDataSet(names_field));
-    const bool has_checksums = hdf.nameExists(checksum_table);
-
-    const hdf5::Address views = hdf5::address_of(hdf.openGroup(view_group));
-    file_.start_replay(is_new ? file_.stated_end() : hdf5::ViewGroup::origin(file_, views));
-    step_count_ = file_.attribute_value(hdf5::address_of(steps));
-    file_.amend(step_count_, hdf5::encoded(0));
-    // Each move of the names costs a sync. The files without checksums had no room at first.
-    views_.emplace(file_, views, std::max<std::int64_t>(field_count, 1), has_checksums ? 255 : 0);
-    times_.emplace(file_, address_in(steps, "Values"));
+    const H5::Group group = hdf.openGroup("VTKHDF/Steps");
+    steps = hdf5::address_of(group);
+    times = address_in(group, "Values");
     for (const FixedTable& table : fixed_tables) {
-      tables_.push_back({{file_, address_in(steps, table.name)}, table.value});
+      fixed.push_back(address_in(group, table.name));
     }
     for (const char* section : {"PointDataOffsets", "CellDataOffsets"}) {
-      const H5::Group offsets = steps.openGroup(section);
-      for (const std::string& name : hdf5::names_in(offsets)) {
-        // The fields come first. For the constant arrays, every step starts at row 0.
-        const bool is_field = std::ssize(fields_) < field_count;
-        if (is_field) {
-          fields_.emplace_back(file_, address_in(hdf, "VTKHDF/PointData/" + name));
+      const H5::Group tables = group.openGroup(section);
+      for (const std::string& name : hdf5::names_in(tables)) {
+        if (std::ssize(fields) < field_count) {
+          fields.push_back(address_in(hdf, "VTKHDF/PointData/" + name));
         }
-        tables_.push_back({{file_, address_in(offsets, name)}, 0, is_field ? vertex_count_ : 0});
+        offsets.push_back(address_in(tables, name));
       }
     }
+    if (hdf.nameExists(checksum_table)) {
+      checksums = address_in(hdf, checksum_table);
+    }
+  }
+
+  friend auto members_of(Layout& layout) {
+    auto& [vertices, views, steps, times, checksums, fixed, fields, offsets] = layout;
+    return std::tie(vertices, views, steps, times, checksums, fixed, fields, offsets);
+  }
+
+  std::int64_t vertex_count = 0;
+  hdf5::Address views = hdf5::no_address;
+  hdf5::Address steps = hdf5::no_address;
+  hdf5::Address times = hdf5::no_address;
+  hdf5::Address checksums = hdf5::no_address;
+  /// In the order of `fixed_tables`.
+  std::vector<hdf5::Address> fixed;
+  std::vector<hdf5::Address> fields;
+  /// Those of the fields come first, and then those of the constant arrays.
+  std::vector<hdf5::Address> offsets;
+};
+
+struct HdfSeries::Survey {
+  friend auto members_of(Survey& survey) {
+    return std::tie(survey.layout, survey.held.frames, survey.held.run_id);
+  }
+
+  Layout layout;
+  Held held;
+};
+
+/// All in the file that grows. It starts a replay, at no frame.
+class HdfSeries::Frames {
+ public:
+  Frames(const fs::path& path, const Layout& layout, Mode mode, bool is_new)
+      : file_(path, mode), vertex_count_(layout.vertex_count) {
+    const bool has_checksums = layout.checksums != hdf5::no_address;
+    file_.start_replay(is_new ? file_.stated_end() : hdf5::ViewGroup::origin(file_, layout.views));
+    step_count_ = file_.attribute_value(layout.steps);
+    file_.amend(step_count_, hdf5::encoded(0));
+    // Each move of the names costs a sync. The files without checksums had no room at first.
+    views_.emplace(file_, layout.views, std::max<std::int64_t>(std::ssize(layout.fields), 1),
+                   has_checksums ? 255 : 0);
+    times_.emplace(file_, layout.times);
+    for (std::size_t i = 0; i < fixed_tables.size(); ++i) {
+      tables_.push_back({{file_, layout.fixed[i]}, fixed_tables.at(i).value});
+    }
+    for (std::size_t i = 0; i < layout.offsets.size(); ++i) {
+      // For the constant arrays, every step starts at row 0.
+      const bool is_field = i < layout.fields.size();
+      if (is_field) {
+        fields_.emplace_back(file_, layout.fields[i]);
+      }
+      tables_.push_back({{file_, layout.offsets[i]}, 0, is_field ? vertex_count_ : 0});
+    }
     if (has_checksums) {
-      checksums_.emplace(file_, address_in(hdf, checksum_table));
+      checksums_.emplace(file_, layout.checksums);
     }
   }
 
@@ -205,42 +252,49 @@ HdfSeries::HdfSeries(fs::path file, const vtk::MeshOutput& constants,
     replace_file(path_, [&](const fs::path& temporary) {
       hdf5::write_file(temporary,
                        [&](const H5::Group& root) { lay_out(root, constants, field_names); });
-      take_up(temporary, 0, planned);
+      const Layout layout = [&] {
+        const hdf5::Turn turn;
+        return Layout(hdf5::open_file(temporary));
+      }();
+      take_up(temporary, layout, 0, planned);
     });
   });
 }
 
 HdfSeries::HdfSeries(fs::path file, std::size_t synced, std::size_t planned)
     : path_(std::move(file)) {
-  const std::size_t kept = frames_in(path_, synced, planned);
-  vtk::writing_hdf(path_, [&] { take_up(path_, kept, planned); });
+  const Survey found = survey(path_, synced, planned);
+  vtk::writing_hdf(path_, [&] { take_up(path_, found.layout, found.held.frames, planned); });
 }
 
 HdfSeries::~HdfSeries() = default;
 
-std::size_t HdfSeries::frames_in(const fs::path& file, std::size_t synced, std::size_t planned) {
-  const hdf5::GuardedReading guard(file);
-  try {
-    return hdf5::with_causes([&] {
-      Frames frames(file, Mode::dry, false);
-      const std::size_t sound = count_sound_frames(hdf5::open_file(file, true), synced);
-      const hdf5::Address stated_end = frames.file().stated_end();
-      const auto length = static_cast<hdf5::Address>(fs::file_size(file));
-      // A run leaves the stated end at that of a frame, written or planned.
-      bool is_cut_short = false;
-      while (frames.file().end() < stated_end &&
-             (frames.file().end() < length || frames.count() < planned)) {
-        frames.replay_up_to(frames.count() + 1);
-        is_cut_short |= frames.count() <= std::min(sound, synced) && frames.file().end() > length;
-      }
-      if (is_cut_short || frames.file().end() != stated_end || frames.count() < sound) {
-        throw hdf5::Error("it is damaged, or another program has changed it");
-      }
-      return sound;
-    });
-  } catch (const hdf5::Error& error) {
-    throw BadInput(file, std::string("no frame can be added to it: ") + error.what());
-  }
+HdfSeries::Held HdfSeries::held_in(const fs::path& file, std::size_t synced, std::size_t planned) {
+  return survey(file, synced, planned).held;
+}
+
+// The replay trusts the layout's sizes, so the child tries it too.
+HdfSeries::Survey HdfSeries::survey(const fs::path& file, std::size_t synced, std::size_t planned) {
+  return hdf5::read_in_child(file, "no frame can be added to it", [&] {
+    const H5::H5File hdf = hdf5::open_file(file, true);
+    const Layout layout(hdf);
+    Frames frames(file, layout, Mode::dry, false);
+    const std::size_t sound = count_sound_frames(hdf, synced);
+    const hdf5::Address stated_end = frames.file().stated_end();
+    const auto length = static_cast<hdf5::Address>(fs::file_size(file));
+    // A run leaves the stated end at that of a frame, written or planned.
+    bool is_cut_short = false;
+    while (frames.file().end() < stated_end &&
+           (frames.file().end() < length || frames.count() < planned)) {
+      IsolatedChild::allow_seconds(1e-3 * static_cast<double>(1 + layout.offsets.size()));
+      frames.replay_up_to(frames.count() + 1);
+      is_cut_short |= frames.count() <= std::min(sound, synced) && frames.file().end() > length;
+    }
+    if (is_cut_short || frames.file().end() != stated_end || frames.count() < sound) {
+      throw hdf5::Error("it is damaged, or another program has changed it");
+    }
+    return Survey{layout, {sound, run_id_in(vtk::read_hdf_fields(hdf))}};
+  });
 }
 
 std::size_t HdfSeries::frame_count() const {
@@ -263,11 +317,12 @@ std::string HdfSeries::field_path(std::size_t field, std::size_t frame) {
   return fmt::format("{}/{}", view_group, hdf5::ViewGroup::name(frame, field));
 }
 
-void HdfSeries::take_up(const fs::path& file, std::size_t kept, std::size_t planned) {
+void HdfSeries::take_up(const fs::path& file, const Layout& layout, std::size_t kept,
+                        std::size_t planned) {
   const bool is_new = file != path_;
-  Frames plan(file, Mode::dry, is_new);
+  Frames plan(file, layout, Mode::dry, is_new);
   plan.replay_up_to(planned);
-  frames_ = std::make_unique<Frames>(file, Mode::mending, is_new);
+  frames_ = std::make_unique<Frames>(file, layout, Mode::mending, is_new);
   frames_->replay_up_to(kept);
   frames_->file().go_live(plan.file().end());
 }

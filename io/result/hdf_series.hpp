@@ -21,14 +21,19 @@ class HdfSeries {
   /// Starts a file without frames. Readers can follow it up to the `planned` number of them.
   HdfSeries(std::filesystem::path file, const vtk::MeshOutput& constants,
             const std::vector<std::string>& field_names, std::size_t planned);
-  /// Takes up such a file after the frames that `frames_in` counts, and drops any others.
+  /// Takes up such a file after the frames that `held_in` counts, and drops any others.
   HdfSeries(std::filesystem::path file, std::size_t synced, std::size_t planned);
   ~HdfSeries();
 
-  /// How many frames are sound, if the first `synced` are known to have reached the disk. Throws
-  /// BadInput if the file is damaged before their end, or another program has changed it.
-  static std::size_t frames_in(const std::filesystem::path& file, std::size_t synced,
-                               std::size_t planned);
+  struct Held {
+    /// Those that are sound.
+    std::size_t frames = 0;
+    std::string run_id;
+  };
+
+  /// The first `synced` frames are known to have reached the disk. Throws BadInput if the file is
+  /// damaged before their end, or another program has changed it.
+  static Held held_in(const std::filesystem::path& file, std::size_t synced, std::size_t planned);
 
   std::size_t frame_count() const;
   void append(double time, const std::vector<std::span<const double>>& fields);
@@ -39,10 +44,14 @@ class HdfSeries {
   static std::string field_path(std::size_t field, std::size_t frame);
 
  private:
+  struct Layout;
+  struct Survey;
   class Frames;
 
+  static Survey survey(const std::filesystem::path& file, std::size_t synced, std::size_t planned);
   /// `file` is `path_`, or a new one under a temporary name.
-  void take_up(const std::filesystem::path& file, std::size_t kept, std::size_t planned);
+  void take_up(const std::filesystem::path& file, const Layout& layout, std::size_t kept,
+               std::size_t planned);
 
   std::filesystem::path path_;
   std::unique_ptr<Frames> frames_;

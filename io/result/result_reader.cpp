@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <tuple>
 
 #include "core/errors.hpp"
 #include "io/mesh/vtk/vtkhdf.hpp"
@@ -56,7 +57,27 @@ bool has_its_length(const fs::path& file) {
   }
 }
 
+/// None for a file that only HDF5 can read.
+std::optional<std::uint64_t> raw_inode(const fs::path& file) {
+  try {
+    return hdf5::RawFile(file).inode();
+  } catch (const hdf5::Error&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace
+
+struct ResultReader::Chunks {
+  const vtk::ChunkedArray* find(const std::string& name) const {
+    const auto found = std::ranges::find(arrays, name, &vtk::ChunkedArray::name);
+    return found == arrays.end() ? nullptr : &*found;
+  }
+
+  /// Of the file in which the addresses hold.
+  std::uint64_t inode;
+  std::vector<vtk::ChunkedArray> arrays;
+};
 
 bool is_result(const fs::path& path) {
   const fs::path file = main_file(path);
@@ -97,15 +118,22 @@ Surface ResultReader::frame(std::size_t index) const {
   if (!frame_files_.empty()) {
     return to_surface(vtk::read_xml(frame_files_[index]), unheard);
   }
-  return vtk::reading_hdf(file_, [&] {
+  vtk::Content content = vtk::reading_hdf(file_, [&] {
     const auto step = static_cast<std::int64_t>(index);
-    return to_surface(vtk::read_hdf_step(hdf5::open_file(file_, is_cut_short_), file_, step),
-                      unheard);
+    return vtk::read_hdf_step(hdf5::open_file(file_, is_cut_short_), file_, step);
   });
+  content.file = file_;
+  return to_surface(std::move(content), unheard);
 }
 
 DataArray ResultReader::field(std::size_t index, const std::string& name) const {
   require_frame(index);
+  if (const vtk::ChunkedArray* stored = chunks_ ? chunks_->find(name) : nullptr) {
+    DataArray direct{name, std::vector<double>(stored->rows * stored->columns), stored->columns};
+    if (read_directly(index, name, direct.values)) {
+      return direct;
+    }
+  }
   std::optional<DataArray> array;
   if (frame_files_.empty()) {
     array = vtk::reading_hdf(file_, [&] {
@@ -122,6 +150,26 @@ DataArray ResultReader::field(std::size_t index, const std::string& name) const 
   return std::move(*array);
 }
 
+bool ResultReader::read_directly(std::size_t index, const std::string& name,
+                                 std::span<double> values) const {
+  require_frame(index);
+  const vtk::ChunkedArray* stored = chunks_ ? chunks_->find(name) : nullptr;
+  if (stored == nullptr) {
+    return false;
+  }
+  try {
+    const hdf5::RawFile file(file_);
+    if (file.inode() != chunks_->inode) {
+      return false;
+    }
+    file.read_chunk(stored->dataset, static_cast<std::int64_t>(index) * stored->rows,
+                    std::as_writable_bytes(values));
+    return true;
+  } catch (const hdf5::Error&) {
+    return false;
+  }
+}
+
 std::string ResultReader::summary() const {
   const fs::path summary = file_.parent_path() / summary_file_name;
   return fs::exists(summary) ? read_bytes(summary) : "";
@@ -129,25 +177,33 @@ std::string ResultReader::summary() const {
 
 void ResultReader::take_fields(const vtk::FieldData& fields) {
   field_names_ = fields.text(names_field);
-  const std::vector<std::string> ids = fields.text(run_field);
-  run_id_ = ids.empty() ? "" : ids.front();
+  run_id_ = run_id_in(fields);
 }
 
 void ResultReader::open_vtkhdf() {
   const std::optional<std::size_t> synced = synced_frames_of(file_);
-  vtk::reading_hdf(file_, [&] {
+  const std::optional<std::uint64_t> inode = raw_inode(file_);
+  vtk::FieldData fields;
+  std::vector<vtk::ChunkedArray> arrays;
+  std::tie(is_cut_short_, times_, fields, arrays) = vtk::reading_hdf(file_, [&] {
     const bool can_prove = synced && hdf5::open_file(file_, true).nameExists(checksum_table);
-    is_cut_short_ = can_prove && !has_its_length(file_);
-    const H5::H5File file = hdf5::open_file(file_, is_cut_short_);
+    const bool is_cut_short = can_prove && !has_its_length(file_);
+    const H5::H5File file = hdf5::open_file(file_, is_cut_short);
+    std::vector<double> times;
     if (can_prove) {
       const auto count =
-          static_cast<std::int64_t>(count_sound_frames(file, is_cut_short_ ? 0 : *synced));
-      times_ = hdf5::read_rows(file.openDataSet("VTKHDF/Steps/Values"), 0, count);
+          static_cast<std::int64_t>(count_sound_frames(file, is_cut_short ? 0 : *synced));
+      times = hdf5::read_rows(file.openDataSet("VTKHDF/Steps/Values"), 0, count);
     } else {
-      times_ = vtk::read_hdf_times(file);
+      times = vtk::read_hdf_times(file);
     }
-    take_fields(vtk::read_hdf_fields(file));
+    return std::tuple{is_cut_short, times, vtk::read_hdf_fields(file),
+                      vtk::find_chunked_arrays(file, std::ssize(times))};
   });
+  take_fields(fields);
+  if (inode) {
+    chunks_ = std::make_shared<const Chunks>(Chunks{*inode, std::move(arrays)});
+  }
 }
 
 void ResultReader::open_pvd() {

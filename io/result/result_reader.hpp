@@ -2,7 +2,8 @@
 
 #include <cstddef>
 #include <filesystem>
-
+#include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -29,9 +30,14 @@ class ResultReader final : public FrameSeries {
   Surface frame(std::size_t index) const override;
   /// From a .vtkhdf it reads nothing else.
   DataArray field(std::size_t index, const std::string& name) const override;
+  /// Reads a field of a .vtkhdf straight into `values`, without HDF5. False unless it has that size
+  /// and is stored as a run stores it.
+  bool read_directly(std::size_t index, const std::string& name, std::span<double> values) const;
   std::string summary() const override;
 
  private:
+  struct Chunks;
+
   void open_vtkhdf();
   void open_pvd();
   void take_fields(const vtk::FieldData& fields);
@@ -40,6 +46,8 @@ class ResultReader final : public FrameSeries {
   int format_version_ = 0;
   /// An unfinished .vtkhdf that has lost its end. Each of its frames has then been checked.
   bool is_cut_short_ = false;
+  /// Null unless some fields can be read directly.
+  std::shared_ptr<const Chunks> chunks_;
 
   /// Empty for a .vtkhdf.
   std::vector<std::filesystem::path> frame_files_;

@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "core/errors.hpp"
+#include "io/mesh/vtk/xml_reader.hpp"
 #include "io/result/hdf_series.hpp"
 #include "io/result/pvd_series.hpp"
 #include "io/result/result_files.hpp"
@@ -53,8 +54,9 @@ std::size_t vtp_frames_kept(const std::filesystem::path& folder, const Continuat
   return std::min(PvdSeries::frames_in(folder), continuation.synced_frames);
 }
 
-void require_run(const std::filesystem::path& file, const std::string& run_id) {
-  if (stamped_run(file) != run_id) {
+void require_run(const std::filesystem::path& file, const std::string& found,
+                 const std::string& run_id) {
+  if (found != run_id) {
     throw BadInput(file, fmt::format("is from another run than {} is. Bring the files of one run "
                                      "together, or leave out --resume to replace them",
                                      checkpoint_file_name));
@@ -149,17 +151,20 @@ std::vector<std::size_t> frames_held(const std::filesystem::path& folder,
     const std::filesystem::path file = folder / vtkhdf_file_name;
     counts.push_back(0);
     if (has_vtkhdf(folder)) {
-      counts.back() =
-          HdfSeries::frames_in(file, continuation.synced_frames, continuation.times.size());
-      require_run(file, run_id);
+      const HdfSeries::Held held =
+          HdfSeries::held_in(file, continuation.synced_frames, continuation.times.size());
+      counts.back() = held.frames;
+      require_run(file, held.run_id, run_id);
     }
   }
   if (has(formats, ResultFormat::pvd)) {
     counts.push_back(vtp_frames_kept(folder, continuation));
     // A copy that broke off has replaced the first frames or the last.
     if (counts.back() > 0) {
-      require_run(folder / frame_file_name(0), run_id);
-      require_run(folder / frame_file_name(counts.back() - 1), run_id);
+      for (const std::size_t frame : {std::size_t{0}, counts.back() - 1}) {
+        const std::filesystem::path file = folder / frame_file_name(frame);
+        require_run(file, run_id_in(vtk::read_xml_fields(file)), run_id);
+      }
     }
   }
   return counts;

@@ -6,9 +6,8 @@
 #include <charconv>
 #include <limits>
 
-#include "io/hdf5/crash_guard.hpp"
+#include "io/hdf5/raw_file.hpp"
 #include "io/mesh/vtk/vtkhdf.hpp"
-#include "io/mesh/vtk/xml_reader.hpp"
 #include "io/text/checksum.hpp"
 #include "io/text/files.hpp"
 
@@ -17,18 +16,21 @@ namespace {
 
 constexpr std::string_view comment = "<!-- surfheat result, format_version ";
 
-std::optional<int> version_of_hdf(const std::filesystem::path& file) {
-  const hdf5::GuardedReading guard(file);
-  const auto read = [&] {
-    return hdf5::integer_attribute(hdf5::open_file(file, true), version_field);
-  };
+std::optional<std::int64_t> version_through_library(const std::filesystem::path& file) {
   try {
-    if (const auto version = hdf5::with_causes(read)) {
-      return static_cast<int>(std::min<std::int64_t>(*version, std::numeric_limits<int>::max()));
-    }
+    return vtk::reading_hdf(
+        file, [&] { return hdf5::integer_attribute(hdf5::open_file(file, true), version_field); });
+  } catch (const BadInput&) {
     return std::nullopt;
+  }
+}
+
+/// Every run asks this of the files in its folder, so our own need no child process.
+std::optional<std::int64_t> version_of_hdf(const std::filesystem::path& file) {
+  try {
+    return hdf5::RawFile(file).root_attribute(version_field);
   } catch (const hdf5::Error&) {
-    return std::nullopt;
+    return version_through_library(file);
   }
 }
 
@@ -43,7 +45,10 @@ std::optional<int> stamped_version(const std::filesystem::path& file) {
     return std::nullopt;
   }
   if (has_extension(file, ".vtkhdf")) {
-    return version_of_hdf(file);
+    if (const std::optional<std::int64_t> version = version_of_hdf(file)) {
+      return static_cast<int>(std::min<std::int64_t>(*version, std::numeric_limits<int>::max()));
+    }
+    return std::nullopt;
   }
   const std::string start = first_bytes(file, 128);
   const std::size_t at = start.find(comment);
@@ -55,10 +60,7 @@ std::optional<int> stamped_version(const std::filesystem::path& file) {
   return version;
 }
 
-std::string stamped_run(const std::filesystem::path& file) {
-  const auto read_hdf = [&] { return vtk::read_hdf_fields(hdf5::open_file(file, true)); };
-  const vtk::FieldData fields = has_extension(file, ".vtkhdf") ? vtk::reading_hdf(file, read_hdf)
-                                                               : vtk::read_xml_fields(file);
+std::string run_id_in(const vtk::FieldData& fields) {
   const std::vector<std::string> texts = fields.text(run_field);
   return texts.empty() ? "" : texts.front();
 }

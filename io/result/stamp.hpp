@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "io/mesh/vtk/field_data.hpp"
 #include "io/result/result_format.hpp"
 
 namespace surfheat {
@@ -26,7 +27,7 @@ std::string index_stamp();
 /// The format version of a .vtkhdf, .xdmf or .pvd that a run wrote, whatever it is called now.
 std::optional<int> stamped_version(const std::filesystem::path& file);
 
-/// The `run_field` of result.vtkhdf or of a frame's .vtp; empty without one. Throws BadInput.
-std::string stamped_run(const std::filesystem::path& file);
+/// The `run_field`; empty without one.
+std::string run_id_in(const vtk::FieldData& fields);
 
 }  // namespace surfheat

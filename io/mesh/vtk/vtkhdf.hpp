@@ -5,31 +5,56 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "core/errors.hpp"
-#include "io/hdf5/crash_guard.hpp"
+#include "io/hdf5/raw_file.hpp"
 #include "io/hdf5/reading.hpp"
 #include "io/mesh/vtk/array_source.hpp"
 #include "io/mesh/vtk/content.hpp"
 
 // VTKHDF through HDF5 itself, because VTK 9.1 can neither write it nor read its PolyData.
 
+namespace surfheat {
+
+// How a child process hands these over. With a new member they do not compile.
+
+inline auto members_of(DataArray& array) {
+  auto& [name, values, components, type] = array;
+  return std::tie(name, values, components, type);
+}
+
+}  // namespace surfheat
+
 namespace surfheat::vtk {
+
+inline auto members_of(TextArray& array) {
+  auto& [name, values] = array;
+  return std::tie(name, values);
+}
+
+inline auto members_of(FieldData& fields) {
+  auto& [texts, numbers] = fields;
+  return std::tie(texts, numbers);
+}
+
+/// But for the file's name, and for what VTKHDF never has.
+inline auto members_of(Content& content) {
+  auto& [file, points, types, offsets, connectivity, point_arrays, cell_arrays, fields, skipped,
+         face_sizes, blocks, has_old_node_order] = content;
+  return std::tie(points, types, offsets, connectivity, point_arrays, cell_arrays, fields, skipped,
+                  face_sizes);
+}
 
 /// PolyData's four lists of cells, in the order of `poly_data_types`.
 inline constexpr std::array<const char*, 4> hdf_cell_lists{"Vertices", "Lines", "Polygons",
                                                            "Strips"};
 
-/// Returns what `read` does, and turns a failure of HDF5 into a BadInput.
+/// Returns what `read` does in a child process, and turns any failure into a BadInput.
 template <class Read>
 auto reading_hdf(const std::filesystem::path& file, const Read& read) {
-  const hdf5::GuardedReading guard(file);
-  try {
-    return hdf5::with_causes(read);
-  } catch (const hdf5::Error& error) {
-    throw BadInput(file, std::string("is not VTKHDF, or is truncated or corrupt: ") + error.what());
-  }
+  return hdf5::read_in_child(file, "is not VTKHDF, or is truncated or corrupt", read);
 }
 
 /// Returns what `write` does, and adds the file's name to a failure of HDF5.
@@ -66,5 +91,21 @@ Content read_hdf_step(const H5::H5File& file, const std::filesystem::path& name,
 std::optional<DataArray> read_hdf_point_array(const H5::H5File& file,
                                               const std::filesystem::path& name, std::int64_t step,
                                               const std::string& array);
+
+/// A point array whose step i is the plain chunk from row `i * rows` on, which a RawFile can read.
+struct ChunkedArray {
+  std::string name;
+  hdf5::Address dataset = hdf5::no_address;
+  std::int64_t rows = 0;
+  int columns = 1;
+};
+
+inline auto members_of(ChunkedArray& array) {
+  auto& [name, dataset, rows, columns] = array;
+  return std::tie(name, dataset, rows, columns);
+}
+
+/// Those that are so in the first `steps`. Damage only makes them fewer.
+std::vector<ChunkedArray> find_chunked_arrays(const H5::H5File& file, std::int64_t steps);
 
 }  // namespace surfheat::vtk

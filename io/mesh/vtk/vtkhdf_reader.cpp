@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/limits.hpp"
 #include "core/words.hpp"
@@ -192,6 +193,35 @@ class StepReader {
   Rows cells_;
 };
 
+/// Whether the table starts with 0, `stride`, 2 `stride`...
+bool counts_in_strides(const H5::DataSet& table, std::int64_t rows, std::int64_t stride) {
+  double next = 0;
+  return std::ranges::all_of(hdf5::read_rows(table, 0, rows), [&](double value) {
+    return value == std::exchange(next, next + static_cast<double>(stride));
+  });
+}
+
+void add_chunked_arrays(const H5::H5File& file, std::int64_t steps,
+                        std::vector<ChunkedArray>& arrays) {
+  const H5::Group root = file.openGroup("VTKHDF");
+  if (!counts_in_strides(root.openDataSet("Steps/PartOffsets"), steps, 0)) {
+    return;
+  }
+  const std::int64_t rows = entry(root, "NumberOfPoints", 0);
+  const auto file_size = static_cast<double>(std::filesystem::file_size(file.getFileName()));
+  for (const std::string& name : hdf5::names_in(root.openGroup("PointData"))) {
+    const H5::DataSet dataset = root.openDataSet("PointData/" + name);
+    const auto columns = static_cast<int>(hdf5::columns_of(dataset));
+    if (rows > 0 && hdf5::has_plain_chunks(dataset, rows) &&
+        hdf5::rows_of(dataset) / rows >= steps &&
+        static_cast<double>(rows) * columns * sizeof(double) < file_size &&
+        dataset.getFileName() == file.getFileName() &&
+        counts_in_strides(root.openDataSet("Steps/PointDataOffsets/" + name), steps, rows)) {
+      arrays.push_back({name_of(dataset, name), hdf5::address_of(dataset), rows, columns});
+    }
+  }
+}
+
 }  // namespace
 
 FieldData read_hdf_fields(const H5::Group& parent) {
@@ -236,18 +266,30 @@ std::optional<DataArray> read_hdf_point_array(const H5::H5File& file,
   return StepReader(file, name, step).read_point_array(array);
 }
 
+std::vector<ChunkedArray> find_chunked_arrays(const H5::H5File& file, std::int64_t steps) {
+  std::vector<ChunkedArray> arrays;
+  try {
+    hdf5::with_causes([&] { add_chunked_arrays(file, steps, arrays); });
+  } catch (const hdf5::Error&) {
+    return arrays;  // Reading the others will say what is wrong.
+  }
+  return arrays;
+}
+
 }  // namespace vtk
 
 Surface read_vtkhdf(const std::filesystem::path& file, Notices& notices) {
   require_readable(file);
-  return vtk::reading_hdf(file, [&] {
+  auto [times, content] = vtk::reading_hdf(file, [&] {
     const H5::H5File hdf = hdf5::open_file(file);
-    if (const std::vector<double> times = vtk::read_hdf_times(hdf); times.size() > 1) {
-      notices.note(fmt::format("{}: took the first of its {} time steps, at time {}", file.string(),
-                               times.size(), times.front()));
-    }
-    return to_surface(vtk::read_hdf_step(hdf, file, 0), notices);
+    return std::pair{vtk::read_hdf_times(hdf), vtk::read_hdf_step(hdf, file, 0)};
   });
+  if (times.size() > 1) {
+    notices.note(fmt::format("{}: took the first of its {} time steps, at time {}", file.string(),
+                             times.size(), times.front()));
+  }
+  content.file = file;
+  return to_surface(std::move(content), notices);
 }
 
 }  // namespace surfheat

@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "core/errors.hpp"
-#include "io/image/isolated.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/mesh/vtk/xml_dataset.hpp"
 #include "io/text/gzip.hpp"
+#include "io/text/isolated.hpp"
 
 namespace surfheat {
 namespace vtk {

@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <map>
 
-#include "io/image/isolated.hpp"
+#include "io/text/isolated.hpp"
 #include "tests/io/image/reading.hpp"
 
 namespace surfheat::test {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <csignal>
 #include <limits>
+#include <thread>
 
 #include "io/hdf5/reading.hpp"
 #include "io/hdf5/writing.hpp"
@@ -423,6 +424,59 @@ TEST(ResultReader, RefusesATruncatedFileQuietly) {
   EXPECT_TRUE(is_result(folder.path()));
   EXPECT_TRUE(refuses([&] { return ResultReader(folder.path()); }, {"result.vtkhdf", "truncated"}));
   EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+}
+
+TEST(ResultReader, FindsEachChunkWhereHdf5Does) {
+  const ScratchFolder folder;
+  const Surface surface = sphere_with_arrays();
+  // Beyond 64 chunks, the index has a second level.
+  constexpr int frames = 150;
+  write_result(folder.path(), {vtkhdf}, frames);
+  const ResultReader reader(folder.path());
+  const Values stored =
+      read_all(hdf5::open_file(folder / "result.vtkhdf"), "VTKHDF/PointData/temperature");
+  Values values(42);
+  for (std::ptrdiff_t frame = 0; frame < frames; ++frame) {
+    ASSERT_TRUE(reader.read_directly(frame, "temperature", values));
+    EXPECT_TRUE(std::ranges::equal(values, std::span(stored).subspan(42 * frame, 42)));
+  }
+  EXPECT_FALSE(reader.read_directly(0, "temperature", std::span(values).first(41)));
+
+  // In another file the addresses mean nothing, so HDF5 reads it.
+  const ScratchFolder other;
+  open_result(other.path(), surface, {"T", "temperature"}, {vtkhdf})
+      ->append(0, {Values(42, 1), Values(42, 2)});
+  fs::rename(other / "result.vtkhdf", folder / "result.vtkhdf");
+  EXPECT_FALSE(reader.read_directly(0, "temperature", values));
+  EXPECT_EQ(reader.field(0, "temperature").values, Values(42, 2));
+}
+
+TEST(ResultReader, ReadsWhileTheHostUsesHdf5OnAnotherThread) {
+  if (hbool_t is_safe = false; H5is_library_threadsafe(&is_safe) < 0 || !is_safe) {
+    GTEST_SKIP() << "this HDF5 is not built for threads";
+  }
+  const ScratchFolder folder;
+  write_result(folder.path(), {vtkhdf}, 2);
+  write_vtkhdf(folder / "mesh.vtkhdf", sphere_with_arrays(4), {});
+  const std::jthread host([&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) {
+      const H5::H5File file((folder / "mesh.vtkhdf").string(), H5F_ACC_RDONLY);
+      read_all(file, "VTKHDF/Polygons/Connectivity");
+    }
+  });
+  for (int round = 0; round < 20; ++round) {
+    EXPECT_EQ(ResultReader(folder.path()).times().size(), 2);
+  }
+}
+
+TEST(ResultReader, ReadsUnderALimitOnTheSizeOfFiles) {
+  const ScratchFolder folder;
+  write_result(folder.path(), {vtkhdf}, 2);
+  const Surface frame = [&] {
+    const FileSizeLimit limit(0);
+    return ResultReader(folder.path()).frame(1);
+  }();
+  EXPECT_EQ(frame.point_arrays.at(0).values, field_at(frame, 1));
 }
 
 TEST(ResultFiles, AreRemovedAndNothingElse) {

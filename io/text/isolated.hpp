@@ -31,6 +31,10 @@ struct IsolatedChild {
   /// libraries that believe any length in it.
   static void limit_memory_for(const std::filesystem::path& file);
 
+  /// Adds to the CPU time after which the child counts as crashed. There is no limit before the
+  /// first call. Outside a child it does nothing.
+  static void allow_seconds(double seconds);
+
   std::FILE* answer = nullptr;
 };
 
@@ -44,12 +48,17 @@ Plain value_in(std::string_view part) {
 
 using IsolatedParts = std::span<const std::string_view>;
 
+/// Calls `fork` while it holds the locks that the child needs, which another thread might otherwise
+/// hold for ever there. In the child, `fork` never returns.
+using AroundFork = std::function<void(const std::function<void()>& fork)>;
+
 /// For libraries that print, abort or crash on damaged input. Calls `read(i, child)` for each file
-/// in a child process, where there is no other thread, and then `use(i, parts)` in this one, on any
-/// thread. A BadInput comes through; any other failure becomes one that names the file and
-/// `format`. Of several, that of the first file is thrown.
+/// in a child process, and then `use(i, parts)` in this one, on any thread. The child has no other
+/// thread, so `read` must start no parallel loop. A BadInput comes through; any other failure
+/// becomes one that names the file and `format`. Of several, that of the first file is thrown.
 void read_isolated(std::span<const std::filesystem::path> files, std::string_view format,
                    const std::function<void(std::size_t, const IsolatedChild&)>& read,
-                   const std::function<void(std::size_t, IsolatedParts)>& use);
+                   const std::function<void(std::size_t, IsolatedParts)>& use,
+                   const AroundFork& around_fork = {});
 
 }  // namespace surfheat
