@@ -13,6 +13,17 @@ namespace surfheat {
 
 /// What a starter config is written from.
 struct StarterFacts {
+  /// What the file seems to show, which decides the problem that is set on it.
+  enum class Subject {
+    /// A hot spot in soft tissue. It also serves whatever is none of the others.
+    organ,
+    /// A map that spreads along the cortex.
+    cortex,
+    /// A bleached spot in a cell's membrane.
+    membrane,
+    /// A metal wall under a load.
+    part,
+  };
   struct Label {
     std::int64_t value = 0;
     /// A segment's name, if it has one.
@@ -27,10 +38,30 @@ struct StarterFacts {
   struct Extent {
     /// The diagonal of the surface's bounding box.
     double size = 0;
-    /// On the surface: where the hot spot and the probe go.
+    /// On the surface, in sight in the preview: where the spot and the probe go.
     Vec3 point;
     /// See `typical_edge_length`.
     double edge = 0;
+  };
+  struct FaceGroup {
+    std::string name;
+    double area = 0;
+    /// On the group, near its middle.
+    Vec3 point;
+    /// Of all that hangs together with that point. Only the first group needs it.
+    double joined_area = 0;
+  };
+  /// What a wall needs to know, in the same coordinates.
+  struct Wall {
+    double area = 0;
+    /// Of all that hangs together with the spot.
+    double joined_area = 0;
+    /// The enclosed volume over its surface's area. It is 0 if most of the mesh is open.
+    double depth = 0;
+    /// Both faces of a thin solid, which a run refuses unless it is told that they are meant.
+    bool is_thin_solid = false;
+    /// The smallest first.
+    std::vector<FaceGroup> groups;
   };
 
   /// As the user typed it.
@@ -45,6 +76,9 @@ struct StarterFacts {
   bool has_spacing = true;
   /// Of the mesh, or of the surface of `starter_selection`. Not used without a spacing.
   std::optional<Extent> surface;
+  Subject subject = Subject::organ;
+  /// Only for a part, which has a `surface` too.
+  Wall wall;
 };
 
 /// The voxels that the starter config takes: the largest label, or a threshold near the middle of
