@@ -2,56 +2,58 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
 namespace surfheat {
 namespace {
 
-bool is_threshold(std::string_view field) {
-  return field.starts_with("time_to:") || field.starts_with("time_down_to:");
-}
-
-struct KnownField {
-  std::string_view name;
-  std::string_view words;
-  /// Empty for a temperature.
-  std::string_view unit;
+struct Label {
+  std::string words;
+  std::string unit;
 };
 
-constexpr std::array<KnownField, 4> known_fields{{{"temperature", "Temperature", ""},
-                                                  {"peak_temperature", "Peak temperature", ""},
-                                                  {"peak_time", "Time of the peak", "s"},
-                                                  {"heat_flux", "Heat flux", "W/m²"}}};
-
-std::string field_words(std::string_view field, std::string_view temperature_unit) {
-  if (is_threshold(field)) {
-    const std::string unit = field_unit("temperature", temperature_unit);
-    return fmt::format("Time to {} {}{}{}", field.starts_with("time_to") ? "reach" : "fall to",
-                       with_minus_signs(field.substr(field.find(':') + 1)), unit.empty() ? "" : " ",
-                       unit);
+Label flux_label(const Quantity& quantity) {
+  if (quantity.is_in_wall) {
+    return {"Heat flux", "W/m²"};
   }
-  const auto* known = std::ranges::find(known_fields, field, &KnownField::name);
-  return std::string(known == known_fields.end() ? field : known->words);
+  // A diffusivity times a gradient.
+  const std::string unit = quantity.unit.empty() ? "" : quantity.unit + "·m/s";
+  if (!quantity.name.empty()) {
+    return {quantity.name + " flux", unit};
+  }
+  return {quantity.is_temperature ? "Heat flux" : "Flux", unit};
+}
+
+Label label_of(std::string_view field, const Quantity& quantity) {
+  const auto& [name, unit, is_temperature, is_in_wall] = quantity;
+  if (field == "temperature") {
+    return {name.empty() ? (is_temperature ? "Temperature" : "Value") : name, unit};
+  }
+  if (field == "peak_temperature") {
+    // The name stays in front, since its letter case is not ours to change: "pH", "GFP".
+    return {name.empty() ? (is_temperature ? "Peak temperature" : "Peak value") : name + ", peak",
+            unit};
+  }
+  if (field == "peak_time") {
+    return {"Time of the peak", "s"};
+  }
+  if (field == "heat_flux") {
+    return flux_label(quantity);
+  }
+  if (field.starts_with("time_to:") || field.starts_with("time_down_to:")) {
+    return {fmt::format("Time to {} {}{}{}", field.starts_with("time_to") ? "reach" : "fall to",
+                        with_minus_signs(field.substr(field.find(':') + 1)),
+                        unit.empty() ? "" : " ", unit),
+            "s"};
+  }
+  return {std::string(field), ""};
 }
 
 }  // namespace
 
-std::string field_unit(std::string_view field, std::string_view temperature_unit) {
-  const auto* known = std::ranges::find(known_fields, field, &KnownField::name);
-  if (known == known_fields.end()) {
-    return is_threshold(field) ? "s" : "";
-  }
-  if (!known->unit.empty()) {
-    return std::string(known->unit);
-  }
-  return std::string(temperature_unit == "C" ? "°C" : temperature_unit);
-}
-
-std::string field_label(std::string_view field, std::string_view temperature_unit, int components) {
-  const std::string unit = field_unit(field, temperature_unit);
-  return field_words(field, temperature_unit) + (components > 1 ? ", magnitude" : "") +
-         (unit.empty() ? "" : " (" + unit + ")");
+std::string field_label(std::string_view field, const Quantity& quantity, int components) {
+  const auto [words, unit] = label_of(field, quantity);
+  return words + (components > 1 ? ", magnitude" : "") + (unit.empty() ? "" : " (" + unit + ")");
 }
 
 std::string with_minus_signs(std::string_view text) {

@@ -7,14 +7,20 @@
 
 namespace surfheat {
 
-/// The unit of a field that a run writes, such as "°C", "s" or "W/m²". It is empty for any other
-/// array. `temperature_unit` is "C", "K", or empty if the run gave none.
-std::string field_unit(std::string_view field, std::string_view temperature_unit);
+/// What a run's array "temperature" holds.
+struct Quantity {
+  /// The user's own words, which are shown as they are. Either may be empty.
+  std::string name;
+  std::string unit;
+  /// Without a name, any other quantity is only a "Value".
+  bool is_temperature = true;
+  /// Only a wall's flux is in W/m².
+  bool is_in_wall = true;
+};
 
 /// A field's name for the reader, with its unit: "Peak temperature (°C)". An array of the user's
 /// keeps its name. With several components it names their magnitude.
-std::string field_label(std::string_view field, std::string_view temperature_unit,
-                        int components = 1);
+std::string field_label(std::string_view field, const Quantity& quantity, int components = 1);
 
 /// With true minus signs for its hyphens.
 std::string with_minus_signs(std::string_view text);

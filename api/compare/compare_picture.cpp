@@ -9,6 +9,7 @@
 #include "analysis/surface_values.hpp"
 #include "api/overwriting.hpp"
 #include "api/render/render_options.hpp"
+#include "api/result/quantity.hpp"
 #include "core/errors.hpp"
 #include "io/text/encoding.hpp"
 #include "io/text/files.hpp"
@@ -69,7 +70,7 @@ RgbaImage draw_comparison(const Device& device, const ResultPair& pair,
   difference = scalars_of({"", std::move(difference), components});
 
   const std::string label =
-      field_label(as_utf8(pair.field_name()), pair.temperature_unit(), components);
+      field_label(as_utf8(pair.field_name()), quantity_of(pair.surface_a()), components);
   ColourRange shared = range_of(a);
   shared.include(b);
   const ColourRange gap = range_of(difference);

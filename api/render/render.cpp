@@ -11,6 +11,7 @@
 #include "analysis/surface_values.hpp"
 #include "api/options.hpp"
 #include "api/render/render_options.hpp"
+#include "api/result/quantity.hpp"
 #include "api/result/result_data.hpp"
 #include "core/call_scope.hpp"
 #include "core/context.hpp"
@@ -56,11 +57,6 @@ struct Subject {
     return read_field(result, frame, field, surface.mesh);
   }
 
-  std::string note(const std::string& key) const {
-    const auto found = surface.metadata.find(key);
-    return found == surface.metadata.end() ? "" : found->second;
-  }
-
   /// A steady state is stored as one frame at time 0, which means nothing.
   std::string caption(std::size_t frame) const {
     return result.times().back() == 0 ? "" : time_label(result.times()[frame]);
@@ -78,11 +74,11 @@ Panel panel_for(const Subject& subject, const std::vector<std::size_t>& frames,
     panel.values.include(scalars_of(std::move(array)));
   }
   const std::vector<std::string>& fields = subject.result.field_names();
-  const bool is_difference =
-      !subject.note(difference_key).empty() && std::ranges::count(fields, subject.field) > 0;
+  const bool is_difference = subject.surface.metadata.contains(difference_key) &&
+                             std::ranges::count(fields, subject.field) > 0;
   const bool diverges = is_difference && components == 1;
   panel.label = (is_difference ? "Δ " : "") +
-                field_label(as_utf8(subject.field), subject.note(temperature_unit_key), components);
+                field_label(as_utf8(subject.field), quantity_of(subject.surface), components);
   panel.colouring = colouring_for(
       options.range ? ColourRange{(*options.range)[0], (*options.range)[1]}
       : diverges    ? panel.values.symmetric()

@@ -2,15 +2,14 @@
 
 #include <utility>
 
-#include "analysis/picture/labels.hpp"
 #include "api/run/plot.hpp"
 #include "io/text/files.hpp"
 
 namespace surfheat {
 
-HistoryPlot::HistoryPlot(std::vector<std::string> columns, std::string temperature_unit)
+HistoryPlot::HistoryPlot(std::vector<std::string> columns, const Quantity& quantity)
     : names_(std::move(columns)),
-      temperature_unit_(std::move(temperature_unit)),
+      label_(field_label("temperature", quantity)),
       columns_(names_.size()) {}
 
 void HistoryPlot::append(std::span<const double> row) {
@@ -36,9 +35,8 @@ void HistoryPlot::write(const std::filesystem::path& file) const {
     add_where([](const std::string& name) { return name == "max"; });
     add_where([](const std::string& name) { return name == "min"; });
   }
-  const std::string quantity = field_label("temperature", temperature_unit_);
   write_bytes(file,
-              times.size() == 1 ? dot_plot(series, quantity) : line_plot(times, series, quantity));
+              times.size() == 1 ? dot_plot(series, label_) : line_plot(times, series, label_));
 }
 
 }  // namespace surfheat

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "analysis/picture/labels.hpp"
+
 namespace surfheat {
 
 /// A plot of a run's probes and means against time. If the mean over the whole surface is the only
@@ -12,9 +14,8 @@ namespace surfheat {
 /// chart of dots, always with those two.
 class HistoryPlot {
  public:
-  /// `columns` are those of history.csv, with the time first. `temperature_unit` is "C", "K" or
-  /// empty.
-  HistoryPlot(std::vector<std::string> columns, std::string temperature_unit);
+  /// `columns` are those of history.csv, with the time first.
+  HistoryPlot(std::vector<std::string> columns, const Quantity& quantity);
 
   /// A value for each column. Times must rise.
   void append(std::span<const double> row);
@@ -24,7 +25,7 @@ class HistoryPlot {
 
  private:
   std::vector<std::string> names_;
-  std::string temperature_unit_;
+  std::string label_;
   std::vector<std::vector<double>> columns_;
 };
 

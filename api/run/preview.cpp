@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "api/result/quantity.hpp"
 #include "api/run/history_plot.hpp"
 #include "core/call_scope.hpp"
 #include "io/picture/png.hpp"
@@ -73,7 +74,7 @@ void Preview::show(const Frame& frame) {
 void Preview::draw_until_finished() {
   const std::filesystem::path& folder = run_.config.output.directory;
   Clock::time_point due = Clock::now() + least_pause;
-  HistoryPlot plot(run_.simulation.history_columns(), temperature_unit_of(run_));
+  HistoryPlot plot(run_.simulation.history_columns(), quantity_of(run_.surface));
   std::optional<PreviewPicture> picture;
   bool can_plot = attempt(history_plot_file_name, [&] {
     for (const std::vector<double>& row : std::exchange(earlier_rows_, {})) {

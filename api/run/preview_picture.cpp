@@ -4,7 +4,7 @@
 #include "analysis/picture/labels.hpp"
 #include "analysis/rendering.hpp"
 #include "analysis/visible_part.hpp"
-#include "io/result/result_notes.hpp"
+#include "api/result/quantity.hpp"
 
 namespace surfheat {
 namespace {
@@ -13,11 +13,6 @@ namespace {
 constexpr PixelSize preview_size{512, 384};
 
 }  // namespace
-
-std::string temperature_unit_of(const RunFacts& run) {
-  const auto unit = run.surface.metadata.find(temperature_unit_key);
-  return unit == run.surface.metadata.end() ? "" : unit->second;
-}
 
 PreviewPicture::PreviewPicture(const RunFacts& run) : run_(run), figure_(preview_size) {
   const TriangleMesh& mesh = run.simulation.mesh();
@@ -42,7 +37,7 @@ RgbaImage PreviewPicture::draw(const PreviewFrame& snapshot) {
   as_stored.low = run_.simulation.stored_scale().stored(colouring.low);
   as_stored.high = run_.simulation.stored_scale().stored(colouring.high);
   const Panel panel{renderer_->draw(snapshot.field, as_stored), "",
-                    field_label("temperature", temperature_unit_of(run_)), colouring,
+                    field_label("temperature", quantity_of(run_.surface)), colouring,
                     snapshot.temperatures};
   return figure_.compose({&panel, 1},
                          run_.config.problem.time.steady ? "" : time_label(snapshot.time));

@@ -16,9 +16,6 @@ struct PreviewFrame {
   ColourRange temperatures;
 };
 
-/// "C", "K", or empty if the config gives none.
-std::string temperature_unit_of(const RunFacts& run);
-
 /// The picture in preview.png. It reads only what stays fixed during the run, so any thread may
 /// make and use it.
 class PreviewPicture {

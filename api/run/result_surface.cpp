@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "api/result/quantity.hpp"
 #include "core/errors.hpp"
 #include "io/result/result_notes.hpp"
 #include "sim/regions/names.hpp"
@@ -44,16 +45,6 @@ void add_solver_weights(Surface& surface, const Simulation& simulation,
   surface.point_arrays.push_back({"heat_capacity", simulation.heat_capacity()});
 }
 
-/// The geometry may be an earlier result, whose notes do not hold for this one.
-void set_result_notes(Surface& surface, const Problem& problem) {
-  surface.metadata.erase(difference_key);
-  surface.metadata.erase(temperature_unit_key);
-  if (problem.temperature_unit) {
-    surface.metadata[temperature_unit_key] =
-        problem.temperature_unit == TemperatureUnit::celsius ? "C" : "K";
-  }
-}
-
 /// They serve only the selection of regions, and are no part of the result.
 void drop_uncut_groups(Surface& surface, const Problem& problem) {
   for (const RegionDefinition& definition : problem.regions) {
@@ -66,11 +57,13 @@ void drop_uncut_groups(Surface& surface, const Problem& problem) {
 }  // namespace
 
 ResultSurface::ResultSurface(Surface& surface, const Config& config, const Simulation& simulation)
-    : surface_(surface), groups_(surface.groups) {
+    : surface_(surface), groups_(surface.groups), metadata_(surface.metadata) {
   std::ranges::transform(surface.point_arrays, std::back_inserter(array_names_), &DataArray::name);
   add_solver_weights(surface, simulation, config.output.fields);
   drop_uncut_groups(surface, config.problem);
-  set_result_notes(surface, config.problem);
+  // The geometry may be an earlier result, whose notes do not hold for this one.
+  surface.metadata.erase(difference_key);
+  note_quantity(surface, config);
 }
 
 ResultSurface::~ResultSurface() {
@@ -79,6 +72,7 @@ ResultSurface::~ResultSurface() {
     surface_.point_arrays[i].name = std::move(array_names_[i]);
   }
   surface_.groups = std::move(groups_);
+  surface_.metadata = std::move(metadata_);
 }
 
 void take_mesh_of_result(Surface& loaded, Surface result, const Config& config) {

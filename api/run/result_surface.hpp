@@ -20,6 +20,7 @@ class ResultSurface {
   /// As they were.
   std::vector<std::string> array_names_;
   std::vector<Group> groups_;
+  std::map<std::string, std::string> metadata_;
 };
 
 /// For a run that goes on. `loaded` is the config's surface, and takes the mesh that

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,6 +26,11 @@ struct OutputSettings {
   bool preview = true;
   /// Whether the run goes on from the result in `directory`. Only --resume sets it.
   bool resume = false;
+  /// What pictures call the field and its unit. Each is empty unless the config gives it.
+  std::string name;
+  std::string unit;
+  /// The file of the initial value, whose column may name the field.
+  std::optional<VertexFile> initial_file;
 };
 
 /// A config file, checked and with its defaults filled in. Paths are ready to open.

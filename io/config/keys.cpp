@@ -41,7 +41,7 @@ const std::vector<Section> sections{
     {"solver", {{"backend", "precision", "method", "tolerance", "mesh_tolerance", "kernel"}}},
     {"probes", {{"name", "point", "max_distance"}}, true},
     {"measured", {{"file", "table", "column", "file_column"}}},
-    {"output", {{"directory", "formats", "fields", "thresholds", "preview"}}},
+    {"output", {{"directory", "formats", "fields", "thresholds", "preview", "name", "unit"}}},
 };
 
 std::string where_is(const Section& section) {

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "io/config/contains.hpp"
+#include "io/config/curve_file.hpp"
 #include "io/config/keys.hpp"
 #include "io/config/paths.hpp"
 #include "io/config/sections.hpp"
@@ -79,6 +80,20 @@ std::vector<std::string> read_fields(const Setting& list, Problem& problem) {
   return fields;
 }
 
+std::string read_field_unit(const Setting& setting, const Problem& problem) {
+  const std::string text = setting.text();
+  if (problem.temperature_unit) {
+    const WantedUnit scale = field_unit(problem.temperature_unit);
+    if (const std::optional<Unit> unit = find_unit(text); !unit || !unit->is_same_as(scale.unit)) {
+      setting.fail(
+          fmt::format(R"("{}" contradicts temperature_unit = "{}". This key only labels pictures, )"
+                      "and converts nothing: remove one of the two",
+                      text, scale.name));
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 std::vector<Probe> read_probes(const Setting& list) {
@@ -118,6 +133,17 @@ OutputSettings read_output(const Setting& table, const Context& context, Problem
     }
   }
   output.preview = table.with_default("preview", true).boolean();
+  if (const auto name = table.find("name")) {
+    output.name = name->text();
+  }
+  if (const auto unit = table.find("unit")) {
+    output.unit = read_field_unit(*unit, problem);
+  }
+  const std::vector<VertexFile>& files = context.inputs.vertex_files;
+  if (const auto file = std::ranges::find(files, "initial.temperature", &VertexFile::key);
+      file != files.end()) {
+    output.initial_file = *file;
+  }
   return output;
 }
 

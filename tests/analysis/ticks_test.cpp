@@ -91,15 +91,31 @@ TEST(ColourRange, NoMapComesNearTheColourOfNan) {
 }
 
 TEST(Labels, NameTheFieldAndItsUnit) {
-  EXPECT_EQ(field_label("temperature", "C"), "Temperature (°C)");
-  EXPECT_EQ(field_label("temperature", ""), "Temperature");
-  EXPECT_EQ(field_label("peak_temperature", "K"), "Peak temperature (K)");
-  EXPECT_EQ(field_label("heat_flux", "K", 3), "Heat flux, magnitude (W/m²)");
-  EXPECT_EQ(field_label("time_to:85", "C"), "Time to reach 85 °C (s)");
-  EXPECT_EQ(field_label("time_down_to:-5", ""), "Time to fall to −5 (s)");
-  EXPECT_EQ(field_label("sulc_depth", "C"), "sulc_depth");
+  EXPECT_EQ(field_label("temperature", {.unit = "°C"}), "Temperature (°C)");
+  EXPECT_EQ(field_label("temperature", {}), "Temperature");
+  EXPECT_EQ(field_label("peak_temperature", {.unit = "K"}), "Peak temperature (K)");
+  EXPECT_EQ(field_label("heat_flux", {.unit = "K"}, 3), "Heat flux, magnitude (W/m²)");
+  EXPECT_EQ(field_label("time_to:85", {.unit = "°C"}), "Time to reach 85 °C (s)");
+  EXPECT_EQ(field_label("time_down_to:-5", {}), "Time to fall to −5 (s)");
+  EXPECT_EQ(field_label("sulc_depth", {.unit = "°C"}), "sulc_depth");
   EXPECT_EQ(time_label(0.1 + 0.2), "t = 0.3 s");
   EXPECT_EQ(time_label(2.5e-7), "t = 2.5×10⁻⁷ s");
+}
+
+TEST(Labels, KeepTheUsersWordsAsTheyAre) {
+  const Quantity named{"pH {}", "a.u.", false, false};
+  EXPECT_EQ(field_label("temperature", named), "pH {} (a.u.)");
+  EXPECT_EQ(field_label("peak_temperature", named), "pH {}, peak (a.u.)");
+  EXPECT_EQ(field_label("heat_flux", named, 3), "pH {} flux, magnitude (a.u.·m/s)");
+  EXPECT_EQ(field_label("time_to:0.5", named), "Time to reach 0.5 a.u. (s)");
+  EXPECT_EQ(field_label("heat_flux", {"Skin", "°C"}), "Heat flux (W/m²)");
+}
+
+TEST(Labels, ClaimNothingOfAnUnknownQuantity) {
+  const Quantity unknown{.is_temperature = false, .is_in_wall = false};
+  EXPECT_EQ(field_label("temperature", unknown), "Value");
+  EXPECT_EQ(field_label("peak_temperature", unknown), "Peak value");
+  EXPECT_EQ(field_label("heat_flux", unknown), "Flux");
 }
 
 }  // namespace

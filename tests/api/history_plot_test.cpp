@@ -44,7 +44,8 @@ std::vector<SvgPoint> curve(const XmlElement& svg, const std::string& name) {
 }
 
 TEST(HistoryPlot, ACurveReadsTrueAgainstTheAxes) {
-  HistoryPlot plot({"time", "min", "max", "mean", "energy", "probe:tip", "power:0"}, "C");
+  HistoryPlot plot({"time", "min", "max", "mean", "energy", "probe:tip", "power:0"},
+                   {.unit = "°C"});
   for (const double time : {0, 1, 3, 4}) {
     plot.append(std::vector<double>{time, -500, 500, 20, 1e6, 20 + 10 * time, 1e3});
   }
@@ -61,7 +62,7 @@ TEST(HistoryPlot, ACurveReadsTrueAgainstTheAxes) {
 }
 
 TEST(HistoryPlot, ManyFramesKeepTheirSpike) {
-  HistoryPlot plot({"time", "min", "max", "mean"}, "");
+  HistoryPlot plot({"time", "min", "max", "mean"}, {});
   for (int frame = 0; frame < 50000; ++frame) {
     plot.append(std::vector<double>{1.0 * frame, -1, 9, frame == 31337 ? 9 : std::sin(frame)});
   }
@@ -74,10 +75,12 @@ TEST(HistoryPlot, ManyFramesKeepTheirSpike) {
 
 TEST(HistoryPlot, AnyNameStaysTextInOneRowOrMore) {
   const std::string name = "probe:<a href=\"x\">&amp; ]]> -- {} 肝";
-  HistoryPlot plot({"time", "min", "max", "mean", name, "mean:\x01\xff", "mean:\xEF\xBF\xBF"}, "K");
+  HistoryPlot plot({"time", "min", "max", "mean", name, "mean:\x01\xff", "mean:\xEF\xBF\xBF"},
+                   {.name = "<b>&amp;", .unit = "</text>"});
   plot.append(std::vector<double>{0, 300, 320, 310, 312.345, std::nan(""), 301});
   const XmlElement steady = read_back(plot);
   EXPECT_TRUE(find_text(steady, name));
+  EXPECT_TRUE(find_text(steady, "<b>&amp; (</text>)"));
   EXPECT_TRUE(find_text(steady, "312.345"));
   EXPECT_FALSE(find_text(steady, "Time (s)"));
 
