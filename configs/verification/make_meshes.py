@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes annulus.msh, sphere.msh and ../vesicle.nrrd again. The tests ask it for other sizes."""
+"""Writes ring.msh, icosphere.msh and ../vesicle.nrrd again. The tests ask it for other sizes."""
 
 import gzip
 from itertools import combinations
@@ -101,8 +101,8 @@ def write_vesicle(file: Path) -> None:
 
 def write_all(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    write_annulus(folder / "annulus.msh", 16)
-    write_sphere(folder / "sphere.msh", 3)
+    write_annulus(folder / "ring.msh", 16)
+    write_sphere(folder / "icosphere.msh", 3)
     write_vesicle(folder.parent / "vesicle.nrrd")
 
 

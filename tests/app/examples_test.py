@@ -55,7 +55,7 @@ class FreshClone(ExampleTest):
         stacks = [each.split(b"\n\n", 1) for each in both("vesicle.nrrd")]
         self.assertEqual(*((header, gzip.decompress(voxels)) for header, voxels in stacks))
         number = rb"-?\d[\d.e+-]*"
-        for name in ("verification/annulus.msh", "verification/sphere.msh"):
+        for name in ("verification/ring.msh", "verification/icosphere.msh"):
             self.assertEqual(*(re.sub(number, b"", each) for each in both(name)))
             kept, made = ([*map(float, re.findall(number, each))] for each in both(name))
             assert_allclose(kept, made, rtol=0, atol=1e-14)
