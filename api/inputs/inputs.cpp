@@ -12,6 +12,9 @@
 #include "api/inputs/vertex_files.hpp"
 #include "core/errors.hpp"
 #include "io/mesh/volume_geometry.hpp"
+#include "mesh/refinement/touches.hpp"
+#include "sim/regions/marked_vertices.hpp"
+#include "sim/regions/names.hpp"
 
 namespace surfheat {
 namespace {
@@ -68,6 +71,46 @@ void add_held_array(const HeldArray& input, Surface& surface) {
   (fits_vertices ? surface.point_arrays : surface.cell_arrays).push_back(std::move(array));
 }
 
+/// Marked vertices that make lines and no triangle, such as those at x == 0, mean those lines. The
+/// region becomes a group of edges.
+void take_lines_as_edges(const std::string& name, Problem& problem, Surface& surface) {
+  const auto definition = std::ranges::find_if(problem.regions, [&](const RegionDefinition& each) {
+    const auto* form = std::get_if<region::ArrayIs>(&each.form);
+    return form != nullptr && form->array == name && name == region::key_of(each.name);
+  });
+  const DataArray* array = find_array(surface.point_arrays, name);
+  if (definition == problem.regions.end() || array == nullptr) {
+    return;
+  }
+  const std::vector<double>& wanted = std::get<region::ArrayIs>(definition->form).values;
+  BoolArray is_marked = bools_where(count_of(array->values), [&](Index vertex) {
+    return region::is_among(array->values[vertex], wanted, *array);
+  });
+  Group lines = region::group_between(surface.mesh, is_marked, name);
+  // A rim that is marked is no face either, though a triangle at its corner may touch it thrice.
+  const std::vector<Side> rim = open_sides(surface.mesh);
+  BoolArray is_inside = is_marked;
+  for (const Side& side : rim) {
+    is_inside[side.edge[0]] = is_inside[side.edge[1]] = false;
+  }
+  if (!any_true(is_inside) && lines.triangles.size() < lines.edges.size()) {
+    lines = {name};
+    for (const Side& side : rim) {
+      if (is_marked[side.edge[0]] && is_marked[side.edge[1]]) {
+        lines.edges.push_back(side.edge);
+      }
+    }
+  }
+  for (const auto& [from, to] : lines.edges) {
+    is_marked[from] = is_marked[to] = false;
+  }
+  if (lines.triangles.empty() && !lines.edges.empty() && !any_true(is_marked)) {
+    std::erase_if(surface.groups, [&](const Group& other) { return other.name == name; });
+    surface.groups.push_back(std::move(lines));
+    definition->form = region::NamedGroup{name};
+  }
+}
+
 /// The parcels of one atlas share an array, so that each triangle goes to just one of them.
 void add_vertex_regions(const std::vector<VertexRegion>& inputs, Problem& problem,
                         Surface& surface) {
@@ -92,6 +135,7 @@ void load_inputs(Config& config, Geometry& geometry, const DeviceSource& device,
   const PendingInputs inputs = std::exchange(config.inputs, {.files = config.inputs.files});
   for (const HeldArray& input : inputs.arrays) {
     add_held_array(input, surface);
+    take_lines_as_edges(input.key, config.problem, surface);
   }
   for (const VertexFile& input : inputs.vertex_files) {
     const std::string name = free_array_name(surface, input.key);

@@ -11,6 +11,7 @@
 #include "sim/adaptation/working_mesh.hpp"
 #include "sim/regions/contact_sides.hpp"
 #include "sim/regions/label_arrays.hpp"
+#include "sim/regions/marked_vertices.hpp"
 #include "sim/regions/removal.hpp"
 
 namespace surfheat {
@@ -38,6 +39,7 @@ void add_inputs(Config& config, Geometry& geometry, PendingDevice& device, Notic
 }
 
 void shape(Geometry& geometry, const Config& config, Notices& notices) {
+  region::note_fixed_vertices(geometry.surface, config.problem);
   keep_contacts_apart(geometry.surface, config.problem);
   {
     const region::LabelArrays labels(geometry.surface, config.problem);
@@ -73,16 +75,21 @@ GeometryKeys::GeometryKeys(const Config& config) {
   std::vector<std::string> keys{"geometry"};
   std::ranges::transform(config.inputs.arrays, std::back_inserter(keys), &HeldArray::key);
   std::ranges::transform(config.inputs.vertex_files, std::back_inserter(keys), &VertexFile::key);
-  for (const RegionDefinition& definition : problem.regions) {
-    if (std::holds_alternative<region::ArrayIs>(definition.form)) {
-      keys.push_back("regions." + definition.name);
-    }
+  const bool has_labels = std::ranges::any_of(problem.regions, [](const RegionDefinition& each) {
+    return std::holds_alternative<region::ArrayIs>(each.form);
+  });
+  for (std::size_t i = 0; has_labels && i < problem.conditions.size(); ++i) {
+    keys.insert(keys.end(),
+                {fmt::format("conditions.{}.type", i), fmt::format("conditions.{}.region", i)});
   }
   for (std::size_t i = 0; i < problem.contacts.size(); ++i) {
     keys.insert(keys.end(), {"regions", fmt::format("contacts.{}.between", i)});
   }
   if (!problem.removed_regions.empty()) {
     keys.insert(keys.end(), {"regions", "solver.mesh_tolerance"});
+  }
+  if (has_labels) {
+    keys.emplace_back("regions");
   }
   // A table's numbers are converted to the unit of its value.
   keys.emplace_back("temperature_unit");

@@ -54,7 +54,21 @@ class RoughnessMeter {
   void add_labels(const Region& region) {
     std::vector<double> values(conductances_.key_count());
     parallel_for(region.vertices.size(), [&](std::size_t i) { values[region.vertices[i]] = 1; });
-    include(values, 1, model_.rough_shares);
+    // An outline is rough where it steps. Along a straight one, all on a side lie alike.
+    const RawVector<double> offsets =
+        tabulate(count_of(values), [&](Index vertex) { return offset_at(vertex, values).found; });
+    model_.rough_shares.resize(values.size());
+    parallel_for(count_of(values), [&](Index vertex) {
+      double step = -1;
+      for (const auto& [other, weight] : conductances_[vertex]) {
+        if (offsets[vertex] > 0 && offsets[other] > 0 && values[other] == values[vertex]) {
+          step = std::max(step, std::abs(offsets[other] - offsets[vertex]));
+        }
+      }
+      float& share = model_.rough_shares[vertex];
+      share = std::max(share, static_cast<float>(step < 0 ? offsets[vertex]
+                                                          : std::min(2 * step, offsets[vertex])));
+    });
   }
 
   /// Heat carries it to the vertices nearby.
@@ -73,20 +87,39 @@ class RoughnessMeter {
   }
 
  private:
-  /// How far each value is from the mean of its neighbours, which a linear map is not at all.
+  struct Offset {
+    double found = 0;
+    /// The most that a linear map would have, where the neighbours lie to one side, as on a rim.
+    double linear = 0;
+  };
+
+  /// How far a value is from the mean of its neighbours.
+  Offset offset_at(Index vertex, const std::vector<double>& values) const {
+    const std::vector<Vec3>& points = domain_.mesh().points;
+    double flow = 0;
+    double sum = 0;
+    double steepest = 0;
+    Vec3 lean;
+    for (const auto& [other, weight] : conductances_[vertex]) {
+      if (std::isfinite(values[other])) {
+        const double rise = values[other] - values[vertex];
+        const Vec3 edge = points[other] - points[vertex];
+        flow += weight * rise;
+        sum += std::abs(weight);
+        lean = lean + weight * edge;
+        steepest = std::fmax(steepest, rise * rise / squared_norm(edge));
+      }
+    }
+    const Offset offset{std::abs(flow) / sum, std::sqrt(steepest) * norm(lean) / sum};
+    return std::isfinite(offset.found) ? offset : Offset{};
+  }
+
   void include(const std::vector<double>& values, double scale,
                std::vector<float>& roughness) const {
     roughness.resize(values.size());
     parallel_for(count_of(values), [&](Index vertex) {
-      double flow = 0;
-      double sum = 0;
-      for (const auto& [other, weight] : conductances_[vertex]) {
-        if (std::isfinite(values[other])) {
-          flow += weight * (values[other] - values[vertex]);
-          sum += std::abs(weight);
-        }
-      }
-      if (const double found = scale * std::abs(flow) / sum; std::isfinite(found)) {
+      const Offset offset = offset_at(vertex, values);
+      if (const double found = scale * (offset.found - offset.linear); std::isfinite(found)) {
         roughness[vertex] = std::max(roughness[vertex], static_cast<float>(found));
       }
     });

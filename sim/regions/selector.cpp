@@ -10,17 +10,11 @@
 #include "sim/formulas/building.hpp"
 #include "sim/regions/errors.hpp"
 #include "sim/regions/joining.hpp"
+#include "sim/regions/marked_vertices.hpp"
 #include "sim/regions/shapes.hpp"
 
 namespace surfheat::region {
 namespace {
-
-bool is_among(double value, const std::vector<double>& wanted, ScalarType type) {
-  return std::ranges::any_of(wanted, [&](double each) {
-    return type == ScalarType::float32 ? static_cast<float>(each) == static_cast<float>(value)
-                                       : each == value;
-  });
-}
 
 /// The least where all differ, so that each triangle has just one label, however it is wound.
 double majority(double a, double b, double c) {
@@ -187,13 +181,13 @@ Members Selector::select(const ArrayIs& form, const std::string& key) const {
     throw unusable_array(key, form.array, surface_);
   }
   const std::vector<double>& values = array->values;
-  const auto is_wanted = [&](double value) { return is_among(value, form.values, array->type); };
-  const BoolArray wanted =
-      bools_where(count_of(values), [&](Index i) { return is_wanted(values[i]); });
+  const auto is_wanted = [&](double value) { return is_among(value, form.values, *array); };
+  BoolArray wanted = bools_where(count_of(values), [&](Index i) { return is_wanted(values[i]); });
   if (cells != nullptr) {
     return of_source_triangles(wanted);
   }
 
+  unmark_gained_vertices(surface_, key, wanted);
   BoolArray vertices(mesh_.points.size());
   for (const Index vertex : indices_of(wanted)) {
     if (clean_.vertex_of[vertex] != no_index) {

@@ -86,6 +86,55 @@ class RunsTest(PackageTest):
 
 
 class Runs(RunsTest):
+    def test_marked_vertices_are_held_as_they_are_when_the_mesh_is_refined(self):
+        surface = sh.Surface(*grid(8, 2, 0.08, 0.02), "m")
+        x = surface.points[:, 0]
+        held = {"type": "fixed", "region": "base", "temperature": 1}
+        air = {"type": "convection", "region": "all", "h": 500, "ambient": 0}
+        config = {"geometry": surface, "material": WALL, "time": {"steady": True}}
+        # A fin of m = 100/m, from an edge and from a strip.
+        for edge in (0, 0.02):
+            result = sh.run(config | {"regions": {"base": x <= edge}, "conditions": [held, air]})
+            self.assertGreater(result.summary["vertices"], 2 * x.size)
+            beyond = np.maximum(result.surface.points[:, 0], edge)
+            exact = np.cosh(100 * (0.08 - beyond)) / np.cosh(100 * (0.08 - edge))
+            self.assert_close(result.field(), exact, 0.01)  # solver.mesh_tolerance
+
+    def test_a_smooth_array_is_no_excuse_for_a_coarse_mesh(self):
+        from scipy.special import iv, kv
+
+        surface = sh.Surface(*grid(8, 2, 0.08, 0.02), "m")
+        x = surface.points[:, 0]
+        slope, base, tip = 0.025, 0.003, 0.001
+        held = {"name": "base", "type": "fixed", "region": "base", "temperature": 1}
+        air = {"type": "convection", "region": "all", "h": 1000, "ambient": 0}
+        result = sh.run(
+            {
+                "geometry": surface,
+                "material": WALL | {"thickness": base - slope * x},
+                "regions": {"base": x == 0},
+                "conditions": [held, air],
+                "time": {"steady": True},
+            }
+        )
+        # A tapered fin, in Bessel functions.
+        a, b = 2 * np.sqrt(1000 / 50 * np.array([base, tip])) / slope
+        ratio = (iv(1, a) * kv(1, b) - kv(1, a) * iv(1, b)) / (
+            iv(0, a) * kv(1, b) + kv(0, a) * iv(1, b)
+        )
+        exact = 0.02 * np.sqrt(1000 * 50 * base) * ratio
+        self.assertAlmostEqual(result.history["power:base"][0] / exact, 1, delta=0.01)
+
+    def test_marked_lines_are_edges(self):
+        surface = square(10)
+        x, y, _ = surface.points.T
+        regions = {"side": x == 0, "middle": x == 0.5, "rim": x * y * (1 - x) * (1 - y) == 0}
+        loads = [{"name": name, "type": "flux", "region": name, "flux": 1000} for name in regions]
+        config = decay(surface, material=WALL, regions=regions, conditions=loads)
+        history = sh.run(config, set={"time.end": 1e4}).history
+        # 1,000 W/m^2 through a metre of a wall of 1 mm.
+        self.assert_close([history[f"power:{name}"][-1] for name in regions], [1, 1, 4], 1e-12)
+
     def test_a_file_that_changes_between_runs_is_read_again(self):
         config = decay(square(8), initial={"temperature": {"file": "start.csv"}})
         for level in (1.0, 2.0):
