@@ -1,8 +1,10 @@
 """What the manual and --help show must work as it is shown."""
 
+import csv
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import unittest
 
@@ -11,14 +13,14 @@ import numpy as np
 from support import PROGRAM, ROOT, ProgramTest, Result, commands_in_help
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-TUTORIAL = ROOT / "docs/tutorial.md"
+SAVED = re.compile(r"Save this as `(.+)`:\s*$")
 
 # What a fragment may take for granted. Its own tables replace these.
 SURROUNDINGS = {
     "geometry": 'file = "liver.nii.gz"\nlabels = [5]',
     "material": "conductivity = 0.5\ndensity = 1060\nspecific_heat = 3600\nthickness = 0.002",
     "initial": "temperature = 37",
-    "regions": 'tip = { where = "x > 20" }',
+    "regions": 'tip = { where = "x > 20" }\nspot = { where = "z > 20" }',
     "time": "end = 60",
 }
 LISTS = """
@@ -47,11 +49,12 @@ def blocks(page):
 
 def completed(fragment):
     config = HOMES.get(fragment.split()[0], "") + fragment
+    if "material.diffusivity" in fragment:
+        config += '[material]\ndiffusivity = { value = 1, unit = "mm^2/s" }\n'
     for table, keys in SURROUNDINGS.items():
         if f"[{table}]" not in config:
             config += f"\n[{table}]\n{keys}\n"
-    is_whole = "[geometry]" in fragment
-    return config if is_whole else config + LISTS
+    return config if "[geometry]" in fragment or "diffusivity" in config else config + LISTS
 
 
 class ShownConfigs(ProgramTest):
@@ -65,6 +68,7 @@ class ShownConfigs(ProgramTest):
             (self.folder / "study" / subject).mkdir(parents=True)
             self.write_nifti(f"study/{subject}/liver.nii.gz", voxels)
             self.write(f"study/{subject}/probe.csv", "time,value\n0,37\n60,38\n")
+        self.write("photobleaching.csv", "time,value\n0,0.5\n60,0.9\n")
         self.write_plate("plate.off", 100, 40, 50, 20)
         self.succeed("convert", "plate.off", "plate.stl")
         self.succeed("convert", "plate.off", "lh.white")
@@ -92,8 +96,8 @@ class ShownConfigs(ProgramTest):
         shown = [
             (page.name, text)
             for page in PAGES
-            for language, text, _ in blocks(page)
-            if language == "toml" and page != TUTORIAL
+            for language, text, prose in blocks(page)
+            if language == "toml" and not SAVED.search(prose)
         ]
         self.assertGreater(len(shown), 5)
         for page, text in shown:
@@ -111,13 +115,18 @@ class ShownConfigs(ProgramTest):
             self.assertNotIn("", [language for language, _, _ in blocks(page)], page.name)
 
 
-class Tutorial(ProgramTest):
-    def test_it_can_be_followed_word_for_word(self):
+class Guides(ProgramTest):
+    """Each can be followed word for word, and gives the numbers that it quotes."""
+
+    def follow(self, name):
+        page = ROOT / f"docs/guide-{name}.md"
+        shutil.copytree(ROOT / "configs", self.folder / "configs")
         (self.folder / "bin").mkdir()
         (self.folder / "bin/surfheat").symlink_to(PROGRAM)
-        for language, text, prose in blocks(TUTORIAL):
-            if language == "toml":
-                self.write(re.search(r"Save this as `(.+)`", prose)[1], text)
+        for language, text, prose in blocks(page):
+            if saved := SAVED.search(prose):
+                self.write(saved[1], text)
+            if language != "sh":
                 continue
             done = subprocess.run(
                 ["bash", "-ec", text],
@@ -130,14 +139,61 @@ class Tutorial(ProgramTest):
             self.assertEqual(done.returncode, 0, text + done.stderr)
             self.assertNotIn("warning", done.stderr)
 
-        tutorial = TUTORIAL.read_text()
-        for name in re.findall(r"`(\w[\w/]*\.[a-z.]+)`", tutorial):
-            self.assertTrue((self.folder / name).is_file(), name)
+        section = " ".join(page.read_text().partition("## On the command line")[2].split())
+        for file in re.findall(r"`(\w[\w/]*\.(?:csv|gif|json|toml|xdmf))`", section):
+            self.assertTrue((self.folder / file).is_file(), file)
+        return section
+
+    def test_imaging(self):
+        section = self.follow("imaging")
         result = Result(self.folder / "heating")
-        peak, time = map(float, re.search(r"about (\d+) °C at (\d+) s", tutorial).groups())
-        probe = result.history["probe:centre"]
-        self.assertEqual((round(probe.max()), result.times[probe.argmax()]), (peak, time))
-        self.assertIn("peak_temperature", result.arrays)
+        hottest = result.history["max:patch"]
+        self.assertIn(f"{hottest.max():.1f} °C at {result.times[hottest.argmax()]:g} s", section)
+
+    def test_photobleaching(self):
+        section = self.follow("photobleaching")
+        with (self.folder / "frap/sweep.csv").open(newline="") as file:
+            best = min(csv.DictReader(file), key=lambda row: float(row["misfit"]))
+        self.assertIn(f"is {best['material.diffusivity.value']} µm²/s", section)
+
+    def test_sheet_metal(self):
+        section = self.follow("sheet-metal")
+        for folder in ("bracket", "thicker"):
+            peak = Result(self.folder / folder).summary["peak"]["temperature"]
+            self.assertRegex(section, rf"`{folder}/summary.json` has [a-z ]*{peak:.0f} °C")
+
+
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    prose = re.sub(r"^```.*?^```$", "", page.read_text(), flags=re.DOTALL | re.M)
+    headings = re.findall(r"^#+ (.*)", prose, re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+class Links(unittest.TestCase):
+    def test_every_link_leads_to_a_file_and_a_heading(self):
+        count = 0
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]:
+            for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+                count += 1
+                target = page.parent / file if file else page
+                with self.subTest(page=page.name, link=f"{file}#{anchor}"):
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        self.assertEqual(anchors(target).count(anchor), 1)
+        self.assertGreater(count, len(PAGES))
+
+    def test_the_readme_lists_every_page(self):
+        readme = PAGES[0].read_text()
+        for page in PAGES[1:]:
+            self.assertIn(f"](docs/{page.name})", readme)
+
+    def test_every_source_file_that_is_named_exists(self):
+        for page in PAGES:
+            for file in re.findall(
+                r"`(\w+/[\w/]+\.(?:[ch]pp|cuh?|py|cmake|sh))`", page.read_text()
+            ):
+                self.assertTrue((ROOT / file).is_file(), f"{file} in {page.name}")
 
 
 class Help(ProgramTest):
