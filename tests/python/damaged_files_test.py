@@ -90,7 +90,8 @@ class DamagedFiles(PackageTest):
                 try:
                     use()
                 except sh.BadInput as refusal:
-                    self.assertIn("bad", str(refusal))
+                    # A run names the key, if the file reads well but its mesh is of no use.
+                    self.assertRegex(str(refusal), r"\bbad\b|geometry\.file")
                     count += 1
         return count
 
