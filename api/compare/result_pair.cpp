@@ -7,6 +7,7 @@
 
 #include "analysis/surface_values.hpp"
 #include "api/options.hpp"
+#include "api/result/quantity.hpp"
 #include "api/result/result_data.hpp"
 #include "api/result/result_placing.hpp"
 #include "core/errors.hpp"
@@ -163,6 +164,14 @@ void ResultPair::align_temperatures(Notices& notices) {
   const std::string unit_b = temperature_unit_of(surface_b_);
   const bool is_threshold = field_name_.starts_with("time_");
   const bool is_temperature = field_name_ == "temperature" || field_name_ == "peak_temperature";
+  const std::string named_a = quantity_of(surface_a_).unit;
+  const std::string named_b = quantity_of(surface_b_).unit;
+  if ((unit_a.empty() || unit_b.empty()) && !named_a.empty() && !named_b.empty() &&
+      named_a != named_b && (is_temperature || is_threshold)) {
+    throw BadInput(b_.file(), fmt::format("is in {:?} and the other in {:?}, which cannot be "
+                                          "converted; give both runs the same output.unit",
+                                          named_b, named_a));
+  }
   // A difference is the same in both units.
   if (unit_a == unit_b || !(is_temperature || is_threshold) ||
       surface_b_.metadata.contains(difference_key)) {

@@ -40,6 +40,11 @@ class Labels(ProgramTest):
         markup = "<b>{}&amp; ]]> Ca²⁺"
         self.assertEqual(self.label(f"output.name={json.dumps(markup)}"), markup)
 
+    def test_results_in_different_units_are_not_compared(self):
+        self.label("output.unit=mM", output="a")
+        self.label("output.unit=uM", output="b")
+        self.refuse(["compare", "a", "b"], '"mM"', '"uM"', "output.unit")
+
     def test_a_unit_cannot_contradict_the_scale(self):
         self.write("case.toml", 'temperature_unit = "C"\n' + PLATE)
         for unit in ("K", "a.u."):
