@@ -2,6 +2,7 @@
 #include <cstring>
 #include <mutex>
 
+#include "core/call_scope.hpp"
 #include "core/parallel.hpp"
 #include "kernels/cuda/status.cuh"
 #include "kernels/cuda/transfer.hpp"
@@ -34,6 +35,8 @@ bool is_staged(std::size_t bytes) {
 }
 
 void copy_on_threads(char* to, const char* from, std::size_t bytes) {
+  // A stop would hand the staging memory on while a piece still crosses the bus.
+  const CallScope unstoppable(current_threads());
   parallel_chunks(bytes, thread_share, [&](std::size_t begin, std::size_t end) {
     std::memcpy(to + begin, from + begin, end - begin);
   });

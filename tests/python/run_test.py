@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
 import h5py
 import nibabel
@@ -75,6 +76,16 @@ class RunsTest(PackageTest):
         surface = square(20)
         x = surface.points[:, 0]
         self.assert_close(self.simulate(between_ends(surface)).field()[: x.size], x, 1e-6)
+
+    def test_threads_run_at_once(self):
+        def last_field(cells):
+            return self.simulate(decay(square(cells), time={"end": 0.002, "frames": 2})).field()
+
+        sizes = [400, 60, 390, 200] * 2
+        with ThreadPoolExecutor(4) as pool:
+            for cells, field in zip(sizes, pool.map(last_field, sizes), strict=True):
+                exact = np.exp(-(np.pi**2) * 0.002) * mode(square(cells))
+                self.assert_close(field, exact, ELEMENTS)
 
     def test_each_run_on_one_surface_has_its_own_arrays(self):
         surface = square(20)
