@@ -15,7 +15,7 @@ namespace surfheat {
 namespace {
 
 constexpr int format_version = 1;
-constexpr const char* unnamed = "<serialized data>";
+constexpr const char* bytes_name = "<serialized data>";
 
 /// The numbers themselves.
 struct AsBlock {
@@ -108,7 +108,7 @@ Surface surface_in(const Json& json) {
     surface.groups.push_back(
         {group.at(0), items_of<Index>(group.at(1)), items_of<Edge>(group.at(2))});
   }
-  require_valid(unnamed, surface);
+  require_valid(bytes_name, surface);
   return surface;
 }
 
@@ -160,20 +160,20 @@ auto from_bytes(std::string_view bytes, const Read& read) {
   const std::string_view body = bytes.substr(0, bytes.size() - sizeof(std::uint32_t));
   const std::uint32_t sum = checksum(body);
   if (bytes.substr(body.size()) != bytes_in(std::span(&sum, 1))) {
-    throw BadInput(unnamed, "is truncated or corrupt");
+    throw BadInput(bytes_name, "is truncated or corrupt");
   }
   try {
     const Json json = Json::from_cbor(body);
     if (json.at("format_version") > format_version) {
-      throw BadInput(unnamed, "is from a newer surfheat");
+      throw BadInput(bytes_name, "is from a newer surfheat");
     }
     return read(json);
   } catch (const Json::exception& error) {
-    throw BadInput(unnamed, std::string("is of another kind: ") + error.what());
+    throw BadInput(bytes_name, std::string("is of another kind: ") + error.what());
   }
 }
 
-Result result_in(const Json& json) {
+Result unpacked_result(const Json& json) {
   if (json.contains("path")) {
     Result result(json["path"].get<std::string>());
     result.state().run_id = json.at("run_id");
@@ -189,7 +189,7 @@ Result result_in(const Json& json) {
     fields.emplace_back(std::move(values), shape_with({times.size(), surface->mesh.points.size()},
                                                       components_of(name)));
     if (times.empty() || size != fields.back().size()) {
-      throw BadInput(unnamed, "its fields do not fit its mesh");
+      throw BadInput(bytes_name, "its fields do not fit its mesh");
     }
   }
   return result_in_memory({std::move(surface), times, names, std::move(fields), json.at("summary")},
@@ -239,7 +239,7 @@ std::string Result::serialize() const {
 }
 
 Result Result::deserialize(std::string_view bytes) {
-  return from_bytes(bytes, result_in);
+  return from_bytes(bytes, unpacked_result);
 }
 
 }  // namespace surfheat

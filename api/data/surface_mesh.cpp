@@ -14,7 +14,7 @@
 namespace surfheat {
 namespace {
 
-constexpr const char* unnamed = "<surface>";
+constexpr const char* surface_name = "<surface>";
 
 static_assert(sizeof(Vec3) == 3 * sizeof(double) && sizeof(Triangle) == 3 * sizeof(Index));
 
@@ -92,7 +92,7 @@ SurfaceMesh::SurfaceMesh(const MeshArrays& arrays) {
   Geometry geometry{.surface = {.mesh = triangle_mesh_of(arrays),
                                 .unit = unit_option(arrays.unit),
                                 .space = space_option(arrays.space)}};
-  require_valid(unnamed, geometry.surface);
+  require_valid(surface_name, geometry.surface);
   geometry.input_vertices = geometry.surface.mesh.vertex_count();
   *this = mesh_of(std::move(geometry));
 }

@@ -15,14 +15,14 @@
 namespace surfheat {
 namespace {
 
-constexpr const char* unnamed = "<image>";
+constexpr const char* image_name = "<image>";
 
 using Strides = std::array<std::int64_t, 3>;
 
 /// In tiles, since the caller's fastest index is often the slowest here.
 template <class Stored, class Given>
 RawVector<Stored> gathered(const Given* first, const Strides& strides, const ImageGrid& grid) {
-  require_memory_for_voxels(unnamed, grid.voxel_count() * sizeof(Stored));
+  require_memory_for_voxels(image_name, grid.voxel_count() * sizeof(Stored));
   RawVector<Stored> voxels(grid.voxel_count());
   constexpr int tile = 64;
   const int width = grid.size[0];
@@ -49,7 +49,7 @@ RawVector<Stored> gathered(const Given* first, const Strides& strides, const Ima
 template <class Given>
 Voxels voxels_of(const Given* first, const Strides& strides, const ImageGrid& grid) {
   if (first == nullptr) {
-    throw BadInput(unnamed, "has no voxels");
+    throw BadInput(image_name, "has no voxels");
   }
   if constexpr (std::is_constructible_v<Voxels, RawVector<Given>>) {
     return gathered<Given>(first, strides, grid);
@@ -60,7 +60,7 @@ Voxels voxels_of(const Given* first, const Strides& strides, const ImageGrid& gr
     const double largest = parallel_reduce(
         wide.size(), 0.0, [&](std::size_t i) { return std::abs(wide[i]); }, std::ranges::max);
     if (largest >= 0x1p53) {
-      throw BadInput(unnamed, "has whole numbers beyond 2^53, which cannot be told apart");
+      throw BadInput(image_name, "has whole numbers beyond 2^53, which cannot be told apart");
     }
     if (largest > std::numeric_limits<std::int32_t>::max()) {
       return wide;
@@ -71,9 +71,9 @@ Voxels voxels_of(const Given* first, const Strides& strides, const ImageGrid& gr
 
 ImageGrid grid_of(const VoxelLayout& layout) {
   if (std::ranges::min(layout.size) < 1) {
-    throw BadInput(unnamed, "has no voxels");
+    throw BadInput(image_name, "has no voxels");
   }
-  ImageGrid grid{checked_volume_size(unnamed, {layout.size.begin(), layout.size.end()})};
+  ImageGrid grid{checked_volume_size(image_name, {layout.size.begin(), layout.size.end()})};
   if (const auto& affine = layout.affine) {
     const auto column = [&](int i) {
       return Vec3{(*affine)[0][i], (*affine)[1][i], (*affine)[2][i]};
@@ -82,7 +82,7 @@ ImageGrid grid_of(const VoxelLayout& layout) {
     grid.origin = column(3);
   }
   if (!is_usable(grid)) {
-    throw BadInput(unnamed,
+    throw BadInput(image_name,
                    "its voxels have no place: the spacing, the directions or the origin are zero, "
                    "parallel or not finite");
   }

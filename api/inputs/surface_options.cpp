@@ -34,7 +34,7 @@ void check_numbers(const SurfaceOptions& options) {
   }
 }
 
-Held unnamed(std::shared_ptr<const Geometry> geometry) {
+Held held_surface(std::shared_ptr<const Geometry> geometry) {
   return std::make_shared<const HeldInput>(HeldInput{"<surface>", std::move(geometry)});
 }
 
@@ -61,14 +61,14 @@ GeometrySource geometry_source_of(const Input& input, const SurfaceOptions& opti
   } else if (const auto* image = std::get_if<VoxelImage>(&input)) {
     source.held = image->state().held;
   } else if (const auto* surface = std::get_if<SurfaceMesh>(&input)) {
-    source.held = unnamed(surface->state().geometry);
+    source.held = held_surface(surface->state().geometry);
   } else {
     const auto& result = std::get<Result>(input);
     const FrameSeries& frames = result.state().frames();
     source.file = result.path();
     if (source.file.empty()) {
       source.held =
-          unnamed(result.surface(frames.frame_at(options.time, notices)).state().geometry);
+          held_surface(result.surface(frames.frame_at(options.time, notices)).state().geometry);
     }
   }
   if (source.held) {

@@ -47,7 +47,7 @@ std::vector<std::size_t> frames_to_draw(const FrameSeries& result, const RenderO
 }
 
 /// One field of a result.
-struct Subject {
+struct DrawnField {
   const FrameSeries& result;
   Surface surface;
   std::string field;
@@ -64,7 +64,7 @@ struct Subject {
 };
 
 /// All but the surface, for one range over all the frames.
-Panel panel_for(const Subject& subject, const std::vector<std::size_t>& frames,
+Panel panel_for(const DrawnField& subject, const std::vector<std::size_t>& frames,
                 const RenderOptions& options) {
   Panel panel{.title = as_utf8(options.title.value_or(""))};
   int components = 1;
@@ -140,7 +140,8 @@ std::string render(const Result& result, const RenderOptions& options, Context& 
     return deliver({1, [&](std::size_t) -> const RgbaImage& { return shape; }}, options, context);
   }
   const std::vector<std::size_t> frames = frames_to_draw(series, options, context);
-  const Subject subject{series, series.frame(frames.front()), field_to_take(series, options.field)};
+  const DrawnField subject{series, series.frame(frames.front()),
+                           field_to_take(series, options.field)};
   Panel panel = panel_for(subject, frames, options);
   if (panel.values.empty()) {
     context.warn(fmt::format("{} has no value to draw: it is NaN everywhere", subject.field));

@@ -2,6 +2,7 @@
 
 import itertools
 import shutil
+import unittest
 from xml.etree import ElementTree
 
 import meshio
@@ -330,3 +331,7 @@ class VtkParts(VtkTest):
             space.InsertNextValue(name)
             block.GetFieldData().AddArray(space)
         self.refuse(["info", self.save("a.vtm", self.blocks(**blocks))], "another SPACE")
+
+
+if __name__ == "__main__":
+    unittest.main()
