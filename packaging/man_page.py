@@ -28,7 +28,7 @@ Ctrl-C or SIGTERM stopped the command.
 Under the prefix of the install, such as /usr:
 .TP
 .I share/doc/surfheat/README.md
-The manual's first page. It leads to a tutorial, and to every key of a config.
+The manual's first page. It leads to guides, and to every key of a config.
 .TP
 .I share/surfheat/configs/
 Examples. \fBsurfheat run\fR takes demo.toml from there as it is."""

@@ -28,6 +28,11 @@ Expression read_formula(const Setting& setting, const ValueRules& rules) {
   if (setting.node().is<std::int64_t>() || setting.node().is<double>()) {
     return Expression(setting.number());
   }
+  if (setting.node().is<Node::List>() && rules.dependence != Dependence::time) {
+    setting.fail(fmt::format(
+        "expected {}, not a list. From Python, a number for each vertex goes in a NumPy array",
+        forms_for(rules.dependence)));
+  }
   if (!setting.node().is<std::string>()) {
     setting.expected(forms_for(rules.dependence));
   }

@@ -95,6 +95,8 @@ def case_of(config: Config, overrides: Overrides) -> _core.Case:
     if overrides is not None and not isinstance(overrides, Mapping):
         raise BadInput('set: expected a dict, such as {"time.end": 60}')
     for key, value in (overrides or {}).items():
+        if value is None:
+            raise BadInput(f"set: {key}: expected a value; to leave the key out, replace its table")
         encoder = _Encoder()
         case = case.with_json(name_of("set", key), encoder.text_of(key, value), encoder.data)
     return case

@@ -20,7 +20,7 @@ _VALUED = (
 # A file's name at the start, quoted text and a command line stay as they are.
 _FLAG = re.compile(
     rf"""^(?!--)[^:]*: |`[^`]*`|"[^"]*"|(?<![^\s(])--(?:({_SWITCHES})|({_VALUED}))"""
-    r"(?:(:)| (cpu|tkr)\b| [A-Z]{3,}\b|(?![^\s,;).]))"
+    r"(?:(:)| (cpu|tkr|nan)\b| [A-Z]{3,}\b|(?![^\s,;).]))"
 )
 
 
@@ -32,7 +32,8 @@ def in_python_words(message: str) -> str:
         if not switch and not valued:
             return match[0]
         name = "labels" if valued == "label" else (switch or valued).replace("-", "_")
-        return name + (colon or (f'="{word}"' if word else "=True" if switch else "="))
+        value = "True" if switch else "np.nan" if word == "nan" else f'"{word}"' if word else ""
+        return name + (colon or f"={value}")
 
     # A key of a config with its flag beside it is one word here.
     return _FLAG.sub(keyword, re.sub(r"(`\w+`) (?:\(--[a-z-]+\)|or --[a-z-]+)", r"\1", message))

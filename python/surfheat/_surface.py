@@ -274,7 +274,8 @@ class Surface:
         """Diffuses values over the surface, with no flow across its rim.
 
         It is exact in time, to about 1e-10 of the values' span, on the mesh as it is. `run` also
-        controls the error from the mesh. A second call costs only its steps.
+        controls the error from the mesh. A second call costs only its steps. With a diffusivity
+        that varies, or with parts that must be bonded, each column is a whole run, to 1e-8.
 
         Parameters
         ----------
