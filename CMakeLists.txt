@@ -6,11 +6,23 @@ project(
   LANGUAGES C CXX)
 
 option(SURFHEAT_CUDA "Build the CUDA back end when nvcc is found" ON)
+option(SURFHEAT_NATIVE_GPU "Build only for this machine's GPUs, and without CUDA if it has none" OFF)
 option(SURFHEAT_MPI "Let sweeps run under mpirun or srun, when MPI is found" ON)
 option(SURFHEAT_PYTHON "Build the Python package, which needs nanobind" OFF)
 option(SURFHEAT_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
+option(SURFHEAT_DEMO "Build the program alone, with nothing to install or test" OFF)
 option(SURFHEAT_SANITIZE "Build with ASan and UBSan, and with Clang the fuzzer too" OFF)
+option(SURFHEAT_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(SURFHEAT_WARNINGS_AS_ERRORS "Stop the build at any compiler warning" OFF)
+
+if(SURFHEAT_DEMO)
+  install(CODE [[message(FATAL_ERROR "The demo builds too little to install. First run: ./dev build surfheat")]]
+          ALL_COMPONENTS)
+  # These only hide the options, which hold again when the folder is configured for more.
+  set(SURFHEAT_MPI OFF)
+  set(SURFHEAT_PYTHON OFF)
+  set(SURFHEAT_TESTS OFF)
+endif()
 
 include(cmake/cuda.cmake)
 include(cmake/mpi.cmake)
@@ -31,8 +43,6 @@ add_subdirectory(api)
 
 if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(app)
-  # Whoever has built the program can then install.
-  add_dependencies(surfheat surfheat_library)
   include(cmake/package.cmake)
 else()
   add_subdirectory(app EXCLUDE_FROM_ALL)
@@ -45,7 +55,7 @@ endif()
 if(SURFHEAT_TESTS)
   enable_testing()
   # Timings under a sanitizer mean nothing.
-  if(NOT SURFHEAT_SANITIZE)
+  if(NOT SURFHEAT_IS_SANITIZED)
     add_subdirectory(bench)
   endif()
   add_subdirectory(examples)

@@ -1,4 +1,4 @@
-# All that the program needs to be built, without root. See docs/install.md.
+# All that the program and the Python package need to be built, without root. See docs/install.md.
 name: surfheat
 channels:
   - conda-forge
@@ -9,6 +9,7 @@ dependencies:
   - cmake>=3.25
   - ninja
   - python>=3.10
+  - pip
   - cuda-version=13.0
   - cuda-nvcc
   - cuda-cudart-dev

@@ -1,5 +1,5 @@
 surfheat_add_program(surfheat *.cpp)
-if(SURFHEAT_SANITIZE)
+if(SURFHEAT_IS_SANITIZED)
   # Instrumented code is slow to optimise, and the work is in the libraries.
   target_compile_options(surfheat PRIVATE -O0)
 endif()
@@ -17,6 +17,6 @@ else()
   file(REMOVE "${PROJECT_BINARY_DIR}/surfheat-mpi.so")
 endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND NOT SURFHEAT_DEMO AND NOT SKBUILD)
   include(../cmake/install.cmake)
 endif()

@@ -15,18 +15,63 @@ if(NOT CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_COMPILER "${SURFHEAT_NVCC}" CACHE FILEPATH "The CUDA compiler" FORCE)
 endif()
 
+execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE listing)
+string(REGEX MATCHALL "[0-9]+" known_architectures "${listing}")
+list(SORT known_architectures COMPARE NATURAL)
+
 # Machine code for each generation from Turing to Blackwell that this nvcc knows (it also runs on
 # later minor versions), and PTX of the newest for cards still to come.
-if(NOT CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  execute_process(COMMAND "${CMAKE_CUDA_COMPILER}" --list-gpu-code OUTPUT_VARIABLE known_code)
+function(surfheat_all_architectures result)
   set(architectures "")
   foreach(architecture 75 80 90 100 120)
-    if(known_code MATCHES "sm_${architecture}\n")
+    if(architecture IN_LIST known_architectures)
       list(APPEND architectures "${architecture}-real")
       set(newest ${architecture})
     endif()
   endforeach()
-  set(CMAKE_CUDA_ARCHITECTURES ${architectures} "${newest}-virtual" CACHE STRING "CUDA architectures")
+  set(${result} ${architectures} "${newest}-virtual" PARENT_SCOPE)
+endfunction()
+
+# For each card, the newest that this nvcc knows and that the card runs. CMake's own "native" is an error
+# where there is no card, or where nvcc does not know it.
+function(surfheat_native_architectures result)
+  execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader OUTPUT_VARIABLE listing
+                  RESULT_VARIABLE status ERROR_QUIET)
+  set(architectures "")
+  if(status EQUAL 0)
+    string(REGEX MATCHALL "[0-9]+\\.[0-9]" cards "${listing}")
+    list(TRANSFORM cards REPLACE "\\." "")
+    foreach(card IN LISTS cards)
+      set(best "")
+      foreach(architecture IN LISTS known_architectures)
+        if(architecture GREATER_EQUAL 75 AND architecture LESS_EQUAL card)
+          set(best ${architecture})
+        endif()
+      endforeach()
+      list(APPEND architectures ${best})
+    endforeach()
+    list(REMOVE_DUPLICATES architectures)
+  elseif(EXISTS /dev/nvidiactl)
+    # There is a card, but no way to ask which.
+    surfheat_all_architectures(architectures)
+  endif()
+  set(${result} "${architectures}" PARENT_SCOPE)
+endfunction()
+
+# Only a user's own choice is cached, so each configuring sees the cards that are there by then.
+if(NOT CMAKE_CUDA_ARCHITECTURES)
+  if(NOT "$ENV{CUDAARCHS}" STREQUAL "")
+    set(CMAKE_CUDA_ARCHITECTURES "$ENV{CUDAARCHS}" CACHE STRING "CUDA architectures" FORCE)
+  elseif(SURFHEAT_NATIVE_GPU)
+    surfheat_native_architectures(CMAKE_CUDA_ARCHITECTURES)
+  else()
+    surfheat_all_architectures(CMAKE_CUDA_ARCHITECTURES)
+  endif()
+endif()
+if(NOT CMAKE_CUDA_ARCHITECTURES)
+  message(STATUS "surfheat: building for the CPU only, because this machine has no NVIDIA GPU of compute "
+                 "capability 7.5 or later. To build for another machine's, set CUDAARCHS.")
+  return()
 endif()
 
 enable_language(CUDA)

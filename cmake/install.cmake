@@ -4,6 +4,9 @@
 include(GNUInstallDirs)
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
+# Whoever has built the program can then install.
+add_dependencies(surfheat surfheat_library)
+
 # These are made whenever the program is linked, so they are never older than it is.
 set(generated "${PROJECT_BINARY_DIR}/generated")
 set(packaging "${PROJECT_SOURCE_DIR}/packaging")

@@ -2,7 +2,7 @@
 
 set(SURFHEAT_HAS_MPI OFF)
 if(NOT SURFHEAT_MPI)
-  message(STATUS "surfheat: building without MPI, because SURFHEAT_MPI is off")
+  message(STATUS "surfheat: building without MPI, as was asked")
   return()
 endif()
 

@@ -2,6 +2,11 @@
 
 find_program(SURFHEAT_CCACHE ccache)
 
+# For CMAKE_UNITY_BUILD. Larger units would save little more, and leave cores idle.
+if(NOT DEFINED CMAKE_UNITY_BUILD_BATCH_SIZE)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+endif()
+
 function(surfheat_configure_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/core/include"
@@ -21,8 +26,9 @@ function(surfheat_configure_target target)
             "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers;-ffp-contract=off>"
             "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--generate-line-info;-Xcompiler=-Wall,-Wextra>")
   if(CMAKE_UNITY_BUILD)
-    # There, each file sees the private names of those before it.
-    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-shadow>")
+    # There, each file sees the private names of those before it, and GCC takes it for a header. Its true
+    # warnings show in the usual build.
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:$<IF:$<CXX_COMPILER_ID:GNU>,-w,-Wno-shadow>>")
   endif()
   # The shared library links the same objects as the program. It exports none of their functions, so
   # calls between them may still be inlined.
@@ -64,6 +70,9 @@ surfheat_add_precompiled(surfheat_common_headers)
 function(surfheat_add_library target)
   file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
   add_library(${target} STATIC ${sources})
+  # Later CMakes would join these too, which nothing tests.
+  list(FILTER sources INCLUDE REGEX "\\.cu$")
+  set_property(SOURCE ${sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   surfheat_configure_target(${target})
   surfheat_use_precompiled(${target} surfheat_common_headers)
   target_link_libraries(${target} PRIVATE fmt::fmt)

@@ -1,7 +1,7 @@
 # The package surfheat, which a build folder holds in python/.
 
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
-execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_DIR
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
@@ -13,6 +13,11 @@ target_link_options(surfheat_python PRIVATE "LINKER:--as-needed,--version-script
 set(package "${CMAKE_CURRENT_BINARY_DIR}/surfheat")
 set_target_properties(surfheat_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY "${package}"
                                                  LINK_DEPENDS "${exports}")
+
+if(SKBUILD)
+  include(../cmake/wheel.cmake)
+  return()
+endif()
 
 file(MAKE_DIRECTORY "${package}")
 file(GLOB sources CONFIGURE_DEPENDS surfheat/*.py surfheat/*.pyi surfheat/py.typed)

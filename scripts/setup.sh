@@ -2,14 +2,18 @@
 # What the project needs from the machine, and how to get it. Sourced from the top of the checkout.
 # shellcheck disable=SC2034  # The lists of packages are used where this file is sourced.
 
-# Named as in Debian 12 and Ubuntu 24.04.
+# Named as in Debian 12 and Ubuntu 24.04. pyproject.toml tells pip's users of the first two lists.
+readonly program_packages=(
+  g++ cmake ninja-build ccache python3 fonts-dejavu-core libcli11-dev libdeflate-dev libeigen3-dev
+  libexpat1-dev libfmt-dev libfreetype-dev libgdcm-dev libgif-dev libhdf5-dev libhwy-dev
+  libinsighttoolkit5-dev libopenmesh-dev libpng-dev libtbb-dev libtiff-dev libtomlplusplus-dev
+  libunistring-dev libvtk9-dev nlohmann-json3-dev zlib1g-dev
+)
+readonly python_packages=(python3-dev python3-venv)
 readonly build_packages=(
-  g++ cmake ninja-build ccache python3 python3-h5py python3-nibabel python3-numpy python3-pil
-  libinsighttoolkit5-dev libvtk9-dev libhdf5-dev libeigen3-dev libtomlplusplus-dev libcli11-dev
-  libfmt-dev nlohmann-json3-dev libhwy-dev libtbb-dev libgtest-dev zlib1g-dev libexpat1-dev
-  libtiff-dev libdeflate-dev libgdcm-dev libsuitesparse-dev libopenblas-dev libopenmesh-dev
-  libfreetype-dev fonts-dejavu-core libpng-dev libgif-dev libopenmpi-dev openmpi-bin groff-base
-  libunistring-dev python3-meshio python3-pydicom python3-vtk9 connectome-workbench
+  "${program_packages[@]}" connectome-workbench groff-base libgtest-dev libopenblas-dev
+  libopenmpi-dev libsuitesparse-dev openmpi-bin python3-h5py python3-meshio python3-nibabel
+  python3-numpy python3-pil python3-pydicom python3-vtk9
 )
 readonly bundle_packages=(binutils patchelf xz-utils)
 readonly deb_packages=(dpkg-dev file)
@@ -17,6 +21,8 @@ readonly lint_packages=(git python3-venv shellcheck)
 # Each release formats and warns a little differently, so all contributors use this one.
 readonly clang_version=22
 readonly lint_tools=build/lint-tools
+readonly test_tools=build/test-tools
+readonly wheel_tools=build/wheel-tools
 
 say() {
   echo "dev: $*" >&2
@@ -29,6 +35,11 @@ fail() {
 
 builds_cuda() {
   grep -q '"file": ".*\.cu"' "$1/compile_commands.json"
+}
+
+# is_on BUILD_FOLDER OPTION
+is_on() {
+  grep -qsx "$2:[A-Z]*=ON" "$1/CMakeCache.txt"
 }
 
 can_install() {
@@ -103,18 +114,21 @@ install_sanitizing_compiler() {
   export CC=clang$suffix CXX=clang++$suffix
 }
 
+# make_environment FOLDER REQUIREMENTS [NOTE]: anew if they, the note or the Python have changed.
+make_environment() {
+  local python=${SURFHEAT_INTERPRETER:-python3} wanted
+  wanted="$PWD ${3:-} $("$python" -c 'import sys; print(sys.base_prefix, sys.version)') $(<"$2")"
+  [[ ! -f $1/installed || $(<"$1/installed") != "$wanted" ]] || return 0
+  say "installing with pip, in $1: what $2 lists"
+  "$python" -m venv --clear "$1"
+  "$1/bin/pip" install --quiet --disable-pip-version-check --requirement "$2"
+  echo "$wanted" >"$1/installed"
+}
+
 # Puts the linters on PATH.
 install_lint_tools() {
-  local wanted
   install_packages "${lint_packages[@]}"
-  wanted="$PWD clang $clang_version $(<scripts/lint-requirements.txt)"
-  if [[ ! -f $lint_tools/installed || $(<"$lint_tools/installed") != "$wanted" ]]; then
-    say "installing with pip, in $lint_tools: what scripts/lint-requirements.txt lists"
-    python3 -m venv --clear "$lint_tools"
-    "$lint_tools/bin/pip" install --quiet --disable-pip-version-check \
-      --requirement scripts/lint-requirements.txt
-    echo "$wanted" >"$lint_tools/installed"
-  fi
+  make_environment "$lint_tools" scripts/lint-requirements.txt "clang $clang_version"
   install_clang_tool clang-format
   install_clang_tool clang-tidy
   export PATH=$PWD/$lint_tools/bin:$PATH

@@ -16,7 +16,7 @@ set_source_files_properties(support/files.cpp
 
 # Assertion macros take twice as long to optimise fully, and the work is in the libraries.
 set(test_optimisation "$<$<CONFIG:Release>:-O1>")
-if(SURFHEAT_SANITIZE)
+if(SURFHEAT_IS_SANITIZED)
   set(test_optimisation -O0)
 endif()
 surfheat_add_precompiled(surfheat_test_headers fstream random gtest/gtest.h)
@@ -52,5 +52,27 @@ surfheat_add_tests(io/vtk surfheat_io_vtk surfheat_io_text HDF5::HDF5 VTK::IOLeg
 surfheat_add_tests(io/picture surfheat_analysis surfheat_io_picture surfheat_io_text PNG::PNG)
 surfheat_add_tests(io/result surfheat_io_result surfheat_io_vtk surfheat_io_text HDF5::HDF5)
 
+# surfheat_add_python_tests(SUITE PYTHON [VARIABLE=VALUE...]): the test SUITE.CLASS for each class in this
+# folder's *_test.py, so that they run side by side and a skipped one shows. A class whose name ends in "Test" is
+# only a base.
+function(surfheat_add_python_tests suite python)
+  set(environment "SURFHEAT=$<TARGET_FILE:surfheat>" ${ARGN})
+  file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts})
+  foreach(script IN LISTS scripts)
+    file(STRINGS "${script}" classes REGEX "^class ")
+    list(TRANSFORM classes REPLACE "^class ([A-Za-z0-9]+).*" "\\1")
+    list(FILTER classes EXCLUDE REGEX "Test$")
+    foreach(class IN LISTS classes)
+      add_test(NAME ${suite}.${class} COMMAND "${python}" -B "${script}" ${class})
+      set_tests_properties(${suite}.${class} PROPERTIES ENVIRONMENT "${environment}"
+                                                        SKIP_REGULAR_EXPRESSION "\nOK \\(skipped=")
+    endforeach()
+  endforeach()
+endfunction()
+
 add_subdirectory(app)
 add_subdirectory(fuzz)
+if(SURFHEAT_PYTHON)
+  add_subdirectory(python)
+endif()

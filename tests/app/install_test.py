@@ -161,5 +161,51 @@ class Package(InstalledTest):
             self.assertIn(holder, notices)
 
 
+class BuildChoices(InstalledTest):
+    ALL = "75-real;80-real;90-real;90-virtual"
+
+    @classmethod
+    def setUpClass(cls):
+        """Nothing is installed."""
+
+    def architectures(self, cards, native="ON", chosen=""):
+        """With stand-ins for the toolkit and the driver. None if CUDA is left out."""
+        codes = [f"sm_{number}" for number in (70, 75, 80, 86, 90)]
+        for tool, lines in {"nvcc": codes, "nvidia-smi": cards}.items():
+            self.write(tool, f"#!/bin/sh\nprintf '%s\\n' {' '.join(lines)}\n")
+            (self.folder / tool).chmod(0o755)
+        lines = [
+            "cmake_minimum_required(VERSION 3.25)",
+            "macro(enable_language)\nendmacro()\nmacro(find_package)\nendmacro()",
+            f"set(SURFHEAT_CUDA ON)\nset(SURFHEAT_NATIVE_GPU {native})",
+            f'set(CMAKE_CUDA_COMPILER nvcc)\ninclude("{ROOT}/cmake/cuda.cmake")',
+        ]
+        self.write("choose.cmake", "\n".join(lines))
+        environment = {"PATH": f"{self.folder}:{os.environ['PATH']}", "CUDAARCHS": chosen}
+        said = self.output("cmake", "-P", "choose.cmake", environment=environment)
+        return None if "CPU only" in said else said.split()[-1]
+
+    def test_a_build_for_this_machine_takes_the_newest_code_that_each_card_runs(self):
+        self.assertEqual(self.architectures(["8.6"]), "86")
+        self.assertEqual(self.architectures(["8.9", "7.5", "8.9"]), "86;75")
+        self.assertEqual(self.architectures(["12.0"]), "90")
+        self.assertIsNone(self.architectures(["7.0"]))
+        self.assertIsNone(self.architectures([]))
+
+    def test_any_other_build_takes_all_and_the_user_overrides_both(self):
+        for cards in ([], ["8.6"]):
+            self.assertEqual(self.architectures(cards, native="OFF"), self.ALL)
+            for native in ("ON", "OFF"):
+                self.assertEqual(self.architectures(cards, native, chosen="80;90"), "80;90")
+
+    def test_pip_names_the_packages_that_dev_installs(self):
+        setup, project = (
+            (ROOT / name).read_text() for name in ("scripts/setup.sh", "pyproject.toml")
+        )
+        lists = re.findall(r"(?:program|python)_packages=\((.*?)\)", setup, re.S)
+        (advice,) = re.findall(r"apt install (.*?)\n\n", project, re.S)
+        self.assertCountEqual(advice.replace("\\", "").split(), " ".join(lists).split())
+
+
 if __name__ == "__main__":
     unittest.main()
