@@ -12,6 +12,7 @@
 #include <nanobind/stl/vector.h>
 
 #include <memory>
+#include <new>
 #include <string>
 #include <surfheat/surfheat.hpp>
 #include <utility>
@@ -38,8 +39,11 @@ struct type_caster<surfheat::NdArray<Number>> {
     using Owner = std::shared_ptr<const void>;
     static const Number none{};
     const bool is_shared = array.owner.use_count() > 1;
-    const capsule owner(new Owner(array.owner),
-                        [](void* kept) noexcept { delete static_cast<Owner*>(kept); });
+    auto* const copy = new (std::nothrow) Owner(array.owner);
+    if (copy == nullptr) {
+      return PyErr_NoMemory();
+    }
+    const capsule owner(copy, [](void* kept) noexcept { delete static_cast<Owner*>(kept); });
     const Number* data = array.size() == 0 ? &none : array.data;
     const std::size_t* shape = array.shape.data();
     return is_shared
@@ -60,8 +64,8 @@ namespace nb = nanobind;
 
 /// A path in a message, or a name from a file, need not be UTF-8.
 inline nb::str text_of(std::string_view bytes) {
-  return nb::steal<nb::str>(
-      PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "backslashreplace"));
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(
+      bytes.data(), static_cast<Py_ssize_t>(bytes.size()), "backslashreplace"));
 }
 
 inline nb::list texts_of(const std::vector<std::string>& all) {
