@@ -7,12 +7,12 @@
 #include <array>
 #include <span>
 
-#include "core/call_scope.hpp"
-#include "core/context.hpp"
 #include "bench/gpu_state.hpp"
 #include "bench/jobs/job_list.hpp"
 #include "bench/rows.hpp"
 #include "bench/solves/versions.hpp"
+#include "core/call_scope.hpp"
+#include "core/context.hpp"
 #include "core/parallel.hpp"
 
 namespace surfheat::bench {

@@ -8,10 +8,10 @@
 #include "bench/rows.hpp"
 #include "bench/stopwatch.hpp"
 #include "bench/vtk_locator.hpp"
+#include "core/call_scope.hpp"
 #include "kernels/loaded_octree.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/octree_builder.hpp"
-#include "core/call_scope.hpp"
 
 namespace surfheat::bench {
 namespace {
@@ -126,7 +126,6 @@ Result compare(const Specimen& specimen, const QuerySet& queries, const Baseline
     }
     const CallScope alone(1);
     result.targets.push_back(Bound::at_least(target, speed_up("surfheat, 1 thread"), 1));
-    
   }
   result.timings.push_back(building);
   const double difference = largest_difference(found, baseline.distances) / specimen.voxel_width;

@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "mesh/surface.hpp"
 #include "mesh/mask/selection.hpp"
+#include "mesh/surface.hpp"
 
 namespace surfheat {
 

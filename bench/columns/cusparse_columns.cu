@@ -4,8 +4,8 @@
 #include "bench/columns/baselines.hpp"
 #include "bench/cuda_handles.cuh"
 #include "bench/stage_loop.hpp"
-#include "kernels/cuda/launch.cuh"
 #include "core/parallel.hpp"
+#include "kernels/cuda/launch.cuh"
 
 namespace surfheat::bench {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "bench/columns/baselines.hpp"
 #include "bench/cuda_handles.cuh"
+#include "core/parallel.hpp"
 #include "kernels/cuda/launch.cuh"
 #include "kernels/cuda/texture.cuh"
-#include "core/parallel.hpp"
 
 namespace surfheat::bench {
 namespace {

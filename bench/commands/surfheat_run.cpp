@@ -6,9 +6,9 @@
 
 #include "bench/commands/process.hpp"
 #include "bench/gpu_state.hpp"
+#include "core/parallel.hpp"
 #include "io/result/result_reader.hpp"
 #include "io/text/files.hpp"
-#include "core/parallel.hpp"
 
 namespace surfheat::bench {
 namespace {

@@ -2,12 +2,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/call_scope.hpp"
 #include "mesh/packing.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/network.hpp"
-#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {

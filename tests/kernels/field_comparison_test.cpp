@@ -6,9 +6,9 @@
 #include <cmath>
 #include <random>
 
+#include "core/call_scope.hpp"
 #include "core/parallel.hpp"
 #include "tests/support/devices.hpp"
-#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <span>
 
+#include "core/call_scope.hpp"
 #include "kernels/cpu/host_octree.hpp"
 #include "mesh/morton.hpp"
 #include "mesh/octree_builder.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/soups.hpp"
-#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {

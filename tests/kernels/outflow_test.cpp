@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
 
+#include "core/call_scope.hpp"
 #include "kernels/cpu/outflow_loops.hpp"
 #include "mesh/packing.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/support/fields.hpp"
-#include "core/call_scope.hpp"
 
 namespace surfheat::multigrid {
 namespace {

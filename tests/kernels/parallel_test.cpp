@@ -6,11 +6,11 @@
 #include <numeric>
 #include <random>
 
+#include "core/buckets.hpp"
+#include "core/call_scope.hpp"
 #include "core/parallel_scan.hpp"
 #include "core/parallel_sets.hpp"
 #include "core/parallel_sort.hpp"
-#include "core/buckets.hpp"
-#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {

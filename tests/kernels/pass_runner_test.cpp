@@ -2,13 +2,13 @@
 
 #include <gtest/gtest.h>
 
+#include "core/call_scope.hpp"
 #include "kernels/cpu/cpu_executor.hpp"
 #include "kernels/patches/patched_stages.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/network.hpp"
-#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {

@@ -4,11 +4,11 @@
 
 #include "analysis/camera.hpp"
 #include "analysis/rendering.hpp"
+#include "core/call_scope.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
 #include "tests/support/network.hpp"
-#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {

@@ -13,7 +13,7 @@ import PIL.Image
 import surfheat as sh
 from helpers import PackageTest, decay, ellipsoid, grid, mode, square
 
-#: The error of 40 x 40 cells on a mode: (pi h)^2 / 12 inside, and up to three times that at corners.
+#: The error of 40 x 40 cells on a mode: (pi h)^2 / 12 inside, and up to thrice that at corners.
 ELEMENTS = 3 * (np.pi / 40) ** 2 / 12
 WALL = {"conductivity": 50, "density": 1000, "specific_heat": 1000, "thickness": 0.001}
 

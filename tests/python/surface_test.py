@@ -208,7 +208,8 @@ class DiffusionTest(PackageTest):
 
     def test_parts_that_touch_conduct(self):
         (left, first), (right, second) = grid(10, 6, 0.5, 1), grid(10, 7, 0.5, 1)
-        surface = sh.Surface(np.r_[left, right + [0.5, 0, 0]], np.r_[first, second + len(left)])
+        right[:, 0] += 0.5
+        surface = sh.Surface(np.r_[left, right], np.r_[first, second + len(left)])
         found = surface.diffuse(mode(surface), 1, 0.1, backend=self.backend)
         # Joined at their two common vertices alone, they would keep 0.2 more.
         self.assert_close(found, np.exp(-(np.pi**2) * 0.1) * mode(surface), 0.01)

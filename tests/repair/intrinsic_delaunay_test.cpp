@@ -3,13 +3,13 @@
 #include <numbers>
 #include <numeric>
 
+#include "core/call_scope.hpp"
 #include "core/parallel.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/clean_mesh.hpp"
 #include "mesh/repair/triangles.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/repair/bad_meshes.hpp"
-#include "core/call_scope.hpp"
 
 namespace surfheat::test {
 namespace {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/call_scope.hpp"
 #include "mesh/shapes.hpp"
 #include "sim/stepping/rkc_stages.hpp"
 #include "tests/sim/runs.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
-#include "core/call_scope.hpp"
 
 namespace surfheat {
 namespace {

@@ -84,7 +84,7 @@ class Smoothing : public test::OnEachPath {
     }
     std::size_t reported = 0;
     Smoother smoother(mesh, {settings.inside, settings.precision}, device());
- smoother.smooth(columns, settings.time, [&](std::size_t done) {
+    smoother.smooth(columns, settings.time, [&](std::size_t done) {
       EXPECT_GE(done, reported);
       reported = done;
     });
@@ -93,8 +93,7 @@ class Smoothing : public test::OnEachPath {
     return values;
   }
 
-  Values smooth_one(const TriangleMesh& mesh, const Request& settings,
-                    const Values& values) const {
+  Values smooth_one(const TriangleMesh& mesh, const Request& settings, const Values& values) const {
     return smooth(mesh, settings, {values})[0];
   }
 };
@@ -136,7 +135,10 @@ TEST_P(Smoothing, OfOneFieldIsTheSameExponentialAtOneTimeAfterAnother) {
   for (const double time : {0.01, 1.0, 1.5, 1e-4}) {
     DataArray field{"", start};
     smoother.diffuse(field, time);
-    EXPECT_LT(max_difference(field.values, by_taylor_series(operator_for(mesh, start), time, start)), 1e-10) << time;
+    EXPECT_LT(
+        max_difference(field.values, by_taylor_series(operator_for(mesh, start), time, start)),
+        1e-10)
+        << time;
   }
 }
 
@@ -174,7 +176,7 @@ TEST_P(Smoothing, TakesSliversInFewSolvesAndKeepsTheDecayRate) {
   Smoother smoother(mesh, {}, device());
   DataArray column{"", start};
   smoother.smooth({&column, 1}, settings.time, [](std::size_t) {});
- EXPECT_NE(smoother.method_text().find("solves"), std::string::npos);
+  EXPECT_NE(smoother.method_text().find("solves"), std::string::npos);
   Values exact = start;
   for (double& value : exact) {
     value *= std::exp(-std::numbers::pi * std::numbers::pi * settings.time);

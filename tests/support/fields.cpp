@@ -4,8 +4,6 @@
 #include <cmath>
 #include <random>
 
-
-
 namespace surfheat::test {
 
 std::vector<double> random_values(std::size_t count, unsigned seed, double low, double high) {

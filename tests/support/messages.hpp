@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "core/errors.hpp"
 #include "core/context.hpp"
+#include "core/errors.hpp"
 
 namespace surfheat::test {
 

@@ -5,10 +5,10 @@
 
 #include <random>
 
+#include "core/call_scope.hpp"
 #include "io/text/gzip.hpp"
 #include "tests/io/image/reading.hpp"
 #include "tests/support/fields.hpp"
-#include "core/call_scope.hpp"
 
 namespace surfheat::test {
 namespace {

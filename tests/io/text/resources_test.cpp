@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "io/text/disk_space.hpp"
 #include "core/memory.hpp"
+#include "io/text/disk_space.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/messages.hpp"
 
