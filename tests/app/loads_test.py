@@ -135,9 +135,10 @@ class Values(SheetTest):
         settings = [tilted, f"solver.backend={backend}", "solver.precision=float64"]
 
         ramp = 'initial.temperature={ image = "ramp.nrrd" }'
-        exact = 60 + indices @ [7, -3, 5]
-        start = self.simulate(SHEET, *settings, ramp).temperature[0]
-        assert_allclose(start, exact, rtol=0, atol=1e-5 * np.ptp(exact))
+        result = self.simulate(SHEET, *settings, ramp)
+        # At the vertices that refinement adds too.
+        exact = 60 + (result.points - origin) @ np.linalg.inv(axes) @ [7, -3, 5]
+        assert_allclose(result.temperature[0], exact, rtol=0, atol=1e-5 * np.ptp(exact))
 
         region = 'regions.far = { image = "labels.nrrd", label = 2 }\n'
         held = SHEET + region + condition("fixed", "far", temperature=90)
