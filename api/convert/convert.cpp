@@ -153,7 +153,7 @@ Paths convert(const Input& input, const fs::path& output, const ConvertOptions& 
   if (!options.each_label) {  // Before the input, which may take long to read.
     check_outputs({output}, source, options);
   }
-  const Geometry* held = shared_in<Geometry>(source.held);
+  const auto* held = shared_in<Geometry>(source.held);
   const bool is_mask_to_ras =
       source.space != Space::lps && mesh_format_assumes_ras(output) &&
       (held != nullptr ? held->origin.has_value() : kind_of_geometry(source) == GeometryKind::mask);

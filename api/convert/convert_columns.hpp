@@ -10,7 +10,7 @@ bool converts_to_columns(const Input& input, const std::filesystem::path& output
                          const ConvertOptions& options);
 
 /// Bad input throws BadInput.
-void convert_to_columns(const Input& input, const std::filesystem::path& output,
+void convert_to_columns(const Input& input, const std::filesystem::path& file,
                         const ConvertOptions& options, Context& context);
 
 }  // namespace surfheat

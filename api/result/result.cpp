@@ -73,7 +73,7 @@ Array Result::field(std::string_view name, Context& context) const {
       kept != nullptr && found != names.end()) {
     return kept->fields()[found - names.begin()];
   }
-  const Array first = field(name, 0);
+  Array first = field(name, 0);
   if (found == names.end()) {
     return first;
   }

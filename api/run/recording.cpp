@@ -129,6 +129,7 @@ class MemoryRecorder final : public Recorder {
   Result take_result(std::string summary) {
     const std::vector<std::string>& names = run_.config.output.fields;
     std::vector<Array> fields;
+    fields.reserve(names.size());
     for (std::size_t i = 0; i < names.size(); ++i) {
       fields.emplace_back(
           std::move(fields_[i]),

@@ -159,7 +159,8 @@ bool has_touching_parts(State& state) {
 
 /// Diffusion with all that a run can do. `result` has the frames, each in the shape of `values`.
 void diffuse_by_runs(const State& state, const Array& values, const Array& diffusivity,
-                     const std::vector<double>& times, double* result, Context& context) {
+                     const std::vector<double>& times, RawVector<double>& result,
+                     Context& context) {
   Geometry geometry = *state.geometry;
   geometry.surface.unit = LengthUnit::m;
   geometry.is_in_voxels = false;
@@ -186,7 +187,7 @@ void diffuse_by_runs(const State& state, const Array& values, const Array& diffu
     for (std::size_t k = 0; k < times.size(); ++k) {
       const double* frame = all.data + frames.frame_at(times[k], context) * all.shape[1];
       column[0].values.assign(frame, frame + rows);
-      Interleaved<double>{result + k * values.size(), rows, count}.write(i, column);
+      Interleaved<double>{result.data() + k * values.size(), rows, count}.write(i, column);
     }
   }
 }
@@ -225,7 +226,7 @@ Array SurfaceMesh::diffuse(const Array& values, const Array& diffusivity,
   std::vector<std::size_t> shape = values.shape;
   shape.insert(shape.begin(), times.size());
   if (last * rate > 0 && (diffusivity.size() > 1 || has_touching_parts(*state_))) {
-    diffuse_by_runs(*state_, values, diffusivity, times, result.data(), context);
+    diffuse_by_runs(*state_, values, diffusivity, times, result, context);
     return {std::move(result), std::move(shape)};
   }
 

@@ -51,12 +51,7 @@ struct JsonReader {
       node.content = node.held->name;
     } else if (json.is_structured()) {
       node.content = json.is_array() ? Node::Content(Node::List{}) : Node::Table{};
-      for (const auto& item : json.items()) {
-        if (json.is_array() || !item.value().is_null()) {
-          node.children.push_back(read(item.value(), key + (key.empty() ? "" : ".") + item.key()));
-          node.children.back().name = json.is_array() ? "" : item.key();
-        }
-      }
+      add_children(json, key, node);
     } else if (json.is_boolean()) {
       node.content = json.get<bool>();
     } else if (json.is_number_integer() && std::abs(json.get<double>()) < 0x1p63) {
@@ -69,6 +64,16 @@ struct JsonReader {
       throw fail("a value is missing");
     }
     return node;
+  }
+
+  /// A table's key that is null is left out.
+  void add_children(const Json& json, const std::string& key, Node& node) const {
+    for (const auto& item : json.items()) {
+      if (json.is_array() || !item.value().is_null()) {
+        node.children.push_back(read(item.value(), key + (key.empty() ? "" : ".") + item.key()));
+        node.children.back().name = json.is_array() ? "" : item.key();
+      }
+    }
   }
 };
 

@@ -88,8 +88,9 @@ class FieldDiffusion final : public Diffusion {
     stage_count_ = stages.size();
     // Cutting the patches costs about as much as they save in this many stages.
     constexpr std::size_t stages_worth_patches = 300;
-    if (stages_so_far_ < stages_worth_patches &&
-        (stages_so_far_ += stages.size()) >= stages_worth_patches) {
+    const bool has_patches = stages_so_far_ >= stages_worth_patches;
+    stages_so_far_ += stages.size();
+    if (!has_patches && stages_so_far_ >= stages_worth_patches) {
       backend_->prepare_for_lists(nullptr);
     }
     for (std::vector<double>& column : batch) {

@@ -18,6 +18,7 @@ std::string read(std::string_view bytes) {
   const test::ScratchFolder folder;
   std::vector<std::string> columns;
   const LabelledCsv table = read_labelled_csv(folder.write("t.csv", bytes), {});
+  columns.reserve(table.columns.size());
   for (const CsvColumn& column : table.columns) {
     columns.push_back(fmt::format("{}: {}", column.name, fmt::join(column.values, " ")));
   }
