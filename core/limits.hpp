@@ -14,6 +14,9 @@ inline constexpr std::int64_t vertices = 100'000'000;
 /// As many as a closed surface of that many vertices has.
 inline constexpr std::int64_t triangles = 2 * vertices;
 
+/// Of a solid. Six neighbours each, with the surface's, must fit an Index too.
+inline constexpr std::int64_t cells = 250'000'000;
+
 /// Not counting the one at time 0.
 inline constexpr std::int64_t frames = 100'000;
 

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "mesh/mask/selection.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
+
+struct VoxelSolid;
 
 enum class GeometryKind { mask, mesh, result };
 
@@ -30,6 +33,9 @@ struct Geometry {
   bool is_in_voxels = false;
   /// Only for a surface that is kept in memory.
   std::optional<MaskOrigin> origin;
+  /// Only for a solid: a mask's voxels; or how close a mesh's bodies are where they touch.
+  std::shared_ptr<const VoxelSolid> voxels;
+  double rounding = 0;
 };
 
 }  // namespace surfheat

@@ -1,5 +1,7 @@
 #include "mesh/measures.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/parallel.hpp"
@@ -49,6 +51,22 @@ std::vector<Vec3> vertex_normals(const TriangleMesh& mesh) {
     normals[vertex] = normalized(sum);
   });
   return normals;
+}
+
+std::vector<double> barycentric_areas(const TriangleMesh& mesh) {
+  const RawVector<double> thirds =
+      tabulate(mesh.triangle_count(), [&](Index i) { return triangle_area(mesh.corners(i)) / 3; });
+  std::vector<double> areas(mesh.points.size());
+  for (std::size_t triangle = 0; triangle < thirds.size(); ++triangle) {
+    for (const Index vertex : mesh.triangles[triangle]) {
+      areas[vertex] += thirds[triangle];
+    }
+  }
+  return areas;
+}
+
+std::string point_text(const Vec3& point) {
+  return fmt::format("({:.8g}, {:.8g}, {:.8g})", point.x, point.y, point.z);
 }
 
 }  // namespace surfheat

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <string>
 #include <vector>
 
 #include "core/parallel.hpp"
@@ -66,7 +67,13 @@ inline Vec3 triangle_centroid(const std::array<Vec3, 3>& corners) {
 
 double surface_area(const TriangleMesh& mesh);
 
+/// A third of the area of the triangles at each vertex.
+std::vector<double> barycentric_areas(const TriangleMesh& mesh);
+
 /// Unit normals by the triangles' winding, weighted by area; zero at an unused vertex.
 std::vector<Vec3> vertex_normals(const TriangleMesh& mesh);
+
+/// "(1, 2.5, 0)"
+std::string point_text(const Vec3& point);
 
 }  // namespace surfheat

@@ -105,13 +105,17 @@ void require_memory_to_smooth(const TriangleMesh& mesh) {
                  "select less, shrink the image, or use --no-smooth (geometry.smooth)");
 }
 
-/// A face vertex takes its voxel's label, and a hub that of one of its neighbours.
+/// A hub takes that of one of its neighbours.
+Site face_for(const Staircase& staircase, Index vertex) {
+  return staircase
+      .sites[staircase.sites[vertex].is_hub() ? staircase.fans[vertex].back()[0] : vertex];
+}
+
 DataArray vertex_labels(const Staircase& staircase) {
   const Mask& mask = staircase.mask;
   DataArray labels{"label", std::vector<double>(staircase.sites.size())};
   parallel_for(count_of(labels.values), [&](Index vertex) {
-    const Index face = staircase.sites[vertex].is_hub() ? staircase.fans[vertex].back()[0] : vertex;
-    const auto [i, j, k] = staircase.sites[face].voxel_inside();
+    const auto [i, j, k] = face_for(staircase, vertex).voxel_inside();
     labels.values[vertex] = static_cast<double>(mask.labels[mask.grid.offset(i, j, k)]);
   });
   const bool passes_int32 = parallel_any(labels.values.size(), [&](std::size_t vertex) {
@@ -133,7 +137,7 @@ void move_to_physical_space(const ImageGrid& grid, TriangleMesh& mesh) {
 
 }  // namespace
 
-Surface extract_surface(const Mask& mask, const ExtractionOptions& options) {
+Surface extract_surface(const Mask& mask, const ExtractionOptions& options, VoxelFaces* faces) {
   Surface surface;
   surface.space = Space::lps;
   surface.mesh = options.mesher == Mesher::itk ? mesh_voxels_with_itk(mask) : mesh_voxels(mask);
@@ -147,8 +151,15 @@ Surface extract_surface(const Mask& mask, const ExtractionOptions& options) {
   if (options.smooth) {
     require_memory_to_smooth(surface.mesh);
   }
-  if (options.smooth || !mask.labels.empty()) {
+  if (options.smooth || !mask.labels.empty() || faces != nullptr) {
     const Staircase staircase(mask, surface.mesh);
+    if (faces != nullptr) {
+      const Index count = surface.mesh.vertex_count();
+      *faces = {tabulate(count, [&](Index i) { return face_for(staircase, i); }),
+                tabulate(count, [&](Index i) -> std::uint8_t {
+                  return staircase.sites[i].is_hub() ? 1 : 0;
+                })};
+    }
     if (!mask.labels.empty()) {
       surface.point_arrays.push_back(vertex_labels(staircase));
     }

@@ -2,6 +2,7 @@
 
 #include "mesh/mask/mesher.hpp"
 #include "mesh/mask/selection.hpp"
+#include "mesh/mask/staircase.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -17,10 +18,18 @@ struct ExtractionOptions {
   Mesher mesher = Mesher::table;
 };
 
+/// For each vertex of a mask's surface, the voxel's face that it stands for. A hub has one of its
+/// neighbours'.
+struct VoxelFaces {
+  RawVector<Site> sites;
+  RawVector<std::uint8_t> is_hub;
+};
+
 /// The boundary of the mask in LPS, facing outward. Voxels connect through faces. Where the mask
 /// has labels, point array "label" gives each vertex's. The caller sets the unit. Smoothing changes
 /// only the points' positions. Throws BadInput, without the file's name, if `open` leaves
 /// nothing.
-Surface extract_surface(const Mask& mask, const ExtractionOptions& options);
+Surface extract_surface(const Mask& mask, const ExtractionOptions& options,
+                        VoxelFaces* faces = nullptr);
 
 }  // namespace surfheat

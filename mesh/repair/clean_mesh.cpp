@@ -156,7 +156,7 @@ CleanMesh clean_mesh(const Surface& surface, std::optional<double> join_toleranc
     keep_apart(first, second, joined.leader);
   }
   CleanMesh clean = clean_joined(surface.mesh, joined, &surface);
-  if (is_welded) {
+  if (surface.joints.is_welded) {
     adopt_unused_vertices(surface.mesh, clean);
   }
   return clean;
