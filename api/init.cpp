@@ -24,7 +24,7 @@
 #include "mesh/repair/clean_mesh.hpp"
 #include "mesh/repair/report.hpp"
 #include "mesh/repair/shells.hpp"
-#include "sim/model_checks.hpp"
+#include "mesh/solid/bodies.hpp"
 
 namespace surfheat {
 namespace {
@@ -156,16 +156,13 @@ std::vector<StarterFacts::FaceGroup> face_groups(const Surface& surface) {
   return groups;
 }
 
-/// Asks the run's own check, with a wall so thin that it has no other cause to refuse.
-bool is_thin_solid(Surface surface, double depth) {
-  surface.unit = LengthUnit::m;
-  const Problem problem{.material = Material::wall(Value(1), 1, 1, depth / 100)};
-  Notices unheard;
+/// Asks the run's own check.
+bool bounds_a_solid(const Surface& surface) {
   try {
-    check_shell(Domain(surface, problem, std::nullopt, unheard), problem, unheard);
-    return false;
-  } catch (const SettingError&) {
+    separate_bodies(surface, std::nullopt, false);
     return true;
+  } catch (const BadInput&) {
+    return false;
   }
 }
 
@@ -192,7 +189,6 @@ StarterFacts::Wall wall_of(const Surface& surface, const TriangleMesh& clean, co
   }
   if (2 * closed_area >= wall.area && volume > 0) {
     wall.depth = volume / closed_area;
-    wall.is_thin_solid = is_thin_solid(surface, wall.depth);
   }
   return wall;
 }
@@ -206,6 +202,7 @@ StarterFacts mask_facts(const std::filesystem::path& file, Notices& notices) {
   const ImageContents contents = describe_contents(image);
   StarterFacts facts{.file = file,
                      .is_mask = true,
+                     .is_closed = true,
                      .unit = image.unit,
                      .has_spacing = image.has_spacing && !image.is_spacing_assumed};
   // Scanners record their voxels' size; a stack that does not is a microscope's.
@@ -234,7 +231,7 @@ StarterFacts mesh_facts(const std::filesystem::path& file, Notices& notices) {
   if (clean.triangles.empty()) {
     throw BadInput(file, "the mesh has no area");
   }
-  StarterFacts facts{.file = file, .unit = surface.unit};
+  StarterFacts facts{.file = file, .is_closed = bounds_a_solid(surface), .unit = surface.unit};
   if (is_microscopic(surface.unit)) {
     facts.subject = Subject::membrane;
   } else if (has_extension(file, ".gii") || is_freesurfer_surface(file) ||

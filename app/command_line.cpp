@@ -241,6 +241,8 @@ CLI::App* add_render(CLI::App& program, Arguments& arguments) {
   add_parsed(*render, "--frame", "N", options.frame, parse_whole_text<long>, "a whole number",
              "The frame, counted from 0; -1 is the last");
   add_text(*render, "--field", "NAME", options.field, "Any point array; by default temperature");
+  add_text(*render, "--slice", "AXIS=AT", options.slice,
+           "A solid's inside, on a plane such as z=12.5; z alone is the middle");
   add_text(*render, "--view", "V", options.view,
            "From +x to -z, iso, a side such as anterior, or AZIMUTH,ELEVATION in degrees");
   add_parsed(

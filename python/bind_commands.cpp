@@ -91,6 +91,7 @@ nb::bytes call_render(const Result& result, const nb::dict& keywords, Context& c
   given.take("background", options.background);
   given.take("title", options.title);
   given.take("fps", options.fps);
+  given.take("slice", options.slice);
   const std::string bytes = released([&] { return render(result, options, context); });
   return nb::bytes(bytes.data(), bytes.size());
 }

@@ -142,6 +142,13 @@ void bind_result(nb::module_& core) {
             return self.field(name, frame);
           },
           NoInterpreter())
+      .def("cells", &Result::cells, NoInterpreter())
+      .def(
+          "volume_field",
+          [](const Result& self, const std::string& name, std::size_t frame) {
+            return self.volume_field(name, frame);
+          },
+          NoInterpreter())
       .def("surface", nb::overload_cast<>(&Result::surface, nb::const_), NoInterpreter())
       .def("surface_at", nb::overload_cast<std::size_t>(&Result::surface, nb::const_),
            NoInterpreter())

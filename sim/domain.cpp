@@ -178,8 +178,4 @@ std::vector<double> Domain::mean_at_unknowns(const std::vector<double>& by_verte
   return means;
 }
 
-std::string point_text(const Vec3& point) {
-  return fmt::format("({:.8g}, {:.8g}, {:.8g})", point.x, point.y, point.z);
-}
-
 }  // namespace surfheat

@@ -71,7 +71,4 @@ class Domain {
   mutable std::optional<RawVector<Bounds>> runs_;
 };
 
-/// "(1, 2.5, 0)"
-std::string point_text(const Vec3& point);
-
 }  // namespace surfheat

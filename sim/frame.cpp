@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/parallel.hpp"
+#include "sim/assembly/assembly.hpp"
 
 namespace surfheat {
 namespace {
@@ -34,7 +35,11 @@ std::vector<double> Frame::temperature(std::vector<double> storage) const {
 }
 
 std::vector<double> Frame::heat_flux(std::vector<double> storage) const {
-  const RawVector<Vec3> flux = flux_.at(time_, temperatures_.listed());
+  const auto in_solid = [&](Index vertex) {
+    return assembly_.solid->heat_flux(assembly_.solid->home_cells[vertex], sites_, time_);
+  };
+  const RawVector<Vec3> flux = assembly_.solid ? tabulate(domain_.mesh().vertex_count(), in_solid)
+                                               : flux_.at(time_, temperatures_.listed());
   return by_vertex(
       domain_, 3, [&](Index unknown, int axis) { return flux[unknown][axis]; }, std::move(storage));
 }
@@ -46,6 +51,14 @@ std::vector<double> Frame::field(std::string_view name, std::vector<double> stor
   if (name == "heat_flux") {
     return heat_flux(std::move(storage));
   }
+  if (name == "temperature_front" || name == "temperature_back") {
+    const Index first = assembly_.layers && name == "temperature_back"
+                            ? assembly_.layers->site(assembly_.layers->count() - 1, 0)
+                            : 0;
+    return by_vertex(
+        domain_, 1, [&](Index unknown, int /*only*/) { return sites_[first + unknown]; },
+        std::move(storage));
+  }
   if (!peaks_) {
     throw std::invalid_argument("the run follows no peaks");
   }
@@ -53,6 +66,27 @@ std::vector<double> Frame::field(std::string_view name, std::vector<double> stor
   return by_vertex(
       domain_, 1, [&](Index unknown, int /*only*/) { return peaks_->at(column, unknown); },
       std::move(storage));
+}
+
+std::vector<double> Frame::volume_field(std::string_view name, std::vector<double> storage) const {
+  const SolidDomain& solid = assembly_.solid->solid;
+  const Index cells = solid.cells().size();
+  storage.resize(std::size_t{name == "heat_flux" ? 3U : 1U} * cells);
+  if (name == "temperature") {
+    parallel_for(cells, [&](Index cell) { storage[cell] = sites_[solid.site_of(cell)]; });
+  } else if (name == "heat_flux") {
+    parallel_for(cells, [&](Index cell) {
+      const Vec3 flux = assembly_.solid->heat_flux(cell, sites_, time_);
+      for (int axis = 0; axis < 3; ++axis) {
+        storage[3 * std::size_t{1} * cell + axis] = flux[axis];
+      }
+    });
+  } else {
+    const Index column = peaks_.value().column_of(name);
+    parallel_for(cells,
+                 [&](Index cell) { storage[cell] = peaks_->at(column, solid.site_of(cell)); });
+  }
+  return storage;
 }
 
 }  // namespace surfheat

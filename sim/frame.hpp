@@ -12,15 +12,21 @@
 
 namespace surfheat {
 
+struct Assembly;
+
 /// The state at one saved time. It is valid only during the call that hands it over.
 class Frame {
  public:
-  Frame(double time, std::span<const double> history, const Temperatures& temperatures,
-        const Domain& domain, HeatFlux& flux, const std::optional<Peaks>& peaks)
+  /// `surface` is the same as `sites`, but for a thick wall, where it is the mean through that.
+  Frame(double time, std::span<const double> history, const Temperatures& surface,
+        const Temperatures& sites, const Domain& domain, const Assembly& assembly, HeatFlux& flux,
+        const std::optional<Peaks>& peaks)
       : time_(time),
         history_(history),
-        temperatures_(temperatures),
+        temperatures_(surface),
+        sites_(sites),
         domain_(domain),
+        assembly_(assembly),
         flux_(flux),
         peaks_(peaks) {}
 
@@ -33,15 +39,19 @@ class Frame {
   std::vector<double> temperature(std::vector<double> storage = {}) const;
   /// Three components a vertex, in W/m^2.
   std::vector<double> heat_flux(std::vector<double> storage = {}) const;
-  /// By its name in the result: one of those two, or, if the run follows peaks, "peak_temperature",
-  /// "peak_time" or a threshold's field, as they stand now.
+  /// By its name in the result: one of those two, "temperature_front" or "temperature_back", or, if
+  /// the run follows them, "peak_temperature", "peak_time", "cem43" or a threshold's field.
   std::vector<double> field(std::string_view name, std::vector<double> storage = {}) const;
+  /// The same in a solid's cells.
+  std::vector<double> volume_field(std::string_view name, std::vector<double> storage = {}) const;
 
  private:
   double time_;
   std::span<const double> history_;
   Temperatures temperatures_;
+  Temperatures sites_;
   const Domain& domain_;
+  const Assembly& assembly_;
   HeatFlux& flux_;
   std::optional<Peaks> peaks_;
 };

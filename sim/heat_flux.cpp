@@ -20,19 +20,11 @@ std::vector<double> conductivities_now(const Domain& domain, const TriangleMater
     const PackedValue value = sampler.pack(law.value, ranges::positive, schedule);
     schedule.enter(time);
     const TimeLevel time_level = schedule.at(time);
-    const RawVector<double> columns = value.joined_columns();
-    const ValueView view{
-        value.code.data(),
-        count_of(value.code),
-        value.uses_temperature,
-        {value.curve.knots.data(), value.curve.pieces.data(), count_of(value.curve.knots)}};
+    const HostValue on_host(value);
     parallel_for(count_of(law.triangles), [&](Index site) {
       const auto [a, b, c] = mesh.triangles[law.triangles[site]];
       conductivities[law.triangles[site]] =
-          program::evaluate(view,
-                            {time_level.uniforms.data(), columns.empty() ? nullptr : &columns[site],
-                             law.triangles.size()},
-                            (temperature[a] + temperature[b] + temperature[c]) / 3);
+          on_host.at(time_level, site, (temperature[a] + temperature[b] + temperature[c]) / 3);
     });
   }
   return conductivities;

@@ -38,8 +38,9 @@ Summary summarise(const std::vector<bool>& is_beyond, double level, const ValueA
       });
 }
 
-double value_at(const LocatedProbe& probe, const Temperatures& temperature) {
-  const auto [a, b, c] = probe.vertices;
+double value_at(const LocatedProbe& probe, const Temperatures& temperature, Index first) {
+  const auto [a, b, c] =
+      Triangle{first + probe.vertices[0], first + probe.vertices[1], first + probe.vertices[2]};
   return temperature[a] + probe.weights.y * (temperature[b] - temperature[a]) +
          probe.weights.z * (temperature[c] - temperature[a]);
 }
@@ -105,20 +106,33 @@ std::vector<LocatedProbe> points_on_outline(const Region& region, const Triangle
 
 }  // namespace
 
-History::History(const Domain& domain, const Problem& problem, const Device& device)
-    : probes_(locate_probes(problem.probes, domain.mesh(), device)) {
-  for (const Probe& probe : problem.probes) {
+History::History(const Domain& domain, const Problem& problem, const Assembly& assembly,
+                 const Device& device)
+    : layers_(assembly.layers) {
+  const SolidDomain* const solid = assembly.solid ? &assembly.solid->solid : nullptr;
+  for (SiteWeights& weights : locate_probes(problem.probes, domain.mesh(), solid, device)) {
+    const Probe& probe = problem.probes[probes_.size()];
+    for (auto& [site, weight] : weights.terms) {
+      site = layers_ && probe.side == WallSide::back ? layers_->site(layers_->count() - 1, site)
+                                                     : site;
+    }
+    probes_.emplace_back(std::move(weights), probe.side.has_value());
     columns_.push_back("probe:" + probe.name);
   }
   for (const RegionDefinition& definition : problem.regions) {
-    if (const Region* region = domain.find_region(definition.name)) {
+    const std::string& name = definition.name;
+    if (solid != nullptr && is_measured_by_volume(*solid, problem, name)) {
+      regions_.push_back(average_in(solid->region(name), *assembly.solid));
+    } else if (const Region* region = domain.find_region(name)) {
       const bool is_fixed = std::ranges::any_of(problem.conditions, [&](const Condition& each) {
-        return each.type == ConditionType::fixed && each.region == definition.name;
+        return each.type == ConditionType::fixed && each.region == name;
       });
       regions_.push_back(average_over(*region, domain.mesh(), is_fixed));
-      for (const char* measure : {"mean:", "min:", "max:"}) {
-        columns_.push_back(measure + definition.name);
-      }
+    } else {
+      continue;
+    }
+    for (const char* measure : {"mean:", "min:", "max:"}) {
+      columns_.push_back(measure + name);
     }
   }
   for (const Condition& condition : problem.conditions) {
@@ -127,6 +141,36 @@ History::History(const Domain& domain, const Problem& problem, const Device& dev
   for (const Contact& contact : problem.contacts) {
     columns_.push_back("power:" + contact.name);
   }
+  if (solid != nullptr) {
+    std::ranges::copy(volumes_.emplace(*assembly.solid, problem).columns(),
+                      std::back_inserter(columns_));
+  }
+}
+
+// Its extremes are those of the cells that it has most of, and of the surface over them.
+History::Average History::average_in(const CellRegion& region, const SolidModel& model) {
+  const SolidDomain& solid = model.solid;
+  const float most = std::min(std::ranges::max(region.shares), 0.5F);
+  BoolArray is_member(solid.cells().keys.size());
+  parallel_for(region.cells.size(),
+               [&](std::size_t i) { is_member[region.cells[i]] = region.shares[i] >= most; });
+  Average average{indices_where(solid.site_of(0),
+                                [&](Index vertex) { return is_member[model.home_cells[vertex]]; })};
+  const std::size_t vertices = average.vertices.size();
+  average.vertices.resize(vertices + region.cells.size());
+  average.is_beyond.resize(average.vertices.size());
+  average.weights = tabulate(average.vertices.size(), [&](std::size_t i) {
+    if (i < vertices) {
+      return 0.0;
+    }
+    average.vertices[i] = solid.site_of(region.cells[i - vertices]);
+    return region.shares[i - vertices] * solid.cells().volume(region.cells[i - vertices]);
+  });
+  for (const Index i :
+       indices_where(count_of(region.cells), [&](Index k) { return region.shares[k] < most; })) {
+    average.is_beyond[vertices + i] = true;
+  }
+  return average;
 }
 
 // A fixed region has its value right up to its outline, which the vertices beyond do not show.
@@ -166,28 +210,45 @@ std::size_t History::find(const std::string& column, const std::string& key) con
   return static_cast<std::size_t>(found - columns_.begin());
 }
 
-std::vector<double> History::row(double time, const Temperatures& temperature,
-                                 const FieldStatistics& field, const Totals& totals,
-                                 const std::vector<double>& power) const {
-  const StoredScale& scale = temperature.scale;
-  const double level = scale.reference;
+std::array<double, 3> History::measure(const Average& region, const Temperatures& temperature,
+                                       Index first) {
+  const double level = temperature.scale.reference;
+  Summary found = summarise(
+      region.is_beyond, level,
+      [&](std::size_t i) { return temperature[first + region.vertices[i]]; },
+      [&](std::size_t i) { return region.weights[i]; });
+  for (const LocatedProbe& point : region.on_outline) {
+    found.min = std::min(found.min, value_at(point, temperature, first));
+    found.max = std::max(found.max, value_at(point, temperature, first));
+  }
+  return {level + found.sum / found.weight, found.min, found.max};
+}
+
+std::vector<double> History::row(double time, const Temperatures& surface,
+                                 const Temperatures& sites, const FieldStatistics& field,
+                                 const Totals& totals, const std::vector<double>& power,
+                                 const std::optional<Peaks>& peaks) const {
+  const StoredScale& scale = surface.scale;
   std::vector<double> row{time, scale.temperature(field.min), scale.temperature(field.max),
-                          scale.temperature(field.area_sum / totals.area),
-                          level * totals.capacity + scale.unit * field.capacity_sum};
-  for (const LocatedProbe& probe : probes_) {
-    row.push_back(value_at(probe, temperature));
+                          scale.temperature(field.area_sum / totals.measure),
+                          scale.reference * totals.capacity + scale.unit * field.capacity_sum};
+  for (const auto& [weights, is_on_a_face] : probes_) {
+    row.push_back(
+        weights.of([&read = is_on_a_face ? sites : surface](Index site) { return read[site]; }));
   }
   for (const Average& region : regions_) {
-    Summary found = summarise(
-        region.is_beyond, level, [&](std::size_t i) { return temperature[region.vertices[i]]; },
-        [&](std::size_t i) { return region.weights[i]; });
-    for (const LocatedProbe& point : region.on_outline) {
-      found.min = std::min(found.min, value_at(point, temperature));
-      found.max = std::max(found.max, value_at(point, temperature));
+    auto [mean, least, greatest] = measure(region, surface);
+    for (int layer = 0; layers_ && layer < layers_->count(); ++layer) {
+      const std::array<double, 3> own = measure(region, sites, layers_->site(layer, 0));
+      least = std::min(least, own[1]);
+      greatest = std::max(greatest, own[2]);
     }
-    row.insert(row.end(), {level + found.sum / found.weight, found.min, found.max});
+    row.insert(row.end(), {mean, least, greatest});
   }
   row.insert(row.end(), power.begin(), power.end());
+  if (volumes_) {
+    std::ranges::copy(volumes_->row(sites, peaks), std::back_inserter(row));
+  }
   return row;
 }
 

@@ -123,7 +123,7 @@ void check_closed_parts(const Domain& domain, double thickness, Notices& notices
         fmt::format(
             "the mesh is closed, and is both faces of a solid that is about {:.3g} {} thick. "
             "As a shell, each face would be a wall of its own, and no heat would cross "
-            "between them. Give the solid's mid-surface. {}",
+            "between them. Leave out the thickness to model the solid, or give its mid-surface. {}",
             *slab, unit, if_it_is_meant));
   }
   if (thickness > 6 * depth) {
@@ -136,7 +136,8 @@ void check_closed_parts(const Domain& domain, double thickness, Notices& notices
   if (thickness > depth) {
     notices.warn(fmt::format(
         "area x thickness exceeds the enclosed volume ({:.4g} against {:.4g} {}^3), so the wall is "
-        "not thin. The surface should be a wall's mid-surface, and not the outside of a solid",
+        "not thin. The surface should be a wall's mid-surface, and not the outside of a solid; "
+        "for that, leave out the thickness",
         closed.area * thickness, closed.volume, unit));
   }
 }
@@ -144,7 +145,7 @@ void check_closed_parts(const Domain& domain, double thickness, Notices& notices
 }  // namespace
 
 void check_shell(const Domain& domain, const Problem& problem, Notices& notices) {
-  if (!problem.material.is_wall) {
+  if (!problem.material.is_thermal) {
     return;
   }
   const TriangleValues thickness = assign_thickness(domain, problem.material);

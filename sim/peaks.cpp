@@ -17,14 +17,17 @@ using Rank = std::tuple<double, double, Index>;
 
 constexpr Rank unranked{HUGE_VAL, HUGE_VAL, no_index};
 
-/// The least `rank_of(unknown, vertex)` over the user's vertices.
+/// The least `rank_of(unknown, vertex)` over the user's vertices, and then a solid's `cells`.
 template <class RankOf>
-Rank best_vertex(const Domain& domain, const RankOf& rank_of) {
+Rank best_vertex(const Domain& domain, Index cells, const RankOf& rank_of) {
   const std::vector<Index>& unknown_of = domain.clean().vertex_of;
+  const Index vertices = count_of(unknown_of);
   return parallel_reduce(
-      count_of(unknown_of), unranked,
+      vertices + cells, unranked,
       [&](Index vertex) {
-        return unknown_of[vertex] == no_index ? unranked : rank_of(unknown_of[vertex], vertex);
+        const Index site = vertex < vertices ? unknown_of[vertex]
+                                             : vertex - vertices + domain.mesh().vertex_count();
+        return site == no_index ? unranked : rank_of(site, vertex);
       },
       [](const Rank& a, const Rank& b) { return std::min(a, b); });
 }
@@ -38,6 +41,9 @@ Index Peaks::column_of(std::string_view name) const {
   if (name == "peak_time") {
     return PeakRecords::time_column;
   }
+  if (name == "cem43") {
+    return PeakRecords::first_level_column + count_of(thresholds_);
+  }
   const auto threshold = std::ranges::find(thresholds_, name, &Threshold::name);
   if (threshold == thresholds_.end()) {
     throw std::invalid_argument("the run has no field " + std::string(name));
@@ -45,21 +51,38 @@ Index Peaks::column_of(std::string_view name) const {
   return PeakRecords::first_level_column + static_cast<Index>(threshold - thresholds_.begin());
 }
 
+double Peaks::of_site(Index column, Index site) const {
+  return columns_[static_cast<std::size_t>(column) * field_.rows + field_.row_of_unknown[site]];
+}
+
 double Peaks::at(Index column, Index unknown) const {
-  const double value =
-      columns_[static_cast<std::size_t>(column) * field_.count + field_.row_of_unknown[unknown]];
+  const bool is_peak = column < PeakRecords::first_level_column;
+  const bool is_arrival =
+      !is_peak && column < PeakRecords::first_level_column + count_of(thresholds_);
+  const auto rank = [&](Index site) {
+    const double value = of_site(is_peak ? PeakRecords::peak_column : column, site);
+    return is_arrival ? std::fmin(value, HUGE_VAL) : -value;
+  };
+  Index best = unknown;
+  for (int layer = 1; layer < wall_layers_; ++layer) {
+    const Index site = unknown + layer * (field_.count / wall_layers_);
+    best = rank(site) < rank(best) ? site : best;
+  }
+  const double value = of_site(column, best);
   return column == PeakRecords::peak_column ? field_.scale.temperature(value) : value;
 }
 
 PeakSummary Peaks::summary(const Domain& domain) const {
-  const auto [depth, peak_time, hottest] = best_vertex(domain, [&](Index unknown, Index vertex) {
-    return Rank{-at(PeakRecords::peak_column, unknown), at(PeakRecords::time_column, unknown),
-                vertex};
-  });
+  const Index cells = field_.count / wall_layers_ - domain.mesh().vertex_count();
+  const auto [depth, peak_time, hottest] =
+      best_vertex(domain, cells, [&](Index unknown, Index vertex) {
+        return Rank{-at(PeakRecords::peak_column, unknown), at(PeakRecords::time_column, unknown),
+                    vertex};
+      });
   PeakSummary summary{-depth, {peak_time, hottest}};
   for (const Threshold& threshold : thresholds_) {
     const Index column = column_of(threshold.name);
-    const auto [level, time, first] = best_vertex(domain, [&](Index unknown, Index vertex) {
+    const auto [level, time, first] = best_vertex(domain, cells, [&](Index unknown, Index vertex) {
       const double arrival = at(column, unknown);
       return std::isnan(arrival) ? unranked : Rank{0, arrival, vertex};
     });

@@ -23,7 +23,7 @@ struct Plan {
   std::vector<std::pair<std::string, double>> region_areas;
   /// By contact.
   std::vector<double> contact_areas;
-  /// Empty with diffusivity alone, as is `mass`.
+  /// Empty for a solid. With diffusivity alone, `mass` is empty too.
   std::optional<Extremes> thickness;
   /// kg
   std::optional<double> mass;
@@ -31,6 +31,18 @@ struct Plan {
   Extremes diffusivity;
   /// sqrt(diffusivity * end time).
   Extremes diffusion_length;
+  int wall_layers = 1;
+
+  struct Solid {
+    Index cells = 0;
+    /// Along their first axis.
+    Extremes widths;
+    double volume = 0;
+    Index bodies = 0;
+    /// The regions that the history takes by volume. They are not among `region_areas`.
+    std::vector<std::pair<std::string, double>> region_volumes;
+  };
+  std::optional<Solid> solid;
 };
 
 /// All but the method and its cost. `temperature` is by unknown, at the start.

@@ -9,14 +9,18 @@
 
 #include "core/errors.hpp"
 #include "core/parallel.hpp"
+#include "sim/adaptation/triangle_gauge.hpp"
 #include "sim/assembly/conditions.hpp"
 #include "sim/setup_memory.hpp"
+#include "sim/solid/cell_gauge.hpp"
+#include "sim/solid/solid_assembly.hpp"
 #include "sim/stepping/method_choice.hpp"
 
 namespace surfheat {
 
 Simulation::Simulation(const Domain& domain, const Problem& problem, const SolverSettings& settings,
-                       const Device& device, Notices& notices, PhaseClock& clock)
+                       const Device& device, Notices& notices, PhaseClock& clock,
+                       const Interior& interior)
     : domain_(domain),
       notices_(notices),
       clock_(clock),
@@ -26,24 +30,45 @@ Simulation::Simulation(const Domain& domain, const Problem& problem, const Solve
       thresholds_(problem.thresholds),
       absolute_zero_(temperature_range(problem).lowest),
       radiates_(std::ranges::count(problem.conditions, ConditionType::radiation, &Condition::type) >
-                0),
-      history_(domain, problem, device) {
-  if (measured_) {
-    measured_column_ = history_.find(measured_->column, "measured.column");
-  }
+                0) {
   try {
-    assembly_ = assemble(domain, problem, settings, device, clock);
+    assembly_ = interior.solid != nullptr
+                    ? assemble_solid(*interior.solid, problem, settings, device, clock)
+                    : assemble(domain, problem, settings, device, clock, interior.wall_layers);
+    clock.enter("assemble");
+    history_.emplace(domain, problem, assembly_, device);
+    if (measured_) {
+      measured_column_ = history_->find(measured_->column, "measured.column");
+    }
+    clock.enter("pack");
     prepare(problem, settings);
   } catch (const ValueOutOfRange& fault) {
     throw SettingError(fault.key(), fault.cause());
   }
   clock.enter("assemble");
-  estimator_.emplace(mesh(), assembly_.error_model, row_of_unknown(), settings.scrutiny);
+  const RowOrder& order = assembly_.layers ? assembly_.layers->order() : assembly_.order;
+  estimator_.emplace(mesh(), assembly_.error_model,
+                     assembly_.solid ? make_cell_gauge(*assembly_.solid, settings.scrutiny)
+                                     : make_triangle_gauge(mesh(), assembly_.error_model,
+                                                           order.row_of_vertex, settings.scrutiny),
+                     settings.scrutiny);
   advise();
 }
 
+std::vector<double> Simulation::heat_capacity() const {
+  std::vector<double> capacity(assembly_.area.size());
+  for (std::size_t first = 0; first < assembly_.capacity.size(); first += capacity.size()) {
+    parallel_for(capacity.size(),
+                 [&](std::size_t i) { capacity[i] += assembly_.capacity[first + i]; });
+  }
+  return domain_.share_among_vertices(capacity);
+}
+
 void Simulation::advise() const {
-  if (const Parts& parts = assembly_.parts; parts.count > 1) {
+  if (const Parts& parts = assembly_.parts; parts.count > 1 && assembly_.solid) {
+    notices_.note(fmt::format("the solid is in {} separate parts, and no heat passes between them",
+                              parts.count));
+  } else if (parts.count > 1) {
     const std::vector<double> areas = part_areas(mesh(), parts);
     notices_.note(fmt::format(
         "the surface is in {} separate parts, and no heat passes between them; the largest has "
@@ -55,7 +80,24 @@ void Simulation::advise() const {
   }
 }
 
-void Simulation::judge_mesh(bool is_frame) {
+void Simulation::note_wall_error(const WallError& error) {
+  wall_error_ = error.kelvins > wall_error_.kelvins ? error : wall_error_;
+}
+
+void Simulation::judge_pulse(double stop) {
+  const double until_frame = time_.frame_times[frame_] - stop;
+  if (assembly_.thin_wall && assembly_.thin_wall->may_remember(until_frame)) {
+    note_wall_error(assembly_.thin_wall->error_after_pulse(
+        equation().schedule().at((now_ + stop) / 2), stop - now_, until_frame));
+  }
+}
+
+Temperatures Simulation::view_sites() {
+  return {count_of(row_of_site()), equation().backend().view_on_host(assembly_.field),
+          row_of_site().data(), equation().scale(), equation().traits().rows};
+}
+
+void Simulation::judge_mesh(bool is_frame, double time) {
   const FieldStatistics field = statistics();
   const double span = steady_state_ ? equation().span_with_ambients(field) : equation().span(field);
   const double moved = std::max(field.max - judged_.highest, judged_.lowest - field.min);
@@ -72,9 +114,19 @@ void Simulation::judge_mesh(bool is_frame) {
                      least_span * (std::abs(scale.reference) + scale.unit * field.magnitude()));
     judged_frame_ = is_frame ? frame_ : judged_frame_;
     judged_ = {field.min, field.max};
-    estimator_->judge({equation().traits().rows, equation().backend().view_on_host(assembly_.field),
-                       row_of_unknown().data(), scale},
-                      span_);
+    const Temperatures sites = view_sites();
+    if (const std::optional<WallLayers>& layers = assembly_.layers) {
+      RawVector<double> storage;
+      for (const int face : {0, layers->count() - 1}) {
+        estimator_->judge(layers->layer_of(sites, face, storage), span_);
+      }
+      note_wall_error(layers->error_of(sites));
+    } else {
+      estimator_->judge(sites, span_);
+    }
+    if (assembly_.thin_wall) {
+      note_wall_error(assembly_.thin_wall->error_of(sites, equation().schedule().at(time)));
+    }
     clock_.enter("step");
   }
 }
@@ -102,8 +154,9 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
   const StoredScale& scale = equation().scale();
   initial_heat_ = scale.unit * field.capacity_sum;
   const double mean = scale.reference + initial_heat_ / equation().traits().total_capacity;
-  movable_heat_ = parallel_sum(temperature.count, [&](Index i) {
-    return assembly_.capacity[i] * std::abs(temperature[i] - mean);
+  movable_heat_ = parallel_sum(temperature.rows, [&](Index node) {
+    const double stored = temperature.stored_by_row[assembly_.order.row_of_vertex[node]];
+    return assembly_.capacity[node] * std::abs(scale.temperature(stored) - mean);
   });
 }
 
@@ -120,6 +173,10 @@ void Simulation::choose_integrator(Method first) {
     plan_.kernel = equation().physics().prepare_for_steps(kept);
   } else if (plan_.method == Method::chebyshev ||
              (plan_.method == Method::euler && equation().traits().has_constant_slope())) {
+    // In a volume, patches overlap so far that they cost more to build than they save.
+    if (assembly_.solid && settings_.kernel == StepKernel::automatic) {
+      return;
+    }
     clock_.enter("patch");
     equation().backend().prepare_for_lists(kept);
     plan_.kernel = equation().backend().kernel_name();
@@ -174,7 +231,7 @@ void Simulation::run_steady(Observer& observer) {
     totals_.energy_balance_error =
         std::abs(std::reduce(power.net.begin(), power.net.end())) / power.gross;
   }
-  judge_mesh(true);
+  judge_mesh(true, 0);
   observe(&observer);
 }
 
@@ -220,7 +277,9 @@ void Simulation::advance_to(double time, Observer& observer) {
     }
     // Before a fixed value jumps, after which no mesh would be fine enough.
     if (const bool is_frame = stop == time_.frame_times[frame_]; is_frame || peaks_) {
-      judge_mesh(is_frame);
+      judge_mesh(is_frame, stop);
+    } else if (meets_breakpoint) {
+      judge_pulse(stop);
     }
     now_ = stop;
     last_breakpoint_ = meets_breakpoint ? stop : last_breakpoint_;
@@ -242,11 +301,12 @@ std::string Simulation::worst_place() {
   const auto distance = [&](Index row) {
     return std::isnan(stored[row]) ? HUGE_VAL : std::abs(stored[row]);
   };
-  const std::vector<Index>& rows = row_of_unknown();
+  const std::vector<Index>& rows = assembly_.order.row_of_vertex;
   const auto worst = std::ranges::max_element(rows, {}, distance);
-  return fmt::format(". The temperature is then most extreme at {}, where it is {:g}",
-                     point_text(mesh().points[worst - rows.begin()]),
-                     equation().scale().temperature(stored[*worst]));
+  return fmt::format(
+      ". The temperature is then most extreme at {}, where it is {:g}",
+      point_text(assembly_.place_of(domain_, static_cast<Index>(worst - rows.begin()))),
+      equation().scale().temperature(stored[*worst]));
 }
 
 void Simulation::check_balance(const FieldStatistics& field) {
@@ -261,9 +321,7 @@ void Simulation::check_balance(const FieldStatistics& field) {
 
 Temperatures Simulation::fetch_temperatures(const FieldStatistics& field) {
   const StoredScale& scale = equation().scale();
-  const Temperatures temperature{equation().traits().rows,
-                                 equation().backend().view_on_host(assembly_.field),
-                                 assembly_.order.row_of_vertex.data(), scale};
+  const Temperatures temperature = view_sites();
   const double coldest = absolute_zero_ - 1e-3 * scale.unit * equation().span();
   const auto is_bad = [&](double value) { return !std::isfinite(value) || value < coldest; };
   if (field.is_finite() && !is_bad(scale.temperature(field.min)) &&
@@ -271,10 +329,13 @@ Temperatures Simulation::fetch_temperatures(const FieldStatistics& field) {
     return temperature;
   }
 
-  const RawVector<double> values = temperature.listed();
+  const RawVector<double> values = tabulate(temperature.rows, [&](Index node) {
+    return scale.temperature(temperature.stored_by_row[assembly_.order.row_of_vertex[node]]);
+  });
   if (const auto bad = std::ranges::find_if(values, is_bad); bad != values.end()) {
     const std::string message = fmt::format(
-        "the temperature at {} is {}{}", point_text(domain_.mesh().points[bad - values.begin()]),
+        "the temperature at {} is {}{}",
+        point_text(assembly_.place_of(domain_, static_cast<Index>(bad - values.begin()))),
         std::isfinite(*bad) ? "below absolute zero" : "not finite",
         now_ > 0 ? fmt::format(" at t = {:g} s", now_) : "");
     if (radiates_ || !std::isfinite(*bad)) {
@@ -302,16 +363,25 @@ std::vector<double> Simulation::observe(Observer* observer) {
   for (const PlacedContact& contact : assembly_.contacts) {
     power.push_back(contact.power(temperature));
   }
-  std::vector<double> row = history_.row(now_, temperature, field,
-                                         {plan_.area, equation().traits().total_capacity}, power);
+  RawVector<double> means;
+  const Temperatures surface =
+      assembly_.layers ? assembly_.layers->mean_of(temperature, means) : temperature;
+  std::optional<Peaks> peaks;
+  if (peaks_ && (observer != nullptr || assembly_.solid)) {
+    peaks.emplace(peaks_->records().view_on_host(), temperature, thresholds_, plan_.wall_layers);
+  }
+  const History::Totals totals{plan_.solid ? plan_.solid->volume : plan_.area,
+                               equation().traits().total_capacity};
+  std::vector<double> row = history_->row(now_, surface, temperature, field, totals, power, peaks);
   if (observer != nullptr) {
     totals_.mesh_error = estimator_->error(span_);
-    std::optional<Peaks> peaks;
-    if (peaks_) {
-      peaks.emplace(peaks_->records().view_on_host(), temperature, thresholds_);
+    totals_.mesh_error.wall_share = span_ > 0 ? wall_error_.kelvins / span_ : 0;
+    totals_.mesh_error.wall_place = mesh().points[wall_error_.unknown];
+    if (peaks) {
       totals_.peaks = peaks->summary(domain_);
     }
-    observer->on_frame(Frame(now_, row, temperature, domain_, heat_flux_, peaks));
+    observer->on_frame(
+        Frame(now_, row, surface, temperature, domain_, assembly_, heat_flux_, peaks));
   }
   return row;
 }

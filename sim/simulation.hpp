@@ -32,25 +32,33 @@ struct RunTotals {
   MeshError mesh_error;
 };
 
-/// Heat flow on a surface, in time or steady.
+/// What lies behind a domain's surface: a wall of so many layers, or a solid.
+struct Interior {
+  int wall_layers = 1;
+  const SolidDomain* solid = nullptr;
+};
+
+/// Heat flow in a shell or a solid, in time or steady.
 class Simulation {
  public:
   /// Assembles the problem and loads it on `device`. Every fault of the input that shows at the
-  /// start is a SettingError. `domain`, `notices` and `clock` must outlive the simulation.
+  /// start is a SettingError. `domain`, `notices`, `clock` and a solid must outlive the simulation.
   Simulation(const Domain& domain, const Problem& problem, const SolverSettings& settings,
-             const Device& device, Notices& notices, PhaseClock& clock);
+             const Device& device, Notices& notices, PhaseClock& clock,
+             const Interior& interior = {});
   Simulation(const Simulation&) = delete;
   Simulation& operator=(const Simulation&) = delete;
 
   const Plan& plan() const { return plan_; }
-  const std::vector<std::string>& history_columns() const { return history_.columns(); }
+  const std::vector<std::string>& history_columns() const { return history_->columns(); }
 
   /// The solver's own weights, in the user's vertex order: unit squared, and J/K (or m^2 with
   /// diffusivity alone). Joined vertices share theirs, so that sums over vertices are right.
   std::vector<double> vertex_area() const { return domain_.share_among_vertices(assembly_.area); }
-  std::vector<double> heat_capacity() const {
-    return domain_.share_among_vertices(assembly_.capacity);
-  }
+  /// Only a shell has this one.
+  std::vector<double> heat_capacity() const;
+  /// Null for a shell.
+  const SolidModel* solid() const { return assembly_.solid.get(); }
 
   /// The triangles of `mesh()` that are too large for some formula.
   const std::vector<Unresolved>& unresolved() const { return assembly_.unresolved; }
@@ -62,10 +70,10 @@ class Simulation {
   /// With a vertex for each unknown.
   const TriangleMesh& mesh() const { return domain_.mesh(); }
   /// Copies the field as it is now within the device, and first makes `copy` if that is null. It
-  /// holds each unknown's temperature in `stored_scale()`, at `row_of_unknown()`.
+  /// holds each site's temperature in `stored_scale()`, at `row_of_site()`.
   void copy_field(Field& copy) const;
   const StoredScale& stored_scale() const { return equation().scale(); }
-  const std::vector<Index>& row_of_unknown() const { return assembly_.order.row_of_vertex; }
+  const std::vector<Index>& row_of_site() const { return assembly_.row_of_site(); }
 
   /// Before `run`: takes up a state that a run of this problem handed to its observer, on any
   /// device and with this end or an earlier one. Throws BadInput, with the cause, if it does not
@@ -95,12 +103,16 @@ class Simulation {
   /// For the message of a failure: where the field is not finite, or furthest out.
   std::string worst_place();
   /// Estimates the mesh's error in the field as it is, unless it has changed little since the last.
-  void judge_mesh(bool is_frame);
+  void judge_mesh(bool is_frame, double time);
+  /// Notes what a source that ends at `stop` leaves in a wall of one layer by the next frame.
+  void judge_pulse(double stop);
+  void note_wall_error(const WallError& error);
   void advise() const;
   void check_balance(const FieldStatistics& field);
   void warn_of_rounding() const;
   FieldStatistics statistics() const { return equation().backend().statistics(assembly_.field); }
-  /// Valid until the field changes. Throws std::runtime_error if one is not finite.
+  Temperatures view_sites();
+  /// By site, and valid until the field changes. Throws std::runtime_error if one is not finite.
   Temperatures fetch_temperatures(const FieldStatistics& field);
   /// The history's row, now. It hands the frame to `observer`, if there is one.
   std::vector<double> observe(Observer* observer);
@@ -117,8 +129,8 @@ class Simulation {
   double absolute_zero_;
   bool radiates_;
 
-  History history_;
   Assembly assembly_;
+  std::optional<History> history_;
   HeatFlux heat_flux_{domain_, assembly_.materials};
   Plan plan_;
   RunTotals totals_;
@@ -145,6 +157,8 @@ class Simulation {
   double span_ = 0;
   std::size_t judged_frame_ = 0;
   Extremes judged_;
+  /// The greatest so far.
+  WallError wall_error_;
 };
 
 }  // namespace surfheat

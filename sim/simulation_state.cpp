@@ -89,6 +89,8 @@ void Simulation::serialize_accounts(StateArchive& archive) {
   archive.number("mesh_error.frame", judged_frame_);
   archive.number("mesh_error.lowest", judged_.lowest);
   archive.number("mesh_error.highest", judged_.highest);
+  archive.number("mesh_error.wall.kelvins", wall_error_.kelvins);
+  archive.number("mesh_error.wall.unknown", wall_error_.unknown);
   estimator_->serialize(archive);
 }
 
@@ -96,7 +98,7 @@ void Simulation::offer_state(Observer& observer, bool is_last) {
   if (observer.wants_state(is_last)) {
     SavedState state;
     StateArchive archive(StateArchive::Direction::save, state, equation().backend(),
-                         row_of_unknown());
+                         assembly_.order.row_of_vertex);
     state["version"] = {state_version};
     archive.number("first_method", plan_.method);
     serialize(archive);
@@ -109,7 +111,7 @@ void Simulation::restore(SavedState state) {
   const bool is_first_version = !state.contains("version");
   const bool has_moved = is_first_version && upgrade_state(state, assembly_);
   StateArchive archive(StateArchive::Direction::restore, state, equation().backend(),
-                       row_of_unknown());
+                       assembly_.order.row_of_vertex);
   // A later end may have tipped the choice, but the state is that of the method first chosen.
   Method first = plan_.method;
   archive.number("first_method", first);

@@ -14,7 +14,8 @@ constexpr int power_iterations = 4;
 
 // No eigenvalue of A exceeds those of |A|, and for any positive x those are at most the largest
 // (|A| x)_i / x_i (Collatz and Wielandt). x = 1 gives Gershgorin's bound, and power iterations move
-// x towards the stiffest mode. `for_each(row, visit)` calls `visit(neighbour, conductance)`.
+// x towards the stiffest mode. A row of infinite capacity is held, and has no mode.
+// `for_each(row, visit)` calls `visit(neighbour, conductance)`.
 template <class ForEach>
 RawVector<double> collatz_ratios(const std::vector<double>& capacity, int iterations,
                                  const ForEach& for_each) {
@@ -24,6 +25,9 @@ RawVector<double> collatz_ratios(const std::vector<double>& capacity, int iterat
   RawVector<double> ratios(capacity.size());
   for (int iteration = 1;; ++iteration) {
     const auto ratio_of = [&](Index row) {
+      if (std::isinf(capacity[row])) {
+        return ratios[row] = 0;
+      }
       double diagonal = 0;
       double sum = 0;
       for_each(row, [&](Index neighbour, double conductance) {
@@ -59,8 +63,12 @@ double spectral_radius_bound(const Buckets<Neighbour>& conductances,
 }
 
 RawVector<double> rate_bounds(const PackedOperator& packed, bool is_sharpened) {
+  std::vector<double> capacity(packed.capacity.begin(), packed.capacity.end());
+  for (const Index row : packed.fixed_rows) {
+    capacity[row] = HUGE_VAL;
+  }
   return collatz_ratios(
-      packed.capacity, is_sharpened ? power_iterations : 1, [&](Index row, const auto& visit) {
+      capacity, is_sharpened ? power_iterations : 1, [&](Index row, const auto& visit) {
         packed.for_each_entry(
             row, [&](Index entry) { visit(packed.neighbours[entry], packed.conductances[entry]); });
       });

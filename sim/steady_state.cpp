@@ -32,24 +32,31 @@ std::vector<Index> parts_without(const Parts& parts, const Test& test) {
   return indices_where(parts.count, [&](Index part) { return !passes[part]; });
 }
 
-[[noreturn]] void refuse_parts(const Domain& domain, const Parts& parts,
+[[noreturn]] void refuse_parts(const Domain& domain, const Assembly& assembly,
                                const std::vector<Index>& adrift) {
+  const Parts& parts = assembly.parts;
   const Index part = adrift.front();
-  const auto vertex = std::ranges::find(parts.of_vertex, part) - parts.of_vertex.begin();
+  const auto node =
+      static_cast<Index>(std::ranges::find(parts.of_vertex, part) - parts.of_vertex.begin());
   const std::size_t others = adrift.size() - 1;
+  const std::string size =
+      assembly.solid
+          ? ""
+          : fmt::format(
+                "{} vertices, area {:.4g}, ",
+                std::ranges::count(std::span(parts.of_vertex).first(assembly.area.size()), part),
+                part_areas(domain.mesh(), parts)[part]);
   const std::string which =
       parts.count == 1
-          ? "the surface"
-          : fmt::format("part {} of {} ({} vertices, area {:.4g}, through {}){}", part + 1,
-                        parts.count, std::ranges::count(parts.of_vertex, part),
-                        part_areas(domain.mesh(), parts)[part],
-                        point_text(domain.mesh().points[vertex]),
+          ? (assembly.solid ? "the solid" : "the surface")
+          : fmt::format("part {} of {} ({}through {}){}", part + 1, parts.count, size,
+                        point_text(assembly.place_of(domain, node)),
                         others > 0 ? fmt::format(", and each of {} more,", others) : "");
   throw SettingError(
       "time.steady",
       fmt::format(
           "{} has no steady state, because nothing fixes its level. Give it a fixed "
-          "temperature, convection, radiation or a rate that depends on T{}",
+          "temperature, convection, radiation, perfusion or a rate that depends on T{}",
           which,
           parts.count > 1
               ? ", or tie it to another by [[contacts]], or set geometry.components = \"largest\""
@@ -71,7 +78,7 @@ SteadyState::SteadyState(const Domain& domain, Assembly& assembly, double tolera
       change_(equation_.backend().make_field()),
       last_field_(equation_.backend().make_field()) {
   if (const std::vector<Index> adrift = adrift_parts(Feedback::anchors); !adrift.empty()) {
-    refuse_parts(domain, parts_, adrift);
+    refuse_parts(domain, assembly, adrift);
   }
 }
 

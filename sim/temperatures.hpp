@@ -11,6 +11,8 @@ struct Temperatures {
   const double* stored_by_row = nullptr;
   const Index* row_of_unknown = nullptr;
   StoredScale scale;
+  /// Of the field. A solid's vertex may share its row with a cell.
+  Index rows = count;
 
   double operator[](Index unknown) const {
     return scale.temperature(stored_by_row[row_of_unknown[unknown]]);

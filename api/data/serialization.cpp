@@ -10,6 +10,7 @@
 #include "api/result/result_data.hpp"
 #include "io/mesh/validation.hpp"
 #include "io/text/checksum.hpp"
+#include "mesh/solid/cell_arrays.hpp"
 
 namespace surfheat {
 namespace {
@@ -56,14 +57,16 @@ std::optional<Item> optional_in(const Json& json) {
 }
 
 template <class Encode>
+Json packed(const std::vector<DataArray>& arrays, const Encode& encode) {
+  Json list = Json::array();
+  for (const DataArray& array : arrays) {
+    list.push_back(Json::array({array.name, encode(array.values), array.components, array.type}));
+  }
+  return list;
+}
+
+template <class Encode>
 Json packed(const Surface& surface, const Encode& encode) {
-  const auto arrays = [&](const std::vector<DataArray>& all) {
-    Json list = Json::array();
-    for (const DataArray& array : all) {
-      list.push_back(Json::array({array.name, encode(array.values), array.components, array.type}));
-    }
-    return list;
-  };
   Json groups = Json::array();
   for (const Group& group : surface.groups) {
     groups.push_back(Json::array({group.name, encode(group.triangles), encode(group.edges)}));
@@ -71,8 +74,8 @@ Json packed(const Surface& surface, const Encode& encode) {
   const Vec3& offset = surface.scanner_offset;
   return {{"points", encode(surface.mesh.points)},
           {"triangles", encode(surface.mesh.triangles)},
-          {"point_arrays", arrays(surface.point_arrays)},
-          {"cell_arrays", arrays(surface.cell_arrays)},
+          {"point_arrays", packed(surface.point_arrays, encode)},
+          {"cell_arrays", packed(surface.cell_arrays, encode)},
           {"groups", groups},
           {"unit", surface.unit ? Json(name_of(*surface.unit)) : Json()},
           {"space", surface.space ? Json(name_of(*surface.space)) : Json()},
@@ -86,19 +89,20 @@ Vec3 vector_in(const Json& json) {
   return {json.at(0), json.at(1), json.at(2)};
 }
 
+std::vector<DataArray> arrays_in(const Json& list) {
+  std::vector<DataArray> all;
+  for (const Json& array : list) {
+    all.push_back({array.at(0), items_of<double>(array.at(1)), array.at(2),
+                   std::clamp<ScalarType>(array.at(3), ScalarType::int8, ScalarType::float64)});
+  }
+  return all;
+}
+
 Surface surface_in(const Json& json) {
-  const auto arrays = [](const Json& list) {
-    std::vector<DataArray> all;
-    for (const Json& array : list) {
-      all.push_back({array.at(0), items_of<double>(array.at(1)), array.at(2),
-                     std::clamp<ScalarType>(array.at(3), ScalarType::int8, ScalarType::float64)});
-    }
-    return all;
-  };
   Surface surface{
       .mesh = {items_of<Vec3>(json.at("points")), items_of<Triangle>(json.at("triangles"))},
-      .point_arrays = arrays(json.at("point_arrays")),
-      .cell_arrays = arrays(json.at("cell_arrays")),
+      .point_arrays = arrays_in(json.at("point_arrays")),
+      .cell_arrays = arrays_in(json.at("cell_arrays")),
       .unit = unit_option(optional_in<std::string>(json.at("unit"))),
       .space = space_option(optional_in<std::string>(json.at("space"))),
       .scanner_offset = vector_in(json.at("scanner_offset")),
@@ -183,17 +187,24 @@ Result unpacked_result(const Json& json) {
   const std::vector<double> times = items_of<double>(json.at("times"));
   const std::vector<std::string> names = json.at("field_names");
   std::vector<Array> fields;
-  for (const std::string& name : names) {
+  const auto cells = json.contains("cells")
+                         ? std::make_shared<const SolidCells>(cells_in(arrays_in(json["cells"])))
+                         : nullptr;
+  for (std::size_t i = 0; i < (cells ? 2 : 1) * names.size(); ++i) {
+    const std::string& name = names[i % names.size()];
     std::vector<double> values = items_of<double>(json.at("fields").at(fields.size()));
     const std::size_t size = values.size();
-    fields.emplace_back(std::move(values), shape_with({times.size(), surface->mesh.points.size()},
-                                                      components_of(name)));
+    fields.emplace_back(std::move(values),
+                        shape_with({times.size(), i < names.size() ? surface->mesh.points.size()
+                                                                   : cells->keys.size()},
+                                   components_of(name)));
     if (times.empty() || size != fields.back().size()) {
       throw BadInput(bytes_name, "its fields do not fit its mesh");
     }
   }
-  return result_in_memory({std::move(surface), times, names, std::move(fields), json.at("summary")},
-                          {json.at("history_columns"), items_of<double>(json.at("history"))});
+  return result_in_memory(
+      {std::move(surface), times, names, std::move(fields), json.at("summary"), cells},
+      {json.at("history_columns"), items_of<double>(json.at("history"))});
 }
 
 }  // namespace
@@ -229,13 +240,17 @@ std::string Result::serialize() const {
   const AsBlock encode;
   Json fields = Json::array();
   std::ranges::transform(frames->fields(), std::back_inserter(fields), encode);
-  return to_bytes({{"surface", packed(frames->surface(), encode)},
-                   {"times", encode(frames->times())},
-                   {"field_names", frames->field_names()},
-                   {"fields", std::move(fields)},
-                   {"summary", frames->summary()},
-                   {"history_columns", state_->history().columns},
-                   {"history", encode(state_->history().numbers)}});
+  Json json{{"surface", packed(frames->surface(), encode)},
+            {"times", encode(frames->times())},
+            {"field_names", frames->field_names()},
+            {"fields", std::move(fields)},
+            {"summary", frames->summary()},
+            {"history_columns", state_->history().columns},
+            {"history", encode(state_->history().numbers)}};
+  if (frames->cells()) {
+    json["cells"] = packed(arrays_of(*frames->cells()), encode);
+  }
+  return to_bytes(std::move(json));
 }
 
 Result Result::deserialize(std::string_view bytes) {

@@ -21,6 +21,9 @@
 #include "mesh/refinement/bonding.hpp"
 #include "mesh/refinement/refine.hpp"
 #include "mesh/repair/clean_mesh.hpp"
+#include "mesh/repair/rounding.hpp"
+#include "mesh/solid/bodies.hpp"
+#include "mesh/solid/voxel_solid.hpp"
 
 namespace surfheat {
 namespace {
@@ -98,11 +101,29 @@ MaskImage read_mask_image(const GeometrySource& source, Notices& notices) {
   return image;
 }
 
-Geometry geometry_of_mask(const Mask& mask, const Image& image, const GeometrySource& source) {
-  Surface surface = extract_surface(mask, {.smooth = source.smooth.value_or(true),
-                                           .open = source.open.value_or(false),
-                                           .largest_part = source.largest_part,
-                                           .mesher = source.mesher.value_or(Mesher::table)});
+/// The voxels, in the surface's space.
+std::shared_ptr<const VoxelSolid> solid_of(Mask mask, VoxelFaces faces,
+                                           const GeometrySource& source) {
+  if (source.space == Space::ras) {
+    mask.grid.origin = swap_lps_and_ras(mask.grid.origin);
+    std::ranges::transform(mask.grid.axes, mask.grid.axes.begin(), swap_lps_and_ras);
+  }
+  return std::make_shared<const VoxelSolid>(
+      VoxelSolid{std::move(mask), source.max_edge ? VoxelFaces() : std::move(faces)});
+}
+
+Geometry geometry_of_mask(Mask mask, const Image& image, const GeometrySource& source) {
+  // A solid's largest part keeps its cavities.
+  if (source.is_solid && source.largest_part) {
+    keep_largest_body(mask);
+  }
+  VoxelFaces faces;
+  Surface surface = extract_surface(mask,
+                                    {.smooth = source.smooth.value_or(true),
+                                     .open = source.open.value_or(false),
+                                     .largest_part = source.largest_part && !source.is_solid,
+                                     .mesher = source.mesher.value_or(Mesher::table)},
+                                    source.is_solid ? &faces : nullptr);
   surface.unit = image.unit;
   surface.space = source.space.value_or(Space::lps);
   if (surface.space == Space::ras) {
@@ -118,7 +139,8 @@ Geometry geometry_of_mask(const Mask& mask, const Image& image, const GeometrySo
       .is_in_voxels = image.is_spacing_assumed && !source.spacing,
       .origin = source.records_origin
                     ? std::optional(MaskOrigin{source.selection, source.spacing, checksum_of(mask)})
-                    : std::nullopt};
+                    : std::nullopt,
+      .voxels = source.is_solid ? solid_of(std::move(mask), std::move(faces), source) : nullptr};
 }
 
 Surface read_frame(const std::filesystem::path& file, std::optional<double> time,
@@ -139,6 +161,15 @@ void refuse_mask_settings(const GeometrySource& source) {
                          fmt::format("this is for masks, but {} is a mesh", source.file.string()));
     }
   }
+}
+
+void close_bodies(Geometry& geometry, const GeometrySource& source) {
+  geometry.rounding =
+      std::max(rounding_distance(geometry.surface.mesh), source.join_tolerance.value_or(0));
+  geometry.surface = blame_selection(source, [&] {
+    return separate_bodies(geometry.surface, geometry.join_tolerance, source.largest_part);
+  });
+  geometry.join_tolerance = -1;
 }
 
 /// Parts hang together across seams, as they do for heat.
@@ -198,11 +229,11 @@ Geometry read_geometry(const GeometrySource& source, Notices& notices, std::opti
   if (geometry.kind == GeometryKind::mask) {
     MaskImage image = read_mask_image(source, notices);
     return blame_selection(source, [&] {
-      const Mask mask = select_voxels(image.voxels(), source.selection, notices);
+      Mask mask = select_voxels(image.voxels(), source.selection, notices);
       if (image.read) {
         image.read->layers.clear();
       }
-      return geometry_of_mask(mask, image.voxels(), source);
+      return geometry_of_mask(std::move(mask), image.voxels(), source);
     });
   }
   refuse_mask_settings(source);
@@ -213,9 +244,10 @@ Geometry read_geometry(const GeometrySource& source, Notices& notices, std::opti
     geometry.is_in_voxels = false;
     geometry.surface.unit = held->is_in_voxels ? std::nullopt : held->surface.unit;
   } else {
-    geometry.surface = geometry.kind == GeometryKind::mesh
-                           ? read_mesh_with_group(source.file, source.group, notices)
-                           : read_frame(source.file, time, notices);
+    geometry.surface =
+        geometry.kind == GeometryKind::mesh
+            ? read_mesh(source.file, {source.group, source.is_solid, source.body_arrays}, notices)
+            : read_frame(source.file, time, notices);
   }
   if (source.join_tolerance) {
     geometry.join_tolerance = source.join_tolerance;
@@ -281,7 +313,9 @@ void bond_geometry(Geometry& geometry, Notices& notices) {
 
 void reshape_geometry(Geometry& geometry, const GeometrySource& source, Notices& notices) {
   // A mask's largest part is taken before smoothing.
-  if (source.largest_part && geometry.kind != GeometryKind::mask) {
+  if (source.is_solid && geometry.kind != GeometryKind::mask) {
+    close_bodies(geometry, source);
+  } else if (source.largest_part && geometry.kind != GeometryKind::mask) {
     keep_largest_part(geometry);
   }
   if (source.max_edge) {

@@ -175,8 +175,7 @@ void load_inputs(Config& config, Geometry& geometry, const DeviceSource& device,
     const std::shared_ptr<const Scan> scan = scan_of(input.file, input.held, key + ".image");
     NoticesAbout about(key, config, notices);
     std::ranges::find(config.problem.regions, input.name, &RegionDefinition::name)->form =
-        region::InImage{
-            blame(key, [&] { return label_field(*scan, input.labels, source, device, about); })};
+        blame(key, [&] { return region_in(*scan, input.labels, source, device, about); });
   }
 }
 

@@ -177,26 +177,30 @@ SampledField value_field(std::shared_ptr<const Scan> scan, const std::string& ke
     throw SettingError(key, fmt::format("{} has {} layers of segments, and no single value a voxel",
                                         scan->file.string(), scan->image.layers.size()));
   }
+  const double spacing = std::cbrt(std::abs(scan->image.grid.signed_voxel_volume()));
   return {[scan = std::move(scan), key, device](const std::vector<Vec3>& points) {
-    return values_at(*scan, points, key, device);
-  }};
+            return values_at(*scan, points, key, device);
+          },
+          spacing};
 }
 
-SampledField label_field(const Scan& scan, const std::vector<LabelChoice>& labels,
-                         const GeometrySource& geometry, const DeviceSource& device,
-                         Notices& notices) {
+region::InImage region_in(const Scan& scan, const std::vector<LabelChoice>& labels,
+                          const GeometrySource& geometry, const DeviceSource& device,
+                          Notices& notices) {
   auto mask = std::make_shared<const Mask>(mask_of(scan, labels, notices));
   if (scan.is_geometry) {
     Notices told_already;
     auto object =
         std::make_shared<const Mask>(select_voxels(scan.image, geometry.selection, told_already));
-    return {[mask, object, device](const std::vector<Vec3>& points) {
-      return sample_either_side(*mask, *object, points, device());
-    }};
+    return {{[mask, object, device](const std::vector<Vec3>& points) {
+              return sample_either_side(*mask, *object, points, device());
+            }},
+            mask};
   }
-  return {[mask = std::move(mask), device](const std::vector<Vec3>& points) {
-    return sample_nearest(*mask, points, device());
-  }};
+  return {{[mask, device](const std::vector<Vec3>& points) {
+            return sample_nearest(*mask, points, device());
+          }},
+          mask};
 }
 
 }  // namespace surfheat

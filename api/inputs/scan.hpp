@@ -10,6 +10,7 @@
 #include "io/config/geometry_source.hpp"
 #include "mesh/mask/image.hpp"
 #include "mesh/surface.hpp"
+#include "sim/model/region.hpp"
 #include "sim/model/value.hpp"
 
 namespace surfheat {
@@ -46,10 +47,9 @@ Scan place_scan(const std::filesystem::path& file, Image image, const GeometrySo
 SampledField value_field(std::shared_ptr<const Scan> scan, const std::string& key,
                          const DeviceSource& device);
 
-/// 1 in the voxels that have one of the labels, and 0 elsewhere, also outside the scan. No labels
-/// mean all but 0. Throws BadInput.
-SampledField label_field(const Scan& scan, const std::vector<LabelChoice>& labels,
-                         const GeometrySource& geometry, const DeviceSource& device,
-                         Notices& notices);
+/// The voxels that have one of the labels. No labels mean all but 0. Throws BadInput.
+region::InImage region_in(const Scan& scan, const std::vector<LabelChoice>& labels,
+                          const GeometrySource& geometry, const DeviceSource& device,
+                          Notices& notices);
 
 }  // namespace surfheat

@@ -11,6 +11,7 @@
 #include "analysis/surface_values.hpp"
 #include "api/options.hpp"
 #include "api/render/render_options.hpp"
+#include "api/render/slice.hpp"
 #include "api/result/quantity.hpp"
 #include "api/result/result_data.hpp"
 #include "core/call_scope.hpp"
@@ -51,15 +52,20 @@ struct DrawnField {
   const FrameSeries& result;
   Surface surface;
   std::string field;
+  std::unique_ptr<Slice> slice;
+
+  const TriangleMesh& mesh() const { return slice ? slice->mesh() : surface.mesh; }
 
   DataArray array(std::size_t frame) const {
     stop_if_requested();
-    return read_field(result, frame, field, surface.mesh);
+    return slice ? DataArray{field, slice->values(frame)}
+                 : read_field(result, frame, field, surface.mesh);
   }
 
   /// A steady state is stored as one frame at time 0, which means nothing.
   std::string caption(std::size_t frame) const {
-    return result.times().back() == 0 ? "" : time_label(result.times()[frame]);
+    const std::string time = result.times().back() == 0 ? "" : time_label(result.times()[frame]);
+    return !slice ? time : slice->label() + (time.empty() ? "" : ", ") + time;
   }
 };
 
@@ -70,7 +76,7 @@ Panel panel_for(const DrawnField& subject, const std::vector<std::size_t>& frame
   int components = 1;
   for (const std::size_t frame : frames) {
     DataArray array = subject.array(frame);
-    components = array.components;
+    components = subject.slice ? components_of(subject.field) : array.components;
     panel.values.include(scalars_of(std::move(array)));
   }
   const std::vector<std::string>& fields = subject.result.field_names();
@@ -135,20 +141,24 @@ std::string render(const Result& result, const RenderOptions& options, Context& 
   check_render_options(options, result);
   const FrameSeries& series = result.state().frames();
   CommandDevice pending_device(backend_of(context));
-  if (series.field_names().empty() && !options.field) {
+  if (series.field_names().empty() && !options.field && !options.slice) {
     const RgbaImage shape = draw_shape(series.frame(0), options, *pending_device.take(context));
     return deliver({1, [&](std::size_t) -> const RgbaImage& { return shape; }}, options, context);
   }
   const std::vector<std::size_t> frames = frames_to_draw(series, options, context);
-  const DrawnField subject{series, series.frame(frames.front()),
-                           field_to_take(series, options.field)};
+  DrawnField subject{series, series.frame(frames.front()), field_to_take(series, options.field)};
+  if (options.slice) {
+    subject.slice = std::make_unique<Slice>(series, subject.surface, subject.field,
+                                            parse_slice(*options.slice).value());
+  }
   Panel panel = panel_for(subject, frames, options);
   if (panel.values.empty()) {
     context.warn(fmt::format("{} has no value to draw: it is NaN everywhere", subject.field));
   }
 
-  const TriangleMesh& mesh = subject.surface.mesh;
-  const Orientation view = view_of(subject.surface, options);
+  const TriangleMesh& mesh = subject.mesh();
+  const Orientation view =
+      subject.slice && !options.view ? subject.slice->view() : view_of(subject.surface, options);
   const Figure figure = figure_for(mesh, view, options);
   const std::unique_ptr<Device> device = pending_device.take(context);
   const std::unique_ptr<Renderer> renderer = load_renderer(*device, mesh);

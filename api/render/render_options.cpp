@@ -12,6 +12,7 @@
 #include "analysis/picture/colour_map.hpp"
 #include "api/options.hpp"
 #include "api/overwriting.hpp"
+#include "api/render/slice.hpp"
 #include "core/number_lists.hpp"
 #include "core/words.hpp"
 #include "io/text/files.hpp"
@@ -83,6 +84,11 @@ void check_render_options(const RenderOptions& options, const Result& result) {
   if (options.view && !parse_view(*options.view, std::nullopt)) {
     throw BadInput(fmt::format("--view: expected AZIMUTH,ELEVATION or one of {}, not \"{}\"",
                                fmt::join(view_names(), ", "), *options.view));
+  }
+  if (options.slice && !parse_slice(*options.slice)) {
+    throw BadInput(fmt::format(
+        "--slice: expected x, y or z, alone or with a position as in z=12.5, not \"{}\"",
+        *options.slice));
   }
   try {
     colour_map(options.colormap.value_or(std::string(default_colour_map)));

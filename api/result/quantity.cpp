@@ -60,7 +60,7 @@ std::string name_of_initial_value(const Surface& surface, const Config& config) 
 }
 
 std::string name_of_field(const Surface& surface, const Config& config) {
-  if (!config.output.name.empty() || config.problem.material.is_wall ||
+  if (!config.output.name.empty() || config.problem.material.is_thermal ||
       config.problem.temperature_unit) {
     return config.output.name;
   }
@@ -83,7 +83,7 @@ void note_quantity(Surface& surface, const Config& config) {
   note(quantity_name_key, name_of_field(surface, config));
   note(quantity_unit_key, config.output.unit);
   note(temperature_unit_key, !scale ? "" : scale == TemperatureUnit::celsius ? "C" : "K");
-  note(diffusivity_alone_key, config.problem.material.is_wall ? "" : "true");
+  note(diffusivity_alone_key, config.problem.material.is_thermal ? "" : "true");
 }
 
 Quantity quantity_of(const Surface& surface) {

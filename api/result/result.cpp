@@ -7,6 +7,7 @@
 #include "api/result/result_data.hpp"
 #include "core/call_scope.hpp"
 #include "core/memory.hpp"
+#include "core/parallel.hpp"
 #include "core/raw_vector.hpp"
 #include "io/mesh/validation.hpp"
 #include "io/result/folder_lock.hpp"
@@ -16,6 +17,7 @@
 #include "io/result/result_writer.hpp"
 #include "io/result/syncing.hpp"
 #include "io/text/files.hpp"
+#include "mesh/solid/solid_cells.hpp"
 
 namespace surfheat {
 namespace {
@@ -100,6 +102,24 @@ Array Result::field(std::string_view name, Context& context) const {
   return {std::move(all), std::move(shape)};
 }
 
+Array Result::cells() const {
+  const std::shared_ptr<const SolidCells> cells = state_->frames().cells();
+  const std::size_t count = cells ? cells->keys.size() : 0;
+  return {tabulate(4 * count,
+                   [&](std::size_t i) {
+                     const auto cell = static_cast<Index>(i / 4);
+                     return i % 4 < 3 ? cells->node(cell)[static_cast<int>(i % 4)]
+                                      : cells->volume(cell);
+                   }),
+          {count, 4}};
+}
+
+Array Result::volume_field(std::string_view name, std::size_t frame) const {
+  DataArray array = state_->frames().volume_field(frame, std::string(name));
+  const std::size_t cells = array.values.size() / array.components;
+  return {std::move(array.values), shape_with({cells}, array.components)};
+}
+
 SurfaceMesh Result::surface() const {
   const FrameSeries& result = state_->frames();
   return checked_surface(result, surface_without_fields(result));
@@ -134,7 +154,8 @@ void Result::save(const std::filesystem::path& folder, bool overwrite, Context& 
   }
   remove_result(folder);
   const auto writer = open_result(folder, frames->surface(), frames->field_names(),
-                                  {ResultFormat::vtkhdf, ResultFormat::xdmf});
+                                  {ResultFormat::vtkhdf, ResultFormat::xdmf}, std::nullopt, "", 0,
+                                  frames->cells().get());
   const auto& [columns, numbers] = state_->history();
   HistoryWriter history(folder / history_file_name, columns);
   const std::vector<double>& times = frames->times();

@@ -63,9 +63,10 @@ const HistoryTable& Result::State::history() {
 
 MemoryFrames::MemoryFrames(std::shared_ptr<const Surface> surface, std::vector<double> times,
                            std::vector<std::string> names, std::vector<Array> fields,
-                           std::string summary)
+                           std::string summary, std::shared_ptr<const SolidCells> cells)
     : FrameSeries(names.empty() ? "<surface>" : "<result>"),
       surface_(std::move(surface)),
+      cells_(std::move(cells)),
       fields_(std::move(fields)),
       summary_(std::move(summary)) {
   times_ = std::move(times);
@@ -82,12 +83,21 @@ Surface MemoryFrames::frame(std::size_t index) const {
   return surface;
 }
 
+DataArray MemoryFrames::frame_of(std::size_t field, std::size_t index) const {
+  const std::string& name = field_names_[field % field_names_.size()];
+  const Array& all = fields_[field];
+  const std::size_t size = all.size() / times_.size();
+  return {name, {all.data + index * size, all.data + (index + 1) * size}, components_of(name)};
+}
+
+DataArray MemoryFrames::volume_field(std::size_t index, const std::string& name) const {
+  return frame_of(field_names_.size() + require_volume_field(index, name), index);
+}
+
 DataArray MemoryFrames::field(std::size_t index, const std::string& name) const {
   require_frame(index);
   if (const auto found = std::ranges::find(field_names_, name); found != field_names_.end()) {
-    const Array& all = fields_[found - field_names_.begin()];
-    const std::size_t size = all.size() / times_.size();
-    return {name, {all.data + index * size, all.data + (index + 1) * size}, components_of(name)};
+    return frame_of(found - field_names_.begin(), index);
   }
   const DataArray* constant = find_array(surface_->point_arrays, name);
   if (constant == nullptr) {

@@ -39,20 +39,26 @@ struct Result::State {
 /// Frames that a run keeps in memory.
 class MemoryFrames final : public FrameSeries {
  public:
-  /// Each of `fields` has the frames one after another.
+  /// Each of `fields` has the frames one after another. With `cells`, their fields follow.
   MemoryFrames(std::shared_ptr<const Surface> surface, std::vector<double> times,
-               std::vector<std::string> names, std::vector<Array> fields, std::string summary);
+               std::vector<std::string> names, std::vector<Array> fields, std::string summary,
+               std::shared_ptr<const SolidCells> cells = nullptr);
 
   Surface frame(std::size_t index) const override;
   DataArray field(std::size_t index, const std::string& name) const override;
+  std::shared_ptr<const SolidCells> cells() const override { return cells_; }
+  DataArray volume_field(std::size_t index, const std::string& name) const override;
   std::string summary() const override { return summary_; }
 
   const Surface& surface() const { return *surface_; }
-  /// In the order of their names.
+  /// In the order of their names, and then again for a solid's cells.
   const std::vector<Array>& fields() const { return fields_; }
 
  private:
+  DataArray frame_of(std::size_t field, std::size_t index) const;
+
   std::shared_ptr<const Surface> surface_;
+  std::shared_ptr<const SolidCells> cells_;
   std::vector<Array> fields_;
   std::string summary_;
 };

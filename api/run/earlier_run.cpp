@@ -85,6 +85,11 @@ std::optional<EarlierRun> find_earlier_run(Config& config, Notices& notices) {
                         std::ranges::count(config.output.formats, ResultFormat::pvd) > 0;
     earlier.result_file = is_pvd ? folder / frame_file_name(0) : folder / vtkhdf_file_name;
   }
+  if (config.problem.is_solid) {
+    counts.push_back(volume_frames_held(folder,
+                                        {.times = times, .synced_frames = earlier.synced_frames},
+                                        run_id_in(checkpoint.description)));
+  }
   counts.push_back(earlier.history.size());
   const auto [fewest, most] = std::ranges::minmax(counts);
   const std::size_t planned = times.size();

@@ -12,6 +12,7 @@
 #include "io/mesh/mesh_file.hpp"
 #include "io/result/result_files.hpp"
 #include "io/result/result_reader.hpp"
+#include "io/result/volume_file.hpp"
 #include "io/text/writable.hpp"
 
 namespace surfheat {
@@ -123,6 +124,12 @@ MeshFacts OutputFolder::restore_mesh(Surface& surface) const {
   }
   surface.joints.is_welded = facts.is_welded;
   return facts;
+}
+
+CellTree OutputFolder::restore_tree() const {
+  return read_volume_cells(config_.output.directory / volume_file_name,
+                           run_id_in(earlier_->checkpoint.description))
+      .tree;
 }
 
 void OutputFolder::restore(Simulation& simulation, Notices& notices) const {

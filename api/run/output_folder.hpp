@@ -8,6 +8,7 @@
 #include "api/run/run_description.hpp"
 #include "core/context.hpp"
 #include "io/result/folder_lock.hpp"
+#include "mesh/solid/cell_tree.hpp"
 #include "sim/simulation.hpp"
 
 namespace surfheat {
@@ -39,6 +40,8 @@ class OutputFolder {
   /// Gives the config's surface the mesh of the earlier run, which there must be. Throws
   /// BadInput.
   MeshFacts restore_mesh(Surface& surface) const;
+  /// That of the earlier run's solid. Throws BadInput.
+  CellTree restore_tree() const;
   /// Brings the simulation to where the earlier run was. Throws BadInput.
   void restore(Simulation& simulation, Notices& notices) const;
 

@@ -19,7 +19,7 @@ PreviewPicture::PreviewPicture(const RunFacts& run) : run_(run), figure_(preview
   const auto [width, height] = figure_.surface_size();
   Camera camera = frame_surface(mesh, automatic_view(mesh, run.surface.space), width, height);
   const auto load = [&](const TriangleMesh& triangles, Shading shading) {
-    return load_fixed_view(run.device, triangles, camera, shading, run.simulation.row_of_unknown());
+    return load_fixed_view(run.device, triangles, camera, shading, run.simulation.row_of_site());
   };
   if (mesh.triangle_count() < width * height) {
     camera.samples_across = 3;

@@ -19,6 +19,7 @@
 #include "io/result/writer_thread.hpp"
 #include "io/text/files.hpp"
 #include "io/text/writable.hpp"
+#include "sim/solid/solid_model.hpp"
 
 namespace surfheat {
 namespace {
@@ -58,12 +59,30 @@ void write_summary(const RunFacts& run, const RunTotals& totals, const std::stri
   sync_to_disk(run.config.output.directory);
 }
 
+std::shared_ptr<const SolidCells> cells_of(const RunFacts& run) {
+  const SolidModel* const model = run.simulation.solid();
+  return model != nullptr ? model->solid.shared_cells() : nullptr;
+}
+
+/// A frame has the config's fields on the surface, and then the same in a solid's cells.
+std::size_t count_fields(const RunFacts& run) {
+  return (run.config.problem.is_solid ? 2 : 1) * run.config.output.fields.size();
+}
+
+std::vector<double> take_field(const RunFacts& run, const Frame& frame, std::size_t field,
+                               std::vector<double> storage) {
+  const std::vector<std::string>& names = run.config.output.fields;
+  return field < names.size() ? frame.field(names[field], std::move(storage))
+                              : frame.volume_field(names[field - names.size()], std::move(storage));
+}
+
 ResultLayout layout_of(const RunFacts& run, const OutputFolder& folder) {
   const OutputSettings& output = run.config.output;
   ResultLayout layout{output.directory, output.fields, output.formats,
                       run.simulation.history_columns()};
   layout.run_id = run_id_in(folder.description());
   layout.planned_frames = run.config.problem.time.frame_times.size();
+  layout.cells = cells_of(run).get();
   if (folder.earlier() != nullptr) {
     layout.continuation = {run.config.problem.time.frame_times, run.simulation.next_frame(),
                            folder.earlier()->synced_frames};
@@ -103,22 +122,28 @@ class MemoryRecorder final : public Recorder {
       : Recorder(run, context, history) {
     const std::size_t frames = run.config.problem.time.frame_times.size();
     const std::size_t vertices = run.surface.mesh.points.size();
+    const std::size_t cells = cells_of(run) ? cells_of(run)->keys.size() : 0;
+    const std::vector<std::string>& names = run.config.output.fields;
     std::size_t numbers = 0;
-    for (const std::string& name : run.config.output.fields) {
-      numbers += frames * vertices * components_of(name);
+    for (const std::string& name : names) {
+      numbers += frames * (vertices + cells) * components_of(name);
     }
     require_memory(
         static_cast<double>(numbers * sizeof(double)),
-        fmt::format("keeping {} frames of {} vertices", frames, vertices),
+        fmt::format("keeping {} frames of {} vertices{}", frames, vertices,
+                    cells > 0 ? fmt::format(" and {} cells", cells) : ""),
         "save fewer time.frames or output.fields, or write them to a folder with --output");
-    for (const std::string& name : run.config.output.fields) {
-      fields_.emplace_back(frames * vertices * components_of(name));
+    for (std::size_t i = 0; i < count_fields(run); ++i) {
+      const std::size_t rows = i < names.size() ? vertices : cells;
+      const int components = components_of(names[i % names.size()]);
+      shapes_.push_back(shape_with({frames, rows}, components));
+      fields_.emplace_back(frames * rows * components);
     }
   }
 
   void on_frame(const Frame& frame) override {
     for (std::size_t i = 0; i < fields_.size(); ++i) {
-      one_ = frame.field(run_.config.output.fields[i], std::move(one_));
+      one_ = take_field(run_, frame, i, std::move(one_));
       double* const place = fields_[i].data() + times_.size() * one_.size();
       parallel_for(one_.size(), [&](std::size_t k) { place[k] = one_[k]; }, 1U << 16U);
     }
@@ -129,20 +154,19 @@ class MemoryRecorder final : public Recorder {
   Result take_result(std::string summary) {
     const std::vector<std::string>& names = run_.config.output.fields;
     std::vector<Array> fields;
-    fields.reserve(names.size());
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      fields.emplace_back(
-          std::move(fields_[i]),
-          shape_with({times_.size(), run_.surface.mesh.points.size()}, components_of(names[i])));
+    fields.reserve(fields_.size());
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      fields.emplace_back(std::move(fields_[i]), shapes_[i]);
     }
     return result_in_memory({std::make_shared<const Surface>(run_.surface), times_, names,
-                             std::move(fields), std::move(summary)},
+                             std::move(fields), std::move(summary), cells_of(run_)},
                             history_);
   }
 
  private:
   std::vector<double> times_;
   std::vector<RawVector<double>> fields_;
+  std::vector<std::vector<std::size_t>> shapes_;
   std::vector<double> one_;
 };
 
@@ -154,7 +178,7 @@ class FolderRecorder final : public Recorder {
       : Recorder(run, context, history),
         folder_(folder),
         writer_(run.surface, layout_of(run, folder)),
-        pace_(run.simulation.row_of_unknown().size()) {
+        pace_(run.simulation.row_of_site().size()) {
     const Preview::Rows earlier =
         folder.earlier() != nullptr ? folder.earlier()->history : Preview::Rows();
     for (const std::vector<double>& row : earlier) {
@@ -170,13 +194,12 @@ class FolderRecorder final : public Recorder {
   }
 
   void on_frame(const Frame& frame) override {
-    const std::vector<std::string>& names = run_.config.output.fields;
     FrameRecord record = writer_.take_record();
     record.time = frame.time();
     record.history.assign(frame.history().begin(), frame.history().end());
-    record.fields.resize(names.size());
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      record.fields[i] = frame.field(names[i], std::move(record.fields[i]));
+    record.fields.resize(count_fields(run_));
+    for (std::size_t i = 0; i < record.fields.size(); ++i) {
+      record.fields[i] = take_field(run_, frame, i, std::move(record.fields[i]));
     }
     writer_.submit(std::move(record));
     if (preview_) {
@@ -265,7 +288,7 @@ bool record_in_folder(const RunFacts& run, AdaptiveRun& adaptive, OutputFolder& 
   const CallScope graceful(grace);
   Simulation& simulation = adaptive.simulation();
   folder.begin({run.surface.joints.is_welded, adaptive.is_settled(),
-                adaptive.scrutiny() == Scrutiny::whole_mesh});
+                adaptive.scrutiny() == Scrutiny::whole_mesh, simulation.plan().wall_layers});
   try {
     simulate_and_write(run, simulation, folder, clock, context, outcome.history);
   } catch (const Interrupted&) {

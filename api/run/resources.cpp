@@ -20,6 +20,11 @@ double unknowns_of(const TriangleMesh& mesh) {
   return std::min<double>(mesh.vertex_count(), mesh.triangle_count() / 2.0);
 }
 
+std::string run_on(const TriangleMesh& mesh, double cells) {
+  return fmt::format("a run on {} vertices{}", mesh.vertex_count(),
+                     cells > 0 ? fmt::format(" and {:.0f} cells", cells) : "");
+}
+
 bool conduction_follows_temperature(const Material& material) {
   return std::ranges::all_of(material.layers, [](const MaterialProperties& layer) {
     const Value* value = layer.conduction ? std::get_if<Value>(&*layer.conduction) : nullptr;
@@ -28,12 +33,15 @@ bool conduction_follows_temperature(const Material& material) {
 }
 
 /// The mesh, the solver's weights and the fields. The geometry's own arrays come on top.
-double least_result_bytes(const Config& config, const TriangleMesh& mesh) {
-  // All are 8 bytes wide: 3 coordinates and 2 weights a vertex, 3 corners and an offset a triangle.
+double least_result_bytes(const Config& config, const TriangleMesh& mesh,
+                          double cells) {  // All are 8 bytes wide: 3 coordinates and 2 weights a
+                                           // vertex, 3 corners and an offset a triangle.
   const double vertices = mesh.vertex_count();
   const double constants = 8 * (5 * vertices + 4.0 * mesh.triangle_count());
   double fields = 0;
+  double cell_fields = 0;
   for (const std::string& name : config.output.fields) {
+    cell_fields += 8 * cells * components_of(name);
     fields += 8 * vertices * components_of(name);
   }
   const TimeSettings& time = config.problem.time;
@@ -42,19 +50,23 @@ double least_result_bytes(const Config& config, const TriangleMesh& mesh) {
     return std::ranges::count(config.output.formats, format) > 0;
   };
   constexpr double base64_growth = 4.0 / 3;
-  return (has(ResultFormat::vtkhdf) ? constants + frames * fields : 0) +
+  // A point, eight corners, an offset, a type and a key.
+  constexpr double bytes_a_cell = 24 + 32 + 4 + 1 + 16;
+  return bytes_a_cell * cells + frames * cell_fields +
+         (has(ResultFormat::vtkhdf) ? constants + frames * fields : 0) +
          (has(ResultFormat::pvd) ? base64_growth * frames * (constants + fields) : 0);
 }
 
 }  // namespace
 
-void check_host_memory(const Config& config, const Surface& surface, Notices& notices) {
+void check_host_memory(const Config& config, const Surface& surface, double cells,
+                       Notices& notices) {
   const TriangleMesh& mesh = surface.mesh;
   // Bytes an unknown, beyond the surface itself. docs/limits.md has the measurements.
   const bool is_nonlinear = conduction_follows_temperature(config.problem.material);
-  const double least = unknowns_of(mesh) * 300;
-  const double high = unknowns_of(mesh) * (is_nonlinear ? 1110 : 680);
-  const std::string work = fmt::format("a run on {} vertices", mesh.vertex_count());
+  const double least = unknowns_of(mesh) * (cells > 0 ? 100 : 300) + cells * 250;
+  const double high = (unknowns_of(mesh) + cells) * (is_nonlinear ? 1110 : 680);
+  const std::string work = run_on(mesh, cells);
   require_memory(least, work, fmt::format("{}, or give it more", coarser_surface));
   if (const FreeMemory free = free_host_memory(); high > free.bytes) {
     notices.warn(fmt::format("{} may need up to {} of memory, but {} is free {}", work,
@@ -62,26 +74,28 @@ void check_host_memory(const Config& config, const Surface& surface, Notices& no
   }
 }
 
-void check_disk_space(const Config& config, const Surface& surface) {
+void check_disk_space(const Config& config, const Surface& surface, double cells) {
   const std::filesystem::path& folder = config.output.directory;
-  require_disk_space(folder, least_result_bytes(config, surface.mesh),
+  require_disk_space(folder, least_result_bytes(config, surface.mesh, cells),
                      space_held_by(result_files(folder)),
                      "save fewer time.frames, output.fields or output.formats, or choose another "
                      "disk with --output");
 }
 
-void check_device_memory(const Config& config, const Surface& surface, const Device& device) {
+void check_device_memory(const Config& config, const Surface& surface, double cells,
+                         const Device& device) {
   const std::optional<std::size_t> free = device.free_memory();
   // Every method holds six neighbours with their conductances, four values and two weights a row.
   const double real_size = config.solver.precision == Precision::float64 ? 8 : 4;
-  const double least = unknowns_of(surface.mesh) * (6 * (4 + real_size) + 4 * real_size + 2 * 8);
+  const double least = (cells > 0 ? cells : unknowns_of(surface.mesh)) *
+                       (6 * (4 + real_size) + 4 * real_size + 2 * 8);
   if (free && least > static_cast<double>(*free)) {
-    throw BadInput(fmt::format(
-        "a run on {} vertices needs at least {} on the GPU, but {} is free on the {}; {}, or "
-        "--backend cpu{}",
-        surface.mesh.vertex_count(), bytes_text(least), bytes_text(static_cast<double>(*free)),
-        device.name(), coarser_surface,
-        real_size == 8 ? R"(, or solver.precision = "float32")" : ""));
+    throw BadInput(
+        fmt::format("{} needs at least {} on the GPU, but {} is free on the {}; {}, or "
+                    "--backend cpu{}",
+                    run_on(surface.mesh, cells), bytes_text(least),
+                    bytes_text(static_cast<double>(*free)), device.name(), coarser_surface,
+                    real_size == 8 ? R"(, or solver.precision = "float32")" : ""));
   }
 }
 

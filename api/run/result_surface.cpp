@@ -14,7 +14,8 @@ namespace {
 
 /// An array of the geometry that has the name of one that the run writes gets "input_" before it.
 void make_way_for_fields(std::vector<DataArray>& arrays, std::vector<std::string> names) {
-  names.insert(names.end(), {"vertex_area", "heat_capacity"});
+  names.insert(names.end(),
+               {"vertex_area", "heat_capacity", "temperature_front", "temperature_back"});
   for (DataArray& array : arrays) {
     if (std::ranges::count(names, array.name) > 0) {
       std::string name = array.name;
@@ -42,7 +43,9 @@ void add_solver_weights(Surface& surface, const Simulation& simulation,
                         const std::vector<std::string>& names) {
   make_way_for_fields(surface.point_arrays, names);
   surface.point_arrays.push_back({"vertex_area", simulation.vertex_area()});
-  surface.point_arrays.push_back({"heat_capacity", simulation.heat_capacity()});
+  if (simulation.solid() == nullptr) {
+    surface.point_arrays.push_back({"heat_capacity", simulation.heat_capacity()});
+  }
 }
 
 /// They serve only the selection of regions, and are no part of the result.

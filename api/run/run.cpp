@@ -18,15 +18,19 @@
 namespace surfheat {
 namespace {
 
-void say_what_to_open(const OutputSettings& output, double seconds, Context& context) {
+void say_what_to_open(const Config& config, double seconds, Context& context) {
+  const OutputSettings& output = config.output;
   const auto has = [&](ResultFormat format) {
     return std::ranges::count(output.formats, format) > 0;
   };
   const std::string_view file = has(ResultFormat::xdmf)  ? xdmf_file_name
                                 : has(ResultFormat::pvd) ? pvd_file_name
                                                          : vtkhdf_file_name;
-  context.say(fmt::format("done in {}; open {} in ParaView", duration_text(seconds),
-                          (output.directory / file).string()));
+  const std::string inside = fmt::format(
+      ", and {} for the inside", has(ResultFormat::xdmf) ? volume_index_name : volume_file_name);
+  context.say(fmt::format("done in {}; open {} in ParaView{}", duration_text(seconds),
+                          (output.directory / file).string(),
+                          config.problem.is_solid ? inside : ""));
 }
 
 Result result_in(const OutputFolder& folder, const Config& config) {
@@ -68,7 +72,7 @@ RunOutcome run_steps(Config& config, const RunMode& mode, PendingDevice& device,
       if (folder) {
         outcome.result = result_in(*folder, config);
         outcome.result->state().known_history = outcome.history;
-        say_what_to_open(config.output, clock.total(), context);
+        say_what_to_open(config, clock.total(), context);
       }
       return outcome;
     }

@@ -21,6 +21,7 @@ struct MeshFacts {
   bool is_settled = true;
   /// Whether pilots found it. Then the run judges all of it.
   bool is_piloted = false;
+  int wall_layers = 1;
 };
 
 std::string with_mesh_facts(const std::string& description, const MeshFacts& facts);

@@ -1,6 +1,7 @@
 #include "api/run/run_geometry.hpp"
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -40,7 +41,9 @@ void add_inputs(Config& config, Geometry& geometry, PendingDevice& device, Notic
 
 void shape(Geometry& geometry, const Config& config, Notices& notices) {
   region::note_fixed_vertices(geometry.surface, config.problem);
-  keep_contacts_apart(geometry.surface, config.problem);
+  if (!config.problem.is_solid) {
+    keep_contacts_apart(geometry.surface, config.problem);
+  }
   {
     const region::LabelArrays labels(geometry.surface, config.problem);
     bond_geometry(geometry, notices);
@@ -69,6 +72,9 @@ GeometryKeys::GeometryKeys(const Config& config) {
   const Fingerprint fingerprint(config);
   reading = fingerprint.without({"geometry.max_edge", "geometry.remove", "geometry.refine"})
                 .text_of({"geometry"});
+  reading += fmt::format("{}", fmt::join(config.geometry.body_arrays, "\n"));
+  // A mask's voxels are a solid's cells only as long as their surface is not refined.
+  reading += config.geometry.is_solid && config.geometry.max_edge ? "refined" : "";
 
   const Problem& problem = config.problem;
   // The shaped surface carries the arrays of values and regions.

@@ -1,9 +1,13 @@
 #include "api/run/run_report.hpp"
 
+#include <map>
+
 #include <fmt/core.h>
 
 #include "api/json.hpp"
 #include "core/parallel.hpp"
+#include "core/words.hpp"
+#include "sim/solid/solid_model.hpp"
 
 namespace surfheat {
 namespace {
@@ -15,24 +19,26 @@ std::string text_of(const Extremes& extremes) {
 }
 
 /// With nulls for what never happened.
-Json json_of(double temperature, const std::optional<Event>& event, const Surface& surface) {
+Json json_of(double temperature, const std::optional<Event>& event, const RunFacts& run) {
   Json json{
       {"temperature", temperature}, {"time", nullptr}, {"vertex", nullptr}, {"point", nullptr}};
   if (event) {
-    const Vec3& point = surface.mesh.points[event->vertex];
+    const Index cell = event->vertex - run.surface.mesh.vertex_count();
+    const Vec3 point = cell < 0 ? run.surface.mesh.points[event->vertex]
+                                : run.simulation.solid()->solid.cells().node(cell);
     json["time"] = event->time;
-    json["vertex"] = event->vertex;
+    json["vertex"] = cell < 0 ? Json(event->vertex) : Json();
     json["point"] = {point.x, point.y, point.z};
   }
   return json;
 }
 
 void add_peaks(Json& summary, const PeakSummary& peaks, const RunFacts& run) {
-  summary["peak"] = json_of(peaks.temperature, peaks.peak, run.surface);
+  summary["peak"] = json_of(peaks.temperature, peaks.peak, run);
   const std::vector<Threshold>& thresholds = run.config.problem.thresholds;
   for (std::size_t i = 0; i < thresholds.size(); ++i) {
     summary["thresholds"][thresholds[i].name] =
-        json_of(thresholds[i].temperature, peaks.arrivals[i], run.surface);
+        json_of(thresholds[i].temperature, peaks.arrivals[i], run);
   }
 }
 
@@ -48,12 +54,20 @@ std::string plan_text(const RunFacts& run, bool has_folder) {
                                  run.config.geometry.file.string(), surface.mesh.vertex_count(),
                                  surface.mesh.triangle_count(), plan.area, unit,
                                  surface.space ? fmt::format(", {}", name_of(*surface.space)) : "");
-  text += fmt::format("material  diffusivity {} m^2/s", text_of(plan.diffusivity));
-  if (plan.thickness && plan.mass) {
-    text += fmt::format(", thickness {} {}, mass {:.4g} kg", text_of(*plan.thickness), unit,
-                        *plan.mass);
+  if (const std::optional<Plan::Solid>& solid = plan.solid) {
+    text += fmt::format("solid     {} cells of {} {}, in {}; volume {:.6g} {}^3\n", solid->cells,
+                        text_of(solid->widths), unit, counted(solid->bodies, "body", "bodies"),
+                        solid->volume, unit);
   }
-  text += '\n';
+  text += fmt::format("material  diffusivity {} m^2/s", text_of(plan.diffusivity));
+  text += plan.thickness && plan.mass
+              ? fmt::format(", thickness {} {}", text_of(*plan.thickness), unit)
+              : "";
+  text += plan.wall_layers > 1 ? fmt::format(" in {} layers", plan.wall_layers) : "";
+  text += plan.mass ? fmt::format(", mass {:.4g} kg\n", *plan.mass) : "\n";
+  for (const auto& [name, volume] : plan.solid.value_or(Plan::Solid{}).region_volumes) {
+    text += fmt::format("region    {}: volume {:.6g} {}^3\n", name, volume, unit);
+  }
   for (const auto& [name, area] : plan.region_areas) {
     text += fmt::format("region    {}: area {:.6g} {}^2\n", name, area, unit);
   }
@@ -114,6 +128,16 @@ std::string summary_json(const RunFacts& run, const RunTotals& totals, const std
                {"mesh_error", totals.mesh_error.total()}};
   for (const auto& [name, area] : plan.region_areas) {
     summary["region_areas"][name] = area;
+  }
+  summary["model"] = plan.solid ? "solid" : "shell";
+  if (const std::optional<Plan::Solid>& solid = plan.solid) {
+    summary["cells"] = solid->cells;
+    summary["bodies"] = solid->bodies;
+    summary["volume"] = solid->volume;
+    summary["region_volumes"] =
+        std::map(solid->region_volumes.begin(), solid->region_volumes.end());
+  } else {
+    summary["layers"] = plan.wall_layers;
   }
   for (std::size_t i = 0; i < totals.energy.size(); ++i) {
     summary["energy_in"][run.config.problem.conditions[i].name] = totals.energy[i];

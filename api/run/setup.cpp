@@ -1,8 +1,23 @@
 #include "api/run/setup.hpp"
 
+#include <algorithm>
+
 #include "api/run/resources.hpp"
+#include "core/parallel.hpp"
 
 namespace surfheat {
+
+namespace {
+
+double voxels_inside(const Geometry& geometry) {
+  return geometry.voxels ? parallel_sum(geometry.voxels->mask.inside.size(),
+                                        [&](std::size_t i) -> double {
+                                          return geometry.voxels->mask.inside[i];
+                                        })
+                         : 0;
+}
+
+}  // namespace
 
 Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
              const OutputFolder* folder, Notices& notices, PhaseClock& clock)
@@ -15,21 +30,28 @@ Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
   const MeshFacts earlier =
       is_resumed ? folder->restore_mesh(surface) : MeshFacts{.is_settled = false};
   config.solver.scrutiny = earlier.is_piloted ? Scrutiny::whole_mesh : Scrutiny::sample;
-  check_host_memory(config, surface, notices);
+  SolidStart start{geometry_.voxels, std::nullopt, geometry_.rounding};
+  if (is_resumed && config.problem.is_solid) {
+    start.tree = folder->restore_tree();
+  }
+  const double voxels = voxels_inside(geometry_);
+  check_host_memory(config, surface, voxels, notices);
   if (folder != nullptr) {
-    check_disk_space(config, surface);
+    check_disk_space(config, surface, voxels);
   }
 
   clock.enter("assemble");
   mesh_.emplace(surface, config.problem, geometry_.join_tolerance, config.solver.mesh_tolerance,
-                notices, cache != nullptr && !is_resumed ? &cache->memory() : nullptr);
+                notices, cache != nullptr && !is_resumed ? &cache->memory() : nullptr,
+                std::move(start));
   clock.enter("device");
   device_ = &device.wait(notices);
-  check_device_memory(config, surface, *device_);
+  check_device_memory(config, surface, cell_count(), *device_);
   clock.enter("assemble");
   const MeshRules rules{config.geometry.refine && !earlier.is_settled, !config.geometry.is_shell,
-                        is_resumed};
+                        is_resumed, is_resumed ? std::optional(earlier.wall_layers) : std::nullopt};
   adaptive_.emplace(*mesh_, config.problem, config.solver, rules, *device_, notices, clock);
+  add_face_fields();
   if (is_resumed) {
     folder->restore(adaptive().simulation(), notices);
   }
@@ -42,8 +64,22 @@ RunFacts Setup::facts() {
 
 void Setup::settle() {
   adaptive().settle();
+  add_face_fields();
   if (folder_ != nullptr) {
-    check_disk_space(config_, adaptive().surface());
+    check_disk_space(config_, adaptive().surface(), cell_count());
+  }
+}
+
+double Setup::cell_count() const {
+  return mesh_->solid() != nullptr ? mesh_->solid()->cells().size() : 0;
+}
+
+void Setup::add_face_fields() {
+  std::vector<std::string>& fields = config_.output.fields;
+  for (const char* const name : {"temperature_front", "temperature_back"}) {
+    if (adaptive().simulation().plan().wall_layers > 1 && std::ranges::count(fields, name) == 0) {
+      fields.emplace_back(name);
+    }
   }
 }
 

@@ -25,7 +25,11 @@ class Setup {
   void settle();
 
  private:
-  const Config& config_;
+  double cell_count() const;
+  /// A thick wall's result has both faces' temperatures.
+  void add_face_fields();
+
+  Config& config_;
   const OutputFolder* folder_;
   Geometry geometry_;
   const Device* device_ = nullptr;

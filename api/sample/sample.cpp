@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include <surfheat/commands.hpp>
 
 #include "api/overwriting.hpp"
@@ -63,7 +65,10 @@ SampleSource read_source(const FrameSeries& result, const SampleOptions& options
   Surface& surface = source.surface;
   source.field = read_field(result, frame, field_to_take(result, options.field), surface.mesh);
   surface.point_arrays.clear();
-  surface.cell_arrays.clear();
+  source.frame = frame;
+  if (std::ranges::count(result.field_names(), source.field.name) > 0 && result.cells()) {
+    source.solid = &result;
+  }
   recall_placing(result, surface);
   apply_coordinates_flag(source.file, coordinates_option(options.coordinates), surface);
   if (const auto space = space_option(options.result_space, "--result-space")) {

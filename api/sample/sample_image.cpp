@@ -13,6 +13,7 @@
 #include "core/context.hpp"
 #include "core/errors.hpp"
 #include "core/memory.hpp"
+#include "core/parallel.hpp"
 #include "io/image/overlay.hpp"
 #include "mesh/mask/sampling.hpp"
 #include "mesh/octree_builder.hpp"
@@ -75,6 +76,41 @@ NdArray<float> gather_voxels(const ImageGrid& grid,
   return {std::move(all), {grid.size.rbegin(), grid.size.rend()}};
 }
 
+/// Gives the voxels inside a solid their values, as the slices pass in their order.
+class InteriorFiller {
+ public:
+  /// Without a `solid` it changes nothing.
+  InteriorFiller(const SolidField* solid, const ImageGrid& grid) : solid_(solid), grid_(grid) {}
+
+  std::span<const float> filled_in(std::span<const float> voxels) {
+    if (solid_ == nullptr) {
+      return voxels;
+    }
+    voxels_.resize(voxels.size());
+    count_ += static_cast<std::size_t>(parallel_sum(voxels.size(), [&](std::size_t i) {
+      const std::size_t row = (first_ + i) / grid_.size[0];
+      const std::size_t slice = row / grid_.size[1];
+      const SiteWeights weights = solid_->weights_at(
+          grid_.position({static_cast<double>((first_ + i) % grid_.size[0]),
+                          static_cast<double>(row % grid_.size[1]), static_cast<double>(slice)}));
+      voxels_[i] =
+          weights.cell == no_index ? voxels[i] : static_cast<float>(solid_->scalar_at(weights));
+      return weights.cell == no_index ? 0.0 : 1.0;
+    }));
+    first_ += voxels.size();
+    return voxels_;
+  }
+
+  std::size_t count() const { return count_; }
+
+ private:
+  const SolidField* solid_;
+  ImageGrid grid_;
+  std::size_t first_ = 0;
+  std::size_t count_ = 0;
+  RawVector<float> voxels_;
+};
+
 /// The scan's grid in the surface's coordinates. What the scan does not tell is added to `header`.
 ImageGrid place_beside(const SampleSource& source, const std::filesystem::path& scan_file,
                        ImageHeader& header, Notices& notices) {
@@ -106,10 +142,11 @@ SampledValues sample_on_image(SampleSource source, const SampleOptions& options,
   const ImageGrid grid = place_beside(source, scan_file, scan, context);
   const std::string name =
       (source.field.components > 1 ? "the magnitude of " : "") + source.field.name;
-  const std::vector<double> values = scalars_of(std::move(source.field));
+  const std::unique_ptr<SolidField> solid = source.interior(source.field.name);
+  const std::vector<double> values = scalars_of(solid ? solid->values() : std::move(source.field));
   const double least = std::accumulate(values.begin(), values.end(), 0.0,
                                        [](double a, double b) { return std::fmin(a, b); });
-  const Band band{grid, options.band.value_or(closed_band(grid)),
+  const Band band{grid, options.band.value_or(solid ? 0 : closed_band(grid)),
                   options.fill     ? static_cast<float>(*options.fill)
                   : options.output ? missing_value_for(*options.output, least)
                                    : NAN};
@@ -124,10 +161,11 @@ SampledValues sample_on_image(SampleSource source, const SampleOptions& options,
   const std::unique_ptr<Device> processor = device.take(context);
   const std::unique_ptr<LoadedOctree> tree = processor->load(std::move(octree));
   BandSampler sampler(*tree, mesh, values, band);
+  InteriorFiller filler(solid.get(), grid);
   const auto next_voxels = [&] {
     stop_if_requested();
-    const std::span<const float> voxels = sampler.next_slices();
-    if (voxels.empty() && sampler.voxels_in_band() == 0) {
+    const std::span<const float> voxels = filler.filled_in(sampler.next_slices());
+    if (voxels.empty() && sampler.voxels_in_band() + filler.count() == 0) {
       throw BadInput(scan_file,
                      fmt::format("no voxel's centre is within {} of the surface. Widen --band, "
                                  "or check the result's unit, and LPS against RAS",
@@ -152,9 +190,10 @@ SampledValues sample_on_image(SampleSource source, const SampleOptions& options,
                     "NIfTI as 0; --fill nan gives NaN",
                     band.fill));
   }
-  context.say(fmt::format("wrote {}: {} at {:g} s, in the {} voxels within {} of the surface",
-                          options.output->string(), name, source.time, sampler.voxels_in_band(),
-                          width));
+  context.say(fmt::format(
+      "wrote {}: {} at {:g} s, in the {}", options.output->string(), name, source.time,
+      solid ? fmt::format("{} voxels inside the solid", filler.count())
+            : fmt::format("{} voxels within {} of the surface", sampler.voxels_in_band(), width)));
   return {};
 }
 

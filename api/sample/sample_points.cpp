@@ -73,6 +73,17 @@ std::vector<CsvColumn> columns_at(const SampleSource& source,
   return columns;
 }
 
+/// A point inside a solid is at no distance from it.
+void take_inside(const SolidField& solid, const std::vector<Vec3>& points,
+                 std::vector<CsvColumn>& columns) {
+  parallel_for(points.size(), [&](std::size_t i) {
+    const SiteWeights weights = solid.weights_at(points[i]);
+    for (int k = 0; weights.cell != no_index && k < count_of(columns); ++k) {
+      columns[k].values[i] = k + 1 < count_of(columns) ? solid.at(weights, k) : 0;
+    }
+  });
+}
+
 void report(const SampleSource& source, const SampleOptions& options,
             const std::vector<double>& distances, Context& context) {
   const std::string_view unit = name_of(source.surface.unit.value_or(LengthUnit::mm));
@@ -116,8 +127,12 @@ SampledValues sample_at_points(SampleSource source, const SampleOptions& options
 
   Octree octree = build_octree(source.surface.mesh);
   const std::unique_ptr<Device> processor = device.take(context);
-  const std::vector<CsvColumn> columns =
+  std::vector<CsvColumn> columns =
       columns_at(source, processor->load(std::move(octree))->nearest_points(queries));
+  if (const std::unique_ptr<SolidField> solid = source.interior(source.field.name)) {
+    turn_vectors(solid->values(), {coordinates_of(source.surface), of_list});
+    take_inside(*solid, queries, columns);
+  }
   if (options.output) {
     write_points(*options.output, list, columns);
   }

@@ -4,6 +4,7 @@
 
 #include "api/json.hpp"
 #include "api/options.hpp"
+#include "api/result/solid_field.hpp"
 #include "mesh/surface.hpp"
 
 // The two halves of `surfheat sample`.
@@ -15,10 +16,17 @@ struct SampleSource {
   /// The result's .vtkhdf or .pvd.
   std::filesystem::path file;
   Json summary;
-  /// Without arrays.
+  /// Without point arrays.
   Surface surface;
   DataArray field;
   double time = 0;
+  /// Null unless the field is one of a solid's.
+  const FrameSeries* solid = nullptr;
+  std::size_t frame = 0;
+
+  std::unique_ptr<SolidField> interior(const std::string& name) const {
+    return solid != nullptr ? std::make_unique<SolidField>(*solid, surface, name, frame) : nullptr;
+  }
 };
 
 /// Throws BadInput, which says what to do, unless the result's space is known. `other` is the

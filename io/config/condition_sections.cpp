@@ -20,8 +20,6 @@ struct ConditionForm {
   std::string_view meaning;
   ValueRules rules;
   bool needs_wall = true;
-  /// It exchanges heat with the surroundings, so it has `ambient` and `sides`.
-  bool has_ambient = false;
 };
 
 ValueRules temperature_rules(Dependence dependence, const Context& context) {
@@ -35,9 +33,9 @@ ValueRules temperature_rules(Dependence dependence, const Context& context) {
   return rules;
 }
 
-ConditionForm form_of(ConditionType type, const Context& context) {
+ConditionForm form_of(const Condition& condition, const Context& context) {
   using enum Dependence;
-  switch (type) {
+  switch (condition.type) {
     case ConditionType::fixed:
       return {"temperature", "the temperature to hold", temperature_rules(place_and_time, context),
               false};
@@ -48,20 +46,33 @@ ConditionForm form_of(ConditionType type, const Context& context) {
     case ConditionType::convection:
       return {"h",
               "the heat transfer coefficient, in W/(m^2 K)",
-              {"W/(m^2 K)", {.min = 0, .description = "0 or more"}, anything},
-              true,
-              true};
+              {"W/(m^2 K)", {.min = 0, .description = "0 or more"}, anything}};
     case ConditionType::radiation:
-      return {"emissivity", "a number from 0 to 1", {"", {0, 1, "0 to 1"}, anything}, true, true};
+      return {"emissivity", "a number from 0 to 1", {"", {0, 1, "0 to 1"}, anything}};
+    case ConditionType::heating:
+      return condition.is_total
+                 ? ConditionForm{"power", "the watts that go into the region", {"W", {}, time}}
+                 : ConditionForm{"heating", "W/m^3, or else power, in W", {"W/m^3", {}, anything}};
+    case ConditionType::perfusion:
+      return {"perfusion",
+              "the blood's flow times its density and specific heat, in W/(m^3 K)",
+              {"W/(m^3 K)", {.min = 0, .description = "0 or more"}, anything}};
     default:
       return {"rate", "the change of temperature, in K/s", {"K/s", {}, anything}, false};
   }
 }
 
-void check_keys_fit(const Setting& table, const Setting& type, const ConditionForm& form) {
+void check_keys_fit(const Setting& table, const Setting& type, const Condition& condition,
+                    const ConditionForm& form) {
   std::vector<std::string> keys{"name", "type", "region", form.value_key};
-  if (form.has_ambient) {
-    keys.insert(keys.end(), {"ambient", "sides"});
+  if (has_ambient(condition)) {
+    keys.emplace_back("ambient");
+  }
+  if (has_ambient(condition) && !acts_inside(condition)) {
+    keys.emplace_back("sides");
+  }
+  if (!acts_inside(condition)) {
+    keys.emplace_back("side");
   }
   for (const Setting& entry : table.children()) {
     if (std::ranges::find(keys, entry.node().name) == keys.end()) {
@@ -84,36 +95,50 @@ bool is_of_temperature(const Setting& value) {
   }
 }
 
+int read_sides(const Setting& sides, const Condition& condition, const Context& context) {
+  if (sides.whole_number() != 1 && sides.whole_number() != 2) {
+    sides.expected("1 or 2");
+  }
+  if (sides.whole_number() == 2 && context.problem.is_solid) {
+    sides.fail("a solid's faces have one side, the outer; for a sheet, give material.thickness");
+  }
+  if (sides.whole_number() == 2 && condition.side) {
+    sides.fail("give either sides = 2 or a side, not both");
+  }
+  return static_cast<int>(sides.whole_number());
+}
+
 Condition read_condition(const Setting& table, const Context& context) {
   const Setting type = table.required(
       "type", fmt::format("one of \"{}\"", fmt::join(names_of(ConditionType{}), "\", \"")));
   Condition condition{.type = type.choice<ConditionType>()};
-  const ConditionForm form = form_of(condition.type, context);
-  check_keys_fit(table, type, form);
-  if (form.needs_wall && !context.problem.material.is_wall) {
-    type.fail(
-        fmt::format("\"{}\" moves watts, so [material] needs conductivity, density, specific_heat "
-                    "and thickness. With a diffusivity alone, the types are \"fixed\" and \"rate\"",
-                    type.text()));
+  condition.is_total = condition.type == ConditionType::heating &&
+                       find_one_of(table, {"heating", "power"}) && table.find("power");
+  const ConditionForm form = form_of(condition, context);
+  check_keys_fit(table, type, condition, form);
+  if (form.needs_wall && !context.problem.material.is_thermal) {
+    type.fail(fmt::format(
+        "\"{}\" moves watts, so [material] needs conductivity, density and specific_heat, "
+        "and for a shell thickness. With a diffusivity alone, the types are \"fixed\" and \"rate\"",
+        type.text()));
   }
   if (condition.type == ConditionType::radiation && !context.problem.temperature_unit) {
     type.fail(R"(radiation needs temperature_unit = "C" or "K", at the top of the file)");
   }
   condition.region = read_region_of(table, context);
   const Setting value = table.required(form.value_key, form.meaning);
-  if (condition.type == ConditionType::power && is_of_temperature(value)) {
+  if (form.value_key == "power" && is_of_temperature(value)) {
     value.fail(R"(a power is the whole region's, so it cannot depend on T, which varies over it. )"
-               R"(Use type = "flux", in W/m^2, which can)");
+               R"(Use type = "flux", in W/m^2, which can, or heating, in W/m^3)");
   }
   condition.value = read_value(value, form.rules, context);
-  if (form.has_ambient) {
+  if (has_ambient(condition)) {
     condition.ambient = read_value(table.required("ambient", "the surroundings' temperature"),
                                    temperature_rules(Dependence::place_and_time, context), context);
-    const Setting sides = table.with_default("sides", std::int64_t{1});
-    if (sides.whole_number() != 1 && sides.whole_number() != 2) {
-      sides.expected("1 or 2");
-    }
-    condition.sides = static_cast<int>(sides.whole_number());
+  }
+  condition.side = read_side(table, context);
+  if (has_ambient(condition) && !acts_inside(condition)) {
+    condition.sides = read_sides(table.with_default("sides", std::int64_t{1}), condition, context);
   }
   return condition;
 }
@@ -125,6 +150,14 @@ Value read_initial_value(const Setting& table, const Context& context) {
 }
 
 }  // namespace
+
+std::optional<WallSide> read_side(const Setting& table, const Context& context) {
+  const std::optional<Setting> side = table.find("side");
+  if (side && (context.problem.is_solid || !context.problem.material.is_thermal)) {
+    side->fail("only a wall has a front and a back, and [material] has no thickness");
+  }
+  return side ? std::optional(side->choice<WallSide>()) : std::nullopt;
+}
 
 TemperatureUnit read_temperature_unit(const Setting& setting) {
   if (const auto* text = std::get_if<std::string>(&setting.node().content)) {

@@ -1,6 +1,7 @@
 #include "io/config/config.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "io/config/json.hpp"
 #include "io/config/keys.hpp"
@@ -11,6 +12,21 @@
 namespace surfheat {
 namespace config {
 namespace {
+
+std::vector<std::string> arrays_named_in(const Problem& problem) {
+  std::set<std::string> names;
+  for_each_value(problem, [&](const Value& value) {
+    if (const auto* array = std::get_if<ArrayName>(&value.source)) {
+      names.insert(array->name);
+    }
+  });
+  for (const RegionDefinition& definition : problem.regions) {
+    if (const auto* form = std::get_if<region::ArrayIs>(&definition.form)) {
+      names.insert(form->array);
+    }
+  }
+  return {names.begin(), names.end()};
+}
 
 void record_places(const Setting& parent, std::map<std::string, std::string>& places) {
   for (const Setting& setting : parent.children()) {
@@ -48,6 +64,7 @@ Config read_sections(const Setting& root, const std::filesystem::path& file, Not
     problem.temperature_unit = read_temperature_unit(*unit);
   }
   config.geometry = read_geometry(section("geometry"), context);
+  read_model(section("geometry"), section("material"), config);
   const bool steady = is_steady(section("time"));
   config.solver = read_solver(section("solver"), steady);
   problem.time = read_time(section("time"), config.solver.method, context);
@@ -60,12 +77,15 @@ Config read_sections(const Setting& root, const std::filesystem::path& file, Not
   if (const auto contacts = root.find("contacts")) {
     problem.contacts = read_contacts(*contacts, context);
   }
-  problem.probes = read_probes(root.with_default("probes", Node::List{}));
+  problem.probes = read_probes(root.with_default("probes", Node::List{}), context);
   if (const auto measured = root.find("measured")) {
     problem.measured = read_measured(*measured, context);
   }
   config.output = read_output(section("output"), context, problem);
 
+  if (problem.is_solid) {
+    config.geometry.body_arrays = arrays_named_in(problem);
+  }
   config.resolved_json = to_json(root.node());
   return config;
 }

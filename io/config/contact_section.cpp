@@ -21,10 +21,10 @@ Contact read_contact(const Setting& table, const Context& context) {
     between.fail("expected two different regions");
   }
   if (const auto resistance = find_one_of(table, {"conductance", "total"})) {
-    if (!context.problem.material.is_wall) {
+    if (!context.problem.material.is_thermal) {
       resistance->fail(
-          "this moves watts, so [material] needs conductivity, density, specific_heat and "
-          "thickness. With a diffusivity alone, a contact is bonded");
+          "this moves watts, so [material] needs conductivity, density and specific_heat, and "
+          "for a shell thickness. With a diffusivity alone, a contact is bonded");
     }
     const bool is_total = resistance->node().name == "total";
     (is_total ? contact.total : contact.conductance) =

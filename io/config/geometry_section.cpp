@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "io/config/keys.hpp"
 #include "io/config/paths.hpp"
 #include "io/config/sections.hpp"
 
@@ -56,6 +57,33 @@ std::vector<LabelChoice> read_labels(const Setting& list) {
   return labels;
 }
 
+void read_model(const Setting& geometry, const Setting& material, Config& config) {
+  // A shell's config is resolved without the key, so that the first release's checkpoints fit it.
+  if (material.find("conductivity") && !material.find("thickness") &&
+      !material.find("diffusivity")) {
+    geometry.with_default("model", "solid");
+  }
+  if (const auto model = geometry.find("model")) {
+    constexpr std::array<std::string_view, 2> models{"shell", "solid"};
+    config.geometry.is_shell = model->one_of(models) == 0;
+    config.geometry.is_solid = config.problem.is_solid = !config.geometry.is_shell;
+  }
+  if (!config.problem.is_solid) {
+    refuse_keys(geometry, {"cell_size"}, "this is for a solid's cells; a shell takes max_edge");
+    return;
+  }
+  refuse_keys(geometry, {"remove"},
+              "this cuts holes in a shell, and a solid's surface must be closed");
+  if (config.geometry.open.value_or(false)) {
+    geometry.find("open")->fail(
+        "a solid's surface must be closed; leave this out. Faces without a condition are "
+        "insulated");
+  }
+  if (const auto size = geometry.find("cell_size")) {
+    config.problem.cell_size = size->positive();
+  }
+}
+
 GeometrySource read_geometry(const Setting& table, const Context& context) {
   GeometrySource source;
   source.selection = read_selection(table);
@@ -95,10 +123,6 @@ GeometrySource read_geometry(const Setting& table, const Context& context) {
     source.join_tolerance = read_join_tolerance(*tolerance);
   }
   source.refine = table.with_default("refine", true).boolean();
-  if (const auto model = table.find("model")) {
-    constexpr std::array<std::string_view, 1> models{"shell"};
-    source.is_shell = model->one_of(models) == 0;
-  }
   const Setting file = table.required("file", "the path of a mask, a DICOM folder or a mesh");
   source.file = read_image_source(file, context, true);
   source.held = file.node().held;

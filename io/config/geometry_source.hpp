@@ -42,6 +42,10 @@ struct GeometrySource {
   bool refine = true;
   /// For a run: whether the user says that it is a shell, however it looks.
   bool is_shell = false;
+  /// For a run: whether the surface bounds the material.
+  bool is_solid = false;
+  /// For a solid: the cell arrays that part a volume mesh into bodies.
+  std::vector<std::string> body_arrays;
   /// Whether a mask's surface gets its `origin`.
   bool records_origin = false;
 };

@@ -71,6 +71,11 @@ Conduction read_conduction(const Setting& setting, std::string_view si_unit,
 
 /// Those that the table gives.
 MaterialProperties read_properties(const Setting& table, const Context& context) {
+  if (context.problem.is_solid) {
+    refuse_keys(table, {"thickness", "layers"},
+                "this is for a shell's wall, but the model is a solid, as it is by default where "
+                "[material] has no thickness");
+  }
   const auto property = [&](std::string_view name, std::string_view si_unit) {
     const std::optional<Setting> setting = table.find(name);
     return setting ? std::optional(read_value(*setting, {si_unit, positive}, context))
@@ -89,28 +94,33 @@ MaterialProperties read_properties(const Setting& table, const Context& context)
 }
 
 /// Checks that the table has all that either kind of material needs.
-bool describes_wall(const Setting& table) {
+bool is_thermal_material(const Setting& table, bool is_solid) {
   constexpr std::string_view rule =
-      "either diffusivity alone, or all of conductivity, density, specific_heat and thickness";
+      "either diffusivity alone, or all of conductivity, density and specific_heat, and for a "
+      "shell thickness";
   if (table.find("diffusivity")) {
     refuse_keys(table, wall_keys, fmt::format("give {}", rule));
+    refuse_keys(table, {"layers"}, "this is for a wall, which has a conductivity and a thickness");
     return false;
   }
   if (std::ranges::none_of(wall_keys, [&](auto& name) { return table.find(name).has_value(); })) {
     table.required("diffusivity", rule);
   }
   for (const std::string& name : wall_keys) {
-    table.required(name, rule);
+    if (name != "thickness" || !is_solid) {
+      table.required(name, rule);
+    }
   }
   return true;
 }
 
-MaterialProperties read_override(const Setting& table, bool is_wall, const Context& context) {
+MaterialProperties read_override(const Setting& table, bool is_thermal, const Context& context) {
   check_keys(table,
              {{"region", "diffusivity", "conductivity", "density", "specific_heat", "thickness"}});
-  if (is_wall) {
-    refuse_keys(table, {"diffusivity"},
-                "[material] is a wall, so give conductivity, density, specific_heat or thickness");
+  if (is_thermal) {
+    refuse_keys(
+        table, {"diffusivity"},
+        "[material] has a conductivity, so give conductivity, density, specific_heat or thickness");
   } else {
     refuse_keys(table, wall_keys, "[material] has a diffusivity alone, so give a diffusivity");
   }
@@ -126,10 +136,18 @@ MaterialProperties read_override(const Setting& table, bool is_wall, const Conte
 }  // namespace
 
 Material read_material(const Setting& table, const Context& context) {
-  Material material{describes_wall(table), {read_properties(table, context)}};
+  Material material{is_thermal_material(table, context.problem.is_solid),
+                    {read_properties(table, context)}};
+  if (const auto layers = table.find("layers")) {
+    constexpr int most_layers = 1000;
+    if (layers->whole_number() < 1 || layers->whole_number() > most_layers) {
+      layers->expected(fmt::format("a whole number from 1 to {}", most_layers));
+    }
+    material.wall_layers = static_cast<int>(layers->whole_number());
+  }
   if (const auto list = table.find("regions")) {
     for (const Setting& item : repeated_tables(*list)) {
-      material.layers.push_back(read_override(item, material.is_wall, context));
+      material.layers.push_back(read_override(item, material.is_thermal, context));
     }
   }
   return material;

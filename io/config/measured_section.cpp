@@ -46,7 +46,7 @@ WantedUnit unit_of_history(const std::string& column, const Problem& problem) {
   }
   const std::string name = is_power ? "W" : "J";
   return {name, parse_unit(name),
-          problem.material.is_wall ? WantedUnit::Basis::given : WantedUnit::Basis::unset};
+          problem.material.is_thermal ? WantedUnit::Basis::given : WantedUnit::Basis::unset};
 }
 
 }  // namespace

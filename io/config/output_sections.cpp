@@ -56,9 +56,10 @@ Threshold read_threshold(const Setting& item) {
 }
 
 std::vector<std::string> read_fields(const Setting& list, Problem& problem) {
-  constexpr std::array<std::string_view, 4> names{"temperature", "heat_flux", "peak_temperature",
-                                                  "peak_time"};
-  constexpr std::size_t first_peak = 2;
+  constexpr std::array<std::string_view, 7> names{
+      "temperature", "heat_flux", "temperature_front", "temperature_back", "peak_temperature",
+      "peak_time",   "cem43"};
+  constexpr std::size_t first_peak = 4;
   if (list.items().empty()) {
     list.expected("at least one field, such as \"temperature\"");
   }
@@ -69,6 +70,13 @@ std::vector<std::string> read_fields(const Setting& list, Problem& problem) {
     if (index >= first_peak) {
       follow_peaks(item, problem);
     }
+    if (field.starts_with("temperature_") && (problem.is_solid || !problem.material.is_thermal)) {
+      item.fail("only a wall has a front and a back, and [material] has no thickness");
+    }
+    if (field == "cem43" && !problem.temperature_unit) {
+      item.fail(R"(the thermal dose needs temperature_unit = "C" or "K", at the top of the file)");
+    }
+    problem.follows_dose = problem.follows_dose || field == "cem43";
     if (!contains(fields, field)) {
       fields.push_back(field);
     }
@@ -78,6 +86,39 @@ std::vector<std::string> read_fields(const Setting& list, Problem& problem) {
     list.append(field);
   }
   return fields;
+}
+
+void read_thresholds(const Setting& list, std::vector<std::string>& fields, Problem& problem) {
+  for (const Setting& item : list.items()) {
+    // A steady solid has volumes beyond a temperature, but no times.
+    if (!problem.is_solid || !problem.time.steady) {
+      follow_peaks(item, problem);
+    }
+    if (const Threshold threshold = read_threshold(item);
+        std::ranges::count(problem.thresholds, threshold.name, &Threshold::name) == 0) {
+      problem.thresholds.push_back(threshold);
+      if (problem.follows_peaks) {
+        fields.push_back(threshold.name);
+      }
+    }
+  }
+}
+
+std::vector<double> read_doses(const Setting& table, const Problem& problem) {
+  if (!problem.is_solid || !problem.follows_dose) {
+    refuse_keys(table, {"doses"},
+                R"(the volume above a dose needs a solid, and "cem43" in output.fields)");
+    return {};
+  }
+  // Minutes: the usual bound for the death of tissue.
+  constexpr double lethal_dose = 240;
+  std::vector<double> doses;
+  for (const Setting& item : table.with_default("doses", lethal_dose).items()) {
+    if (!contains(doses, item.positive())) {
+      doses.push_back(item.positive());
+    }
+  }
+  return doses;
 }
 
 std::string read_field_unit(const Setting& setting, const Problem& problem) {
@@ -96,7 +137,7 @@ std::string read_field_unit(const Setting& setting, const Problem& problem) {
 
 }  // namespace
 
-std::vector<Probe> read_probes(const Setting& list) {
+std::vector<Probe> read_probes(const Setting& list, const Context& context) {
   std::vector<Probe> probes;
   std::map<std::string, std::string> places;
   for (const Setting& table : list.items()) {
@@ -109,6 +150,7 @@ std::vector<Probe> read_probes(const Setting& list) {
     if (const auto max_distance = table.find("max_distance")) {
       probe.max_distance = max_distance->positive();
     }
+    probe.side = read_side(table, context);
     probes.push_back(std::move(probe));
   }
   return probes;
@@ -124,14 +166,8 @@ OutputSettings read_output(const Setting& table, const Context& context, Problem
   }
   output.formats = read_formats(table, context);
   output.fields = read_fields(table.with_default("fields", "temperature"), problem);
-  for (const Setting& item : table.with_default("thresholds", Node::List{}).items()) {
-    follow_peaks(item, problem);
-    if (const Threshold threshold = read_threshold(item);
-        !contains(output.fields, threshold.name)) {
-      output.fields.push_back(threshold.name);
-      problem.thresholds.push_back(threshold);
-    }
-  }
+  read_thresholds(table.with_default("thresholds", Node::List{}), output.fields, problem);
+  problem.doses = read_doses(table, problem);
   output.preview = table.with_default("preview", true).boolean();
   if (const auto name = table.find("name")) {
     output.name = name->text();

@@ -24,6 +24,8 @@ Node take_sweep(Node& root);
 
 // geometry_section.cpp
 GeometrySource read_geometry(const Setting& table, const Context& context);
+/// Decides between a shell and a solid, once `config` has its geometry.
+void read_model(const Setting& geometry, const Setting& material, Config& config);
 std::vector<LabelChoice> read_labels(const Setting& list);
 
 // region_section.cpp
@@ -41,6 +43,8 @@ Material read_material(const Setting& table, const Context& context);
 TemperatureUnit read_temperature_unit(const Setting& setting);
 std::vector<InitialTemperature> read_initial(const Setting& table, const Context& context);
 std::vector<Condition> read_conditions(const Setting& list, const Context& context);
+/// The `side` of a condition or a probe.
+std::optional<WallSide> read_side(const Setting& table, const Context& context);
 
 // contact_section.cpp
 std::vector<Contact> read_contacts(const Setting& list, const Context& context);
@@ -51,7 +55,7 @@ SolverSettings read_solver(const Setting& table, bool steady);
 TimeSettings read_time(const Setting& table, Method method, const Context& context);
 
 // output_sections.cpp
-std::vector<Probe> read_probes(const Setting& list);
+std::vector<Probe> read_probes(const Setting& list, const Context& context);
 /// Also sets what `problem` must follow between the frames.
 OutputSettings read_output(const Setting& table, const Context& context, Problem& problem);
 

@@ -13,6 +13,11 @@ namespace {
 
 using Subject = StarterFacts::Subject;
 
+/// What spreads in a cortex or a membrane stays in the surface, though that is closed.
+bool is_solid(const StarterFacts& facts) {
+  return facts.is_closed && (facts.subject == Subject::organ || facts.subject == Subject::part);
+}
+
 /// To a multiple of the power of ten at or below `resolution`, so that it prints short.
 double rounded(double value, double resolution) {
   const double exponent = std::floor(std::log10(resolution));
@@ -96,14 +101,17 @@ std::string geometry_section(const StarterFacts& facts) {
   }
   text += line(R"(components = "all")", R"(or "largest": only the part of greatest area)");
   text += line("# refine = true", "false solves on the mesh as it is, however coarse");
-  if (facts.wall.is_thin_solid) {
-    text += line(R"(model = "shell")", "CHECK: a run refuses a thin solid without this; see above");
+  if (is_solid(facts)) {
+    text += line(R"(model = "solid")",
+                 R"(CHECK: heat fills the inside. "shell" keeps it in the surface)");
   }
   if (facts.subject == Subject::cortex) {
     text += line(R"(# remove = ["medial_wall"])", "cut out a region, so that nothing crosses it");
   }
   if (facts.is_mask) {
     text += line("# smooth = true", "remove the voxels' staircase");
+  }
+  if (facts.is_mask && !is_solid(facts)) {
     text += line("# open = false", "true leaves the surface open where the image's border cuts it");
   }
   return text;
@@ -153,7 +161,7 @@ std::string squared_offset(char axis, double centre) {
 std::string initial_section(const Spot& spot, std::string_view what, std::string_view lead) {
   const auto& at = spot.centre;
   return fmt::format(
-      "[initial]\n# {}{}. Expressions know x y z and the normal, nx ny nz.\n"
+      "[initial]\n# {}{}. Expressions know x y z, and on a surface its normal, nx ny nz.\n"
       "temperature = \"{}{}\"\n",
       what, at ? "" : ", where the surface faces +z", lead,
       at ? fmt::format("exp(-({} + {} + {})/{}^2)", squared_offset('x', at->x),
@@ -199,25 +207,30 @@ struct Start {
 Start hot_spot(const StarterFacts& facts) {
   constexpr double diffusivity = 1.4e-7;
   const Spot spot = spot_on(facts);
-  return {"# A hot spot spreads over the surface. The inside is not modelled.\n\n" +
-              line(R"(temperature_unit = "C")", "remove it if something else diffuses"),
-          {"[material]\n" +
-               line(fmt::format("diffusivity = {}", diffusivity),
-                    "m^2/s, as of water. Or, for a wall that conducts heat, these four:") +
-               line("# conductivity = 0.5", "W/(m K)") + line("# density = 1060", "kg/m^3") +
-               line("# specific_heat = 3600", "J/(kg K)") +
-               line("# thickness = 0.002", R"(m; or with a unit: { value = 2, unit = "mm" })"),
-           initial_section(spot, "A hot spot", "37 + 10*"),
-           line("# [regions]", R"(named parts of the surface; "all" and "boundary" always exist)") +
-               line(R"(# underside = { where = "nz < -0.5" })", "or a sphere, a box, a label, ..."),
-           line("# [[conditions]]", "with none, the surface is insulated") +
-               line(R"(# type = "fixed")",
-                    R"(or "rate"; for a wall also "flux", "power", "convection", "radiation")") +
-               "# region = \"underside\"\n" +
-               line("# temperature = 37", R"(or an "expression" of x y z and t, or a table)"),
-           fading_time(facts, spot, diffusivity), probe_section("spot", spot.centre)},
-          line(R"(# name = "Concentration")", "for pictures, if the field is no temperature") +
-              "# unit = \"mM\"\n"};
+  const bool has_inside = is_solid(facts);
+  return {
+      (has_inside
+           ? "# A hot spot spreads into the solid. A shell is the right model only for a thin "
+             "wall,\n# or for what cannot leave the surface.\n\n"
+           : "# A hot spot spreads over the surface. It is not closed, so it has no inside.\n\n") +
+          line(R"(temperature_unit = "C")", "remove it if something else diffuses"),
+      {"[material]\n" +
+           line(fmt::format("diffusivity = {}", diffusivity),
+                "m^2/s, as of water. Or, to put in watts, these:") +
+           line("# conductivity = 0.5", "W/(m K)") + line("# density = 1060", "kg/m^3") +
+           line("# specific_heat = 3600", "J/(kg K)") +
+           line("# thickness = 0.002", R"(a shell's, in m; or { value = 2, unit = "mm" })"),
+       initial_section(spot, "A hot spot", "37 + 10*"),
+       line("# [regions]", R"(named parts of the surface; "all" and "boundary" always exist)") +
+           line(R"(# underside = { where = "nz < -0.5" })", "or a sphere, a box, a label, ..."),
+       line("# [[conditions]]", "with none, the surface is insulated") +
+           line(R"(# type = "fixed")",
+                R"(or "rate"; with watts "heating", "perfusion", "flux", "convection", ...)") +
+           "# region = \"underside\"\n" +
+           line("# temperature = 37", R"(or an "expression" of x y z and t, or a table)"),
+       fading_time(facts, spot, diffusivity), probe_section("spot", spot.centre)},
+      line(R"(# name = "Concentration")", "for pictures, if the field is no temperature") +
+          "# unit = \"mM\"\n"};
 }
 
 Start spreading_map(const StarterFacts& facts) {
@@ -254,17 +267,17 @@ Start bleached_spot(const StarterFacts& facts) {
       line(R"(name = "Fluorescence")", "for pictures") + "unit = \"a.u.\"\n"};
 }
 
-/// An aluminium wall in still air, with a load on a group or else on a spot.
-class LoadedWall {
+/// An aluminium part in still air, with a load on a group or else on a spot.
+class LoadedPart {
  public:
-  explicit LoadedWall(const StarterFacts& facts)
+  explicit LoadedPart(const StarterFacts& facts)
       : wall_(facts.wall),
+        is_solid_(is_solid(facts)),
         size_(facts.surface.value().size),
         is_unit_known_(facts.unit.has_value()),
         unit_(facts.unit || size_ < least_size_in_mm ? facts.unit : LengthUnit::mm),
         radius_(spot_radius()),
-        is_on_group_(!wall_.is_thin_solid && !wall_.groups.empty() &&
-                     wall_.groups.front().area < 0.51 * wall_.area),
+        is_on_group_(!wall_.groups.empty() && wall_.groups.front().area < 0.51 * wall_.area),
         point_(rounded_point(is_on_group_ ? wall_.groups.front().point : facts.surface->point,
                              size_)) {}
 
@@ -287,16 +300,13 @@ class LoadedWall {
 
   int sides() const { return wall_.depth > 0 ? 1 : 2; }
 
-  /// On a thin solid it takes in both faces alike. Under a flux it is wide, which keeps the rise
-  /// much the same in any unit.
-  double spot_radius() const {
-    return one_digit(std::max(size_ / (unit_ ? 10 : 4), wall_.is_thin_solid ? 6 * wall_.depth : 0));
-  }
+  /// Under a flux it is wide, which keeps the rise much the same in any unit.
+  double spot_radius() const { return one_digit(size_ / (unit_ ? 10 : 4)); }
 
-  /// The two faces of a thin solid share its volume. A hollow part must have room for its wall.
+  /// A solid's is its volume over its area. A hollow part must have room for its wall.
   double thickness() const {
-    if (wall_.is_thin_solid) {
-      return rounded(wall_.depth, wall_.depth / 100);
+    if (is_solid_) {
+      return wall_.depth;
     }
     return one_digit(wall_.depth > 0 ? std::min(size_ / 200, wall_.depth / 2) : size_ / 200);
   }
@@ -306,7 +316,7 @@ class LoadedWall {
   }
 
   double loaded_area() const {
-    const double disc = std::numbers::pi * radius_ * radius_ * (wall_.is_thin_solid ? 2 : 1);
+    const double disc = std::numbers::pi * radius_ * radius_;
     return std::min(is_on_group_ ? wall_.groups.front().area : disc, joined_area());
   }
 
@@ -316,29 +326,18 @@ class LoadedWall {
     const double to_air = 1 / (sides() * h * metres * metres);
     const double spreading = std::log(joined_area() / loaded_area()) /
                              (4 * std::numbers::pi * conductivity * thickness() * metres) /
-                             (wall_.is_thin_solid ? 2 : 1);
+                             (is_solid_ ? 2 : 1);
     return rise / std::min(to_air / joined_area() + spreading, to_air / loaded_area());
   }
 
   std::string introduction() const {
     std::string text = "# How hot does this part get under a load, in still air?\n";
-    if (wall_.is_thin_solid) {
-      text += fmt::format(
-          "# CHECK: the mesh is both faces of a solid about {:.3g} thick, but surfheat solves "
-          "walls.\n"
-          "# Here each face is a wall of half that, and NO HEAT CROSSES between the two. That "
-          "holds\n"
-          "# for a plate whose faces are loaded and cooled alike, as below. A load on one face, or "
-          "a\n"
-          "# base with fins, can be far too hot: for those, export the mid-surface from your CAD "
-          "program.\n",
-          2 * wall_.depth);
-    } else {
-      text += fmt::format("# The mesh stands for the mid-surface of a thin wall{}.\n",
-                          wall_.depth > 0 ? ", so the part is hollow: not a solid" : "");
-    }
+    text += is_solid_
+                ? "# The mesh is closed, so it is taken to bound a solid. If it is the mid-surface "
+                  "of a\n# hollow part's wall, set model = \"shell\" and give material.thickness.\n"
+                : "# The mesh bounds no solid, so it stands for the mid-surface of a wall.\n";
     if (unit_ && !is_unit_known_) {
-      text += "# CHECK: the thickness, the power and the time suit a file in mm.\n";
+      text += "# CHECK: the loads, lengths and times here suit a file in mm.\n";
     }
     return text;
   }
@@ -348,11 +347,11 @@ class LoadedWall {
            line(fmt::format("conductivity = {}", conductivity), "W/(m K)") +
            line(fmt::format("density = {}", density), "kg/m^3") +
            line(fmt::format("specific_heat = {}", specific_heat), "J/(kg K)") +
-           line(fmt::format(R"(thickness = {{ value = {:g}, unit = "{}" }})", thickness(),
-                            unit_ ? name_of(*unit_) : "?"),
-                fmt::format("{}{}", unit_ ? "" : "FILL IN the geometry's unit; ",
-                            wall_.is_thin_solid ? "the solid's volume over its area"
-                                                : "a guess from the part's size"));
+           (is_solid_ ? ""
+                      : line(fmt::format(R"(thickness = {{ value = {:g}, unit = "{}" }})",
+                                         thickness(), unit_ ? name_of(*unit_) : "?"),
+                             fmt::format("{}a guess from the part's size",
+                                         unit_ ? "" : "FILL IN the geometry's unit; ")));
   }
 
   std::string regions() const {
@@ -402,6 +401,7 @@ class LoadedWall {
   }
 
   const StarterFacts::Wall& wall_;
+  bool is_solid_;
   double size_;
   bool is_unit_known_;
   /// That of the file, or else the likely one, if any is.
@@ -418,7 +418,7 @@ Start start_for(const StarterFacts& facts) {
     case Subject::membrane:
       return bleached_spot(facts);
     case Subject::part:
-      return LoadedWall(facts).start();
+      return LoadedPart(facts).start();
     default:
       return hot_spot(facts);
   }

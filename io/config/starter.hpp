@@ -21,7 +21,7 @@ struct StarterFacts {
     cortex,
     /// A bleached spot in a cell's membrane.
     membrane,
-    /// A metal wall under a load.
+    /// A metal part under a load.
     part,
   };
   struct Label {
@@ -58,8 +58,6 @@ struct StarterFacts {
     double joined_area = 0;
     /// The enclosed volume over its surface's area. It is 0 if most of the mesh is open.
     double depth = 0;
-    /// Both faces of a thin solid, which a run refuses unless it is told that they are meant.
-    bool is_thin_solid = false;
     /// The smallest first.
     std::vector<FaceGroup> groups;
   };
@@ -67,6 +65,8 @@ struct StarterFacts {
   /// As the user typed it.
   std::filesystem::path file;
   bool is_mask = false;
+  /// Whether the surface can bound a solid.
+  bool is_closed = false;
   /// A mask's non-zero labels, in any order.
   std::vector<Label> labels;
   /// Set, in place of labels, for an image that needs a threshold.

@@ -26,10 +26,8 @@ MeshWriter write_ply;
 MeshReader read_off;
 MeshWriter write_off;
 
-MeshReader read_gmsh;
-/// For `read_mesh_with_group`.
-Surface read_gmsh_with_group(const std::filesystem::path& file,
-                             const std::optional<std::string>& group, Notices& notices);
+Surface read_gmsh(const std::filesystem::path& file, Notices& notices,
+                  const MeshReadOptions& options);
 MeshWriter write_gmsh41;
 MeshWriter write_gmsh22;
 

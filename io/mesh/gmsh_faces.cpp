@@ -66,8 +66,9 @@ Index element_with(const Buckets<Index>& elements_at, const Triangle& nodes) {
 
 class FaceFinder {
  public:
-  FaceFinder(const GmshContent& content, const std::vector<bool>& wanted, Notices& notices)
-      : content_(content), wanted_(wanted), notices_(notices) {
+  FaceFinder(const GmshContent& content, const std::vector<bool>& wanted,
+             const std::vector<Index>& bodies, Notices& notices)
+      : content_(content), wanted_(wanted), bodies_(bodies), notices_(notices) {
     for (Index element = 0; element < count_of(content.elements); ++element) {
       const GmshElementType& type = *content.elements[element].type;
       by_dimension_[type.dimension].push_back(element);
@@ -85,10 +86,16 @@ class FaceFinder {
       note("of its curved elements only the corners are used");
     }
     if (!by_dimension_[3].empty()) {
-      add_volume_boundary();
+      std::map<Index, std::vector<Index>> by_body;
+      for (const Index element : by_dimension_[3]) {
+        by_body[bodies_.empty() ? 0 : bodies_[element]].push_back(element);
+      }
+      for (const auto& [body, volumes] : by_body) {
+        add_volume_boundary(volumes);
+      }
       label_boundary();
       drop_faces_of_volume();
-      if (wanted_.empty() || is_wanted(by_dimension_[3].front())) {
+      if (bodies_.empty() && (wanted_.empty() || is_wanted(by_dimension_[3].front()))) {
         note(
             fmt::format("it is a volume mesh of {} elements: its boundary is taken, and only that "
                         "surface is simulated, not the inside",
@@ -141,8 +148,7 @@ class FaceFinder {
     }
   }
 
-  void add_volume_boundary() {
-    const std::vector<Index>& volumes = by_dimension_[3];
+  void add_volume_boundary(const std::vector<Index>& volumes) {
     std::vector<VolumeCell> cells(volumes.size());
     for (std::size_t i = 0; i < cells.size(); ++i) {
       const GmshElementType& type = *content_.elements[volumes[i]].type;
@@ -192,6 +198,7 @@ class FaceFinder {
 
   const GmshContent& content_;
   const std::vector<bool>& wanted_;
+  const std::vector<Index>& bodies_;
   Notices& notices_;
   std::array<std::vector<Index>, 4> by_dimension_;
   bool uses_all_nodes_ = true;
@@ -201,8 +208,8 @@ class FaceFinder {
 }  // namespace
 
 GmshFaces find_faces(const GmshContent& content, const std::vector<bool>& wanted,
-                     Notices& notices) {
-  return FaceFinder(content, wanted, notices).find();
+                     const std::vector<Index>& bodies, Notices& notices) {
+  return FaceFinder(content, wanted, bodies, notices).find();
 }
 
 }  // namespace surfheat

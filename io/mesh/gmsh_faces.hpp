@@ -21,6 +21,8 @@ struct GmshFaces {
 ///
 /// `wanted` is empty, or flags elements. Those of a surface count even inside a volume, and if some
 /// are of a volume, the boundary is that of those alone.
-GmshFaces find_faces(const GmshContent& content, const std::vector<bool>& wanted, Notices& notices);
+/// `bodies` is empty, or numbers the elements, and then each body has its own boundary.
+GmshFaces find_faces(const GmshContent& content, const std::vector<bool>& wanted,
+                     const std::vector<Index>& bodies, Notices& notices);
 
 }  // namespace surfheat

@@ -11,6 +11,7 @@
 #include "io/mesh/groups.hpp"
 #include "io/mesh/losses.hpp"
 #include "io/mesh/space_note.hpp"
+#include "io/mesh/vtk/element_bodies.hpp"
 #include "io/text/encoding.hpp"
 
 namespace surfheat {
@@ -152,8 +153,7 @@ std::vector<DataArray> gather_views(const GmshContent& content, const std::vecto
   return arrays;
 }
 
-std::vector<DataArray> cell_arrays(const GmshContent& content, const GmshFaces& faces,
-                                   Notices& notices) {
+std::vector<DataArray> element_arrays(const GmshContent& content, Notices& notices) {
   if (content.element_data.empty()) {
     return {};
   }
@@ -164,7 +164,23 @@ std::vector<DataArray> cell_arrays(const GmshContent& content, const GmshFaces& 
   if (const auto twin = tags.sort()) {
     throw BadInput(content.file, fmt::format("two elements have the tag {}", *twin));
   }
-  auto arrays = gather_views(content, content.element_data, tags, content.elements.size(), notices);
+  return gather_views(content, content.element_data, tags, content.elements.size(), notices);
+}
+
+std::vector<Index> bodies_of_elements(const GmshContent& content, const MeshReadOptions& options) {
+  Notices told_later;
+  const auto set_of = [&](Index i) {
+    return content.elements[i].type->dimension == 3 ? content.elements[i].physical_set : no_index;
+  };
+  return number_bodies(content.file, count_of(content.elements), set_of,
+                       element_arrays(content, told_later), options);
+}
+
+std::vector<DataArray> cell_arrays(const GmshContent& content, const GmshFaces& faces,
+                                   const MeshReadOptions& options, Notices& notices) {
+  std::vector<DataArray> arrays = element_arrays(content, notices);
+  const std::vector<DataArray> inner =
+      inside_arrays(arrays, faces.volume_elements, faces.triangles.size(), options);
   for (DataArray& array : arrays) {
     const std::vector<double> by_element = std::move(array.values);
     const std::size_t width = array.components;
@@ -178,20 +194,24 @@ std::vector<DataArray> cell_arrays(const GmshContent& content, const GmshFaces& 
                   &array.values[triangle * width]);
     }
   }
+  arrays.insert(arrays.end(), inner.begin(), inner.end());
   return arrays;
 }
 
 }  // namespace
 
-Surface read_gmsh_with_group(const std::filesystem::path& file,
-                             const std::optional<std::string>& group, Notices& notices) {
+Surface read_gmsh(const std::filesystem::path& file, Notices& notices,
+                  const MeshReadOptions& options) {
+  const std::optional<std::string>& group = options.group;
   GmshContent content = read_gmsh_content(file, notices);
   Notices unheard;
-  GmshFaces faces = find_faces(content, {}, group ? unheard : notices);
+  const std::vector<Index> bodies =
+      options.splits_bodies ? bodies_of_elements(content, options) : std::vector<Index>();
+  GmshFaces faces = find_faces(content, {}, bodies, group ? unheard : notices);
   PhysicalGroups physicals = collect_members(content, faces);
   const PhysicalNames names = name_physicals(content, physicals);
   if (group) {
-    faces = find_faces(content, elements_of(*group, content, names), notices);
+    faces = find_faces(content, elements_of(*group, content, names), bodies, notices);
     physicals = collect_members(content, faces);
   }
   if (faces.triangles.empty() && !content.elements.empty()) {
@@ -215,13 +235,9 @@ Surface read_gmsh_with_group(const std::filesystem::path& file,
   }
   surface.point_arrays =
       gather_views(content, content.node_data, content.node_tags, content.points.size(), notices);
-  surface.cell_arrays = cell_arrays(content, faces, notices);
+  surface.cell_arrays = cell_arrays(content, faces, options, notices);
   surface.mesh = {std::move(content.points), std::move(faces.triangles)};
   return surface;
-}
-
-Surface read_gmsh(const std::filesystem::path& file, Notices& notices) {
-  return read_gmsh_with_group(file, std::nullopt, notices);
 }
 
 }  // namespace surfheat

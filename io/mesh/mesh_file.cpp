@@ -25,7 +25,7 @@ namespace fs = std::filesystem;
 struct MeshFormat {
   std::string_view name;
   std::vector<std::string_view> extensions;
-  MeshReader* read;
+  Surface (*read)(const fs::path&, Notices&, const MeshReadOptions&);
   void (*write)(const fs::path&, const Surface&, const MeshWriteOptions&, Notices&);
   /// Bits of `keeps`.
   unsigned kept;
@@ -33,6 +33,12 @@ struct MeshFormat {
   bool assumes_ras = false;
   bool has_text_form = true;
 };
+
+template <MeshReader* Read>
+Surface without_options(const fs::path& file, Notices& notices,
+                        const MeshReadOptions& /*options*/) {
+  return Read(file, notices);
+}
 
 template <MeshWriter* Write>
 void streamed(const fs::path& file, const Surface& surface, const MeshWriteOptions& options,
@@ -61,10 +67,10 @@ const std::vector<MeshFormat>& formats() {
       ".surf",       ".pial", ".white",    ".inflated",     ".sphere",
       ".sphere.reg", ".orig", ".smoothwm", ".midthickness", ".graymid"};
   static const std::vector<MeshFormat> table{
-      {"STL", {".stl"}, read_stl, streamed<write_stl>, 0, doubles | face_groups},
-      {"OBJ", {".obj"}, read_obj, streamed<write_obj>, geometry | groups},
-      {"PLY", {".ply"}, read_ply, streamed<write_ply>, geometry | arrays},
-      {"OFF", {".off"}, read_off, streamed<write_off>, geometry},
+      {"STL", {".stl"}, without_options<read_stl>, streamed<write_stl>, 0, doubles | face_groups},
+      {"OBJ", {".obj"}, without_options<read_obj>, streamed<write_obj>, geometry | groups},
+      {"PLY", {".ply"}, without_options<read_ply>, streamed<write_ply>, geometry | arrays},
+      {"OFF", {".off"}, without_options<read_off>, streamed<write_off>, geometry},
       {"legacy VTK", {".vtk"}, read_legacy_vtk, replacing<write_legacy_vtk>, everything},
       {"VTP", {".vtp"}, read_vtp, replacing<write_vtp>, everything},
       {"VTU", {".vtu"}, read_vtu, replace_vtu, everything},
@@ -80,13 +86,25 @@ const std::vector<MeshFormat>& formats() {
        read_gmsh,
        streamed<write_gmsh22>,
        geometry | arrays | groups},
-      {"bare GIFTI", {".surf.gii"}, read_gifti, streamed<write_gifti_geometry>, cortex, 0, true},
-      {"GIFTI", {".gii"}, read_gifti, streamed<write_gifti>, cortex | point_arrays, 0, true},
-      {"FreeSurfer", freesurfer_names, read_freesurfer, streamed<write_freesurfer>, cortex, 0, true,
-       false},
+      {"bare GIFTI",
+       {".surf.gii"},
+       without_options<read_gifti>,
+       streamed<write_gifti_geometry>,
+       cortex,
+       0,
+       true},
+      {"GIFTI",
+       {".gii"},
+       without_options<read_gifti>,
+       streamed<write_gifti>,
+       cortex | point_arrays,
+       0,
+       true},
+      {"FreeSurfer", freesurfer_names, without_options<read_freesurfer>, streamed<write_freesurfer>,
+       cortex, 0, true, false},
       {"FreeSurfer text",
        {".asc"},
-       read_freesurfer_text,
+       without_options<read_freesurfer_text>,
        streamed<write_freesurfer_text>,
        geometry,
        0,
@@ -105,7 +123,7 @@ const MeshFormat* format_named_by(const fs::path& file) {
 
 const MeshFormat* format_to_read(const fs::path& file) {
   if (is_freesurfer_surface(file)) {
-    return &*std::ranges::find(formats(), &read_freesurfer, &MeshFormat::read);
+    return &*std::ranges::find(formats(), &without_options<read_freesurfer>, &MeshFormat::read);
   }
   return format_named_by(has_extension(file, ".gz") ? file.stem() : file);
 }
@@ -141,11 +159,10 @@ bool is_mesh_file(const fs::path& file) {
 }
 
 Surface read_mesh(const fs::path& file, Notices& notices) {
-  return read_mesh_with_group(file, std::nullopt, notices);
+  return read_mesh(file, MeshReadOptions{}, notices);
 }
 
-Surface read_mesh_with_group(const fs::path& file, const std::optional<std::string>& group,
-                             Notices& notices) {
+Surface read_mesh(const fs::path& file, const MeshReadOptions& options, Notices& notices) {
   require_readable(file);
   const MeshFormat* format = format_to_read(file);
   if (format == nullptr) {
@@ -159,8 +176,7 @@ Surface read_mesh_with_group(const fs::path& file, const std::optional<std::stri
     throw BadInput(file, "is empty");
   }
   require_declared_size_within_limits(file);
-  Surface surface = format->read == read_gmsh ? read_gmsh_with_group(file, group, notices)
-                                              : format->read(file, notices);
+  Surface surface = format->read(file, notices, options);
   mend_names(surface.point_arrays);
   mend_names(surface.cell_arrays);
   mend_names(surface.groups);

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/context.hpp"
+#include "io/mesh/read_options.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -16,10 +17,8 @@ bool is_mesh_file(const std::filesystem::path& file);
 /// all its indices and coordinates are valid. Throws BadInput.
 Surface read_mesh(const std::filesystem::path& file, Notices& notices);
 
-/// The same, but all of `group` is among the triangles, even where it lies inside a volume mesh.
-/// Other groups that lie inside are listed without members.
-Surface read_mesh_with_group(const std::filesystem::path& file,
-                             const std::optional<std::string>& group, Notices& notices);
+Surface read_mesh(const std::filesystem::path& file, const MeshReadOptions& options,
+                  Notices& notices);
 
 /// Throws BadInput, with a command that converts the file, if its name is that of a CAD model or
 /// of a solver's input deck.

@@ -18,9 +18,7 @@ bool is_sound(const H5::H5File& file, const std::vector<std::string>& names, std
   std::vector<std::vector<double>> fields;
   fields.reserve(names.size());
   for (const std::string& name : names) {
-    fields.push_back(vtk::read_hdf_point_array(file, file.getFileName(), frame, name)
-                         .value_or(DataArray{})
-                         .values);
+    fields.push_back(stored_field(file, frame, name));
   }
   const auto sum = frame_checksum(row_of("VTKHDF/Steps/Values"), {fields.begin(), fields.end()});
   return row_of(checksum_table) == static_cast<double>(sum) &&
@@ -28,6 +26,26 @@ bool is_sound(const H5::H5File& file, const std::vector<std::string>& names, std
 }
 
 }  // namespace
+
+bool holds_volume(const H5::H5File& file) {
+  return file.openGroup("VTKHDF").nameExists("Types");
+}
+
+std::vector<double> stored_field(const H5::H5File& file, std::int64_t frame,
+                                 const std::string& name) {
+  if (!holds_volume(file)) {
+    return vtk::read_hdf_point_array(file, file.getFileName(), frame, name)
+        .value_or(DataArray{})
+        .values;
+  }
+  const std::int64_t cells = hdf5::rows_of(file.openDataSet("VTKHDF/Types"));
+  const std::vector<double> first =
+      hdf5::read_rows(file.openDataSet("VTKHDF/Steps/CellDataOffsets/" + name), frame, 1);
+  if (first != std::vector{static_cast<double>(frame * cells)}) {
+    throw hdf5::Error("a frame is not in its place");
+  }
+  return hdf5::read_rows(file.openDataSet("VTKHDF/CellData/" + name), frame * cells, cells);
+}
 
 std::int64_t frame_checksum(double time, const std::vector<std::span<const double>>& fields) {
   std::uint32_t sum = checksum(bytes_in(std::span<const double>(&time, 1)));

@@ -18,6 +18,13 @@ inline constexpr const char* checksum_table = "FrameChecksums";
 /// The CRC-32 of the time, and then of each field.
 std::int64_t frame_checksum(double time, const std::vector<std::span<const double>>& fields);
 
+/// Whether it is volume.vtkhdf, and not result.vtkhdf.
+bool holds_volume(const H5::H5File& file);
+
+/// One frame of a field, in either. Throws hdf5::Error, or an H5::Exception.
+std::vector<double> stored_field(const H5::H5File& file, std::int64_t frame,
+                                 const std::string& name);
+
 /// How many of the frames that the file counts are sound: the first `synced`, and those after them
 /// up to the first that its checksum does not vouch for.
 std::size_t count_sound_frames(const H5::H5File& file, std::size_t synced);

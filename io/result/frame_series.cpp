@@ -33,6 +33,18 @@ void FrameSeries::require_frame(std::size_t index) const {
   }
 }
 
+std::size_t FrameSeries::require_volume_field(std::size_t index, const std::string& name) const {
+  require_frame(index);
+  if (!cells()) {
+    throw BadInput(file_, "is not a solid's result, so it has no interior");
+  }
+  const auto found = std::ranges::find(field_names_, name);
+  if (found == field_names_.end()) {
+    refuse_field(name);
+  }
+  return found - field_names_.begin();
+}
+
 void FrameSeries::refuse_field(const std::string& name) const {
   throw BadInput(file_, fmt::format("has no field \"{}\"; its fields are {}", name,
                                     fmt::join(field_names_, ", ")));

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <utility>
@@ -12,6 +13,8 @@
 #include "mesh/surface.hpp"
 
 namespace surfheat {
+
+struct SolidCells;
 
 /// The frames of a result, wherever they are kept. There is at least one.
 class FrameSeries {
@@ -33,6 +36,11 @@ class FrameSeries {
   virtual Surface frame(std::size_t index) const = 0;
   /// One point array of a frame. Throws BadInput, which lists the fields if there is no such array.
   virtual DataArray field(std::size_t index, const std::string& name) const = 0;
+  /// A solid's, or null. Throws BadInput, as does the next.
+  virtual std::shared_ptr<const SolidCells> cells() const = 0;
+  /// One of `field_names()` in those cells.
+  virtual DataArray volume_field(std::size_t index, const std::string& name) const = 0;
+
   /// The text of summary.json, if there is one.
   virtual std::string summary() const = 0;
 
@@ -40,6 +48,8 @@ class FrameSeries {
   explicit FrameSeries(std::filesystem::path file) : file_(std::move(file)) {}
 
   void require_frame(std::size_t index) const;
+  /// Returns its place among the fields.
+  std::size_t require_volume_field(std::size_t index, const std::string& name) const;
   [[noreturn]] void refuse_field(const std::string& name) const;
 
   std::filesystem::path file_;

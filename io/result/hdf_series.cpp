@@ -46,6 +46,11 @@ std::string constant_path(std::string_view section, std::size_t array) {
   return fmt::format("/XDMF/{}_{}", section, array);
 }
 
+/// That of the fields comes first.
+std::array<std::string, 2> sections_of(bool is_volume) {
+  return {is_volume ? "CellData" : "PointData", is_volume ? "PointData" : "CellData"};
+}
+
 H5::DataSet add_table(const H5::Group& group, const std::string& name, int columns = 1) {
   return hdf5::add_growing_dataset(group, name, ScalarType::int64, table_chunk_rows, columns);
 }
@@ -62,7 +67,7 @@ void add_constants(const H5::Group& file, const std::string& section,
   }
 }
 
-void lay_out(const H5::Group& file, const vtk::MeshOutput& constants,
+void lay_out(const H5::Group& file, const SeriesContent& constants,
              const std::vector<std::string>& field_names) {
   hdf5::add_attribute(file, version_field, result_format_version);
   // Inside VTKHDF, field data would have to be repeated for every step.
@@ -70,25 +75,27 @@ void lay_out(const H5::Group& file, const vtk::MeshOutput& constants,
   add_table(file, checksum_table);
   hdf5::add_group(file, "XDMF");
   hdf5::add_group(file, view_group, false);
-  const H5::Group root = vtk::write_hdf_mesh(file, constants.mesh);
+  const H5::Group root = constants.write_mesh(file);
   const H5::Group steps = hdf5::add_group(root, "Steps");
   hdf5::add_attribute(steps, "NSteps", std::int64_t{0});
   hdf5::add_growing_dataset(steps, "Values", ScalarType::float64, table_chunk_rows);
   for (const FixedTable& table : fixed_tables) {
-    add_table(steps, table.name, table.columns);
+    // PolyData has four lists of cells, and an UnstructuredGrid one.
+    add_table(steps, table.name, constants.is_volume ? 1 : table.columns);
   }
-  const H5::Group offsets = hdf5::add_group(steps, "PointDataOffsets");
+  hdf5::add_group(steps, "PointDataOffsets");
   hdf5::add_group(steps, "CellDataOffsets");
-
-  const H5::Group point_data = root.openGroup("PointData");
+  const std::string section = sections_of(constants.is_volume).front();
+  const H5::Group offsets = steps.openGroup(section + "Offsets");
+  const H5::Group data = root.openGroup(section);
   for (const std::string& name : field_names) {
-    const std::string stored_as = vtk::free_name(point_data, name);
+    const std::string stored_as = vtk::free_name(data, name);
     const int columns = components_of(name);
     // A chunk is a frame, so each frame is one write and one read.
-    const std::int64_t chunk_rows =
-        std::clamp<std::int64_t>(constants.mesh.vertex_count(), 1, largest_chunk_values / columns);
+    const std::int64_t chunk_rows = std::clamp<std::int64_t>(
+        static_cast<std::int64_t>(constants.field_rows()), 1, largest_chunk_values / columns);
     vtk::keep_name(
-        hdf5::add_growing_dataset(point_data, stored_as, ScalarType::float64, chunk_rows, columns),
+        hdf5::add_growing_dataset(data, stored_as, ScalarType::float64, chunk_rows, columns),
         stored_as, name);
     add_table(offsets, stored_as);
   }
@@ -103,7 +110,8 @@ struct HdfSeries::Layout {
   Layout() = default;
 
   explicit Layout(const H5::H5File& hdf)
-      : vertex_count(hdf5::rows_of(hdf.openDataSet("VTKHDF/Points"))),
+      : field_rows(
+            hdf5::rows_of(hdf.openDataSet(holds_volume(hdf) ? "VTKHDF/Types" : "VTKHDF/Points"))),
         views(hdf5::address_of(hdf.openGroup(view_group))) {
     const auto address_in = [](const H5::Group& group, const std::string& name) {
       return hdf5::address_of(group.openDataSet(name));
@@ -116,11 +124,11 @@ struct HdfSeries::Layout {
     for (const FixedTable& table : fixed_tables) {
       fixed.push_back(address_in(group, table.name));
     }
-    for (const char* section : {"PointDataOffsets", "CellDataOffsets"}) {
-      const H5::Group tables = group.openGroup(section);
+    for (const std::string& section : sections_of(holds_volume(hdf))) {
+      const H5::Group tables = group.openGroup(section + "Offsets");
       for (const std::string& name : hdf5::names_in(tables)) {
         if (std::ssize(fields) < field_count) {
-          fields.push_back(address_in(hdf, "VTKHDF/PointData/" + name));
+          fields.push_back(address_in(hdf, fmt::format("VTKHDF/{}/{}", section, name)));
         }
         offsets.push_back(address_in(tables, name));
       }
@@ -131,11 +139,11 @@ struct HdfSeries::Layout {
   }
 
   friend auto members_of(Layout& layout) {
-    auto& [vertices, views, steps, times, checksums, fixed, fields, offsets] = layout;
-    return std::tie(vertices, views, steps, times, checksums, fixed, fields, offsets);
+    auto& [rows, views, steps, times, checksums, fixed, fields, offsets] = layout;
+    return std::tie(rows, views, steps, times, checksums, fixed, fields, offsets);
   }
 
-  std::int64_t vertex_count = 0;
+  std::int64_t field_rows = 0;
   hdf5::Address views = hdf5::no_address;
   hdf5::Address steps = hdf5::no_address;
   hdf5::Address times = hdf5::no_address;
@@ -160,7 +168,7 @@ struct HdfSeries::Survey {
 class HdfSeries::Frames {
  public:
   Frames(const fs::path& path, const Layout& layout, Mode mode, bool is_new)
-      : file_(path, mode), vertex_count_(layout.vertex_count) {
+      : file_(path, mode), field_rows_(layout.field_rows) {
     const bool has_checksums = layout.checksums != hdf5::no_address;
     file_.start_replay(is_new ? file_.stated_end() : hdf5::ViewGroup::origin(file_, layout.views));
     step_count_ = file_.attribute_value(layout.steps);
@@ -178,7 +186,7 @@ class HdfSeries::Frames {
       if (is_field) {
         fields_.emplace_back(file_, layout.fields[i]);
       }
-      tables_.push_back({{file_, layout.offsets[i]}, 0, is_field ? vertex_count_ : 0});
+      tables_.push_back({{file_, layout.offsets[i]}, 0, is_field ? field_rows_ : 0});
     }
     if (has_checksums) {
       checksums_.emplace(file_, layout.checksums);
@@ -213,13 +221,13 @@ class HdfSeries::Frames {
                  std::string_view sum) {
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       const std::string_view bytes = bytes_in(fields[i]);
-      hdf5::Address values = fields_[i].append(vertex_count_, bytes);
+      hdf5::Address values = fields_[i].append(field_rows_, bytes);
       if (values == hdf5::no_address) {
         // A frame beyond 4 GiB lies in pieces, so its view needs a copy.
-        values = file_.allocate(vertex_count_ * fields_[i].row_bytes());
+        values = file_.allocate(field_rows_ * fields_[i].row_bytes());
         file_.put(values, bytes);
       }
-      views_->add(values, vertex_count_, fields_[i].columns());
+      views_->add(values, field_rows_, fields_[i].columns());
     }
     for (auto& [array, first, step] : tables_) {
       const std::vector<std::int64_t> row(array.columns(), first + step * count_);
@@ -235,7 +243,7 @@ class HdfSeries::Frames {
   }
 
   hdf5::Appender file_;
-  std::int64_t vertex_count_ = 0;
+  std::int64_t field_rows_ = 0;
   std::int64_t count_ = 0;
   hdf5::Address step_count_ = hdf5::no_address;
   std::optional<hdf5::ViewGroup> views_;
@@ -245,7 +253,7 @@ class HdfSeries::Frames {
   std::optional<hdf5::GrowingArray> times_;
 };
 
-HdfSeries::HdfSeries(fs::path file, const vtk::MeshOutput& constants,
+HdfSeries::HdfSeries(fs::path file, const SeriesContent& constants,
                      const std::vector<std::string>& field_names, std::size_t planned)
     : path_(std::move(file)) {
   vtk::writing_hdf(path_, [&] {

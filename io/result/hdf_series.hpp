@@ -7,19 +7,20 @@
 #include <string>
 #include <vector>
 
-#include "io/mesh/vtk/array_source.hpp"
+#include "io/result/series_content.hpp"
 
 namespace surfheat {
 
-/// Writes result.vtkhdf, which is whole at every moment. Beside the group VTKHDF it keeps, for XDMF
-/// readers, a plain name for each array and each frame of each field; these take no further space.
+/// Writes result.vtkhdf or volume.vtkhdf, which is whole at every moment. Beside the group VTKHDF
+/// it keeps, for XDMF readers, a plain name for each array and each frame of each field; these take
+/// no further space.
 ///
 /// A file is taken up again by replaying its frames, so the order in which this class allocates
 /// space is part of the checkpoint's format.
 class HdfSeries {
  public:
   /// Starts a file without frames. Readers can follow it up to the `planned` number of them.
-  HdfSeries(std::filesystem::path file, const vtk::MeshOutput& constants,
+  HdfSeries(std::filesystem::path file, const SeriesContent& constants,
             const std::vector<std::string>& field_names, std::size_t planned);
   /// Takes up such a file after the frames that `held_in` counts, and drops any others.
   HdfSeries(std::filesystem::path file, std::size_t synced, std::size_t planned);

@@ -29,7 +29,8 @@ bool is_picture_name(std::string_view name) {
 bool is_reserved_at_top(std::string_view name) {
   return is_picture_name(name) ||
          std::ranges::count(std::array{vtkhdf_file_name, xdmf_file_name, pvd_file_name,
-                                       history_file_name, summary_file_name, checkpoint_file_name},
+                                       volume_file_name, volume_index_name, history_file_name,
+                                       summary_file_name, checkpoint_file_name},
                             name) > 0;
 }
 
@@ -91,7 +92,7 @@ int turn_for_removal(const fs::path& file) {
   if (name == summary_file_name) {
     return 0;
   }
-  if (name == xdmf_file_name || name == pvd_file_name) {
+  if (name == xdmf_file_name || name == pvd_file_name || name == volume_index_name) {
     return 1;
   }
   return name == checkpoint_file_name ? 3 : 2;

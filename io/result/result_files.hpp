@@ -10,6 +10,8 @@ namespace surfheat {
 inline constexpr std::string_view vtkhdf_file_name = "result.vtkhdf";
 inline constexpr std::string_view xdmf_file_name = "result.xdmf";
 inline constexpr std::string_view pvd_file_name = "result.pvd";
+inline constexpr std::string_view volume_file_name = "volume.vtkhdf";
+inline constexpr std::string_view volume_index_name = "volume.xdmf";
 inline constexpr std::string_view history_file_name = "history.csv";
 inline constexpr std::string_view summary_file_name = "summary.json";
 inline constexpr std::string_view checkpoint_file_name = "result.checkpoint";

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 #include <optional>
 #include <tuple>
 
@@ -14,6 +15,7 @@
 #include "io/result/frame_checksums.hpp"
 #include "io/result/result_files.hpp"
 #include "io/result/stamp.hpp"
+#include "io/result/volume_file.hpp"
 #include "io/text/files.hpp"
 #include "io/text/numbers.hpp"
 #include "io/text/xml.hpp"
@@ -28,6 +30,9 @@ fs::path main_file(const fs::path& path) {
   std::error_code ignored;
   if (fs::is_directory(path, ignored)) {
     return path / (fs::exists(path / vtkhdf_file_name, ignored) ? vtkhdf_file_name : pvd_file_name);
+  }
+  if (path.filename() == volume_file_name && stamped_version(path)) {
+    return main_file(absolute(path).parent_path());
   }
   if (has_extension(path, ".xdmf") && stamped_version(path)) {
     return path.parent_path() / vtkhdf_file_name;
@@ -77,6 +82,12 @@ struct ResultReader::Chunks {
   /// Of the file in which the addresses hold.
   std::uint64_t inode;
   std::vector<vtk::ChunkedArray> arrays;
+};
+
+/// It is read when it is first needed.
+struct ResultReader::Interior {
+  std::mutex mutex;
+  std::shared_ptr<const SolidCells> cells;
 };
 
 bool is_result(const fs::path& path) {
@@ -170,6 +181,28 @@ bool ResultReader::read_directly(std::size_t index, const std::string& name,
   }
 }
 
+std::shared_ptr<const SolidCells> ResultReader::cells() const {
+  if (!interior_) {
+    return nullptr;
+  }
+  const std::scoped_lock lock(interior_->mutex);
+  if (!interior_->cells) {
+    interior_->cells = std::make_shared<const SolidCells>(
+        read_volume_cells(file_.parent_path() / volume_file_name, run_id_));
+  }
+  return interior_->cells;
+}
+
+DataArray ResultReader::volume_field(std::size_t index, const std::string& name) const {
+  require_volume_field(index, name);
+  const fs::path file = file_.parent_path() / volume_file_name;
+  DataArray array{name, read_volume_field(file, index, name), components_of(name)};
+  if (array.values.size() != cells()->keys.size() * array.components) {
+    throw BadInput(file, "is corrupt: its field " + name + " does not fit its cells");
+  }
+  return array;
+}
+
 std::string ResultReader::summary() const {
   const fs::path summary = file_.parent_path() / summary_file_name;
   return fs::exists(summary) ? read_bytes(summary) : "";
@@ -178,6 +211,7 @@ std::string ResultReader::summary() const {
 void ResultReader::take_fields(const vtk::FieldData& fields) {
   field_names_ = fields.text(names_field);
   run_id_ = run_id_in(fields);
+  interior_ = fields.text(volume_file_field).empty() ? nullptr : std::make_shared<Interior>();
 }
 
 void ResultReader::open_vtkhdf() {

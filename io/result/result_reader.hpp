@@ -33,10 +33,13 @@ class ResultReader final : public FrameSeries {
   /// Reads a field of a .vtkhdf straight into `values`, without HDF5. False unless it has that size
   /// and is stored as a run stores it.
   bool read_directly(std::size_t index, const std::string& name, std::span<double> values) const;
+  std::shared_ptr<const SolidCells> cells() const override;
+  DataArray volume_field(std::size_t index, const std::string& name) const override;
   std::string summary() const override;
 
  private:
   struct Chunks;
+  struct Interior;
 
   void open_vtkhdf();
   void open_pvd();
@@ -48,6 +51,8 @@ class ResultReader final : public FrameSeries {
   bool is_cut_short_ = false;
   /// Null unless some fields can be read directly.
   std::shared_ptr<const Chunks> chunks_;
+  /// Null for a shell.
+  std::shared_ptr<Interior> interior_;
 
   /// Empty for a .vtkhdf.
   std::vector<std::filesystem::path> frame_files_;

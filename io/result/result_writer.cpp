@@ -4,16 +4,19 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <set>
 #include <stdexcept>
 
 #include "core/errors.hpp"
+#include "io/mesh/vtk/vtkhdf.hpp"
 #include "io/mesh/vtk/xml_reader.hpp"
 #include "io/result/hdf_series.hpp"
 #include "io/result/pvd_series.hpp"
 #include "io/result/result_files.hpp"
 #include "io/result/stamp.hpp"
 #include "io/result/syncing.hpp"
+#include "io/result/volume_file.hpp"
 #include "io/result/xdmf_index.hpp"
 
 namespace surfheat {
@@ -46,9 +49,53 @@ bool needs_vtkhdf(const std::vector<ResultFormat>& formats) {
   return has(formats, ResultFormat::vtkhdf) || has(formats, ResultFormat::xdmf);
 }
 
-bool has_vtkhdf(const std::filesystem::path& folder) {
-  return exists(folder / vtkhdf_file_name) && !is_blank_file(folder / vtkhdf_file_name);
+bool is_started(const std::filesystem::path& file) {
+  return exists(file) && !is_blank_file(file);
 }
+
+SeriesContent surface_content(const vtk::MeshOutput& constants) {
+  return {
+      false,
+      constants.mesh.points.size(),
+      constants.mesh.triangles.size(),
+      constants.point_arrays,
+      constants.cell_arrays,
+      constants.fields,
+      [&mesh = constants.mesh](const H5::Group& file) { return vtk::write_hdf_mesh(file, mesh); }};
+}
+
+/// A .vtkhdf, and its index if it has one.
+class IndexedSeries {
+ public:
+  IndexedSeries(const std::filesystem::path& file, const SeriesContent& content,
+                const std::vector<std::string>& field_names, bool has_index,
+                const std::optional<Continuation>& continuation, std::size_t planned_frames) {
+    const auto times = continuation ? std::span(continuation->times) : std::span<const double>();
+    if (continuation && is_started(file)) {
+      hdf_.emplace(file, continuation->synced_frames, times.size());
+    } else {
+      hdf_.emplace(file, content, field_names, planned_frames);
+    }
+    if (has_index) {
+      xdmf_.emplace(std::filesystem::path(file).replace_extension(".xdmf"), content, field_names,
+                    times.first(hdf_->frame_count()));
+    }
+  }
+
+  /// Unless it has that frame already.
+  void append(std::size_t frame, double time, const std::vector<std::span<const double>>& fields) {
+    if (hdf_->frame_count() == frame) {
+      hdf_->append(time, fields);
+      if (xdmf_) {
+        xdmf_->append(time);
+      }
+    }
+  }
+
+ private:
+  std::optional<HdfSeries> hdf_;
+  std::optional<XdmfIndex> xdmf_;
+};
 
 std::size_t vtp_frames_kept(const std::filesystem::path& folder, const Continuation& continuation) {
   return std::min(PvdSeries::frames_in(folder), continuation.synced_frames);
@@ -63,30 +110,44 @@ void require_run(const std::filesystem::path& file, const std::string& found,
   }
 }
 
+std::size_t hdf_frames_held(const std::filesystem::path& file, const Continuation& continuation,
+                            const std::string& run_id) {
+  if (!is_started(file)) {
+    return 0;
+  }
+  const HdfSeries::Held held =
+      HdfSeries::held_in(file, continuation.synced_frames, continuation.times.size());
+  require_run(file, held.run_id, run_id);
+  return held.frames;
+}
+
 class ResultFiles : public ResultWriter {
  public:
   ResultFiles(const std::filesystem::path& folder, const Surface& surface,
               const std::vector<std::string>& field_names, const std::vector<ResultFormat>& formats,
               const std::optional<Continuation>& continuation, const std::string& run_id,
-              std::size_t planned_frames)
+              std::size_t planned_frames, const SolidCells* cells)
       : folder_(folder),
         vertex_count_(surface.mesh.points.size()),
+        cell_count_(cells != nullptr ? cells->keys.size() : 0),
         field_names_(field_names),
         frame_(continuation ? continuation->next_frame : 0) {
     // Also so that no summary of an earlier end comes back, to speak for the new frames.
     sync_way_to(folder);
-    const vtk::MeshOutput constants = constants_of(surface, field_names, run_id);
+    vtk::MeshOutput constants = constants_of(surface, field_names, run_id);
     const auto times = continuation ? std::span(continuation->times) : std::span<const double>();
-    if (needs_vtkhdf(formats)) {
-      if (const auto file = folder / vtkhdf_file_name; continuation && has_vtkhdf(folder)) {
-        hdf_.emplace(file, continuation->synced_frames, times.size());
-      } else {
-        hdf_.emplace(file, constants, field_names, planned_frames);
-      }
+    const bool has_index = has(formats, ResultFormat::xdmf);
+    if (cells != nullptr) {
+      SeriesContent content = volume_content(*cells);
+      content.fields =
+          constants_of({.unit = surface.unit, .space = surface.space}, field_names, run_id).fields;
+      volume_.emplace(folder / volume_file_name, content, field_names, has_index, continuation,
+                      planned_frames);
+      constants.fields.texts.push_back({volume_file_field, {std::string(volume_file_name)}});
     }
-    if (has(formats, ResultFormat::xdmf)) {
-      xdmf_.emplace(folder / xdmf_file_name, constants, field_names,
-                    times.first(hdf_->frame_count()));
+    if (needs_vtkhdf(formats)) {
+      hdf_.emplace(folder / vtkhdf_file_name, surface_content(constants), field_names, has_index,
+                   continuation, planned_frames);
     }
     if (has(formats, ResultFormat::pvd)) {
       pvd_.emplace(folder, constants, field_names,
@@ -95,26 +156,31 @@ class ResultFiles : public ResultWriter {
   }
 
   void append(double time, const std::vector<std::span<const double>>& fields) override {
-    const auto fits = [&](std::span<const double> field, const std::string& name) {
-      return field.size() == vertex_count_ * components_of(name);
+    const std::size_t count = field_names_.size();
+    const auto fits = [&](std::size_t i) {
+      return fields[i].size() ==
+             (i < count ? vertex_count_ : cell_count_) * components_of(field_names_[i % count]);
     };
-    if (!std::ranges::equal(fields, field_names_, fits)) {
+    if (fields.size() != (volume_ ? 2 : 1) * count ||
+        !std::ranges::all_of(std::views::iota(std::size_t{0}, fields.size()), fits)) {
       throw std::invalid_argument("a frame needs every field, with a value for each vertex");
     }
-    if (hdf_ && hdf_->frame_count() == frame_) {
-      hdf_->append(time, fields);
-      if (xdmf_) {
-        xdmf_->append(time);
-      }
+    const auto middle = fields.begin() + std::ssize(field_names_);
+    // First, so that a reader who finds a frame of the surface finds its interior too.
+    if (volume_) {
+      volume_->append(frame_, time, {middle, fields.end()});
+    }
+    if (hdf_) {
+      hdf_->append(frame_, time, {fields.begin(), middle});
     }
     if (pvd_ && pvd_->frame_count() == frame_) {
-      pvd_->append(time, fields);
+      pvd_->append(time, {fields.begin(), middle});
     }
     ++frame_;
   }
 
   void finish() override {
-    xdmf_.reset();
+    volume_.reset();
     pvd_.reset();
     hdf_.reset();
     sync_result(folder_);
@@ -123,11 +189,12 @@ class ResultFiles : public ResultWriter {
  private:
   std::filesystem::path folder_;
   std::size_t vertex_count_;
+  std::size_t cell_count_;
   std::vector<std::string> field_names_;
   /// The next to be appended.
   std::size_t frame_;
-  std::optional<HdfSeries> hdf_;
-  std::optional<XdmfIndex> xdmf_;
+  std::optional<IndexedSeries> hdf_;
+  std::optional<IndexedSeries> volume_;
   std::optional<PvdSeries> pvd_;
 };
 
@@ -138,9 +205,15 @@ std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
                                           const std::vector<std::string>& field_names,
                                           const std::vector<ResultFormat>& formats,
                                           const std::optional<Continuation>& continuation,
-                                          const std::string& run_id, std::size_t planned_frames) {
+                                          const std::string& run_id, std::size_t planned_frames,
+                                          const SolidCells* cells) {
   return std::make_unique<ResultFiles>(folder, surface, field_names, formats, continuation, run_id,
-                                       planned_frames);
+                                       planned_frames, cells);
+}
+
+std::size_t volume_frames_held(const std::filesystem::path& folder,
+                               const Continuation& continuation, const std::string& run_id) {
+  return hdf_frames_held(folder / volume_file_name, continuation, run_id);
 }
 
 std::vector<std::size_t> frames_held(const std::filesystem::path& folder,
@@ -148,14 +221,7 @@ std::vector<std::size_t> frames_held(const std::filesystem::path& folder,
                                      const Continuation& continuation, const std::string& run_id) {
   std::vector<std::size_t> counts;
   if (needs_vtkhdf(formats)) {
-    const std::filesystem::path file = folder / vtkhdf_file_name;
-    counts.push_back(0);
-    if (has_vtkhdf(folder)) {
-      const HdfSeries::Held held =
-          HdfSeries::held_in(file, continuation.synced_frames, continuation.times.size());
-      counts.back() = held.frames;
-      require_run(file, held.run_id, run_id);
-    }
+    counts.push_back(hdf_frames_held(folder / vtkhdf_file_name, continuation, run_id));
   }
   if (has(formats, ResultFormat::pvd)) {
     counts.push_back(vtp_frames_kept(folder, continuation));

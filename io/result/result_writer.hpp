@@ -12,6 +12,8 @@
 
 namespace surfheat {
 
+struct SolidCells;
+
 /// Writes a time series on one surface. After each `append`, the files on disk are whole and hold
 /// every frame so far.
 class ResultWriter {
@@ -19,7 +21,7 @@ class ResultWriter {
   virtual ~ResultWriter() = default;
 
   /// `fields` are in the order of the names given at opening. Each has `components_of` its name
-  /// for one vertex after another.
+  /// for one vertex after another. For a solid, the same follow again, for its cells.
   virtual void append(double time, const std::vector<std::span<const double>>& fields) = 0;
 
   /// Closes the files, and waits until the disk has them.
@@ -42,14 +44,13 @@ struct Continuation {
 /// The index result.xdmf needs result.vtkhdf, and brings it along. The surface's arrays are stored
 /// once, beside the mesh; a point array gives way to a later one or a field of the same name.
 /// New files bear `run_id`. Other programs can read the first `planned_frames` as they come.
-/// `surface` must outlive the writer. A failure to write throws, with the file's name.
-std::unique_ptr<ResultWriter> open_result(const std::filesystem::path& folder,
-                                          const Surface& surface,
-                                          const std::vector<std::string>& field_names,
-                                          const std::vector<ResultFormat>& formats,
-                                          const std::optional<Continuation>& continuation = {},
-                                          const std::string& run_id = "",
-                                          std::size_t planned_frames = 0);
+/// With a solid's `cells`, it starts volume.vtkhdf too, and its index beside result.xdmf.
+/// They and `surface` must outlive the writer. A failure to write throws, with the file's name.
+std::unique_ptr<ResultWriter> open_result(
+    const std::filesystem::path& folder, const Surface& surface,
+    const std::vector<std::string>& field_names, const std::vector<ResultFormat>& formats,
+    const std::optional<Continuation>& continuation = {}, const std::string& run_id = "",
+    std::size_t planned_frames = 0, const SolidCells* cells = nullptr);
 
 /// How many frames each of the files for these formats would keep: none if it is missing. Throws
 /// BadInput if one cannot be continued, or bears another `run_id`. Changes nothing.
@@ -57,5 +58,9 @@ std::vector<std::size_t> frames_held(const std::filesystem::path& folder,
                                      const std::vector<ResultFormat>& formats,
                                      const Continuation& continuation,
                                      const std::string& run_id = "");
+
+/// The same for volume.vtkhdf.
+std::size_t volume_frames_held(const std::filesystem::path& folder,
+                               const Continuation& continuation, const std::string& run_id);
 
 }  // namespace surfheat

@@ -21,6 +21,9 @@ inline constexpr const char* names_field = "RESULT_FIELDS";
 /// Field data that ties frames to their checkpoint.
 inline constexpr const char* run_field = "RESULT_RUN";
 
+/// Only in a solid's result: the name of the file that has its interior.
+inline constexpr const char* volume_file_field = "RESULT_VOLUME";
+
 /// The first two lines of result.xdmf and result.pvd.
 std::string index_stamp();
 

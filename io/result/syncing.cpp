@@ -11,7 +11,8 @@ namespace surfheat {
 namespace fs = std::filesystem;
 
 void sync_result(const fs::path& folder) {
-  for (const auto name : {vtkhdf_file_name, xdmf_file_name, pvd_file_name, history_file_name}) {
+  for (const auto name : {vtkhdf_file_name, xdmf_file_name, pvd_file_name, volume_file_name,
+                          volume_index_name, history_file_name}) {
     sync_to_disk(folder / name);
   }
   // Each .vtp was synced before it got its name.

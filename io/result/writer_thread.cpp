@@ -73,9 +73,10 @@ void WriterThread::finish() {
 }
 
 void WriterThread::write_all(const Surface& surface, const ResultLayout& layout) {
-  const auto& [folder, field_names, formats, columns, continuation, run_id, planned] = layout;
+  const auto& [folder, field_names, formats, columns, continuation, run_id, planned, cells] =
+      layout;
   const auto result =
-      open_result(folder, surface, field_names, formats, continuation, run_id, planned);
+      open_result(folder, surface, field_names, formats, continuation, run_id, planned, cells);
   HistoryWriter history = continuation ? HistoryWriter::resume(folder / history_file_name, columns,
                                                                continuation->synced_frames)
                                        : HistoryWriter(folder / history_file_name, columns);

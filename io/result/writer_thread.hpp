@@ -28,6 +28,7 @@ struct ResultLayout {
   std::optional<Continuation> continuation;
   std::string run_id;
   std::size_t planned_frames = 0;
+  const SolidCells* cells = nullptr;
 };
 
 struct FrameRecord {

@@ -7,16 +7,17 @@
 #include <string>
 #include <vector>
 
-#include "io/mesh/vtk/array_source.hpp"
 #include "io/result/growing_index.hpp"
+#include "io/result/series_content.hpp"
 
 namespace surfheat {
 
-/// Writes result.xdmf, which points into the result.vtkhdf that HdfSeries writes beside it.
+/// Writes result.xdmf or volume.xdmf, which points into the .vtkhdf that HdfSeries writes beside
+/// it.
 class XdmfIndex {
  public:
   /// `times` are those of the frames that result.vtkhdf holds already.
-  XdmfIndex(const std::filesystem::path& file, const vtk::MeshOutput& constants,
+  XdmfIndex(const std::filesystem::path& file, const SeriesContent& constants,
             std::vector<std::string> field_names, std::span<const double> times);
 
   /// Lists the next frame, which must be in result.vtkhdf already.
@@ -26,7 +27,8 @@ class XdmfIndex {
   std::string next_grid(double time);
 
   std::vector<std::string> field_names_;
-  std::size_t vertex_count_;
+  bool is_volume_;
+  std::size_t field_rows_;
   /// The elements that every frame repeats.
   std::string geometry_;
   std::string constant_arrays_;

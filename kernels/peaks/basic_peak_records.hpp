@@ -26,7 +26,7 @@ class BasicPeakRecords final : public PeakRecords {
         view_{columns_.data(), first_values_.data(), levels_.data(), count_of(levels), state.rows} {
     // Rounded as the field is, so that a vertex that is held at a level has reached it.
     for (PeakLevel& level : levels) {
-      level.value = static_cast<Real>(level.value);
+      level.value = level.dose_unit > 0 ? level.value : static_cast<Real>(level.value);
     }
     if (!levels.empty()) {
       levels_.write(levels);

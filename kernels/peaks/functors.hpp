@@ -61,10 +61,32 @@ struct StartRecords {
     records.at(PeakRecords::peak_column, row) = value;
     for (Index i = 0; i < records.level_count; ++i) {
       const PeakLevel level = records.levels[i];
-      records.arrival(i, row) = level.sign * value >= level.sign * level.value ? 0 : NAN;
+      records.arrival(i, row) =
+          level.dose_unit > 0 || level.sign * value >= level.sign * level.value ? 0 : NAN;
     }
   }
 };
+
+/// The mean over a step of R^(43 - T), with R = 1/2 above 43 C and 1/4 below: the minutes at 43 C
+/// that a minute is worth. Sapareto and Dewey, "Thermal Dose Determination in Cancer Therapy",
+/// 1984.
+SURFHEAT_HOST_DEVICE inline double mean_dose_rate(const HermiteCubic& course,
+                                                  const PeakLevel& level) {
+  // Two Gauss points are right to 2e-4 over a kelvin. The slopes bound how far a cubic runs.
+  const double kelvins =
+      level.dose_unit * (std::fabs(course.end - course.start) + std::fabs(course.start_slope) / 2 +
+                         std::fabs(course.end_slope) / 2);
+  const int pieces = kelvins < 255 ? 1 + static_cast<int>(kelvins) : 256;
+  double sum = 0;
+  for (int point = 0; point < 2 * pieces; ++point) {
+    const int piece = point / 2;
+    const double share = (piece + (point % 2 == 0 ? 0.2113248654051871 : 0.7886751345948129));
+    const double above = level.dose_unit * (course(share / pieces) - level.value);
+    // Beyond 1,000 C the dose would overflow.
+    sum += std::exp2(above > 0 ? std::fmin(above, 960.0) : 2 * above);
+  }
+  return sum / (2 * pieces);
+}
 
 template <class Real>
 struct RecordStep {
@@ -82,8 +104,10 @@ struct RecordStep {
       }
     }
     for (Index i = 0; i < records.level_count; ++i) {
-      if (double& arrival = records.arrival(i, row); std::isnan(arrival)) {
-        const PeakLevel level = records.levels[i];
+      const PeakLevel level = records.levels[i];
+      if (double& arrival = records.arrival(i, row); level.dose_unit > 0) {
+        arrival += (step.to - step.from) / 60 * mean_dose_rate(course, level);
+      } else if (std::isnan(arrival)) {
         const HermiteCubic toward = course.times(level.sign);
         const HermiteCubic::Point nearest = level.sign > 0 ? top : toward.top();
         if (const double goal = level.sign * level.value; nearest.value >= goal) {

@@ -11,6 +11,9 @@ struct PeakLevel {
   double value = 0;
   /// 1 if it is reached at or above `value`, and -1 if at or below.
   double sign = 1;
+  /// If positive, `value` is 43 C, this is the kelvins in a stored unit, and the level's column
+  /// sums the thermal dose in place of a time.
+  double dose_unit = 0;
 };
 
 /// A field's way over one step. Each free row follows the cubic that has the values and the rates

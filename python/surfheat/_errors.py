@@ -15,7 +15,7 @@ _SWITCHES = "ascii|check|each-label|largest|open|overwrite|resume"
 _VALUED = (
     "backend|background|band|colormap|coordinates|field|fill|fps|frame|fwhm|group|join-tolerance|"
     "label|like|max-distance|max-edge|max-triangles|output|picture|points|range|result-space|roi|"
-    "set|sigma|size|space|spacing|surface|threads|threshold|time|unit|view"
+    "set|sigma|size|slice|space|spacing|surface|threads|threshold|time|unit|view"
 )
 # A file's name at the start, quoted text and a command line stay as they are.
 _FLAG = re.compile(

@@ -90,6 +90,22 @@ class Result:
         """A field at the frame nearest to `time`, or with that index. By default, the last."""
         return self._handle.one_frame(name_of("field", name), self._frame(time, frame))
 
+    @cached_property
+    def cell_points(self) -> Floats:
+        """Where the values of a solid's cells hold: cells by 3. A shell has none."""
+        return self._handle.cells()[:, :3]
+
+    @cached_property
+    def cell_volumes(self) -> Floats:
+        """Of a solid's cells, in the geometry's unit, cubed."""
+        return self._handle.cells()[:, 3]
+
+    def volume_field(
+        self, name: str = "temperature", *, time: float | None = None, frame: int | None = None
+    ) -> Floats:
+        """As `field`, in a solid's cells."""
+        return self._handle.volume_field(name_of("field", name), self._frame(time, frame))
+
     def _frame(self, time: float | None, frame: int | None) -> int:
         if time is not None and frame is not None:
             raise BadInput("time and frame both choose a frame; give only one")
@@ -127,6 +143,7 @@ class Result:
         background: str | None = None,
         title: str | None = None,
         fps: float | None = None,
+        slice: str | None = None,
         backend: str | None = None,
         threads: int | None = None,
     ) -> Picture | None:
@@ -148,9 +165,11 @@ class Result:
             "inferno", "viridis", "magma", "plasma", "coolwarm" or "grey". With "_r" it is reversed.
         background
             "white", "black", "transparent" or "#RRGGBB".
+        slice
+            A solid's inside, on a plane such as "z=12.5". "z" alone is the middle.
         """
         what = {"field": field, "time": time, "frame": frame, "fps": fps, "title": title}
-        look = {"view": view, "size": size, "range": range, "colormap": colormap}
+        look = {"view": view, "size": size, "range": range, "colormap": colormap, "slice": slice}
         rest = {"background": background, "backend": backend, "threads": threads}
         return draw(self._handle, path, what | look | rest)
 

@@ -8,6 +8,9 @@
 #include "core/errors.hpp"
 #include "sim/adaptation/outlines.hpp"
 #include "sim/model_checks.hpp"
+#include "sim/solid/cell_refinement.hpp"
+#include "sim/solid/solid_assembly.hpp"
+#include "sim/wall/wall_plan.hpp"
 
 namespace surfheat {
 namespace {
@@ -106,17 +109,17 @@ AdaptiveRun::AdaptiveRun(WorkingMesh& mesh, const Problem& problem, const Solver
       held_(notices),
       clock_(clock),
       mesh_(mesh),
-      may_refine_(rules.may_refine),
-      is_settled_(!rules.may_refine) {
+      may_refine_(rules.may_refine &&
+                  !(mesh.solid() != nullptr && mesh.solid()->cells().are_voxels())),
+      is_settled_(!may_refine_ || problem.cell_size),
+      wall_layers_(rules.wall_layers.value_or(problem.is_solid ? 1 : first_wall_layers(problem))) {
   if (rules.is_resumed) {
     free_probes();
-  } else if (rules.checks_model) {
+  } else if (rules.checks_model && !problem.is_solid) {
     check_shell(mesh_.domain(), problem, notices);
   }
-  for (int round = 0; round < most_rounds && may_refine_; ++round) {
-    if (!resolve(unresolved_regions(mesh_.domain(), problem, settings.mesh_tolerance))) {
-      break;
-    }
+  if (may_refine_) {
+    resolve_first();
   }
   make_simulation();
   for (int round = 0; round < most_rounds && may_refine_; ++round) {
@@ -127,7 +130,25 @@ AdaptiveRun::AdaptiveRun(WorkingMesh& mesh, const Problem& problem, const Solver
   }
 }
 
+void AdaptiveRun::resolve_first() {
+  const Problem faces = problem_.is_solid ? on_surface(problem_) : problem_;
+  for (int round = 0; round < most_rounds; ++round) {
+    if (!resolve(unresolved_regions(mesh_.domain(), faces, settings_.mesh_tolerance))) {
+      break;
+    }
+  }
+  for (int round = 0; round < most_rounds / 2 && problem_.is_solid && !is_settled_; ++round) {
+    const std::vector<double> sizes = cells_to_resolve(*mesh_.solid(), problem_);
+    if (sizes.empty() || mesh_.vertices_added_by(sizes) > vertex_budget() / 2 || !refine(sizes)) {
+      break;
+    }
+  }
+}
+
 double AdaptiveRun::vertex_budget() const {
+  if (problem_.is_solid) {
+    return problem_.time.steady ? 2'000'000 : 1'000'000;
+  }
   return problem_.time.steady ? 1'000'000 : 250'000;
 }
 
@@ -135,7 +156,8 @@ void AdaptiveRun::make_simulation() {
   held_.hold_anew();
   simulation_.reset();
   try {
-    simulation_.emplace(mesh_.domain(), problem_, settings_, device_, held_, clock_);
+    simulation_.emplace(mesh_.domain(), problem_, settings_, device_, held_, clock_,
+                        Interior{wall_layers_, mesh_.solid()});
   } catch (const SettingError& error) {
     if (error.key() != "time.step" || !mesh_.is_refined()) {
       throw;
@@ -154,8 +176,8 @@ void AdaptiveRun::free_probes() {
 
 // How far a probe may be from the surface goes by the triangles that the user gave.
 bool AdaptiveRun::refine(const std::vector<double>& edges) {
-  if (!mesh_.is_refined()) {
-    locate_probes(problem_.probes, mesh_.domain().mesh(), device_);
+  if (!mesh_.is_refined() && !problem_.is_solid) {
+    locate_probes(problem_.probes, mesh_.domain().mesh(), nullptr, device_);
     free_probes();
   }
   return mesh_.refine(edges);
@@ -186,7 +208,10 @@ bool AdaptiveRun::wants_pilot() const {
 }
 
 bool AdaptiveRun::needs_finer_mesh() const {
-  return !is_settled_ && simulation_->totals().mesh_error.share > settings_.mesh_tolerance;
+  const MeshError& error = simulation_->totals().mesh_error;
+  return !is_settled_ &&
+         std::max(error.share, problem_.material.wall_layers ? 0 : error.wall_share) >
+             settings_.mesh_tolerance;
 }
 
 std::vector<double> AdaptiveRun::edges_after(const Simulation& pilot) {
@@ -196,14 +221,16 @@ std::vector<double> AdaptiveRun::edges_after(const Simulation& pilot) {
   std::vector<double> edges = pilot.edges_for(goal, least_share);
   double added = mesh_.vertices_added_by(edges);
   // A few places that are still off get a margin, which costs less than another pilot would.
-  if (added - (mesh_.surface().mesh.vertex_count() - mesh_.given_vertices()) <
-      0.05 * pilot.plan().unknowns) {
+  const double so_far = problem_.is_solid
+                            ? mesh_.vertices_added_by(std::vector(edges.size(), HUGE_VAL))
+                            : mesh_.surface().mesh.vertex_count() - mesh_.given_vertices();
+  if (added - so_far < 0.05 * pilot.plan().unknowns / wall_layers_) {
     edges = pilot.edges_for(0.6 * goal, 0.15);
     added = mesh_.vertices_added_by(edges);
   }
   while (added > vertex_budget()) {
-    obstacle_ =
-        fmt::format("refinement may add {:.0f} vertices, which is not enough", vertex_budget());
+    obstacle_ = fmt::format("refinement may add {:.0f} {}, which is not enough", vertex_budget(),
+                            problem_.is_solid ? "cells and vertices" : "vertices");
     goal *= 1.25;
     if (goal > 0.5 * pilot.totals().mesh_error.share) {
       return {};
@@ -224,18 +251,44 @@ bool AdaptiveRun::refine_after_pilot() {
   // A small mesh gains nothing from a GPU, and so is refined alike with and without one.
   constexpr Index most_on_cpu = 50'000;
   const std::unique_ptr<Device> cpu =
-      mesh_.domain().mesh().vertex_count() < most_on_cpu ? open_cpu() : nullptr;
+      mesh_.domain().mesh().vertex_count() * wall_layers_ +
+                  (problem_.is_solid ? mesh_.solid()->cells().size() : 0) <
+              most_on_cpu
+          ? open_cpu()
+          : nullptr;
   Notices unheard;
   PhaseClock untimed;
   std::optional<Simulation> pilot;
   try {
     PilotObserver observer;
-    pilot.emplace(mesh_.domain(), problem, settings, cpu ? *cpu : device_, unheard, untimed);
+    pilot.emplace(mesh_.domain(), problem, settings, cpu ? *cpu : device_, unheard, untimed,
+                  Interior{wall_layers_, mesh_.solid()});
     pilot->run(observer);
   } catch (const std::runtime_error& failure) {
     obstacle_ = fmt::format("a trial on it failed: {}", failure.what());
     return false;  // If the run itself fails too, it leaves a result that shows where.
   }
+  const double wall_error = pilot->totals().mesh_error.wall_share;
+  return refine_mesh(pilot) || add_wall_layers(wall_error);
+}
+
+bool AdaptiveRun::add_wall_layers(double error) {
+  const double tolerance = settings_.mesh_tolerance;
+  if (problem_.material.wall_layers || wall_layers_ >= most_wall_layers ||
+      error <= (wall_layers_ == 1 ? 0.9 : 0.75) * tolerance) {
+    return false;
+  }
+  const double factor = std::min(std::sqrt(error / (aimed_share * tolerance)), 3.0);
+  wall_layers_ = wall_layers_ == 1
+                     ? fewest_wall_layers
+                     : std::min(1 + static_cast<int>(std::ceil(factor * (wall_layers_ - 1))),
+                                most_wall_layers);
+  last_ = {};
+  return true;
+}
+
+bool AdaptiveRun::refine_mesh(std::optional<Simulation>& pilot) {
+  const double tolerance = settings_.mesh_tolerance;
   const double error = pilot->totals().mesh_error.share;
   const Index unknowns = pilot->plan().unknowns;
   if (error <= (mesh_.is_refined() ? accepted_share(unknowns) : 1) * tolerance) {
@@ -266,6 +319,7 @@ void AdaptiveRun::settle() {
   clock_.enter("refine");
   simulation_.reset();
   const Index given = mesh_.given_vertices();
+  const int given_layers = wall_layers_;
   for (int round = 1; refine_after_pilot(); ++round) {
     if (round == most_rounds) {
       obstacle_ = fmt::format("{} rounds of refinement were not enough", most_rounds);
@@ -274,26 +328,49 @@ void AdaptiveRun::settle() {
   }
   is_settled_ = true;
   settings_.scrutiny = Scrutiny::whole_mesh;
-  if (mesh_.is_refined()) {
+  if (mesh_.is_refined() && !problem_.is_solid) {
     notices_.note(
         fmt::format("refined the mesh from {} to {} vertices, for solver.mesh_tolerance = {:g}; "
                     "geometry.refine = false keeps it as it is given",
                     given, surface().mesh.vertex_count(), settings_.mesh_tolerance));
   }
   make_simulation();
+  if (given_layers == 1 && wall_layers_ > 1) {
+    notices_.note(
+        fmt::format("the wall is too thick for one temperature, so it has {} layers, and a "
+                    "condition that names "
+                    "no side is on its front; material.layers = 1 keeps it thin",
+                    wall_layers_));
+  }
+}
+
+std::string AdaptiveRun::why_kept() const {
+  if (problem_.is_solid && mesh_.solid()->cells().are_voxels()) {
+    return "its cells are the mask's voxels; geometry.cell_size gives smaller ones";
+  }
+  return problem_.cell_size ? "geometry.cell_size sets its cells"
+         : !may_refine_     ? "the mesh is kept as it is"
+                            : "";
 }
 
 void AdaptiveRun::report() const {
   const MeshError& error = simulation_->totals().mesh_error;
   const double tolerance = settings_.mesh_tolerance;
   if (error.share > tolerance) {
-    const std::string cause = !may_refine_        ? "the mesh is kept as it is"
+    const std::string cause = !why_kept().empty() ? why_kept()
                               : obstacle_.empty() ? "the trial runs found less"
                                                   : obstacle_;
     notices_.warn(
         fmt::format("the mesh is too coarse: it puts the result off by about {}, most near {}, and "
                     "solver.mesh_tolerance is {:g}%. It is no finer because {}",
                     percent_text(error.share), point_text(error.place), 100 * tolerance, cause));
+  }
+  if (error.wall_share > tolerance) {
+    notices_.warn(fmt::format(
+        "the wall has too few layers: with {}, it puts the result off by about {}, most near {}, "
+        "and solver.mesh_tolerance is {:g}%. material.layers sets their number",
+        wall_layers_, percent_text(error.wall_share), point_text(error.wall_place),
+        100 * tolerance));
   }
   if (error.singular_share > tolerance) {
     notices_.warn(fmt::format(

@@ -18,6 +18,8 @@ struct MeshRules {
   bool checks_model = true;
   /// Whether the surface is an earlier run's, which has passed its checks and may be refined.
   bool is_resumed = false;
+  /// Through that run's wall.
+  std::optional<int> wall_layers;
 };
 
 /// A simulation on a mesh that is fine enough for it. The mesh is found by pilots: runs at a loose
@@ -76,6 +78,13 @@ class AdaptiveRun {
   std::vector<double> edges_after(const Simulation& pilot);
   /// Returns whether to go on.
   bool refine_after_pilot();
+  /// The same, for what the pilot found along the surface or in the cells. It resets `pilot`.
+  bool refine_mesh(std::optional<Simulation>& pilot);
+  /// The same, for what it found through the wall.
+  bool add_wall_layers(double error);
+  void resolve_first();
+  /// Why the run may not make its mesh finer, or nothing if it may.
+  std::string why_kept() const;
   bool refine(const std::vector<double>& edges);
   void free_probes();
   double vertex_budget() const;
@@ -89,6 +98,7 @@ class AdaptiveRun {
   WorkingMesh& mesh_;
   bool may_refine_;
   bool is_settled_;
+  int wall_layers_;
   /// What ended the refinement, if the tolerance did not.
   std::string obstacle_;
   /// What the last pilot found, and for how many in a row refining has hardly helped.

@@ -16,8 +16,7 @@ bool has_jump(const Value& value) {
 }
 
 bool answers_to_temperature(const Condition& condition) {
-  return condition.type == ConditionType::fixed || condition.type == ConditionType::convection ||
-         condition.type == ConditionType::radiation || condition.value.uses(Variable::temperature);
+  return !is_source(condition) || is_reaction(condition);
 }
 
 }  // namespace
@@ -63,10 +62,11 @@ void ErrorModel::add_conditions(const Domain& domain, const Problem& problem,
   std::vector<std::uint8_t> jumps;
   for (const Condition& condition : problem.conditions) {
     jumps.push_back(has_jump(condition.value) ? 1 : 0);
+    if (condition.type == ConditionType::fixed || acts_inside(condition)) {
+      continue;
+    }
     for (const RegionEdge& edge : domain.find_region(condition.region)->edges) {
-      if (condition.type != ConditionType::fixed) {
-        roles[edge.vertices[0]] = roles[edge.vertices[1]] = on_line;
-      }
+      roles[edge.vertices[0]] = roles[edge.vertices[1]] = on_line;
     }
   }
   parallel_for(count_of(roles), [&](Index vertex) {

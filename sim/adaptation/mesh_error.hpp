@@ -1,9 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "sim/adaptation/bubbles.hpp"
+#include "sim/adaptation/error_gauge.hpp"
 #include "sim/model/solver_settings.hpp"
 
 namespace surfheat {
@@ -23,15 +25,19 @@ struct MeshError {
   double singular_share = 0;
   Vec3 singular_place;
 
-  double total() const { return std::max(share, singular_share); }
+  /// What more layers through a shell's wall would lessen.
+  double wall_share = 0;
+  Vec3 wall_place;
+
+  double total() const { return std::max({share, singular_share, wall_share}); }
 };
 
 /// Follows the greatest error from the mesh through a run.
 class MeshErrorEstimator {
  public:
-  /// All must outlive it.
+  /// The first two must outlive it.
   MeshErrorEstimator(const TriangleMesh& mesh, const ErrorModel& model,
-                     const std::vector<Index>& row_of_unknown, Scrutiny scrutiny);
+                     std::unique_ptr<ErrorGauge> gauge, Scrutiny scrutiny);
 
   /// `span` is in kelvin, so far.
   void judge(const Temperatures& temperatures, double span);
@@ -42,8 +48,7 @@ class MeshErrorEstimator {
   void note_growth(double folds) { folds_ += folds; }
 
   MeshError error(double span) const;
-  /// In a pilot: for each unknown, the edge that would bring the error to `goal`, but no less than
-  /// `least_share` of its cells' own. Infinite where those will do.
+  /// In a pilot: as `ErrorGauge::sizes_for`, to bring the error to `goal`.
   std::vector<double> edges_for(double goal, double span, double least_share) const;
 
   void serialize(StateArchive& archive);
@@ -56,25 +61,18 @@ class MeshErrorEstimator {
     void offer(double found, const Vec3& at) { *this = found > kelvins ? Worst{found, at} : *this; }
   };
 
-  std::vector<float> choose_blocks(const Temperatures& temperatures) const;
   std::vector<Vec3> singular_points(const Temperatures& temperatures, double span) const;
-  /// Less what roughness accounts for.
-  Bubbles::CellError adjusted(Bubbles::CellError error, const Triangle& vertices,
-                              double span) const;
-  /// Cell i of the bubbles, and after those the model's terms.
-  Triangle vertices_of(Index site) const;
-  RawVector<Bubbles::CellError> errors_now(const Temperatures& temperatures, double span);
+  void set_singular_aside(const Temperatures& temperatures, double span,
+                          RawVector<Bubbles::CellError>& errors);
   void record_demands(const RawVector<Bubbles::CellError>& errors, double conducted, double range);
 
   const TriangleMesh& mesh_;
   const ErrorModel& model_;
-  const std::vector<Index>& row_of_unknown_;
+  std::unique_ptr<ErrorGauge> gauge_;
   Scrutiny scrutiny_;
   std::vector<Index> singular_candidates_;
   /// Of the balls around singular points.
   double radius_;
-  std::vector<float> blocks_;
-  std::optional<Bubbles> bubbles_;
 
   Worst worst_;
   Worst singular_;

@@ -9,6 +9,8 @@
 #include "sim/adaptation/outlines.hpp"
 #include "sim/regions/label_arrays.hpp"
 #include "sim/regions/selector.hpp"
+#include "sim/solid/cell_refinement.hpp"
+#include "sim/solid/solid_assembly.hpp"
 
 namespace surfheat {
 namespace {
@@ -61,18 +63,57 @@ std::vector<Unresolved> unresolved_openings(const Surface& surface, const CleanM
 
 WorkingMesh::WorkingMesh(Surface& given, const Problem& problem,
                          std::optional<double> join_tolerance, double mesh_tolerance,
-                         Notices& notices, SetupMemory* memory)
+                         Notices& notices, SetupMemory* memory, SolidStart start)
     : given_(given),
       problem_(problem),
       join_tolerance_(join_tolerance),
-      mesh_tolerance_(mesh_tolerance) {
+      mesh_tolerance_(mesh_tolerance),
+      voxels_(std::move(start.voxels)) {
   domain_.emplace(given, problem, join_tolerance, notices, memory);
+  if (!problem.is_solid) {
+    return;
+  }
+  if (voxels_ && !problem.contacts.empty()) {
+    throw SettingError("contacts.0",
+                       "a mask is one solid, whose labels are always bonded. For a "
+                       "contact, give each part a closed mesh of its own");
+  }
+  if (voxels_ && keeps_voxels(*voxels_, problem)) {
+    solid_.emplace(*domain_, problem, std::nullopt, voxels_, 0);
+    return;
+  }
+  rounding_ = start.rounding;
+  if (start.tree) {
+    solid_.emplace(*domain_, problem, std::move(start.tree), voxels_, rounding_);
+  } else {
+    fill(first_tree(domain_->mesh(), problem, voxels_.get()));
+  }
+  first_cells_ = solid_->cells().size();
+}
+
+void WorkingMesh::fill(CellTree tree) {
+  solid_.reset();
+  const Index before = editable().mesh().vertex_count();
+  for (int round = 0; round < 2 * CellTree::deepest_level; ++round) {
+    const TriangleMesh& mesh = editable().mesh();
+    const std::vector<double> edges = edges_for_tree(mesh, tree);
+    if (edges.empty()) {
+      break;
+    }
+    subdivide(editable(), sizes_on(mesh, all_indices(mesh.vertex_count()), edges, 0));
+  }
+  if (!refined_ || editable().mesh().vertex_count() > before) {
+    take_edits();
+  }
+  solid_.emplace(*domain_, problem_, std::move(tree), voxels_, rounding_);
 }
 
 EditableMesh& WorkingMesh::editable() {
   if (!refiner_) {
     size_ = norm(bounds_of(given_.mesh).size());
-    refiner_.emplace(refiner_of(given_, join_tolerance_, size_, mesh_tolerance_));
+    // A solid keeps every crease, since faces that touch or nearly do must stay as they lie.
+    refiner_.emplace(
+        refiner_of(given_, join_tolerance_, size_, problem_.is_solid ? 0 : mesh_tolerance_));
   }
   return refiner_->mesh();
 }
@@ -97,30 +138,53 @@ std::vector<double> WorkingMesh::sizes_for(std::vector<double> edges) {
 }
 
 double WorkingMesh::vertices_added_by(const std::vector<double>& edges) {
+  if (is_for_cells(edges)) {
+    return solid_->cells().size() - first_cells_ + surface().mesh.vertex_count() -
+           given_vertices() + unknowns_added_by(*solid_, edges);
+  }
   const std::vector<double> sizes = sizes_for(edges);
   return (estimate_triangle_count(editable(), sizes) - editable().faces().mesh.triangle_count()) /
          2;
 }
 
 bool WorkingMesh::refine(const std::vector<double>& edges) {
+  if (is_for_cells(edges)) {
+    editable();
+    std::optional<CellTree> tree = split_cells(*solid_, edges, shortest_edge * size_);
+    if (tree) {
+      fill(std::move(*tree));
+    }
+    return tree.has_value();
+  }
   const Index before = editable().mesh().vertex_count();
   subdivide(editable(), sizes_for(edges));
   if (editable().mesh().vertex_count() == before) {
     return false;
   }
+  std::optional<CellTree> tree = solid_ ? std::optional(solid_->cells().tree) : std::nullopt;
+  solid_.reset();
+  take_edits();
+  if (tree) {
+    fill(std::move(*tree));
+  }
+  return true;
+}
+
+void WorkingMesh::take_edits() {
   Notices told_already;
   domain_.reset();
   const region::LabelArrays labels(given_, problem_);
   refined_ = refiner_->surface();
   domain_.emplace(*refined_, problem_, join_tolerance_, told_already);
-  if (std::optional<Surface> cut = with_outlines(*domain_, problem_, given_.mesh.vertex_count())) {
+  if (std::optional<Surface> cut =
+          with_outlines(*domain_, problem_.is_solid ? on_surface(problem_) : problem_,
+                        given_.mesh.vertex_count())) {
     domain_.reset();
     refined_ = std::move(cut);
     labels.restore(*refined_);
     domain_.emplace(*refined_, problem_, join_tolerance_, told_already);
   }
   labels.restore(*refined_);
-  return true;
 }
 
 std::vector<double> edges_to_resolve(const TriangleMesh& mesh,

@@ -7,31 +7,52 @@
 #include "mesh/refinement/refiner.hpp"
 #include "sim/domain.hpp"
 #include "sim/regions/features.hpp"
+#include "sim/solid/solid_domain.hpp"
 
 namespace surfheat {
 
-/// The surface that a run computes on, with its domain: the given one, until it is refined.
+/// What a solid's cells start from. The first two may be empty.
+struct SolidStart {
+  std::shared_ptr<const VoxelSolid> voxels;
+  /// That of an earlier run, whose surface is the given one.
+  std::optional<CellTree> tree;
+  /// Of the file's coordinates: bodies this close touch.
+  double rounding = 0;
+};
+
+/// The surface that a run computes on, with its domain: the given one, until it is refined. A
+/// solid has its cells too, and unless they are voxels, a surface as fine as they are.
 class WorkingMesh {
  public:
   /// The first two must outlive it. `notices` and `memory` are for the given surface's domain.
   WorkingMesh(Surface& given, const Problem& problem, std::optional<double> join_tolerance,
-              double mesh_tolerance, Notices& notices, SetupMemory* memory);
+              double mesh_tolerance, Notices& notices, SetupMemory* memory, SolidStart start = {});
 
   Surface& surface() { return refined_ ? *refined_ : given_; }
   const Domain& domain() const { return *domain_; }
+  /// Null for a shell.
+  const SolidDomain* solid() const { return solid_ ? &*solid_ : nullptr; }
   Index given_vertices() const { return given_.mesh.vertex_count(); }
   bool is_refined() const { return refined_.has_value(); }
 
-  /// About how many vertices it would have gained in all, after `refine(edges)`.
+  /// About how many vertices and cells it would have gained in all, after `refine(edges)`.
   double vertices_added_by(const std::vector<double>& edges);
-  /// `edges` has the longest that each unknown may keep. Whatever refers to the surface or to the
-  /// domain must be gone. Returns false if there is nothing to split: then nothing changes.
+  /// `edges` has the longest that each unknown may keep; or it has a size for every site of a
+  /// solid, and then those of the cells count. Whatever refers to the surface or to the domain must
+  /// be gone. Returns false if there is nothing to split: then nothing changes.
   bool refine(const std::vector<double>& edges);
 
  private:
   EditableMesh& editable();
   /// By the vertices of `editable()`.
   std::vector<double> sizes_for(std::vector<double> edges);
+  bool is_for_cells(const std::vector<double>& edges) const {
+    return count_of(edges) > domain_->mesh().vertex_count();
+  }
+  /// Makes the domain anew, from `editable()`.
+  void take_edits();
+  /// Refines the surface for the tree, and cuts that into cells.
+  void fill(CellTree tree);
 
   Surface& given_;
   const Problem& problem_;
@@ -42,6 +63,10 @@ class WorkingMesh {
   std::optional<Refiner> refiner_;
   std::optional<Surface> refined_;
   std::optional<Domain> domain_;
+  std::shared_ptr<const VoxelSolid> voxels_;
+  double rounding_ = 0;
+  std::optional<SolidDomain> solid_;
+  Index first_cells_ = 0;
 };
 
 /// As a share of the mesh's size: no edge is made shorter.

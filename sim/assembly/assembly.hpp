@@ -10,15 +10,21 @@
 #include "sim/heat_equation.hpp"
 #include "sim/model/solver_settings.hpp"
 #include "sim/phase_clock.hpp"
+#include "sim/solid/solid_model.hpp"
+#include "sim/wall/thin_wall_gauge.hpp"
+#include "sim/wall/wall_layers.hpp"
 
 namespace surfheat {
 
-/// A problem made discrete, and loaded on a device. Lists are by unknown.
+/// A problem made discrete, as a network of nodes, and loaded on a device. A thin shell's nodes are
+/// the unknowns of its mesh. Results are read at sites: those unknowns, and then a wall's further
+/// layers, or a solid's cells.
 struct Assembly {
+  /// A shell's.
   TriangleMaterials materials;
-  /// In the geometry's unit, squared.
+  /// Of the mesh's unknowns, in the geometry's unit, squared.
   std::vector<double> area;
-  /// J/K, or m^2 with diffusivity alone.
+  /// These lists are by node. J/K, or m^2 or m^3 with diffusivity alone.
   std::vector<double> capacity;
   std::vector<bool> is_fixed;
   /// For each condition, that of the unknowns that it fixes.
@@ -35,10 +41,24 @@ struct Assembly {
   std::unique_ptr<HeatEquation> equation;
   /// At the start, or for a steady state a first guess. The equation has entered time 0.
   Field field;
+
+  /// At most one of these three.
+  std::unique_ptr<ThinWallGauge> thin_wall;
+  std::optional<WallLayers> layers;
+  std::unique_ptr<SolidModel> solid;
+
+  const std::vector<Index>& row_of_site() const {
+    return solid ? solid->row_of_site : order.row_of_vertex;
+  }
+  /// Near a node, for messages.
+  Vec3 place_of(const Domain& domain, Index node) const {
+    return solid ? solid->place_of_row(order.row_of_vertex[node])
+                 : domain.mesh().points[node % domain.mesh().vertex_count()];
+  }
 };
 
-/// Throws SettingError for whatever does not fit the geometry.
+/// A shell. Throws SettingError for whatever does not fit the geometry.
 Assembly assemble(const Domain& domain, const Problem& problem, const SolverSettings& settings,
-                  const Device& device, PhaseClock& clock);
+                  const Device& device, PhaseClock& clock, int wall_layers = 1);
 
 }  // namespace surfheat

@@ -11,6 +11,7 @@
 #include "sim/adaptation/mesh_error.hpp"
 #include "sim/assembly/survey.hpp"
 #include "sim/assembly/values.hpp"
+#include "sim/model/solver_settings.hpp"
 #include "sim/ranges.hpp"
 
 namespace surfheat {
@@ -19,46 +20,27 @@ namespace {
 /// W/(m^2 K^4)
 constexpr double stefan_boltzmann = 5.670374419e-8;
 
-Law law_of(ConditionType type) {
-  switch (type) {
-    case ConditionType::fixed:
-      return Law::fixed;
-    case ConditionType::convection:
-      return Law::convection;
-    case ConditionType::radiation:
-      return Law::radiation;
-    default:
-      return Law::source;
-  }
-}
-
-ValueRange range_of(Law law, const Problem& problem) {
-  switch (law) {
-    case Law::fixed:
-      return temperature_range(problem);
-    case Law::convection:
-      return ranges::film_coefficient;
-    case Law::radiation:
-      return ranges::share;
-    default:
-      return ranges::finite;
-  }
-}
-
 /// At each unknown.
-RawVector<double> load_weights(const Footprint& footprint, const Cells& cells) {
+RawVector<double> load_weights(const Footprint& footprint, const Cells* cells) {
   const TriangleMesh& mesh = footprint.domain().mesh();
   const auto density = [&](Index triangle) {
     return footprint.is_whole(triangle) ? footprint.face_density(triangle) : 0;
   };
   RawVector<double> weights = tabulate(mesh.vertex_count(), [&](Index vertex) {
-    return footprint.region().triangles.empty() ? 0 : cells.lumped(vertex, density);
+    return cells == nullptr || footprint.region().triangles.empty()
+               ? 0
+               : cells->lumped(vertex, density);
   });
   const auto add = [&](const Footprint::Element& element) {
     for (int k = 0; k < 3; ++k) {
       weights[element.targets[k]] += element.measure * element.shares[k];
     }
   };
+  for (std::size_t i = 0; cells == nullptr && i < footprint.region().triangles.size(); ++i) {
+    if (const Index triangle = footprint.region().triangles[i]; footprint.is_whole(triangle)) {
+      add(footprint[triangle]);
+    }
+  }
   for (const RegionPart& part : footprint.region().parts) {
     add(footprint[part.triangle]);
   }
@@ -70,6 +52,35 @@ RawVector<double> load_weights(const Footprint& footprint, const Cells& cells) {
 
 }  // namespace
 
+Law law_of(ConditionType type) {
+  switch (type) {
+    case ConditionType::fixed:
+      return Law::fixed;
+    case ConditionType::convection:
+    case ConditionType::perfusion:
+      return Law::convection;
+    case ConditionType::radiation:
+      return Law::radiation;
+    default:
+      return Law::source;
+  }
+}
+
+ValueRange range_of(const Condition& condition, const Problem& problem) {
+  switch (condition.type) {
+    case ConditionType::fixed:
+      return temperature_range(problem);
+    case ConditionType::convection:
+      return ranges::film_coefficient;
+    case ConditionType::perfusion:
+      return ranges::perfusion;
+    case ConditionType::radiation:
+      return ranges::share;
+    default:
+      return ranges::finite;
+  }
+}
+
 ValueRange temperature_range(const Problem& problem) {
   if (!problem.temperature_unit) {
     return ranges::finite;
@@ -77,31 +88,78 @@ ValueRange temperature_range(const Problem& problem) {
   return problem.temperature_unit == TemperatureUnit::kelvin ? ranges::kelvin : ranges::celsius;
 }
 
-PlacedConditions::PlacedConditions(const Domain& domain, const Problem& problem)
-    : domain_(domain), problem_(problem), fixed_by_(domain.mesh().points.size(), no_index) {
+PlacedConditions::PlacedConditions(const Domain& domain, const Problem& problem,
+                                   std::span<const double> exposed)
+    : domain_(domain),
+      problem_(problem),
+      exposed_(exposed),
+      fixed_by_(domain.mesh().points.size(), no_index) {
   for (const Condition& condition : problem.conditions) {
     const Index index = count_of(regions_);
     const std::string key = fmt::format("conditions.{}", index);
+    if (problem.is_solid && acts_inside(condition)) {
+      regions_.push_back(nullptr);
+      continue;
+    }
+    if (problem.is_solid) {
+      require_exposed(condition, *domain.find_region(condition.region), key + ".region");
+    }
     const Region& region =
         *regions_.emplace_back(&domain.region(condition.region, key + ".region"));
     if (condition.type == ConditionType::fixed) {
-      if (region.vertices.empty()) {
-        throw SettingError(
-            key + ".region",
-            fmt::format("a fixed temperature takes vertices, but region \"{}\" holds "
-                        "none. Widen it, or let the mesh be refined",
-                        condition.region));
-      }
-      parallel_for(region.vertices.size(),
-                   [&](std::size_t i) { fixed_by_[region.vertices[i]] = index; });
-    } else if (!region.has_area()) {
-      if (region.edges.empty() || condition.type == ConditionType::rate) {
-        domain.refuse_without_triangles(condition.region, key + ".region");
-      }
-      if (condition.sides != 1) {
-        throw SettingError(key + ".sides", "an edge has one side; `sides` is for faces");
-      }
+      place_fixed(index, region);
+    } else if (!region.has_area() && (region.edges.empty() || acts_inside(condition))) {
+      domain.refuse_without_triangles(condition.region, key + ".region");
     }
+    if (!region.has_area() && (condition.sides != 1 || condition.side)) {
+      throw SettingError(key + (condition.side ? ".side" : ".sides"),
+                         fmt::format("an edge has one side; `{}` is for faces",
+                                     condition.side ? "side" : "sides"));
+    }
+  }
+}
+
+void PlacedConditions::place_fixed(Index index, const Region& region) {
+  if (region.vertices.empty()) {
+    throw SettingError(fmt::format("conditions.{}.region", index),
+                       fmt::format("a fixed temperature takes vertices, but region \"{}\" holds "
+                                   "none. Widen it, or let the mesh be refined",
+                                   problem_.conditions[index].region));
+  }
+  const BoolArray is_exposed =
+      exposed_.empty()
+          ? BoolArray()
+          : corners_of(domain_.mesh(),
+                       bools_where(count_of(exposed_), [&](Index i) { return exposed_[i] > 0.5; }));
+  parallel_for(region.vertices.size(), [&](std::size_t i) {
+    if (exposed_.empty() || is_exposed[region.vertices[i]]) {
+      fixed_by_[region.vertices[i]] = index;
+    }
+  });
+}
+
+void PlacedConditions::require_exposed(const Condition& condition, const Region& region,
+                                       const std::string& key) const {
+  if (!region.has_area() && region.vertices.empty()) {
+    const Bounds bounds = bounds_of(domain_.mesh());
+    throw SettingError(
+        key,
+        fmt::format(R"(type "{}" acts on a solid's surface, and region "{}" holds none of it; )"
+                    R"(the surface spans {} to {}. Inside, the types are "heating", )"
+                    R"("perfusion" and "rate", and a very high perfusion holds a temperature)",
+                    name_of(condition.type), condition.region, point_text(bounds.min),
+                    point_text(bounds.max)));
+  }
+  const auto is_exposed = [&](Index triangle) { return exposed_[triangle] > 0; };
+  if (!exposed_.empty() && region.has_area() &&
+      std::ranges::none_of(region.triangles, is_exposed) &&
+      std::ranges::none_of(region.parts, is_exposed, &RegionPart::triangle)) {
+    throw SettingError(
+        key,
+        fmt::format(R"(all of region "{}" lies between bodies that touch, where no condition )"
+                    R"(acts. Use "heating" in a body; or, if one is meant as a cavity, reverse )"
+                    "its triangles",
+                    condition.region));
   }
 }
 
@@ -147,12 +205,16 @@ Footprint PlacedConditions::footprint_of(std::size_t index,
                                          const TriangleMaterials& materials) const {
   const Condition& condition = problem_.conditions[index];
   const double metres = domain_.metres();
-  if (condition.type == ConditionType::rate) {
+  if (acts_inside(condition)) {
     return {domain_, *regions_[index],
-            [&materials, metres](Index i) { return metres * metres * materials.capacity(i); }};
+            [&materials, metres, is_rate = condition.type == ConditionType::rate](Index i) {
+              return metres * metres * (is_rate ? materials.capacity(i) : materials.thickness[i]);
+            }};
   }
   return {domain_, *regions_[index],
-          [each = metres * metres * condition.sides](Index /*triangle*/) { return each; },
+          [each = metres * metres * condition.sides, exposed = exposed_](Index i) {
+            return exposed.empty() ? each : each * exposed[i];
+          },
           [&materials, metres](Index i) { return metres * materials.thickness[i]; }};
 }
 
@@ -191,27 +253,43 @@ void PlacedConditions::find_unresolved_fixed(std::size_t index, double end_time,
   }
 }
 
-std::vector<PackedTerm> PlacedConditions::pack(
-    const Cells& cells, const TriangleMaterials& materials, const std::vector<double>& capacity,
-    const RowOrder& order, double mesh_tolerance, Schedule& schedule,
-    std::vector<Unresolved>& unresolved, std::vector<TimeDependence>& dependences) const {
+namespace {
+
+double weight_factor(const Condition& condition, const RawVector<double>& weights) {
+  if (condition.type == ConditionType::power || condition.is_total) {
+    return 1 / parallel_sum(weights.size(), [&](std::size_t i) { return weights[i]; });
+  }
+  return condition.type == ConditionType::radiation ? stefan_boltzmann : 1;
+}
+
+}  // namespace
+
+std::vector<PackedTerm> PlacedConditions::pack(const Cells* cells, bool keeps_overlaps,
+                                               const TriangleMaterials& materials,
+                                               const std::vector<double>& capacity,
+                                               const RowOrder& order, double mesh_tolerance,
+                                               Schedule& schedule,
+                                               std::vector<Unresolved>& unresolved,
+                                               std::vector<TimeDependence>& dependences) const {
   std::vector<PackedTerm> all;
   for (const Condition& condition : problem_.conditions) {
     const Index index = count_of(all);
     PackedTerm& packed = all.emplace_back(PackedTerm{law_of(condition.type)});
+    if (regions_[index] == nullptr) {
+      continue;
+    }
     const bool is_fixed = packed.law == Law::fixed;
     const Footprint footprint = footprint_of(index, materials);
     const RawVector<double> weights =
         is_fixed ? RawVector<double>() : load_weights(footprint, cells);
-    const auto total = [&] {
-      return parallel_sum(weights.size(), [&](std::size_t i) { return weights[i]; });
+    const double factor = weight_factor(condition, weights);
+    const auto is_held = [&](Index vertex) {
+      return keeps_overlaps ? std::ranges::binary_search(regions_[index]->vertices, vertex)
+                            : fixed_by_[vertex] == index;
     };
-    const double factor = condition.type == ConditionType::power
-                              ? 1 / total()
-                              : (packed.law == Law::radiation ? stefan_boltzmann : 1);
-    packed.rows = indices_where(count_of(fixed_by_), [&](Index row) {
+    packed.rows = indices_where(count_of(order.vertex_of_row), [&](Index row) {
       const Index vertex = order.vertex_of_row[row];
-      return is_fixed ? fixed_by_[vertex] == index : weights[vertex] > 0;
+      return is_fixed ? is_held(vertex) : weights[vertex] > 0;
     });
     RawVector<Index> vertices(packed.rows.size());
     packed.weights.resize(vertices.size());
@@ -225,12 +303,12 @@ std::vector<PackedTerm> PlacedConditions::pack(
     const LoadSites load{footprint,
                          packed.law == Law::source ? packed.weights : std::span<const double>(),
                          mesh_tolerance, unresolved, dependences[index]};
-    packed.value = sampler.pack(condition.value, range_of(packed.law, problem_), schedule,
+    packed.value = sampler.pack(condition.value, range_of(condition, problem_), schedule,
                                 is_fixed ? nullptr : &load);
     if (is_fixed) {
       find_unresolved_fixed(index, schedule.end_time(), unresolved);
     }
-    if (packed.law == Law::convection || packed.law == Law::radiation) {
+    if (has_ambient(condition)) {
       TimeDependence unused{};
       const LoadSites around{footprint, {}, mesh_tolerance, unresolved, unused};
       packed.ambient =

@@ -191,12 +191,12 @@ class OverlapFinder {
 
 class ContactPlacer {
  public:
-  ContactPlacer(const Domain& domain, const Contact& contact, std::string key, bool is_wall,
+  ContactPlacer(const Domain& domain, const Contact& contact, std::string key, bool is_thermal,
                 const TriangleValues& conductivities, const TriangleValues& thickness)
       : domain_(domain),
         contact_(contact),
         key_(std::move(key)),
-        is_wall_(is_wall),
+        is_thermal_(is_thermal),
         conductivities_(conductivities),
         thickness_(thickness),
         sides_{side_of(0), side_of(1)},
@@ -266,7 +266,7 @@ class ContactPlacer {
     for (const ContactSide& side : sides_) {
       gap += thickness_[std::ranges::max(side.sources, {}, [&](Index i) { return thickness_[i]; })];
     }
-    return is_wall_ ? 0.51 * gap / domain_.metres() : 0;
+    return is_thermal_ ? 0.51 * gap / domain_.metres() : 0;
   }
 
   double area_of(const Pairing& pairing) const {
@@ -307,7 +307,7 @@ class ContactPlacer {
   const Domain& domain_;
   const Contact& contact_;
   std::string key_;
-  bool is_wall_;
+  bool is_thermal_;
   const TriangleValues& conductivities_;
   const TriangleValues& thickness_;
   std::array<ContactSide, 2> sides_;
@@ -330,7 +330,7 @@ std::vector<PlacedContact> place_contacts(const Domain& domain, const Problem& p
   placed.reserve(problem.contacts.size());
   for (const Contact& contact : problem.contacts) {
     placed.push_back(ContactPlacer(domain, contact, fmt::format("contacts.{}", placed.size()),
-                                   problem.material.is_wall, conductivities, thickness)
+                                   problem.material.is_thermal, conductivities, thickness)
                          .run());
   }
   return placed;

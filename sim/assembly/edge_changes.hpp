@@ -28,6 +28,7 @@ class EdgeChanges {
 
   /// Null for an edge that is as the cells have it.
   const Change* find(Index a, Index b) const;
+  const std::map<Edge, Change>& all() const { return changes_; }
 
  private:
   std::map<Edge, Change> changes_;

@@ -15,11 +15,16 @@ namespace {
 class Rewriter {
  public:
   Rewriter(const Domain& domain, std::span<const Index> sites, const LoadSites* load,
-           Schedule& schedule, const std::string& key)
-      : domain_(domain), sites_(sites), load_(load), schedule_(schedule), key_(key) {}
+           Schedule& schedule, const std::string& key, LocalMeans means = {})
+      : domain_(domain),
+        sites_(sites),
+        load_(load),
+        schedule_(schedule),
+        key_(key),
+        means_(std::move(means)) {}
 
   ExactFormula run(const Bytecode& code) {
-    result_.code = load_ != nullptr ? averaged(code) : over_sheets(code);
+    result_.code = load_ != nullptr || means_ ? averaged(code) : over_sheets(code);
     const TimeDependence dependence = dependence_on_time(FormulaTree(result_.code));
     Bytecode full;
     for (const Instruction& step : result_.code) {
@@ -57,7 +62,8 @@ class Rewriter {
       return {code.begin(), code.end()};
     }
     if ((variables & ~place_variables) == 0) {
-      return list(local_means(Quadrature({code.begin(), code.end()})));
+      const Quadrature formula({code.begin(), code.end()});
+      return list(means_ ? means_(formula) : local_means(formula));
     }
     if (const Factors factors = factors_of(tree); factors.is_separable) {
       const Bytecode others =
@@ -67,7 +73,7 @@ class Rewriter {
     if (std::optional<Bytecode> by_parts = averaged_by_parts(tree)) {
       return *std::move(by_parts);
     }
-    const bool moves = (variables & set_of(Variable::temperature)) == 0;
+    const bool moves = !means_ && (variables & set_of(Variable::temperature)) == 0;
     return moves ? moving(Quadrature({code.begin(), code.end()})) : over_sheets(code);
   }
 
@@ -308,6 +314,7 @@ class Rewriter {
   const LoadSites* load_;
   Schedule& schedule_;
   const std::string& key_;
+  LocalMeans means_;
   ExactFormula result_;
   Table series_;
   /// Each is straight between breakpoints, and so stands in the code as t, with minus its number as
@@ -321,6 +328,11 @@ class Rewriter {
 ExactFormula exact_formula(const Bytecode& code, const Domain& domain, std::span<const Index> sites,
                            const LoadSites* load, Schedule& schedule, const std::string& key) {
   return Rewriter(domain, sites, load, schedule, key).run(code);
+}
+
+ExactFormula averaged_formula(const Bytecode& code, const Domain& domain, const LocalMeans& means,
+                              Schedule& schedule, const std::string& key) {
+  return Rewriter(domain, {}, nullptr, schedule, key, means).run(code);
 }
 
 }  // namespace surfheat

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -36,5 +37,12 @@ struct ExactFormula {
 /// the vertices would miss something; `load` is null for any other value.
 ExactFormula exact_formula(const Bytecode& code, const Domain& domain, std::span<const Index> sites,
                            const LoadSites* load, Schedule& schedule, const std::string& key);
+
+/// The mean of a formula of place around each site.
+using LocalMeans = std::function<RawVector<double>(const Quadrature& formula)>;
+
+/// A load in a solid, with `means` for each part of place that it is linear in.
+ExactFormula averaged_formula(const Bytecode& code, const Domain& domain, const LocalMeans& means,
+                              Schedule& schedule, const std::string& key);
 
 }  // namespace surfheat

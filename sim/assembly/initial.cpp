@@ -37,11 +37,6 @@ Extremes prescribed_temperatures(const PackedPhysics& physics, Schedule& schedul
   return extremes;
 }
 
-double steady_guess(const PackedPhysics& physics, Schedule& schedule) {
-  const auto [lowest, highest] = prescribed_temperatures(physics, schedule);
-  return lowest <= highest ? lowest + (highest - lowest) / 2 : 0;
-}
-
 /// Labels at points, and regions without area, say what each vertex has, and have no outline.
 bool has_outline(const Region& region) {
   return region.has_area() && !region.is_sampled;
@@ -103,9 +98,14 @@ void average_between_vertices(const Domain& domain, const Problem& problem,
 
 }  // namespace
 
+double steady_guess(const PackedPhysics& physics, Schedule schedule) {
+  const auto [lowest, highest] = prescribed_temperatures(physics, schedule);
+  return lowest <= highest ? lowest + (highest - lowest) / 2 : 0;
+}
+
 std::vector<double> initial_temperatures(const Domain& domain, const Problem& problem,
                                          const TriangleMaterials& materials,
-                                         const PackedPhysics& physics, Schedule schedule,
+                                         const PackedPhysics& physics, const Schedule& schedule,
                                          std::vector<Unresolved>& unresolved) {
   std::vector<double> temperatures(domain.mesh().points.size(), steady_guess(physics, schedule));
   // From the last, which wins, so that each value need make sense only where it is used.
@@ -125,14 +125,6 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
   }
   if (!problem.time.steady) {
     average_between_vertices(domain, problem, materials, temperatures, unresolved);
-  }
-  // Near absolute zero radiation has no slope for Newton's method to follow.
-  if (problem.time.steady &&
-      std::ranges::count(physics.conditions, Law::radiation, &PackedTerm::law) > 0) {
-    constexpr double coldest_guess = 100;
-    for (double& temperature : temperatures) {
-      temperature = std::max(temperature, coldest_guess - physics.kelvin_offset);
-    }
   }
   return temperatures;
 }

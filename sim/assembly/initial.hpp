@@ -16,8 +16,11 @@ namespace surfheat {
 /// that are too large for a formula. Throws SettingError.
 std::vector<double> initial_temperatures(const Domain& domain, const Problem& problem,
                                          const TriangleMaterials& materials,
-                                         const PackedPhysics& physics, Schedule schedule,
+                                         const PackedPhysics& physics, const Schedule& schedule,
                                          std::vector<Unresolved>& unresolved);
+
+/// Where a steady state starts without [initial].
+double steady_guess(const PackedPhysics& physics, Schedule schedule);
 
 /// Sets the range of the initial, fixed and ambient temperatures, and a scale as wide as that. It
 /// is centred on the mean temperature, or on zero if a source depends on T.

@@ -7,6 +7,7 @@
 
 #include "core/errors.hpp"
 #include "core/parallel.hpp"
+#include "kernels/physics/program.hpp"
 #include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/sides.hpp"
@@ -38,6 +39,13 @@ ValueSampler ValueSampler::at_vertices(const Domain& domain, std::span<const Ind
 
 ValueSampler ValueSampler::at_triangles(const Domain& domain, std::span<const Index> triangles) {
   return {domain, true, triangles, {}};
+}
+
+ValueSampler ValueSampler::at_cells(const Domain& domain, std::span<const Index> cells,
+                                    Locate locate) {
+  ValueSampler sampler(domain, true, cells, {});
+  sampler.locate_ = std::move(locate);
+  return sampler;
 }
 
 std::vector<double> ValueSampler::unchecked(const Value& value) const {
@@ -72,7 +80,7 @@ void ValueSampler::check(const Value& value, const ValueRange& range,
         fmt::format("expected {} everywhere, but it is {} at {}; it fails at {} of {} {}",
                     range.description, std::isnan(first) ? "NaN" : fmt::format("{:g}", first),
                     point_text(position(bad.front())), bad.size(), values.size(),
-                    of_triangles_ ? "triangles" : "vertices"));
+                    locate_ ? "cells" : (of_triangles_ ? "triangles" : "vertices")));
   }
 }
 
@@ -93,7 +101,7 @@ std::vector<Vec3> ValueSampler::vectors(const ArrayName& array, const std::strin
 }
 
 PackedValue ValueSampler::pack(const Value& value, const ValueRange& range, Schedule& schedule,
-                               const LoadSites* load) const {
+                               const LoadSites* load, const LocalMeans& means) const {
   PackedValue packed{
       .uses_temperature = value.uses(Variable::temperature), .range = range, .key = value.key};
   const auto uniform = [](Index slot) {
@@ -103,9 +111,9 @@ PackedValue ValueSampler::pack(const Value& value, const ValueRange& range, Sche
     if (packed.uses_temperature) {
       packed.code = {{.operand = Operand::temperature}, through_curve};
       packed.curve = curve_of(*table, value.scale, 0);
-    } else {
-      packed.code = uniform(schedule.add(*table, value.scale, value.key));
+      return packed;
     }
+    packed.code = uniform(schedule.add(*table, value.scale, value.key));
     return packed;
   }
   const auto* formula = std::get_if<Expression>(&value.source);
@@ -132,7 +140,8 @@ PackedValue ValueSampler::pack(const Value& value, const ValueRange& range, Sche
   } else if (is_uniform_in_space(value) && !packed.uses_temperature) {
     packed.code = uniform(schedule.add(code, value.scale));
   } else {
-    ExactFormula exact = of_triangles_
+    ExactFormula exact = means ? averaged_formula(code, domain_, means, schedule, value.key)
+                         : of_triangles_
                              ? ExactFormula{code}
                              : exact_formula(code, domain_, places_, load, schedule, value.key);
     const Hoisting hoisting{
@@ -187,6 +196,9 @@ std::vector<Variables> ValueSampler::spread_samples(std::span<const Instruction>
 }
 
 Vec3 ValueSampler::position(std::size_t place) const {
+  if (locate_) {
+    return locate_(places_[place]);
+  }
   const TriangleMesh& mesh = domain_.mesh();
   return of_triangles_ ? triangle_centroid(mesh.corners(places_[place]))
                        : mesh.points[places_[place]];
@@ -306,6 +318,18 @@ std::vector<double> ValueSampler::from_cells(const DataArray& array, int compone
     result[i] = sum / total_area;
   });
   return result;
+}
+
+double HostValue::at(const TimeLevel& time_level, Index site, double temperature) const {
+  const Curve& curve = value_.curve;
+  return program::evaluate(
+      {value_.code.data(),
+       count_of(value_.code),
+       value_.uses_temperature,
+       {curve.knots.data(), curve.pieces.data(), count_of(curve.knots)}},
+      {time_level.uniforms.data(), columns_.empty() ? nullptr : &columns_[site],
+       columns_.empty() ? 0 : value_.columns.front().size()},
+      temperature);
 }
 
 }  // namespace surfheat

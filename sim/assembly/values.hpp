@@ -26,6 +26,10 @@ class ValueSampler {
   /// A point array gives each triangle the mean of its corners.
   static ValueSampler at_triangles(const Domain& domain, std::span<const Index> triangles);
 
+  /// For a solid's cells, which lie at `locate(cell)`. A value there has no normal and no array.
+  using Locate = std::function<Vec3(Index cell)>;
+  static ValueSampler at_cells(const Domain& domain, std::span<const Index> cells, Locate locate);
+
   /// In SI, at each place. The value depends on neither t nor T.
   std::vector<double> evaluate(const Value& value, const ValueRange& range) const;
   /// The same, unchecked and unscaled.
@@ -42,9 +46,9 @@ class ValueSampler {
   std::vector<Vec3> vectors(const ArrayName& array, const std::string& key) const;
 
   /// For a kernel. It adds to `schedule` what depends on t. Places that are near in the list should
-  /// be near in space. `load` is as for `exact_formula`.
+  /// be near in space. `load` is as for `exact_formula`, and `means` as for `averaged_formula`.
   PackedValue pack(const Value& value, const ValueRange& range, Schedule& schedule,
-                   const LoadSites* load = nullptr) const;
+                   const LoadSites* load = nullptr, const LocalMeans& means = {}) const;
 
  private:
   ValueSampler(const Domain& domain, bool of_triangles, std::span<const Index> places,
@@ -70,6 +74,19 @@ class ValueSampler {
   bool of_triangles_;
   std::span<const Index> places_;
   std::span<const Index> triangles_;
+  /// Set only for cells.
+  Locate locate_;
+};
+
+/// A PackedValue, for the host to evaluate at its sites. It must outlive this.
+class HostValue {
+ public:
+  explicit HostValue(const PackedValue& value) : value_(value), columns_(value.joined_columns()) {}
+  double at(const TimeLevel& time_level, Index site, double temperature) const;
+
+ private:
+  const PackedValue& value_;
+  RawVector<double> columns_;
 };
 
 }  // namespace surfheat

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/parallel_scan.hpp"
+#include "sim/assembly/conductors.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/formulas/curves.hpp"
 #include "sim/ranges.hpp"
@@ -10,56 +11,6 @@
 
 namespace surfheat {
 namespace {
-
-/// A conductivity that varies, as a product of a part for place, one for t and one for T if it is
-/// one. Then `packed.factor` has pieces.
-struct Conductor {
-  LinkConductivity packed;
-  /// By site. Empty if it is 1.
-  RawVector<double> of_place;
-  bool uses_sites = false;
-
-  bool has_potential() const { return !packed.factor.pieces.empty(); }
-};
-
-Conductor conductor_of(const Value& value, const ValueSampler& sampler, double end_time,
-                       const StoredScale& scale, Schedule& schedule) {
-  const auto pack = [&](const Value& part) {
-    return sampler.pack(part, ranges::positive, schedule);
-  };
-  const Curve one = curve_of(Table{{0}, {1}}, 1, 0);
-  Conductor conductor;
-  if (const auto* table = std::get_if<Table>(&value.source)) {
-    conductor.packed = table->of == Variable::time
-                           ? LinkConductivity{pack(value), one}
-                           : LinkConductivity{PackedValue::constant(1, ranges::positive, value.key),
-                                              curve_of(*table, value.scale, scale.reference)};
-    return conductor;
-  }
-
-  const Bytecode& code = std::get<Expression>(value.source).code();
-  const Factors factors = factors_of(FormulaTree(code));
-  if (factors.is_separable && factors.of_place.size() > 1) {
-    conductor.of_place = sampler.from_code(factors.of_place);
-  }
-  if (factors.is_separable && std::ranges::all_of(conductor.of_place, [](double factor) {
-        return ranges::positive.holds(factor);
-      })) {
-    Value of_time = value;
-    of_time.source = Expression(factors.of_time);
-    conductor.packed = {pack(of_time), value.uses(Variable::temperature)
-                                           ? curve_of(factors.of_temperature, scale)
-                                           : one};
-    return conductor;
-  }
-
-  std::vector<Variables> samples = sampler.spread_samples(code, 32);
-  for (std::size_t i = 0; i < samples.size(); ++i) {
-    samples[i].time = uneven_time(end_time, static_cast<int>(i));
-  }
-  return {.packed = {pack(value), {knots_of(code, samples, scale)}},
-          .uses_sites = !is_uniform_in_space(value)};
-}
 
 /// Parts each edge's conductance into what the potentials of its ends drive, and links.
 class EdgeSplitter {
@@ -182,28 +133,6 @@ class EdgeSplitter {
   RawVector<Index> potential_of_row_;
 };
 
-PackedLinks split_edges(const EdgeSplitter& splitter, PackedOperator& packed) {
-  const RawVector<Index> counts = tabulate(packed.rows(), [&](Index row) {
-    Index count = 0;
-    splitter.split(
-        packed, row, [&](const EdgeLink& /*link*/) { ++count; },
-        [&](Index entry, double left) { packed.conductances[entry] = left; });
-    return count;
-  });
-  PackedLinks links{.rows =
-                        indices_where(packed.rows(), [&](Index row) { return counts[row] > 0; })};
-  links.starts =
-      prefix_sums<Index>(links.rows.size(), [&](std::size_t i) { return counts[links.rows[i]]; });
-  links.links.resize(links.starts.back());
-  parallel_for(links.rows.size(), [&](std::size_t i) {
-    Index place = links.starts[i];
-    splitter.split(
-        packed, links.rows[i], [&](const EdgeLink& link) { links.links[place++] = link; },
-        [](Index /*entry*/, double /*left*/) {});
-  });
-  return links;
-}
-
 }  // namespace
 
 void pack_varying_conductivities(const Domain& domain, const Cells& cells,
@@ -211,33 +140,16 @@ void pack_varying_conductivities(const Domain& domain, const Cells& cells,
                                  const RowOrder& order, double end_time, PackedOperator& packed,
                                  Schedule& schedule, PackedPhysics& physics) {
   std::vector<Conductor> conductors;
+  conductors.reserve(materials.varying.size() + 1);
   for (const auto& [value, triangles] : materials.varying) {
     conductors.push_back(conductor_of(value, ValueSampler::at_triangles(domain, triangles),
                                       end_time, physics.scale, schedule));
-    conductors.back().packed.value.uses_temperature = value.uses(Variable::temperature);
   }
-  conductors.push_back({.packed = {PackedValue::constant(1, ranges::positive)}});
+  conductors.push_back(constant_conductor());
 
   const EdgeSplitter splitter(cells, materials, order, conductors, changes,
                               domain.mesh().triangle_count());
-  physics.links = split_edges(splitter, packed);
-  for (Index index = 0; index < count_of(conductors); ++index) {
-    LinkConductivity& conductivity = conductors[index].packed;
-    if (conductors[index].has_potential()) {
-      PackedTerm& term = physics.conductivities.emplace_back(PackedTerm{
-          .law = Law::conduction,
-          .rows = indices_where(packed.rows(),
-                                [&](Index row) { return splitter.potential_of(row) == index; }),
-          .value = conductivity.value});
-      term.value.curve = conductivity.factor;
-      term.weights.resize(term.rows.size());
-      parallel_for(term.rows.size(),
-                   [&](std::size_t i) { term.weights[i] = packed.capacity[term.rows[i]]; });
-    }
-    physics.links.conductivities.push_back(std::move(conductivity));
-  }
-  // The links add Gershgorin's bound, and the sum is a bound only if both are of that kind.
-  physics.stiffness = rate_bounds(packed, physics.links.rows.empty());
+  pack_conductors(splitter, std::move(conductors), packed, physics);
 }
 
 }  // namespace surfheat

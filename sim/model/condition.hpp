@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -8,10 +9,17 @@
 
 namespace surfheat {
 
-enum class ConditionType { fixed, flux, power, convection, radiation, rate };
+enum class ConditionType { fixed, flux, power, convection, radiation, rate, heating, perfusion };
 
-constexpr std::array<std::string_view, 6> names_of(ConditionType /*type*/) {
-  return {"fixed", "flux", "power", "convection", "radiation", "rate"};
+constexpr std::array<std::string_view, 8> names_of(ConditionType /*type*/) {
+  return {"fixed", "flux", "power", "convection", "radiation", "rate", "heating", "perfusion"};
+}
+
+/// Of a wall. The front is where the normal points.
+enum class WallSide { front, back };
+
+constexpr std::array<std::string_view, 2> names_of(WallSide /*side*/) {
+  return {"front", "back"};
 }
 
 /// An entry of [[conditions]]. Its key is "conditions." and its index.
@@ -23,6 +31,8 @@ constexpr std::array<std::string_view, 6> names_of(ConditionType /*type*/) {
 ///     convection  h in W/(m^2 K), not negative    position, t, T
 ///     radiation   emissivity, 0 to 1              position, t, T
 ///     rate        K/s                             position, t, T
+///     heating     W/m^3                           position, t, T
+///     perfusion   W/(m^3 K), not negative         position, t, T
 ///
 /// Only `fixed` and `rate` work without a wall, and radiation needs a temperature unit.
 struct Condition {
@@ -30,16 +40,34 @@ struct Condition {
   ConditionType type = ConditionType::fixed;
   std::string region = "all";
   Value value;
-  /// For convection and radiation: the surroundings' temperature. It may depend on position and t.
+  /// For convection, radiation and perfusion: the temperature that it draws towards. It may depend
+  /// on position and t.
   Value ambient;
   /// For convection and radiation on faces: 1 or 2.
   int sides = 1;
+  /// For a condition on one side of a shell's faces, if the user has said which.
+  std::optional<WallSide> side;
+  /// For heating: the value is the whole region's watts, spread evenly.
+  bool is_total = false;
 };
+
+/// Whether it acts in the material, and not on its faces.
+inline bool acts_inside(const Condition& condition) {
+  return condition.type >= ConditionType::rate;
+}
+
+inline bool has_ambient(const Condition& condition) {
+  return condition.type == ConditionType::convection ||
+         condition.type == ConditionType::radiation || condition.type == ConditionType::perfusion;
+}
+
+inline bool is_source(const Condition& condition) {
+  return condition.type != ConditionType::fixed && !has_ambient(condition);
+}
 
 /// Whether it is a source that depends on T.
 inline bool is_reaction(const Condition& condition) {
-  return (condition.type == ConditionType::flux || condition.type == ConditionType::rate) &&
-         condition.value.uses(Variable::temperature);
+  return is_source(condition) && condition.value.uses(Variable::temperature);
 }
 
 }  // namespace surfheat

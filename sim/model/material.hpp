@@ -35,12 +35,15 @@ struct MaterialProperties {
 };
 
 struct Material {
-  /// A thin wall has all four properties. Otherwise any quantity diffuses, with a diffusivity
-  /// alone, and capacity is area in m^2.
-  bool is_wall = false;
+  /// It has a conductivity, a density and a specific heat, and a shell has a thickness. Otherwise
+  /// any quantity diffuses, with a diffusivity alone, and capacity is area in m^2, or volume in
+  /// m^3.
+  bool is_thermal = false;
   /// The first covers "all" and sets every property. The others are [[material.regions]], in
   /// order, and later ones win.
   std::vector<MaterialProperties> layers;
+  /// `material.layers`: a shell's unknowns through its wall, if the user has said how many.
+  std::optional<int> wall_layers;
 
   static Material diffusive(Conduction diffusivity) {
     return {false, {{.conduction = std::move(diffusivity)}}};

@@ -36,6 +36,8 @@ struct Probe {
   Vec3 point;
   /// How far the surface may be. By default, twice the longest edge of the nearest triangle.
   std::optional<double> max_distance;
+  /// Of a wall. Without it, the mean through the wall.
+  std::optional<WallSide> side;
 };
 
 /// Data to compare one column of the history with.
@@ -84,11 +86,19 @@ struct Problem {
   TimeSettings time;
   std::vector<Probe> probes;
   std::optional<MeasuredCurve> measured;
-  /// Whether each vertex's peak is followed between the frames. Thresholds need that, and a steady
-  /// state has neither.
+  /// Whether each vertex's peak is followed between the frames. Thresholds need that, but for a
+  /// steady solid's, which only measure volumes.
   bool follows_peaks = false;
   std::vector<Threshold> thresholds;
   std::vector<Contact> contacts;
+  /// Whether the surface bounds the material, and is not itself a wall.
+  bool is_solid = false;
+  /// A solid's, in the geometry's unit, if the user has chosen it.
+  std::optional<double> cell_size;
+  /// Whether the thermal dose is followed too. That needs the peaks, and a temperature unit.
+  bool follows_dose = false;
+  /// In minutes at 43 C: the history has a solid's volume at or above each.
+  std::vector<double> doses;
 };
 
 /// Calls `visit(value)` for every value of a Problem's material, initial field and conditions.

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include "mesh/mask/selection.hpp"
 #include "sim/model/value.hpp"
 
 /// The ways to say which part of a surface is meant. Lengths are in the geometry's unit.
@@ -41,6 +43,8 @@ struct ArrayIs {
 /// Where `inside` is not zero: the nearest voxel of an image has the label.
 struct InImage {
   SampledField inside;
+  /// The voxels themselves, for a solid's cells.
+  std::shared_ptr<const Mask> voxels;
 };
 
 /// The open edges whose two ends satisfy the condition.

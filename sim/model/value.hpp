@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <optional>
 #include <string>
@@ -43,6 +44,8 @@ struct VertexValues {
 /// at once, in the geometry's coordinates, and throws BadInput if it does not cover them.
 struct SampledField {
   std::function<std::vector<double>(const std::vector<Vec3>& points)> sample;
+  /// The finest that it varies over, in the geometry's unit.
+  double spacing = HUGE_VAL;
 };
 
 /// A quantity that may vary over the surface, in time, or with temperature.

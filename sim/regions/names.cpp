@@ -54,6 +54,27 @@ Names names_that_act(const Problem& problem) {
   return names;
 }
 
+Names names_of_faces(const Problem& problem) {
+  Names names;
+  for (const Condition& condition : problem.conditions) {
+    if (!acts_inside(condition)) {
+      names.insert(condition.region);
+    }
+  }
+  return names;
+}
+
+Names names_of_volumes(const Problem& problem) {
+  Problem inside{.material = problem.material, .initial = problem.initial};
+  std::ranges::copy_if(problem.conditions, std::back_inserter(inside.conditions), acts_inside);
+  return names_that_act(inside);
+}
+
+bool is_of_triangles(const RegionDefinition& definition) {
+  return std::holds_alternative<NamedGroup>(definition.form) ||
+         std::holds_alternative<ArrayIs>(definition.form);
+}
+
 Names names_in_use(const Problem& problem) {
   Names names = names_that_act(problem);
   for (const std::string prefix : {"mean:", "min:", "max:"}) {

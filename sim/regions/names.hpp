@@ -30,6 +30,13 @@ Names with_ingredients(const Problem& problem, const Names& names, const Names& 
 
 /// What conditions, contacts, materials and initial temperatures name.
 Names names_that_act(const Problem& problem);
+/// Of a solid: those of them that select faces, and those that select volume.
+Names names_of_faces(const Problem& problem);
+Names names_of_volumes(const Problem& problem);
+
+/// Whether it says which triangles it has, and so has a volume only where they close a body.
+bool is_of_triangles(const RegionDefinition& definition);
+
 /// Those, and what the measured curve names.
 Names names_in_use(const Problem& problem);
 

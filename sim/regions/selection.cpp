@@ -17,6 +17,18 @@ region::Names names_wanted(const Problem& problem) {
       names.insert(definition.name);
     }
   }
+  // A solid's volumes need not be traced on its surface, unless that is what they are made of.
+  for (const std::string& name :
+       problem.is_solid ? region::names_of_volumes(problem) : region::Names()) {
+    const RegionDefinition* definition = region::find_definition(problem, name);
+    const auto is_side = [&](const Contact& each) {
+      return std::ranges::count(each.between, name);
+    };
+    if (definition != nullptr && !region::names_of_faces(problem).contains(name) &&
+        std::ranges::none_of(problem.contacts, is_side) && !region::is_of_triangles(*definition)) {
+      names.erase(name);
+    }
+  }
   names = region::with_ingredients(problem, names, removed);
   names.erase(region::all);
   return names;
@@ -38,8 +50,8 @@ std::map<std::string, Region> select_regions(const Problem& problem, const Surfa
   region::Names empty;
   for (const std::string& name : wanted) {
     Region found = selector.region(name);
-    if (name == region::boundary || found.has_area() || !found.vertices.empty() ||
-        !found.edges.empty()) {
+    if (name == region::boundary || problem.is_solid || found.has_area() ||
+        !found.vertices.empty() || !found.edges.empty()) {
       regions[name] = std::move(found);
     } else if (!region::is_removed(problem, name) &&
                region::find_group(surface, region::uncut_group(name)) == nullptr) {
@@ -56,7 +68,7 @@ std::map<std::string, Region> select_regions(const Problem& problem, const Surfa
     }
   }
   for (const std::string& name : region::names_in_use(problem)) {
-    if (!regions.contains(name)) {
+    if (!problem.is_solid && !regions.contains(name)) {
       throw SettingError(region::key_of(name),
                          "it is in use, but geometry.remove leaves nothing of it; to act on the "
                          "edge of an opening, define a region with `rim`");

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "sim/ranges.hpp"
 #include "sim/state_archive.hpp"
 
 namespace surfheat {
@@ -24,6 +25,10 @@ std::vector<PeakLevel> levels_of(const Problem& problem, const StoredScale& scal
   levels.reserve(problem.thresholds.size());
   for (const Threshold& threshold : problem.thresholds) {
     levels.push_back({scale.stored(threshold.temperature), threshold.is_for_cooling ? -1.0 : 1.0});
+  }
+  if (problem.follows_dose) {
+    const bool is_kelvin = problem.temperature_unit == TemperatureUnit::kelvin;
+    levels.push_back({scale.stored(43 + (is_kelvin ? ranges::celsius_zero : 0)), 1, scale.unit});
   }
   return levels;
 }
@@ -48,7 +53,8 @@ PeakTracker::PeakTracker(HeatEquation& equation, const Field& field, const Probl
       least_bent_step_(least_bent_step(problem, equation.traits(), tolerance)),
       first_magnitude_(equation.backend().statistics(field).magnitude()),
       records_(equation.backend().make_peak_records(field, levels_of(problem, equation.scale()))),
-      columns_(PeakRecords::first_level_column + problem.thresholds.size()),
+      columns_(PeakRecords::first_level_column + problem.thresholds.size() +
+               (problem.follows_dose ? 1 : 0)),
       start_(equation.backend().make_field()),
       start_rate_(equation.backend().make_field()) {
   equation.backend().combine({{1, field}}, start_);

@@ -44,29 +44,30 @@ class CadStarters(InitTest):
         self.assertEqual(config["probes"][0]["point"], [60, 60, 60])
         self.assertEqual(config["conditions"][0]["type"], "power")
 
-    def test_a_box_of_any_size_is_hollow(self):
+    def test_a_closed_box_of_any_size_is_a_solid(self):
         for size in (12, 3000):
             self.write_box(f"{size}.stl", size, size / 2, size / 3)
             self.assert_warm_wall(self.start(f"{size}.stl"))
-            self.assertNotIn("model", self.text)
+            self.assertIn('\nmodel = "solid"', self.text)
 
     def test_a_small_number_may_be_in_any_unit(self):
         self.write_box("box.stl", 1, 0.8, 0.5)
         for unit in ("mm", "in", "m"):
             self.assert_warm_wall(self.start("box.stl", unit=unit))
 
-    def test_a_thin_solid_is_called_one_and_acts_as_its_mid_surface(self):
+    def test_a_thin_solid_acts_as_its_mid_surface(self):
         self.write_box("slab.stl", 200, 100, 2)
         solid = self.start("slab.stl")
         self.assert_warm_wall(solid)
-        self.assertIn("NO HEAT CROSSES", self.text)
+        self.assertEqual(solid.summary["model"], "solid")
         self.write_mesh(
             "mid.off", [(0, 0, 1), (200, 0, 1), (200, 100, 1), (0, 100, 1)], [(0, 1, 2), (0, 2, 3)]
         )
         sheet = self.start(
             "slab.stl",
             "geometry.file=mid.off",
-            "material.thickness.value=2",
+            "geometry.model=shell",
+            "material.thickness=0.002",
             "conditions.air.sides=2",
         )
         # The solid's rim adds 3% to the area that is cooled, and each mesh may err by 1%.

@@ -10,7 +10,7 @@ from support import diffusion, plate
 # 0.1 x 0.04 m and 2000 J/(m^2 K), so it holds 8 J/K.
 SHEET = """temperature_unit = "C"
 geometry = { file = "plate.off", unit = "mm" }
-material = { conductivity = 20, density = 4000, specific_heat = 500, thickness = 0.001 }
+material = { conductivity = 20, density = 4000, specific_heat = 500, thickness = 0.001, layers = 1 }
 initial.temperature = 20
 time = { end = 10, frames = 5 }
 """

@@ -46,7 +46,7 @@ class DrawnPlates(ProgramTest):
     def test_plates_as_given_are_told_how_far_off_they_are(self):
         for seed in range(100, 124):
             with self.subTest(seed=seed):
-                error, estimate = self.errors(seed, (25, 140), AS_GIVEN)
+                error, estimate = self.errors(seed, (25, 140), AS_GIVEN, "material.layers=1")
                 self.assertEqual("too coarse" in self.messages, estimate > 0.01)
                 self.assert_estimate(error, estimate, 0.01)
 

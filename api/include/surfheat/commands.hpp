@@ -119,6 +119,8 @@ struct RenderOptions {
   std::optional<std::string> background;
   std::optional<std::string> title;
   std::optional<double> fps;
+  /// For a solid: a plane such as "z=12.5", or "z" for the middle one.
+  std::optional<std::string> slice;
 };
 
 /// Without an `output`, it returns the bytes of a PNG.

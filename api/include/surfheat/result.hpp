@@ -33,6 +33,12 @@ class SURFHEAT_API Result {
   Array field(std::string_view name, Context& context) const;
   Array field(std::string_view name, std::size_t frame) const;
 
+  /// A row for each of a solid's cells: the point at which its values hold, and its volume, in the
+  /// geometry's unit. A shell has none.
+  Array cells() const;
+  /// One of `field_names()` in those cells.
+  Array volume_field(std::string_view name, std::size_t frame) const;
+
   /// What the run computed on, with "vertex_area" and "heat_capacity". If it was refined, the
   /// input's vertices come first.
   SurfaceMesh surface() const;

@@ -5,10 +5,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "core/buckets.hpp"
 #include "core/errors.hpp"
 #include "io/mesh/vtk/boundary.hpp"
+#include "io/mesh/vtk/element_bodies.hpp"
 #include "mesh/polygons.hpp"
 
 namespace surfheat::vtk {
@@ -67,6 +69,37 @@ void add_flat_cells(const Content& content, CellShapes& shapes, const std::vecto
   }
 }
 
+Faces boundaries_of_bodies(const Content& content, CellShapes& shapes,
+                           const std::vector<Index>& solids, const MeshReadOptions& options) {
+  std::vector<Index> groups(content.cell_count(), no_index);
+  for (const Index solid : solids) {
+    groups[solid] = 0;
+  }
+  // Blocks may nest, so each adds to what the earlier ones have told.
+  std::map<std::pair<Index, std::string>, Index> numbers;
+  for (const Block& block : content.blocks) {
+    for (Index& group : std::span(groups).subspan(block.begin, block.end - block.begin)) {
+      group = group == no_index
+                  ? group
+                  : numbers.try_emplace({group, block.name}, count_of(numbers) + 1).first->second;
+    }
+  }
+  const std::vector<Index> bodies = number_bodies(
+      content.file, content.cell_count(), [&](Index cell) { return groups[cell]; },
+      content.cell_arrays, options);
+  std::map<Index, std::vector<Index>> by_body;
+  for (const Index solid : solids) {
+    by_body[bodies[solid]].push_back(solid);
+  }
+  Faces all;
+  for (const auto& [body, members] : by_body) {
+    const Faces own = boundary_of(content, shapes, members);
+    all.triangles.insert(all.triangles.end(), own.triangles.begin(), own.triangles.end());
+    all.cells.insert(all.cells.end(), own.cells.begin(), own.cells.end());
+  }
+  return all;
+}
+
 /// Meshers add flat cells on a solid's boundary to label it. Their data wins over the solid's.
 void take_labels(const Content& content, const std::vector<Index>& flat, Faces& faces) {
   const Buckets<Index> cells_at(count_of(content.points), [&](const auto& put) {
@@ -104,16 +137,19 @@ std::vector<Index> shells_among(const Content& content, const SortedCells& cells
 
 }  // namespace
 
-Faces triangulate_cells(Content& content, Notices& notices) {
+Faces triangulate_cells(Content& content, const MeshReadOptions& options, Notices& notices) {
   CellShapes shapes(content);
   SortedCells cells = sort_cells(content, shapes);
   Faces faces;
   if (!cells.solid.empty()) {
     share_points(content, cells.solid);
-    faces = boundary_of(content, shapes, cells.solid);
+    faces = options.splits_bodies ? boundaries_of_bodies(content, shapes, cells.solid, options)
+                                  : boundary_of(content, shapes, cells.solid);
     faces.solids = faces.cells;
     take_labels(content, cells.flat, faces);
     cells.flat = shells_among(content, cells);
+  }
+  if (!cells.solid.empty() && !options.splits_bodies) {
     notices.note(
         fmt::format("{}: took the boundary of its {} volume cells; only the surface is "
                     "simulated, not the solid",

@@ -16,6 +16,6 @@ struct Faces {
 
 /// The surface that the cells describe: flat cells as they are, and of solid cells the boundary.
 /// Where solid cells meet, `content`'s cells are changed to share their points.
-Faces triangulate_cells(Content& content, Notices& notices);
+Faces triangulate_cells(Content& content, const MeshReadOptions& options, Notices& notices);
 
 }  // namespace surfheat::vtk

@@ -10,6 +10,7 @@
 #include "core/buckets.hpp"
 #include "core/errors.hpp"
 #include "io/mesh/vtk/cells.hpp"
+#include "io/mesh/vtk/element_bodies.hpp"
 
 namespace surfheat::vtk {
 namespace {
@@ -229,16 +230,19 @@ void Content::fail(const std::string& cause) const {
   throw BadInput(file, "is truncated or corrupt: " + cause);
 }
 
-Surface to_surface(Content content, Notices& notices) {
+Surface to_surface(Content content, Notices& notices, const MeshReadOptions& options) {
   round_to_type(content.point_arrays);
   round_to_type(content.cell_arrays);
-  Faces faces = triangulate_cells(content, notices);
+  Faces faces = triangulate_cells(content, options, notices);
+  const std::vector<DataArray> inner =
+      inside_arrays(content.cell_arrays, faces.solids, faces.triangles.size(), options);
   Surface surface{{std::move(content.points), std::move(faces.triangles)},
                   std::move(content.point_arrays),
                   std::move(content.cell_arrays)};
   for (DataArray& array : surface.cell_arrays) {
     spread_over_triangles(array, faces);
   }
+  surface.cell_arrays.insert(surface.cell_arrays.end(), inner.begin(), inner.end());
   apply_description(content.fields, surface);
   if (!content.blocks.empty()) {
     surface.groups = groups_of_blocks(content, faces, notices);

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/context.hpp"
+#include "io/mesh/read_options.hpp"
 #include "io/mesh/vtk/field_data.hpp"
 #include "mesh/surface.hpp"
 
@@ -71,6 +72,6 @@ struct Content {
 };
 
 /// The cells as triangles, on the same points in the same order.
-Surface to_surface(Content content, Notices& notices);
+Surface to_surface(Content content, Notices& notices, const MeshReadOptions& options = {});
 
 }  // namespace surfheat::vtk

@@ -175,10 +175,11 @@ class LegacyReader {
 }  // namespace
 }  // namespace vtk
 
-Surface read_legacy_vtk(const std::filesystem::path& file, Notices& notices) {
+Surface read_legacy_vtk(const std::filesystem::path& file, Notices& notices,
+                        const MeshReadOptions& options) {
   const std::string bytes = read_text(file);
   vtk::LegacyReader reader(file, bytes);
-  Surface surface = to_surface(reader.read(), notices);
+  Surface surface = to_surface(reader.read(), notices, options);
   read_space_note(reader.title(), surface);
   if (reader.is_text() && bytes.back() > ' ') {
     notices.warn(file.string() + ": has no line end after its last value, so it may be truncated");

@@ -67,6 +67,9 @@ auto writing_hdf(const std::filesystem::path& file, const Write& write) {
   }
 }
 
+/// Makes the group VTKHDF, for a dataset of that type.
+H5::Group add_hdf_root(const H5::Group& file, const std::string& type);
+
 /// Makes the group VTKHDF, with the mesh as PolyData in one piece, and empty groups for its arrays.
 H5::Group write_hdf_mesh(const H5::Group& file, const TriangleMesh& mesh);
 

@@ -278,7 +278,8 @@ std::vector<ChunkedArray> find_chunked_arrays(const H5::H5File& file, std::int64
 
 }  // namespace vtk
 
-Surface read_vtkhdf(const std::filesystem::path& file, Notices& notices) {
+Surface read_vtkhdf(const std::filesystem::path& file, Notices& notices,
+                    const MeshReadOptions& options) {
   require_readable(file);
   auto [times, content] = vtk::reading_hdf(file, [&] {
     const H5::H5File hdf = hdf5::open_file(file);
@@ -289,7 +290,7 @@ Surface read_vtkhdf(const std::filesystem::path& file, Notices& notices) {
                              times.size(), times.front()));
   }
   content.file = file;
-  return to_surface(std::move(content), notices);
+  return to_surface(std::move(content), notices, options);
 }
 
 }  // namespace surfheat

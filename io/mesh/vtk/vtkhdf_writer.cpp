@@ -66,13 +66,18 @@ std::string free_name(const H5::Group& group, const std::string& text) {
   return name;
 }
 
-H5::Group write_hdf_mesh(const H5::Group& file, const TriangleMesh& mesh) {
+H5::Group add_hdf_root(const H5::Group& file, const std::string& type) {
   H5::Group root = hdf5::add_group(file, "VTKHDF");
   const std::array<std::int64_t, 2> version{2, 0};
   const hsize_t parts = version.size();
   root.createAttribute("Version", H5::PredType::NATIVE_INT64, H5::DataSpace(1, &parts))
       .write(H5::PredType::NATIVE_INT64, version.data());
-  hdf5::add_attribute(root, "Type", "PolyData");
+  hdf5::add_attribute(root, "Type", type);
+  return root;
+}
+
+H5::Group write_hdf_mesh(const H5::Group& file, const TriangleMesh& mesh) {
+  H5::Group root = add_hdf_root(file, "PolyData");
   write_count(root, "NumberOfPoints", mesh.vertex_count());
   write_hdf_array(root, points_of(mesh));
   // VTK needs all four lists, even the empty ones.

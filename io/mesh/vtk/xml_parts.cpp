@@ -86,7 +86,7 @@ std::vector<fs::path> vtk_part_files(const fs::path& file) {
   return files;
 }
 
-Surface read_vtk_parts(const fs::path& file, Notices& notices) {
+Surface read_vtk_parts(const fs::path& file, Notices& notices, const MeshReadOptions& options) {
   vtk::Content whole{file};
   std::vector<vtk::Block> blocks;
   for (const ListedPart& listed : parts_listed_in(file)) {
@@ -102,7 +102,7 @@ Surface read_vtk_parts(const fs::path& file, Notices& notices) {
     whole.add_piece(std::move(part));
   }
   whole.blocks = std::move(blocks);
-  return to_surface(std::move(whole), notices);
+  return to_surface(std::move(whole), notices, options);
 }
 
 }  // namespace surfheat

@@ -90,12 +90,14 @@ FieldData read_xml_fields(const std::filesystem::path& file) {
 
 }  // namespace vtk
 
-Surface read_vtp(const std::filesystem::path& file, Notices& notices) {
-  return to_surface(vtk::read_xml(file), notices);
+Surface read_vtp(const std::filesystem::path& file, Notices& notices,
+                 const MeshReadOptions& options) {
+  return to_surface(vtk::read_xml(file), notices, options);
 }
 
-Surface read_vtu(const std::filesystem::path& file, Notices& notices) {
-  return to_surface(vtk::read_xml(file), notices);
+Surface read_vtu(const std::filesystem::path& file, Notices& notices,
+                 const MeshReadOptions& options) {
+  return to_surface(vtk::read_xml(file), notices, options);
 }
 
 }  // namespace surfheat

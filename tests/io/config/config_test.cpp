@@ -73,7 +73,7 @@ TEST_F(ConfigReading, TakesAPlainProblem) {
 
   const Problem& problem = config.problem;
   EXPECT_EQ(problem.temperature_unit, TemperatureUnit::kelvin);
-  EXPECT_TRUE(problem.material.is_wall);
+  EXPECT_TRUE(problem.material.is_thermal);
   const MaterialProperties& steel = problem.material.layers.at(0);
   EXPECT_EQ(evaluated(conduction_of(problem)), 15);
   EXPECT_DOUBLE_EQ(evaluated(*steel.density), 7900);

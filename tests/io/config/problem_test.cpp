@@ -162,7 +162,7 @@ TEST_F(ConfigMaterials, AreRefusedWhereTheyMakeNoSense) {
             "not both"},
            {"regions=[{region='tip'}]", "at least one property"},
            {"regions=[{density=1}]", "region: missing"},
-           {"regions=[{region='tip', diffusivity=1}]", "is a wall"},
+           {"regions=[{region='tip', diffusivity=1}]", "has a conductivity"},
            {"regions={region='tip', density=1}", "[[material.regions]]"}}) {
     const Overrides overrides{std::string("material.") + assignment};
     EXPECT_TRUE(test::refuses([&] { read(wall, overrides); }, {advice})) << assignment;

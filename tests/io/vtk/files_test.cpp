@@ -145,7 +145,7 @@ TEST_F(VtkFiles, AreTheSameWithCrlfAByteOrderMarkOrGzip) {
     expect_same(read_text(name, "\xEF\xBB\xBF" + replaced(text, "\n", "\r\n")), surface);
     const auto packed =
         folder.write(name + std::string(".gz"), deflated(text, DeflateWrapper::gzip));
-    expect_same((name == std::string("a.vtk") ? read_legacy_vtk : read_vtp)(packed, notices),
+    expect_same((name == std::string("a.vtk") ? read_legacy_vtk : read_vtp)(packed, notices, {}),
                 surface);
   }
 }

@@ -20,9 +20,9 @@ class VtkFixture : public testing::Test {
   Surface read(const std::filesystem::path& file) {
     const std::filesystem::path type = file.extension();
     if (type == ".vtp" || type == ".vtu") {
-      return (type == ".vtp" ? read_vtp : read_vtu)(file, notices);
+      return (type == ".vtp" ? read_vtp : read_vtu)(file, notices, {});
     }
-    return (type == ".vtk" ? read_legacy_vtk : read_vtkhdf)(file, notices);
+    return (type == ".vtk" ? read_legacy_vtk : read_vtkhdf)(file, notices, {});
   }
 
   Surface read_text(const std::filesystem::path& name, std::string_view text) {

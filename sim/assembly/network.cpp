@@ -1,0 +1,191 @@
+#include "sim/assembly/network.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/assembly/conditions.hpp"
+#include "sim/assembly/initial.hpp"
+#include "sim/extremes.hpp"
+#include "sim/ranges.hpp"
+#include "sim/spectrum.hpp"
+
+namespace surfheat {
+namespace {
+
+void mark_rows(const PackedPhysics& physics, PackedOperator& packed, Assembly& assembly) {
+  assembly.is_fixed.resize(assembly.capacity.size());
+  assembly.has_feedback.resize(assembly.capacity.size());
+  for (const PackedTerm& condition : physics.conditions) {
+    assembly.fixed_capacity.push_back(
+        condition.law == Law::fixed
+            ? std::reduce(condition.weights.begin(), condition.weights.end())
+            : 0);
+    if (condition.law != Law::fixed && !condition.value.uses_temperature) {
+      continue;
+    }
+    for (const Index row : condition.rows) {
+      const Index vertex = assembly.order.vertex_of_row[row];
+      if (condition.law == Law::fixed) {
+        packed.fixed_rows.push_back(row);
+        assembly.is_fixed[vertex] = true;
+      } else {
+        assembly.has_feedback[vertex] = true;
+      }
+    }
+  }
+}
+
+TimeDependence time_dependence_of(const Value& value) {
+  if (!value.uses(Variable::time)) {
+    return TimeDependence::constant;
+  }
+  if (const auto* table = std::get_if<Table>(&value.source)) {
+    return table->interpolation == Interpolation::step ? TimeDependence::constant
+                                                       : TimeDependence::straight;
+  }
+  return dependence_on_time(FormulaTree(std::get<Expression>(value.source).code()));
+}
+
+/// Its slope in T stays as it is between breakpoints, and the rest changes in a straight line.
+bool is_straight(const Condition& condition, TimeDependence dependence) {
+  const bool is_slope = law_of(condition.type) == Law::convection;
+  return time_dependence_of(condition.ambient) <= TimeDependence::straight &&
+         dependence <= (is_slope ? TimeDependence::constant : TimeDependence::straight);
+}
+
+/// All that the problem itself says. `dependences` has that of each condition's value.
+EquationTraits describe(const Problem& problem, const std::vector<TimeDependence>& dependences,
+                        const std::vector<Value>& laws, const SolverSettings& settings,
+                        const Device& device) {
+  const bool is_single = settings.precision == Precision::float32;
+  EquationTraits traits{
+      .is_linear =
+          std::ranges::count(problem.conditions, ConditionType::radiation, &Condition::type) == 0,
+      .has_varying_conduction = !laws.empty(),
+      .is_plain_diffusion = problem.conditions.empty() && laws.empty(),
+      .rounding = is_single ? std::numeric_limits<float>::epsilon()
+                            : std::numeric_limits<double>::epsilon(),
+      .least_value = is_single ? 1e-24 : 1e-200,
+      .tolerance = settings.tolerance,
+      .is_on_gpu = device.kind() == "cuda"};
+  const auto include = [&](const Value& value) {
+    traits.is_linear = traits.is_linear && !value.uses(Variable::temperature);
+    traits.depends_on_time = traits.depends_on_time || value.uses(Variable::time);
+    traits.is_constant_between_breakpoints = traits.is_constant_between_breakpoints &&
+                                             time_dependence_of(value) == TimeDependence::constant;
+  };
+  for (const Value& law : laws) {
+    include(law);
+  }
+  traits.has_timed_conduction = !traits.is_constant_between_breakpoints;
+  traits.is_straight_between_breakpoints = !traits.has_timed_conduction;
+  for (Index index = 0; const Condition& condition : problem.conditions) {
+    include(condition.value);
+    include(condition.ambient);
+    traits.has_reaction = traits.has_reaction || condition.value.uses(Variable::temperature);
+    if (is_source(condition) && !condition.value.uses(Variable::temperature) &&
+        dependences[index] == TimeDependence::curved) {
+      traits.timed_sources.push_back(index);
+    }
+    traits.is_straight_between_breakpoints =
+        traits.is_straight_between_breakpoints && is_straight(condition, dependences[index]);
+    ++index;
+  }
+  return traits;
+}
+
+void start_field(const std::vector<double>& temperatures, Assembly& assembly) {
+  HeatEquation& equation = *assembly.equation;
+  std::vector<double> stored = assembly.order.to_rows(temperatures);
+  parallel_for(stored.size(),
+               [&](std::size_t row) { stored[row] = equation.scale().stored(stored[row]); });
+  assembly.field = equation.backend().make_field();
+  equation.backend().upload(stored, assembly.field);
+  equation.enter(0, assembly.field);
+}
+
+/// Near absolute zero radiation has no slope for Newton's method to follow.
+void warm_first_guess(const PackedPhysics& physics, std::vector<double>& temperatures) {
+  if (std::ranges::count(physics.conditions, Law::radiation, &PackedTerm::law) > 0) {
+    constexpr double coldest_guess = 100;
+    for (double& temperature : temperatures) {
+      temperature = std::max(temperature, coldest_guess - physics.kelvin_offset);
+    }
+  }
+}
+
+}  // namespace
+
+Network::Network(const Problem& problem, std::vector<Value> varying)
+    : laws(std::move(varying)),
+      schedule(problem.time.frame_times.back()),
+      dependences(problem.conditions.size()),
+      physics{.kelvin_offset =
+                  problem.temperature_unit == TemperatureUnit::celsius ? ranges::celsius_zero : 0} {
+  std::ranges::transform(problem.conditions, dependences.begin(), time_dependence_of,
+                         &Condition::value);
+}
+
+bool Network::expects_patches(const Problem& problem, const SolverSettings& settings,
+                              const Device& device) const {
+  const EquationTraits traits = describe(problem, dependences, laws, settings, device);
+  return !problem.time.steady && settings.method != Method::implicit &&
+         allows_patches(settings.kernel) &&
+         (!traits.is_on_gpu || (traits.has_exact_steps() && !traits.has_varying_conduction));
+}
+
+void load_network(Network network, const Problem& problem, const SolverSettings& settings,
+                  const Device& device, Assembly& assembly) {
+  const std::vector<double>& capacity = assembly.capacity;
+  PackedPhysics& physics = network.physics;
+  EquationTraits traits = describe(problem, network.dependences, network.laws, settings, device);
+  PackedOperator packed = pack(network.conductances, capacity, network.measures, assembly.order);
+  mark_rows(physics, packed, assembly);
+  // A linear steady state takes no step.
+  if (network.laws.empty() && !(problem.time.steady && traits.is_linear)) {
+    std::vector<double> free_capacity(capacity.size());
+    parallel_for(capacity.size(), [&](std::size_t i) {
+      free_capacity[i] = assembly.is_fixed[i] ? HUGE_VAL : capacity[i];
+    });
+    traits.conduction_bound = spectral_radius_bound(network.conductances, free_capacity);
+  }
+  // Large lists go as soon as they can, since this is when a run holds the most memory.
+  network.conductances = {};
+  network.measures = {};
+  if (problem.time.steady) {
+    warm_first_guess(physics, network.temperatures);
+  }
+  choose_scale(network.temperatures, capacity, network.schedule, settings.precision, physics);
+  if (!network.laws.empty()) {
+    std::exchange(network.pack_laws, {})(packed, network.schedule, physics);
+  }
+
+  traits.rows = count_of(capacity);
+  for (std::size_t slice = 1; slice < packed.slice_starts.size(); ++slice) {
+    traits.most_neighbours = std::max(traits.most_neighbours,
+                                      packed.slice_starts[slice] - packed.slice_starts[slice - 1]);
+  }
+  traits.least_capacity = extremes_over(traits.rows, [&](Index i) { return capacity[i]; }).lowest;
+  traits.total_capacity = parallel_sum(traits.rows, [&](Index i) { return capacity[i]; });
+
+  std::unique_ptr<Backend> backend = device.load(packed, settings.precision, settings.kernel);
+  packed = {};
+  assembly.equation = std::make_unique<HeatEquation>(std::move(backend), std::move(physics),
+                                                     std::move(network.schedule), traits);
+  start_field(network.temperatures, assembly);
+}
+
+double typical_temperature(const Domain& domain, const Problem& problem) {
+  const auto is_fixed = [](const Condition& each) { return each.type == ConditionType::fixed; };
+  const auto fixed = std::ranges::find_if(problem.conditions, is_fixed);
+  const Value* value = !problem.initial.empty()            ? &problem.initial.front().temperature
+                       : fixed != problem.conditions.end() ? &fixed->value
+                                                           : nullptr;
+  const auto* formula = value != nullptr ? std::get_if<Expression>(&value->source) : nullptr;
+  const double found =
+      formula != nullptr ? (*formula)({domain.mesh().points.front()}) : std::nan("");
+  constexpr double room_in_kelvin = 293;
+  return std::isfinite(found) ? found : room_in_kelvin;
+}
+
+}  // namespace surfheat

@@ -1,0 +1,187 @@
+#include "sim/solid/solid_assembly.hpp"
+
+#include <algorithm>
+
+#include "core/parallel_sets.hpp"
+#include "sim/adaptation/outlines.hpp"
+#include "sim/assembly/conditions.hpp"
+#include "sim/assembly/initial.hpp"
+#include "sim/solid/volume_loads.hpp"
+
+namespace surfheat {
+namespace {
+
+/// About as many watts pass through each condition, so the flux goes as one over the area.
+SurfaceUse use_of_surface(const SolidDomain& solid, const Problem& problem,
+                          const PlacedConditions& conditions) {
+  const TriangleMesh& mesh = solid.domain().mesh();
+  const std::vector<double>& exposed = solid.touching().exposed;
+  const auto exposed_share = [&](Index i) { return exposed.empty() ? 1 : exposed[i]; };
+  SurfaceUse use{conditions.fixed_by(), BoolArray(mesh.triangles.size()),
+                 std::vector<double>(mesh.triangles.size())};
+  const auto add_flux = [&](const auto& share_of) {
+    const double area = parallel_sum(mesh.triangle_count(), [&](Index i) {
+      return share_of(i) > 0 ? share_of(i) * triangle_area(mesh.corners(i)) : 0;
+    });
+    parallel_for(area > 0 ? mesh.triangle_count() : 0,
+                 [&](Index i) { use.fluxes[i] += share_of(i) / area; });
+  };
+  for (const Condition& condition : problem.conditions) {
+    if (acts_inside(condition)) {
+      continue;
+    }
+    const Region& region = *solid.domain().find_region(condition.region);
+    if (condition.type == ConditionType::fixed) {
+      parallel_for(region.triangles.size(), [&](std::size_t i) {
+        use.is_held[region.triangles[i]] =
+            std::ranges::all_of(mesh.triangles[region.triangles[i]],
+                                [&](Index vertex) { return use.fixed_by[vertex] != no_index; });
+      });
+      continue;
+    }
+    const BoolArray is_whole = region.whole_triangles(mesh);
+    add_flux([&](Index i) {
+      const RegionPart* part = is_whole[i] ? nullptr : region.part_of(i);
+      return exposed_share(i) *
+             (is_whole[i] ? 1 : (part != nullptr ? std::max(part->cover.mean(), 1e-9) : 0));
+    });
+  }
+  return use;
+}
+
+/// The conditions on the surface are placed as a shell's are, among the vertices that have nodes.
+void pack_conditions(const SolidModel& model, const SolidNetwork& links,
+                     const VolumeSpreader& spreader, const PlacedConditions& conditions,
+                     const Problem& problem, double mesh_tolerance, Network& network,
+                     Assembly& assembly) {
+  const Index vertices = model.solid.site_of(0);
+  const std::vector<Index>& rows = model.row_of_site;
+  RawVector<Index> vertex_of_row = filled(links.nodes, no_index);
+  std::vector<double> capacity(vertices);
+  parallel_for(vertices, [&](Index vertex) {
+    if (rows[vertex] != rows[vertices + model.home_cells[vertex]]) {
+      vertex_of_row[rows[vertex]] = vertex;
+      capacity[vertex] = assembly.capacity[links.node_of_site[vertex]];
+    }
+  });
+  RowOrder order;
+  order.vertex_of_row = collect<Index>(links.nodes, [&](Index row, std::vector<Index>& found) {
+    if (vertex_of_row[row] != no_index) {
+      found.push_back(vertex_of_row[row]);
+    }
+  });
+  std::vector<PackedTerm>& terms = network.physics.conditions;
+  terms = conditions.pack(nullptr, false, TriangleMaterials(), capacity, order, mesh_tolerance,
+                          network.schedule, assembly.unresolved, network.dependences);
+  for (Index i = 0; i < count_of(terms); ++i) {
+    std::vector<Index>& own = terms[i].rows;
+    parallel_for(own.size(), [&](std::size_t k) { own[k] = rows[order.vertex_of_row[own[k]]]; });
+    if (acts_inside(problem.conditions[i])) {
+      terms[i] = pack_volume_load(model, spreader, problem, i, assembly.order, network.schedule);
+    }
+  }
+}
+
+Parts parts_of_network(const Buckets<Neighbour>& conductances) {
+  const Index nodes = conductances.key_count();
+  ConcurrentSets sets(nodes);
+  parallel_for(nodes, [&](Index node) {
+    for (const Neighbour& each : conductances[node]) {
+      if (each.vertex < node) {
+        sets.merge(node, each.vertex);
+      }
+    }
+  });
+  const auto numbers =
+      prefix_sums<Index>(nodes, [&](Index node) { return sets.find(node) == node; });
+  Parts parts{numbers.back(), std::vector<Index>(nodes)};
+  parallel_for(nodes, [&](Index node) { parts.of_vertex[node] = numbers[sets.find(node)]; });
+  return parts;
+}
+
+/// The fixed vertices that share a triangle, which is all that an ErrorModel asks of neighbours.
+Buckets<Neighbour> fixed_neighbours(const TriangleMesh& mesh, const std::vector<Index>& fixed_by) {
+  return {mesh.vertex_count(), mesh.triangle_count(), [&](Index triangle, const auto& put) {
+            for (int k = 0; k < 3; ++k) {
+              const Index from = mesh.triangles[triangle][k];
+              const Index to = mesh.triangles[triangle][(k + 1) % 3];
+              if (fixed_by[from] != no_index && fixed_by[to] != no_index) {
+                put(from, Neighbour{to});
+              }
+            }
+          }};
+}
+
+NodeConduction conduction_by_cell(const SolidModel& model, const VolumeSpreader& spreader,
+                                  Index nodes) {
+  const CellMaterials& materials = model.materials;
+  return {
+      materials.laws,
+      tabulate(nodes, [&](Index node) { return materials.law_of_cell[spreader.cell_of(node)]; }),
+      tabulate(nodes, [&](Index node) { return materials.along(spreader.cell_of(node), 0); }),
+      [&](Index node) { return model.solid.cells().centroid(spreader.cell_of(node)); },
+      materials.temperature};
+}
+
+}  // namespace
+
+Problem on_surface(const Problem& problem) {
+  Problem surface{.time = problem.time};
+  std::ranges::remove_copy_if(problem.conditions, std::back_inserter(surface.conditions),
+                              acts_inside);
+  return surface;
+}
+
+Assembly assemble_solid(const SolidDomain& solid, const Problem& problem,
+                        const SolverSettings& settings, const Device& device, PhaseClock& clock) {
+  clock.enter("assemble");
+  const Domain& domain = solid.domain();
+  const SolidCells& cells = solid.cells();
+  Assembly assembly;
+  const PlacedConditions conditions(domain, problem, solid.touching().exposed);
+  assembly.solid = std::make_unique<SolidModel>(SolidModel{
+      solid, assign_cell_materials(solid, problem.material, typical_temperature(domain, problem))});
+  SolidModel& model = *assembly.solid;
+  const SurfaceUse use = use_of_surface(solid, problem, conditions);
+  SolidNetwork links =
+      cells.are_voxels() ? voxel_network(use, model) : cut_network(problem, use, model);
+  Network network(problem, model.materials.laws);
+  network.conductances = std::move(links.conductances);
+  assembly.contacts = std::move(links.contacts);
+  assembly.parts = parts_of_network(network.conductances);
+  assembly.area = barycentric_areas(domain.mesh());
+  assembly.error_model.add_conditions(domain, problem, conditions.fixed_by(),
+                                      fixed_neighbours(domain.mesh(), conditions.fixed_by()));
+
+  const VolumeSpreader spreader(model, links);
+  const std::vector<Index>& all = solid.region(region::all).cells;
+  const double cubic_metres = std::pow(domain.metres(), 3);
+  network.measures = spreader.spread(all, [&](std::size_t i) { return cells.volume(all[i]); });
+  assembly.capacity = spreader.spread(all, [&](std::size_t i) {
+    return cubic_metres * cells.volume(all[i]) * model.materials.capacities[all[i]];
+  });
+
+  clock.enter("pack");
+  assembly.order = RowOrder(all_indices(links.nodes));
+  // Voxels' rows are alike already, and read their neighbours fastest as they lie.
+  if (!cells.are_voxels()) {
+    assembly.order = group_by_valence(std::move(assembly.order), network.conductances);
+  }
+  model.row_of_site.resize(links.node_of_site.size());
+  parallel_for(links.node_of_site.size(), [&](std::size_t site) {
+    model.row_of_site[site] = assembly.order.row_of_vertex[links.node_of_site[site]];
+  });
+  pack_conditions(model, links, spreader, conditions, problem, settings.mesh_tolerance, network,
+                  assembly);
+  network.temperatures =
+      initial_in_solid(model, links, problem, steady_guess(network.physics, network.schedule));
+  network.pack_laws = [&](PackedOperator& packed, Schedule& schedule, PackedPhysics& physics) {
+    NodeConduction conduction = conduction_by_cell(model, spreader, links.nodes);
+    conduction.owned = std::move(links.owned);
+    pack_node_conduction(domain, conduction, assembly.order, packed, schedule, physics);
+  };
+  load_network(std::move(network), problem, settings, device, assembly);
+  return assembly;
+}
+
+}  // namespace surfheat

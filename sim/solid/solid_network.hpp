@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/assembly/contacts.hpp"
+#include "sim/assembly/links.hpp"
+#include "sim/solid/solid_model.hpp"
+
+namespace surfheat {
+
+/// What a solid's conditions ask of its surface.
+struct SurfaceUse {
+  /// By vertex, as from PlacedConditions.
+  const std::vector<Index>& fixed_by;
+  /// By triangle: whether it is held all over, and the flux through it, in proportion to the
+  /// others.
+  BoolArray is_held;
+  std::vector<double> fluxes;
+};
+
+/// Some of a cell's volume, which a node that has too little of its own stands for.
+struct VolumeLoan {
+  Index cell = 0;
+  Index node = 0;
+  double share = 0;
+};
+
+/// A solid's conduction. Its nodes are its cells and its vertices, but for those of a mask that
+/// pass no heat, which are one with their voxels.
+struct SolidNetwork {
+  Index nodes = 0;
+  std::vector<Index> node_of_site;
+  Buckets<Neighbour> conductances;
+  /// Only if some conductivity varies.
+  std::vector<OwnedLink> owned;
+  std::vector<VolumeLoan> loans;
+  /// Between sites.
+  std::vector<PlacedContact> contacts;
+};
+
+/// Puts each run of cells before the vertices that have nodes and are at home in it.
+void number_nodes(const SolidModel& model, const BoolArray& has_node, SolidNetwork& network);
+
+/// In 1/s: how fast the surface's nodes may follow their cells. Any faster, and they would set the
+/// cost of explicit steps.
+double fastest_surface_rate(const SolidModel& model);
+
+/// Both also give `model` its home cells, and the second its links.
+SolidNetwork voxel_network(const SurfaceUse& use, SolidModel& model);
+SolidNetwork cut_network(const Problem& problem, const SurfaceUse& use, SolidModel& model);
+
+}  // namespace surfheat

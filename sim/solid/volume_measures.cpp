@@ -1,0 +1,115 @@
+#include "sim/solid/volume_measures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "kernels/peaks/peak_records.hpp"
+#include "sim/regions/errors.hpp"
+#include "sim/regions/names.hpp"
+
+namespace surfheat {
+
+bool is_measured_by_volume(const SolidDomain& solid, const Problem& problem,
+                           const std::string& name) {
+  if (region::names_of_volumes(problem).contains(name)) {
+    return true;
+  }
+  if (region::names_of_faces(problem).contains(name)) {
+    return false;
+  }
+  const Domain& domain = solid.domain();
+  const TriangleMesh& mesh = domain.mesh();
+  const Region& faces = *domain.find_region(name);
+  const double volume = solid.region(name).volume;
+  if (volume == 0 && !faces.has_area() && faces.vertices.empty()) {
+    throw region::empty_region(*region::find_definition(problem, name), "it selects nothing",
+                               domain.surface(), mesh);
+  }
+  const double area = parallel_sum(faces.triangles.size(), [&](std::size_t i) {
+    return triangle_area(mesh.corners(faces.triangles[i]));
+  });
+  // A whole body counts however thin it is.
+  return volume > 0 && (volume > 1e-3 * norm(bounds_of(mesh).size()) * area ||
+                        solid.region(name).crossed.empty());
+}
+
+VolumeTally::VolumeTally(const SolidModel& model, const Problem& problem)
+    : model_(model), thresholds_(problem.thresholds), doses_(problem.doses) {
+  for (const Threshold& threshold : thresholds_) {
+    const char* const way = threshold.is_for_cooling ? "below" : "above";
+    columns_.push_back(fmt::format("volume_{}:{}", way, threshold.temperature));
+    if (problem.follows_peaks) {
+      columns_.push_back(fmt::format("volume_ever_{}:{}", way, threshold.temperature));
+    }
+  }
+  for (const double dose : doses_) {
+    columns_.push_back(fmt::format("volume_above_cem43:{}", dose));
+  }
+}
+
+// A voxel counts whole or not at all, as it would in an image. An octree's cell may be large, and
+// counts by the share that a plane through it leaves.
+template <class LevelAt>
+double VolumeTally::volume_where(const LevelAt& level_at) const {
+  const SolidCells& cells = model_.solid.cells();
+  const RawVector<double> levels = tabulate(cells.size(), level_at);
+  const Index first = model_.solid.site_of(0);
+  return parallel_sum(cells.size(), [&](Index cell) {
+    const double own = levels[cell];
+    const auto is_across = [&](const CellLink& link) {
+      return link.site >= first && (levels[link.site - first] >= 0) != (own >= 0);
+    };
+    if (cells.are_voxels() || std::ranges::none_of(model_.links[cell], is_across)) {
+      return own >= 0 ? cells.volume(cell) : 0;
+    }
+    GradientFit fit;
+    Vec3 sum;
+    model_.for_each_link(cell, [&](Index site, const Vec3& offset, double width, double /*k*/) {
+      if (site >= first) {
+        fit.add(offset, width);
+        sum += width * (levels[site - first] - own) * offset;
+      }
+    });
+    const Vec3 gradient = fit.solver()(sum);
+    const double middle = own + dot(gradient, cells.centroid(cell) - cells.node(cell));
+    const double rise = norm(gradient) * cells.width(cell);
+    return cells.volume(cell) * (rise > 0 ? std::clamp(0.5 + middle / rise, 0.0, 1.0) : 0.5);
+  });
+}
+
+std::vector<double> VolumeTally::row(const Temperatures& temperatures,
+                                     const std::optional<Peaks>& peaks) const {
+  const SolidDomain& solid = model_.solid;
+  std::vector<double> row;
+  for (const Threshold& threshold : thresholds_) {
+    const double sign = threshold.is_for_cooling ? -1 : 1;
+    row.push_back(volume_where([&](Index cell) {
+      return sign * (temperatures[solid.site_of(cell)] - threshold.temperature);
+    }));
+    if (peaks && threshold.is_for_cooling) {
+      // No record tells how near the others came.
+      const Index column = peaks->column_of(threshold.name);
+      row.push_back(std::max(row.back(), parallel_sum(solid.cells().size(), [&](Index cell) {
+                               return std::isnan(peaks->at(column, solid.site_of(cell)))
+                                          ? 0
+                                          : solid.cells().volume(cell);
+                             })));
+    } else if (peaks) {
+      row.push_back(std::max(row.back(), volume_where([&](Index cell) {
+                               return peaks->at(PeakRecords::peak_column, solid.site_of(cell)) -
+                                      threshold.temperature;
+                             })));
+    }
+  }
+  for (const double dose : doses_) {
+    const Index column = peaks.value().column_of("cem43");
+    row.push_back(volume_where([&](Index cell) {
+      // It doubles with each kelvin, so its logarithm is as smooth as the temperature.
+      return std::log2(std::max(peaks->at(column, solid.site_of(cell)) / dose, 1e-30));
+    }));
+  }
+  return row;
+}
+
+}  // namespace surfheat

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "sim/assembly/values.hpp"
+#include "sim/wall/wall_layers.hpp"
+#include "sim/wall/wall_plan.hpp"
+
+namespace surfheat {
+
+struct Assembly;
+
+/// Estimates how far the faces of a wall of one layer are from its one temperature. Watts Qf and Qb
+/// into the two faces, once they have crossed it, put the front (Qf / 3 - Qb / 6) / G from the
+/// mean, where G is the conductance from face to face.
+class ThinWallGauge {
+ public:
+  /// `physics` has the conditions, and `assembly` the order of the rows and the capacities.
+  ThinWallGauge(const Problem& problem, const WallPlan& plan, const PackedPhysics& physics,
+                const Assembly& assembly);
+
+  /// At a sample of the loaded rows, and around the hottest and the coldest.
+  WallError error_of(const Temperatures& temperatures, const TimeLevel& time_level) const;
+
+  /// Whether anything of a load that ends now can be left after so many seconds.
+  bool may_remember(double seconds) const { return seconds < slowest_crossing_; }
+  /// What is left then of the sources, which have been as at `time_level` for `duration`.
+  WallError error_after_pulse(const TimeLevel& time_level, double duration, double seconds) const;
+
+ private:
+  struct Load {
+    Load(PackedTerm packed, WallPlace where, bool in_doubt)
+        : term(std::move(packed)), place(where), is_in_doubt(in_doubt) {}
+
+    PackedTerm term;
+    WallPlace place;
+    bool is_in_doubt;
+    HostValue value{term.value};
+    HostValue ambient{term.ambient};
+  };
+
+  /// Without a temperature, only the sources that need none count.
+  double offset_at(Index row, const TimeLevel& time_level, std::optional<double> temperature) const;
+  double watts_of(const Load& load, Index site, const TimeLevel& time_level,
+                  double temperature) const;
+
+  std::deque<Load> loads_;
+  double kelvin_offset_;
+  std::vector<Index> unknown_of_row_;
+  /// By row: W/K across, and the capacity over that, which is the seconds that heat takes to cross.
+  std::vector<double> conductances_;
+  std::vector<double> crossings_;
+  double slowest_crossing_ = 0;
+  std::vector<Index> sample_;
+};
+
+}  // namespace surfheat
