@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import pickle
+import tempfile
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 
@@ -328,6 +330,29 @@ class Analysis(PackageTest):
             self.assertGreater(row[start + 150, 0], row[start + 10, 0] + 100)
         for shown in (self.surface, self.result):
             self.assertEqual(PIL.Image.open(io.BytesIO(shown._repr_png_())).size, (640, 480))
+
+
+class Solids(unittest.TestCase):
+    def test_the_inside_survives_saving_and_pickling(self):
+        corners = [(0, 0, 0), (9, 0, 0), (0, 9, 0), (0, 0, 9)]
+        faces = [(0, 2, 1), (0, 1, 3), (0, 3, 2), (1, 2, 3)]
+        result = sh.run(
+            {
+                "geometry": sh.Surface(corners, faces, unit="mm"),
+                "material": {"conductivity": 1, "density": 1000, "specific_heat": 1000},
+                "initial": {"temperature": 1},
+                "conditions": [{"type": "heating", "region": "all", "heating": 2e6}],
+                "time": {"end": 3, "frames": 1},
+            }
+        )
+        with tempfile.TemporaryDirectory() as folder:
+            result.save(folder)
+            for each in (result, sh.Result.read(folder), pickle.loads(pickle.dumps(result))):
+                self.assertAlmostEqual(each.cell_volumes.sum(), 9**3 / 6, places=5)
+                self.assertEqual(each.cell_points.shape, (len(each.cell_volumes), 3))
+                np.testing.assert_allclose(each.volume_field(), 7, rtol=1e-4)
+                np.testing.assert_allclose(each.sample([[1, 2, 3]]), 7, rtol=1e-4)
+                self.assertTrue(each.render(slice="z=1", size=(200, 200)).startswith(b"\x89PNG"))
 
 
 if __name__ == "__main__":
