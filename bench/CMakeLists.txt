@@ -5,6 +5,7 @@ target_link_libraries(surfheat-bench PRIVATE surfheat_analysis surfheat_io_mesh 
 # It runs these, and looks for them in its own folder.
 add_dependencies(surfheat-bench surfheat)
 configure_file(scripted_route.py "${PROJECT_BINARY_DIR}" COPYONLY)
+configure_file(solid_peers.py "${PROJECT_BINARY_DIR}" COPYONLY)
 set_source_files_properties(
   main.cpp PROPERTIES COMPILE_DEFINITIONS
                       "SURFHEAT_EIGEN_VERSION=\"${Eigen3_VERSION}\"")

@@ -40,6 +40,7 @@ constexpr std::array all_rows{
     Row{"command", run_command_row, "All of `surfheat run` on two cores, against a script", false},
     Row{"frames", run_frames_row, "All of `surfheat run`, from a 512^3 mask to 20 frames"},
     Row{"scale", run_scale_row, "Its time and memory as the mesh grows"},
+    Row{"solids", run_solids_row, "Solids from masks, against TauFactor and a CuPy stencil"},
 };
 
 void add_options(CLI::App& app, Options& options) {

@@ -44,4 +44,7 @@ void run_frames_row(Workbench& bench);
 /// The time and the memory of `surfheat run`, as the mesh grows.
 void run_scale_row(Workbench& bench);
 
+/// Solids from masks on the GPU, against solid_peers.py.
+void run_solids_row(Workbench& bench);
+
 }  // namespace surfheat::bench

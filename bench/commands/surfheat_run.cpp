@@ -41,9 +41,13 @@ frames = {}
 }  // namespace
 
 RunCost run_surfheat(const RunSettings& settings, const ScratchFolder& folder) {
+  write_bytes(folder / "run.toml", config_text(settings));
+  return run_written_config(settings, folder);
+}
+
+RunCost run_written_config(const RunSettings& settings, const ScratchFolder& folder) {
   const std::filesystem::path output = folder / output_name;
   std::filesystem::remove_all(output);
-  write_bytes(folder / "run.toml", config_text(settings));
   Command command{.words = {beside_this_program("surfheat"), "run", folder / "run.toml", "--output",
                             output, "--backend", settings.backend, "--threads",
                             std::to_string(settings.cores.value_or(thread_count()))},

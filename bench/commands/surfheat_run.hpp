@@ -38,6 +38,8 @@ struct RunCost {
 
 /// Runs the `surfheat` beside this program. Its result replaces any earlier one in `folder`.
 RunCost run_surfheat(const RunSettings& settings, const ScratchFolder& folder);
+/// The same for the folder's own run.toml. Only the settings' backend and cores count.
+RunCost run_written_config(const RunSettings& settings, const ScratchFolder& folder);
 
 /// Of the latest run in `folder`, with the point arrays "temperature" and "vertex_area".
 Surface first_frame(const ScratchFolder& folder);
