@@ -147,7 +147,7 @@ class Guides(ProgramTest):
     def test_imaging(self):
         section = self.follow("imaging")
         result = Result(self.folder / "heating")
-        hottest = result.history["max:patch"]
+        hottest = result.history["max"]
         self.assertIn(f"{hottest.max():.1f} °C at {result.times[hottest.argmax()]:g} s", section)
 
     def test_photobleaching(self):
