@@ -7,16 +7,10 @@
 #include "mesh/bool_array.hpp"
 #include "mesh/morton.hpp"
 #include "mesh/octree_cells.hpp"
+#include "mesh/solid/surface_search.hpp"
 
 namespace surfheat {
 namespace {
-
-Bounds bounds_of(const std::array<Vec3, 3>& corners) {
-  Bounds bounds{corners[0], corners[0]};
-  bounds.include(corners[1]);
-  bounds.include(corners[2]);
-  return bounds;
-}
 
 double squared_distance(const Bounds& box, const Vec3& point) {
   return squared_norm(point - Vec3{std::clamp(point.x, box.min.x, box.max.x),

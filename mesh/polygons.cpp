@@ -111,7 +111,7 @@ void clip_ears(const Outline& outline, std::vector<Triangle>& triangles) {
 using Face = std::array<Index, 4>;
 
 /// Wound outward when the base runs counter-clockwise as seen from the top.
-std::span<const Face> faces_of(CellShape shape) {
+std::span<const Face> faces_of(ElementShape shape) {
   constexpr Index none = no_index;
   static constexpr Face tetrahedron[] = {
       {0, 2, 1, none}, {0, 1, 3, none}, {1, 2, 3, none}, {2, 0, 3, none}};
@@ -206,7 +206,7 @@ void triangulate_strip(std::span<const Index> strip, std::vector<Triangle>& tria
   }
 }
 
-int corner_count(CellShape shape) {
+int corner_count(ElementShape shape) {
   constexpr int counts[] = {4, 5, 6, 8};
   return counts[static_cast<int>(shape)];
 }

@@ -18,14 +18,14 @@ void triangulate_polygon(std::span<const Vec3> points, std::span<const Index> po
 /// join strips, and are left out.
 void triangulate_strip(std::span<const Index> strip, std::vector<Triangle>& triangles);
 
-enum class CellShape { tetrahedron, pyramid, wedge, hexahedron };
+enum class ElementShape { tetrahedron, pyramid, wedge, hexahedron };
 
-int corner_count(CellShape shape);
+int corner_count(ElementShape shape);
 
 /// A solid element. Its corners go round the base, then to the apex or round the top in the same
 /// order, as in VTK and Gmsh. Either sense of rotation will do.
 struct VolumeCell {
-  CellShape shape = CellShape::tetrahedron;
+  ElementShape shape = ElementShape::tetrahedron;
   std::array<Index, 8> corners{};
 };
 

@@ -106,7 +106,9 @@ std::shared_ptr<const VoxelSolid> solid_of(Mask mask, VoxelFaces faces,
                                            const GeometrySource& source) {
   if (source.space == Space::ras) {
     mask.grid.origin = swap_lps_and_ras(mask.grid.origin);
-    std::ranges::transform(mask.grid.axes, mask.grid.axes.begin(), swap_lps_and_ras);
+    for (Vec3& axis : mask.grid.axes) {
+      axis = swap_lps_and_ras(axis);
+    }
   }
   return std::make_shared<const VoxelSolid>(
       VoxelSolid{std::move(mask), source.max_edge ? VoxelFaces() : std::move(faces)});

@@ -41,16 +41,16 @@ std::array<Index, 6> curved_face(std::span<const Index> tetrahedron, const Trian
   return {a, b, c, middle(a, b), middle(b, c), middle(c, a)};
 }
 
-CellShape shape_of(const GmshElementType& type) {
+ElementShape shape_of(const GmshElementType& type) {
   switch (type.corners) {
     case 4:
-      return CellShape::tetrahedron;
+      return ElementShape::tetrahedron;
     case 5:
-      return CellShape::pyramid;
+      return ElementShape::pyramid;
     case 6:
-      return CellShape::wedge;
+      return ElementShape::wedge;
     default:
-      return CellShape::hexahedron;
+      return ElementShape::hexahedron;
   }
 }
 

@@ -81,11 +81,12 @@ TEST(Polygons, VolumeBoundaryFacesOutwardInEitherHandedness) {
   // A unit cube with a pyramid on top, a tetrahedron on that, and a wedge on its side.
   std::vector<Vec3> points{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}, {0, 0, 1}, {1, 0, 1},
                            {1, 1, 1}, {0, 1, 1}, {0, 0, 2}, {2, 0, 0}, {2, 0, 1}, {0, -1, 1}};
-  for (const VolumeCell& wedge : {VolumeCell{CellShape::wedge, {1, 9, 2, 5, 10, 6}},
-                                  VolumeCell{CellShape::hexahedron, {1, 9, 2, 2, 5, 10, 6, 6}}}) {
-    const std::vector<VolumeCell> cells{{CellShape::hexahedron, {0, 1, 2, 3, 4, 5, 6, 7}},
-                                        {CellShape::pyramid, {4, 5, 6, 7, 8}},
-                                        {CellShape::tetrahedron, {4, 5, 8, 11}},
+  for (const VolumeCell& wedge :
+       {VolumeCell{ElementShape::wedge, {1, 9, 2, 5, 10, 6}},
+        VolumeCell{ElementShape::hexahedron, {1, 9, 2, 2, 5, 10, 6, 6}}}) {
+    const std::vector<VolumeCell> cells{{ElementShape::hexahedron, {0, 1, 2, 3, 4, 5, 6, 7}},
+                                        {ElementShape::pyramid, {4, 5, 6, 7, 8}},
+                                        {ElementShape::tetrahedron, {4, 5, 8, 11}},
                                         wedge};
     const VolumeBoundary boundary = volume_boundary(points, cells);
     for (const auto& [cell, triangles] : {std::pair{0, 8}, {1, 3}, {2, 3}, {3, 6}}) {

@@ -324,10 +324,10 @@ TEST_F(VtkLibrary, AnyTypeOfCellWithAnyNumberOfPointsIsReadOrRefused) {
 
 // A stored run continues only on the triangles that it started with.
 TEST_F(VtkLibrary, LinearSolidsGiveTheTrianglesThatTheyDoInAGmshFile) {
-  for (const auto& [type, shape] : {std::pair{VTK_TETRA, CellShape::tetrahedron},
-                                    {VTK_PYRAMID, CellShape::pyramid},
-                                    {VTK_WEDGE, CellShape::wedge},
-                                    {VTK_HEXAHEDRON, CellShape::hexahedron}}) {
+  for (const auto& [type, shape] : {std::pair{VTK_TETRA, ElementShape::tetrahedron},
+                                    {VTK_PYRAMID, ElementShape::pyramid},
+                                    {VTK_WEDGE, ElementShape::wedge},
+                                    {VTK_HEXAHEDRON, ElementShape::hexahedron}}) {
     for (const double mirror : {1, -1}) {
       const TriangleMesh mesh = surface_of({type, corner_count(shape)}, notices, mirror).mesh;
       const std::array cells{VolumeCell{shape, {0, 1, 2, 3, 4, 5, 6, 7}}};
