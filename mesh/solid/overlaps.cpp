@@ -19,11 +19,7 @@ double share_facing(const std::array<Vec3, 3>& corners, const std::array<Vec3, 3
   if (dot(normalized(area_vector(corners)), normal) > -least_cosine) {
     return 0;
   }
-  ConvexPolygon polygon(corners);
-  for (int k = 0; k < 3; ++k) {
-    const Vec3 inward = cross(normal, other[(k + 1) % 3] - other[k]);
-    polygon = polygon.above([&](const auto& at) { return dot(at.point - other[k], inward); });
-  }
+  ConvexPolygon polygon = part_across_from(corners, other);
   for (const double sign : {1, -1}) {
     polygon = polygon.above(
         [&](const auto& at) { return gap + sign * dot(at.point - other[0], normal); });
@@ -51,6 +47,17 @@ std::vector<BodyMeasures> measure_bodies(const TriangleMesh& mesh,
 }
 
 }  // namespace
+
+ConvexPolygon part_across_from(const std::array<Vec3, 3>& corners,
+                               const std::array<Vec3, 3>& other) {
+  const Vec3 normal = normalized(area_vector(other));
+  ConvexPolygon polygon(corners);
+  for (int k = 0; k < 3; ++k) {
+    const Vec3 inward = cross(normal, other[(k + 1) % 3] - other[k]);
+    polygon = polygon.above([&](const auto& at) { return dot(at.point - other[k], inward); });
+  }
+  return polygon;
+}
 
 std::vector<FaceOverlap> find_overlaps(const TriangleMesh& mesh, const SurfaceSearch& search,
                                        const std::vector<Index>& triangles, double reach,

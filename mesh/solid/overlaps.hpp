@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "mesh/solid/convex_polygon.hpp"
 #include "mesh/solid/surface_search.hpp"
 
 namespace surfheat {
@@ -16,6 +17,10 @@ struct FaceOverlap {
   /// Of the first one's area.
   double share = 0;
 };
+
+/// What lies straight across from the `other` triangle, however far.
+ConvexPolygon part_across_from(const std::array<Vec3, 3>& corners,
+                               const std::array<Vec3, 3>& other);
 
 /// For each of `triangles` in turn, its overlaps with those no farther than `gap(other)`, which is
 /// at most `reach`, and negative for one that does not count.

@@ -104,11 +104,9 @@ class VertexTier {
     std::map<std::tuple<Index, double, Index>, std::pair<InletSums, InletSums>> pairs;
     for (const Index i : cuts_.facets_of_cell[cell]) {
       const Facet& facet = cuts_.facets[i];
-      const std::span touches = touches_of(facet.triangle);
-      for (const Touching::Touch& touch : touches) {
-        if (const Facet* other = facet_across(facet, touches, touch)) {
-          const double area =
-              touch.share * facet.area * cells_.width(cell) * cells_.width(cell) / 2;
+      for (const Touching::Touch& touch : touches_of(facet.triangle)) {
+        if (const auto [other, share] = facet_across(facet, touch); other != nullptr) {
+          const double area = share * facet.area * cells_.width(cell) * cells_.width(cell) / 2;
           auto& [own, far] = pairs[{touch.contact, touch.sign, other->cell}];
           own.add(inlets_of(facet), area);
           far.add(inlets_of(*other), area);
@@ -285,34 +283,50 @@ class VertexTier {
     }
   }
 
-  /// Of the triangles that it lies against by that contact, the facet nearest to this one.
-  const Facet* facet_across(const Facet& facet, std::span<const Touching::Touch> touches,
-                            const Touching::Touch& like) const {
+  /// The share of a facet that lies against the touch's other triangle, and the facet of that which
+  /// is nearest to it. A triangle's own share would not do: a thin layer's rim has slivers, which
+  /// must get no more heat than passes through them.
+  std::pair<const Facet*, double> facet_across(const Facet& facet,
+                                               const Touching::Touch& touch) const {
+    const auto corners = mesh_.corners(facet.triangle);
+    const CellKey& key = facet.leaf.key;
+    const ConvexPolygon whole = part_across_from(corners, mesh_.corners(touch.other));
+    ConvexPolygon part = whole;
+    for (int side = 0; side < 6 && !part.empty(); ++side) {
+      part = part.above([&, plane = key.size() * (key.at[side / 2] + side % 2)](const auto& at) {
+        return step_across(side) * (plane - cells_.tree.place_of(at.point)[side / 2]);
+      });
+    }
+    if (part.share() == 0 || facet.area == 0) {
+      return {nullptr, 0};
+    }
+    Vec3 middle;
+    for (const ConvexPolygon::Corner& corner : part.corners()) {
+      middle += cells_.tree.place_of(corner.point) / count_of(part.corners());
+    }
     const Facet* nearest = nullptr;
     double least = HUGE_VAL;
-    for (const Touching::Touch& touch : touches) {
-      for (const Facet& other : cuts_.facets_of(touch.other)) {
-        const double distance = squared_norm(other.leaf.key.place(other.centroid) -
-                                             facet.leaf.key.place(facet.centroid)) +
-                                (other.leaf.slot == facet.leaf.slot ? 0 : facet.leaf.key.size());
-        if (touch.contact == like.contact && other.cell != no_index && distance < least) {
-          nearest = &other;
-          least = distance;
-        }
+    for (const Facet& other : cuts_.facets_of(touch.other)) {
+      const double distance = norm(other.leaf.key.place(other.centroid) - middle) +
+                              (other.leaf.slot == facet.leaf.slot ? 0 : key.size());
+      if (other.cell != no_index && distance < least) {
+        nearest = &other;
+        least = distance;
       }
     }
-    return nearest;
+    const double width = key.size() * norm(cells_.tree.lattice().axes[0]);
+    return {nearest, touch.share * triangle_area(corners) * part.share() / whole.share() /
+                         (facet.area * width * width)};
   }
 
   void add_ties_across(Index vertex, std::vector<VertexTie>& ties) const {
     std::map<std::pair<Index, double>, InletSums> by_contact;
     for (const Index triangle : around_[vertex]) {
-      const std::span touches = touches_of(triangle);
-      for (const Touching::Touch& touch : touches) {
+      for (const Touching::Touch& touch : touches_of(triangle)) {
         for (const Facet& facet : cuts_.facets_of(triangle)) {
-          if (const Facet* other = facet_across(facet, touches, touch)) {
+          if (const auto [other, share] = facet_across(facet, touch); other != nullptr) {
             by_contact[{touch.contact, touch.sign}].add(inlets_of(*other),
-                                                        touch.share * area_for(vertex, facet));
+                                                        share * area_for(vertex, facet));
           }
         }
       }
