@@ -31,7 +31,7 @@ WallPlan plan_wall(const Domain& domain, const Problem& problem, const Cells& ce
 int first_wall_layers(const Problem& problem);
 
 /// What a wall gets when one is not enough.
-inline constexpr int fewest_wall_layers = 5;
+inline constexpr int fewest_wall_layers = 4;
 inline constexpr int most_wall_layers = 65;
 
 }  // namespace surfheat
