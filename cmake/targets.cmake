@@ -26,9 +26,10 @@ function(surfheat_configure_target target)
             "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers;-ffp-contract=off>"
             "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--generate-line-info;-Xcompiler=-Wall,-Wextra>")
   if(CMAKE_UNITY_BUILD)
-    # There, each file sees the private names of those before it, and GCC takes it for a header. Its true
-    # warnings show in the usual build.
-    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:$<IF:$<CXX_COMPILER_ID:GNU>,-w,-Wno-shadow>>")
+    # There, each file sees the private names of those before it, and GCC takes it for a header.
+    target_compile_options(
+      ${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-shadow>"
+                        "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wshadow=local;-Wno-subobject-linkage>")
   endif()
   # The shared library links the same objects as the program. It exports none of their functions, so
   # calls between them may still be inlined.
