@@ -1,5 +1,5 @@
 surfheat_add_program(surfheat-bench *.cpp columns/*.cpp commands/*.cpp jobs/*.cpp )
-target_link_libraries(surfheat-bench PRIVATE surfheat_allocator surfheat_sim surfheat_io_image surfheat_io_result
+target_link_libraries(surfheat-bench PRIVATE surfheat_allocator surfheat_api surfheat_io_image surfheat_io_result
                                              surfheat_io_text CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(surfheat-bench PRIVATE surfheat_analysis surfheat_io_mesh VTK::CommonCore VTK::CommonDataModel)
 # It runs these, and looks for them in its own folder.

@@ -12,9 +12,9 @@
 #include "bench/cusparse_stages.hpp"
 #include "bench/eigen_stages.hpp"
 #include "bench/stopwatch.hpp"
+#include "kernels/cpu/rate_bounds.hpp"
 #include "mesh/packing.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
-#include "sim/spectrum.hpp"
 
 namespace surfheat::bench {
 namespace {
@@ -118,7 +118,7 @@ class StepBench {
 
   /// Convection comes last, since a back end keeps its loss.
   std::vector<Work> works() const {
-    const double fastest = 1.01 * spectral_radius_bound(cotangent_.neighbours, cotangent_.area);
+    const double fastest = 1.01 * spectral_radius_bound(packed_);
     Values loss = fields_.previous;
     std::ranges::transform(loss, loss.begin(),
                            [&](double random) { return 1e-3 * fastest * (1 + random); });

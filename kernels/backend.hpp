@@ -105,6 +105,9 @@ class Backend {
   /// The step kernel in use: "patches", "texture" or "plain".
   virtual std::string kernel_name() const = 0;
 
+  /// A true upper bound on the decay rate of every mode, in 1/s.
+  virtual double conduction_bound() = 0;
+
   /// All zeros.
   virtual Field make_field() = 0;
   virtual void upload(const std::vector<double>& values, Field& field) = 0;

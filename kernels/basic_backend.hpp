@@ -6,6 +6,7 @@
 
 #include "core/raw_vector.hpp"
 #include "kernels/backend_options.hpp"
+#include "kernels/collatz_bound.hpp"
 #include "kernels/device_state.hpp"
 #include "kernels/field_functors.hpp"
 #include "kernels/patches/patched_stages.hpp"
@@ -41,6 +42,12 @@ class BasicBackend final : public Backend {
     return patches_ ? "patches" : state_.executor.kernel_name();
   }
 
+  double conduction_bound() override {
+    typename Executor::template Buffer<double> ratios(state_.rows);
+    return collatz_bound(state_.executor, state_.rows, state_.conductances(),
+                         state_.matrix.inverse_capacity.data(), power_iterations, ratios.data());
+  }
+
   Field make_field() override { return state_.make_field(); }
 
   void upload(const std::vector<double>& values, Field& field) override {
@@ -48,11 +55,7 @@ class BasicBackend final : public Backend {
   }
 
   std::vector<double> download(const Field& field) override {
-    if constexpr (std::is_same_v<Real, double>) {
-      return array(field).read(state_.rows);
-    } else {
-      return converted<double>(array(field).read(state_.rows));
-    }
+    return as_doubles(array(field).read(state_.rows));
   }
 
   const double* view_on_host(const Field& field) override {
@@ -81,11 +84,9 @@ class BasicBackend final : public Backend {
     }
     for (const Stage& stage : stages) {
       if (stage.summed != 0) {
-        state_.executor.for_each(state_.rows,
-                                 functors::Combine<Real>{2,
-                                                         {1, static_cast<Real>(stage.summed)},
-                                                         {array(sum).data(), array(current).data()},
-                                                         array(sum).data()});
+        state_.executor.for_each(
+            state_.rows, functors::AddMultiple<Real>{static_cast<Real>(stage.summed),
+                                                     array(current).data(), array(sum).data()});
       }
       state_.executor.run_stage(state_.matrix, stage.as<Real>(),
                                 Fields{array(current), array(previous),

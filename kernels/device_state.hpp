@@ -6,15 +6,21 @@
 #include "core/parallel.hpp"
 #include "kernels/backend.hpp"
 #include "kernels/backend_options.hpp"
+#include "kernels/field_functors.hpp"
 #include "kernels/packed_operator.hpp"
+#include "kernels/sliced_view.hpp"
 
 namespace surfheat {
 
-template <class To, class From>
-std::vector<To> converted(const std::vector<From>& values) {
-  std::vector<To> result(values.size());
-  parallel_for(values.size(), [&](std::size_t i) { result[i] = static_cast<To>(values[i]); });
-  return result;
+template <class Real>
+std::vector<double> as_doubles(std::vector<Real> values) {
+  if constexpr (std::is_same_v<Real, double>) {
+    return values;
+  } else {
+    std::vector<double> result(values.size());
+    parallel_for(values.size(), [&](std::size_t i) { result[i] = values[i]; });
+    return result;
+  }
 }
 
 /// Copies `values` into a processor's array, in that array's precision.
@@ -61,34 +67,43 @@ struct DeviceState {
   DeviceState(const PackedOperator& packed, StepKernel kernel)
       : rows(packed.rows()),
         entries(count_of(packed.neighbours)),
-        may_use_patches(allows_patches(kernel)),
+        may_use_patches(packed.fills_a_volume ? kernel == StepKernel::patches
+                                              : allows_patches(kernel)),
+        colours(packed.colours),
         matrix{packed.padded_rows(),
                stored_as<Array<Index>>(packed.slice_starts),
                stored_as<Array<Index>>(packed.neighbours),
                stored_as<Array<Real>>(packed.conductances),
-               stored_as<Array<Real>>(inverse_capacity(packed)),
+               Array<Real>(packed.padded_rows()),
                Array<Real>(whole_tiles(rows))},
         area(stored_as<Array<double>>(packed.area)),
-        capacity(stored_as<Array<double>>(packed.capacity)) {}
+        capacity(whole_tiles(rows)) {
+    capacity.write(packed.capacity);
+    Real* const inverse = matrix.inverse_capacity.data();
+    executor.for_each(rows, functors::Invert<Real>{capacity.data(), inverse});
+    if (!packed.fixed_rows.empty()) {
+      const auto fixed = stored_as<typename Executor::template Buffer<Index>>(packed.fixed_rows);
+      executor.for_each(count_of(packed.fixed_rows),
+                        functors::ClearRows<Real>{fixed.data(), inverse});
+    }
+  }
 
   Field make_field() const { return std::make_unique<Storage>(whole_tiles(rows)); }
   static Array<Real>& array(const Field& field) { return static_cast<Storage&>(*field).values; }
 
-  static std::vector<double> inverse_capacity(const PackedOperator& packed) {
-    std::vector<double> inverse(packed.padded_rows());
-    parallel_for(packed.rows(), [&](Index row) { inverse[row] = 1 / packed.capacity[row]; });
-    for (const Index row : packed.fixed_rows) {
-      inverse[row] = 0;
-    }
-    return inverse;
+  SlicedView<Real> conductances() const {
+    return {matrix.slice_starts.data(), matrix.neighbours.data(), matrix.conductances.data()};
   }
 
   Executor executor;
   Index rows;
   Index entries;
   bool may_use_patches;
+  /// The operator's, on the host.
+  RawVector<std::uint8_t> colours;
   StageMatrix<Array<Index>, Array<Real>> matrix;
   Array<double> area;
+  /// Zero beyond the rows, to the end of the last tile.
   Array<double> capacity;
 };
 

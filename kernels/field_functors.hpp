@@ -26,6 +26,33 @@ struct Combine {
 };
 
 template <class Real>
+struct AddMultiple {
+  Real factor;
+  const Real* field;
+  Real* sum;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const { sum[row] += factor * field[row]; }
+};
+
+template <class Real>
+struct Invert {
+  const double* values;
+  Real* inverses;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
+    inverses[row] = static_cast<Real>(1 / values[row]);
+  }
+};
+
+template <class Real>
+struct ClearRows {
+  const Index* rows;
+  Real* field;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index i) const { field[rows[i]] = 0; }
+};
+
+template <class Real>
 struct WeighError {
   using Result = StepErrors;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <vector>
 
 #include "core/index.hpp"
@@ -34,15 +35,25 @@ struct PackedOperator {
   /// W/K, and symmetric.
   RawVector<double> conductances;
   /// J/K for each row, and positive.
-  std::vector<double> capacity;
+  RawVector<double> capacity;
   /// For each row, its weight in means by area.
-  std::vector<double> area;
+  RawVector<double> area;
   /// The rows whose values are prescribed.
   std::vector<Index> fixed_rows;
+  /// Several stages over a patch overlap so far in a volume that they cost more than they save.
+  bool fills_a_volume = false;
+  /// May be empty. Linked rows lie in one cube of 2 voxels a side if their lowest three bits agree,
+  /// and in one of 4 if the next three do. Those cubes are the multigrid's first aggregates.
+  RawVector<std::uint8_t> colours;
 
   Index rows() const { return count_of(capacity); }
   /// The rows, and those that fill the last slice.
   Index padded_rows() const { return (count_of(slice_starts) - 1) * slice_rows; }
+
+  /// Where the row's `column`th entry is.
+  Index entry_of(Index row, Index column) const {
+    return (slice_starts[row / slice_rows] + column) * slice_rows + row % slice_rows;
+  }
 
   /// Calls `visit(entry)` for each entry of the row that is not padding.
   template <class Visit>

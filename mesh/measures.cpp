@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/parallel.hpp"
+#include "mesh/corner_sweep.hpp"
 #include "mesh/repair/triangles.hpp"
 #include "mesh/sides.hpp"
 
@@ -57,11 +58,8 @@ std::vector<double> barycentric_areas(const TriangleMesh& mesh) {
   const RawVector<double> thirds =
       tabulate(mesh.triangle_count(), [&](Index i) { return triangle_area(mesh.corners(i)) / 3; });
   std::vector<double> areas(mesh.points.size());
-  for (std::size_t triangle = 0; triangle < thirds.size(); ++triangle) {
-    for (const Index vertex : mesh.triangles[triangle]) {
-      areas[vertex] += thirds[triangle];
-    }
-  }
+  CornerSweep(mesh).for_each(
+      [&](Index vertex, Index triangle, int /*corner*/) { areas[vertex] += thirds[triangle]; });
   return areas;
 }
 

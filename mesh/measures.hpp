@@ -43,6 +43,14 @@ Bounds bounds_over(Index count, const Part& part) {
   });
 }
 
+inline Bounds bounds_of(const std::array<Vec3, 3>& corners) {
+  Bounds box;
+  for (const Vec3& corner : corners) {
+    box.include(corner);
+  }
+  return box;
+}
+
 /// The box around the points that triangles use.
 Bounds bounds_of(const TriangleMesh& mesh);
 Bounds bounds_of(const std::vector<Vec3>& points, const BoolArray& used);

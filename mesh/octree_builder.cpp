@@ -7,7 +7,6 @@
 #include "mesh/bool_array.hpp"
 #include "mesh/morton.hpp"
 #include "mesh/octree_cells.hpp"
-#include "mesh/solid/surface_search.hpp"
 
 namespace surfheat {
 namespace {

@@ -15,13 +15,13 @@ namespace {
 /// What 65,000 rows of a 2D texture hold, with room to spare.
 constexpr std::size_t max_entries = 2'000'000'000;
 
-std::vector<Index> lay_out_slices(const Buckets<Neighbour>& neighbours, const RowOrder& order) {
-  const Index rows = count_of(order.vertex_of_row);
+std::vector<Index> lay_out_slices(const RawVector<Index>& lengths) {
+  const Index rows = count_of(lengths);
   const Index slices = (rows + slice_rows - 1) / slice_rows;
   std::vector<std::size_t> widths(slices);
   parallel_for(rows, [&](Index row) {
     std::size_t& width = widths[row / slice_rows];
-    width = std::max(width, neighbours[order.vertex_of_row[row]].size());
+    width = std::max(width, static_cast<std::size_t>(lengths[row]));
   });
 
   std::vector<Index> starts{0};
@@ -84,32 +84,51 @@ RowOrder group_by_valence(RowOrder order, const Buckets<Neighbour>& neighbours) 
   return order;
 }
 
-PackedOperator pack(const Buckets<Neighbour>& conductances, const std::vector<double>& capacity,
-                    const std::vector<double>& area, const RowOrder& order) {
+PackedOperator operator_with_room(const RawVector<Index>& lengths) {
   static_assert(default_chunk_size % slice_rows == 0, "no two threads share a slice");
   PackedOperator packed;
-  packed.capacity = order.to_rows(capacity);
-  packed.area = order.to_rows(area);
-  packed.slice_starts = lay_out_slices(conductances, order);
+  packed.slice_starts = lay_out_slices(lengths);
   packed.neighbours.resize(std::size_t{slice_rows} * packed.slice_starts.back());
   packed.conductances.resize(packed.neighbours.size());
-
+  packed.capacity.resize(lengths.size());
+  packed.area.resize(lengths.size());
   parallel_for(packed.padded_rows(), [&](Index row) {
-    const Index slice = row / slice_rows;
-    const Index end = packed.slice_starts[slice + 1] * slice_rows;
-    Index entry = packed.slice_starts[slice] * slice_rows + row % slice_rows;
-    if (row < packed.rows()) {
-      for (const Neighbour& neighbour : conductances[order.vertex_of_row[row]]) {
-        packed.neighbours[entry] = order.row_of_vertex[neighbour.vertex];
-        packed.conductances[entry] = neighbour.weight;
-        entry += slice_rows;
-      }
-    }
-    for (; entry < end; entry += slice_rows) {
+    const Index end = packed.slice_starts[row / slice_rows + 1] * slice_rows;
+    for (Index entry = packed.entry_of(row, row < packed.rows() ? lengths[row] : 0); entry < end;
+         entry += slice_rows) {
       packed.neighbours[entry] = row;
       packed.conductances[entry] = 0;
     }
   });
+  return packed;
+}
+
+PackedOperator pack_links(const Buckets<Neighbour>& conductances, const RowOrder& order) {
+  const auto links_of = [&](Index row) { return conductances[order.vertex_of_row[row]]; };
+  PackedOperator packed = operator_with_room(
+      tabulate(count_of(order.vertex_of_row), [&](Index row) { return count_of(links_of(row)); }));
+  parallel_for(packed.rows(), [&](Index row) {
+    for (Index entry = packed.entry_of(row, 0); const Neighbour& neighbour : links_of(row)) {
+      packed.neighbours[entry] = order.row_of_vertex[neighbour.vertex];
+      packed.conductances[entry] = neighbour.weight;
+      entry += slice_rows;
+    }
+  });
+  return packed;
+}
+
+void weigh_rows(std::span<const double> capacity, std::span<const double> area,
+                const RowOrder& order, PackedOperator& packed) {
+  parallel_for(packed.rows(), [&](Index row) {
+    packed.capacity[row] = capacity[order.vertex_of_row[row]];
+    packed.area[row] = area[order.vertex_of_row[row]];
+  });
+}
+
+PackedOperator pack(const Buckets<Neighbour>& conductances, const std::vector<double>& capacity,
+                    const std::vector<double>& area, const RowOrder& order) {
+  PackedOperator packed = pack_links(conductances, order);
+  weigh_rows(capacity, area, order, packed);
   return packed;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "kernels/packed_operator.hpp"
@@ -26,8 +27,18 @@ RowOrder octree_order(const TriangleMesh& mesh);
 /// little of what a step reads is padding, and a row stays within a few cache lines of its place.
 RowOrder group_by_valence(RowOrder order, const Buckets<Neighbour>& neighbours);
 
-/// `conductances` (W/K), `capacity` (J/K) and `area` are by vertex. Throws BadInput for a mesh
-/// whose entries 32-bit indices cannot number.
+/// An operator whose rows have `lengths[row]` entries. Those are unset, as are its capacities and
+/// areas. Throws BadInput if 32-bit indices cannot number the entries.
+PackedOperator operator_with_room(const RawVector<Index>& lengths);
+
+/// The same, with the entries of `conductances`, which are in W/K and by vertex.
+PackedOperator pack_links(const Buckets<Neighbour>& conductances, const RowOrder& order);
+
+/// Sets what those two leave unset. `capacity` (J/K) and `area` are by vertex.
+void weigh_rows(std::span<const double> capacity, std::span<const double> area,
+                const RowOrder& order, PackedOperator& packed);
+
+/// Both of the last two.
 PackedOperator pack(const Buckets<Neighbour>& conductances, const std::vector<double>& capacity,
                     const std::vector<double>& area, const RowOrder& order);
 

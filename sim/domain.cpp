@@ -77,13 +77,14 @@ CleanMesh unknowns_of(const Surface& surface, std::optional<double> join_toleran
 }  // namespace
 
 Domain::Domain(const Surface& surface, const Problem& problem, std::optional<double> join_tolerance,
-               Notices& notices, SetupMemory* memory)
+               Notices& notices, SetupMemory* memory, bool is_clean)
     : surface_(surface),
       memory_(memory),
-      clean_(memory != nullptr && memory->clean
+      clean_(is_clean ? std::make_shared<const CleanMesh>(clean_already(surface.mesh))
+             : memory != nullptr && memory->clean
                  ? memory->clean
                  : std::make_shared<const CleanMesh>(unknowns_of(surface, join_tolerance))) {
-  if (memory != nullptr) {
+  if (memory != nullptr && !is_clean) {
     memory->clean = clean_;
   }
   if (clean_->joined_vertices > 0) {

@@ -21,8 +21,9 @@ class Domain {
  public:
   /// `surface` has a unit, and must outlive the domain. Throws SettingError if it has no area, or
   /// if a region selects nothing. A `memory` is empty, or from the same mesh and tolerance.
+  /// A surface that `is_clean` is taken as it is.
   Domain(const Surface& surface, const Problem& problem, std::optional<double> join_tolerance,
-         Notices& notices, SetupMemory* memory = nullptr);
+         Notices& notices, SetupMemory* memory = nullptr, bool is_clean = false);
 
   const Surface& surface() const { return surface_; }
   const CleanMesh& clean() const { return *clean_; }

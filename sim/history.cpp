@@ -122,12 +122,12 @@ History::History(const Domain& domain, const Problem& problem, const Assembly& a
   for (const RegionDefinition& definition : problem.regions) {
     const std::string& name = definition.name;
     if (solid != nullptr && is_measured_by_volume(*solid, problem, name)) {
-      regions_.push_back(average_in(solid->region(name), *assembly.solid));
+      regions_.emplace_back(VolumeAverage(*assembly.solid, solid->region(name)));
     } else if (const Region* region = domain.find_region(name)) {
       const bool is_fixed = std::ranges::any_of(problem.conditions, [&](const Condition& each) {
         return each.type == ConditionType::fixed && each.region == name;
       });
-      regions_.push_back(average_over(*region, domain.mesh(), is_fixed));
+      regions_.emplace_back(average_over(*region, domain.mesh(), is_fixed));
     } else {
       continue;
     }
@@ -147,45 +147,22 @@ History::History(const Domain& domain, const Problem& problem, const Assembly& a
   }
 }
 
-// Its extremes are those of the cells that it has most of, and of the surface over them.
-History::Average History::average_in(const CellRegion& region, const SolidModel& model) {
-  const SolidDomain& solid = model.solid;
-  const float most = std::min(std::ranges::max(region.shares), 0.5F);
-  BoolArray is_member(solid.cells().keys.size());
-  parallel_for(region.cells.size(),
-               [&](std::size_t i) { is_member[region.cells[i]] = region.shares[i] >= most; });
-  Average average{indices_where(solid.site_of(0),
-                                [&](Index vertex) { return is_member[model.home_cells[vertex]]; })};
-  const std::size_t vertices = average.vertices.size();
-  average.vertices.resize(vertices + region.cells.size());
-  average.is_beyond.resize(average.vertices.size());
-  average.weights = tabulate(average.vertices.size(), [&](std::size_t i) {
-    if (i < vertices) {
-      return 0.0;
-    }
-    average.vertices[i] = solid.site_of(region.cells[i - vertices]);
-    return region.shares[i - vertices] * solid.cells().volume(region.cells[i - vertices]);
-  });
-  for (const Index i :
-       indices_where(count_of(region.cells), [&](Index k) { return region.shares[k] < most; })) {
-    average.is_beyond[vertices + i] = true;
-  }
-  return average;
-}
-
 // A fixed region has its value right up to its outline, which the vertices beyond do not show.
 History::Average History::average_over(const Region& region, const TriangleMesh& mesh,
                                        bool is_fixed) {
   const std::vector<double> weights = weights_in(region, mesh);
-  Average average{.on_outline = points_on_outline(region, mesh)};
-  const BoolArray is_inside = average.on_outline.empty()
-                                  ? BoolArray(true, weights.size())
-                                  : bools_at(weights.size(), region.vertices);
   const bool only_inside = is_fixed && std::ranges::any_of(region.vertices, [&](Index each) {
                              return weights[each] > 0;
                            });
-  if (only_inside) {
-    average.on_outline.clear();
+  const bool has_outline =
+      !region.parts.empty() || !std::ranges::all_of(region.edges, [](const RegionEdge& edge) {
+        return edge.condition.empty();
+      });
+  const BoolArray is_inside =
+      has_outline ? bools_at(weights.size(), region.vertices) : BoolArray(true, weights.size());
+  Average average;
+  if (!only_inside) {
+    average.on_outline = points_on_outline(region, mesh);
   }
   average.vertices = indices_where(mesh.vertex_count(), [&](Index vertex) {
     return weights[vertex] > 0 && (is_inside[vertex] || !only_inside);
@@ -236,7 +213,12 @@ std::vector<double> History::row(double time, const Temperatures& surface,
     row.push_back(
         weights.of([&read = is_on_a_face ? sites : surface](Index site) { return read[site]; }));
   }
-  for (const Average& region : regions_) {
+  for (const auto& each : regions_) {
+    if (const auto* volume = std::get_if<VolumeAverage>(&each)) {
+      std::ranges::copy(volume->measure(sites), std::back_inserter(row));
+      continue;
+    }
+    const auto& region = std::get<Average>(each);
     auto [mean, least, greatest] = measure(region, surface);
     for (int layer = 0; layers_ && layer < layers_->count(); ++layer) {
       const std::array<double, 3> own = measure(region, sites, layers_->site(layer, 0));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "sim/assembly/assembly.hpp"
@@ -41,7 +42,7 @@ class History {
                           const std::optional<Peaks>& peaks) const;
 
  private:
-  /// A mean over a region's area, or its length if it has only edges, or its volume.
+  /// A mean over a region's area, or its length if it has only edges.
   struct Average {
     std::vector<Index> vertices;
     RawVector<double> weights;
@@ -52,7 +53,7 @@ class History {
   };
 
   static Average average_over(const Region& region, const TriangleMesh& mesh, bool is_fixed);
-  static Average average_in(const CellRegion& region, const SolidModel& model);
+
   /// `first` is the site of the first unknown in the layer that is meant.
   static std::array<double, 3> measure(const Average& region, const Temperatures& temperature,
                                        Index first = 0);
@@ -61,7 +62,7 @@ class History {
   const std::optional<WallLayers>& layers_;
   /// Each with whether it reads one face of a wall, and not its mean.
   std::vector<std::pair<SiteWeights, bool>> probes_;
-  std::vector<Average> regions_;
+  std::vector<std::variant<Average, VolumeAverage>> regions_;
   std::optional<VolumeTally> volumes_;
 };
 

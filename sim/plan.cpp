@@ -39,8 +39,10 @@ void describe_solid(const SolidModel& model, const Problem& problem, Plan& plan)
     return model.materials.along(cell, 0) / model.materials.capacities[cell];
   });
   plan.mass = problem.material.is_thermal ? std::optional(model.materials.mass) : std::nullopt;
-  plan.solid = {cells.size(), extremes_over(cells.size(), [&](Index i) { return cells.width(i); }),
-                solid.region(region::all).volume, std::ranges::max(solid.body_of_triangle()) + 1};
+  plan.solid = {
+      cells.size(),
+      extremes_over(cells.are_voxels() ? 1 : cells.size(), [&](Index i) { return cells.width(i); }),
+      solid.region(region::all).volume, solid.body_count()};
 }
 
 }  // namespace

@@ -173,10 +173,6 @@ void Simulation::choose_integrator(Method first) {
     plan_.kernel = equation().physics().prepare_for_steps(kept);
   } else if (plan_.method == Method::chebyshev ||
              (plan_.method == Method::euler && equation().traits().has_constant_slope())) {
-    // In a volume, patches overlap so far that they cost more to build than they save.
-    if (assembly_.solid && settings_.kernel == StepKernel::automatic) {
-      return;
-    }
     clock_.enter("patch");
     equation().backend().prepare_for_lists(kept);
     plan_.kernel = equation().backend().kernel_name();

@@ -76,13 +76,16 @@ SteadyState::SteadyState(const Domain& domain, Assembly& assembly, double tolera
       tolerance_(tolerance),
       counts_(counts),
       change_(equation_.backend().make_field()),
-      last_field_(equation_.backend().make_field()) {
+      last_field_(equation_.traits().is_linear ? nullptr : equation_.backend().make_field()) {
   if (const std::vector<Index> adrift = adrift_parts(Feedback::anchors); !adrift.empty()) {
     refuse_parts(domain, assembly, adrift);
   }
 }
 
 std::vector<Index> SteadyState::adrift_parts(Feedback feedback) {
+  if (parts_without(parts_, [&](Index vertex) { return assembly_.is_fixed[vertex]; }).empty()) {
+    return {};
+  }
   const std::vector<double> loss = equation_.physics().loss();
   return parts_without(parts_, [&](Index vertex) {
     return assembly_.is_fixed[vertex] || loss[assembly_.order.row_of_vertex[vertex]] > 0 ||
@@ -98,6 +101,9 @@ std::optional<EnergyFlow> SteadyState::linearise() {
       return equation_.rate(0, assembly_.field, change_, Linearise::all);
     } catch (const ValueOutOfRange& fault) {
       failure_ = fault.what();
+    }
+    if (!last_field_) {
+      break;
     }
     equation_.backend().combine({{0.5, assembly_.field}, {0.5, last_field_}}, assembly_.field);
   }
@@ -126,6 +132,10 @@ std::optional<double> SteadyState::find_change(double reach, double goal) {
 }
 
 void SteadyState::move(double factor) {
+  if (!last_field_) {
+    equation_.backend().combine({{1, assembly_.field}, {factor, change_}}, assembly_.field);
+    return;
+  }
   std::swap(assembly_.field, last_field_);
   equation_.backend().combine({{1, last_field_}, {factor, change_}}, assembly_.field);
   equation_.physics().stop_at_zero(last_field_, assembly_.field);

@@ -61,6 +61,7 @@ class SteadyState {
   WorkCounts& counts_;
   std::unique_ptr<LinearSolver> solver_;
   Field change_;
+  /// Null for a linear problem, which never steps back.
   Field last_field_;
   /// Where the iteration started. Null for a linear problem.
   Field start_;

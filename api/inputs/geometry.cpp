@@ -93,8 +93,8 @@ MaskImage read_mask_image(const GeometrySource& source, Notices& notices) {
   MaskImage image{.held = shared_in<Image>(source.held)};
   const bool is_placed_anew = source.spacing || source.unit;
   if (image.held == nullptr || is_placed_anew) {
-    Image& own =
-        image.read.emplace(image.held == nullptr ? read_image(source.file, notices) : *image.held);
+    Image& own = image.held == nullptr ? image.read.emplace(read_image(source.file, notices))
+                                       : image.read.emplace(*image.held);
     apply_spacing(own, source, notices);
     rename(own.unit, source.unit, source.file, notices);
   }

@@ -144,7 +144,7 @@ Scan read_scan(const std::filesystem::path& file, const Held& held, const Geomet
         fmt::format(R"(to meet the image {}, say whether the coordinates of {} are "lps" or "ras")",
                     file.string(), geometry.file.string()));
   }
-  Image image = held ? *shared_in<Image>(held) : read_image(file, notices);
+  Image image = held ? Image(*shared_in<Image>(held)) : read_image(file, notices);
   const bool is_origin = made.origin && holds_voxels_of(*made.origin, image);
   return place_scan(file, std::move(image), geometry, surface, notices, is_origin);
 }
@@ -189,10 +189,11 @@ region::InImage region_in(const Scan& scan, const std::vector<LabelChoice>& labe
                           Notices& notices) {
   auto mask = std::make_shared<const Mask>(mask_of(scan, labels, notices));
   if (scan.is_geometry) {
-    Notices told_already;
-    auto object =
-        std::make_shared<const Mask>(select_voxels(scan.image, geometry.selection, told_already));
-    return {{[mask, object, device](const std::vector<Vec3>& points) {
+    if (Notices told_already; !scan.object) {
+      scan.object =
+          std::make_shared<const Mask>(select_voxels(scan.image, geometry.selection, told_already));
+    }
+    return {{[mask, object = scan.object, device](const std::vector<Vec3>& points) {
               return sample_either_side(*mask, *object, points, device());
             }},
             mask};

@@ -30,6 +30,8 @@ struct Scan {
   bool is_geometry = false;
   /// What the image has shown, where the surface's own placing is in doubt.
   std::optional<CoordinateKind> surface_coordinates;
+  /// The voxels that the surface bounds, once a region of this very image has needed them.
+  mutable std::shared_ptr<const Mask> object{};
 };
 
 /// Throws BadInput unless the image can be placed beside the surface, and meets it.

@@ -151,14 +151,14 @@ class MemoryRecorder final : public Recorder {
     Recorder::on_frame(frame);
   }
 
-  Result take_result(std::string summary) {
+  Result take_result(std::string summary, Surface& surface) {
     const std::vector<std::string>& names = run_.config.output.fields;
     std::vector<Array> fields;
     fields.reserve(fields_.size());
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       fields.emplace_back(std::move(fields_[i]), shapes_[i]);
     }
-    return result_in_memory({std::make_shared<const Surface>(run_.surface), times_, names,
+    return result_in_memory({std::make_shared<const Surface>(std::move(surface)), times_, names,
                              std::move(fields), std::move(summary), cells_of(run_)},
                             history_);
   }
@@ -275,8 +275,8 @@ bool record_in_memory(const RunFacts& run, AdaptiveRun& adaptive, bool keeps_fra
   }
   adaptive.report();
   if (frames) {
-    outcome.result =
-        frames->take_result(summary_json(run, run.simulation.totals(), "complete", "", clock));
+    outcome.result = frames->take_result(
+        summary_json(run, run.simulation.totals(), "complete", "", clock), adaptive.surface());
   }
   return true;
 }

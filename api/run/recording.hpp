@@ -15,7 +15,7 @@ namespace surfheat {
 bool record_in_folder(const RunFacts& run, AdaptiveRun& adaptive, OutputFolder& folder,
                       PhaseClock& clock, Context& context, RunOutcome& outcome);
 
-/// With `keeps_frames`, `outcome` gets the result too.
+/// With `keeps_frames`, `outcome` gets the result too, which takes the run's surface away.
 bool record_in_memory(const RunFacts& run, AdaptiveRun& adaptive, bool keeps_frames,
                       PhaseClock& clock, Context& context, RunOutcome& outcome);
 

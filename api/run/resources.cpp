@@ -33,9 +33,8 @@ bool conduction_follows_temperature(const Material& material) {
 }
 
 /// The mesh, the solver's weights and the fields. The geometry's own arrays come on top.
-double least_result_bytes(const Config& config, const TriangleMesh& mesh,
-                          double cells) {  // All are 8 bytes wide: 3 coordinates and 2 weights a
-                                           // vertex, 3 corners and an offset a triangle.
+double least_result_bytes(const Config& config, const TriangleMesh& mesh, double cells) {
+  // All are 8 bytes wide: 3 coordinates and 2 weights a vertex, 3 corners and an offset a triangle.
   const double vertices = mesh.vertex_count();
   const double constants = 8 * (5 * vertices + 4.0 * mesh.triangle_count());
   double fields = 0;

@@ -4,6 +4,7 @@
 
 #include "api/run/resources.hpp"
 #include "core/parallel.hpp"
+#include "sim/solid/cell_refinement.hpp"
 
 namespace surfheat {
 
@@ -31,7 +32,8 @@ Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
       is_resumed ? folder->restore_mesh(surface) : MeshFacts{.is_settled = false};
   config.solver.scrutiny = earlier.is_piloted ? Scrutiny::whole_mesh : Scrutiny::sample;
   SolidStart start{geometry_.voxels, std::nullopt, geometry_.rounding};
-  if (is_resumed && config.problem.is_solid) {
+  if (is_resumed && config.problem.is_solid &&
+      !(start.voxels && keeps_voxels(*start.voxels, config.problem))) {
     start.tree = folder->restore_tree();
   }
   const double voxels = voxels_inside(geometry_);

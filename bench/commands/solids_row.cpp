@@ -1,20 +1,38 @@
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
 #include <cmath>
+#include <surfheat/surfheat.hpp>
 
 #include "bench/commands/process.hpp"
 #include "bench/commands/surfheat_run.hpp"
 #include "bench/rows.hpp"
-#include "io/result/history.hpp"
+#include "bench/stopwatch.hpp"
+#include "core/parallel.hpp"
 #include "io/text/files.hpp"
 
 namespace surfheat::bench {
 namespace {
 
-double last_in_history(const std::filesystem::path& file, const std::string& column) {
-  const std::vector<std::string> columns = read_history_columns(file);
-  return read_history(file, 2).back().at(std::ranges::find(columns, column) - columns.begin());
+/// From the mask's file to the fields in memory, as the peers are timed. It also gives `answer`.
+Timing time_in_memory(const ScratchFolder& folder, const std::string& column, double& answer) {
+  Context context;
+  context.backend = "cuda";
+  context.threads = thread_count();
+  const Stopwatch stopwatch;
+  const surfheat::Result result = run(Case::from_file(folder / "run.toml"), {}, context);
+  Timing timing{"surfheat, in memory", stopwatch.seconds()};
+  const auto summary = nlohmann::ordered_json::parse(result.summary());
+  for (const auto& phase : summary.at("seconds").items()) {
+    if (phase.key() != "total") {
+      timing.phases.emplace_back(phase.key(), phase.value());
+    }
+  }
+  const std::vector<std::string> columns = result.history_columns();
+  const Array history = result.history();
+  answer = history[history.size() - (columns.end() - std::ranges::find(columns, column))];
+  return timing;
 }
 
 /// The script writes the mask and run.toml, and its own answer to one column of the history.
@@ -31,14 +49,17 @@ Result compare_solid(const std::string& job, int size, double context_bytes, con
                              {{"cells", cells},
                               {"ns a cell", 1e9 * ours.timing.seconds / cells},
                               {"host bytes a cell", ours.peak_host_bytes / cells}});
-  const double difference = last_in_history(folder / "result/history.csv", peer.at("column")) -
-                            peer.at("answer").get<double>();
+  double answer = 0;
+  std::vector<Timing> rounds(3);
+  std::ranges::generate(rounds, [&] { return time_in_memory(folder, peer.at("column"), answer); });
+  const Timing in_memory = median_of(rounds);
+  const double difference = answer - peer.at("answer").get<double>();
   const Timing theirs{peer.at("name"), peer.at("seconds")};
   return {.work = job,
           .surface = fmt::format("{}^3 voxels", size),
           .vertices = ours.vertices,
-          .timings = {theirs, ours.timing},
-          .targets = {Bound::at_least("speed-up", theirs.seconds / ours.timing.seconds, 3),
+          .timings = {theirs, in_memory, ours.timing},
+          .targets = {Bound::at_least("speed-up", theirs.seconds / in_memory.seconds, 3),
                       Bound::at_most("bytes a cell on the GPU",
                                      (ours.peak_gpu_bytes - context_bytes) / cells, 200)},
           .checks = {Bound::at_most("difference of the answers",

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+
 #include "core/raw_vector.hpp"
 #include "kernels/multigrid/graph.hpp"
 
@@ -14,5 +16,13 @@ struct Aggregates {
 
 /// The result does not depend on the thread count.
 Aggregates aggregate(const Graph& graph);
+
+/// For the colours of two linked rows.
+constexpr bool share_a_cube(std::uint8_t colour, std::uint8_t other) {
+  return (colour ^ other) % 8 == 0;
+}
+
+/// Of the rows that strong links join within one cube. Here a row may stay alone.
+Aggregates aggregate_by_colour(const Graph& graph, const RawVector<std::uint8_t>& colours);
 
 }  // namespace surfheat::multigrid

@@ -57,6 +57,15 @@ struct LevelView {
   }
 };
 
+struct NoteCoupling {
+  const double* coupling;
+  float* noted;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
+    noted[row] = static_cast<float>(coupling[row]);
+  }
+};
+
 /// Takes the outflow of `from`.
 struct JacobiSweep {
   LevelView level;
@@ -127,14 +136,16 @@ struct RestrictDiagonal {
 };
 
 struct Prolong {
-  const ProlongatorRow* prolongator;
+  const TransferEntry* prolongator;
+  int parents;
   const double* correction;
   LevelView fine;
 
   SURFHEAT_HOST_DEVICE void operator()(Index row) const {
-    const ProlongatorRow parents = prolongator[row];
+    const TransferEntry* const own = prolongator + static_cast<std::size_t>(row) * parents;
     double sum = 0;
-    for (const TransferEntry& parent : parents.shares) {
+    for (int k = 0; k < parents; ++k) {
+      const TransferEntry parent = own[k];
       sum += parent.weight * correction[parent.row];
     }
     fine.solution[row] += fine.freedom(row) * sum;

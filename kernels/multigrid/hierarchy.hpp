@@ -31,21 +31,15 @@ class Hierarchy {
         coupling_at_set_up_(state.rows) {}
 
   LevelView finest() { return finest_.view(); }
-  const double* coupling_at_set_up() const { return coupling_at_set_up_.data(); }
-
-  SlicedView<Real> conductances() const {
-    const auto& matrix = state_.matrix;
-    return {matrix.slice_starts.data(), matrix.neighbours.data(), matrix.conductances.data()};
-  }
+  const float* coupling_at_set_up() const { return coupling_at_set_up_.data(); }
 
   /// Makes the coarse levels anew, on the host, from the finest as it was last assembled.
   void set_up() {
     Executor& executor = state_.executor;
-    executor.for_each(state_.rows, functors::Combine<double>{
-                                       1, {1}, {finest().coupling}, coupling_at_set_up_.data()});
+    executor.for_each(state_.rows, NoteCoupling{finest().coupling, coupling_at_set_up_.data()});
     coarse_.clear();
     set_conductances(links_, read_as<double>(state_.matrix.conductances, links_.columns.size()));
-    const std::vector<CoarseOperator> levels = coarsen(links_);
+    const std::vector<CoarseOperator> levels = coarsen(links_, state_.colours);
     links_.values = RawVector<double>();
 
     const double* capacity = state_.capacity.data();
@@ -73,7 +67,7 @@ class Hierarchy {
   }
 
   /// One V-cycle: from the finest level's `set_rhs` with `first_weight`, to its `solution`.
-  void cycle() { cycle_from(0, conductances()); }
+  void cycle() { cycle_from(0, state_.conductances()); }
 
  private:
   /// The coupling / diagonal up to which the smoother alone solves a level well enough.
@@ -90,7 +84,8 @@ class Hierarchy {
 
   struct Coarse {
     explicit Coarse(const CoarseOperator& host)
-        : prolongator(stored_as<Array<ProlongatorRow>>(host.transfer.prolongator)),
+        : prolongator(stored_as<Array<TransferEntry>>(host.transfer.prolongator)),
+          parents(host.transfer.parents),
           child_starts(stored_as<Array<Index>>(host.transfer.restrictor.starts)),
           children(stored_as<Array<TransferEntry>>(host.transfer.restrictor.items)),
           slice_starts(stored_as<Array<Index>>(host.graph.slice_starts)),
@@ -103,7 +98,8 @@ class Hierarchy {
       return {slice_starts.data(), columns.data(), values.data()};
     }
 
-    Array<ProlongatorRow> prolongator;
+    Array<TransferEntry> prolongator;
+    int parents;
     Array<Index> child_starts;
     Array<TransferEntry> children;
     Array<Index> slice_starts;
@@ -138,7 +134,7 @@ class Hierarchy {
     executor.for_each(next.vectors.rows,
                       RestrictResidual{next.restrictor(), level.work, coarse, first_weight});
     cycle_from(depth + 1, next.conductances());
-    executor.for_each(rows, Prolong{next.prolongator.data(), coarse.solution, level});
+    executor.for_each(rows, Prolong{next.prolongator.data(), next.parents, coarse.solution, level});
     sweep(second_weight, level.solution, level.work);
     sweep(first_weight, level.work, level.solution);
   }
@@ -147,7 +143,7 @@ class Hierarchy {
   /// It has values only during a set-up.
   Graph links_;
   Vectors finest_;
-  Array<double> coupling_at_set_up_;
+  Array<float> coupling_at_set_up_;
   std::vector<Coarse> coarse_;
   /// How many of the coarse levels a cycle visits.
   std::size_t depth_ = 0;

@@ -1,25 +1,9 @@
 #pragma once
 
 #include "core/host_device.hpp"
-#include "kernels/packed_operator.hpp"
+#include "kernels/sliced_view.hpp"
 
 namespace surfheat::multigrid {
-
-/// A matrix in sliced ELL form, in a processor's memory.
-template <class Value>
-struct SlicedView {
-  const Index* slice_starts;
-  const Index* columns;
-  const Value* values;
-
-  /// The row's entries are at every `slice_rows`th place from `first` up to `last`.
-  SURFHEAT_HOST_DEVICE Index first(Index row) const {
-    return slice_starts[row / slice_rows] * slice_rows + row % slice_rows;
-  }
-  SURFHEAT_HOST_DEVICE Index last(Index row) const {
-    return slice_starts[row / slice_rows + 1] * slice_rows;
-  }
-};
 
 /// (K + diagonal) x. In differences, so that a diagonal far below K is not rounded away.
 template <class Value>

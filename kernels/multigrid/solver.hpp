@@ -48,9 +48,9 @@ class Solver final : public LinearSolver {
     const auto& matrix = state_.matrix;
     const SystemSummary system = state_.executor.reduce(
         state_.rows,
-        Assemble<Real>{hierarchy_.conductances(), matrix.inverse_capacity.data(),
-                       matrix.loss.data(), state_.capacity.data(), hierarchy_.coupling_at_set_up(),
-                       shift, State::array(b).data(), hierarchy_.finest(), row_sums()});
+        Assemble<Real>{state_.conductances(), matrix.inverse_capacity.data(), matrix.loss.data(),
+                       state_.capacity.data(), hierarchy_.coupling_at_set_up(), shift,
+                       State::array(b).data(), hierarchy_.finest(), row_sums()});
     if (!std::isfinite(system.check)) {
       return {};
     }
@@ -100,7 +100,7 @@ class Solver final : public LinearSolver {
       : state_(state),
         hierarchy_(state, std::move(structure.links)),
         balance_(state, structure.parts),
-        vectors_(5, state.rows) {}
+        vectors_(4, state.rows) {}
 
   /// The matrix's, over its free columns.
   double* row_sums() { return vectors_[0]; }
@@ -109,10 +109,11 @@ class Solver final : public LinearSolver {
                       const SolveTolerance& goal, const Field& b, Field& x) {
     const bool cycles = preconditioner == Preconditioner::cycle;
     const LevelView level = hierarchy_.finest();
-    // Jacobi's preconditioner is the first sweep alone.
+    // Jacobi's preconditioner is the first sweep alone. Either leaves one vector spare.
     const IterationView vectors{vectors_[1], vectors_[2], vectors_[3],
-                                cycles ? level.solution : level.work, vectors_[4]};
-    const Outflow<Real> applied_z{hierarchy_.conductances(), level.diagonal, vectors.z};
+                                cycles ? level.solution : level.work,
+                                cycles ? level.work : level.solution};
+    const Outflow<Real> applied_z{state_.conductances(), level.diagonal, vectors.z};
     const double weight = cycles ? first_weight : 1;
     // Products of the residual would underflow in a field that has decayed for long.
     const double scale = std::max(system.scale, DBL_MIN);
@@ -146,7 +147,7 @@ class Solver final : public LinearSolver {
   Hierarchy<Executor, Real> hierarchy_;
   Balance<Executor, Real> balance_;
   SetUpPolicy policy_;
-  /// The row sums, and those of an IterationView.
+  /// The row sums, and the first three of an IterationView.
   VectorSet<Executor> vectors_;
 };
 

@@ -34,7 +34,7 @@ struct Assemble {
   const Real* inverse_capacity;
   const Real* loss;
   const double* capacity;
-  const double* coupling_at_set_up;
+  const float* coupling_at_set_up;
   double shift;
   const Real* b;
   LevelView level;
@@ -68,8 +68,8 @@ struct Assemble {
     level.set_sink(row, sink);
     row_sums[row] = diagonal + to_fixed;
 
-    const double before = coupling_at_set_up[row];
-    const double growth = coupling == before ? 1 : coupling / before;
+    const float before = coupling_at_set_up[row];
+    const double growth = static_cast<float>(coupling) == before ? 1 : coupling / before;
     const double swept = source * level.inverse_bound[row];
     return {swept + coupling + row_sums[row],
             magnitude(swept),

@@ -136,9 +136,7 @@ class BasicPhysics final : public Physics {
     }
   }
 
-  std::vector<double> loss() override {
-    return converted<double>(state_.matrix.loss.read(state_.rows));
-  }
+  std::vector<double> loss() override { return as_doubles(state_.matrix.loss.read(state_.rows)); }
 
  private:
   struct Links {
@@ -182,6 +180,7 @@ class BasicPhysics final : public Physics {
   LoadedTiles<Executor> load_tiles(const PackedPhysics& packed) const {
     TilesView frame{};
     frame.scale = packed.scale;
+
     frame.inverse_unit = 1 / packed.scale.unit;
     frame.kelvin_offset = packed.kelvin_offset;
     frame.lowest_given = packed.lowest_given;
@@ -194,9 +193,10 @@ class BasicPhysics final : public Physics {
     return {terms_,
             tabulate(whole_tiles(rows), [&](Index slot) { return slot < rows ? slot : no_index; }),
             [](std::size_t /*slot*/) { return true; },
-            state_.capacity.on_host(rows, copy),
+            state_.capacity.on_host(terms_.empty() ? 0 : rows, copy),
             stiffness_,
-            frame};
+            frame,
+            state_.capacity.data()};
   }
 
   void load_links(PackedLinks& packed) {

@@ -84,10 +84,11 @@ class LoadedTiles {
  public:
   /// `frame` gives the view's numbers. `capacity` and `stiffness` are by row, and the second may be
   /// empty. `counts(slot)` says whether a slot that holds a row counts in the sums.
+  /// `capacity_by_slot` spares a copy, if the processor has that list already.
   template <class Counts>
   LoadedTiles(const std::vector<SlottedTerm>& terms, const RawVector<Index>& row_of_slot,
               const Counts& counts, const double* capacity, const RawVector<double>& stiffness,
-              const TilesView& frame)
+              const TilesView& frame, const double* capacity_by_slot = nullptr)
       : count_(count_of(row_of_slot) / tile_rows), view_(frame), reducers_(terms.size() + 1) {
     Tiling tiling = tile_terms(terms, row_of_slot, capacity);
     first_ranks_ = std::move(tiling.first_ranks);
@@ -107,7 +108,8 @@ class LoadedTiles {
     view_.numbers = lists_.copy(tiling.numbers);
     view_.terms = lists_.copy(views);
     view_.sums = lists_.copy(filled(first_ranks_.back() * teams, TermSums()));
-    view_.capacity = lists_.copy(by_slot(capacity));
+    view_.capacity =
+        capacity_by_slot != nullptr ? capacity_by_slot : lists_.copy(by_slot(capacity));
     view_.stiffness = stiffness.empty() ? nullptr : lists_.copy(by_slot(stiffness.data()));
     view_.slopes = lists_.copy(filled(count_ * teams, Slopes()));
     view_.is_resting = lists_.copy(filled(count_ * teams, std::uint8_t{0}));

@@ -9,6 +9,7 @@
 #include "core/errors.hpp"
 #include "core/memory.hpp"
 #include "mesh/bool_array.hpp"
+#include "mesh/corner_sweep.hpp"
 #include "mesh/mask/curvature_flow.hpp"
 #include "mesh/mask/itk_mesher.hpp"
 #include "mesh/mask/staircase.hpp"
@@ -105,17 +106,23 @@ void require_memory_to_smooth(const TriangleMesh& mesh) {
                  "select less, shrink the image, or use --no-smooth (geometry.smooth)");
 }
 
-/// A hub takes that of one of its neighbours.
-Site face_for(const Staircase& staircase, Index vertex) {
-  return staircase
-      .sites[staircase.sites[vertex].is_hub() ? staircase.fans[vertex].back()[0] : vertex];
+VoxelFaces faces_of(const Mask& mask, const TriangleMesh& mesh) {
+  VoxelFaces faces{
+      tabulate(mesh.vertex_count(), [&](Index i) { return site_at(mask, mesh.points[i]); }), {}};
+  faces.is_hub = tabulate(mesh.vertex_count(),
+                          [&](Index i) -> std::uint8_t { return faces.sites[i].is_hub() ? 1 : 0; });
+  CornerSweep(mesh).for_each([&](Index vertex, Index triangle, int corner) {
+    if (faces.is_hub[vertex] != 0) {
+      faces.sites[vertex] = faces.sites[mesh.triangles[triangle][(corner + 1) % 3]];
+    }
+  });
+  return faces;
 }
 
-DataArray vertex_labels(const Staircase& staircase) {
-  const Mask& mask = staircase.mask;
-  DataArray labels{"label", std::vector<double>(staircase.sites.size())};
+DataArray vertex_labels(const Mask& mask, const VoxelFaces& faces) {
+  DataArray labels{"label", std::vector<double>(faces.sites.size())};
   parallel_for(count_of(labels.values), [&](Index vertex) {
-    const auto [i, j, k] = face_for(staircase, vertex).voxel_inside();
+    const auto [i, j, k] = faces.sites[vertex].voxel_inside();
     labels.values[vertex] = static_cast<double>(mask.labels[mask.grid.offset(i, j, k)]);
   });
   const bool passes_int32 = parallel_any(labels.values.size(), [&](std::size_t vertex) {
@@ -151,21 +158,17 @@ Surface extract_surface(const Mask& mask, const ExtractionOptions& options, Voxe
   if (options.smooth) {
     require_memory_to_smooth(surface.mesh);
   }
-  if (options.smooth || !mask.labels.empty() || faces != nullptr) {
-    const Staircase staircase(mask, surface.mesh);
-    if (faces != nullptr) {
-      const Index count = surface.mesh.vertex_count();
-      *faces = {tabulate(count, [&](Index i) { return face_for(staircase, i); }),
-                tabulate(count, [&](Index i) -> std::uint8_t {
-                  return staircase.sites[i].is_hub() ? 1 : 0;
-                })};
-    }
+  if (!mask.labels.empty() || faces != nullptr) {
+    VoxelFaces found = faces_of(mask, surface.mesh);
     if (!mask.labels.empty()) {
-      surface.point_arrays.push_back(vertex_labels(staircase));
+      surface.point_arrays.push_back(vertex_labels(mask, found));
     }
-    if (options.smooth) {
-      smooth_staircase(staircase, parts, surface.mesh.points);
+    if (faces != nullptr) {
+      *faces = std::move(found);
     }
+  }
+  if (options.smooth) {
+    smooth_staircase(Staircase(mask, surface.mesh), parts, surface.mesh.points);
   }
   move_to_physical_space(mask.grid, surface.mesh);
   return surface;

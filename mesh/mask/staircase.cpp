@@ -1,10 +1,23 @@
 #include "mesh/mask/staircase.hpp"
 #include "core/parallel.hpp"
+#include "mesh/corner_sweep.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace surfheat {
 namespace {
+
+/// In a closed fan each neighbour is once the start and once the end of an edge.
+bool is_open(std::span<const Edge> fan) {
+  Index unpaired = 0;
+  for (const auto& [a, b] : fan) {
+    unpaired ^= a ^ b;
+  }
+  return unpaired != 0;
+}
+
+}  // namespace
 
 Site site_at(const Mask& mask, const Vec3& point) {
   const auto in_halves = [](double place) { return static_cast<int>(2 * place); };
@@ -19,57 +32,6 @@ Site site_at(const Mask& mask, const Vec3& point) {
   }
   return site;
 }
-
-/// In a closed fan each neighbour is once the start and once the end of an edge.
-bool is_open(std::span<const Edge> fan) {
-  Index unpaired = 0;
-  for (const auto& [a, b] : fan) {
-    unpaired ^= a ^ b;
-  }
-  return unpaired != 0;
-}
-
-/// Consecutive triangles, and the range of the vertices that they use.
-struct Run {
-  std::span<const Triangle> triangles;
-  Index lowest = 0;
-  Index highest = 0;
-};
-
-std::vector<Run> split_into_runs(const TriangleMesh& mesh) {
-  std::vector<Run> runs(chunk_count(mesh.triangles.size()));
-  parallel_chunks(
-      mesh.triangles.size(), default_chunk_size, [&](std::size_t begin, std::size_t end) {
-        Run run{std::span(mesh.triangles).subspan(begin, end - begin), mesh.vertex_count(), 0};
-        for (const auto& [a, b, c] : run.triangles) {
-          run.lowest = std::min({run.lowest, a, b, c});
-          run.highest = std::max({run.highest, a, b, c});
-        }
-        runs[begin / default_chunk_size] = run;
-      });
-  return runs;
-}
-
-/// Calls `visit(vertex, far_edge)` for each corner at the vertices from `first` up to `end`.
-template <class Visit>
-void for_each_corner(const std::vector<Run>& runs, Index first, Index end, const Visit& visit) {
-  const auto visit_if_ours = [&](Index vertex, const Edge& far_edge) {
-    if (vertex >= first && vertex < end) {
-      visit(vertex, far_edge);
-    }
-  };
-  for (const Run& run : runs) {
-    if (run.highest >= first && run.lowest < end) {
-      for (const auto& [a, b, c] : run.triangles) {
-        visit_if_ours(a, {b, c});
-        visit_if_ours(b, {c, a});
-        visit_if_ours(c, {a, b});
-      }
-    }
-  }
-}
-
-}  // namespace
 
 Staircase::Staircase(const Mask& source, const TriangleMesh& mesh)
     : mask(source),
@@ -89,22 +51,15 @@ bool Staircase::is_on_rim(Index vertex) const {
 }
 
 Fans fans_of(const TriangleMesh& mesh) {
-  const std::vector<Run> runs = split_into_runs(mesh);
-  // Few blocks, since the triangles of a whole slice are read for each block that ends in it.
-  const std::size_t block_size = std::max<std::size_t>(mesh.points.size() / 128, 1 << 14);
-  RawVector<int> counts(mesh.points.size());
-  const auto count_corners = [&](const auto& visit) {
-    parallel_chunks(counts.size(), block_size, [&](std::size_t begin, std::size_t end) {
-      std::fill_n(&counts[begin], end - begin, 0);
-      for_each_corner(
-          runs, static_cast<Index>(begin), static_cast<Index>(end),
-          [&](Index vertex, const Edge& edge) { visit(vertex, counts[vertex]++, edge); });
-    });
-  };
-  count_corners([](Index /*vertex*/, int /*earlier*/, const Edge& /*far_edge*/) {});
-  Fans fans = Fans::with_sizes(mesh.vertex_count(), [&](Index vertex) { return counts[vertex]; });
-  count_corners(
-      [&](Index vertex, int earlier, const Edge& far_edge) { fans[vertex][earlier] = far_edge; });
+  const CornerSweep corners(mesh);
+  RawVector<int> counts = filled(mesh.points.size(), 0);
+  corners.for_each([&](Index vertex, Index /*triangle*/, int /*corner*/) { ++counts[vertex]; });
+  Fans fans = Fans::with_sizes(mesh.vertex_count(),
+                               [&](Index vertex) { return std::exchange(counts[vertex], 0); });
+  corners.for_each([&](Index vertex, Index triangle, int corner) {
+    const Triangle& around = mesh.triangles[triangle];
+    fans[vertex][counts[vertex]++] = {around[(corner + 1) % 3], around[(corner + 2) % 3]};
+  });
   return fans;
 }
 

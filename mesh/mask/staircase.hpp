@@ -32,6 +32,9 @@ struct Site {
   }
 };
 
+/// `point` is a vertex of `mesh_voxels(mask)`.
+Site site_at(const Mask& mask, const Vec3& point);
+
 /// The triangles around each vertex, in their order, as the edges that face it: {a, b} stands for
 /// the triangle {vertex, a, b}.
 using Fans = Buckets<Edge>;

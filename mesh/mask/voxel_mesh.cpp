@@ -53,8 +53,13 @@ class CubeSweep {
     check_triangle_count(first_triangle_.back());
     std::exclusive_scan(first_vertex_.begin(), first_vertex_.end(), first_vertex_.begin(), 0);
     TriangleMesh mesh;
-    mesh.points.resize(first_vertex_.back());
-    mesh.triangles.resize(first_triangle_.back());
+    mesh.points.reserve(first_vertex_.back());
+    mesh.triangles.reserve(first_triangle_.back());
+    // One thread clears each.
+    parallel_chunks(2, 1, [&](std::size_t which, std::size_t /*next*/) {
+      which == 0 ? mesh.points.resize(first_vertex_.back())
+                 : mesh.triangles.resize(first_triangle_.back());
+    });
     for_each_row([&](int j, int k) { write_row(j, k, mesh); });
     return mesh;
   }

@@ -162,6 +162,22 @@ CleanMesh clean_mesh(const Surface& surface, std::optional<double> join_toleranc
   return clean;
 }
 
+CleanMesh clean_already(const TriangleMesh& mesh) {
+  CleanMesh clean{{}, all_indices(mesh.vertex_count()), all_indices(mesh.triangle_count())};
+  clean.join_tolerance = -1;
+  clean.mesh.points.reserve(mesh.points.size());
+  clean.mesh.triangles.reserve(mesh.triangles.size());
+  // One thread copies each.
+  parallel_chunks(2, 1, [&](std::size_t which, std::size_t /*next*/) {
+    if (which == 0) {
+      clean.mesh.points = mesh.points;
+    } else {
+      clean.mesh.triangles = mesh.triangles;
+    }
+  });
+  return clean;
+}
+
 std::vector<Index> first_sheets(const CleanMesh& clean) {
   std::vector<Index> first = all_indices(clean.mesh.triangle_count());
   std::map<Triangle, Index> seen;

@@ -39,6 +39,9 @@ CleanMesh clean_mesh(const TriangleMesh& input, std::optional<double> join_toler
 /// The same, but it heeds the surface's Joints, and coincident sheets of different groups all stay.
 CleanMesh clean_mesh(const Surface& surface, std::optional<double> join_tolerance);
 
+/// For a mesh that is clean as it was made, such as a mask's.
+CleanMesh clean_already(const TriangleMesh& mesh);
+
 /// For each triangle, the first that has the same vertices.
 std::vector<Index> first_sheets(const CleanMesh& clean);
 

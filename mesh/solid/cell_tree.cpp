@@ -8,6 +8,7 @@ CellTree::CellTree(const ImageGrid& lattice)
     : lattice_(lattice),
       corner_(lattice.position({-0.5, -0.5, -0.5})),
       to_places_(LinearMap{lattice.axes}.inverse()),
+      voxel_volume_(std::abs(lattice.signed_voxel_volume())),
       slots_(filled(lattice.voxel_count(), no_index)) {
   for (int axis = 0; axis < 3; ++axis) {
     bricks_[axis] = (lattice.size[axis] + brick_size - 1) / brick_size;

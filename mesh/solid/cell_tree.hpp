@@ -61,6 +61,7 @@ class CellTree {
   explicit CellTree(const ImageGrid& lattice);
 
   const ImageGrid& lattice() const { return lattice_; }
+  double voxel_volume() const { return voxel_volume_; }
   /// A place counts voxels from the lattice's corner. A point is in the geometry's coordinates.
   Vec3 place_of(const Vec3& point) const { return to_places_(point - corner_); }
   Vec3 point_at(const Vec3& place) const { return corner_ + LinearMap{lattice_.axes}(place); }
@@ -91,6 +92,21 @@ class CellTree {
   Index operator[](const Node& leaf) const { return slots_[leaf.slot]; }
   Index& operator[](const Node& leaf) { return slots_[leaf.slot]; }
   Index slot_count() const { return count_of(slots_); }
+
+  /// Calls `visit(number, side)` for each voxel beside that one that has a number. None is split.
+  template <class Visit>
+  void for_each_beside(const CellKey& voxel, const Visit& visit) const {
+    const Index* const slot = &slots_[lattice_.offset(voxel.at[0], voxel.at[1], voxel.at[2])];
+    std::ptrdiff_t stride = 1;
+    for (int axis = 0; axis < 3; stride *= lattice_.size[axis++]) {
+      if (voxel.at[axis] > 0 && slot[-stride] != no_index) {
+        visit(slot[-stride], 2 * axis);
+      }
+      if (voxel.at[axis] + 1 < lattice_.size[axis] && slot[stride] != no_index) {
+        visit(slot[stride], 2 * axis + 1);
+      }
+    }
+  }
 
   /// Splits whatever holds the cube, until it is a node itself.
   Node make(const CellKey& key);
@@ -125,6 +141,7 @@ class CellTree {
   ImageGrid lattice_;
   Vec3 corner_;
   LinearMap to_places_;
+  double voxel_volume_ = 0;
   std::array<int, 3> bricks_{};
   /// The voxels, and then blocks of eight. A slot that is split into block b holds -2 - b.
   RawVector<Index> slots_;

@@ -53,8 +53,11 @@ struct SolidCells {
   Vec3 node(Index cell) const { return point_in(cell, shape(cell).node); }
   Vec3 centroid(Index cell) const { return point_in(cell, shape(cell).centroid); }
   double volume(Index cell) const {
+    if (are_voxels()) {
+      return tree.voxel_volume();
+    }
     const double size = keys[cell].size();
-    return shape(cell).share * size * size * size * std::abs(tree.lattice().signed_voxel_volume());
+    return shapes[cell].share * size * size * size * tree.voxel_volume();
   }
   /// Of its cube, along the lattice's first axis.
   double width(Index cell) const { return keys[cell].size() * norm(tree.lattice().axes[0]); }
@@ -65,11 +68,14 @@ struct SolidCells {
   /// Calls `visit(other, side)` for each cell that heat passes to directly.
   template <class Visit>
   void for_each_neighbour(Index cell, const Visit& visit) const {
-    const CellShape& own = shape(cell);
+    if (are_voxels()) {
+      tree.for_each_beside(keys[cell], visit);
+      return;
+    }
+    const CellShape& own = shapes[cell];
     for (int side = 0; side < 6; ++side) {
       const auto offer = [&](const CellTree::Node& leaf) {
-        const Index other =
-            are_voxels() ? tree[leaf] : cell_in(leaf, own.body, keys[cell].place(own.centroid));
+        const Index other = cell_in(leaf, own.body, keys[cell].place(own.centroid));
         if (other != no_index && (shape(other).open_sides >> (side ^ 1) & 1) != 0) {
           visit(other, side);
         }

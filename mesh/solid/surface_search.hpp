@@ -40,12 +40,4 @@ inline Bounds widened(const Bounds& box, double margin) {
   return {box.min - Vec3{margin, margin, margin}, box.max + Vec3{margin, margin, margin}};
 }
 
-inline Bounds bounds_of(const std::array<Vec3, 3>& corners) {
-  Bounds box;
-  for (const Vec3& corner : corners) {
-    box.include(corner);
-  }
-  return box;
-}
-
 }  // namespace surfheat

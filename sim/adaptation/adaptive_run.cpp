@@ -139,7 +139,8 @@ void AdaptiveRun::resolve_first() {
   }
   for (int round = 0; round < most_rounds / 2 && problem_.is_solid && !is_settled_; ++round) {
     const std::vector<double> sizes = cells_to_resolve(*mesh_.solid(), problem_);
-    if (sizes.empty() || mesh_.vertices_added_by(sizes) > vertex_budget() / 2 || !refine(sizes)) {
+    if (sizes.empty() || mesh_.unknowns_added_by(sizes) > vertex_budget() / 2 ||
+        !mesh_.split(sizes)) {
       break;
     }
   }
@@ -217,16 +218,19 @@ bool AdaptiveRun::needs_finer_mesh() const {
 std::vector<double> AdaptiveRun::edges_after(const Simulation& pilot) {
   // An estimate from too coarse a mesh is rough, so no edge is shortened by much at once.
   const double least_share = pilot.plan().unknowns < 2000 ? 0.15 : 0.25;
+  const auto added_by = [&](const std::vector<double>& sizes) {
+    return problem_.is_solid ? mesh_.unknowns_added_by(sizes) : mesh_.vertices_added_by(sizes);
+  };
   double goal = aimed_share * settings_.mesh_tolerance;
   std::vector<double> edges = pilot.edges_for(goal, least_share);
-  double added = mesh_.vertices_added_by(edges);
+  double added = added_by(edges);
   // A few places that are still off get a margin, which costs less than another pilot would.
   const double so_far = problem_.is_solid
-                            ? mesh_.vertices_added_by(std::vector(edges.size(), HUGE_VAL))
+                            ? added_by(std::vector(edges.size(), HUGE_VAL))
                             : mesh_.surface().mesh.vertex_count() - mesh_.given_vertices();
   if (added - so_far < 0.05 * pilot.plan().unknowns / wall_layers_) {
     edges = pilot.edges_for(0.6 * goal, 0.15);
-    added = mesh_.vertices_added_by(edges);
+    added = added_by(edges);
   }
   while (added > vertex_budget()) {
     obstacle_ = fmt::format("refinement may add {:.0f} {}, which is not enough", vertex_budget(),
@@ -236,7 +240,7 @@ std::vector<double> AdaptiveRun::edges_after(const Simulation& pilot) {
       return {};
     }
     edges = pilot.edges_for(goal, least_share);
-    added = mesh_.vertices_added_by(edges);
+    added = added_by(edges);
   }
   return edges;
 }
@@ -275,7 +279,7 @@ bool AdaptiveRun::refine_after_pilot() {
 bool AdaptiveRun::add_wall_layers(double error) {
   const double tolerance = settings_.mesh_tolerance;
   if (problem_.material.wall_layers || wall_layers_ >= most_wall_layers ||
-      error <= (wall_layers_ == 1 ? 0.9 : 0.75) * tolerance) {
+      error <= (wall_layers_ == 1 ? 0.9 : 0.85) * tolerance) {
     return false;
   }
   const double factor = std::min(std::sqrt(error / (aimed_share * tolerance)), 3.0);
@@ -307,7 +311,7 @@ bool AdaptiveRun::refine_mesh(std::optional<Simulation>& pilot) {
     return false;
   }
   pilot.reset();
-  if (!refine(edges)) {
+  if (!(problem_.is_solid ? mesh_.split(edges) : refine(edges))) {
     obstacle_ = fmt::format(
         "edges there are down to {:g} of the mesh's size, so the field is singular", shortest_edge);
     return false;

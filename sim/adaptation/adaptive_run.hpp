@@ -74,7 +74,8 @@ class AdaptiveRun {
   void make_simulation();
   /// Returns whether the mesh has changed.
   bool resolve(const std::vector<Unresolved>& unresolved);
-  /// As for `WorkingMesh::refine`. Empty if the budget would not even halve the error.
+  /// As for `WorkingMesh::refine`, or for its `split`. Empty if the budget would not even halve the
+  /// error.
   std::vector<double> edges_after(const Simulation& pilot);
   /// Returns whether to go on.
   bool refine_after_pilot();

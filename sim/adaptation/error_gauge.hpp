@@ -27,8 +27,9 @@ class ErrorGauge {
   /// Three points around a piece of the last reading.
   virtual std::array<Vec3, 3> corners_of(Index piece) const = 0;
   virtual int dimensions() const = 0;
-  /// For each site, the longest edge or the widest cell with which each piece's error falls by its
-  /// `excess`, but no less than `least_share` of its own. Infinite where that will do.
+  /// For each unknown of a shell or cell of a solid, the longest edge or the width with which each
+  /// piece's error falls by its `excess`, but no less than `least_share` of its own. Infinite where
+  /// that will do.
   virtual std::vector<double> sizes_for(const RawVector<double>& excess,
                                         double least_share) const = 0;
 };

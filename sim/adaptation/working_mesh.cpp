@@ -69,7 +69,8 @@ WorkingMesh::WorkingMesh(Surface& given, const Problem& problem,
       join_tolerance_(join_tolerance),
       mesh_tolerance_(mesh_tolerance),
       voxels_(std::move(start.voxels)) {
-  domain_.emplace(given, problem, join_tolerance, notices, memory);
+  const bool has_voxels = voxels_ && keeps_voxels(*voxels_, problem);
+  domain_.emplace(given, problem, join_tolerance, notices, memory, has_voxels);
   if (!problem.is_solid) {
     return;
   }
@@ -78,7 +79,7 @@ WorkingMesh::WorkingMesh(Surface& given, const Problem& problem,
                        "a mask is one solid, whose labels are always bonded. For a "
                        "contact, give each part a closed mesh of its own");
   }
-  if (voxels_ && keeps_voxels(*voxels_, problem)) {
+  if (has_voxels) {
     solid_.emplace(*domain_, problem, std::nullopt, voxels_, 0);
     return;
   }
@@ -137,25 +138,27 @@ std::vector<double> WorkingMesh::sizes_for(std::vector<double> edges) {
   return sizes_on(mesh, unknown_of, edges, shortest_edge * size_);
 }
 
-double WorkingMesh::vertices_added_by(const std::vector<double>& edges) {
-  if (is_for_cells(edges)) {
-    return solid_->cells().size() - first_cells_ + surface().mesh.vertex_count() -
-           given_vertices() + unknowns_added_by(*solid_, edges);
+double WorkingMesh::unknowns_added_by(const std::vector<double>& widths) {
+  return solid_->cells().size() - first_cells_ + surface().mesh.vertex_count() - given_vertices() +
+         surfheat::unknowns_added_by(*solid_, widths);
+}
+
+bool WorkingMesh::split(const std::vector<double>& widths) {
+  editable();
+  std::optional<CellTree> tree = split_cells(*solid_, widths, shortest_edge * size_);
+  if (tree) {
+    fill(std::move(*tree));
   }
+  return tree.has_value();
+}
+
+double WorkingMesh::vertices_added_by(const std::vector<double>& edges) {
   const std::vector<double> sizes = sizes_for(edges);
   return (estimate_triangle_count(editable(), sizes) - editable().faces().mesh.triangle_count()) /
          2;
 }
 
 bool WorkingMesh::refine(const std::vector<double>& edges) {
-  if (is_for_cells(edges)) {
-    editable();
-    std::optional<CellTree> tree = split_cells(*solid_, edges, shortest_edge * size_);
-    if (tree) {
-      fill(std::move(*tree));
-    }
-    return tree.has_value();
-  }
   const Index before = editable().mesh().vertex_count();
   subdivide(editable(), sizes_for(edges));
   if (editable().mesh().vertex_count() == before) {

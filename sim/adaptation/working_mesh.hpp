@@ -35,20 +35,22 @@ class WorkingMesh {
   Index given_vertices() const { return given_.mesh.vertex_count(); }
   bool is_refined() const { return refined_.has_value(); }
 
-  /// About how many vertices and cells it would have gained in all, after `refine(edges)`.
+  /// About how many vertices it would have gained in all, after `refine(edges)`.
   double vertices_added_by(const std::vector<double>& edges);
-  /// `edges` has the longest that each unknown may keep; or it has a size for every site of a
-  /// solid, and then those of the cells count. Whatever refers to the surface or to the domain must
-  /// be gone. Returns false if there is nothing to split: then nothing changes.
+
+  /// `edges` has the longest that each unknown may keep. Whatever refers to the surface or to the
+  /// domain must be gone. Returns false if there is nothing to split: then nothing changes.
   bool refine(const std::vector<double>& edges);
+
+  /// The same two for a solid, with the greatest width that each cell may keep. The first counts
+  /// cells too.
+  double unknowns_added_by(const std::vector<double>& widths);
+  bool split(const std::vector<double>& widths);
 
  private:
   EditableMesh& editable();
   /// By the vertices of `editable()`.
   std::vector<double> sizes_for(std::vector<double> edges);
-  bool is_for_cells(const std::vector<double>& edges) const {
-    return count_of(edges) > domain_->mesh().vertex_count();
-  }
   /// Makes the domain anew, from `editable()`.
   void take_edits();
   /// Refines the surface for the tree, and cuts that into cells.

@@ -161,12 +161,12 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   const bool is_layered = wall_layers > 1;
   const TriangleValues conductivities = typical_conductivities(domain, problem, materials, typical);
   // A negative conductance is exact for a linear field, but its undershoot could seed a reaction.
-  network.conductances = assemble_conductances(
+  Buckets<Neighbour> conductances = assemble_conductances(
       *cells, is_layered ? with_conductivities(materials, conductivities) : materials,
       std::ranges::any_of(problem.conditions, is_reaction) ? BoolArray(mesh.points.size())
                                                            : held_vertices(mesh, borders, rules));
   const EdgeChanges changes = connect(domain, problem, conditions, *cells, conductivities,
-                                      !is_layered, network.conductances, assembly);
+                                      !is_layered, conductances, assembly);
   if (!materials.varying.empty()) {
     network.pack_laws = [&, cells](PackedOperator& packed, Schedule& schedule,
                                    PackedPhysics& physics) {
@@ -194,7 +194,7 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   assembly.order = octree_order_of(domain);
   // Patches sort their own rows by valence, and read the fields fastest in the octree's order.
   if (!network.expects_patches(problem, settings, device)) {
-    assembly.order = group_by_valence(std::move(assembly.order), network.conductances);
+    assembly.order = group_by_valence(std::move(assembly.order), conductances);
   }
   network.physics.conditions = conditions.pack(
       cells.get(), is_layered, materials, assembly.capacity, assembly.order,
@@ -202,19 +202,21 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   const WallPlan wall = plan_wall(domain, problem, *cells, materials, conductivities, wall_layers);
   cells.reset();
   assembly.error_model.sort_into_blocks(assembly.order);
-  add_roughness(domain, problem, network.conductances, assembly.error_model);
-  network.measures = assembly.area;
+  add_roughness(domain, problem, conductances, assembly.error_model);
   network.temperatures = initial_temperatures(domain, problem, materials, network.physics,
                                               network.schedule, assembly.unresolved);
   assembly.error_model.add_unresolved(mesh, assembly.unresolved);
   assembly.error_model.add_unresolved(mesh, unresolved_regions(domain, problem, 1));
 
-  if (is_layered) {
-    add_layers(domain, problem, wall, wall_layers, network, assembly);
-  } else if (!wall.conductances.empty()) {
+  PackedOperator packed =
+      is_layered ? add_layers(domain, problem, wall, wall_layers, conductances, network, assembly)
+                 : pack(conductances, assembly.capacity, assembly.area, assembly.order);
+  // Large lists go as soon as they can, since this is when a run holds the most memory.
+  conductances = {};
+  if (!is_layered && !wall.conductances.empty()) {
     assembly.thin_wall = std::make_unique<ThinWallGauge>(problem, wall, network.physics, assembly);
   }
-  load_network(std::move(network), problem, settings, device, assembly);
+  load_network(std::move(network), std::move(packed), problem, settings, device, assembly);
   return assembly;
 }
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "kernels/cpu/rate_bounds.hpp"
 #include "sim/formulas/curves.hpp"
 #include "sim/ranges.hpp"
-#include "sim/spectrum.hpp"
 
 namespace surfheat {
 namespace {

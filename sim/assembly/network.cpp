@@ -7,7 +7,6 @@
 #include "sim/assembly/initial.hpp"
 #include "sim/extremes.hpp"
 #include "sim/ranges.hpp"
-#include "sim/spectrum.hpp"
 
 namespace surfheat {
 namespace {
@@ -134,24 +133,12 @@ bool Network::expects_patches(const Problem& problem, const SolverSettings& sett
          (!traits.is_on_gpu || (traits.has_exact_steps() && !traits.has_varying_conduction));
 }
 
-void load_network(Network network, const Problem& problem, const SolverSettings& settings,
-                  const Device& device, Assembly& assembly) {
+void load_network(Network network, PackedOperator packed, const Problem& problem,
+                  const SolverSettings& settings, const Device& device, Assembly& assembly) {
   const std::vector<double>& capacity = assembly.capacity;
   PackedPhysics& physics = network.physics;
   EquationTraits traits = describe(problem, network.dependences, network.laws, settings, device);
-  PackedOperator packed = pack(network.conductances, capacity, network.measures, assembly.order);
   mark_rows(physics, packed, assembly);
-  // A linear steady state takes no step.
-  if (network.laws.empty() && !(problem.time.steady && traits.is_linear)) {
-    std::vector<double> free_capacity(capacity.size());
-    parallel_for(capacity.size(), [&](std::size_t i) {
-      free_capacity[i] = assembly.is_fixed[i] ? HUGE_VAL : capacity[i];
-    });
-    traits.conduction_bound = spectral_radius_bound(network.conductances, free_capacity);
-  }
-  // Large lists go as soon as they can, since this is when a run holds the most memory.
-  network.conductances = {};
-  network.measures = {};
   if (problem.time.steady) {
     warm_first_guess(physics, network.temperatures);
   }
@@ -170,6 +157,10 @@ void load_network(Network network, const Problem& problem, const SolverSettings&
 
   std::unique_ptr<Backend> backend = device.load(packed, settings.precision, settings.kernel);
   packed = {};
+  // A linear steady state takes no step.
+  if (network.laws.empty() && !(problem.time.steady && traits.is_linear)) {
+    traits.conduction_bound = backend->conduction_bound();
+  }
   assembly.equation = std::make_unique<HeatEquation>(std::move(backend), std::move(physics),
                                                      std::move(network.schedule), traits);
   start_field(network.temperatures, assembly);

@@ -8,8 +8,8 @@
 
 namespace surfheat {
 
-/// Capacities, conductances and loads on the host: what a shell, a wall's layers and a solid all
-/// come to. Lists are by node, and the Assembly has the capacities and the order of the rows.
+/// What a shell, a wall's layers and a solid all come to on the host, beside their operator. Lists
+/// are by node, and the Assembly has the capacities and the order of the rows.
 struct Network {
   Network(const Problem& problem, std::vector<Value> varying);
 
@@ -20,10 +20,6 @@ struct Network {
   std::vector<TimeDependence> dependences;
   /// The builder sets its conditions.
   PackedPhysics physics;
-  /// W/K
-  Buckets<Neighbour> conductances;
-  /// Each node's weight in the mean: an area or a volume.
-  std::vector<double> measures;
   /// At the start, or a first guess.
   std::vector<double> temperatures;
   /// Only if there are `laws`. It is called once the physics has its scale.
@@ -34,9 +30,9 @@ struct Network {
                        const Device& device) const;
 };
 
-/// Packs it, puts it on the device, and gives `assembly` its equation and its field.
-void load_network(Network network, const Problem& problem, const SolverSettings& settings,
-                  const Device& device, Assembly& assembly);
+/// Puts both on the device, and gives `assembly` its equation and its field.
+void load_network(Network network, PackedOperator packed, const Problem& problem,
+                  const SolverSettings& settings, const Device& device, Assembly& assembly);
 
 /// One that the run starts near, for a conductivity that depends on it.
 double typical_temperature(const Domain& domain, const Problem& problem);

@@ -7,7 +7,6 @@
 #include "sim/assembly/values.hpp"
 #include "sim/formulas/curves.hpp"
 #include "sim/ranges.hpp"
-#include "sim/spectrum.hpp"
 
 namespace surfheat {
 namespace {

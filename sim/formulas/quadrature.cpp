@@ -326,11 +326,7 @@ double Quadrature::operator()(const Variables& at) const {
 }
 
 VariableBox box_around(const std::array<Vec3, 3>& corners, const Variables& at) {
-  Bounds bounds;
-  for (const Vec3& corner : corners) {
-    bounds.include(corner);
-  }
-  VariableBox box = box_around(bounds, {at.time, at.time}, at.temperature);
+  VariableBox box = box_around(bounds_of(corners), {at.time, at.time}, at.temperature);
   for (int axis = 0; axis < 3; ++axis) {
     box[3 + axis] = {at.normal[axis], at.normal[axis]};
   }

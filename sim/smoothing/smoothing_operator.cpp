@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "kernels/cpu/rate_bounds.hpp"
 #include "mesh/bool_array.hpp"
 #include "mesh/locality.hpp"
 #include "mesh/packing.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
-#include "sim/spectrum.hpp"
 
 namespace surfheat {
 namespace {
@@ -90,8 +90,9 @@ SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector
     for_each_inside(clean, inside,
                     [&](Index vertex, Index unknown) { put(row_of_unknown[unknown], vertex); });
   };
-  return {pack(weights, area, area, RowOrder(all_indices(rows))),
-          Buckets<Index>(rows, put_vertices), spectral_radius_bound(weights, area),
+  PackedOperator packed = pack(weights, area, area, RowOrder(all_indices(rows)));
+  const double fastest_rate = spectral_radius_bound(packed);
+  return {std::move(packed), Buckets<Index>(rows, put_vertices), fastest_rate,
           flipped_edges(clean.mesh, cotangent.neighbours, row_of_unknown)};
 }
 

@@ -65,11 +65,10 @@ class CellGauge final : public ErrorGauge {
 
   std::vector<double> sizes_for(const RawVector<double>& excess,
                                 double least_share) const override {
-    std::vector<double> sizes(model_.row_of_site.size(), HUGE_VAL);
+    std::vector<double> sizes(cells_.keys.size(), HUGE_VAL);
     parallel_for(count_of(excess), [&](Index piece) {
       if (const Index cell = cell_of(piece); excess[piece] > 1) {
-        sizes[model_.solid.site_of(cell)] =
-            cells_.width(cell) * std::max(1 / std::sqrt(excess[piece]), least_share);
+        sizes[cell] = cells_.width(cell) * std::max(1 / std::sqrt(excess[piece]), least_share);
       }
     });
     return sizes;

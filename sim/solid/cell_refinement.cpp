@@ -54,7 +54,7 @@ void find_narrow(const SolidDomain& solid, const Quadrature& formula, double tim
   });
   // A jump is steep in cells of any size, and so is resolved once it crosses many.
   for (const Index cell : std::span(steep).first(steep.size() < 300 ? steep.size() : 0)) {
-    sizes[solid.site_of(cell)] = cells.width(cell) / (steep.size() < 30 ? 4 : 2);
+    sizes[cell] = cells.width(cell) / (steep.size() < 30 ? 4 : 2);
   }
 }
 
@@ -108,12 +108,12 @@ std::vector<double> edges_for_tree(const TriangleMesh& mesh, const CellTree& tre
 
 std::vector<double> cells_to_resolve(const SolidDomain& solid, const Problem& problem) {
   const SolidCells& cells = solid.cells();
-  std::vector<double> sizes(solid.site_of(cells.size()), HUGE_VAL);
+  std::vector<double> sizes(cells.keys.size(), HUGE_VAL);
   for (const std::string& name : region::names_of_volumes(problem)) {
     const CellRegion& region = solid.region(name);
     if (region.crossed.size() < 100 && std::ranges::count(region.shares, 1.0F) < 8) {
       for (const Index cell : region.crossed) {
-        sizes[solid.site_of(cell)] = cells.width(cell) / 4;
+        sizes[cell] = cells.width(cell) / 4;
       }
     }
   }
@@ -138,7 +138,7 @@ std::vector<double> cells_to_resolve(const SolidDomain& solid, const Problem& pr
 double unknowns_added_by(const SolidDomain& solid, const std::vector<double>& sizes) {
   const SolidCells& cells = solid.cells();
   return parallel_sum(cells.size(), [&](Index cell) {
-    const int halvings = halvings_for(cells.width(cell), sizes[solid.site_of(cell)]);
+    const int halvings = halvings_for(cells.width(cell), sizes[cell]);
     const CellShape& shape = cells.shape(cell);
     return shape.share * ((1 << 3 * halvings) - 1) +
            (shape.is_cut ? 1.5 * ((1 << 2 * halvings) - 1) : 0);
@@ -151,8 +151,7 @@ std::optional<CellTree> split_cells(const SolidDomain& solid, const std::vector<
   std::optional<CellTree> tree;
   for (Index cell = 0; cell < cells.size(); ++cell) {
     const CellKey& key = cells.keys[cell];
-    const int halvings =
-        halvings_for(cells.width(cell), std::max(sizes[solid.site_of(cell)], least_width));
+    const int halvings = halvings_for(cells.width(cell), std::max(sizes[cell], least_width));
     if (halvings == 0 || key.level + halvings > CellTree::deepest_level) {
       continue;
     }

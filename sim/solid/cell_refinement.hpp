@@ -18,14 +18,14 @@ CellTree first_tree(const TriangleMesh& mesh, const Problem& problem, const Voxe
 /// towards that. Empty if all do.
 std::vector<double> edges_for_tree(const TriangleMesh& mesh, const CellTree& tree);
 
-/// By site, as `ErrorGauge::sizes_for`: for the cells that are too large for a region or a formula
+/// By cell, as `ErrorGauge::sizes_for`: for the cells that are too large for a region or a formula
 /// in the volume. Empty if none is.
 std::vector<double> cells_to_resolve(const SolidDomain& solid, const Problem& problem);
 
 /// About how many unknowns `split_cells` would add.
 double unknowns_added_by(const SolidDomain& solid, const std::vector<double>& sizes);
 
-/// A copy of the solid's tree, split for `sizes`, which are by site. None if nothing needs that, or
+/// A copy of the solid's tree, split for `sizes`, which are by cell. None if nothing needs that, or
 /// may be split further than `least_width`.
 std::optional<CellTree> split_cells(const SolidDomain& solid, const std::vector<double>& sizes,
                                     double least_width);

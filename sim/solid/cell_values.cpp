@@ -24,7 +24,7 @@ std::vector<double> values_of_bodies(const SolidDomain& solid, const std::string
     throw region::unusable_array(key, name, surface);
   }
   const std::vector<Index>& bodies = solid.body_of_triangle();
-  std::vector<double> values(std::ranges::max(bodies) + 1, std::nan(""));
+  std::vector<double> values(solid.body_count(), std::nan(""));
   for (std::size_t triangle = 0; triangle < bodies.size(); ++triangle) {
     const bool is_scalar = array != nullptr && array->components == 1;
     const double own =
@@ -102,7 +102,7 @@ class CellIntegrator {
     double volume = whole.volume;
     const double cube = whole.box.size().x * whole.box.size().y * whole.box.size().z;
     while (parts.size() < most_parts &&
-           parts.top().doubt > 1e-4 * std::abs(sum) + 1e-9 * scale * cube) {
+           parts.top().doubt > 1e-4 * std::abs(sum) + 1e-7 * scale * cube) {
       const Part worst = parts.top();
       parts.pop();
       sum -= worst.sum;
@@ -144,6 +144,32 @@ class CellIntegrator {
   const VolumeShape* shape_;
 };
 
+/// Far from a spot, one value serves a whole run of cells.
+RawVector<double> values_at_centroids(const SolidDomain& solid, std::span<const Index> cells,
+                                      const Quadrature& formula) {
+  constexpr std::size_t run = SolidDomain::cells_in_a_run;
+  const auto value_at = [&](std::size_t i) { return formula({solid.cells().centroid(cells[i])}); };
+  const Extremes seen = extremes_over(chunk_count(cells.size(), run),
+                                      [&](std::size_t i) { return value_at(run * i); });
+  const double slight = 1e-12 * std::max({seen.highest, -seen.lowest, 0.0});
+  RawVector<double> values(cells.size());
+  parallel_chunks(cells.size(), default_chunk_size, [&](std::size_t begin, std::size_t end) {
+    Index last_run = no_index;
+    bool is_flat = false;
+    for (std::size_t i = begin; i < end; ++i) {
+      const Index own = cells[i] / SolidDomain::cells_in_a_run;
+      const bool is_new = std::exchange(last_run, own) != own;
+      if (is_new) {
+        const auto [low, high] =
+            formula.within(box_around(solid.box_of_run(own).bounds(), {})).range;
+        is_flat = high - low < slight;
+      }
+      values[i] = is_flat && !is_new ? values[i - 1] : value_at(i);
+    }
+  });
+  return values;
+}
+
 }  // namespace
 
 void require_no_normal(const Value& value) {
@@ -175,8 +201,7 @@ std::vector<double> values_in(const SolidDomain& solid, std::span<const Index> c
 RawVector<double> means_in(const SolidDomain& solid, std::span<const Index> cells,
                            const Quadrature& formula, const VolumeShape* shape,
                            bool keeps_centres) {
-  RawVector<double> means = tabulate(
-      cells.size(), [&](std::size_t i) { return formula({solid.cells().centroid(cells[i])}); });
+  RawVector<double> means = values_at_centroids(solid, cells, formula);
   const Extremes seen = extremes_over(means.size(), [&](std::size_t i) { return means[i]; });
   const double scale = std::max({seen.highest, -seen.lowest, 0.0});
   const std::vector<Index> uneven = solid.cells_where([&](const LatticeBox& box, Index /*body*/) {
@@ -256,7 +281,7 @@ CellValues::CellValues(const SolidDomain& solid, std::vector<Layer> layers, cons
 
 void CellValues::evaluate(Index layer) {
   const Value& value = *layers_[layer].value;
-  const std::vector<Index>& members = layers_[layer].region->cells;
+  const RawVector<Index>& members = layers_[layer].region->cells;
   const auto evaluated = [&](std::span<const Index> cells) {
     if (!varies(value)) {
       return values_in(solid_, cells, value, range_);

@@ -35,7 +35,7 @@ class CutLinker {
     for (const BodyLink& link : all_ties_.between_bodies) {
       link_bodies(link, links);
     }
-    network_.conductances = sum_links(network_.nodes, links);
+    conductances_ = sum_links(network_.nodes, links);
     if (!materials_.laws.empty()) {
       std::ranges::copy_if(links, std::back_inserter(network_.owned),
                            [](const OwnedLink& link) { return link.owner != by_its_ends; });
@@ -43,6 +43,8 @@ class CutLinker {
     list_cell_links();
     list_contacts();
     lend_volumes();
+    network_.order = group_by_valence(RowOrder(all_indices(network_.nodes)), conductances_);
+    network_.packed = pack_links(conductances_, network_.order);
     return std::move(network_);
   }
 
@@ -213,7 +215,7 @@ class CutLinker {
     };
     const auto need_of = [&](Index node) {
       double sum = 0;
-      for (const Neighbour& each : network_.conductances[node]) {
+      for (const Neighbour& each : conductances_[node]) {
         sum += each.weight;
       }
       return sum / rate;
@@ -277,6 +279,7 @@ class CutLinker {
   double metres_;
   SurfaceTies all_ties_;
   const std::vector<VertexTie>& ties_ = all_ties_.of_vertices;
+  Buckets<Neighbour> conductances_;
   SolidNetwork network_;
 };
 

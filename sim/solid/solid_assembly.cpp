@@ -18,7 +18,7 @@ SurfaceUse use_of_surface(const SolidDomain& solid, const Problem& problem,
   const std::vector<double>& exposed = solid.touching().exposed;
   const auto exposed_share = [&](Index i) { return exposed.empty() ? 1 : exposed[i]; };
   SurfaceUse use{conditions.fixed_by(), BoolArray(mesh.triangles.size()),
-                 std::vector<double>(mesh.triangles.size())};
+                 filled(mesh.triangles.size(), 0.0)};
   const auto add_flux = [&](const auto& share_of) {
     const double area = parallel_sum(mesh.triangle_count(), [&](Index i) {
       return share_of(i) > 0 ? share_of(i) * triangle_area(mesh.corners(i)) : 0;
@@ -82,26 +82,32 @@ void pack_conditions(const SolidModel& model, const SolidNetwork& links,
   }
 }
 
-Parts parts_of_network(const Buckets<Neighbour>& conductances) {
-  const Index nodes = conductances.key_count();
+Parts parts_of_network(const PackedOperator& packed, const RowOrder& order) {
+  const Index nodes = packed.rows();
   ConcurrentSets sets(nodes);
-  parallel_for(nodes, [&](Index node) {
-    for (const Neighbour& each : conductances[node]) {
-      if (each.vertex < node) {
-        sets.merge(node, each.vertex);
+  parallel_for(nodes, [&](Index row) {
+    packed.for_each_entry(row, [&](Index entry) {
+      if (packed.neighbours[entry] < row) {
+        sets.merge(row, packed.neighbours[entry]);
       }
-    }
+    });
   });
-  const auto numbers =
-      prefix_sums<Index>(nodes, [&](Index node) { return sets.find(node) == node; });
+  const auto numbers = prefix_sums<Index>(nodes, [&](Index row) { return sets.find(row) == row; });
   Parts parts{numbers.back(), std::vector<Index>(nodes)};
-  parallel_for(nodes, [&](Index node) { parts.of_vertex[node] = numbers[sets.find(node)]; });
+  parallel_for(parts.count > 1 ? nodes : 0, [&](Index row) {
+    parts.of_vertex[order.vertex_of_row[row]] = numbers[sets.find(row)];
+  });
   return parts;
 }
 
 /// The fixed vertices that share a triangle, which is all that an ErrorModel asks of neighbours.
 Buckets<Neighbour> fixed_neighbours(const TriangleMesh& mesh, const std::vector<Index>& fixed_by) {
-  return {mesh.vertex_count(), mesh.triangle_count(), [&](Index triangle, const auto& put) {
+  const std::vector<Index> near = indices_where(mesh.triangle_count(), [&](Index triangle) {
+    const auto [a, b, c] = mesh.triangles[triangle];
+    return std::max({fixed_by[a], fixed_by[b], fixed_by[c]}) != no_index;
+  });
+  return {mesh.vertex_count(), count_of(near), [&](Index i, const auto& put) {
+            const Index triangle = near[i];
             for (int k = 0; k < 3; ++k) {
               const Index from = mesh.triangles[triangle][k];
               const Index to = mesh.triangles[triangle][(k + 1) % 3];
@@ -110,6 +116,19 @@ Buckets<Neighbour> fixed_neighbours(const TriangleMesh& mesh, const std::vector<
               }
             }
           }};
+}
+
+void weigh_nodes(const SolidModel& model, const VolumeSpreader& spreader, PackedOperator& packed,
+                 Assembly& assembly) {
+  const SolidCells& cells = model.solid.cells();
+  const RawVector<Index>& all = model.solid.region(region::all).cells;
+  const double cubic_metres = std::pow(model.solid.domain().metres(), 3);
+  const RawVector<double> capacity = spreader.spread(all, [&](std::size_t i) {
+    return cubic_metres * cells.volume(all[i]) * model.materials.capacities[all[i]];
+  });
+  weigh_rows(capacity, spreader.spread(all, [&](std::size_t i) { return cells.volume(all[i]); }),
+             assembly.order, packed);
+  assembly.capacity.assign(capacity.data(), capacity.data() + capacity.size());
 }
 
 NodeConduction conduction_by_cell(const SolidModel& model, const VolumeSpreader& spreader,
@@ -146,27 +165,19 @@ Assembly assemble_solid(const SolidDomain& solid, const Problem& problem,
   SolidNetwork links =
       cells.are_voxels() ? voxel_network(use, model) : cut_network(problem, use, model);
   Network network(problem, model.materials.laws);
-  network.conductances = std::move(links.conductances);
+  PackedOperator& packed = links.packed;
+  packed.fills_a_volume = true;
+  assembly.order = std::move(links.order);
   assembly.contacts = std::move(links.contacts);
-  assembly.parts = parts_of_network(network.conductances);
+  assembly.parts = parts_of_network(packed, assembly.order);
   assembly.area = barycentric_areas(domain.mesh());
   assembly.error_model.add_conditions(domain, problem, conditions.fixed_by(),
                                       fixed_neighbours(domain.mesh(), conditions.fixed_by()));
 
   const VolumeSpreader spreader(model, links);
-  const std::vector<Index>& all = solid.region(region::all).cells;
-  const double cubic_metres = std::pow(domain.metres(), 3);
-  network.measures = spreader.spread(all, [&](std::size_t i) { return cells.volume(all[i]); });
-  assembly.capacity = spreader.spread(all, [&](std::size_t i) {
-    return cubic_metres * cells.volume(all[i]) * model.materials.capacities[all[i]];
-  });
+  weigh_nodes(model, spreader, packed, assembly);
 
   clock.enter("pack");
-  assembly.order = RowOrder(all_indices(links.nodes));
-  // Voxels' rows are alike already, and read their neighbours fastest as they lie.
-  if (!cells.are_voxels()) {
-    assembly.order = group_by_valence(std::move(assembly.order), network.conductances);
-  }
   model.row_of_site.resize(links.node_of_site.size());
   parallel_for(links.node_of_site.size(), [&](std::size_t site) {
     model.row_of_site[site] = assembly.order.row_of_vertex[links.node_of_site[site]];
@@ -175,12 +186,12 @@ Assembly assemble_solid(const SolidDomain& solid, const Problem& problem,
                   assembly);
   network.temperatures =
       initial_in_solid(model, links, problem, steady_guess(network.physics, network.schedule));
-  network.pack_laws = [&](PackedOperator& packed, Schedule& schedule, PackedPhysics& physics) {
+  network.pack_laws = [&](PackedOperator& rows, Schedule& schedule, PackedPhysics& physics) {
     NodeConduction conduction = conduction_by_cell(model, spreader, links.nodes);
     conduction.owned = std::move(links.owned);
-    pack_node_conduction(domain, conduction, assembly.order, packed, schedule, physics);
+    pack_node_conduction(domain, conduction, assembly.order, rows, schedule, physics);
   };
-  load_network(std::move(network), problem, settings, device, assembly);
+  load_network(std::move(network), std::move(packed), problem, settings, device, assembly);
   return assembly;
 }
 

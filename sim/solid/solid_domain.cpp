@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/parallel_scan.hpp"
+#include "core/parallel_sort.hpp"
 #include "mesh/solid/bodies.hpp"
 #include "sim/regions/marked_vertices.hpp"
 #include "sim/regions/names.hpp"
@@ -12,8 +13,6 @@
 
 namespace surfheat {
 namespace {
-
-constexpr Index cells_in_a_run = 256;
 
 /// The voxels of a mask that have one of some labels.
 std::shared_ptr<const Mask> with_labels(const Mask& mask, const std::vector<double>& labels) {
@@ -33,7 +32,8 @@ SolidDomain::SolidDomain(const Domain& domain, const Problem& problem, std::opti
     : domain_(domain),
       problem_(problem),
       voxels_(std::move(voxels)),
-      body_of_triangle_(bodies_of(domain.surface(), domain.clean().source_triangle)) {
+      body_of_triangle_(bodies_of(domain.surface(), domain.clean().source_triangle)),
+      body_count_(voxels_ ? 1 : std::ranges::max(body_of_triangle_) + 1) {
   if (tree) {
     const SurfaceSearch search(domain.mesh());
     cells_->tree = std::move(*tree);
@@ -102,7 +102,7 @@ std::optional<VolumeShape> SolidDomain::shape_of_triangles(
                                                   array->values, *inner);
                         })
           : bools_at(mesh.triangles.size(), faces->triangles);
-  std::vector<double> margins(std::ranges::max(body_of_triangle_) + 1);
+  std::vector<double> margins(body_count_);
   for (Index triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
     const double area = triangle_area(mesh.corners(triangle));
     const bool is_free = touching_.exposed.empty() || touching_.exposed[triangle] > 0.9;
@@ -182,7 +182,17 @@ std::vector<Index> SolidDomain::cells_where(
   });
 }
 
-CellRegion SolidDomain::find_cells(const VolumeShape& shape) const {
+RawVector<Cover> SolidDomain::covers_of(const VolumeShape& shape) const {
+  const auto* image = std::get_if<VoxelSet>(&shape.form);
+  if (const auto shift = image != nullptr && shape.except.empty() && cells_->are_voxels()
+                             ? image->shift_from(cells_->tree.lattice())
+                             : std::nullopt) {
+    return tabulate(cells_->size(), [&](Index cell) {
+      const auto [i, j, k] = cells_->keys[cell].at;
+      return image->has(i + (*shift)[0], j + (*shift)[1], k + (*shift)[2]) ? Cover::inside
+                                                                           : Cover::outside;
+    });
+  }
   RawVector<Cover> covers(cells_->keys.size());
   const auto classify = [&](Index run) {
     const Cover whole = shape.cover(box_of_run(run), no_index);
@@ -199,6 +209,11 @@ CellRegion SolidDomain::find_cells(const VolumeShape& shape) const {
     }
   };
   parallel_for(count_of(runs_), classify, 16);
+  return covers;
+}
+
+CellRegion SolidDomain::find_cells(const VolumeShape& shape) const {
+  RawVector<Cover> covers = covers_of(shape);
 
   CellRegion region{&shape};
   region.crossed =
@@ -215,8 +230,11 @@ CellRegion SolidDomain::find_cells(const VolumeShape& shape) const {
     covers[cell] = parts[i] > 0 ? Cover::crossed : Cover::outside;
   };
   parallel_for(parts.size(), measure, 16);
-  region.cells =
-      indices_where(cells_->size(), [&](Index cell) { return covers[cell] != Cover::outside; });
+  region.cells = group_by_few_keys<Index>(1, cells_->size(), [&](Index cell, const auto& put) {
+                   if (covers[cell] != Cover::outside) {
+                     put(0, cell);
+                   }
+                 }).items;
   region.shares.resize(region.cells.size());
   region.volume = parallel_sum(region.cells.size(), [&](std::size_t i) {
     const Index cell = region.cells[i];

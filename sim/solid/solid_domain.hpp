@@ -19,8 +19,8 @@ namespace surfheat {
 struct CellRegion {
   const VolumeShape* shape = nullptr;
   /// Rising, with the share of each.
-  std::vector<Index> cells;
-  std::vector<float> shares;
+  RawVector<Index> cells;
+  RawVector<float> shares;
   /// Those that its outline may cross, whether it has any of them or not.
   std::vector<Index> crossed;
   /// In the geometry's unit, cubed.
@@ -45,6 +45,7 @@ class SolidDomain {
   const VoxelSolid& voxels() const { return *voxels_; }
   const SolidLocator& locator() const { return locator_; }
   const std::vector<Index>& body_of_triangle() const { return body_of_triangle_; }
+  Index body_count() const { return body_count_; }
 
   Index site_of(Index cell) const { return domain_.mesh().vertex_count() + cell; }
   /// Where a point of a cell takes its regions from. A mask's surface strays from its voxels, and
@@ -58,6 +59,11 @@ class SolidDomain {
   /// The same, but throws SettingError, for `key`, if it is empty.
   const CellRegion& region(const std::string& name, const std::string& key) const;
 
+  /// Cells that follow each other lie close together, in runs of this many.
+  static constexpr Index cells_in_a_run = 256;
+  Index run_count() const { return count_of(runs_); }
+  LatticeBox box_of_run(Index run) const { return {cells_->tree, runs_[run]}; }
+
   /// The cells for whose box `may_hold(box, body)`. That is first asked of whole runs of them, with
   /// `no_index` as the body.
   std::vector<Index> cells_where(
@@ -67,12 +73,13 @@ class SolidDomain {
   std::optional<VolumeShape> shape_of(const RegionDefinition& definition) const;
   std::optional<VolumeShape> shape_of_triangles(const RegionDefinition& definition) const;
   CellRegion find_cells(const VolumeShape& shape) const;
-  LatticeBox box_of_run(std::size_t run) const { return {cells_->tree, runs_[run]}; }
+  RawVector<Cover> covers_of(const VolumeShape& shape) const;
 
   const Domain& domain_;
   const Problem& problem_;
   std::shared_ptr<const VoxelSolid> voxels_;
   std::vector<Index> body_of_triangle_;
+  Index body_count_;
   std::shared_ptr<SolidCells> cells_ = std::make_shared<SolidCells>();
   SolidLocator locator_{*cells_, domain_.mesh(), body_of_triangle_};
   Cuts cuts_;

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "mesh/packing.hpp"
 #include "sim/assembly/contacts.hpp"
 #include "sim/assembly/links.hpp"
 #include "sim/solid/solid_model.hpp"
@@ -15,7 +16,7 @@ struct SurfaceUse {
   /// By triangle: whether it is held all over, and the flux through it, in proportion to the
   /// others.
   BoolArray is_held;
-  std::vector<double> fluxes;
+  RawVector<double> fluxes;
 };
 
 /// Some of a cell's volume, which a node that has too little of its own stands for.
@@ -30,7 +31,9 @@ struct VolumeLoan {
 struct SolidNetwork {
   Index nodes = 0;
   std::vector<Index> node_of_site;
-  Buckets<Neighbour> conductances;
+  RowOrder order;
+  /// Without capacities and volumes.
+  PackedOperator packed;
   /// Only if some conductivity varies.
   std::vector<OwnedLink> owned;
   std::vector<VolumeLoan> loans;

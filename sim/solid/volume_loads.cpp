@@ -17,7 +17,7 @@ class VolumeValues {
  public:
   /// `amounts` go with the region's cells, and `weights` is their spread.
   VolumeValues(const SolidModel& model, const VolumeSpreader& spreader, const CellRegion& region,
-               const RawVector<double>& amounts, const std::vector<double>& weights,
+               const RawVector<double>& amounts, const RawVector<double>& weights,
                const RawVector<Index>& nodes)
       : solid_(model.solid),
         spreader_(spreader),
@@ -46,9 +46,9 @@ class VolumeValues {
     RawVector<double> means =
         means_in(solid_, region_.cells, Quadrature(formula->code()), region_.shape);
     parallel_for(means.size(), [&](std::size_t i) { means[i] *= value.scale; });
-    if (const auto bad =
-            std::ranges::find_if_not(means, [&](double each) { return range.holds(each); });
-        bad != means.end()) {
+    if (parallel_any(means.size(), [&](std::size_t i) { return !range.holds(means[i]); })) {
+      const auto bad =
+          std::ranges::find_if_not(means, [&](double each) { return range.holds(each); });
       throw SettingError(
           value.key,
           fmt::format("expected {} everywhere, but it is {:g} near {}", range.description, *bad,
@@ -61,7 +61,7 @@ class VolumeValues {
  private:
   template <class Values>
   RawVector<double> at_nodes(const Values& by_cell) const {
-    const std::vector<double> sums =
+    const RawVector<double> sums =
         spreader_.spread(region_.cells, [&](std::size_t i) { return amounts_[i] * by_cell[i]; });
     return tabulate(nodes_.size(),
                     [&](std::size_t i) { return sums[nodes_[i]] / weights_[nodes_[i]]; });
@@ -71,7 +71,7 @@ class VolumeValues {
   const VolumeSpreader& spreader_;
   const CellRegion& region_;
   const RawVector<double>& amounts_;
-  const std::vector<double>& weights_;
+  const RawVector<double>& weights_;
   const RawVector<Index>& nodes_;
 };
 
@@ -116,7 +116,7 @@ VolumeSpreader::VolumeSpreader(const SolidModel& model, const SolidNetwork& netw
   });
 }
 
-void VolumeSpreader::lend(std::vector<double>& by_node) const {
+void VolumeSpreader::lend(RawVector<double>& by_node) const {
   const std::vector<VolumeLoan>& loans = network_.loans;
   const RawVector<double> lent = tabulate(loans.size(), [&](std::size_t i) {
     return loans[i].share * by_node[node_of(loans[i].cell)];
@@ -140,7 +140,7 @@ PackedTerm pack_volume_load(const SolidModel& model, const VolumeSpreader& sprea
     return factor * region.shares[i] * solid.cells().volume(cell) *
            (load.type == ConditionType::rate ? model.materials.capacities[cell] : 1);
   });
-  const std::vector<double> weights =
+  const RawVector<double> weights =
       spreader.spread(region.cells, [&](std::size_t i) { return amounts[i]; });
 
   PackedTerm term{law_of(load.type)};

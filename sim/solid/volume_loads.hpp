@@ -13,8 +13,8 @@ class VolumeSpreader {
 
   /// By node, from `amount(i)` in each of `cells`, which rise.
   template <class Amount>
-  std::vector<double> spread(const std::vector<Index>& cells, const Amount& amount) const {
-    std::vector<double> by_node(network_.nodes);
+  RawVector<double> spread(std::span<const Index> cells, const Amount& amount) const {
+    RawVector<double> by_node = filled(network_.nodes, 0.0);
     parallel_for(cells.size(), [&](std::size_t i) { by_node[node_of(cells[i])] = amount(i); });
     lend(by_node);
     return by_node;
@@ -25,7 +25,7 @@ class VolumeSpreader {
   Index cell_of(Index node) const { return cell_of_node_[node]; }
 
  private:
-  void lend(std::vector<double>& by_node) const;
+  void lend(RawVector<double>& by_node) const;
 
   const SolidModel& model_;
   const SolidNetwork& network_;

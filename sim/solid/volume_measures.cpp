@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "kernels/peaks/peak_records.hpp"
+#include "sim/extremes.hpp"
 #include "sim/regions/errors.hpp"
 #include "sim/regions/names.hpp"
 
@@ -32,6 +33,44 @@ bool is_measured_by_volume(const SolidDomain& solid, const Problem& problem,
   // A whole body counts however thin it is.
   return volume > 0 && (volume > 1e-3 * norm(bounds_of(mesh).size()) * area ||
                         solid.region(name).crossed.empty());
+}
+
+VolumeAverage::VolumeAverage(const SolidModel& model, const CellRegion& region)
+    : solid_(&model.solid),
+      region_(&region),
+      least_share_(std::ranges::any_of(region.shares, [](float share) { return share >= 0.5F; })
+                       ? 0.5F
+                       : std::ranges::max(region.shares)) {
+  BoolArray is_member(solid_->cells().keys.size());
+  parallel_for(region.cells.size(), [&](std::size_t i) {
+    is_member[region.cells[i]] = region.shares[i] >= least_share_;
+  });
+  vertices_ = indices_where(solid_->site_of(0),
+                            [&](Index vertex) { return is_member[model.home_cells[vertex]]; });
+}
+
+std::array<double, 3> VolumeAverage::measure(const Temperatures& temperatures) const {
+  struct Sums {
+    Extremes extremes;
+    /// Of volume times the distance from a level nearby, so that a high level costs no digits.
+    double weighted = 0;
+  };
+  const double level = temperatures.scale.reference;
+  const auto of_cell = [&](std::size_t i) {
+    const Index cell = region_->cells[i];
+    const double own = temperatures[solid_->site_of(cell)];
+    return Sums{region_->shares[i] >= least_share_ ? Extremes{own, own} : Extremes{},
+                region_->shares[i] * solid_->cells().volume(cell) * (own - level)};
+  };
+  const auto merge = [](const Sums& a, const Sums& b) {
+    return Sums{{std::min(a.extremes.lowest, b.extremes.lowest),
+                 std::max(a.extremes.highest, b.extremes.highest)},
+                a.weighted + b.weighted};
+  };
+  const Sums sums = merge(
+      parallel_reduce(region_->cells.size(), Sums{}, of_cell, merge),
+      {extremes_over(vertices_.size(), [&](std::size_t i) { return temperatures[vertices_[i]]; })});
+  return {level + sums.weighted / region_->volume, sums.extremes.lowest, sums.extremes.highest};
 }
 
 VolumeTally::VolumeTally(const SolidModel& model, const Problem& problem)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,6 +15,24 @@ namespace surfheat {
 /// region that has neither.
 bool is_measured_by_volume(const SolidDomain& solid, const Problem& problem,
                            const std::string& name);
+
+/// A region's mean by volume. Its extremes are those of the cells that it has most of, and of the
+/// surface over them.
+class VolumeAverage {
+ public:
+  /// Both must outlive it.
+  VolumeAverage(const SolidModel& model, const CellRegion& region);
+
+  /// The mean, the least and the greatest.
+  std::array<double, 3> measure(const Temperatures& temperatures) const;
+
+ private:
+  const SolidDomain* solid_;
+  const CellRegion* region_;
+  /// Of a cell that counts in the extremes.
+  float least_share_;
+  std::vector<Index> vertices_;
+};
 
 /// The volumes beyond a solid's thresholds and doses, in the geometry's unit, cubed.
 class VolumeTally {

@@ -89,10 +89,19 @@ Bounds LatticeBox::bounds() const {
 VoxelSet::VoxelSet(std::shared_ptr<const Mask> mask)
     : mask_(std::move(mask)), to_index_(LinearMap{mask_->grid.axes}.inverse()) {}
 
-bool VoxelSet::has(int i, int j, int k) const {
-  const ImageGrid& grid = mask_->grid;
-  return i >= 0 && j >= 0 && k >= 0 && i < grid.size[0] && j < grid.size[1] && k < grid.size[2] &&
-         mask_->inside[grid.offset(i, j, k)] != 0;
+std::optional<std::array<int, 3>> VoxelSet::shift_from(const ImageGrid& other) const {
+  const Vec3 first = to_index_(other.origin - mask_->grid.origin);
+  const Vec3 whole{std::round(first.x), std::round(first.y), std::round(first.z)};
+  double drift = norm(first - whole);
+  for (int axis = 0; axis < 3; ++axis) {
+    drift += other.size[axis] * norm(to_index_(other.axes[axis] - mask_->grid.axes[axis]));
+  }
+  // In voxels: as much as `cover` allows.
+  if (!(drift < 0.002 && norm(whole) < 1e8)) {
+    return std::nullopt;
+  }
+  return std::array{static_cast<int>(whole.x), static_cast<int>(whole.y),
+                    static_cast<int>(whole.z)};
 }
 
 bool VoxelSet::holds(const Vec3& point) const {

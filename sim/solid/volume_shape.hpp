@@ -2,6 +2,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -35,9 +36,17 @@ class VoxelSet {
   Cover cover(const LatticeBox& box) const;
   bool holds(const Vec3& point) const;
 
- private:
-  bool has(int i, int j, int k) const;
+  /// What is added to the index of a voxel of `other` to give the same voxel here, if the two grids
+  /// have the same voxels.
+  std::optional<std::array<int, 3>> shift_from(const ImageGrid& other) const;
 
+  bool has(int i, int j, int k) const {
+    const ImageGrid& grid = mask_->grid;
+    return i >= 0 && j >= 0 && k >= 0 && i < grid.size[0] && j < grid.size[1] && k < grid.size[2] &&
+           mask_->inside[grid.offset(i, j, k)] != 0;
+  }
+
+ private:
   std::shared_ptr<const Mask> mask_;
   LinearMap to_index_;
 };

@@ -198,13 +198,14 @@ NodeConduction conduction_by_layer(const Domain& domain, const Problem& problem,
 
 }  // namespace
 
-void add_layers(const Domain& domain, const Problem& problem, const WallPlan& plan, int count,
-                Network& network, Assembly& assembly) {
+PackedOperator add_layers(const Domain& domain, const Problem& problem, const WallPlan& plan,
+                          int count, const Buckets<Neighbour>& conductances, Network& network,
+                          Assembly& assembly) {
   refuse_doubts(problem, plan);
   const WallLayers& layers = assembly.layers.emplace(count, std::move(assembly.order));
   assembly.order = layered_order(layers);
   assembly.capacity = by_layer(layers, assembly.capacity, true);
-  network.measures = by_layer(layers, network.measures, true);
+
   network.temperatures = by_layer(layers, network.temperatures, false);
   for (Index site = layers.unknowns(); site < count_of(assembly.capacity); ++site) {
     assembly.parts.of_vertex.push_back(assembly.parts.of_vertex[site - layers.unknowns()]);
@@ -214,16 +215,18 @@ void add_layers(const Domain& domain, const Problem& problem, const WallPlan& pl
     spread_term(layers, plan.places[i], is_taken, network.physics.conditions[i]);
   }
   std::vector<OwnedLink> contacts = layer_contacts(domain.mesh(), layers, assembly.contacts);
-  network.conductances =
-      layered_conductances(layers, network.conductances, plan.conductances, contacts);
+  PackedOperator packed =
+      pack(layered_conductances(layers, conductances, plan.conductances, contacts),
+           assembly.capacity, by_layer(layers, assembly.area, true), assembly.order);
   if (!network.laws.empty()) {
     NodeConduction conduction = conduction_by_layer(domain, problem, assembly.materials, layers);
     conduction.owned = std::move(contacts);
     network.pack_laws = [&domain, &assembly, conduction = std::move(conduction)](
-                            PackedOperator& packed, Schedule& schedule, PackedPhysics& physics) {
-      pack_node_conduction(domain, conduction, assembly.order, packed, schedule, physics);
+                            PackedOperator& rows, Schedule& schedule, PackedPhysics& physics) {
+      pack_node_conduction(domain, conduction, assembly.order, rows, schedule, physics);
     };
   }
+  return packed;
 }
 
 }  // namespace surfheat

@@ -200,6 +200,61 @@ class SolidParts(SolidTest):
             result = self.simulate(solid("bar.obj", ends(20, TILT), conductivity=conductivity))
             self.assert_near(result.history["power:hot"][0], mean * 100 * 6e-5 / 0.02, 0.005)
 
+    def test_a_thin_layer_on_a_wider_base_has_its_drop_up_to_its_rim(self):
+        self.write_bodies(
+            "stack.obj",
+            base=box((0, 0, 0), (40, 40, 3)),
+            paste=box((15, 15, 3), (25, 25, 3.05)),
+            die=box((15, 15, 3.05), (25, 25, 3.55)),
+        )
+        tables = '[[material.regions]]\nregion = "paste"\nconductivity = 3\n[regions]\n'
+        tables += 'paste = { group = "paste" }\ndie = { group = "die" }\n'
+        tables += 'floor = { where = "z < 0.001" }\n'
+        tables += condition("chip", "heating", "die", power=50)
+        tables += condition("floor", "fixed", "floor", temperature=0)
+        rim = [probe(f"p{x}", (x, 24.998, 3.025)) for x in range(16, 25)]
+        # The metals hardly resist, so the paste's middle is at half of its drop.
+        result = self.simulate(solid("stack.obj", tables, *rim, conductivity=1e6))
+        drop = 50 * 5e-5 / (3 * 1e-4)
+        self.assert_near(result.history["mean:die"][0], drop, 0.005)
+        for x in range(16, 25):
+            self.assert_near(result.history[f"probe:p{x}"][0], drop / 2, 0.005)
+        self.assertLess(result.summary["mesh_error"], 0.01)
+
+    def test_closed_groups_may_share_their_edges(self):
+        points, triangles = box((8, 0, 0), (20, 10, 6))
+        # Their common face is drawn with unlike diagonals.
+        turned = points, np.r_[[(0, 1, 2), (1, 3, 2)], triangles[2:]]
+        self.write_bodies("bar.obj", left=box((0, 0, 0), (8, 10, 6)), right=turned)
+        tables = '[[material.regions]]\nregion = "right"\nconductivity = 4\n'
+        tables += '[regions.right]\ngroup = "right"\n' + ends(20)
+        watts = self.simulate(solid("bar.obj", tables)).history["power:hot"][0]
+        self.assert_near(watts, 100 * 6e-5 / (0.008 + 0.012 / 4), 0.002)
+
+    def test_a_random_medium_of_two_labels_conducts_as_its_network_of_voxels(self):
+        labels = np.random.default_rng(4).choice(3, (9, 9, 9), p=(0.25, 0.45, 0.3))
+        labels[0] = labels[-1] = 1
+        self.write_mask("medium.nrrd", labels, np.eye(3), np.zeros(3))
+        k = np.array([0, 1, 200.0])[labels]
+        numbers = np.arange(k.size).reshape(k.shape)
+        matrix = np.zeros((k.size, k.size))
+        for axis in range(3):
+            a, b = (np.delete(numbers, end, axis).ravel() for end in (0, -1))
+            matrix[a, b] = matrix[b, a] = (
+                -2 * k.flat[a] * k.flat[b] / (k.flat[a] + k.flat[b] + 1e-99)
+            )
+        hot, cold = (2.0 * (np.indices(k.shape)[0] == end).ravel() for end in (0, 8))
+        matrix += np.diag(hot + cold - matrix.sum(1) + 1e-12)
+        watts = 1e-3 * cold @ np.linalg.solve(matrix, hot)
+        tables = '[[material.regions]]\nregion = "metal"\nconductivity = 200\n[regions]\n'
+        tables += 'metal = { image = "medium.nrrd", label = 2 }\n'
+        tables += 'hot = { where = "z < -0.4" }\ncold = { where = "z > 8.4" }\n'
+        tables += condition("hot", "fixed", "hot", temperature=1)
+        tables += condition("cold", "fixed", "cold", temperature=0)
+        settings = "geometry.smooth=false", "geometry.components=largest"
+        result = self.simulate(solid("medium.nrrd", tables), *settings)
+        self.assert_near(result.history["power:hot"][0], watts, 0.01)
+
     def test_a_thin_fin_has_its_efficiency(self):
         self.write_bodies("fin.obj", TILT, fin=box((0, 0, 0), (60, 40, 0.3)))
         regions = f'[regions.root]\nwhere = "{along(TILT, 0)} < 0.001"\n'
@@ -332,6 +387,19 @@ class ThickWalls(SolidTest):
         faces += condition("out", "fixed", temperature=0, side="front")
         table = 'material.conductivity={ table = [[0, 2], [100, 4]], of = "T" }'
         self.assert_near(self.simulate(self.wall(faces), table).history["power:in"][0], 600, 1e-3)
+
+    def test_any_layers_give_the_faces_of_a_wall_that_warms_evenly(self):
+        tables = "[initial]\ntemperature = 0\n", condition("lamp", "flux", flux=1000)
+        for layers in (3, 4, 30):
+            config = self.wall(*tables, time="end = 250\nframes = 1")
+            arrays = self.simulate(config, f"material.layers={layers}").arrays
+            np.testing.assert_allclose(arrays["temperature_front"][-1], 50 + 25 / 3, rtol=1e-4)
+            np.testing.assert_allclose(arrays["temperature_back"][-1], 50 - 25 / 6, rtol=1e-4)
+
+    def test_the_peak_within_a_heated_wall_is_found(self):
+        faces = [condition(side, "fixed", temperature=0, side=side) for side in ("front", "back")]
+        history = self.simulate(self.wall(*faces, condition("up", "rate", rate=1))).history
+        self.assert_near(history["max"][0], 125 / 8, 0.01)
 
     def test_a_flux_takes_time_to_cross(self):
         tables = "[initial]\ntemperature = 0\n", condition("lamp", "flux", flux=1000)

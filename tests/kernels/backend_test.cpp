@@ -80,8 +80,8 @@ TEST_P(Stages, AFieldOfManyMegabytesComesBackWhole) {
   // Beyond two of the pieces in which it crosses to a GPU.
   constexpr Index size = 2'200'003;
   const PackedOperator unlinked{.slice_starts = std::vector<Index>(size / slice_rows + 2),
-                                .capacity = Values(size, 1),
-                                .area = Values(size, 1)};
+                                .capacity = filled(size, 1.0),
+                                .area = filled(size, 1.0)};
   const auto backend = device().load(unlinked, Precision::float64, kernel());
   const Values values = random_values(size, 1);
   Field field = backend->make_field();

@@ -2,8 +2,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "kernels/cpu/rate_bounds.hpp"
+#include "mesh/packing.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
-#include "sim/spectrum.hpp"
 #include "sim/stepping/chebyshev_series.hpp"
 #include "tests/sim/runs.hpp"
 #include "tests/support/devices.hpp"
@@ -88,7 +89,8 @@ TEST(FastestRateBound, LiesJustAboveTheTopEigenvalue) {
     top = std::ranges::max(u);
     std::ranges::transform(u, u.begin(), [&](double value) { return value / top; });
   }
-  const double bound = spectral_radius_bound(cotangent.neighbours, cotangent.area);
+  const double bound = spectral_radius_bound(pack(
+      cotangent.neighbours, cotangent.area, cotangent.area, RowOrder(all_indices(count_of(u)))));
   EXPECT_GT(bound, top);
   // On an even mesh of triangles, the top eigenvalue of |A| is 4/3 of A's.
   EXPECT_LT(bound, 1.4 * top);
