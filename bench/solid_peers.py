@@ -80,7 +80,7 @@ def head(size: int, folder: Path) -> dict[str, Any]:
         f'region = "t{label}"\nperfusion = {perfusion}\nambient = 37\n'
         for label, (k, capacity, perfusion) in TISSUES.items()
     )
-    (folder / "run.toml").write_text(f"""geometry.file = "mask.nrrd"
+    (folder / "run.toml").write_text(f"""geometry = {{ file = "mask.nrrd", labels = [1, 2, 3] }}
 initial.temperature = 37
 time = {{ end = {DURATION}, frames = 1 }}
 output.preview = false

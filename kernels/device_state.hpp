@@ -69,7 +69,7 @@ struct DeviceState {
         entries(count_of(packed.neighbours)),
         may_use_patches(packed.fills_a_volume ? kernel == StepKernel::patches
                                               : allows_patches(kernel)),
-        colours(packed.colours),
+        voxels(packed.voxels),
         matrix{packed.padded_rows(),
                stored_as<Array<Index>>(packed.slice_starts),
                stored_as<Array<Index>>(packed.neighbours),
@@ -99,8 +99,8 @@ struct DeviceState {
   Index rows;
   Index entries;
   bool may_use_patches;
-  /// The operator's, on the host.
-  RawVector<std::uint8_t> colours;
+  /// The operator's, which may be null.
+  std::shared_ptr<const VoxelRows> voxels;
   StageMatrix<Array<Index>, Array<Real>> matrix;
   Array<double> area;
   /// Zero beyond the rows, to the end of the last tile.

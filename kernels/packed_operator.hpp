@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "core/index.hpp"
@@ -17,6 +18,16 @@ inline constexpr Index tile_rows = 4 * slice_rows;
 constexpr Index whole_tiles(Index rows) {
   return (rows + tile_rows - 1) / tile_rows * tile_rows;
 }
+
+/// What the multigrid may know of rows that are voxels, or hang from one. No conductance is
+/// negative, and a fixed row has one link.
+struct VoxelRows {
+  /// Linked rows lie in one cube of 2 voxels a side if their lowest three bits agree, and in one of
+  /// 4 if the next three do.
+  RawVector<std::uint8_t> colours;
+  /// The lowest row of each row's connected part.
+  RawVector<Index> lowest_rows;
+};
 
 /// The operator A of du/dt = A u, as the step kernels read it:
 ///
@@ -42,9 +53,8 @@ struct PackedOperator {
   std::vector<Index> fixed_rows;
   /// Several stages over a patch overlap so far in a volume that they cost more than they save.
   bool fills_a_volume = false;
-  /// May be empty. Linked rows lie in one cube of 2 voxels a side if their lowest three bits agree,
-  /// and in one of 4 if the next three do. Those cubes are the multigrid's first aggregates.
-  RawVector<std::uint8_t> colours;
+  /// May be null.
+  std::shared_ptr<const VoxelRows> voxels;
 
   Index rows() const { return count_of(capacity); }
   /// The rows, and those that fill the last slice.

@@ -46,8 +46,8 @@ double value_at(const LocatedProbe& probe, const Temperatures& temperature, Inde
 }
 
 /// The area, or else the length, that each vertex stands for; or else 1.
-std::vector<double> weights_in(const Region& region, const TriangleMesh& mesh) {
-  std::vector<double> weights(mesh.points.size());
+RawVector<double> weights_in(const Region& region, const TriangleMesh& mesh) {
+  RawVector<double> weights = filled(mesh.points.size(), 0.0);
   const RawVector<double> areas = tabulate(region.triangles.size(), [&](std::size_t i) {
     const Index triangle = region.triangles[i];
     return region.part_of(triangle) == nullptr ? triangle_area(mesh.corners(triangle)) : 0;
@@ -150,7 +150,7 @@ History::History(const Domain& domain, const Problem& problem, const Assembly& a
 // A fixed region has its value right up to its outline, which the vertices beyond do not show.
 History::Average History::average_over(const Region& region, const TriangleMesh& mesh,
                                        bool is_fixed) {
-  const std::vector<double> weights = weights_in(region, mesh);
+  const RawVector<double> weights = weights_in(region, mesh);
   const bool only_inside = is_fixed && std::ranges::any_of(region.vertices, [&](Index each) {
                              return weights[each] > 0;
                            });

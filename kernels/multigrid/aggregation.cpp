@@ -4,13 +4,10 @@
 #include <cmath>
 
 #include "core/parallel_scan.hpp"
-#include "core/parallel_sets.hpp"
 
 namespace surfheat::multigrid {
 namespace {
 
-/// A link is strong from this share of the geometric mean of its two rows' sums.
-constexpr double strong_share = 0.06;
 /// One thread takes this many rows in turn, because aggregates that grow as one front pack tightly.
 constexpr std::size_t block_rows = 8192;
 
@@ -45,27 +42,6 @@ class Aggregator {
     take_whole_neighbourhoods();
     join_along_strong_links();
     join_the_rest();
-    return numbered();
-  }
-
-  Aggregates run_within(const RawVector<std::uint8_t>& colours) && {
-    ConcurrentSets sets(graph_.rows);
-    parallel_for(graph_.rows, [&](Index row) {
-      for (const Entry link : graph_[row]) {
-        if (link.column < row && share_a_cube(colours[link.column], colours[row]) &&
-            is_strong(row, link)) {
-          sets.merge(row, link.column);
-        }
-      }
-    });
-    parallel_for(graph_.rows, [&](Index row) {
-      seed_of_[row] = roots_of_sums_[row] > 0 ? sets.find(row) : no_index;
-    });
-    return numbered();
-  }
-
- private:
-  Aggregates numbered() {
     const auto numbers =
         prefix_sums<Index>(graph_.rows, [&](Index row) { return seed_of_[row] == row; });
     parallel_for(graph_.rows, [&](Index row) {
@@ -74,6 +50,7 @@ class Aggregator {
     return {numbers.back(), std::move(seed_of_)};
   }
 
+ private:
   bool is_strong(Index row, const Entry& link) const {
     return link.value > strong_share * roots_of_sums_[row] * roots_of_sums_[link.column];
   }
@@ -158,10 +135,6 @@ class Aggregator {
 
 Aggregates aggregate(const Graph& graph) {
   return Aggregator(graph).run();
-}
-
-Aggregates aggregate_by_colour(const Graph& graph, const RawVector<std::uint8_t>& colours) {
-  return Aggregator(graph).run_within(colours);
 }
 
 }  // namespace surfheat::multigrid

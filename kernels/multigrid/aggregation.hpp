@@ -1,11 +1,12 @@
 #pragma once
 
-#include <cstdint>
-
 #include "core/raw_vector.hpp"
 #include "kernels/multigrid/graph.hpp"
 
 namespace surfheat::multigrid {
+
+/// A link is strong from this share of the geometric mean of its two rows' sums.
+inline constexpr double strong_share = 0.06;
 
 /// Groups of two or more rows that conduct well among themselves, in about the order of the rows.
 struct Aggregates {
@@ -16,13 +17,5 @@ struct Aggregates {
 
 /// The result does not depend on the thread count.
 Aggregates aggregate(const Graph& graph);
-
-/// For the colours of two linked rows.
-constexpr bool share_a_cube(std::uint8_t colour, std::uint8_t other) {
-  return (colour ^ other) % 8 == 0;
-}
-
-/// Of the rows that strong links join within one cube. Here a row may stay alone.
-Aggregates aggregate_by_colour(const Graph& graph, const RawVector<std::uint8_t>& colours);
 
 }  // namespace surfheat::multigrid

@@ -36,7 +36,7 @@ class GalerkinProduct {
 
  private:
   /// The heat that flows into each fine row when coarse `row` alone is warm, gathered by parent.
-  void add_smoothed(Index row) {
+  void append_row(Index row) {
     const auto& [starts, children] = transfer_.restrictor;
     for (Index k = starts[row]; k < starts[row + 1]; ++k) {
       const auto [child, warmth] = children[k];
@@ -48,27 +48,10 @@ class GalerkinProduct {
       inflow_.add(child, -outflow);
     }
     inflow_.drain([&](const Entry& inflow) {
-      for (int k = 0; k < transfer_.parents; ++k) {
-        const auto [parent, weight] = transfer_.parent_of(inflow.column, k);
+      for (const auto& [parent, weight] : transfer_.prolongator[inflow.column].shares) {
         links_.add(parent, weight * inflow.value);
       }
     });
-  }
-
-  /// The same where each fine row has one parent.
-  void add_plain(Index row) {
-    const auto& [starts, children] = transfer_.restrictor;
-    for (Index k = starts[row]; k < starts[row + 1]; ++k) {
-      for (const auto [neighbour, conductance] : fine_[children[k].row]) {
-        if (const auto [parent, weight] = transfer_.prolongator[neighbour]; parent != row) {
-          links_.add(parent, weight * conductance);
-        }
-      }
-    }
-  }
-
-  void append_row(Index row) {
-    transfer_.parents == 1 ? add_plain(row) : add_smoothed(row);
     links_.drain([&](const Entry& link) {
       if (link.column != row && link.value != 0) {
         entries_.push_back(link);
@@ -117,38 +100,10 @@ Graph galerkin_graph(const Graph& fine, const Transfer& transfer, Index rows) {
   return lay_out(rows, slices);
 }
 
-/// Smoothed aggregates would take most of a solid's time and memory on their first levels. Plain
-/// cubes conduct twice as well as they should, which a factor undoes: Braess, "Towards Algebraic
-/// Multigrid for Elliptic Problems of Second Order", 1995. It leaves the cubes' own `colours`.
-CoarseOperator level_of_cubes(const Graph& fine, const Aggregates& cubes,
-                              RawVector<std::uint8_t>& colours) {
-  CoarseOperator level{plain_transfer(cubes), {}};
-  Graph& graph = level.graph = galerkin_graph(fine, level.transfer, cubes.count);
-  const Grouped<TransferEntry, Index>& children = level.transfer.restrictor;
-  colours = tabulate(graph.rows,
-                     [&](Index row) { return colours[children.items[children.starts[row]].row]; });
-  parallel_for(graph.rows, [&](Index row) {
-    for (std::size_t place = graph.first(row); place < graph.last(row); place += slice_rows) {
-      graph.values[place] *= share_a_cube(colours[graph.columns[place]], colours[row]) ? 1 : 0.5;
-    }
-  });
-  parallel_for(graph.rows, [&](Index row) { colours[row] >>= 3U; });
-  return level;
-}
-
 }  // namespace
 
-std::vector<CoarseOperator> coarsen(const Graph& finest, RawVector<std::uint8_t> colours) {
-  constexpr std::size_t levels_of_cubes = 2;
+std::vector<CoarseOperator> coarsen(const Graph& finest) {
   std::vector<CoarseOperator> levels;
-  while (!colours.empty() && levels.size() < levels_of_cubes) {
-    const Graph& fine = levels.empty() ? finest : levels.back().graph;
-    const Aggregates cubes = aggregate_by_colour(fine, colours);
-    if (cubes.count == 0) {
-      return levels;
-    }
-    levels.push_back(level_of_cubes(fine, cubes, colours));
-  }
   while (true) {
     const Graph& fine = levels.empty() ? finest : levels.back().graph;
     const Aggregates aggregates = aggregate(fine);

@@ -15,7 +15,7 @@ struct CoarseOperator {
 };
 
 /// Ever coarser levels. A connected part shrinks to one row, and is left out of the levels below.
-/// They do not depend on the thread count. `colours` are as in PackedOperator.
-std::vector<CoarseOperator> coarsen(const Graph& finest, RawVector<std::uint8_t> colours = {});
+/// They do not depend on the thread count.
+std::vector<CoarseOperator> coarsen(const Graph& finest);
 
 }  // namespace surfheat::multigrid

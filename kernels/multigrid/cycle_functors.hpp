@@ -136,19 +136,29 @@ struct RestrictDiagonal {
 };
 
 struct Prolong {
-  const TransferEntry* prolongator;
-  int parents;
+  const ProlongatorRow* prolongator;
   const double* correction;
   LevelView fine;
 
   SURFHEAT_HOST_DEVICE void operator()(Index row) const {
-    const TransferEntry* const own = prolongator + static_cast<std::size_t>(row) * parents;
+    const ProlongatorRow parents = prolongator[row];
     double sum = 0;
-    for (int k = 0; k < parents; ++k) {
-      const TransferEntry parent = own[k];
+    for (const TransferEntry& parent : parents.shares) {
       sum += parent.weight * correction[parent.row];
     }
     fine.solution[row] += fine.freedom(row) * sum;
+  }
+};
+
+struct ProlongFromCubes {
+  const Index* cube_of_row;
+  const double* correction;
+  LevelView fine;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
+    if (const Index cube = cube_of_row[row]; cube != no_index) {
+      fine.solution[row] += fine.freedom(row) * correction[cube];
+    }
   }
 };
 

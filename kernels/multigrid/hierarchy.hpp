@@ -3,10 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "kernels/field_functors.hpp"
-#include "kernels/multigrid/coarsening.hpp"
-#include "kernels/multigrid/cycle_functors.hpp"
-#include "kernels/multigrid/device_arrays.hpp"
+#include "kernels/multigrid/cubes.hpp"
 
 namespace surfheat::multigrid {
 
@@ -23,7 +20,7 @@ class Hierarchy {
   using Array = ArrayOn<Executor, T>;
 
  public:
-  /// `links` are those between the operator's free rows.
+  /// `links` are those between the operator's free rows, unless it is of voxels.
   Hierarchy(DeviceState<Executor, Real>& state, Graph links)
       : state_(state),
         links_(std::move(links)),
@@ -33,22 +30,21 @@ class Hierarchy {
   LevelView finest() { return finest_.view(); }
   const float* coupling_at_set_up() const { return coupling_at_set_up_.data(); }
 
-  /// Makes the coarse levels anew, on the host, from the finest as it was last assembled.
+  /// Makes the coarse levels anew, from the finest as it was last assembled.
   void set_up() {
     Executor& executor = state_.executor;
     executor.for_each(state_.rows, NoteCoupling{finest().coupling, coupling_at_set_up_.data()});
     coarse_.clear();
-    set_conductances(links_, read_as<double>(state_.matrix.conductances, links_.columns.size()));
-    const std::vector<CoarseOperator> levels = coarsen(links_, state_.colours);
-    links_.values = RawVector<double>();
-
-    const double* capacity = state_.capacity.data();
-    for (const CoarseOperator& host : levels) {
-      Coarse& level = coarse_.emplace_back(host);
-      const LevelView view = level.vectors.view();
-      level.stiffness = executor.reduce(
-          level.vectors.rows, Calibrate{level.restrictor(), capacity, level.conductances(), view});
-      capacity = view.solution;
+    if (!state_.voxels) {
+      add_smoothed(links_, state_.matrix.conductances);
+      return;
+    }
+    auto colours = stored_as<Array<std::uint8_t>>(state_.voxels->colours);
+    if (add_cubes(state_.conductances(), colours) &&
+        add_cubes(coarse_.back().conductances(), colours)) {
+      const Coarse& last = coarse_.back();
+      Graph links = read_columns(last.vectors.rows, last.slice_starts, last.columns);
+      add_smoothed(links, last.values);
     }
   }
 
@@ -73,42 +69,43 @@ class Hierarchy {
   /// The coupling / diagonal up to which the smoother alone solves a level well enough.
   static constexpr double max_coarsest_ratio = 16;
 
-  struct Vectors {
-    explicit Vectors(Index size) : rows(size), set(6, size) {}
+  using Vectors = LevelVectors<Executor>;
+  using Coarse = CoarseLevel<Executor>;
 
-    LevelView view() { return {set[0], set[1], set[2], set[3], set[4], set[5]}; }
+  void add(Coarse coarse) {
+    const double* capacity =
+        coarse_.empty() ? state_.capacity.data() : coarse_.back().vectors.view().solution;
+    Coarse& level = coarse_.emplace_back(std::move(coarse));
+    level.stiffness = state_.executor.reduce(
+        level.vectors.rows,
+        Calibrate{level.restrictor(), capacity, level.conductances(), level.vectors.view()});
+  }
 
-    Index rows;
-    VectorSet<Executor> set;
-  };
-
-  struct Coarse {
-    explicit Coarse(const CoarseOperator& host)
-        : prolongator(stored_as<Array<TransferEntry>>(host.transfer.prolongator)),
-          parents(host.transfer.parents),
-          child_starts(stored_as<Array<Index>>(host.transfer.restrictor.starts)),
-          children(stored_as<Array<TransferEntry>>(host.transfer.restrictor.items)),
-          slice_starts(stored_as<Array<Index>>(host.graph.slice_starts)),
-          columns(stored_as<Array<Index>>(host.graph.columns)),
-          values(stored_as<Array<double>>(host.graph.values)),
-          vectors(host.graph.rows) {}
-
-    RestrictorView restrictor() const { return {child_starts.data(), children.data()}; }
-    SlicedView<double> conductances() const {
-      return {slice_starts.data(), columns.data(), values.data()};
+  /// Returns whether there was such a level. It takes the place of the `colours`.
+  template <class Value>
+  bool add_cubes(const SlicedView<Value>& links, Array<std::uint8_t>& colours) {
+    Vectors& fine = vectors(coarse_.size());
+    Array<std::uint8_t> next_colours(fine.rows);
+    std::optional<Coarse> level = level_of_cubes(
+        state_.executor, fine.rows, CubeSearch<Value>{links, fine.view().coupling, colours.data()},
+        next_colours.data());
+    if (level) {
+      add(std::move(*level));
     }
+    colours = std::move(next_colours);
+    return level.has_value();
+  }
 
-    Array<TransferEntry> prolongator;
-    int parents;
-    Array<Index> child_starts;
-    Array<TransferEntry> children;
-    Array<Index> slice_starts;
-    Array<Index> columns;
-    Array<double> values;
-    Vectors vectors;
-    /// The largest coupling / capacity, in 1/s.
-    double stiffness = 0;
-  };
+  /// `links` are the columns of the coarsest level so far.
+  template <class Values>
+  void add_smoothed(Graph& links, const Values& conductances) {
+    set_conductances(links, read_as<double>(conductances, links.columns.size()));
+    const std::vector<CoarseOperator> levels = coarsen(links);
+    links.values = RawVector<double>();
+    for (const CoarseOperator& host : levels) {
+      add(Coarse::from(host));
+    }
+  }
 
   Vectors& vectors(std::size_t depth) { return depth == 0 ? finest_ : coarse_[depth - 1].vectors; }
 
@@ -134,7 +131,11 @@ class Hierarchy {
     executor.for_each(next.vectors.rows,
                       RestrictResidual{next.restrictor(), level.work, coarse, first_weight});
     cycle_from(depth + 1, next.conductances());
-    executor.for_each(rows, Prolong{next.prolongator.data(), next.parents, coarse.solution, level});
+    if (next.prolongator) {
+      executor.for_each(rows, Prolong{next.prolongator->data(), coarse.solution, level});
+    } else if (next.cube_of_row) {
+      executor.for_each(rows, ProlongFromCubes{next.cube_of_row->data(), coarse.solution, level});
+    }
     sweep(second_weight, level.solution, level.work);
     sweep(first_weight, level.work, level.solution);
   }

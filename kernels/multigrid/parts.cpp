@@ -14,7 +14,7 @@ namespace {
 constexpr Index items_per_sum = 64;
 
 /// For each row, the lowest of its part.
-RawVector<Index> lowest_rows(const Graph& links) {
+RawVector<Index> lowest_rows_of(const Graph& links) {
   ConcurrentSets sets(links.rows);
   parallel_for(links.rows, [&](Index row) {
     for (std::size_t place = links.first(row); place < links.last(row); place += slice_rows) {
@@ -55,13 +55,16 @@ std::vector<std::vector<Index>> plan_rounds(RawVector<Index> sizes) {
 }  // namespace
 
 Parts find_parts(const Graph& links, const RawVector<double>& inverse_capacity) {
-  const auto is_free = [&](Index row) { return inverse_capacity[row] != 0; };
-  RawVector<Index> of_row = lowest_rows(links);
-  const auto numbers =
-      prefix_sums<Index>(links.rows, [&](Index row) { return of_row[row] == row && is_free(row); });
-  parallel_for(links.rows,
-               [&](Index row) { of_row[row] = is_free(row) ? numbers[of_row[row]] : no_index; });
+  return plan_parts(lowest_rows_of(links), inverse_capacity);
+}
 
+Parts plan_parts(const RawVector<Index>& lowest_rows, const RawVector<double>& inverse_capacity) {
+  const Index rows = count_of(lowest_rows);
+  const auto is_free = [&](Index row) { return inverse_capacity[row] != 0; };
+  const auto numbers =
+      prefix_sums<Index>(rows, [&](Index row) { return lowest_rows[row] == row && is_free(row); });
+  RawVector<Index> of_row = tabulate(
+      rows, [&](Index row) { return is_free(row) ? numbers[lowest_rows[row]] : no_index; });
   Grouped<Index> members = group_by_part(of_row, numbers.back());
   const auto size_of = [&](Index part) {
     return static_cast<Index>(members.starts[part + 1] - members.starts[part]);

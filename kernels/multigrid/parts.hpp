@@ -22,4 +22,7 @@ struct Parts {
 /// those whose `inverse_capacity` is zero, and their links are already cut.
 Parts find_parts(const Graph& links, const RawVector<double>& inverse_capacity);
 
+/// The same, from the lowest row of each row's part.
+Parts plan_parts(const RawVector<Index>& lowest_rows, const RawVector<double>& inverse_capacity);
+
 }  // namespace surfheat::multigrid

@@ -85,12 +85,11 @@ class Solver final : public LinearSolver {
 
   static Structure read_structure(const State& state) {
     const auto& matrix = state.matrix;
-    Graph links;
-    links.rows = state.rows;
-    links.slice_starts = read_as<Index>(matrix.slice_starts, matrix.padded_rows / slice_rows + 1);
-    links.columns =
-        read_as<Index>(matrix.neighbours, std::size_t{slice_rows} * links.slice_starts.back());
     const RawVector<double> inverse_capacity = read_as<double>(matrix.inverse_capacity, state.rows);
+    if (state.voxels) {
+      return {{}, plan_parts(state.voxels->lowest_rows, inverse_capacity)};
+    }
+    Graph links = read_columns(state.rows, matrix.slice_starts, matrix.neighbours);
     cut_fixed_rows(links, inverse_capacity);
     Parts parts = find_parts(links, inverse_capacity);
     return {std::move(links), std::move(parts)};

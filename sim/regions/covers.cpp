@@ -27,9 +27,9 @@ void Coverer::cross_triangles(const Bytecode& condition, Items& triangles) const
   if (!formula.uses(position_variables)) {
     return;
   }
-  const RawVector<Bounds> runs = bounds_of_runs(mesh_);
-  const BoolArray may_cross = bools_where(count_of(runs), [&](Index run) {
-    return !formula.within(box_around(runs[run], {})).range.is_point();
+
+  const BoolArray may_cross = bools_where(count_of(runs_), [&](Index run) {
+    return !formula.within(box_around(runs_[run], {})).range.is_point();
   });
   const std::vector<Index> suspects = indices_where(mesh_.triangle_count(), [&](Index i) {
     return may_cross[i / run_of_triangles] &&
@@ -53,7 +53,7 @@ void Coverer::cross_triangles(const Bytecode& condition, Items& triangles) const
             triangle_area(mesh_.corners(part.triangle));
     extent.include(part.cover.feature);
   }
-  const double size = norm(bounds_over(count_of(runs), [&](Index i) { return runs[i]; }).size());
+  const double size = norm(bounds_over(count_of(runs_), [&](Index i) { return runs_[i]; }).size());
   const auto lies_wholly = [&](bool inside) {
     return parallel_any(mesh_.triangle_count(), [&](Index i) {
       return triangles.flags[i] == inside &&

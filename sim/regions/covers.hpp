@@ -9,9 +9,11 @@ namespace surfheat::region {
 /// Measures how much of a triangle or an edge a condition covers. All must outlive it.
 class Coverer {
  public:
-  /// `slack` is as from `border_slack`. `normals` may be null if no condition reads them.
-  Coverer(const TriangleMesh& mesh, const EdgeTable& table, double slack, const Normals* normals)
-      : mesh_(mesh), table_(table), slack_(slack), normals_(normals) {}
+  /// `slack` is as from `border_slack`, and `runs` as from `bounds_of_runs`. `normals` may be null
+  /// if no condition reads them.
+  Coverer(const TriangleMesh& mesh, const EdgeTable& table, double slack, const Normals* normals,
+          const RawVector<Bounds>& runs)
+      : mesh_(mesh), runs_(runs), table_(table), slack_(slack), normals_(normals) {}
 
   /// Lists the triangles that the outline of `condition` crosses. A condition that holds only in a
   /// margin for rounding, as x < 1e-6 does at the rim of a plate, crosses none.
@@ -32,6 +34,7 @@ class Coverer {
   std::vector<RegionEdge> edges_of(const Items& edges) const;
 
   const TriangleMesh& mesh_;
+  const RawVector<Bounds>& runs_;
   const EdgeTable& table_;
   double slack_;
   const Normals* normals_;

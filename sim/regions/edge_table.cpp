@@ -68,9 +68,14 @@ EdgeTable list_edges(const Problem& problem, const Names& names, const Surface& 
       std::ranges::copy(clean_edges(group, clean), std::back_inserter(named));
     }
   }
+  const bool needs_open =
+      std::ranges::any_of(names, [&](auto& name) { return needs_open_edges(problem, name); });
+  if (named.empty() && !needs_open) {
+    return {};
+  }
   const std::vector<Index> first = first_sheets(clean);
   std::vector<Side> sides = sides_on(clean.mesh, std::move(named));
-  if (std::ranges::any_of(names, [&](auto& name) { return needs_open_edges(problem, name); })) {
+  if (needs_open) {
     add_open_sides(clean, first, sides);
     parallel_sort(sides);
   }

@@ -63,7 +63,8 @@ Selector::Selector(const Problem& problem, const Names& names, const Surface& su
       clean_(clean),
       mesh_(clean.mesh),
       edges_(list_edges(problem, names, surface, clean)),
-      slack_(border_slack(clean.mesh)) {
+      slack_(border_slack(clean.mesh)),
+      runs_(bounds_of_runs(clean.mesh)) {
   std::map<std::string, int> heights;
   for (const RegionDefinition& definition : problem.regions) {
     nesting_of(problem, definition.name, 0, heights);
@@ -109,13 +110,16 @@ const Normals& Selector::normals() {
 }
 
 template <class Test>
-Members Selector::where(const Test& test, const Normals* normals) const {
+Members Selector::where(const Test& test, const Normals* normals,
+                        std::span<const Enclosure> by_run) const {
   const auto at_vertex = [&](Index vertex) { return holds_at(vertex, mesh_, normals, test); };
   const auto on_triangle = [&](const Vec3& point, Index triangle) {
     return test({point, normals ? normals->of_triangle(triangle) : Vec3{}});
   };
   const auto at_centroid = [&](Index i) {
-    return on_triangle(triangle_centroid(mesh_.corners(i)), i);
+    const bool is_settled = !by_run.empty() && by_run[i / run_of_triangles].is_point();
+    return is_settled ? bytecode::is_true(by_run[i / run_of_triangles].low)
+                      : on_triangle(triangle_centroid(mesh_.corners(i)), i);
   };
   const auto at_middle = [&](Index i) {
     return on_triangle(middle_of(i), edges_.sides[i].triangle);
@@ -151,6 +155,7 @@ Members Selector::select(const Box& form, const std::string& /*key*/) const {
 Members Selector::select(const Where& form, const std::string& key) {
   const Normals* outward = uses_normal(form.condition.code()) ? &normals() : nullptr;
   std::atomic<bool> saw_nan = false;
+  const Quadrature formula(form.condition.code());
   Members result = where(
       [&](const Variables& at) {
         const double value = form.condition(at);
@@ -159,7 +164,9 @@ Members Selector::select(const Where& form, const std::string& key) {
         }
         return bytecode::is_true(value);
       },
-      outward);
+      outward, tabulate(runs_.size(), [&](std::size_t run) {
+        return formula.within(box_around(runs_[run], {})).range;
+      }));
   if (saw_nan) {
     const Members undefined =
         where([&](const Variables& at) { return std::isnan(form.condition(at)); }, outward);

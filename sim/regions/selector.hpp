@@ -41,12 +41,16 @@ class Selector {
   Members select(const Union& form, const std::string& key);
   Members select(const Intersection& form, const std::string& key);
 
-  /// Where `test(Variables)` holds. Without `normals`, they are zero.
+  /// Where `test(Variables)` holds. Without `normals`, they are zero. `by_run` may enclose its
+  /// value over each run of triangles, and so spare most of the calls.
   template <class Test>
-  Members where(const Test& test, const Normals* normals = nullptr) const;
+  Members where(const Test& test, const Normals* normals = nullptr,
+                std::span<const Enclosure> by_run = {}) const;
   /// Adds the triangles and edges that the outline of `condition` crosses.
   Members with_outline(Members members, const Bytecode& condition) const;
-  Coverer coverer() const { return {mesh_, edges_, slack_, normals_ ? &*normals_ : nullptr}; }
+  Coverer coverer() const {
+    return {mesh_, edges_, slack_, normals_ ? &*normals_ : nullptr, runs_};
+  }
   /// An edge lies in the faces if both its ends do, or one end and its middle.
   Members of_points(BoolArray vertices, BoolArray triangles, const BoolArray& edge_middles) const;
   /// From flags on the triangles of the Surface.
@@ -61,6 +65,7 @@ class Selector {
   const TriangleMesh& mesh_;
   EdgeTable edges_;
   double slack_;
+  RawVector<Bounds> runs_;
   std::optional<Normals> normals_;
   std::map<std::string, Members> known_;
 };

@@ -82,7 +82,8 @@ void pack_conditions(const SolidModel& model, const SolidNetwork& links,
   }
 }
 
-Parts parts_of_network(const PackedOperator& packed, const RowOrder& order) {
+/// For each row, the lowest of its connected part.
+RawVector<Index> lowest_rows_in(const PackedOperator& packed) {
   const Index nodes = packed.rows();
   ConcurrentSets sets(nodes);
   parallel_for(nodes, [&](Index row) {
@@ -92,10 +93,16 @@ Parts parts_of_network(const PackedOperator& packed, const RowOrder& order) {
       }
     });
   });
-  const auto numbers = prefix_sums<Index>(nodes, [&](Index row) { return sets.find(row) == row; });
-  Parts parts{numbers.back(), std::vector<Index>(nodes)};
-  parallel_for(parts.count > 1 ? nodes : 0, [&](Index row) {
-    parts.of_vertex[order.vertex_of_row[row]] = numbers[sets.find(row)];
+  return tabulate(nodes, [&](Index row) { return sets.find(row); });
+}
+
+Parts parts_by_node(const RawVector<Index>& lowest_rows, const RowOrder& order) {
+  const std::vector<Index> firsts =
+      indices_where(count_of(lowest_rows), [&](Index row) { return lowest_rows[row] == row; });
+  Parts parts{count_of(firsts), std::vector<Index>(lowest_rows.size())};
+  parallel_for(parts.count > 1 ? count_of(lowest_rows) : 0, [&](Index row) {
+    parts.of_vertex[order.vertex_of_row[row]] =
+        static_cast<Index>(std::ranges::lower_bound(firsts, lowest_rows[row]) - firsts.begin());
   });
   return parts;
 }
@@ -169,7 +176,12 @@ Assembly assemble_solid(const SolidDomain& solid, const Problem& problem,
   packed.fills_a_volume = true;
   assembly.order = std::move(links.order);
   assembly.contacts = std::move(links.contacts);
-  assembly.parts = parts_of_network(packed, assembly.order);
+  RawVector<Index> lowest_rows = lowest_rows_in(packed);
+  assembly.parts = parts_by_node(lowest_rows, assembly.order);
+  if (cells.are_voxels()) {
+    packed.voxels = std::make_shared<const VoxelRows>(
+        VoxelRows{std::move(links.colours), std::move(lowest_rows)});
+  }
   assembly.area = barycentric_areas(domain.mesh());
   assembly.error_model.add_conditions(domain, problem, conditions.fixed_by(),
                                       fixed_neighbours(domain.mesh(), conditions.fixed_by()));

@@ -42,7 +42,9 @@ double fastest_surface_rate(const SolidModel& model) {
     for (int axis = 0; axis < 3; ++axis) {
       rate += model.materials.along(cell, axis) / (spacing[axis] * spacing[axis]);
     }
-    return 4 * rate / (model.materials.capacities[cell] * std::pow(cells.keys[cell].size(), 2));
+    return 4 * rate /
+           (model.materials.capacities[cell] *
+            (cells.are_voxels() ? 1 : std::pow(cells.keys[cell].size(), 2)));
   };
   return extremes_over(cells.size(), rate_of).highest;
 }

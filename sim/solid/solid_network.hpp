@@ -34,6 +34,8 @@ struct SolidNetwork {
   RowOrder order;
   /// Without capacities and volumes.
   PackedOperator packed;
+  /// As in VoxelRows. Empty for other cells.
+  RawVector<std::uint8_t> colours;
   /// Only if some conductivity varies.
   std::vector<OwnedLink> owned;
   std::vector<VolumeLoan> loans;

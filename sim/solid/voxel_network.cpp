@@ -142,7 +142,7 @@ class VoxelLinker {
       return static_cast<std::uint8_t>(parities(i / 2, j / 2, k / 2) +
                                        8 * parities(i / 4, j / 4, k / 4));
     };
-    RawVector<std::uint8_t>& colours = network_.packed.colours;
+    RawVector<std::uint8_t>& colours = network_.colours;
     colours.resize(network_.nodes);
     parallel_for(cells_.size(), [&](Index cell) { colours[node_of(cell)] = colour_of(cell); });
     parallel_for(count_of(vertices_),

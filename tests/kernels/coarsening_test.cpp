@@ -85,9 +85,9 @@ Matrix links_of(const Graph& graph) {
 
 Matrix prolongator_of(const Transfer& transfer) {
   Matrix matrix;
-  for (Index row = 0; row < count_of(transfer.prolongator) / transfer.parents; ++row) {
-    for (int k = 0; k < transfer.parents; ++k) {
-      if (const auto [parent, weight] = transfer.parent_of(row, k); weight != 0) {
+  for (Index row = 0; row < count_of(transfer.prolongator); ++row) {
+    for (const auto& [parent, weight] : transfer.prolongator[row].shares) {
+      if (weight != 0) {
         matrix[{row, parent}] += weight;
       }
     }
@@ -104,9 +104,9 @@ Matrix galerkin_by_links(const Matrix& links, const Transfer& transfer) {
       continue;
     }
     std::map<Index, double> difference;
-    for (int k = 0; k < transfer.parents; ++k) {
-      const TransferEntry from = transfer.parent_of(place.first, k);
-      const TransferEntry to = transfer.parent_of(place.second, k);
+    for (int k = 0; k < max_parents; ++k) {
+      const TransferEntry from = transfer.prolongator[place.first].shares[k];
+      const TransferEntry to = transfer.prolongator[place.second].shares[k];
       difference[from.row] += from.weight;
       difference[to.row] -= to.weight;
     }
@@ -166,35 +166,6 @@ TEST_F(Coarsening, EachLevelIsTheGalerkinProductOfTheLast) {
       // Some hundred roundings of terms up to 1,000.
       ASSERT_LE(std::abs(difference), 1e-10) << place.first << ", " << place.second;
     }
-  }
-}
-
-TEST_F(Coarsening, CubesOfAnEvenGridGiveTheGridOfTwiceTheSpacing) {
-  Matrix links;
-  for (Index row = 0; row < rows; ++row) {
-    if (row % side > 0) {
-      links[{row, row - 1}] = links[{row - 1, row}] = 3;
-    }
-    if (row >= side) {
-      links[{row, row - side}] = links[{row - side, row}] = 3;
-    }
-  }
-  std::ranges::fill(inverse_capacity, 1);
-  load(links);
-  const std::vector<CoarseOperator> levels =
-      coarsen(graph, tabulate(rows, [](Index row) {
-                const auto parities = [&](Index width) {
-                  return row % side / width % 2 + row / side / width % 2 * 2;
-                };
-                return static_cast<std::uint8_t>(parities(2) + 8 * parities(4));
-              }));
-  // In a plane, a square conducts alike at any size.
-  for (const Index level : {0, 1}) {
-    const Index across = side >> (level + 1);
-    const Matrix coarse = links_of(levels.at(level).graph);
-    EXPECT_EQ(levels[level].graph.rows, across * across);
-    EXPECT_EQ(count_of(coarse), 4 * across * (across - 1));
-    EXPECT_TRUE(std::ranges::all_of(coarse, [](const auto& link) { return link.second == 3; }));
   }
 }
 

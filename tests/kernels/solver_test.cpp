@@ -192,6 +192,38 @@ TEST_P(Solver, OneSolverServesShiftsOfEverySize) {
   }
 }
 
+TEST_P(Solver, CubesOfVoxelsNeedFewIterationsAtAnySize) {
+  for (const Index side : {2, 15, 48}) {
+    System block;
+    VoxelRows voxels;
+    const Values random = random_values(side * side * side, 5);
+    for (Index row = 0; row < count_of(random); ++row) {
+      int colour = 0;
+      for (Index axis = 0, stride = 1; axis < 3; ++axis, stride *= side) {
+        const Index at = row / stride % side;
+        colour += (at / 2 % 2 + at / 4 % 2 * 8) << axis;
+        if (at > 0) {
+          block.links.push_back(
+              {row, row - stride, std::pow(4, random[row] + random[row - stride])});
+        }
+      }
+      voxels.colours.push_back(static_cast<std::uint8_t>(colour));
+    }
+    // One corner is held, through a row of its own.
+    block.fixed = {count_of(random)};
+    block.links.push_back({0, block.fixed.front(), 2});
+    voxels.colours.push_back(0);
+    block.capacity.assign(voxels.colours.size(), 1);
+    voxels.lowest_rows.assign(voxels.colours.size(), 0);
+    PackedOperator packed = block.packed();
+    packed.voxels = std::make_shared<VoxelRows>(voxels);
+    const Loaded loaded(device().load(packed, Precision::float64, kernel()));
+    for (const double shift : {0.0, 1e-2}) {
+      EXPECT_LE(loaded.recover(block, shift), 2 * few_iterations) << side << ", " << shift;
+    }
+  }
+}
+
 TEST_P(Solver, TinyShiftOnAClosedSurfaceStillSetsTheLevel) {
   const System system = sphere(4);
   const Loaded loaded = load(system);
