@@ -45,7 +45,7 @@ class BasicBackend final : public Backend {
   double conduction_bound() override {
     typename Executor::template Buffer<double> ratios(state_.rows);
     return collatz_bound(state_.executor, state_.rows, state_.conductances(),
-                         state_.matrix.inverse_capacity.data(), power_iterations, ratios.data());
+                         state_.matrix.inverse_capacity.data(), power_iterations, ratios);
   }
 
   Field make_field() override { return state_.make_field(); }

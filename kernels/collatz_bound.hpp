@@ -59,13 +59,15 @@ inline constexpr int power_iterations = 4;
 /// and power iterations move x towards the stiffest mode.
 template <class Executor, class Real>
 double collatz_bound(Executor& executor, Index rows, const SlicedView<Real>& conductances,
-                     const Real* inverse_capacity, int iterations, double* ratios) {
+                     const Real* inverse_capacity, int iterations,
+                     typename Executor::template Buffer<double>& ratios) {
   typename Executor::template Buffer<double> x(rows);
   double largest = 1;
   for (int iteration = 0; iteration < iterations && largest > 0; ++iteration) {
-    executor.for_each(rows, functors::Reweigh{iteration > 0 ? ratios : nullptr, largest, x.data()});
-    largest = executor.reduce(
-        rows, functors::CollatzRatio<Real>{conductances, inverse_capacity, x.data(), ratios});
+    executor.for_each(
+        rows, functors::Reweigh{iteration > 0 ? ratios.data() : nullptr, largest, x.data()});
+    largest = executor.reduce(rows, functors::CollatzRatio<Real>{conductances, inverse_capacity,
+                                                                 x.data(), ratios.data()});
   }
   return largest;
 }

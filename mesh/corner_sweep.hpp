@@ -19,10 +19,11 @@ class CornerSweep {
   template <class Visit>
   void for_each(const Visit& visit) const {
     parallel_chunks(mesh_.points.size(), block_size_, [&](std::size_t begin, std::size_t end) {
+      const auto first = static_cast<Index>(begin);
+      const auto last = static_cast<Index>(end);
       for (const Run& run : runs_) {
-        if (static_cast<std::size_t>(run.highest) >= begin &&
-            static_cast<std::size_t>(run.lowest) < end) {
-          visit_run(run, static_cast<Index>(begin), static_cast<Index>(end), visit);
+        if (run.highest >= first && run.lowest < last) {
+          visit_run(run, first, last, visit);
         }
       }
     });

@@ -13,13 +13,13 @@ RawVector<double> rate_bounds(const PackedOperator& packed, bool is_sharpened) {
   for (const Index row : packed.fixed_rows) {
     inverse_capacity[row] = 0;
   }
-  RawVector<double> ratios(packed.capacity.size());
+  HostArray<double> ratios(packed.capacity.size());
   CpuExecutor executor;
   collatz_bound(executor, packed.rows(),
                 SlicedView<double>{packed.slice_starts.data(), packed.neighbours.data(),
                                    packed.conductances.data()},
-                inverse_capacity.data(), is_sharpened ? power_iterations : 1, ratios.data());
-  return ratios;
+                inverse_capacity.data(), is_sharpened ? power_iterations : 1, ratios);
+  return tabulate(packed.rows(), [&](Index row) { return ratios.data()[row]; });
 }
 
 double spectral_radius_bound(const PackedOperator& packed) {

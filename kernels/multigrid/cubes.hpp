@@ -98,6 +98,31 @@ struct ListCubes {
   }
 };
 
+/// Conductances by the row that they lead to, for as many as most rows have.
+struct LinkSums {
+  static constexpr int room = 16;
+
+  /// Returns false if it is full.
+  SURFHEAT_HOST_DEVICE bool add(Index other, double conductance) {
+    for (int i = 0; i < count; ++i) {
+      if (others[i] == other) {
+        conductances[i] += conductance;
+        return true;
+      }
+    }
+    if (count == room) {
+      return false;
+    }
+    others[count] = other;
+    conductances[count++] = conductance;
+    return true;
+  }
+
+  Index others[room]{};
+  double conductances[room]{};
+  int count = 0;
+};
+
 /// Sums the links from a cube to each other one. Plain cubes conduct twice as well as they should,
 /// which a factor undoes: Braess, "Towards Algebraic Multigrid for Elliptic Problems of Second
 /// Order", 1995.
@@ -110,10 +135,7 @@ struct CubeLinks {
   /// Calls `put(other, conductance)`. Only a cube with very many neighbours lists one twice.
   template <class Put>
   SURFHEAT_HOST_DEVICE void list(Index cube, const Put& put) const {
-    constexpr int most_sums = 16;
-    Index others[most_sums];
-    double sums[most_sums];
-    int count = 0;
+    LinkSums sums;
     const SlicedView<Value>& links = search.links;
     for (Index k = cubes.starts[cube]; k < cubes.starts[cube + 1]; ++k) {
       const Index row = cubes.children[k].row;
@@ -125,21 +147,13 @@ struct CubeLinks {
         }
         const double conductance =
             links.values[place] * (search.share_a_colour(row, links.columns[place]) ? 1 : 0.5);
-        int i = 0;
-        while (i < count && others[i] != other) {
-          ++i;
-        }
-        if (i == most_sums) {
+        if (!sums.add(other, conductance)) {
           put(other, conductance);
-        } else {
-          sums[i] = i < count ? sums[i] + conductance : conductance;
-          others[i] = other;
-          count += i == count ? 1 : 0;
         }
       }
     }
-    for (int i = 0; i < count; ++i) {
-      put(others[i], sums[i]);
+    for (int i = 0; i < sums.count; ++i) {
+      put(sums.others[i], sums.conductances[i]);
     }
   }
 };
@@ -185,7 +199,7 @@ struct WriteCubeLinks {
 template <class Executor, class Value>
 std::optional<CoarseLevel<Executor>> level_of_cubes(Executor& executor, Index rows,
                                                     const CubeSearch<Value>& search,
-                                                    std::uint8_t* next_colours) {
+                                                    ArrayOn<Executor, std::uint8_t>& next_colours) {
   using Indices = ArrayOn<Executor, Index>;
   Indices cube_of_row(rows);
   ArrayOn<Executor, std::uint8_t> found(rows);
@@ -201,8 +215,9 @@ std::optional<CoarseLevel<Executor>> level_of_cubes(Executor& executor, Index ro
   auto child_starts = stored_as<Indices>(starts);
   ArrayOn<Executor, TransferEntry> children(starts.back());
   auto by_cube = stored_as<Indices>(firsts);
-  executor.for_each(cubes, ListCubes<Value>{search, by_cube.data(), child_starts.data(),
-                                            children.data(), cube_of_row.data(), next_colours});
+  executor.for_each(cubes,
+                    ListCubes<Value>{search, by_cube.data(), child_starts.data(), children.data(),
+                                     cube_of_row.data(), next_colours.data()});
 
   const CubeLinks<Value> links{search, {child_starts.data(), children.data()}, cube_of_row.data()};
   executor.for_each(cubes, CountCubeLinks<Value>{links, by_cube.data()});

@@ -88,7 +88,7 @@ class Hierarchy {
     Array<std::uint8_t> next_colours(fine.rows);
     std::optional<Coarse> level = level_of_cubes(
         state_.executor, fine.rows, CubeSearch<Value>{links, fine.view().coupling, colours.data()},
-        next_colours.data());
+        next_colours);
     if (level) {
       add(std::move(*level));
     }
