@@ -34,10 +34,12 @@ class Interruptions(PackageTest):
         code = f"""
             import threading, time
             big = square(300)
-            threading.Timer(0.5, lambda: print("ready", flush=True)).start()
+            timer = threading.Timer(0.5, lambda: print("ready", flush=True))
+            timer.start()
             try:
                 {call}
             except KeyboardInterrupt:
+                timer.join()
                 print(threading.active_count(), big.diffuse(np.ones(301**2), 1, 1e-5).max())
         """
         with subprocess.Popen(script(code), stdout=subprocess.PIPE, text=True) as child:
