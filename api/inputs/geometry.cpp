@@ -17,6 +17,7 @@
 #include "mesh/groups.hpp"
 #include "mesh/mask/each_label.hpp"
 #include "mesh/mask/extraction.hpp"
+#include "mesh/mask/sampling.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/refinement/bonding.hpp"
 #include "mesh/refinement/refine.hpp"
@@ -104,12 +105,7 @@ MaskImage read_mask_image(const GeometrySource& source, Notices& notices) {
 /// The voxels, in the surface's space.
 std::shared_ptr<const VoxelSolid> solid_of(Mask mask, VoxelFaces faces,
                                            const GeometrySource& source) {
-  if (source.space == Space::ras) {
-    mask.grid.origin = swap_lps_and_ras(mask.grid.origin);
-    for (Vec3& axis : mask.grid.axes) {
-      axis = swap_lps_and_ras(axis);
-    }
-  }
+  mask.grid = grid_in_frame(mask.grid, 1, source.space.value_or(Space::lps), {});
   return std::make_shared<const VoxelSolid>(
       VoxelSolid{std::move(mask), source.max_edge ? VoxelFaces() : std::move(faces)});
 }

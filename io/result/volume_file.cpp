@@ -86,24 +86,18 @@ SeriesContent volume_content(const SolidCells& cells) {
 
 SolidCells read_volume_cells(const std::filesystem::path& file, const std::string& run_id) {
   require_readable(file);
-  const auto [found_id, names, values] = vtk::reading_hdf(file, [&] {
+  const auto [found_id, arrays] = vtk::reading_hdf(file, [&] {
     const H5::H5File hdf = hdf5::open_file(file, true);
     const H5::Group octree = hdf.openGroup(octree_group);
-    std::vector<std::vector<double>> tables;
+    std::vector<DataArray> tables;
     for (const std::string& name : hdf5::names_in(octree)) {
       const H5::DataSet table = octree.openDataSet(name);
-      tables.push_back(hdf5::read_rows(table, 0, hdf5::rows_of(table)));
+      tables.push_back({name, hdf5::read_rows(table, 0, hdf5::rows_of(table))});
     }
-    return std::tuple{run_id_in(vtk::read_hdf_fields(hdf)), hdf5::names_in(octree),
-                      std::move(tables)};
+    return std::tuple{run_id_in(vtk::read_hdf_fields(hdf)), std::move(tables)};
   });
   if (found_id != run_id) {
     throw BadInput(file, "is from another run than the result beside it");
-  }
-  std::vector<DataArray> arrays;
-  arrays.reserve(names.size());
-  for (const std::string& name : names) {
-    arrays.push_back({name, values[arrays.size()]});
   }
   try {
     return cells_in(arrays);

@@ -91,14 +91,18 @@ class Result:
         return self._handle.one_frame(name_of("field", name), self._frame(time, frame))
 
     @cached_property
+    def _cells(self) -> Floats:
+        return self._handle.cells()
+
+    @cached_property
     def cell_points(self) -> Floats:
         """Where the values of a solid's cells hold: cells by 3. A shell has none."""
-        return self._handle.cells()[:, :3]
+        return self._cells[:, :3]
 
     @cached_property
     def cell_volumes(self) -> Floats:
         """Of a solid's cells, in the geometry's unit, cubed."""
-        return self._handle.cells()[:, 3]
+        return self._cells[:, 3]
 
     def volume_field(
         self, name: str = "temperature", *, time: float | None = None, frame: int | None = None
