@@ -118,6 +118,12 @@ void add_coordinates(CLI::App& command, std::optional<std::string>& target) {
            "Whether a FreeSurfer surface's c_ras is added already, or not yet");
 }
 
+void add_overrides(CLI::App& command, Arguments& arguments) {
+  command.add_option("--set", arguments.overrides, "Replace a setting of the config; repeatable")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
 CLI::App* add_run(CLI::App& program, Arguments& arguments) {
   RunOptions& options = arguments.runs.run;
   CLI::App* run = program.add_subcommand("run", "Simulate the heat flow that a config describes");
@@ -127,9 +133,7 @@ CLI::App* add_run(CLI::App& program, Arguments& arguments) {
   run->add_option_function<std::string>(
          "-o,--output", [&](Text text) { options.output = text; }, "The folder for the result")
       ->type_name("DIR");
-  run->add_option("--set", arguments.overrides, "Replace a setting of the config; repeatable")
-      ->type_name("KEY=VALUE")
-      ->allow_extra_args(false);
+  add_overrides(*run, arguments);
   run->add_flag("--check", arguments.runs.check,
                 "Check everything and print the plan; write nothing");
   run->add_flag("--resume", options.resume,
@@ -336,6 +340,15 @@ CLI::App* add_smooth(CLI::App& program, Arguments& arguments) {
   return smooth;
 }
 
+void add_view_factors(CLI::App& program, Arguments& arguments) {
+  CLI::App* views =
+      program.add_subcommand("view-factors", "Print the view factors between a config's regions");
+  views->footer("Example:\n  surfheat view-factors furnace.toml --json");
+  add_path(*views, "CONFIG", arguments.paths[0], "A TOML file with a condition of radiation");
+  add_overrides(*views, arguments);
+  views->add_flag("--json", arguments.as_json, "Print JSON");
+}
+
 /// Newer releases of CLI11 refill a footer as prose, which would break the examples' lines.
 void keep_footers_as_written(auto& formatter) {
   if constexpr (requires { formatter.enable_footer_formatting(false); }) {
@@ -395,6 +408,8 @@ void execute(Text command, Arguments& arguments, Console& console) {
     print(compare(Result(first), Result(second), arguments.compare, console));
   } else if (command == "smooth") {
     smooth(first, second, third, arguments.smooth, console);
+  } else if (command == "view-factors") {
+    print(view_factors(case_of(arguments), console));
   } else if (command == "info") {
     print(info(first, console));
   } else if (command == "init") {
@@ -424,6 +439,7 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   add_sample(program, arguments);
   add_compare(program, arguments);
   add_smooth(program, arguments);
+  add_view_factors(program, arguments);
 
   fs::path& file = arguments.paths[0];
   CLI::App* info = program.add_subcommand("info", "Describe a mask, a mesh or a result");

@@ -1,4 +1,4 @@
-surfheat_add_program(surfheat-bench *.cpp columns/*.cpp commands/*.cpp jobs/*.cpp )
+surfheat_add_program(surfheat-bench *.cpp columns/*.cpp commands/*.cpp jobs/*.cpp radiation/*.cpp)
 target_link_libraries(surfheat-bench PRIVATE surfheat_allocator surfheat_api surfheat_io_image surfheat_io_result
                                              surfheat_io_text CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_link_libraries(surfheat-bench PRIVATE surfheat_analysis surfheat_io_mesh VTK::CommonCore VTK::CommonDataModel)
@@ -6,6 +6,7 @@ target_link_libraries(surfheat-bench PRIVATE surfheat_analysis surfheat_io_mesh 
 add_dependencies(surfheat-bench surfheat)
 configure_file(scripted_route.py "${PROJECT_BINARY_DIR}" COPYONLY)
 configure_file(solid_peers.py "${PROJECT_BINARY_DIR}" COPYONLY)
+configure_file(cavity_peer.py "${PROJECT_BINARY_DIR}" COPYONLY)
 set_source_files_properties(
   main.cpp PROPERTIES COMPILE_DEFINITIONS
                       "SURFHEAT_EIGEN_VERSION=\"${Eigen3_VERSION}\"")
@@ -27,6 +28,16 @@ if(SURFHEAT_HAS_CUDA)
   set_target_properties(surfheat-bench PROPERTIES COMPILE_OPTIONS "${options}")
   target_compile_definitions(surfheat-bench PRIVATE SURFHEAT_HAS_CUDA)
   target_link_libraries(surfheat-bench PRIVATE CUDA::cusparse)
+endif()
+
+find_path(SURFHEAT_EMBREE_HEADERS embree3/rtcore.h)
+find_library(SURFHEAT_EMBREE embree3)
+if(SURFHEAT_EMBREE_HEADERS AND SURFHEAT_EMBREE)
+  target_include_directories(surfheat-bench SYSTEM PRIVATE "${SURFHEAT_EMBREE_HEADERS}")
+  target_link_libraries(surfheat-bench PRIVATE "${SURFHEAT_EMBREE}")
+  set_source_files_properties(radiation/embree_caster.cpp PROPERTIES COMPILE_DEFINITIONS SURFHEAT_HAS_EMBREE)
+else()
+  message(STATUS "surfheat: the benchmark's rays will have no baseline, because Embree 3 was not found")
 endif()
 
 # CHOLMOD's supernodal code is under the GPL, so nothing but the benchmark may link it.

@@ -41,6 +41,9 @@ constexpr std::array all_rows{
     Row{"frames", run_frames_row, "All of `surfheat run`, from a 512^3 mask to 20 frames"},
     Row{"scale", run_scale_row, "Its time and memory as the mesh grows"},
     Row{"solids", run_solids_row, "Solids from masks, against TauFactor and a CuPy stencil"},
+    Row{"rays", run_rays_row, "Diffuse rays, against Embree"},
+    Row{"bowl", run_bowl_row, "All of `surfheat run`, for radiation in a sunlit bowl"},
+    Row{"cavity", run_cavity_row, "A cavity with conduction on two cores, against CalculiX", false},
 };
 
 void add_options(CLI::App& app, Options& options) {

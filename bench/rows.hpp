@@ -46,5 +46,11 @@ void run_scale_row(Workbench& bench);
 
 /// Solids from masks on the GPU, against solid_peers.py.
 void run_solids_row(Workbench& bench);
+/// Diffuse rays, against Embree.
+void run_rays_row(Workbench& bench);
+/// All of `surfheat run` for a sunlit bowl.
+void run_bowl_row(Workbench& bench);
+/// A cavity with conduction on two cores, against CalculiX.
+void run_cavity_row(Workbench& bench);
 
 }  // namespace surfheat::bench

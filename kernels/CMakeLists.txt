@@ -1,4 +1,4 @@
-set(patterns *.cpp columns/*.cpp cpu/*.cpp multigrid/*.cpp patches/*.cpp physics/*.cpp render/*.cpp)
+set(patterns *.cpp columns/*.cpp cpu/*.cpp multigrid/*.cpp patches/*.cpp physics/*.cpp rays/*.cpp render/*.cpp)
 if(SURFHEAT_HAS_CUDA)
   list(APPEND patterns cuda/*.cu)
   set_source_files_properties(cpu/without_cuda.cpp PROPERTIES COMPILE_DEFINITIONS SURFHEAT_HAS_CUDA)

@@ -76,6 +76,10 @@ struct Instruction {
   Opcode opcode = Opcode::constant;
   Variable variable = Variable::x;
   double constant = 0;
+
+  bool operator==(const Instruction& other) const {
+    return opcode == other.opcode && variable == other.variable && constant == other.constant;
+  }
 };
 
 /// The most values that a program may hold at once.

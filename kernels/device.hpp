@@ -20,6 +20,11 @@ enum class Shading;
 struct Octree;
 struct VertexMatching;
 struct VoxelQueries;
+namespace rays {
+class RayCaster;
+struct PatchTree;
+struct RayTree;
+}  // namespace rays
 
 /// The CPU's cores, or one GPU.
 class Device {
@@ -44,6 +49,9 @@ class Device {
   virtual std::unique_ptr<LoadedOctree> load(Octree tree) const = 0;
   /// The same, for rays and pictures. The tree holds a whole mesh.
   virtual std::unique_ptr<Renderer> make_renderer(Octree tree, Shading shading) const = 0;
+  /// For diffuse rays. `patches` may be empty.
+  virtual std::unique_ptr<rays::RayCaster> make_ray_caster(
+      const rays::RayTree& tree, const rays::PatchTree& patches) const = 0;
 
   /// An image's value at each place. A GPU reads the part that is needed as a 3D texture, and
   /// leaves the work to the CPU if that part is too large for one.

@@ -163,6 +163,10 @@ void bind_commands(nb::module_& core) {
       .def("compare", &call_compare)
       .def("smooth", &call_smooth)
       .def(
+          "view_factors",
+          [](const Case& problem, Context& context) { return view_factors(problem, context).json; },
+          NoInterpreter())
+      .def(
           "info", [](const Input& input, Context& context) { return info(input, context).json; },
           NoInterpreter())
       .def("init",

@@ -55,6 +55,7 @@ LIBRARIES = (
     Library("VTK", r"vtk", ("mesh/", "io/", "bench/", "tests/")),
     Library("HDF5", r"hdf5|H5", ("io/", "tests/")),
     Library("CHOLMOD", r"cholmod|suitesparse/", ("bench/solves/",)),
+    Library("Embree", r"embree3/", ("bench/radiation/",)),
     Library("FreeType", r"ft2build|freetype/", ("analysis/picture/",)),
     Library("MPI", r"mpi\.h", ("app/mpi/",)),
     Library("Python", r"nanobind/|Python\.h", ("python/",)),

@@ -11,7 +11,7 @@ readonly program_packages=(
 )
 readonly python_packages=(python3-dev python3-venv)
 readonly build_packages=(
-  "${program_packages[@]}" connectome-workbench groff-base libgtest-dev libopenblas-dev
+  "${program_packages[@]}" connectome-workbench groff-base libembree-dev libgtest-dev libopenblas-dev
   libopenmpi-dev libsuitesparse-dev openmpi-bin python3-h5py python3-meshio python3-nibabel
   python3-numpy python3-pil python3-pydicom python3-vtk9
 )

@@ -27,6 +27,7 @@ class Domain {
 
   const Surface& surface() const { return surface_; }
   const CleanMesh& clean() const { return *clean_; }
+  const std::shared_ptr<const CleanMesh>& shared_clean() const { return clean_; }
   const TriangleMesh& mesh() const { return clean_->mesh; }
   /// Null unless runs share their set-up.
   SetupMemory* memory() const { return memory_; }

@@ -1,5 +1,6 @@
 #include "sim/frame.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <stdexcept>
 #include <utility>
@@ -59,6 +60,12 @@ std::vector<double> Frame::field(std::string_view name, std::vector<double> stor
         domain_, 1, [&](Index unknown, int /*only*/) { return sites_[first + unknown]; },
         std::move(storage));
   }
+  if (name.starts_with("absorbed_")) {
+    const std::vector<double> flux = absorbed_(
+        name == "absorbed_flux" ? RadiantLoads::Light::all : RadiantLoads::Light::sunlight);
+    return by_vertex(
+        domain_, 1, [&](Index unknown, int /*only*/) { return flux[unknown]; }, std::move(storage));
+  }
   if (!peaks_) {
     throw std::invalid_argument("the run follows no peaks");
   }
@@ -81,6 +88,8 @@ std::vector<double> Frame::volume_field(std::string_view name, std::vector<doubl
         storage[3 * std::size_t{1} * cell + axis] = flux[axis];
       }
     });
+  } else if (name.starts_with("absorbed_")) {
+    std::ranges::fill(storage, 0);  // A solid is opaque.
   } else {
     const Index column = peaks_.value().column_of(name);
     parallel_for(cells,

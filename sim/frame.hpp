@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -8,6 +9,7 @@
 #include "sim/heat_flux.hpp"
 #include "sim/model/saved_state.hpp"
 #include "sim/peaks.hpp"
+#include "sim/radiation/radiant_loads.hpp"
 #include "sim/temperatures.hpp"
 
 namespace surfheat {
@@ -17,10 +19,13 @@ struct Assembly;
 /// The state at one saved time. It is valid only during the call that hands it over.
 class Frame {
  public:
+  /// By unknown.
+  using AbsorbedFlux = std::function<std::vector<double>(RadiantLoads::Light)>;
+
   /// `surface` is the same as `sites`, but for a thick wall, where it is the mean through that.
   Frame(double time, std::span<const double> history, const Temperatures& surface,
         const Temperatures& sites, const Domain& domain, const Assembly& assembly, HeatFlux& flux,
-        const std::optional<Peaks>& peaks)
+        const std::optional<Peaks>& peaks, AbsorbedFlux absorbed)
       : time_(time),
         history_(history),
         temperatures_(surface),
@@ -28,7 +33,8 @@ class Frame {
         domain_(domain),
         assembly_(assembly),
         flux_(flux),
-        peaks_(peaks) {}
+        peaks_(peaks),
+        absorbed_(std::move(absorbed)) {}
 
   double time() const { return time_; }
   /// One number for each of Simulation::history_columns().
@@ -39,8 +45,9 @@ class Frame {
   std::vector<double> temperature(std::vector<double> storage = {}) const;
   /// Three components a vertex, in W/m^2.
   std::vector<double> heat_flux(std::vector<double> storage = {}) const;
-  /// By its name in the result: one of those two, "temperature_front" or "temperature_back", or, if
-  /// the run follows them, "peak_temperature", "peak_time", "cem43" or a threshold's field.
+  /// By its name in the result: one of those two, "temperature_front", "temperature_back",
+  /// "absorbed_flux" or "absorbed_sunlight", or, if the run follows them, "peak_temperature",
+  /// "peak_time", "cem43" or a threshold's field.
   std::vector<double> field(std::string_view name, std::vector<double> storage = {}) const;
   /// The same in a solid's cells.
   std::vector<double> volume_field(std::string_view name, std::vector<double> storage = {}) const;
@@ -54,6 +61,7 @@ class Frame {
   const Assembly& assembly_;
   HeatFlux& flux_;
   std::optional<Peaks> peaks_;
+  AbsorbedFlux absorbed_;
 };
 
 class Observer {

@@ -71,6 +71,8 @@ TimeLevel HeatEquation::time_level_at(double time) const {
 EnergyFlow HeatEquation::note(Exchange exchange, Linearise what) {
   if (what != Linearise::nothing) {
     slopes_ = exchange.slopes;
+    // Two faces that swing against each other lose twice what they would to the sky.
+    slopes_.fastest_rate *= traits_.has_exchange ? 2 : 1;
     slopes_.fastest_rate += traits_.conduction_bound;
   }
   lowest_ambient_ = scale_.stored(exchange.lowest_ambient);
@@ -115,6 +117,19 @@ EnergyFlow HeatEquation::energy_of_linear_step(double from, double step, const F
   impose(from + step / 2, mean_change);
   energy.add(step, rate(from + step / 2, mean_change, scratch_));
   return energy;
+}
+
+void HeatEquation::set_free_rows(const std::vector<double>& is_free) {
+  is_free_ = backend_->make_field();
+  backend_->upload(is_free, is_free_);
+  free_capacity_ = backend_->statistics(is_free_).capacity_sum;
+}
+
+void HeatEquation::add_heat_evenly(Field& change, Field& field) {
+  backend_->keep_where(is_free_, 1, HUGE_VAL, change);
+  const double heat = backend_->statistics(change).capacity_sum;
+  backend_->combine({{1, field}, {free_capacity_ > 0 ? heat / free_capacity_ : 0, is_free_}},
+                    field);
 }
 
 void HeatEquation::record_step(const EnergyFlow& energy, const FieldStatistics& field) {

@@ -44,6 +44,11 @@ struct EquationTraits {
   /// The conditions that are sources, and curved functions of t.
   std::vector<Index> timed_sources;
   bool is_on_gpu = false;
+  /// Faces absorb each other's radiation; and some load is such radiation, or sunlight.
+  bool has_exchange = false;
+  bool has_irradiation = false;
+  /// What those cost in each stage, beside the stage itself.
+  double irradiation_cost = 0;
 
   /// Then J is exact, and stays as it is up to the next breakpoint.
   bool has_constant_slope() const { return is_linear && is_constant_between_breakpoints; }
@@ -113,6 +118,12 @@ class HeatEquation {
   EnergyFlow energy_of_linear_step(double from, double step, const Field& field,
                                    Field& mean_change);
 
+  /// If `traits().has_exchange`, `is_free` has 1 for each row that is not fixed.
+  void set_free_rows(const std::vector<double>& is_free);
+  /// Adds to all free rows of `field` the one number that holds the heat of `change` there.
+  /// Overwrites `change`.
+  void add_heat_evenly(Field& change, Field& field);
+
   /// Books a step that ended in `field`.
   void record_step(const EnergyFlow& energy, const FieldStatistics& field);
   const EnergyFlow& energy() const { return energy_; }
@@ -134,6 +145,8 @@ class HeatEquation {
   EquationTraits traits_;
   StoredScale scale_;
   Field scratch_;
+  Field is_free_;
+  double free_capacity_ = 0;
   Slopes slopes_;
 
   double entered_time_ = 0;

@@ -32,6 +32,10 @@ struct Plan {
   /// sqrt(diffusivity * end time).
   Extremes diffusion_length;
   int wall_layers = 1;
+  /// Where faces see each other: the patches that they exchange between, and the rays cast for
+  /// that.
+  Index radiation_patches = 0;
+  std::int64_t rays = 0;
 
   struct Solid {
     Index cells = 0;

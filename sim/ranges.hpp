@@ -11,6 +11,7 @@ inline constexpr double largest = std::numeric_limits<double>::max();
 inline constexpr double celsius_zero = 273.15;
 
 inline constexpr ValueRange finite{-largest, largest, "a finite number"};
+inline constexpr ValueRange not_negative{0, largest, "0 or more"};
 inline constexpr ValueRange positive{std::numeric_limits<double>::min(), largest,
                                      "a positive number"};
 /// W/(m^2 K). No interface conducts more, and beyond it h (T - ambient) is lost in rounding.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <variant>
 #include <vector>
@@ -30,6 +31,9 @@ class Schedule {
   /// For a whole formula that uses t, with the ranges of its other variables. Throws SettingError,
   /// for `key`, if it switches or swings too often.
   void watch(Bytecode formula, std::vector<VariableBox> boxes, const std::string& key);
+  /// For the direction of a sun that casts shadows, which may pass a place within a few degrees.
+  /// Its parts are numbers or uniforms.
+  void watch_direction(const std::array<Operation, 3>& parts) { directions_.push_back(parts); }
 
   /// Takes the pieces that start at `time` or run through it.
   void enter(double time);
@@ -70,6 +74,8 @@ class Schedule {
   };
 
   static Piece piece_at(const Table& table, double time);
+  /// In radians: the most that any direction turns by.
+  double turn_between(double from, double to) const;
 
   double end_time_;
   double next_breakpoint_ = 0;
@@ -77,6 +83,7 @@ class Schedule {
   Enclosure smooth_{0, HUGE_VAL};
   std::vector<Uniform> uniforms_;
   std::vector<Watched> watched_;
+  std::vector<std::array<Operation, 3>> directions_;
 };
 
 }  // namespace surfheat

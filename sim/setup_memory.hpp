@@ -11,6 +11,7 @@
 namespace surfheat {
 
 struct CellCache;
+class Scene;
 
 /// What one run's set-up leaves for the next run with the same mesh and join tolerance. A run that
 /// finds a part here gets the very numbers that it would have computed. It starts empty.
@@ -21,6 +22,7 @@ struct SetupMemory {
   /// The triangulations for conduction and for loads, each with the rules that it was made under.
   std::array<std::shared_ptr<const CellCache>, 2> cells;
   PatchCache patches;
+  std::shared_ptr<Scene> scene;
 };
 
 }  // namespace surfheat

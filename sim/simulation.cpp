@@ -32,9 +32,12 @@ Simulation::Simulation(const Domain& domain, const Problem& problem, const Solve
       radiates_(std::ranges::count(problem.conditions, ConditionType::radiation, &Condition::type) >
                 0) {
   try {
-    assembly_ = interior.solid != nullptr
-                    ? assemble_solid(*interior.solid, problem, settings, device, clock)
-                    : assemble(domain, problem, settings, device, clock, interior.wall_layers);
+    Sight sight = interior.sight;
+    sight.device = sight.device != nullptr ? sight.device : &device;
+    assembly_ =
+        interior.solid != nullptr
+            ? assemble_solid(*interior.solid, problem, settings, device, clock, sight)
+            : assemble(domain, problem, settings, device, clock, interior.wall_layers, sight);
     clock.enter("assemble");
     history_.emplace(domain, problem, assembly_, device);
     if (measured_) {
@@ -52,6 +55,10 @@ Simulation::Simulation(const Domain& domain, const Problem& problem, const Solve
                                      : make_triangle_gauge(mesh(), assembly_.error_model,
                                                            order.row_of_vertex, settings.scrutiny),
                      settings.scrutiny);
+  if (assembly_.radiation.patches > 0 && equation().traits().has_irradiation) {
+    ray_gauge_.emplace(equation(), *assembly_.radiant_loads,
+                       assembly_.order.to_rows(assembly_.capacity));
+  }
   advise();
 }
 
@@ -65,15 +72,20 @@ std::vector<double> Simulation::heat_capacity() const {
 }
 
 void Simulation::advise() const {
+  for (const std::string& note : assembly_.radiation.notes) {
+    notices_.note(note);
+  }
+  const char* const passes =
+      equation().traits().has_exchange ? "only radiation passes" : "no heat passes";
   if (const Parts& parts = assembly_.parts; parts.count > 1 && assembly_.solid) {
-    notices_.note(fmt::format("the solid is in {} separate parts, and no heat passes between them",
-                              parts.count));
+    notices_.note(
+        fmt::format("the solid is in {} separate parts, and {} between them", parts.count, passes));
   } else if (parts.count > 1) {
     const std::vector<double> areas = part_areas(mesh(), parts);
-    notices_.note(fmt::format(
-        "the surface is in {} separate parts, and no heat passes between them; the largest has "
-        "{:.3g}% of the area. [[contacts]] joins parts across a gap",
-        parts.count, 100 * std::ranges::max(areas) / plan_.area));
+    notices_.note(
+        fmt::format("the surface is in {} separate parts, and {} between them; the largest has "
+                    "{:.3g}% of the area. [[contacts]] joins parts across a gap",
+                    parts.count, passes, 100 * std::ranges::max(areas) / plan_.area));
   }
   if (settings_.precision == Precision::float32 && settings_.tolerance < 1e-6) {
     notices_.warn("float32 rounding exceeds a solver.tolerance below 1e-6; use float64 to meet it");
@@ -90,6 +102,31 @@ void Simulation::judge_pulse(double stop) {
     note_wall_error(assembly_.thin_wall->error_after_pulse(
         equation().schedule().at((now_ + stop) / 2), stop - now_, until_frame));
   }
+}
+
+std::vector<SiteIrradiation> Simulation::irradiation_at(double time) {
+  if (equation().traits().has_irradiation) {
+    equation().rate(time, assembly_.field, equation().scratch());
+  }
+  return equation().physics().irradiation(Fineness::fine);
+}
+
+// The frame's watts have just been found, so the irradiation is up to date.
+std::vector<double> Simulation::absorbed_flux(const Temperatures& sites,
+                                              RadiantLoads::Light light) {
+  const std::vector<double> watts =
+      assembly_.radiant_loads
+          ->absorbed(sites, equation().schedule().at(now_),
+                     equation().physics().irradiation(Fineness::fine), light)
+          .by_row;
+  std::vector<double> flux(assembly_.area.size());
+  parallel_for(count_of(flux), [&](Index unknown) {
+    for (int layer = 0; layer < plan_.wall_layers; ++layer) {
+      flux[unknown] += watts[row_of_site()[layer * count_of(flux) + unknown]];
+    }
+    flux[unknown] /= assembly_.area[unknown] * domain_.metres() * domain_.metres();
+  });
+  return flux;
 }
 
 Temperatures Simulation::view_sites() {
@@ -125,7 +162,11 @@ void Simulation::judge_mesh(bool is_frame, double time) {
       estimator_->judge(sites, span_);
     }
     if (assembly_.thin_wall) {
-      note_wall_error(assembly_.thin_wall->error_of(sites, equation().schedule().at(time)));
+      note_wall_error(assembly_.thin_wall->error_of(sites, equation().schedule().at(time),
+                                                    irradiation_at(time)));
+    }
+    if (ray_gauge_) {
+      ray_gauge_->judge(time, assembly_.field, sites, steady_state_ != nullptr);
     }
     clock_.enter("step");
   }
@@ -140,6 +181,8 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
       make_plan(domain_, problem, assembly_,
                 assembly_.materials.varying.empty() ? RawVector<double>() : temperature.listed());
   plan_.kernel = equation().backend().kernel_name();
+  plan_.radiation_patches = assembly_.radiation.patches;
+  plan_.rays = assembly_.radiation.rays;
   if (problem.time.steady) {
     steady_state_ =
         std::make_unique<SteadyState>(domain_, assembly_, settings.tolerance, totals_.counts);
@@ -373,11 +416,13 @@ std::vector<double> Simulation::observe(Observer* observer) {
     totals_.mesh_error = estimator_->error(span_);
     totals_.mesh_error.wall_share = span_ > 0 ? wall_error_.kelvins / span_ : 0;
     totals_.mesh_error.wall_place = mesh().points[wall_error_.unknown];
+    totals_.mesh_error.ray_share = ray_gauge_ ? ray_gauge_->share(span_) : 0;
     if (peaks) {
       totals_.peaks = peaks->summary(domain_);
     }
     observer->on_frame(
-        Frame(now_, row, surface, temperature, domain_, assembly_, heat_flux_, peaks));
+        Frame(now_, row, surface, temperature, domain_, assembly_, heat_flux_, peaks,
+              [&](RadiantLoads::Light light) { return absorbed_flux(temperature, light); }));
   }
   return row;
 }

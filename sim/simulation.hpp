@@ -9,6 +9,7 @@
 #include "sim/frame.hpp"
 #include "sim/history.hpp"
 #include "sim/plan.hpp"
+#include "sim/radiation/ray_gauge.hpp"
 #include "sim/steady_state.hpp"
 #include "sim/stepping/peak_tracker.hpp"
 
@@ -32,10 +33,11 @@ struct RunTotals {
   MeshError mesh_error;
 };
 
-/// What lies behind a domain's surface: a wall of so many layers, or a solid.
+/// What lies behind a domain's surface: a wall of so many layers, or a solid. And what it sees.
 struct Interior {
   int wall_layers = 1;
   const SolidDomain* solid = nullptr;
+  Sight sight;
 };
 
 /// Heat flow in a shell or a solid, in time or steady.
@@ -107,6 +109,10 @@ class Simulation {
   /// Notes what a source that ends at `stop` leaves in a wall of one layer by the next frame.
   void judge_pulse(double stop);
   void note_wall_error(const WallError& error);
+  /// At `time`. Empty if no face sees another or the sun.
+  std::vector<SiteIrradiation> irradiation_at(double time);
+  /// In W/m^2, by unknown of the mesh.
+  std::vector<double> absorbed_flux(const Temperatures& sites, RadiantLoads::Light light);
   void advise() const;
   void check_balance(const FieldStatistics& field);
   void warn_of_rounding() const;
@@ -137,6 +143,7 @@ class Simulation {
   /// Null unless the run follows peaks.
   std::unique_ptr<PeakTracker> peaks_;
   std::optional<MeshErrorEstimator> estimator_;
+  std::optional<RayGauge> ray_gauge_;
   /// One of these two.
   std::unique_ptr<Integrator> integrator_;
   std::unique_ptr<SteadyState> steady_state_;

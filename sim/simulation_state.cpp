@@ -92,6 +92,9 @@ void Simulation::serialize_accounts(StateArchive& archive) {
   archive.number("mesh_error.wall.kelvins", wall_error_.kelvins);
   archive.number("mesh_error.wall.unknown", wall_error_.unknown);
   estimator_->serialize(archive);
+  if (ray_gauge_) {
+    ray_gauge_->serialize(archive);
+  }
 }
 
 void Simulation::offer_state(Observer& observer, bool is_last) {

@@ -12,6 +12,7 @@
 #include "core/errors.hpp"
 #include "core/parallel_scan.hpp"
 #include "sim/anderson.hpp"
+#include "sim/coupled_solver.hpp"
 #include "sim/stepping/adaptive.hpp"
 
 namespace surfheat {
@@ -150,7 +151,7 @@ double SteadyState::distance_moved() {
 EnergyFlow SteadyState::solve(const std::function<void()>& after_pass) {
   Backend& backend = equation_.backend();
   const EquationTraits& traits = equation_.traits();
-  solver_ = backend.make_solver();
+  solver_ = make_solver(equation_);
   if (!traits.is_linear) {
     start_ = backend.make_field();
     backend.combine({{1, assembly_.field}}, start_);

@@ -37,6 +37,9 @@ Label label_of(std::string_view field, const Quantity& quantity) {
   if (field == "peak_time") {
     return {"Time of the peak", "s"};
   }
+  if (field.starts_with("absorbed_")) {
+    return {field == "absorbed_flux" ? "Absorbed flux" : "Absorbed sunlight", "W/m\u00b2"};
+  }
   if (field == "heat_flux") {
     return flux_label(quantity);
   }

@@ -63,14 +63,17 @@ std::string with_mesh_facts(const std::string& description, const MeshFacts& fac
   json["mesh"] = {{"is_welded", facts.is_welded},
                   {"is_settled", facts.is_settled},
                   {"is_piloted", facts.is_piloted},
-                  {"wall_layers", facts.wall_layers}};
+                  {"wall_layers", facts.wall_layers},
+                  {"ray_tolerance", facts.ray_tolerance.value()}};
   return json_text(json);
 }
 
 MeshFacts mesh_facts_in(const std::string& description) {
   const Json mesh = Json::parse(description).value("mesh", Json::object());
   return {mesh.value("is_welded", false), mesh.value("is_settled", true),
-          mesh.value("is_piloted", false), mesh.value("wall_layers", 1)};
+          mesh.value("is_piloted", false), mesh.value("wall_layers", 1),
+          mesh.contains("ray_tolerance") ? std::optional(mesh["ray_tolerance"].get<double>())
+                                         : std::nullopt};
 }
 
 ContinuedRun continue_run(const std::string& earlier_description, Config& config) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "io/config/config.hpp"
@@ -22,6 +23,8 @@ struct MeshFacts {
   /// Whether pilots found it. Then the run judges all of it.
   bool is_piloted = false;
   int wall_layers = 1;
+  /// As in Sight. None if the run began when faces did not yet see each other.
+  std::optional<double> ray_tolerance;
 };
 
 std::string with_mesh_facts(const std::string& description, const MeshFacts& facts);

@@ -79,6 +79,10 @@ std::string plan_text(const RunFacts& run, bool has_folder) {
     text += fmt::format("condition {}: {} on {}\n", condition.name, name_of(condition.type),
                         condition.region);
   }
+  if (plan.radiation_patches > 0) {
+    text += fmt::format("radiation between {} patches, by {:.3g} million rays\n",
+                        plan.radiation_patches, static_cast<double>(plan.rays) / 1e6);
+  }
   const std::string solver =
       fmt::format("solver    {}, {}", name_of(plan.method), name_of(run.config.solver.precision));
   const std::optional<double> max_step = run.config.problem.time.max_step;
@@ -128,6 +132,11 @@ std::string summary_json(const RunFacts& run, const RunTotals& totals, const std
                {"mesh_error", totals.mesh_error.total()}};
   for (const auto& [name, area] : plan.region_areas) {
     summary["region_areas"][name] = area;
+  }
+  if (plan.radiation_patches > 0) {
+    summary["radiation"] = {{"patches", plan.radiation_patches},
+                            {"rays", plan.rays},
+                            {"error", totals.mesh_error.ray_share}};
   }
   summary["model"] = plan.solid ? "solid" : "shell";
   if (const std::optional<Plan::Solid>& solid = plan.solid) {

@@ -4,6 +4,7 @@
 
 #include "api/run/resources.hpp"
 #include "core/parallel.hpp"
+#include "sim/radiation/sheets.hpp"
 #include "sim/solid/cell_refinement.hpp"
 
 namespace surfheat {
@@ -18,6 +19,19 @@ double voxels_inside(const Geometry& geometry) {
                          : 0;
 }
 
+/// A run cannot change its physics midway.
+void keep_the_first_law(const TriangleMesh& mesh, Problem& problem, Notices& notices) {
+  for (Condition& condition : problem.conditions) {
+    condition.exchanges = false;
+  }
+  if (!is_flat(mesh) && !is_convex(mesh)) {
+    notices.warn(
+        "this run began with radiation that goes to the surroundings alone, and goes on so. If its "
+        "faces see "
+        "each other, run it again from the start, without --resume");
+  }
+}
+
 }  // namespace
 
 Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
@@ -28,8 +42,16 @@ Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
                                : load_geometry(config, device, notices);
   Surface& surface = geometry_.surface;
   const bool is_resumed = folder != nullptr && folder->earlier() != nullptr;
+  // A resumed run must cast the very same rays, on the surface as it was before any refinement.
+  const std::optional<Surface> original =
+      is_resumed && std::ranges::any_of(config.problem.conditions, looks_around)
+          ? std::optional(surface)
+          : std::nullopt;
   const MeshFacts earlier =
       is_resumed ? folder->restore_mesh(surface) : MeshFacts{.is_settled = false};
+  if (original && !earlier.ray_tolerance) {
+    keep_the_first_law(original->mesh, config.problem, notices);
+  }
   config.solver.scrutiny = earlier.is_piloted ? Scrutiny::whole_mesh : Scrutiny::sample;
   SolidStart start{geometry_.voxels, std::nullopt, geometry_.rounding};
   if (is_resumed && config.problem.is_solid &&
@@ -45,13 +67,17 @@ Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
   clock.enter("assemble");
   mesh_.emplace(surface, config.problem, geometry_.join_tolerance, config.solver.mesh_tolerance,
                 notices, cache != nullptr && !is_resumed ? &cache->memory() : nullptr,
-                std::move(start));
+                std::move(start), original ? &*original : nullptr);
   clock.enter("device");
   device_ = &device.wait(notices);
   check_device_memory(config, surface, cell_count(), *device_);
   clock.enter("assemble");
-  const MeshRules rules{config.geometry.refine && !earlier.is_settled, !config.geometry.is_shell,
-                        is_resumed, is_resumed ? std::optional(earlier.wall_layers) : std::nullopt};
+  const MeshRules rules{config.geometry.refine && !earlier.is_settled,
+                        !config.geometry.is_shell,
+                        is_resumed,
+                        is_resumed ? std::optional(earlier.wall_layers) : std::nullopt,
+                        earlier.ray_tolerance,
+                        !earlier.is_settled};
   adaptive_.emplace(*mesh_, config.problem, config.solver, rules, *device_, notices, clock);
   add_face_fields();
   if (is_resumed) {

@@ -49,6 +49,8 @@ ConditionForm form_of(const Condition& condition, const Context& context) {
               {"W/(m^2 K)", {.min = 0, .description = "0 or more"}, anything}};
     case ConditionType::radiation:
       return {"emissivity", "a number from 0 to 1", {"", {0, 1, "0 to 1"}, anything}};
+    case ConditionType::sunlight:
+      return {"absorptivity", "a number from 0 to 1", {"", {0, 1, "0 to 1"}, anything}};
     case ConditionType::heating:
       return condition.is_total
                  ? ConditionForm{"power", "the watts that go into the region", {"W", {}, time}}
@@ -67,6 +69,12 @@ void check_keys_fit(const Setting& table, const Setting& type, const Condition& 
   std::vector<std::string> keys{"name", "type", "region", form.value_key};
   if (has_ambient(condition)) {
     keys.emplace_back("ambient");
+  }
+  if (condition.type == ConditionType::radiation) {
+    keys.emplace_back("exchange");
+  }
+  if (condition.type == ConditionType::sunlight) {
+    keys.insert(keys.end(), {"flux", "direction", "sides"});
   }
   if (has_ambient(condition) && !acts_inside(condition)) {
     keys.emplace_back("sides");
@@ -108,6 +116,24 @@ int read_sides(const Setting& sides, const Condition& condition, const Context& 
   return static_cast<int>(sides.whole_number());
 }
 
+Sun read_sun(const Setting& table, const Context& context) {
+  Sun sun{read_value(table.required("flux", "W/m^2 across the beam, such as 1361 in orbit"),
+                     {"W/m^2", {.min = 0, .description = "0 or more"}, Dependence::time}, context)};
+  const Setting direction =
+      table.required("direction", "three numbers that point towards the sun, such as [1, 0, 1]");
+  const std::vector<Setting> parts = direction.items();
+  if (parts.size() != 3) {
+    direction.expected("three parts, each a number, an \"expression\" of t or a table");
+  }
+  std::ranges::transform(parts, sun.direction.begin(), [&](const Setting& part) {
+    return read_value(part, {"", {}, Dependence::time}, context);
+  });
+  if (std::ranges::all_of(sun.direction, [](const Value& part) { return part.is_like(0.0); })) {
+    direction.fail("this has no length, so it points nowhere");
+  }
+  return sun;
+}
+
 Condition read_condition(const Setting& table, const Context& context) {
   const Setting type = table.required(
       "type", fmt::format("one of \"{}\"", fmt::join(names_of(ConditionType{}), "\", \"")));
@@ -139,6 +165,16 @@ Condition read_condition(const Setting& table, const Context& context) {
   condition.side = read_side(table, context);
   if (has_ambient(condition) && !acts_inside(condition)) {
     condition.sides = read_sides(table.with_default("sides", std::int64_t{1}), condition, context);
+  }
+  // No default is recorded, so that a run of the first release still resumes.
+  if (const std::optional<Setting> exchange = table.find("exchange")) {
+    condition.exchanges = exchange->boolean();
+  }
+  if (condition.type == ConditionType::sunlight) {
+    condition.sun = read_sun(table, context);
+    const std::optional<Setting> sides = table.find("sides");
+    condition.sides = sides ? read_sides(*sides, condition, context) : 1;
+    condition.takes_any_side = !sides && !condition.side;
   }
   return condition;
 }

@@ -35,7 +35,7 @@ const std::vector<Section> sections{
     {"initial", {{"temperature", "regions"}}},
     {"conditions",
      {{"name", "type", "region", "temperature", "flux", "power", "h", "emissivity", "ambient",
-       "sides", "side", "rate", "heating", "perfusion"}},
+       "sides", "side", "exchange", "absorptivity", "direction", "rate", "heating", "perfusion"}},
      true},
     {"contacts", {{"name", "between", "conductance", "total", "gap"}}, true},
     {"time", {{"end", "frames", "times", "step", "max_step", "steady"}}},

@@ -56,10 +56,11 @@ Threshold read_threshold(const Setting& item) {
 }
 
 std::vector<std::string> read_fields(const Setting& list, Problem& problem) {
-  constexpr std::array<std::string_view, 7> names{
-      "temperature", "heat_flux", "temperature_front", "temperature_back", "peak_temperature",
-      "peak_time",   "cem43"};
-  constexpr std::size_t first_peak = 4;
+  constexpr std::array<std::string_view, 9> names{
+      "temperature",      "heat_flux",     "temperature_front",
+      "temperature_back", "absorbed_flux", "absorbed_sunlight",
+      "peak_temperature", "peak_time",     "cem43"};
+  constexpr std::size_t first_peak = 6;
   if (list.items().empty()) {
     list.expected("at least one field, such as \"temperature\"");
   }
@@ -72,6 +73,13 @@ std::vector<std::string> read_fields(const Setting& list, Problem& problem) {
     }
     if (field.starts_with("temperature_") && (problem.is_solid || !problem.material.is_thermal)) {
       item.fail("only a wall has a front and a back, and [material] has no thickness");
+    }
+    const auto is_absorbed = [&](const Condition& each) {
+      return each.sun || (field == "absorbed_flux" && each.type == ConditionType::radiation);
+    };
+    if (field.starts_with("absorbed_") && std::ranges::none_of(problem.conditions, is_absorbed)) {
+      item.fail(fmt::format("no condition is of type {}\"sunlight\", so nothing is absorbed",
+                            field == "absorbed_flux" ? "\"radiation\" or " : ""));
     }
     if (field == "cem43" && !problem.temperature_unit) {
       item.fail(R"(the thermal dose needs temperature_unit = "C" or "K", at the top of the file)");

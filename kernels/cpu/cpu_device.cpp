@@ -6,6 +6,7 @@
 #include "kernels/cpu/cpu_executor.hpp"
 #include "kernels/cpu/host_octree.hpp"
 #include "kernels/device.hpp"
+#include "kernels/rays/ray_caster.hpp"
 
 namespace surfheat {
 namespace {
@@ -46,6 +47,11 @@ class CpuDevice final : public Device {
 
   std::unique_ptr<Renderer> make_renderer(Octree tree, Shading shading) const override {
     return cpu::make_renderer(std::move(tree), shading);
+  }
+
+  std::unique_ptr<rays::RayCaster> make_ray_caster(const rays::RayTree& tree,
+                                                   const rays::PatchTree& patches) const override {
+    return cpu::make_ray_caster(tree, patches);
   }
 
   std::vector<double> sample(const VoxelQueries& queries) const override {

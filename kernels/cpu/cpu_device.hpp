@@ -14,6 +14,8 @@ namespace surfheat::cpu {
 std::unique_ptr<ColumnBackend> load_columns(const PackedOperator& packed, Precision precision);
 
 std::unique_ptr<Renderer> make_renderer(Octree tree, Shading shading);
+std::unique_ptr<rays::RayCaster> make_ray_caster(const rays::RayTree& tree,
+                                                 const rays::PatchTree& patches);
 
 /// The image's value at each place.
 std::vector<double> sample(const VoxelQueries& queries);

@@ -40,7 +40,7 @@ class HostArray {
   }
 
  private:
-  static constexpr std::align_val_t alignment{64};
+  static constexpr std::align_val_t alignment{std::max<std::size_t>(64, alignof(T))};
   static constexpr std::size_t copy_chunk = std::size_t{1} << 18U;
 
   struct Release {

@@ -12,6 +12,8 @@ std::unique_ptr<ColumnBackend> load_columns(const PackedOperator& packed, Precis
 std::unique_ptr<LoadedOctree> load(const Octree& tree);
 
 std::unique_ptr<Renderer> make_renderer(Octree tree, Shading shading);
+std::unique_ptr<rays::RayCaster> make_ray_caster(const rays::RayTree& tree,
+                                                 const rays::PatchTree& patches);
 
 std::vector<double> sample(const VoxelQueries& queries);
 

@@ -8,6 +8,7 @@
 #include "kernels/cuda/transfer.hpp"
 #include "kernels/field_comparison.hpp"
 #include "kernels/loaded_octree.hpp"
+#include "kernels/rays/ray_caster.hpp"
 #include "kernels/render/renderer.hpp"
 
 namespace surfheat {
@@ -39,6 +40,11 @@ class CudaDevice final : public Device {
 
   std::unique_ptr<Renderer> make_renderer(Octree tree, Shading shading) const override {
     return cuda::make_renderer(std::move(tree), shading);
+  }
+
+  std::unique_ptr<rays::RayCaster> make_ray_caster(const rays::RayTree& tree,
+                                                   const rays::PatchTree& patches) const override {
+    return cuda::make_ray_caster(tree, patches);
   }
 
   std::vector<double> sample(const VoxelQueries& queries) const override {

@@ -9,11 +9,9 @@
 #include "kernels/field_functors.hpp"
 #include "kernels/physics/links.hpp"
 #include "kernels/physics/loaded_tiles.hpp"
+#include "kernels/radiation/irradiation.hpp"
 
 namespace surfheat {
-
-/// Throws ValueOutOfRange about `value`, if there is a fault.
-void report_fault(const ValueFault& fault, const PackedValue& value);
 
 /// Physics, written once for both processors and both precisions. Beyond what DeviceState asks, an
 /// Executor supplies `teams_per_tile`; `run_tiles(count, stage, matrix, conductances, potential)`;
@@ -25,11 +23,13 @@ class BasicPhysics final : public Physics {
   using Doubles = typename Executor::template Buffer<double>;
   using Patches = typename Executor::template LoadedPatches<Real>;
   static constexpr bool has_patches = !std::is_void_v<Patches>;
+  static constexpr bool is_single = std::is_same_v<Real, float>;
 
  public:
   BasicPhysics(State& state, PackedPhysics packed)
       : state_(state),
         condition_count_(packed.conditions.size()),
+        irradiation_(packed.radiation ? make_irradiation(state.executor, packed) : nullptr),
         terms_(all_terms(packed)),
         stiffness_(std::move(packed.stiffness)),
         tiles_(load_tiles(packed)) {
@@ -41,7 +41,7 @@ class BasicPhysics final : public Physics {
                        1, {1}, {state.matrix.conductances.data()}, unit_conductances_->data()});
       load_links(packed.links);
     }
-    if (!has_patches || !state.may_use_patches || links_) {
+    if (!has_patches || !state.may_use_patches || links_ || irradiation_) {
       forget_sites();
     }
   }
@@ -85,6 +85,7 @@ class BasicPhysics final : public Physics {
                            state_.matrix.conductances.data()});
     }
     conduct_links(stage, refreshes);
+    irradiate(time_level, stage);
     run(stage, has_potential ? potential_[0] : field);
     tiles_.collect(stage.finds_slopes);
     return exchange_of(checked(tiles_.totals(), true));
@@ -106,7 +107,7 @@ class BasicPhysics final : public Physics {
   void start_step(const LoadedStep& step, const StepFields& fields,
                   const std::function<void()>& pause) override {
     upload(step.time_levels.data(), step.time_levels.size());
-    run_step(stages_of(step, fields), pause);
+    run_step(step, stages_of(step, fields), pause);
     tiles_of_steps().collect(true);
   }
 
@@ -121,9 +122,22 @@ class BasicPhysics final : public Physics {
   }
 
   void scale_loss(double factor) override {
+    loss_factor_ *= factor;
     Real* loss = state_.matrix.loss.data();
     state_.executor.for_each(state_.rows,
                              functors::Combine<Real>{1, {static_cast<Real>(factor)}, {loss}, loss});
+  }
+
+  void find_return(const Field& change, Field& rate) override {
+    state_.executor.for_each(state_.rows, functors::Combine<Real>{0, {}, {}, data(rate)});
+    if (irradiation_) {
+      irradiation_->add_response({data(change), nullptr, is_single}, loss_factor_, tiles_.view(),
+                                 {data(rate), is_single});
+    }
+  }
+
+  std::vector<SiteIrradiation> irradiation(Fineness fineness) override {
+    return irradiation_ ? irradiation_->read(fineness) : std::vector<SiteIrradiation>();
   }
 
   void stop_at_zero(const Field& before, Field& after) override {
@@ -250,6 +264,7 @@ class BasicPhysics final : public Physics {
   }
 
   Real* loss_to_set() {
+    loss_factor_ = 1;
     state_.matrix.has_loss = any_term([](const SlottedTerm& term) {
       return is_load(term.law) && (term.law != Law::source || term.value.uses_temperature);
     });
@@ -348,7 +363,8 @@ class BasicPhysics final : public Physics {
     return tiles_;
   }
 
-  void run_step(const std::vector<TileStage<Real>>& stages, const std::function<void()>& pause) {
+  void run_step(const LoadedStep& step, const std::vector<TileStage<Real>>& stages,
+                const std::function<void()>& pause) {
     if constexpr (has_patches) {
       if (patches_) {
         patches_->run(stages, pause);
@@ -364,6 +380,7 @@ class BasicPhysics final : public Physics {
       stage.next_potential = data(work(potential_[j % 2]));
       if (j > 0) {
         conduct_links(stage, false);
+        irradiate(step.time_levels[j - 1], stage);
       }
       run(stage, work(potential_[1 - j % 2]));
       if ((j + 1) % between_pauses == 0) {
@@ -376,6 +393,13 @@ class BasicPhysics final : public Physics {
   void run(const TileStage<Real>& stage, const Field& potential) {
     state_.executor.run_tiles(tiles_.count(), stage, state_.matrix, conductances(),
                               State::array(potential));
+  }
+
+  void irradiate(const TimeLevel& time_level, const TileStage<Real>& stage) {
+    if (irradiation_) {
+      irradiation_->update(time_level, stage.now, AnyField{stage.start, stage.change, is_single},
+                           stage.tiles, stage.loss != nullptr);
+    }
   }
 
   /// Within a step, a conductivity out of range shows at its end, or in its error.
@@ -424,6 +448,9 @@ class BasicPhysics final : public Physics {
 
   State& state_;
   std::size_t condition_count_;
+  std::unique_ptr<Irradiation> irradiation_;
+  /// By which the loss has been scaled since it was set.
+  double loss_factor_ = 1;
   /// Those among the terms' values, from slot -1 down.
   std::vector<double> constants_;
   /// The conditions, and then the conductivities.

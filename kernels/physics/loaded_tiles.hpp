@@ -25,6 +25,13 @@ class ProcessorLists {
     return buffer->data();
   }
 
+  template <class T>
+  T* zeros(std::size_t count) {
+    auto buffer = std::make_shared<typename Executor::template Buffer<T>>(count);
+    owned_.push_back(buffer);
+    return buffer->data();
+  }
+
   CurveView copy(const Curve& curve) {
     return {copy(curve.knots), copy(curve.pieces), count_of(curve.knots)};
   }

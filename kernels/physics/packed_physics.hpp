@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -148,6 +149,8 @@ struct PackedLinks {
   RawVector<EdgeLink> links;
 };
 
+struct PackedRadiation;
+
 /// All that acts on the field beside constant conduction.
 struct PackedPhysics {
   StoredScale scale;
@@ -161,6 +164,8 @@ struct PackedPhysics {
   /// 1, and it has none between rows that differ in them.
   std::vector<PackedTerm> conductivities;
   PackedLinks links;
+  /// Null unless faces see each other, or the sun shines.
+  std::shared_ptr<PackedRadiation> radiation;
   /// For each row, its part in a bound on the decay rates, in 1/s, at a conductivity of 1. Empty
   /// unless conduction varies.
   RawVector<double> stiffness;

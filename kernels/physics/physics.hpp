@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "kernels/field.hpp"
+#include "kernels/physics/packed_physics.hpp"
 
 namespace surfheat {
 
@@ -21,6 +22,11 @@ struct TimeLevel {
   double overshoot = 0;
   /// In stored units. A row that is closer than this to an unstable state is a seed.
   double seed_size = 0;
+
+  /// Of an operation whose operand is a number or a uniform.
+  double number_of(const Operation& operation) const {
+    return operation.operand == Operand::uniform ? uniforms[operation.index] : operation.number;
+  }
 };
 
 /// What the slope of f in T says of the rows, in 1/s.
@@ -103,6 +109,18 @@ struct StepExchange {
   Exchange end;
 };
 
+/// What falls on each of a condition's sites: sunlight in W/m^2, or else how far radiation exceeds
+/// the ambient's, in K^4. Both lists are empty for a condition that exchanges nothing.
+struct SiteIrradiation {
+  RawVector<double> total;
+  /// The part of it that falls on front faces.
+  RawVector<double> on_front;
+};
+
+/// Which patches and rays an exchange of radiation takes: the run's own, or fewer, to judge those
+/// by.
+enum class Fineness { fine, rough };
+
 /// A formula gave a number that its quantity cannot take.
 class ValueOutOfRange : public std::runtime_error {
  public:
@@ -144,6 +162,12 @@ class Physics {
   /// The back end's loss, by row.
   virtual std::vector<double> loss() = 0;
   virtual void scale_loss(double factor) = 0;
+
+  /// The loss counts all that a change emits. This sets `rate` to what other faces absorb of that,
+  /// which is the rest of the slope of f, and is not symmetric.
+  virtual void find_return(const Field& change, Field& rate) = 0;
+  /// By condition, at the field and time of the last `rate`. Empty if there is no exchange.
+  virtual std::vector<SiteIrradiation> irradiation(Fineness fineness) = 0;
 
   /// If a load is a formula or table of T: rows that fell through T = 0 from `before` to `after`
   /// stop there. Many a law of reaction has a pole just below zero, and false roots beyond it.

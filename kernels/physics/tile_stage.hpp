@@ -61,7 +61,8 @@ struct TermView {
 struct TilesView {
   const TileHeader* headers;
   const TileEntry* entries;
-  const double* numbers;
+  /// Irradiation keeps some of its columns up to date.
+  double* numbers;
   const TermView* terms;
   /// For each team of each entry, by rank.
   TermSums* sums;

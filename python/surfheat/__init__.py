@@ -16,7 +16,19 @@ progress
 """
 
 from . import _core
-from ._commands import Sweep, check, compare, convert, info, init, phantom, run, smooth, sweep
+from ._commands import (
+    Sweep,
+    check,
+    compare,
+    convert,
+    info,
+    init,
+    phantom,
+    run,
+    smooth,
+    sweep,
+    view_factors,
+)
 from ._errors import BadInput, SurfheatWarning
 from ._images import Image
 from ._pictures import Picture
@@ -46,6 +58,7 @@ __all__ = [
     "run",
     "smooth",
     "sweep",
+    "view_factors",
 ]
 
 # Pickles and tracebacks then hold the public names, which stay.

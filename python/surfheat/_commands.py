@@ -71,6 +71,23 @@ def check(
     return call(lambda context: _core.check(case, options, context), backend, threads)
 
 
+def view_factors(
+    config: Config,
+    *,
+    set: Overrides = None,
+    backend: str | None = None,
+    threads: int | None = None,
+) -> dict[str, dict[str, float]]:
+    """The view factors between the config's regions, as `factors[FROM][TO]`.
+
+    They are from the sides that radiate, and TO may also be "surroundings".
+    """
+    case = case_of(config, set)
+    report = json.loads(call(lambda context: _core.view_factors(case, context), backend, threads))
+    factors: dict[str, dict[str, float]] = report["factors"]
+    return factors
+
+
 class Sweep(dict[str, NDArray[Any]]):
     """The columns of sweep.csv, by name, with a row for each case. `pandas.DataFrame` takes it.
 

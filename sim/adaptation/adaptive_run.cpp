@@ -23,6 +23,15 @@ double accepted_share(Index unknowns) {
 }
 constexpr int most_rounds = 16;
 
+/// Each halving of this takes four times the rays, and up to four times the memory.
+constexpr double least_ray_tolerance = 0.0025;
+
+/// The default has margin to spare, so a tighter tolerance starts halfway, and is then checked.
+double first_ray_tolerance(double mesh_tolerance) {
+  return std::clamp(std::max(mesh_tolerance, std::sqrt(0.01 * mesh_tolerance)), least_ray_tolerance,
+                    0.1);
+}
+
 class PilotObserver final : public Observer {
  public:
   void on_frame(const Frame& /*frame*/) override {}
@@ -112,7 +121,9 @@ AdaptiveRun::AdaptiveRun(WorkingMesh& mesh, const Problem& problem, const Solver
       may_refine_(rules.may_refine &&
                   !(mesh.solid() != nullptr && mesh.solid()->cells().are_voxels())),
       is_settled_(!may_refine_ || problem.cell_size),
-      wall_layers_(rules.wall_layers.value_or(problem.is_solid ? 1 : first_wall_layers(problem))) {
+      wall_layers_(rules.wall_layers.value_or(problem.is_solid ? 1 : first_wall_layers(problem))),
+      ray_tolerance_(rules.ray_tolerance.value_or(first_ray_tolerance(settings.mesh_tolerance))),
+      may_add_rays_(rules.may_add_rays && mesh.scene() != nullptr) {
   if (rules.is_resumed) {
     free_probes();
   } else if (rules.checks_model && !problem.is_solid) {
@@ -128,6 +139,7 @@ AdaptiveRun::AdaptiveRun(WorkingMesh& mesh, const Problem& problem, const Solver
     }
     make_simulation();
   }
+  may_add_rays_ = may_add_rays_ && simulation_->plan().radiation_patches > 0;
 }
 
 void AdaptiveRun::resolve_first() {
@@ -157,8 +169,7 @@ void AdaptiveRun::make_simulation() {
   held_.hold_anew();
   simulation_.reset();
   try {
-    simulation_.emplace(mesh_.domain(), problem_, settings_, device_, held_, clock_,
-                        Interior{wall_layers_, mesh_.solid()});
+    simulation_.emplace(mesh_.domain(), problem_, settings_, device_, held_, clock_, interior());
   } catch (const SettingError& error) {
     if (error.key() != "time.step" || !mesh_.is_refined()) {
       throw;
@@ -210,9 +221,11 @@ bool AdaptiveRun::wants_pilot() const {
 
 bool AdaptiveRun::needs_finer_mesh() const {
   const MeshError& error = simulation_->totals().mesh_error;
-  return !is_settled_ &&
-         std::max(error.share, problem_.material.wall_layers ? 0 : error.wall_share) >
-             settings_.mesh_tolerance;
+  const double of_mesh =
+      is_settled_ ? 0 : std::max(error.share, problem_.material.wall_layers ? 0 : error.wall_share);
+  const double of_rays =
+      may_add_rays_ && ray_tolerance_ > least_ray_tolerance ? error.ray_share : 0;
+  return std::max(of_mesh, of_rays) > settings_.mesh_tolerance;
 }
 
 std::vector<double> AdaptiveRun::edges_after(const Simulation& pilot) {
@@ -266,14 +279,29 @@ bool AdaptiveRun::refine_after_pilot() {
   try {
     PilotObserver observer;
     pilot.emplace(mesh_.domain(), problem, settings, cpu ? *cpu : device_, unheard, untimed,
-                  Interior{wall_layers_, mesh_.solid()});
+                  interior());
     pilot->run(observer);
   } catch (const std::runtime_error& failure) {
     obstacle_ = fmt::format("a trial on it failed: {}", failure.what());
     return false;  // If the run itself fails too, it leaves a result that shows where.
   }
-  const double wall_error = pilot->totals().mesh_error.wall_share;
-  return refine_mesh(pilot) || add_wall_layers(wall_error);
+  const MeshError error = pilot->totals().mesh_error;
+  // Rays come first where theirs is the greater error, or the mesh would follow their noise.
+  if (error.ray_share >= error.share && add_rays(error.ray_share)) {
+    return true;
+  }
+  return (!is_settled_ && (refine_mesh(pilot) || add_wall_layers(error.wall_share))) ||
+         add_rays(error.ray_share);
+}
+
+bool AdaptiveRun::add_rays(double error) {
+  if (!may_add_rays_ || ray_tolerance_ <= least_ray_tolerance ||
+      error <= 0.9 * settings_.mesh_tolerance) {
+    return false;
+  }
+  ray_tolerance_ = std::max(ray_tolerance_ / 2, least_ray_tolerance);
+  last_ = {};
+  return true;
 }
 
 bool AdaptiveRun::add_wall_layers(double error) {
@@ -331,6 +359,7 @@ void AdaptiveRun::settle() {
     }
   }
   is_settled_ = true;
+  may_add_rays_ = false;
   settings_.scrutiny = Scrutiny::whole_mesh;
   if (mesh_.is_refined() && !problem_.is_solid) {
     notices_.note(
@@ -375,6 +404,13 @@ void AdaptiveRun::report() const {
         "and solver.mesh_tolerance is {:g}%. material.layers sets their number",
         wall_layers_, percent_text(error.wall_share), point_text(error.wall_place),
         100 * tolerance));
+  }
+  if (error.ray_share > tolerance) {
+    notices_.warn(
+        fmt::format("the exchange of radiation is too coarse: with {} patches and {} rays, it puts "
+                    "the result off by about {}, and solver.mesh_tolerance is {:g}%",
+                    simulation_->plan().radiation_patches, simulation_->plan().rays,
+                    percent_text(error.ray_share), 100 * tolerance));
   }
   if (error.singular_share > tolerance) {
     notices_.warn(fmt::format(

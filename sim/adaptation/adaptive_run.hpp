@@ -20,6 +20,9 @@ struct MeshRules {
   bool is_resumed = false;
   /// Through that run's wall.
   std::optional<int> wall_layers;
+  /// That run's, as in Sight; and whether it may yet be lowered, which changes no mesh.
+  std::optional<double> ray_tolerance;
+  bool may_add_rays = true;
 };
 
 /// A simulation on a mesh that is fine enough for it. The mesh is found by pilots: runs at a loose
@@ -37,8 +40,9 @@ class AdaptiveRun {
 
   /// A resumed run must take the same.
   Scrutiny scrutiny() const { return settings_.scrutiny; }
-  /// Whether the mesh stays as it is, whatever the run finds.
-  bool is_settled() const { return is_settled_; }
+  double ray_tolerance() const { return ray_tolerance_; }
+  /// Whether the mesh and the rays stay as they are, whatever the run finds.
+  bool is_settled() const { return is_settled_ && !may_add_rays_; }
   /// Whether the mesh is so likely to change, or so small, that `settle` had better come first.
   bool wants_pilot() const;
   /// After the simulation has run: whether to `settle`, and to run again.
@@ -83,6 +87,11 @@ class AdaptiveRun {
   bool refine_mesh(std::optional<Simulation>& pilot);
   /// The same, for what it found through the wall.
   bool add_wall_layers(double error);
+  /// The same, for what it found of the rays.
+  bool add_rays(double error);
+  Interior interior() const {
+    return {wall_layers_, mesh_.solid(), {mesh_.scene(), &device_, ray_tolerance_}};
+  }
   void resolve_first();
   /// Why the run may not make its mesh finer, or nothing if it may.
   std::string why_kept() const;
@@ -100,6 +109,8 @@ class AdaptiveRun {
   bool may_refine_;
   bool is_settled_;
   int wall_layers_;
+  double ray_tolerance_;
+  bool may_add_rays_;
   /// What ended the refinement, if the tolerance did not.
   std::string obstacle_;
   /// What the last pilot found, and for how many in a row refining has hardly helped.

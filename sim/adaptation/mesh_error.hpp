@@ -29,7 +29,10 @@ struct MeshError {
   double wall_share = 0;
   Vec3 wall_place;
 
-  double total() const { return std::max({share, singular_share, wall_share}); }
+  /// What more patches and rays would lessen, where faces exchange radiation.
+  double ray_share = 0;
+
+  double total() const { return std::max({share, singular_share, wall_share, ray_share}); }
 };
 
 /// Follows the greatest error from the mesh through a run.

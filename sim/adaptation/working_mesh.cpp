@@ -7,8 +7,10 @@
 #include "mesh/refinement/subdivision.hpp"
 #include "mesh/repair/triangles.hpp"
 #include "sim/adaptation/outlines.hpp"
+#include "sim/radiation/scene.hpp"
 #include "sim/regions/label_arrays.hpp"
 #include "sim/regions/selector.hpp"
+#include "sim/setup_memory.hpp"
 #include "sim/solid/cell_refinement.hpp"
 #include "sim/solid/solid_assembly.hpp"
 
@@ -39,6 +41,15 @@ std::vector<double> sizes_on(const TriangleMesh& mesh, const std::vector<Index>&
   return sizes;
 }
 
+std::shared_ptr<Scene> shared_scene(const Domain& domain, const Problem& problem) {
+  auto scene = std::make_shared<Scene>(domain, problem);
+  if (domain.memory() == nullptr) {
+    return scene;
+  }
+  std::shared_ptr<Scene>& kept = domain.memory()->scene;
+  return kept && kept->is_like(*scene) ? kept : kept = scene;
+}
+
 /// An opening stays as it is cut, so its outline must also follow its bends.
 std::vector<Unresolved> unresolved_openings(const Surface& surface, const CleanMesh& clean,
                                             const Problem& problem, double mesh_tolerance) {
@@ -63,7 +74,8 @@ std::vector<Unresolved> unresolved_openings(const Surface& surface, const CleanM
 
 WorkingMesh::WorkingMesh(Surface& given, const Problem& problem,
                          std::optional<double> join_tolerance, double mesh_tolerance,
-                         Notices& notices, SetupMemory* memory, SolidStart start)
+                         Notices& notices, SetupMemory* memory, SolidStart start,
+                         const Surface* original)
     : given_(given),
       problem_(problem),
       join_tolerance_(join_tolerance),
@@ -71,6 +83,13 @@ WorkingMesh::WorkingMesh(Surface& given, const Problem& problem,
       voxels_(std::move(start.voxels)) {
   const bool has_voxels = voxels_ && keeps_voxels(*voxels_, problem);
   domain_.emplace(given, problem, join_tolerance, notices, memory, has_voxels);
+  if (std::ranges::any_of(problem.conditions, looks_around)) {
+    Notices told_already;
+    scene_ = original == nullptr ? shared_scene(*domain_, problem)
+                                 : shared_scene(Domain(*original, problem, join_tolerance,
+                                                       told_already, nullptr, has_voxels),
+                                                problem);
+  }
   if (!problem.is_solid) {
     return;
   }

@@ -11,6 +11,8 @@
 
 namespace surfheat {
 
+class Scene;
+
 /// What a solid's cells start from. The first two may be empty.
 struct SolidStart {
   std::shared_ptr<const VoxelSolid> voxels;
@@ -25,14 +27,18 @@ struct SolidStart {
 class WorkingMesh {
  public:
   /// The first two must outlive it. `notices` and `memory` are for the given surface's domain.
+  /// If that surface is an earlier run's, `original` is the one that it was given.
   WorkingMesh(Surface& given, const Problem& problem, std::optional<double> join_tolerance,
-              double mesh_tolerance, Notices& notices, SetupMemory* memory, SolidStart start = {});
+              double mesh_tolerance, Notices& notices, SetupMemory* memory, SolidStart start = {},
+              const Surface* original = nullptr);
 
   Surface& surface() { return refined_ ? *refined_ : given_; }
   const Domain& domain() const { return *domain_; }
   /// Null for a shell.
   const SolidDomain* solid() const { return solid_ ? &*solid_ : nullptr; }
   Index given_vertices() const { return given_.mesh.vertex_count(); }
+  /// Null unless a condition `looks_around`.
+  Scene* scene() const { return scene_.get(); }
   bool is_refined() const { return refined_.has_value(); }
 
   /// About how many vertices it would have gained in all, after `refine(edges)`.
@@ -65,6 +71,7 @@ class WorkingMesh {
   std::optional<Refiner> refiner_;
   std::optional<Surface> refined_;
   std::optional<Domain> domain_;
+  std::shared_ptr<Scene> scene_;
   std::shared_ptr<const VoxelSolid> voxels_;
   double rounding_ = 0;
   std::optional<SolidDomain> solid_;

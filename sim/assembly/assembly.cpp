@@ -19,6 +19,7 @@
 #include "sim/assembly/varying_conduction.hpp"
 #include "sim/formulas/tree.hpp"
 #include "sim/heat_flux.hpp"
+#include "sim/radiation/sunlight.hpp"
 #include "sim/ranges.hpp"
 #include "sim/setup_memory.hpp"
 #include "sim/wall/layers.hpp"
@@ -133,7 +134,7 @@ RowOrder octree_order_of(const Domain& domain) {
 }  // namespace
 
 Assembly assemble(const Domain& domain, const Problem& problem, const SolverSettings& settings,
-                  const Device& device, PhaseClock& clock, int wall_layers) {
+                  const Device& device, PhaseClock& clock, int wall_layers, const Sight& sight) {
   clock.enter("assemble");
   const TriangleMesh& mesh = domain.mesh();
   Assembly assembly{.materials = assign_materials(domain, problem.material)};
@@ -199,10 +200,16 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   network.physics.conditions = conditions.pack(
       cells.get(), is_layered, materials, assembly.capacity, assembly.order,
       settings.mesh_tolerance, network.schedule, assembly.unresolved, network.dependences);
-  const WallPlan wall = plan_wall(domain, problem, *cells, materials, conductivities, wall_layers);
+  assembly.radiation = place_radiation(
+      domain, problem, sight, assembly.order.row_of_vertex,
+      [&](Index i) { return conditions.footprint_of(i, materials); }, network, assembly.unresolved,
+      clock);
+  const WallPlan wall = plan_wall(domain, problem, *cells, materials, conductivities, wall_layers,
+                                  assembly.radiation.front_shares);
   cells.reset();
   assembly.error_model.sort_into_blocks(assembly.order);
   add_roughness(domain, problem, conductances, assembly.error_model);
+  excuse_shadow_edges(domain, problem, conductivities, materials.thickness, assembly.error_model);
   network.temperatures = initial_temperatures(domain, problem, materials, network.physics,
                                               network.schedule, assembly.unresolved);
   assembly.error_model.add_unresolved(mesh, assembly.unresolved);
@@ -216,7 +223,7 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   if (!is_layered && !wall.conductances.empty()) {
     assembly.thin_wall = std::make_unique<ThinWallGauge>(problem, wall, network.physics, assembly);
   }
-  load_network(std::move(network), std::move(packed), problem, settings, device, assembly);
+  load_network(std::move(network), std::move(packed), domain, problem, settings, device, assembly);
   return assembly;
 }
 

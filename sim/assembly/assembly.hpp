@@ -10,6 +10,8 @@
 #include "sim/heat_equation.hpp"
 #include "sim/model/solver_settings.hpp"
 #include "sim/phase_clock.hpp"
+#include "sim/radiation/placed_radiation.hpp"
+#include "sim/radiation/radiant_loads.hpp"
 #include "sim/solid/solid_model.hpp"
 #include "sim/wall/thin_wall_gauge.hpp"
 #include "sim/wall/wall_layers.hpp"
@@ -37,6 +39,8 @@ struct Assembly {
   /// The triangles that are too large for some formula.
   std::vector<Unresolved> unresolved;
   ErrorModel error_model;
+  PlacedRadiation radiation;
+  std::unique_ptr<RadiantLoads> radiant_loads;
   RowOrder order;
   std::unique_ptr<HeatEquation> equation;
   /// At the start, or for a steady state a first guess. The equation has entered time 0.
@@ -59,6 +63,6 @@ struct Assembly {
 
 /// A shell. Throws SettingError for whatever does not fit the geometry.
 Assembly assemble(const Domain& domain, const Problem& problem, const SolverSettings& settings,
-                  const Device& device, PhaseClock& clock, int wall_layers = 1);
+                  const Device& device, PhaseClock& clock, int wall_layers, const Sight& sight);
 
 }  // namespace surfheat

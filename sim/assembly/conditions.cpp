@@ -17,9 +17,6 @@
 namespace surfheat {
 namespace {
 
-/// W/(m^2 K^4)
-constexpr double stefan_boltzmann = 5.670374419e-8;
-
 /// At each unknown.
 RawVector<double> load_weights(const Footprint& footprint, const Cells* cells) {
   const TriangleMesh& mesh = footprint.domain().mesh();
@@ -75,6 +72,7 @@ ValueRange range_of(const Condition& condition, const Problem& problem) {
     case ConditionType::perfusion:
       return ranges::perfusion;
     case ConditionType::radiation:
+    case ConditionType::sunlight:
       return ranges::share;
     default:
       return ranges::finite;
@@ -108,7 +106,8 @@ PlacedConditions::PlacedConditions(const Domain& domain, const Problem& problem,
         *regions_.emplace_back(&domain.region(condition.region, key + ".region"));
     if (condition.type == ConditionType::fixed) {
       place_fixed(index, region);
-    } else if (!region.has_area() && (region.edges.empty() || acts_inside(condition))) {
+    } else if (!region.has_area() &&
+               (region.edges.empty() || acts_inside(condition) || condition.sun)) {
       domain.refuse_without_triangles(condition.region, key + ".region");
     }
     if (!region.has_area() && (condition.sides != 1 || condition.side)) {
@@ -300,9 +299,10 @@ std::vector<PackedTerm> PlacedConditions::pack(const Cells* cells, bool keeps_ov
 
     const auto sampler = ValueSampler::at_vertices(domain_, vertices, regions_[index]->triangles);
     // Only a source has a total of its own.
-    const LoadSites load{footprint,
-                         packed.law == Law::source ? packed.weights : std::span<const double>(),
-                         mesh_tolerance, unresolved, dependences[index]};
+    const LoadSites load{
+        footprint,
+        packed.law == Law::source && !condition.sun ? packed.weights : std::span<const double>(),
+        mesh_tolerance, unresolved, dependences[index]};
     packed.value = sampler.pack(condition.value, range_of(condition, problem_), schedule,
                                 is_fixed ? nullptr : &load);
     if (is_fixed) {

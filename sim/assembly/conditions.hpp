@@ -11,6 +11,9 @@
 
 namespace surfheat {
 
+/// W/(m^2 K^4)
+inline constexpr double stefan_boltzmann = 5.670374419e-8;
+
 /// The range of a temperature that the user gives.
 ValueRange temperature_range(const Problem& problem);
 
@@ -36,6 +39,10 @@ class PlacedConditions {
   /// Carries the fixed values out to their regions' outlines.
   void reach_outlines(const Buckets<Neighbour>& conductances, EdgeChanges& changes) const;
 
+  /// Its measure is the area in m^2 that the load acts on, or its volume, or for a rate the
+  /// capacity.
+  Footprint footprint_of(std::size_t index, const TriangleMaterials& materials) const;
+
   /// `cells` is a triangulation that flips across none of their outlines, and that gave the
   /// capacities: so an even load warms every vertex alike, and has exactly its region's area.
   /// A solid has none. With `keeps_overlaps`, each fixed condition has all its region's vertices.
@@ -52,9 +59,6 @@ class PlacedConditions {
   void place_fixed(Index index, const Region& region);
   void require_exposed(const Condition& condition, const Region& region,
                        const std::string& key) const;
-  /// Its measure is the area in m^2 that the load acts on, or its volume, or for a rate the
-  /// capacity.
-  Footprint footprint_of(std::size_t index, const TriangleMaterials& materials) const;
   void find_unresolved_fixed(std::size_t index, double end_time,
                              std::vector<Unresolved>& unresolved) const;
 

@@ -1,11 +1,16 @@
 #include "sim/assembly/network.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 
+#include "core/errors.hpp"
+#include "kernels/radiation/packed_radiation.hpp"
 #include "sim/assembly/conditions.hpp"
 #include "sim/assembly/initial.hpp"
 #include "sim/extremes.hpp"
+#include "sim/radiation/enclosures.hpp"
 #include "sim/ranges.hpp"
 
 namespace surfheat {
@@ -45,6 +50,18 @@ TimeDependence time_dependence_of(const Value& value) {
   return dependence_on_time(FormulaTree(std::get<Expression>(value.source).code()));
 }
 
+/// Of the watts that a condition's value brings.
+TimeDependence dependence_of(const Condition& condition, TimeDependence of_value) {
+  if (!condition.sun) {
+    return of_value;
+  }
+  const bool turns = std::ranges::any_of(condition.sun->direction, [](const Value& part) {
+    return time_dependence_of(part) != TimeDependence::constant;
+  });
+  return turns || of_value != TimeDependence::constant ? TimeDependence::curved
+                                                       : time_dependence_of(condition.sun->flux);
+}
+
 /// Its slope in T stays as it is between breakpoints, and the rest changes in a straight line.
 bool is_straight(const Condition& condition, TimeDependence dependence) {
   const bool is_slope = law_of(condition.type) == Law::convection;
@@ -81,16 +98,52 @@ EquationTraits describe(const Problem& problem, const std::vector<TimeDependence
   for (Index index = 0; const Condition& condition : problem.conditions) {
     include(condition.value);
     include(condition.ambient);
+    if (condition.sun) {
+      include(condition.sun->flux);
+      std::ranges::for_each(condition.sun->direction, include);
+    }
+    const TimeDependence dependence = dependence_of(condition, dependences[index]);
     traits.has_reaction = traits.has_reaction || condition.value.uses(Variable::temperature);
     if (is_source(condition) && !condition.value.uses(Variable::temperature) &&
-        dependences[index] == TimeDependence::curved) {
+        dependence == TimeDependence::curved) {
       traits.timed_sources.push_back(index);
     }
     traits.is_straight_between_breakpoints =
-        traits.is_straight_between_breakpoints && is_straight(condition, dependences[index]);
+        traits.is_straight_between_breakpoints && is_straight(condition, dependence);
     ++index;
   }
   return traits;
+}
+
+void describe_radiation(const Problem& problem, PackedRadiation& radiation,
+                        EquationTraits& traits) {
+  traits.has_irradiation = true;
+  double work = 0;
+  for (const PackedBand& band : radiation.bands) {
+    const Condition& first = problem.conditions[band.terms.front()];
+    traits.has_exchange = traits.has_exchange || !first.sun;
+    if (!first.sun || band.has_varying_absorptance ||
+        dependence_of(first, TimeDependence::constant) == TimeDependence::curved) {
+      // In the rows of a stage.
+      work += 0.7 * count_of(band.fine.views->links) + 4.0 * count_of(band.fine.exposures);
+    }
+  }
+  traits.irradiation_cost = work / (traits.rows + 1000);
+  // Its noise must stay below what the steps' errors, or Newton's last pass, are judged by.
+  radiation.tolerance = std::max((problem.time.steady ? 1e-6 : 1e-3) * traits.tolerance, 1e-13);
+}
+
+void refuse_adrift_enclosure(const Domain& domain, const PackedPhysics& physics,
+                             const Assembly& assembly) {
+  if (const std::optional<Index> node = node_in_adrift_enclosure(physics, assembly)) {
+    throw SettingError(
+        "time.steady",
+        fmt::format(
+            "the enclosure through {} has no steady state: its faces radiate only to each other, "
+            "so nothing "
+            "fixes its level. Give it a fixed temperature, convection, or radiation on its outside",
+            point_text(assembly.place_of(domain, *node))));
+  }
 }
 
 void start_field(const std::vector<double>& temperatures, Assembly& assembly) {
@@ -133,8 +186,9 @@ bool Network::expects_patches(const Problem& problem, const SolverSettings& sett
          (!traits.is_on_gpu || (traits.has_exact_steps() && !traits.has_varying_conduction));
 }
 
-void load_network(Network network, PackedOperator packed, const Problem& problem,
-                  const SolverSettings& settings, const Device& device, Assembly& assembly) {
+void load_network(Network network, PackedOperator packed, const Domain& domain,
+                  const Problem& problem, const SolverSettings& settings, const Device& device,
+                  Assembly& assembly) {
   const std::vector<double>& capacity = assembly.capacity;
   PackedPhysics& physics = network.physics;
   EquationTraits traits = describe(problem, network.dependences, network.laws, settings, device);
@@ -155,6 +209,14 @@ void load_network(Network network, PackedOperator packed, const Problem& problem
   traits.least_capacity = extremes_over(traits.rows, [&](Index i) { return capacity[i]; }).lowest;
   traits.total_capacity = parallel_sum(traits.rows, [&](Index i) { return capacity[i]; });
 
+  assembly.radiant_loads = std::make_unique<RadiantLoads>(problem, physics);
+  if (physics.radiation) {
+    describe_radiation(problem, *physics.radiation, traits);
+    if (problem.time.steady) {
+      refuse_adrift_enclosure(domain, physics, assembly);
+    }
+  }
+
   std::unique_ptr<Backend> backend = device.load(packed, settings.precision, settings.kernel);
   packed = {};
   // A linear steady state takes no step.
@@ -163,6 +225,12 @@ void load_network(Network network, PackedOperator packed, const Problem& problem
   }
   assembly.equation = std::make_unique<HeatEquation>(std::move(backend), std::move(physics),
                                                      std::move(network.schedule), traits);
+  if (traits.has_exchange) {
+    std::vector<double> is_free(capacity.size());
+    parallel_for(is_free.size(),
+                 [&](std::size_t node) { is_free[node] = assembly.is_fixed[node] ? 0 : 1; });
+    assembly.equation->set_free_rows(assembly.order.to_rows(is_free));
+  }
   start_field(network.temperatures, assembly);
 }
 

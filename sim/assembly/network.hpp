@@ -31,8 +31,9 @@ struct Network {
 };
 
 /// Puts both on the device, and gives `assembly` its equation and its field.
-void load_network(Network network, PackedOperator packed, const Problem& problem,
-                  const SolverSettings& settings, const Device& device, Assembly& assembly);
+void load_network(Network network, PackedOperator packed, const Domain& domain,
+                  const Problem& problem, const SolverSettings& settings, const Device& device,
+                  Assembly& assembly);
 
 /// One that the run starts near, for a conductivity that depends on it.
 double typical_temperature(const Domain& domain, const Problem& problem);

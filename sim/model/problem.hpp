@@ -124,6 +124,12 @@ void for_each_value(AnyProblem& problem, const Visit& visit) {
   for (auto& condition : problem.conditions) {
     visit(condition.value);
     visit(condition.ambient);
+    if (condition.sun) {
+      visit(condition.sun->flux);
+      for (auto& part : condition.sun->direction) {
+        visit(part);
+      }
+    }
   }
 }
 

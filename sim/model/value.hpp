@@ -28,11 +28,15 @@ struct Table {
   std::optional<double> period;
   /// Variable::time or Variable::temperature.
   Variable of = Variable::time;
+
+  bool operator==(const Table& other) const = default;
 };
 
 /// A point or cell array of the geometry, by name.
 struct ArrayName {
   std::string name;
+
+  bool operator==(const ArrayName& other) const = default;
 };
 
 /// One number for each vertex of the geometry, in the user's order.
@@ -63,6 +67,22 @@ struct Value {
     const auto* table = std::get_if<Table>(&source);
     return (expression != nullptr && expression->uses(variable)) ||
            (table != nullptr && table->of == variable);
+  }
+
+  /// Whether it is known to be the same as another. Data from two files never is.
+  bool is_like(const Value& other) const {
+    const auto are_alike = [](const auto& a, const auto& b) {
+      using Form = std::decay_t<decltype(a)>;
+      if constexpr (!std::is_same_v<Form, std::decay_t<decltype(b)>> ||
+                    std::is_same_v<Form, VertexValues> || std::is_same_v<Form, SampledField>) {
+        return false;
+      } else if constexpr (std::is_same_v<Form, Expression>) {
+        return a.code() == b.code();
+      } else {
+        return a == b;
+      }
+    };
+    return scale == other.scale && std::visit(are_alike, source, other.source);
   }
 
   Source source;

@@ -159,7 +159,8 @@ Problem on_surface(const Problem& problem) {
 }
 
 Assembly assemble_solid(const SolidDomain& solid, const Problem& problem,
-                        const SolverSettings& settings, const Device& device, PhaseClock& clock) {
+                        const SolverSettings& settings, const Device& device, PhaseClock& clock,
+                        const Sight& sight) {
   clock.enter("assemble");
   const Domain& domain = solid.domain();
   const SolidCells& cells = solid.cells();
@@ -196,6 +197,11 @@ Assembly assemble_solid(const SolidDomain& solid, const Problem& problem,
   });
   pack_conditions(model, links, spreader, conditions, problem, settings.mesh_tolerance, network,
                   assembly);
+  const TriangleMaterials no_wall;
+  assembly.radiation = place_radiation(
+      domain, problem, sight, model.row_of_site,
+      [&](Index i) { return conditions.footprint_of(i, no_wall); }, network, assembly.unresolved,
+      clock);
   network.temperatures =
       initial_in_solid(model, links, problem, steady_guess(network.physics, network.schedule));
   network.pack_laws = [&](PackedOperator& rows, Schedule& schedule, PackedPhysics& physics) {
@@ -203,7 +209,7 @@ Assembly assemble_solid(const SolidDomain& solid, const Problem& problem,
     conduction.owned = std::move(links.owned);
     pack_node_conduction(domain, conduction, assembly.order, rows, schedule, physics);
   };
-  load_network(std::move(network), std::move(packed), problem, settings, device, assembly);
+  load_network(std::move(network), std::move(packed), domain, problem, settings, device, assembly);
   return assembly;
 }
 

@@ -108,7 +108,7 @@ Method AdaptiveIntegrator::cheaper_method(const Interval& interval) const {
     return duration / step * RkcScheme::stages_for(step * budget_.slopes().fastest_rate);
   };
   const double implicit_step =
-      costs::implicit_step * TailSolver::rounds_for(budget_.folds_to_grow());
+      costs::implicit_step(equation_.traits()) * TailSolver::rounds_for(budget_.folds_to_grow());
   const double step = std::min(step_, interval.to - interval.from);
   if (method() == Method::implicit) {
     const bool is_dear =

@@ -205,6 +205,12 @@ bool EsdirkScheme::solve_stage(const Attempt& attempt, double time, Field& stage
     const bool is_close = passes_since_close >= 0;
     power = equation_.rate(time, stage, slope, is_close ? Linearise::nothing : Linearise::all);
     ++counts_.stages;
+    if (is_close && traits.has_exchange) {
+      // No further pass would take the residual's heat to rounding, so it is put back.
+      backend.combine({{1, base_}, {-1, stage}, {reach, slope}}, work_);
+      equation_.add_heat_evenly(work_, stage);
+      break;
+    }
     if (is_close &&
         (traits.is_linear || passes_since_close > 0 || equation_.slopes().steepest_gain > 0)) {
       break;

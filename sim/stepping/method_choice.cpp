@@ -119,7 +119,7 @@ class ChebyshevWhileCheap final : public Integrator {
     return listed_stage_cost(equation_.traits()) *
                ChebyshevIntegrator::estimated_stages(duration, fastest_rate_, equation_.traits(),
                                                      settings_) >
-           3 * (costs::implicit_setup + steps * costs::implicit_step);
+           3 * (costs::implicit_setup + steps * costs::implicit_step(equation_.traits()));
   }
 
   HeatEquation& equation_;
@@ -169,7 +169,8 @@ ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const Solv
         "and the conductivity only in steps; use \"auto\", \"rkc\" or \"implicit\"");
   }
   const auto implicit_cost = [&](double duration, double age) {
-    return costs::implicit_step * implicit_steps(duration, age, fastest, settings);
+    return costs::implicit_step(equation.traits()) *
+           implicit_steps(duration, age, fastest, settings);
   };
   const auto explicit_stages = [&](double duration, double age) {
     if (!is_exact || solver.method == Method::rkc) {

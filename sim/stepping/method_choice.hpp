@@ -11,7 +11,10 @@ namespace costs {
 /// A linear stage in a long list, where patches share its read of the weights.
 inline constexpr double listed_stage = 0.4;
 /// An implicit step with its solves, and the multigrid's set-up.
-inline constexpr double implicit_step = 300;
+inline double implicit_step(const EquationTraits& traits) {
+  constexpr double irradiations = 30;
+  return (300 + irradiations * traits.irradiation_cost) / (1 + traits.irradiation_cost);
+}
 inline constexpr double implicit_setup = 600;
 /// An implicit step is this much longer than an explicit one of the same error.
 inline constexpr double implicit_stride = 2;

@@ -71,9 +71,11 @@ bool RkcScheme::attempt(const Attempt& attempt, const Field& field, Field& next)
   LoadedStep& step = step_ = {.stages = stages_.stages,
                               .change_error_weight = stages_.change_error_weight,
                               .end_error_weight = h * stages_.end_error_weight};
-  // A reaction may magnify any change, and a conductivity of t moves the potential of a still row.
+  // A reaction may magnify any change, a conductivity of t moves the potential of a still row, and
+  // radiation reaches it from afar.
   const EquationTraits& traits = equation_.traits();
-  if (!was_restless_ && !traits.has_timed_conduction && !(attempt.folds_to_grow > 0)) {
+  if (!was_restless_ && !traits.has_timed_conduction && !traits.has_irradiation &&
+      !(attempt.folds_to_grow > 0)) {
     step.resting_rate = resting_change * equation_.span() / h;
   }
   for (std::size_t j = 0; j < step.stages.size(); ++j) {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "sim/coupled_solver.hpp"
+
 namespace surfheat {
 namespace {
 
@@ -23,7 +25,7 @@ constexpr std::int64_t lifetime_iterations = 2000;
 }  // namespace
 
 TailSolver::TailSolver(HeatEquation& equation, WorkCounts& counts)
-    : equation_(equation), counts_(counts), solver_(equation.backend().make_solver()) {}
+    : equation_(equation), counts_(counts), solver_(make_solver(equation)) {}
 
 int TailSolver::rounds_for(double folds) {
   const double wanted = std::min(folds, most_folds) / -std::log(kept_share);
@@ -74,7 +76,7 @@ bool TailSolver::settle() {
   }
   if (iterations_ >= lifetime_iterations) {
     solver_.reset();
-    solver_ = equation_.backend().make_solver();
+    solver_ = make_solver(equation_);
     iterations_ = 0;
   }
   return iterations_ == 0;

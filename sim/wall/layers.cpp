@@ -61,8 +61,10 @@ double share_in(const WallLayers& layers, WallPlace place, int layer) {
   }
 }
 
-/// `is_taken` marks the rows that a later fixed condition holds.
-void spread_term(const WallLayers& layers, WallPlace place, BoolArray& is_taken, PackedTerm& term) {
+/// `front_shares`, if there are any, overrule `place`. `is_taken` marks the rows that a later fixed
+/// condition holds.
+void spread_term(const WallLayers& layers, WallPlace place, const RawVector<double>& front_shares,
+                 BoolArray& is_taken, PackedTerm& term) {
   const std::vector<Index> rows = std::exchange(term.rows, {});
   const std::vector<double> weights = std::exchange(term.weights, {});
   std::vector<Index> sources;
@@ -70,7 +72,11 @@ void spread_term(const WallLayers& layers, WallPlace place, BoolArray& is_taken,
   for (Index site = 0; site < count_of(rows); ++site) {
     for (int layer = 0; layer < layers.count(); ++layer) {
       const Index row = rows[site] * layers.count() + layer;
-      const double share = share_in(layers, place, layer);
+      const double share =
+          front_shares.empty()
+              ? share_in(layers, place, layer)
+              : front_shares[site] * share_in(layers, WallPlace::front, layer) +
+                    (1 - front_shares[site]) * share_in(layers, WallPlace::back, layer);
       if (share > 0 && !(is_fixed && std::exchange(is_taken[row], true))) {
         sources.push_back(site);
         term.rows.push_back(row);
@@ -212,7 +218,11 @@ PackedOperator add_layers(const Domain& domain, const Problem& problem, const Wa
   }
   BoolArray is_taken(assembly.capacity.size());
   for (std::size_t i = plan.places.size(); i-- > 0;) {
-    spread_term(layers, plan.places[i], is_taken, network.physics.conditions[i]);
+    spread_term(layers, plan.places[i], assembly.radiation.front_shares[i], is_taken,
+                network.physics.conditions[i]);
+  }
+  if (network.physics.radiation) {
+    split_sites_by_side(assembly.radiation.front_shares, *network.physics.radiation);
   }
   std::vector<OwnedLink> contacts = layer_contacts(domain.mesh(), layers, assembly.contacts);
   PackedOperator packed =

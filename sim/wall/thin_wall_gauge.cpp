@@ -39,10 +39,11 @@ ThinWallGauge::ThinWallGauge(const Problem& problem, const WallPlan& plan,
     if (!is_load(term.law) || plan.places[i] == WallPlace::throughout) {
       continue;
     }
-    loads_.emplace_back(term, plan.places[i],
-                        std::ranges::any_of(plan.doubts, [&](const auto& pair) {
-                          return pair[0] == i || pair[1] == i;
-                        }));
+    loads_.emplace_back(
+        i, term, plan.places[i], assembly.radiation.front_shares[i],
+        std::ranges::any_of(plan.doubts,
+                            [&](const auto& pair) { return pair[0] == i || pair[1] == i; }),
+        problem.conditions[i].sun.has_value());
     for (std::size_t site = 0; site < term.rows.size();
          site += term.rows.size() / sampled_wall_rows + 1) {
       sample_.push_back(term.rows[site]);
@@ -50,20 +51,32 @@ ThinWallGauge::ThinWallGauge(const Problem& problem, const WallPlan& plan,
   }
 }
 
-double ThinWallGauge::watts_of(const Load& load, Index site, const TimeLevel& time_level,
-                               double temperature) const {
-  const double watts = load.term.weights[site] * load.value.at(time_level, site, temperature);
-  if (load.term.law == Law::source) {
-    return watts;
+std::array<double, 2> ThinWallGauge::watts_of(
+    const Load& load, Index site, const TimeLevel& time_level, double temperature,
+    const std::vector<SiteIrradiation>& irradiation) const {
+  const double strength = load.term.weights[site] * load.value.at(time_level, site, temperature);
+  double drive = load.is_sunlight ? 0 : 1;
+  if (load.term.law != Law::source) {
+    const double ambient = load.ambient.at(time_level, site, temperature);
+    drive = load.term.law == Law::convection
+                ? ambient - temperature
+                : std::pow(ambient + kelvin_offset_, 4) - std::pow(temperature + kelvin_offset_, 4);
   }
-  const double ambient = load.ambient.at(time_level, site, temperature);
-  return watts * (load.term.law == Law::convection ? ambient - temperature
-                                                   : std::pow(ambient + kelvin_offset_, 4) -
-                                                         std::pow(temperature + kelvin_offset_, 4));
+  const double share = !load.front_shares.empty()            ? load.front_shares[site]
+                       : load.place == WallPlace::both_faces ? 0.5
+                       : load.place == WallPlace::front      ? 1
+                                                             : 0;
+  double on_front = share * drive;
+  if (!irradiation.empty() && !irradiation[load.condition].total.empty()) {
+    drive += irradiation[load.condition].total[site];
+    on_front += irradiation[load.condition].on_front[site];
+  }
+  return {strength * on_front, strength * (drive - on_front)};
 }
 
 double ThinWallGauge::offset_at(Index row, const TimeLevel& time_level,
-                                std::optional<double> temperature) const {
+                                std::optional<double> temperature,
+                                const std::vector<SiteIrradiation>& irradiation) const {
   double front = 0;
   double back = 0;
   double either = 0;
@@ -74,22 +87,21 @@ double ThinWallGauge::offset_at(Index row, const TimeLevel& time_level,
         (!temperature && (load.term.law != Law::source || load.term.value.uses_temperature))) {
       continue;
     }
-    const double watts = watts_of(load, static_cast<Index>(found - rows.begin()), time_level,
-                                  temperature.value_or(0));
+    const auto [into_front, into_back] = watts_of(load, static_cast<Index>(found - rows.begin()),
+                                                  time_level, temperature.value_or(0), irradiation);
     if (load.is_in_doubt) {
-      either += std::abs(watts);
+      either += std::abs(into_front + into_back);
     } else {
-      const double share = load.place == WallPlace::both_faces ? 0.5 : 1;
-      front += load.place == WallPlace::back ? 0 : share * watts;
-      back += load.place == WallPlace::front ? 0 : share * watts;
+      front += into_front;
+      back += into_back;
     }
   }
   return (std::max(std::abs(2 * front - back), std::abs(2 * back - front)) / 6 + either / 3) /
          conductances_[row];
 }
 
-WallError ThinWallGauge::error_of(const Temperatures& temperatures,
-                                  const TimeLevel& time_level) const {
+WallError ThinWallGauge::error_of(const Temperatures& temperatures, const TimeLevel& time_level,
+                                  const std::vector<SiteIrradiation>& irradiation) const {
   const double* const stored = temperatures.stored_by_row;
   std::vector<Index> rows = sample_;
   for (const double sign : {-1, 1}) {
@@ -103,7 +115,7 @@ WallError ThinWallGauge::error_of(const Temperatures& temperatures,
     }
   }
   return worst_of(rows, unknown_of_row_, [&](Index row) {
-    return offset_at(row, time_level, temperatures.scale.temperature(stored[row]));
+    return offset_at(row, time_level, temperatures.scale.temperature(stored[row]), irradiation);
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <vector>
 
@@ -20,8 +21,10 @@ class ThinWallGauge {
   ThinWallGauge(const Problem& problem, const WallPlan& plan, const PackedPhysics& physics,
                 const Assembly& assembly);
 
-  /// At a sample of the loaded rows, and around the hottest and the coldest.
-  WallError error_of(const Temperatures& temperatures, const TimeLevel& time_level) const;
+  /// At a sample of the loaded rows, and around the hottest and the coldest. `irradiation` is as
+  /// from the physics.
+  WallError error_of(const Temperatures& temperatures, const TimeLevel& time_level,
+                     const std::vector<SiteIrradiation>& irradiation) const;
 
   /// Whether anything of a load that ends now can be left after so many seconds.
   bool may_remember(double seconds) const { return seconds < slowest_crossing_; }
@@ -30,20 +33,33 @@ class ThinWallGauge {
 
  private:
   struct Load {
-    Load(PackedTerm packed, WallPlace where, bool in_doubt)
-        : term(std::move(packed)), place(where), is_in_doubt(in_doubt) {}
+    Load(Index index, PackedTerm packed, WallPlace where, RawVector<double> shares, bool in_doubt,
+         bool of_sun)
+        : condition(index),
+          term(std::move(packed)),
+          place(where),
+          front_shares(std::move(shares)),
+          is_in_doubt(in_doubt),
+          is_sunlight(of_sun) {}
 
+    Index condition;
     PackedTerm term;
     WallPlace place;
+    /// If there are any, they overrule that.
+    RawVector<double> front_shares;
     bool is_in_doubt;
+    bool is_sunlight;
     HostValue value{term.value};
     HostValue ambient{term.ambient};
   };
 
   /// Without a temperature, only the sources that need none count.
-  double offset_at(Index row, const TimeLevel& time_level, std::optional<double> temperature) const;
-  double watts_of(const Load& load, Index site, const TimeLevel& time_level,
-                  double temperature) const;
+  double offset_at(Index row, const TimeLevel& time_level, std::optional<double> temperature,
+                   const std::vector<SiteIrradiation>& irradiation = {}) const;
+  /// Into the front and the back.
+  std::array<double, 2> watts_of(const Load& load, Index site, const TimeLevel& time_level,
+                                 double temperature,
+                                 const std::vector<SiteIrradiation>& irradiation) const;
 
   std::deque<Load> loads_;
   double kelvin_offset_;

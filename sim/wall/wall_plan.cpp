@@ -64,7 +64,7 @@ void choose_places(const Domain& domain, const Problem& problem, WallPlan& plan)
 
 WallPlan plan_wall(const Domain& domain, const Problem& problem, const Cells& cells,
                    const TriangleMaterials& materials, const TriangleValues& conductivities,
-                   int layers) {
+                   int layers, const std::vector<RawVector<double>>& front_shares) {
   WallPlan plan;
   const bool is_judged = problem.material.is_thermal && !problem.material.wall_layers &&
                          std::ranges::any_of(problem.conditions, [](const Condition& each) {
@@ -74,6 +74,9 @@ WallPlan plan_wall(const Domain& domain, const Problem& problem, const Cells& ce
     return plan;
   }
   choose_places(domain, problem, plan);
+  std::erase_if(plan.doubts, [&](const std::array<Index, 2>& pair) {
+    return !front_shares[pair[0]].empty() && !front_shares[pair[1]].empty();
+  });
   const auto across = [&](Index triangle) {
     const double ratio = materials.stretch.empty() ? 0 : norm(materials.stretch[triangle]);
     return conductivities[triangle] / (ratio > 0 ? ratio : 1) / materials.thickness[triangle];

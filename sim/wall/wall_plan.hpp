@@ -22,10 +22,11 @@ struct WallPlan {
   std::vector<std::array<Index, 2>> doubts;
 };
 
-/// `conductivities` has a typical one for each triangle.
+/// `conductivities` has a typical one for each triangle. `front_shares` is as in PlacedRadiation:
+/// the conditions that have them are on the sides that they say.
 WallPlan plan_wall(const Domain& domain, const Problem& problem, const Cells& cells,
                    const TriangleMaterials& materials, const TriangleValues& conductivities,
-                   int layers);
+                   int layers, const std::vector<RawVector<double>>& front_shares);
 
 /// The layers that a run starts with: one, unless the user has said, or a face alone is held.
 int first_wall_layers(const Problem& problem);

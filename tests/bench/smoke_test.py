@@ -63,6 +63,7 @@ class Smoke(unittest.TestCase):
         solves = {"solve", "steady"} if "OpenBLAS 0" in setting["cholmod"] else set()
         has_peer = shutil.which("wb_command") and len(os.sched_getaffinity(0)) > 1
         rows = {"jobs", "step", "columns", "nearest", "render", "frames", "scale"} | solves
+        rows |= {"rays", "bowl"}
         rows |= {"smooth"} if has_peer else set()
         self.assertEqual({result["row"] for result in ran}, rows)
         for result in ran:

@@ -172,6 +172,9 @@ struct CompareOptions {
 SURFHEAT_API Report compare(const Result& a, const Result& b, const CompareOptions& options,
                             Context& context);
 
+/// Between the config's regions, from the sides that radiate.
+SURFHEAT_API Report view_factors(const Case& problem, Context& context);
+
 /// `surfheat smooth`, from file to file. SurfaceMesh::smooth takes arrays.
 SURFHEAT_API void smooth(const std::filesystem::path& surface, const std::filesystem::path& data,
                          const std::filesystem::path& output, const SmoothOptions& options,

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "sim/domain.hpp"
+#include "sim/radiation/traced_sheets.hpp"
+
+namespace surfheat {
+
+/// How much each place deserves patches and rays. Half goes by area. The rest is shared evenly
+/// among the separate sheets and the conditions' regions, since a small one may be the hot one.
+class Importance {
+ public:
+  /// `regions` are of the clean mesh under `traced`. Both must outlive it.
+  Importance(const TracedSheets& traced, const std::vector<Region>& regions);
+
+  /// Of a piece of a triangle, in the tree's coordinates, with its area.
+  double of(Index triangle, const std::array<Vec3, 3>& corners, double area) const {
+    return area * (densities_[triangle] + (has_spot_[triangle] ? spots_on(triangle, corners) : 0));
+  }
+
+ private:
+  /// Much of a region, within one triangle.
+  struct Spot {
+    Quadrature condition;
+    Vec3 normal;
+    double density;
+  };
+
+  double spots_on(Index triangle, std::array<Vec3, 3> corners) const;
+
+  const TracedSheets& traced_;
+  RawVector<double> densities_;
+  BoolArray has_spot_;
+  std::multimap<Index, Spot> spots_;
+};
+
+}  // namespace surfheat
