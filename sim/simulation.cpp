@@ -57,7 +57,7 @@ Simulation::Simulation(const Domain& domain, const Problem& problem, const Solve
                      settings.scrutiny);
   if (assembly_.radiation.patches > 0 && equation().traits().has_irradiation) {
     ray_gauge_.emplace(equation(), *assembly_.radiant_loads,
-                       assembly_.order.to_rows(assembly_.capacity));
+                       assembly_.order.to_rows(assembly_.capacity), assembly_.radiation.closeness);
   }
   advise();
 }

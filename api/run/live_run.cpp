@@ -72,7 +72,7 @@ struct Run::State {
     setup.emplace(config, device.emplace(config.solver.backend), nullptr, nullptr, notices, clock);
     run = &setup->adaptive();
     // The caller sees the mesh before the first frame, so it cannot change after that.
-    if (!run->is_settled()) {
+    if (!run->is_settled() || run->wants_pilot()) {
       setup->settle();
     }
     run->release_notices();

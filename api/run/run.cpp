@@ -76,9 +76,14 @@ RunOutcome run_steps(Config& config, const RunMode& mode, PendingDevice& device,
       }
       return outcome;
     }
+    const MeshError& error = facts.simulation.totals().mesh_error;
     context.note(
-        fmt::format("the mesh put that run off by about {}, so it starts again on a finer one",
-                    percent_text(facts.simulation.totals().mesh_error.share)));
+        error.ray_share > std::max(error.share, error.wall_share)
+            ? fmt::format("the rays put that run off by about {}, so it starts again with more",
+                          percent_text(error.ray_share))
+            : fmt::format(
+                  "the mesh put that run off by about {}, so it starts again on a finer one",
+                  percent_text(std::max(error.share, error.wall_share))));
   }
 }
 

@@ -72,12 +72,9 @@ Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
   device_ = &device.wait(notices);
   check_device_memory(config, surface, cell_count(), *device_);
   clock.enter("assemble");
-  const MeshRules rules{config.geometry.refine && !earlier.is_settled,
-                        !config.geometry.is_shell,
-                        is_resumed,
-                        is_resumed ? std::optional(earlier.wall_layers) : std::nullopt,
-                        earlier.ray_tolerance,
-                        !earlier.is_settled};
+  const MeshRules rules{config.geometry.refine && !earlier.is_settled, !config.geometry.is_shell,
+                        is_resumed, is_resumed ? std::optional(earlier.wall_layers) : std::nullopt,
+                        earlier.ray_tolerance};
   adaptive_.emplace(*mesh_, config.problem, config.solver, rules, *device_, notices, clock);
   add_face_fields();
   if (is_resumed) {

@@ -23,15 +23,6 @@ double accepted_share(Index unknowns) {
 }
 constexpr int most_rounds = 16;
 
-/// Each halving of this takes four times the rays, and up to four times the memory.
-constexpr double least_ray_tolerance = 0.0025;
-
-/// The default has margin to spare, so a tighter tolerance starts halfway, and is then checked.
-double first_ray_tolerance(double mesh_tolerance) {
-  return std::clamp(std::max(mesh_tolerance, std::sqrt(0.01 * mesh_tolerance)), least_ray_tolerance,
-                    0.1);
-}
-
 class PilotObserver final : public Observer {
  public:
   void on_frame(const Frame& /*frame*/) override {}
@@ -122,8 +113,7 @@ AdaptiveRun::AdaptiveRun(WorkingMesh& mesh, const Problem& problem, const Solver
                   !(mesh.solid() != nullptr && mesh.solid()->cells().are_voxels())),
       is_settled_(!may_refine_ || problem.cell_size),
       wall_layers_(rules.wall_layers.value_or(problem.is_solid ? 1 : first_wall_layers(problem))),
-      ray_tolerance_(rules.ray_tolerance.value_or(first_ray_tolerance(settings.mesh_tolerance))),
-      may_add_rays_(rules.may_add_rays && mesh.scene() != nullptr) {
+      rays_(settings.mesh_tolerance, mesh.domain().mesh().triangle_count(), rules.ray_tolerance) {
   if (rules.is_resumed) {
     free_probes();
   } else if (rules.checks_model && !problem.is_solid) {
@@ -139,7 +129,8 @@ AdaptiveRun::AdaptiveRun(WorkingMesh& mesh, const Problem& problem, const Solver
     }
     make_simulation();
   }
-  may_add_rays_ = may_add_rays_ && simulation_->plan().radiation_patches > 0;
+  doubts_rays_ =
+      !rules.is_resumed && rays_.is_on_trial() && simulation_->plan().radiation_patches > 0;
 }
 
 void AdaptiveRun::resolve_first() {
@@ -216,16 +207,21 @@ bool AdaptiveRun::resolve(const std::vector<Unresolved>& unresolved) {
 
 bool AdaptiveRun::wants_pilot() const {
   constexpr Index small_mesh = 1000;
-  return !is_settled_ && (mesh_.is_refined() || simulation_->plan().unknowns < small_mesh);
+  return doubts_rays_ ||
+         (!is_settled_ && (mesh_.is_refined() || simulation_->plan().unknowns < small_mesh));
 }
 
-bool AdaptiveRun::needs_finer_mesh() const {
+bool AdaptiveRun::is_mesh_too_coarse() const {
   const MeshError& error = simulation_->totals().mesh_error;
-  const double of_mesh =
-      is_settled_ ? 0 : std::max(error.share, problem_.material.wall_layers ? 0 : error.wall_share);
-  const double of_rays =
-      may_add_rays_ && ray_tolerance_ > least_ray_tolerance ? error.ray_share : 0;
-  return std::max(of_mesh, of_rays) > settings_.mesh_tolerance;
+  return !is_settled_ &&
+         std::max(error.share, problem_.material.wall_layers ? 0 : error.wall_share) >
+             settings_.mesh_tolerance;
+}
+
+// A trial that its pilot has passed is held only to the tolerance itself.
+bool AdaptiveRun::needs_finer_mesh() const {
+  const double of_rays = simulation_->totals().mesh_error.ray_share;
+  return is_mesh_too_coarse() || (of_rays > settings_.mesh_tolerance && rays_.falls_short(of_rays));
 }
 
 std::vector<double> AdaptiveRun::edges_after(const Simulation& pilot) {
@@ -286,22 +282,18 @@ bool AdaptiveRun::refine_after_pilot() {
     return false;  // If the run itself fails too, it leaves a result that shows where.
   }
   const MeshError error = pilot->totals().mesh_error;
-  // Rays come first where theirs is the greater error, or the mesh would follow their noise.
-  if (error.ray_share >= error.share && add_rays(error.ray_share)) {
+  // Rays come first where their noise is what the mesh would follow.
+  if (error.ray_share > std::max(error.share / 2, tolerance / 2) && error.share > tolerance / 2 &&
+      !is_settled_ && rays_.answer(error.ray_share)) {
+    last_ = {};
     return true;
   }
-  return (!is_settled_ && (refine_mesh(pilot) || add_wall_layers(error.wall_share))) ||
-         add_rays(error.ray_share);
-}
-
-bool AdaptiveRun::add_rays(double error) {
-  if (!may_add_rays_ || ray_tolerance_ <= least_ray_tolerance ||
-      error <= 0.9 * settings_.mesh_tolerance) {
-    return false;
+  if (!is_settled_ && (refine_mesh(pilot) || add_wall_layers(error.wall_share))) {
+    return true;
   }
-  ray_tolerance_ = std::max(ray_tolerance_ / 2, least_ray_tolerance);
-  last_ = {};
-  return true;
+  // The run itself checks these.
+  rays_.answer(error.ray_share);
+  return false;
 }
 
 bool AdaptiveRun::add_wall_layers(double error) {
@@ -349,6 +341,11 @@ bool AdaptiveRun::refine_mesh(std::optional<Simulation>& pilot) {
 
 void AdaptiveRun::settle() {
   clock_.enter("refine");
+  if (needs_finer_mesh() && !is_mesh_too_coarse()) {
+    rays_.answer(simulation_->totals().mesh_error.ray_share);
+    make_simulation();
+    return;
+  }
   simulation_.reset();
   const Index given = mesh_.given_vertices();
   const int given_layers = wall_layers_;
@@ -359,7 +356,7 @@ void AdaptiveRun::settle() {
     }
   }
   is_settled_ = true;
-  may_add_rays_ = false;
+  doubts_rays_ = false;
   settings_.scrutiny = Scrutiny::whole_mesh;
   if (mesh_.is_refined() && !problem_.is_solid) {
     notices_.note(

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "sim/adaptation/ray_budget.hpp"
 #include "sim/adaptation/working_mesh.hpp"
 #include "sim/simulation.hpp"
 
@@ -20,9 +21,8 @@ struct MeshRules {
   bool is_resumed = false;
   /// Through that run's wall.
   std::optional<int> wall_layers;
-  /// That run's, as in Sight; and whether it may yet be lowered, which changes no mesh.
+  /// That run's, as in Sight.
   std::optional<double> ray_tolerance;
-  bool may_add_rays = true;
 };
 
 /// A simulation on a mesh that is fine enough for it. The mesh is found by pilots: runs at a loose
@@ -40,14 +40,15 @@ class AdaptiveRun {
 
   /// A resumed run must take the same.
   Scrutiny scrutiny() const { return settings_.scrutiny; }
-  double ray_tolerance() const { return ray_tolerance_; }
-  /// Whether the mesh and the rays stay as they are, whatever the run finds.
-  bool is_settled() const { return is_settled_ && !may_add_rays_; }
+  double ray_tolerance() const { return rays_.tolerance(); }
+  /// Whether the mesh stays as it is, whatever the run finds.
+  bool is_settled() const { return is_settled_; }
   /// Whether the mesh is so likely to change, or so small, that `settle` had better come first.
   bool wants_pilot() const;
   /// After the simulation has run: whether to `settle`, and to run again.
   bool needs_finer_mesh() const;
-  /// Refines the mesh until the pilots meet the tolerance, and makes a new simulation.
+  /// Refines the mesh until the pilots meet the tolerance, takes the rays that they or the run have
+  /// called for, and makes a new simulation.
   void settle();
 
   /// Passes on the notices of the simulation that counts, also those to come.
@@ -87,10 +88,10 @@ class AdaptiveRun {
   bool refine_mesh(std::optional<Simulation>& pilot);
   /// The same, for what it found through the wall.
   bool add_wall_layers(double error);
-  /// The same, for what it found of the rays.
-  bool add_rays(double error);
+  /// Whether what the simulation has found calls for a finer mesh, or more layers.
+  bool is_mesh_too_coarse() const;
   Interior interior() const {
-    return {wall_layers_, mesh_.solid(), {mesh_.scene(), &device_, ray_tolerance_}};
+    return {wall_layers_, mesh_.solid(), {mesh_.scene(), &device_, rays_.tolerance()}};
   }
   void resolve_first();
   /// Why the run may not make its mesh finer, or nothing if it may.
@@ -109,8 +110,9 @@ class AdaptiveRun {
   bool may_refine_;
   bool is_settled_;
   int wall_layers_;
-  double ray_tolerance_;
-  bool may_add_rays_;
+  RayBudget rays_;
+  /// Whether the rays are on trial, and no pilot has judged them.
+  bool doubts_rays_ = false;
   /// What ended the refinement, if the tolerance did not.
   std::string obstacle_;
   /// What the last pilot found, and for how many in a row refining has hardly helped.

@@ -18,12 +18,15 @@ struct GrowingPatch {
     rays::Float3 point;
     rays::Float3 normal;
     float distance;
+    Index leaf = no_index;
   };
 
   RadiationPatch patch;
   Index node = 0;
   std::vector<Sighting> sightings;
   Index escapes = 0;
+  /// The share of its view that ends in the sky, if faces reflect well.
+  double openness = 0;
   bool is_final = false;
 };
 
@@ -46,6 +49,7 @@ class PatchSplitter {
         request_.effort();
     for (bool goes_on = true; goes_on;) {
       const bool has_spread = spread_reach();
+      spread_openness();
       const Demand demand = find_demand();
       const bool is_fine =
           demand.closeness <= closeness * demand.seen && count_of(leaves_) >= fewest;
@@ -155,25 +159,36 @@ class PatchSplitter {
         });
   }
 
-  Index leaf_of(const GrowingPatch::Sighting& sighting) const {
-    return tree_.nodes[sighting.node].next;
-  }
-
   /// Follows the sightings down to the present leaves. Returns whether they reach any new root.
   bool spread_reach() {
     for_each_leaf(count_of(leaves_), [&](Index i) {
       for (GrowingPatch::Sighting& sighting : leaves_[i].sightings) {
         sighting.node =
             rays::leaf_at(tree_.nodes.data(), sighting.node, sighting.point, sighting.normal);
+        sighting.leaf = tree_.nodes[sighting.node].next;
       }
     });
     const std::vector<bool> before = is_reached_;
     for (const GrowingPatch& leaf : leaves_) {
       for (std::size_t i = 0; is_reached_[leaf.patch.root] && i < leaf.sightings.size(); ++i) {
-        is_reached_[leaves_[leaf_of(leaf.sightings[i])].patch.root] = true;
+        is_reached_[leaves_[leaf.sightings[i].leaf].patch.root] = true;
       }
     }
     return is_reached_ != before;
+  }
+
+  /// One more reflection.
+  void spread_openness() {
+    constexpr double reflected = 0.9;
+    const RawVector<double> before =
+        tabulate(leaves_.size(), [&](std::size_t i) { return leaves_[i].openness; });
+    for_each_leaf(count_of(leaves_), [&](Index i) {
+      double sum = leaves_[i].escapes;
+      for (const GrowingPatch::Sighting& sighting : leaves_[i].sightings) {
+        sum += reflected * before[sighting.leaf];
+      }
+      leaves_[i].openness = sum / probes_per_patch;
+    });
   }
 
   Demand find_demand() const {
@@ -182,7 +197,7 @@ class PatchSplitter {
       const GrowingPatch& leaf = leaves_[i];
       const double weight = leaf.patch.importance / probes_per_patch;
       for (std::size_t k = 0; is_reached_[leaf.patch.root] && k < leaf.sightings.size(); ++k) {
-        for (const Index end : {i, leaf_of(leaf.sightings[k])}) {
+        for (const Index end : {i, leaf.sightings[k].leaf}) {
           const RadiationPatch& patch = leaves_[end].patch;
           // A normal that turns changes the view as a step aside does.
           const double turn = 1 - squared_norm(patch.normal);
@@ -190,8 +205,7 @@ class PatchSplitter {
               std::max(patch.size / leaf.sightings[k].distance, std::sqrt(std::max(turn, 0.0))),
               1.0);
           // Radiosity changes fastest where a gap opens to the sky.
-          demand.by_leaf[end] +=
-              weight * closeness * (1 + 8.0 * leaves_[end].escapes / probes_per_patch);
+          demand.by_leaf[end] += weight * closeness * (1 + 40 * leaves_[end].openness);
           demand.seen_by_leaf[end] += weight;
           demand.closeness += weight * closeness;
           demand.seen += weight;
@@ -274,13 +288,17 @@ class PatchSplitter {
     tree_.nodes[node] = plane_through(leaves_[leaf].patch);
     tree_.nodes[node].next = first;
     tree_.nodes.insert(tree_.nodes.end(), {{.next = leaf}, {.next = count_of(leaves_)}});
-    leaves_[leaf] = {std::move(halves[0]), first};
-    leaves_.push_back({std::move(halves[1]), first + 1});
+    const double openness = leaves_[leaf].openness;
+    leaves_[leaf] = {std::move(halves[0]), first, {}, 0, openness};
+    leaves_.push_back({std::move(halves[1]), first + 1, {}, 0, openness});
   }
 
   RadiationPatches finish() {
     const Demand demand = find_demand();
-    RadiationPatches patches{std::move(tree_), {}, demand.seen > 0};
+    RadiationPatches patches{std::move(tree_),
+                             {},
+                             demand.seen > 0,
+                             demand.seen > 0 ? demand.closeness / demand.seen : 0};
     for (Index i = 0; i < count_of(leaves_); ++i) {
       RadiationPatch& patch = patches.list.emplace_back(std::move(leaves_[i].patch));
       patch.importance *= !is_reached_[patch.root] ? 0 : (demand.seen_by_leaf[i] > 0 ? 1 : 0.1);

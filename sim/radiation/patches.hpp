@@ -36,6 +36,8 @@ struct RadiationPatches {
   std::vector<RadiationPatch> list;
   /// Whether any probe from a side that radiates met a face.
   bool sees_faces = false;
+  /// The mean of a patch's size over the length of its rays, up to 1.
+  double closeness = 0;
 };
 
 /// What to part into patches.

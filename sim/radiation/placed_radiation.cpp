@@ -79,6 +79,7 @@ PlacedRadiation place_radiation(const Domain& domain, const Problem& problem, co
       has_links ? cover.scene.patches(request, *sight.device) : nullptr;
   placed.patches = has_links ? fine->views->size() : 0;
   placed.rays = fine->rays + (rough ? rough->rays : 0);
+  placed.closeness = fine->patches.closeness;
 
   PackedRadiation radiation;
   std::optional<std::size_t> first_sun;

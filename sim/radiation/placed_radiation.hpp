@@ -32,6 +32,8 @@ struct PlacedRadiation {
   /// Over all bands, and with the rough exchange's rays.
   Index patches = 0;
   std::int64_t rays = 0;
+  /// As in RadiationPatches.
+  double closeness = 0;
 };
 
 /// Finds the sides and the views of the conditions that `looks_around`, and gives the network's

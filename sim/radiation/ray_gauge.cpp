@@ -8,16 +8,21 @@
 
 namespace surfheat {
 
+// The difference is about twice the own error. Across a gap that is narrower than the patches, the
+// error falls more slowly. Both are fitted to bowls, corners and parallel plates.
 RayGauge::RayGauge(HeatEquation& equation, const RadiantLoads& loads,
-                   std::vector<double> capacity_by_row)
-    : equation_(equation), loads_(loads), capacity_(std::move(capacity_by_row)) {}
+                   std::vector<double> capacity_by_row, double closeness)
+    : equation_(equation),
+      loads_(loads),
+      capacity_(std::move(capacity_by_row)),
+      own_share_(0.45 + 3 * std::pow(closeness, 4)),
+      watts_(equation.energy().net.size()),
+      scales_(watts_.size()) {}
 
 void RayGauge::judge(double time, const Field& field, const Temperatures& temperatures,
                      bool is_steady) {
-  // The difference is once the error from the patches, and twice that from the noise.
-  constexpr double own_share = 1 / 1.5;
   Field& change = equation_.scratch();
-  const double gross = equation_.rate(time, field, change, Linearise::all).gross;
+  const EnergyFlow power = equation_.rate(time, field, change, Linearise::all);
   const TimeLevel time_level = equation_.schedule().at(time);
   const auto absorbed = [&](Fineness fineness) {
     return loads_.absorbed(temperatures, time_level, equation_.physics().irradiation(fineness));
@@ -25,9 +30,11 @@ void RayGauge::judge(double time, const Field& field, const Temperatures& temper
   const RadiantLoads::Watts fine = absorbed(Fineness::fine);
   RadiantLoads::Watts rough = absorbed(Fineness::rough);
   for (std::size_t i = 0; i < fine.by_condition.size(); ++i) {
-    watts_ = std::max(watts_, own_share * std::abs(rough.by_condition[i] - fine.by_condition[i]));
-    // In full equilibrium only rounding flows.
-    throughput_ = std::max({throughput_, gross / 2, 1e-6 * fine.by_condition[i]});
+    const double own = fine.by_condition[i];
+    watts_[i] = std::max(watts_[i], own_share_ * std::abs(rough.by_condition[i] - own));
+    // A shield's net watts are zero, and in full equilibrium only rounding flows.
+    scales_[i] = std::max({scales_[i], std::abs(power.net[i]), std::min(own, power.gross / 2),
+                           1e-3 * power.gross, 1e-6 * own});
   }
   if (!is_steady && time == 0) {
     return;
@@ -43,18 +50,22 @@ void RayGauge::judge(double time, const Field& field, const Temperatures& temper
   }
   if (solver_->solve(is_steady ? 0 : 1 / time, change, change, {.relative = 0.1}).converged) {
     kelvins_ = std::max(
-        kelvins_, own_share * equation_.scale().unit * backend.statistics(change).magnitude());
+        kelvins_, own_share_ * equation_.scale().unit * backend.statistics(change).magnitude());
   }
 }
 
 double RayGauge::share(double span) const {
-  return std::max(span > 0 ? kelvins_ / span : 0, throughput_ > 0 ? watts_ / throughput_ : 0);
+  double share = span > 0 ? kelvins_ / span : 0;
+  for (std::size_t i = 0; i < watts_.size(); ++i) {
+    share = std::max(share, scales_[i] > 0 ? watts_[i] / scales_[i] : 0);
+  }
+  return share;
 }
 
 void RayGauge::serialize(StateArchive& archive) {
   archive.number("ray_error.kelvins", kelvins_);
-  archive.number("ray_error.watts", watts_);
-  archive.number("ray_error.throughput", throughput_);
+  archive.list("ray_error.watts", watts_);
+  archive.list("ray_error.scales", scales_);
 }
 
 }  // namespace surfheat

@@ -12,14 +12,15 @@ namespace surfheat {
 /// solved for the temperatures that it would change.
 class RayGauge {
  public:
-  /// Both must outlive it.
-  RayGauge(HeatEquation& equation, const RadiantLoads& loads, std::vector<double> capacity_by_row);
+  /// The first two must outlive it. `closeness` is as in RadiationPatches.
+  RayGauge(HeatEquation& equation, const RadiantLoads& loads, std::vector<double> capacity_by_row,
+           double closeness);
 
   /// `temperatures` is `field` on the host. `time` is 0 for a steady state. It linearises the
   /// equation.
   void judge(double time, const Field& field, const Temperatures& temperatures, bool is_steady);
 
-  /// As a share of `span`, in kelvin, or of the watts that pass.
+  /// As a share of `span`, in kelvin, or of a condition's own watts.
   double share(double span) const;
 
   void serialize(StateArchive& archive);
@@ -28,11 +29,14 @@ class RayGauge {
   HeatEquation& equation_;
   const RadiantLoads& loads_;
   std::vector<double> capacity_;
+  /// Of the difference between the two exchanges.
+  double own_share_;
   std::unique_ptr<LinearSolver> solver_;
   double kelvins_ = 0;
 
-  double watts_ = 0;
-  double throughput_ = 0;
+  /// By condition: the error, and what that is judged by.
+  std::vector<double> watts_;
+  std::vector<double> scales_;
 };
 
 }  // namespace surfheat

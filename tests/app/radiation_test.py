@@ -202,7 +202,7 @@ class Shields(RadiationTest):
         sheets = {"core": sphere(0.9, 16), "wall": sphere(1, 16)}
         config = self.model(
             sheets,
-            radiation("core", 1),
+            radiation("core", 1, side="front"),
             radiation("wall", 1, sides=2),
             held("core", 600),
             conductivity=0.1,

@@ -143,7 +143,7 @@ class Repeats(RadiationTest):
             radiation("dish", 0.4, 3, sides=2),
             radiation("feed", 0.9, 3),
             sunlight("sun", TURNING, 0.6, region="all"),
-            time="end = 100\ninterval = 50",
+            time="end = 100\nframes = 2",
         )
         self.write("case.toml", config + "[solver]\nmesh_tolerance = 0.08\ntolerance = 1e-3\n")
 
