@@ -16,6 +16,8 @@ inline constexpr std::int64_t triangles = 2 * vertices;
 
 /// Of a solid. Six neighbours each, with the surface's, must fit an Index too.
 inline constexpr std::int64_t cells = 250'000'000;
+/// Between the patches that exchange radiation, counted both ways.
+inline constexpr std::int64_t radiation_links = 500'000'000;
 
 /// Not counting the one at time 0.
 inline constexpr std::int64_t frames = 100'000;

@@ -12,5 +12,9 @@ set_source_files_properties(
   cpu/tile_kernel.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
                                  "-fno-trapping-math;-fno-math-errno;$<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-fpeel-loops>")
 
+# A ray's short loops must be unrolled, and its square roots inlined.
+set_source_files_properties(cpu/radiation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON
+                                                         COMPILE_OPTIONS "-fno-math-errno;$<$<CONFIG:Release>:-O3>")
+
 surfheat_add_library(surfheat_kernels ${patterns})
 target_link_libraries(surfheat_kernels PUBLIC surfheat_core PRIVATE hwy::hwy ${CMAKE_DL_LIBS})

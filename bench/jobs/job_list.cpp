@@ -120,6 +120,8 @@ Problem problem_of(const Job& job) {
   add(ConditionType::convection, 10, 20, 2);
   if (job.model >= Model::radiating_sheet) {
     add(ConditionType::radiation, 0.6, 20, 2);
+    // As in the baselines. Only the gyroid would see itself.
+    problem.conditions.back().exchanges = job.model != Model::torch;
   }
   if (job.model >= Model::laser) {
     add(ConditionType::flux,

@@ -21,13 +21,19 @@ struct LitShares {
   int count = 0;
   const std::uint16_t* maps[most_maps] = {};
   double weights[most_maps] = {};
+  Vec3 directions[most_maps];
 
-  SURFHEAT_HOST_DEVICE double operator[](Index corner) const {
-    double shaded = 0;
+  /// For the side that `normal` points out of. A map from behind it tells of the other side.
+  SURFHEAT_HOST_DEVICE double at(Index corner, const Vec3& normal) const {
+    double lit = 0;
+    double weight = 0;
     for (int i = 0; i < count; ++i) {
-      shaded += weights[i] * (whole - maps[i][corner]);
+      if (dot(normal, directions[i]) > 1e-5) {
+        lit += weights[i] * maps[i][corner];
+        weight += weights[i] * whole;
+      }
     }
-    return 1 - shaded / whole;
+    return count == 0 ? 1 : (weight > 0 ? lit / weight : 0);
   }
 };
 
@@ -107,6 +113,7 @@ class Shadows {
     const auto add = [&](const Vec3& from, double weight) {
       if (weight > 0) {
         lit.maps[lit.count] = map_towards(from);
+        lit.directions[lit.count] = from;
         lit.weights[lit.count++] = weight;
       }
     };

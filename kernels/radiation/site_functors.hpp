@@ -116,8 +116,9 @@ struct FindBeam {
     double shares = 0;
     for (Index i = starts[exposure]; i < starts[exposure + 1]; ++i) {
       const auto [corner, share] = corners[i];
-      const double cosine = sign * dot(normals[corner / 3], direction);
-      sum += cosine > 0 ? share * cosine * lit[corner] : 0;
+      const Vec3 normal = sign * normals[corner / 3];
+      const double cosine = dot(normal, direction);
+      sum += cosine > 0 ? share * cosine * lit.at(corner, normal) : 0;
       shares += share;
     }
     beam[exposure] = sum / shares;

@@ -108,9 +108,8 @@ struct EmittersView {
     const auto index = static_cast<std::uint32_t>(number);
     const LatticePoint start(emitter.seed, index);
     Index low = emitter.first_source;
-    for (Index high = emitter.end_source; high - low > 1;) {
-      const Index middle = (low + high) / 2;
-      (starts[middle] <= start.u ? low : high) = middle;
+    for (Index count = emitter.end_source - low; count > 1; count -= count / 2) {
+      low += starts[low + count / 2] <= start.u ? count / 2 : 0;
     }
     if (source != nullptr) {
       *source = low;

@@ -178,13 +178,16 @@ class Tracer {
 #else
     // A loop over the bits has fewer branches for a CPU to guess.
     unsigned met = lanes_from_zero(entries);
-    Waiting nearest{HUGE_VALF, nothing};
-    for (; met != 0; met &= met - 1) {
-      const int k = __builtin_ctz(met);
+    if (met == 0) {
+      return nothing;
+    }
+    int k = __builtin_ctz(met);
+    Waiting nearest{entries[k], node.children[k]};
+    while ((met &= met - 1) != 0) {
+      k = __builtin_ctz(met);
       const Waiting child{entries[k], node.children[k]};
       const bool is_nearer = child.entry < nearest.entry;
-      waiting[count] = is_nearer ? nearest : child;
-      count += nearest.child != nothing ? 1 : 0;
+      waiting[count++] = is_nearer ? nearest : child;
       nearest = is_nearer ? child : nearest;
     }
     return nearest.child;

@@ -140,8 +140,8 @@ void BandPorts::cut(const RadiationPatches& patches, Index triangle, bool is_bac
 }
 
 template <class Put>
-void BandPorts::put_parts(const ViewedPatches& viewed, bool is_sunlight, Index triangle,
-                          bool is_back, const Put& put) const {
+void BandPorts::put_parts(const ViewedPatches& viewed, const PatchViews& views, bool is_sunlight,
+                          Index triangle, bool is_back, const Put& put) const {
   const TriangleMesh& mesh = cover_.domain.mesh();
   const rays::RayTree& tree = *cover_.scene.traced().tree();
   const Index side = is_back ? 1 : 0;
@@ -160,7 +160,7 @@ void BandPorts::put_parts(const ViewedPatches& viewed, bool is_sunlight, Index t
                                       rays::narrowed(place - viewed.patches.list[patch].centroid)});
           }
         };
-        double bare = is_sunlight && viewed.views->has_links(patch) ? 1 : 0;
+        double bare = is_sunlight && views.has_links(patch) ? 1 : 0;
         for (const Claim& claim : claims_[triangle]) {
           if (claim.has(is_back)) {
             bare -= claim.cover;
@@ -213,14 +213,15 @@ void BandPorts::fit_areas(const RawVector<Index>& starts, Index patches,
 
 PackedExchange BandPorts::expose(const ViewedPatches& viewed, bool is_sunlight) const {
   const Index sites = count_of(site_areas_);
-  const bool has_bare = is_sunlight && !viewed.views->links.empty();
+  const std::shared_ptr<const PatchViews> views = viewed.views_from(roots());
+  const bool has_bare = is_sunlight && !views->links.empty();
   const Index ports = 2 * (sites + (has_bare ? cover_.domain.mesh().vertex_count() : 0));
   Buckets<Part> parts(ports, claims_.key_count(), [&](Index triangle, const auto& put) {
     for (const bool is_back : {false, true}) {
       const bool has_patches =
           viewed.patches.tree.node_of_face[cover_.face_under(triangle, is_back)] != no_index;
       if (acts_on(triangle, is_back) || (has_bare && has_patches)) {
-        put_parts(viewed, is_sunlight, triangle, is_back, put);
+        put_parts(viewed, *views, is_sunlight, triangle, is_back, put);
       }
     }
   });
@@ -240,7 +241,7 @@ PackedExchange BandPorts::expose(const ViewedPatches& viewed, bool is_sunlight) 
   const RawVector<Index> first_parts =
       prefix_sums<Index>(ports, [&](Index port) { return parts[port].size(); });
 
-  PackedExchange exchange{viewed.views, RawVector<Exposure>(starts.back()),
+  PackedExchange exchange{views, RawVector<Exposure>(starts.back()),
                           RawVector<Index>(is_sunlight ? starts.back() + 1 : 0),
                           RawVector<CornerShare>(is_sunlight ? first_parts.back() : 0)};
   parallel_for(ports, [&](Index port) {
@@ -267,7 +268,7 @@ PackedExchange BandPorts::expose(const ViewedPatches& viewed, bool is_sunlight) 
     exchange.corner_starts.back() = first_parts.back();
   } else {
     std::erase_if(exchange.exposures,
-                  [&](const Exposure& each) { return !viewed.views->has_links(each.patch); });
+                  [&](const Exposure& each) { return !views->has_links(each.patch); });
   }
   return exchange;
 }

@@ -55,8 +55,8 @@ class BandPorts {
   template <class Visit>
   void cut(const RadiationPatches& patches, Index triangle, bool is_back, const Visit& visit) const;
   template <class Put>
-  void put_parts(const ViewedPatches& viewed, bool is_sunlight, Index triangle, bool is_back,
-                 const Put& put) const;
+  void put_parts(const ViewedPatches& viewed, const PatchViews& views, bool is_sunlight,
+                 Index triangle, bool is_back, const Put& put) const;
   void fit_areas(const RawVector<Index>& starts, Index patches,
                  RawVector<Exposure>& exposures) const;
 

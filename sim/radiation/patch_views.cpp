@@ -1,10 +1,15 @@
 #include "sim/radiation/patch_views.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
 
 #include "core/buckets.hpp"
 
+#include "core/errors.hpp"
+#include "core/limits.hpp"
+#include "core/memory.hpp"
 #include "core/parallel_sets.hpp"
 #include "sim/radiation/patch_neighbours.hpp"
 
@@ -76,6 +81,19 @@ std::vector<double> share_out_rays(const std::vector<RadiationPatch>& patches, d
   return rays;
 }
 
+void require_room_for_links(double links, Index patches) {
+  // While both directions are merged. Some will be found from both ends.
+  constexpr double bytes_a_link = 12;
+  const std::string work = fmt::format("radiation between {} patches", patches);
+  constexpr const char* advice =
+      "smooth the surface, raise solver.mesh_tolerance, or set exchange = false";
+  if (links > limits::radiation_links) {
+    throw BadInput(
+        fmt::format("{} needs over {} links; {}", work, limits::radiation_links, advice));
+  }
+  require_memory(bytes_a_link * links, work, advice);
+}
+
 std::vector<RayTally> cast_from_patches(const TracedSheets& traced, const RadiationPatches& patches,
                                         double effort, const Device& device) {
   // Enough to fill a GPU, and few enough to let a run stop within a second.
@@ -85,6 +103,7 @@ std::vector<RayTally> cast_from_patches(const TracedSheets& traced, const Radiat
   const std::unique_ptr<rays::RayCaster> caster =
       device.make_ray_caster(*traced.tree(), patches.tree);
   std::vector<RayTally> tallies(count);
+  double links = 0;
   for (Index first = 0, end = 0; first < count; first = end) {
     for (double sum = 0; end < count && sum < batch_rays;) {
       sum += rays[end++];
@@ -123,31 +142,25 @@ std::vector<RayTally> cast_from_patches(const TracedSheets& traced, const Radiat
           tallies[first + i] = std::move(tally);
         },
         4);
+    for (Index i = first; i < end; ++i) {
+      links += static_cast<double>(tallies[i].counts.size());
+    }
+    require_room_for_links(2 * links, count);
   }
   return tallies;
 }
 
-/// Sides that only see each other, such as the inside of a box that radiates outward, get no links.
-void forget_unreached(const std::vector<RadiationPatch>& patches, std::vector<RayTally>& tallies) {
-  const Index count = count_of(patches);
-  ConcurrentSets sets(count);
+RawVector<Index> find_groups(const std::vector<RayTally>& tallies) {
+  ConcurrentSets sets(count_of(tallies));
   parallel_for(
-      count,
+      count_of(tallies),
       [&](Index patch) {
         for (const HitCount& each : tallies[patch].counts) {
           sets.merge(patch, each.patch);
         }
       },
       64);
-  BoolArray is_reached(count);
-  for (Index patch = 0; patch < count; ++patch) {
-    is_reached[sets.find(patch)] |= patches[patch].importance > 0;
-  }
-  for (Index patch = 0; patch < count; ++patch) {
-    if (!is_reached[sets.find(patch)]) {
-      tallies[patch] = {tallies[patch].rays, tallies[patch].rays};
-    }
-  }
+  return tabulate(count_of(tallies), [&](Index patch) { return sets.find(patch); });
 }
 
 /// A link takes the rays of both its ends, over the sum of their densities. That is Veach's balance
@@ -237,11 +250,11 @@ ViewedPatches view_patches(const TracedSheets& traced, RadiationPatches patches,
   const Index count = count_of(patches.list);
   // Another sheet may be too small or too far for the probes to meet.
   const bool casts = patches.sees_faces || traced.sheets().shells.list.size() > 1;
-  std::vector<RayTally> tallies = casts
-                                      ? cast_from_patches(traced, patches, request.effort(), device)
-                                      : std::vector(count, RayTally{1, 1});
-  forget_unreached(patches.list, tallies);
-  ViewedPatches viewed{.open_shares = std::vector<double>(count)};
+  const std::vector<RayTally> tallies =
+      casts ? cast_from_patches(traced, patches, request.effort(), device)
+            : std::vector(count, RayTally{1, 1});
+
+  ViewedPatches viewed{.open_shares = std::vector<double>(count), .groups = find_groups(tallies)};
   PatchViews views;
   const std::vector<double> variances = link_both_ways(patches.list, tallies, views);
 
@@ -277,6 +290,33 @@ ViewedPatches view_patches(const TracedSheets& traced, RadiationPatches patches,
   viewed.patches = std::move(patches);
   viewed.views = std::make_shared<const PatchViews>(std::move(views));
   return viewed;
+}
+
+std::shared_ptr<const PatchViews> ViewedPatches::views_from(const std::vector<bool>& roots) const {
+  BoolArray is_reached(groups.size());
+  for (std::size_t patch = 0; patch < groups.size(); ++patch) {
+    is_reached[groups[patch]] |= roots[patches.list[patch].root];
+  }
+  const auto kept_links = [&](Index patch) {
+    return is_reached[groups[patch]] ? views->link_starts[patch + 1] - views->link_starts[patch]
+                                     : 0;
+  };
+  PatchViews kept{prefix_sums<Index>(views->size(), kept_links),
+                  {},
+                  views->neighbour_starts,
+                  views->neighbours,
+                  views->sky_areas,
+                  views->areas,
+                  views->radii};
+  if (kept.link_starts.back() == views->link_starts.back()) {
+    return views;
+  }
+  for (Index patch = 0; patch < views->size(); ++patch) {
+    const auto first = views->links.begin() + views->link_starts[patch];
+    kept.links.insert(kept.links.end(), first, first + kept_links(patch));
+    kept.sky_areas[patch] = kept.has_links(patch) ? kept.sky_areas[patch] : kept.areas[patch];
+  }
+  return std::make_shared<const PatchViews>(std::move(kept));
 }
 
 }  // namespace surfheat

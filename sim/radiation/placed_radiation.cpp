@@ -73,7 +73,7 @@ PlacedRadiation place_radiation(const Domain& domain, const Problem& problem, co
                    std::logical_or());
   }
   const std::shared_ptr<const ViewedPatches> fine = cover.scene.patches(request, *sight.device);
-  const bool has_links = !fine->views->links.empty();
+  const bool has_links = !fine->views_from(request.radiates)->links.empty();
   request.tolerance *= 2;
   const std::shared_ptr<const ViewedPatches> rough =
       has_links ? cover.scene.patches(request, *sight.device) : nullptr;

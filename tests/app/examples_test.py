@@ -30,7 +30,8 @@ class ExampleTest(CaseTest):
 
 class FreshClone(ExampleTest):
     def test_every_config_runs_as_it_is(self):
-        configs = sorted(self.configs.rglob("*.toml"))
+        # The slowest runs as it is in its own test.
+        configs = sorted(set(self.configs.rglob("*.toml")) - {self.configs / "satellite.toml"})
         self.assertGreater(len(configs), 10)
         for config in configs:
             with self.subTest(config.name):
@@ -90,6 +91,17 @@ class Examples(ExampleTest):
         assert_allclose(history["energy"][-1] - history["energy"][0] + lost, 6 * 40 * 60, rtol=0.01)
         self.assertEqual(times[history["max:pad"].argmax()], 5 * 300 + 60)
         self.assertEqual(history["max:pad"].max(), history["max"].max())
+
+    def test_satellite(self):
+        result = self.simulate(self.configs / "satellite.toml")
+        self.assertNotIn("warning", self.messages)
+        self.assertLess(result.summary["energy_balance_error"], 1e-10)
+        history, turn = result.history, 2 * np.pi * result.times / 5670
+        # Nothing shades the cells, and only the white flanges lie beside them.
+        on_cells = 0.7 * 1361 * 0.18 * np.maximum(0.866 * np.cos(turn), 0)
+        assert_allclose(history["power:sun on cells"], on_cells, rtol=1e-3, atol=0.01)
+        self.assertTrue(np.all(history["power:sun on bus"][np.cos(turn) < -0.432] == 0))
+        assert_allclose(history["power:inside"], -history["power:tray"], atol=1e-9)
 
     def test_photobleaching(self):
         times, measured = np.loadtxt(

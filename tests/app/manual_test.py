@@ -209,12 +209,12 @@ class Help(ProgramTest):
 
     def test_each_command_is_in_the_manual(self):
         page = (ROOT / "docs/commands.md").read_text()
-        self.assertCountEqual(re.findall(r"^## (\w+)$", page, re.M), self.helps)
+        self.assertCountEqual(re.findall(r"^## ([\w-]+)$", page, re.M), self.helps)
 
     def test_examples_use_only_options_that_exist(self):
         scripts = [text for page in PAGES for kind, text, _ in blocks(page) if kind == "sh"]
         text = "\n".join([*scripts, *self.helps.values()]).replace("\\\n", "")
-        examples = re.findall(r"(?<![\w-])surfheat ([a-z]+) (.*)", text)
+        examples = re.findall(r"(?<![\w-])surfheat ([a-z][a-z-]*) (.*)", text)
         self.assertGreater(len(examples), len(self.helps))
         for command, arguments in examples:
             listed = re.findall(r"--[\w-]+", self.helps[command].partition("Example")[0])

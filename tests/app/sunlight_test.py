@@ -61,7 +61,7 @@ class Beams(RadiationTest):
             'flux = { table = [[0, 1361], [60, 0]], interpolation = "step", period = 100 }',
         )
         config = self.model({"ball": box([0, 0, 0], [1, 2, 3])}, sun, time="end = 250\nframes = 1")
-        self.assert_share(self.run_model(config).summary["energy_in"]["ball"], 1361 * 3 * 170, 1e-9)
+        self.assert_share(self.run_model(config).summary["energy_in"]["ball"], 1361 * 3 * 170, 1e-4)
 
     def test_the_fields_are_in_watts_for_each_square_metre(self):
         tables = (

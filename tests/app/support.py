@@ -124,7 +124,7 @@ class ProgramTest(unittest.TestCase):
 
 def commands_in_help(text):
     listing = re.search(r"^subcommands:\n((?: .*\n)+)", text, re.IGNORECASE | re.MULTILINE)[1]
-    return re.findall(r"^  (\w+)", listing, re.MULTILINE)
+    return re.findall(r"^  (\w[\w-]*)", listing, re.MULTILINE)
 
 
 def plate(width, height, columns, rows):

@@ -16,7 +16,7 @@ TEST(SetupMemory, ServesTheNextRunUnlessItsFlipRulesDiffer) {
     Notices unheard;
     PhaseClock clock;
     const Domain domain(surface, problem, std::nullopt, unheard, &memory);
-    return assemble(domain, problem, {}, *open_cpu(), clock).order.vertex_of_row;
+    return assemble(domain, problem, {}, *open_cpu(), clock, 1, {}).order.vertex_of_row;
   };
   Problem problem = diffusion_of(1.0, {0, 1});
   std::vector<Index> order = set_up(problem);
