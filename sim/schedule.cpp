@@ -117,31 +117,16 @@ double Schedule::resolved_until(double from, double to) const {
     end = stretch.end;
     formula.check_stretch(first, stretch.has_leap ? first : end);
   }
-  // A step has at least four stages, so it looks at about every direction that shadows are cast
-  // from.
-  constexpr double most_turn = 0.1;
-  for (double turn = 0;
-       end - first > 1e-6 * end_time_ && (turn = turn_between(first, end)) > most_turn;) {
-    end = first + (end - first) * 0.95 * most_turn / turn;
-  }
   return end < last ? end : to;
 }
 
-double Schedule::turn_between(double from, double to) const {
-  constexpr int looks = 4;
-  double most = 0;
-  for (const auto& [x, y, z] : directions_) {
-    double turn = 0;
-    Vec3 last;
-    for (int look = 0; look <= looks; ++look) {
-      const TimeLevel now = at(std::lerp(from, to, static_cast<double>(look) / looks));
-      const Vec3 direction{now.number_of(x), now.number_of(y), now.number_of(z)};
-      turn += look > 0 ? std::atan2(norm(cross(last, direction)), dot(last, direction)) : 0;
-      last = direction;
-    }
-    most = std::max(most, turn);
+double Schedule::end_for_suns(double from, double to) const {
+  const auto time_level_at = [this](double time) { return at(time); };
+  for (const SunPath& sun : suns_) {
+    const double step = sun.longest_step(time_level_at, from, to, 1e-6 * end_time_);
+    to = sun.last_bend(time_level_at, from, step < to - from ? from + step : to);
   }
-  return most;
+  return to;
 }
 
 TimeLevel Schedule::at(double time) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <string>
 #include <variant>
 #include <vector>
@@ -9,6 +8,7 @@
 #include "kernels/physics/physics.hpp"
 #include "sim/formulas/scan.hpp"
 #include "sim/model/value.hpp"
+#include "sim/radiation/sun_path.hpp"
 
 namespace surfheat {
 
@@ -31,9 +31,7 @@ class Schedule {
   /// For a whole formula that uses t, with the ranges of its other variables. Throws SettingError,
   /// for `key`, if it switches or swings too often.
   void watch(Bytecode formula, std::vector<VariableBox> boxes, const std::string& key);
-  /// For the direction of a sun that casts shadows, which may pass a place within a few degrees.
-  /// Its parts are numbers or uniforms.
-  void watch_direction(const std::array<Operation, 3>& parts) { directions_.push_back(parts); }
+  void watch(const SunPath& sun) { suns_.push_back(sun); }
 
   /// Takes the pieces that start at `time` or run through it.
   void enter(double time);
@@ -46,6 +44,8 @@ class Schedule {
   /// How far towards `to` a step from `from` can go on the pieces entered, and still sample every
   /// pulse of every formula.
   double resolved_until(double from, double to) const;
+  /// Where a step that may go up to `to` had best end, for a moving sun's sake.
+  double end_for_suns(double from, double to) const;
 
   /// On the pieces entered, also at their very ends.
   TimeLevel at(double time) const;
@@ -74,8 +74,6 @@ class Schedule {
   };
 
   static Piece piece_at(const Table& table, double time);
-  /// In radians: the most that any direction turns by.
-  double turn_between(double from, double to) const;
 
   double end_time_;
   double next_breakpoint_ = 0;
@@ -83,7 +81,7 @@ class Schedule {
   Enclosure smooth_{0, HUGE_VAL};
   std::vector<Uniform> uniforms_;
   std::vector<Watched> watched_;
-  std::vector<std::array<Operation, 3>> directions_;
+  std::vector<SunPath> suns_;
 };
 
 }  // namespace surfheat

@@ -71,6 +71,16 @@ std::vector<double> Simulation::heat_capacity() const {
   return domain_.share_among_vertices(capacity);
 }
 
+BoolArray Simulation::off_by_rays(double share) const {
+  const Index vertices = mesh().vertex_count();
+  const Index back = (plan_.wall_layers - 1) * vertices;
+  return bools_where(vertices, [&](Index vertex) {
+    return ray_gauge_ &&
+           std::max(ray_gauge_->kelvins_at(row_of_site()[vertex]),
+                    ray_gauge_->kelvins_at(row_of_site()[back + vertex])) > share * span_;
+  });
+}
+
 void Simulation::advise() const {
   for (const std::string& note : assembly_.radiation.notes) {
     notices_.note(note);

@@ -68,6 +68,9 @@ class Simulation {
   std::vector<double> edges_for(double goal, double least_share) const {
     return estimator_->edges_for(goal, span_, least_share);
   }
+  /// After it has run: the vertices of `mesh()` that its rays put off by over that share of the
+  /// span.
+  BoolArray off_by_rays(double share) const;
 
   /// With a vertex for each unknown.
   const TriangleMesh& mesh() const { return domain_.mesh(); }

@@ -14,6 +14,14 @@ void StateArchive::list(const std::string& name, std::vector<double>& values) {
   }
 }
 
+void StateArchive::rows(const std::string& name, std::vector<double>& by_row) {
+  if (is_restoring()) {
+    by_row = saved_rows(name, 1);
+  } else {
+    save_rows(name, by_row.data(), 1);
+  }
+}
+
 void StateArchive::field(const std::string& name, Field& field) {
   if (is_restoring()) {
     backend_.upload(saved_rows(name, 1), field);

@@ -34,6 +34,8 @@ class StateArchive {
   /// It must have its length already.
   void list(const std::string& name, std::vector<double>& values);
   void field(const std::string& name, Field& field);
+  /// The same for a list on the host.
+  void rows(const std::string& name, std::vector<double>& by_row);
   void peaks(const std::string& name, PeakRecords& records, std::size_t columns);
 
  private:

@@ -289,7 +289,7 @@ bool record_in_folder(const RunFacts& run, AdaptiveRun& adaptive, OutputFolder& 
   Simulation& simulation = adaptive.simulation();
   folder.begin({run.surface.joints.is_welded, adaptive.is_settled(),
                 adaptive.scrutiny() == Scrutiny::whole_mesh, simulation.plan().wall_layers,
-                adaptive.ray_tolerance()});
+                adaptive.ray_effort()});
   try {
     simulate_and_write(run, simulation, folder, clock, context, outcome.history);
   } catch (const Interrupted&) {

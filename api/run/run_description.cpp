@@ -64,16 +64,22 @@ std::string with_mesh_facts(const std::string& description, const MeshFacts& fac
                   {"is_settled", facts.is_settled},
                   {"is_piloted", facts.is_piloted},
                   {"wall_layers", facts.wall_layers},
-                  {"ray_tolerance", facts.ray_tolerance.value()}};
+                  {"ray_tolerance", facts.rays.value().tolerance},
+                  {"ray_focus", facts.rays.value().focus}};
   return json_text(json);
 }
 
 MeshFacts mesh_facts_in(const std::string& description) {
   const Json mesh = Json::parse(description).value("mesh", Json::object());
-  return {mesh.value("is_welded", false), mesh.value("is_settled", true),
-          mesh.value("is_piloted", false), mesh.value("wall_layers", 1),
-          mesh.contains("ray_tolerance") ? std::optional(mesh["ray_tolerance"].get<double>())
-                                         : std::nullopt};
+  return {mesh.value("is_welded", false),
+          mesh.value("is_settled", true),
+          mesh.value("is_piloted", false),
+          mesh.value("wall_layers", 1),
+          mesh.contains("ray_tolerance")
+              ? std::optional(
+                    RayEffort{mesh["ray_tolerance"], mesh.value("ray_focus", std::vector<Index>())})
+              : std::nullopt,
+          mesh.value("is_extended", false)};
 }
 
 ContinuedRun continue_run(const std::string& earlier_description, Config& config) {
@@ -86,7 +92,7 @@ ContinuedRun continue_run(const std::string& earlier_description, Config& config
   const bool is_extended =
       !config.problem.time.steady && continue_times(earlier.at("times"), config);
   if (is_extended) {
-    earlier["mesh"]["is_settled"] = true;
+    earlier["mesh"]["is_settled"] = earlier["mesh"]["is_extended"] = true;
   }
   return {json_text(earlier), is_extended};
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "io/config/config.hpp"
+#include "sim/radiation/placed_radiation.hpp"
 
 namespace surfheat {
 
@@ -23,8 +24,9 @@ struct MeshFacts {
   /// Whether pilots found it. Then the run judges all of it.
   bool is_piloted = false;
   int wall_layers = 1;
-  /// As in Sight. None if the run began when faces did not yet see each other.
-  std::optional<double> ray_tolerance;
+  /// None if the run began when faces did not yet see each other.
+  std::optional<RayEffort> rays;
+  bool is_extended = false;
 };
 
 std::string with_mesh_facts(const std::string& description, const MeshFacts& facts);

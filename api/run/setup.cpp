@@ -49,7 +49,7 @@ Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
           : std::nullopt;
   const MeshFacts earlier =
       is_resumed ? folder->restore_mesh(surface) : MeshFacts{.is_settled = false};
-  if (original && !earlier.ray_tolerance) {
+  if (original && !earlier.rays) {
     keep_the_first_law(original->mesh, config.problem, notices);
   }
   config.solver.scrutiny = earlier.is_piloted ? Scrutiny::whole_mesh : Scrutiny::sample;
@@ -72,9 +72,12 @@ Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
   device_ = &device.wait(notices);
   check_device_memory(config, surface, cell_count(), *device_);
   clock.enter("assemble");
-  const MeshRules rules{config.geometry.refine && !earlier.is_settled, !config.geometry.is_shell,
-                        is_resumed, is_resumed ? std::optional(earlier.wall_layers) : std::nullopt,
-                        earlier.ray_tolerance};
+  const MeshRules rules{config.geometry.refine && !earlier.is_settled,
+                        !config.geometry.is_shell,
+                        is_resumed,
+                        is_resumed ? std::optional(earlier.wall_layers) : std::nullopt,
+                        earlier.rays,
+                        earlier.is_extended};
   adaptive_.emplace(*mesh_, config.problem, config.solver, rules, *device_, notices, clock);
   add_face_fields();
   if (is_resumed) {

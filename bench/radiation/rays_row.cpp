@@ -13,7 +13,7 @@ namespace {
 rays::Emitters patch_emitters(const TracedSheets& traced, double rays) {
   PatchRequest request{std::vector<bool>(2 * std::size_t{1} * traced.sheets().chart_count, true),
                        true, 0.01};
-  const RadiationPatches patches = make_patches(traced, Importance(traced, {}), request);
+  const RadiationPatches patches = make_patches(traced, Importance(traced, {}, {}), request);
   rays::Emitters emitters;
   for (std::uint32_t seed = 0; const RadiationPatch& patch : patches.list) {
     traced.sources_on(patch.faces, patch.face_areas, patch.cell, patch.faces.size())

@@ -47,7 +47,7 @@ class LoadedBand {
       base_ = functors::EvaluateSites::base_of(tiles) + (area > 0 ? emission / area : 0);
     }
     irradiate(*fine_);
-    Processor::for_each(count_, functors::WriteColumns{sites_, tiles});
+    executor_.for_each(count_, functors::WriteColumns{sites_, tiles});
     written_direction_ = direction_;
   }
 
@@ -57,9 +57,8 @@ class LoadedBand {
       return;
     }
     executor_.for_each(count_, functors::ChangeEmission{sites_, change, changed_});
-    // Newton's method needs no more, and no heat is lost at any tolerance.
-    constexpr double tolerance = 1e-4;
-    fine_->patches.emit(changed_, 0, true, tolerance);
+    // Newton's method needs only half the digits.
+    fine_->patches.emit(changed_, 0, true, std::sqrt(tolerance_));
     for (const functors::BandTerm& term : terms_) {
       executor_.for_each(term.sites,
                          functors::AddResponse{sites_, term.first_site, fine_->patches.view(),
@@ -185,7 +184,7 @@ class LoadedBand {
     if (!sun_) {
       exchange.patches.emit(sites_.black, base_, false, tolerance_);
     } else {
-      Processor::for_each(
+      executor_.for_each(
           exchange.beam_count,
           functors::FindBeam{
               exchange.patches.view().exposures, exchange.corner_starts, exchange.corners, normals_,
@@ -194,8 +193,8 @@ class LoadedBand {
         exchange.patches.reflect(exchange.beam, tolerance_);
       }
     }
-    Processor::for_each(count_, functors::IrradiateSites{sites_, exchange.patches.view(),
-                                                         sun_ ? exchange.beam : nullptr});
+    executor_.for_each(count_, functors::IrradiateSites{sites_, exchange.patches.view(),
+                                                        sun_ ? exchange.beam : nullptr});
   }
 
   Executor executor_;

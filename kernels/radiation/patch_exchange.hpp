@@ -284,7 +284,7 @@ class PatchExchange {
   }
 
   void fit(const double* values, double base, bool is_signed, PatchPlane* planes) {
-    Processor::for_each(
+    executor_.for_each(
         count_, functors::FitPlanes{neighbour_starts_, neighbours_, radii_, absorbing_, values,
                                     from_sky_, base, is_signed, planes});
   }

@@ -7,6 +7,7 @@
 #include "core/parallel_scan.hpp"
 #include "kernels/radiation/packed_radiation.hpp"
 #include "kernels/radiation/row_sums.hpp"
+#include "kernels/radiation/sun_lattice.hpp"
 #include "kernels/rays/basic_ray_caster.hpp"
 
 namespace surfheat {
@@ -111,7 +112,7 @@ class Shadows {
   LitShares towards(const Vec3& direction) {
     LitShares lit;
     const auto add = [&](const Vec3& from, double weight) {
-      if (weight > 0) {
+      if (weight > 1e-8) {
         lit.maps[lit.count] = map_towards(from);
         lit.directions[lit.count] = from;
         lit.weights[lit.count++] = weight;
@@ -121,18 +122,14 @@ class Shadows {
       add(direction, 1);
       return lit;
     }
-    int main = 0;
-    for (int axis = 1; axis < 3; ++axis) {
-      main = std::fabs(direction[axis]) > std::fabs(direction[main]) ? axis : main;
-    }
-    const Vec3 on_cube = steps_ * (direction / std::fabs(direction[main]));
+    const LatticePlace place(direction, steps_);
     for (int corner = 0; corner < 4; ++corner) {
-      Vec3 node = on_cube;
+      Vec3 node = place.corner;
       double weight = 1;
       for (const int turn : {1, 2}) {
-        const int axis = (main + turn) % 3;
-        node[axis] = std::floor(on_cube[axis]) + ((corner & turn) != 0 ? 1 : 0);
-        weight *= 1 - std::fabs(node[axis] - on_cube[axis]);
+        const int axis = (place.main + turn) % 3;
+        node[axis] += (corner & turn) != 0 ? 1 : 0;
+        weight *= 1 - std::fabs(node[axis] - place.on_cube[axis]);
       }
       add(normalized(node), weight);
     }

@@ -113,7 +113,8 @@ AdaptiveRun::AdaptiveRun(WorkingMesh& mesh, const Problem& problem, const Solver
                   !(mesh.solid() != nullptr && mesh.solid()->cells().are_voxels())),
       is_settled_(!may_refine_ || problem.cell_size),
       wall_layers_(rules.wall_layers.value_or(problem.is_solid ? 1 : first_wall_layers(problem))),
-      rays_(settings.mesh_tolerance, mesh.domain().mesh().triangle_count(), rules.ray_tolerance) {
+      rays_(settings.mesh_tolerance, problem.time.steady, mesh.domain().mesh().triangle_count(),
+            rules.rays, rules.is_extended) {
   if (rules.is_resumed) {
     free_probes();
   } else if (rules.checks_model && !problem.is_solid) {
@@ -284,15 +285,17 @@ bool AdaptiveRun::refine_after_pilot() {
   const MeshError error = pilot->totals().mesh_error;
   // Rays come first where their noise is what the mesh would follow.
   if (error.ray_share > std::max(error.share / 2, tolerance / 2) && error.share > tolerance / 2 &&
-      !is_settled_ && rays_.answer(error.ray_share)) {
+      !is_settled_ && rays_.answer(*pilot, mesh_.scene())) {
     last_ = {};
     return true;
   }
   if (!is_settled_ && (refine_mesh(pilot) || add_wall_layers(error.wall_share))) {
     return true;
   }
-  // The run itself checks these.
-  rays_.answer(error.ray_share);
+  // The run itself checks these. A pilot that is gone has been on a mesh that could not be refined.
+  if (pilot) {
+    rays_.answer(*pilot, mesh_.scene());
+  }
   return false;
 }
 
@@ -342,7 +345,7 @@ bool AdaptiveRun::refine_mesh(std::optional<Simulation>& pilot) {
 void AdaptiveRun::settle() {
   clock_.enter("refine");
   if (needs_finer_mesh() && !is_mesh_too_coarse()) {
-    rays_.answer(simulation_->totals().mesh_error.ray_share);
+    rays_.answer(*simulation_, mesh_.scene());
     make_simulation();
     return;
   }

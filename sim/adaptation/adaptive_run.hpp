@@ -21,8 +21,10 @@ struct MeshRules {
   bool is_resumed = false;
   /// Through that run's wall.
   std::optional<int> wall_layers;
-  /// That run's, as in Sight.
-  std::optional<double> ray_tolerance;
+  /// That run's.
+  std::optional<RayEffort> rays;
+  /// Whether that run was complete once, and so must never start again.
+  bool is_extended = false;
 };
 
 /// A simulation on a mesh that is fine enough for it. The mesh is found by pilots: runs at a loose
@@ -40,7 +42,7 @@ class AdaptiveRun {
 
   /// A resumed run must take the same.
   Scrutiny scrutiny() const { return settings_.scrutiny; }
-  double ray_tolerance() const { return rays_.tolerance(); }
+  const RayEffort& ray_effort() const { return rays_.effort(); }
   /// Whether the mesh stays as it is, whatever the run finds.
   bool is_settled() const { return is_settled_; }
   /// Whether the mesh is so likely to change, or so small, that `settle` had better come first.
@@ -91,7 +93,7 @@ class AdaptiveRun {
   /// Whether what the simulation has found calls for a finer mesh, or more layers.
   bool is_mesh_too_coarse() const;
   Interior interior() const {
-    return {wall_layers_, mesh_.solid(), {mesh_.scene(), &device_, rays_.tolerance()}};
+    return {wall_layers_, mesh_.solid(), {mesh_.scene(), &device_, rays_.effort()}};
   }
   void resolve_first();
   /// Why the run may not make its mesh finer, or nothing if it may.

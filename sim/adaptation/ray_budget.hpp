@@ -2,28 +2,33 @@
 
 #include <optional>
 
-#include "core/index.hpp"
+#include "sim/radiation/placed_radiation.hpp"
 
 namespace surfheat {
 
-/// How many patches and rays a run takes, as the tolerance of a Sight. A small mesh first tries a
+class Simulation;
+
+/// How many patches and rays a run takes. A small mesh first tries a
 /// sixteenth of the usual rays, which mostly do where the faces conduct well.
 class RayBudget {
  public:
   /// `earlier` is that of a run that is resumed.
-  RayBudget(double mesh_tolerance, Index triangles, std::optional<double> earlier);
+  RayBudget(double mesh_tolerance, bool is_steady, Index triangles,
+            const std::optional<RayEffort>& earlier, bool is_final);
 
-  double tolerance() const { return tolerance_; }
-  bool is_on_trial() const { return tolerance_ > usual_; }
+  const RayEffort& effort() const { return effort_; }
+  bool is_on_trial() const { return effort_.tolerance > usual_; }
   /// Whether an error, as a share, calls for more, and there can be more.
   bool falls_short(double error) const;
-  /// Takes more if so, and returns that.
-  bool answer(double error);
+  /// Takes more if the simulation has found so, most of them where it has. Returns whether it did.
+  bool answer(const Simulation& simulation, Scene* scene);
 
  private:
   double mesh_tolerance_;
+  bool is_steady_;
   double usual_;
-  double tolerance_;
+  RayEffort effort_;
+  bool is_final_;
 };
 
 }  // namespace surfheat

@@ -209,7 +209,8 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   cells.reset();
   assembly.error_model.sort_into_blocks(assembly.order);
   add_roughness(domain, problem, conductances, assembly.error_model);
-  excuse_shadow_edges(domain, problem, conductivities, materials.thickness, assembly.error_model);
+  std::vector<bool> is_at_jumps = excuse_shadow_edges(domain, problem, conductivities,
+                                                      materials.thickness, assembly.error_model);
   network.temperatures = initial_temperatures(domain, problem, materials, network.physics,
                                               network.schedule, assembly.unresolved);
   assembly.error_model.add_unresolved(mesh, assembly.unresolved);
@@ -221,7 +222,8 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   // Large lists go as soon as they can, since this is when a run holds the most memory.
   conductances = {};
   if (!is_layered && !wall.conductances.empty()) {
-    assembly.thin_wall = std::make_unique<ThinWallGauge>(problem, wall, network.physics, assembly);
+    assembly.thin_wall = std::make_unique<ThinWallGauge>(problem, wall, network.physics, assembly,
+                                                         std::move(is_at_jumps));
   }
   load_network(std::move(network), std::move(packed), domain, problem, settings, device, assembly);
   return assembly;

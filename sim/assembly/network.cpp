@@ -130,7 +130,7 @@ void describe_radiation(const Problem& problem, PackedRadiation& radiation,
   }
   traits.irradiation_cost = work / (traits.rows + 1000);
   // Its noise must stay below what the steps' errors, or Newton's last pass, are judged by.
-  radiation.tolerance = std::max((problem.time.steady ? 1e-6 : 1e-3) * traits.tolerance, 1e-13);
+  radiation.tolerance = std::max((problem.time.steady ? 1e-6 : 0.1) * traits.tolerance, 1e-13);
 }
 
 void refuse_adrift_enclosure(const Domain& domain, const PackedPhysics& physics,

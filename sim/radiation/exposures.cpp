@@ -44,6 +44,13 @@ BandPorts::BandPorts(const SceneCover& cover, const Problem& problem,
     port_areas_.resize(2 * site_areas_.size(), 0);
     weigh_ports(index, condition, terms[index]);
   }
+  BoolArray acts(2 * std::size_t{1} * cover.scene.traced().sheets().chart_count);
+  parallel_for(2 * claims_.key_count(), [&](Index face) {
+    if (acts_on(face / 2, face % 2 == 1)) {
+      set_shared(acts[cover.root_under(face / 2, face % 2 == 1)]);
+    }
+  });
+  roots_.assign(std::begin(acts), std::end(acts));
 }
 
 // A term's weights come from flipped triangles, as the capacities do, so the ports are scaled to
@@ -96,28 +103,17 @@ RawVector<double> BandPorts::front_shares(Index condition) const {
   });
 }
 
-std::vector<bool> BandPorts::roots() const {
-  const Sheets& sheets = cover_.scene.traced().sheets();
-  std::vector<bool> acts(2 * std::size_t{1} * sheets.chart_count);
-  for (Index triangle = 0; triangle < claims_.key_count(); ++triangle) {
-    for (const int side : {0, 1}) {
-      if (acts_on(triangle, side == 1)) {
-        acts[2 * sheets.chart_of_triangle[cover_.faces[triangle] / 2] + side] = true;
-      }
-    }
-  }
-  return acts;
+std::array<Vec3, 3> BandPorts::corners_of(Index triangle) const {
+  const rays::RayTree& tree = *cover_.scene.traced().tree();
+  const auto [a, b, c] = cover_.domain.mesh().corners(triangle);
+  return {tree.own_point(a), tree.own_point(b), tree.own_point(c)};
 }
 
 template <class Visit>
 void BandPorts::cut(const RadiationPatches& patches, Index triangle, bool is_back,
-                    const Visit& visit) const {
+                    const std::array<Vec3, 3>& corners, const Visit& visit) const {
   const TracedSheets& traced = cover_.scene.traced();
   const Index face = cover_.face_under(triangle, is_back);
-  std::array<Vec3, 3> corners = cover_.domain.mesh().corners(triangle);
-  for (Vec3& corner : corners) {
-    corner = traced.tree()->own_point(corner);
-  }
   const Vec3 normal = traced.tree()->normal_of(face);
   const auto descend = [&](const auto& self, Index node) -> void {
     const rays::PatchNode& plane = patches.tree.nodes[node];
@@ -136,24 +132,25 @@ void BandPorts::cut(const RadiationPatches& patches, Index triangle, bool is_bac
       self(self, plane.next + 1);
     }
   };
-  descend(descend, 2 * traced.sheets().chart_of_triangle[face / 2] + face % 2);
+  descend(descend,
+          cover_.is_given ? patches.tree.node_of_face[face] : cover_.root_under(triangle, is_back));
 }
 
 template <class Put>
 void BandPorts::put_parts(const ViewedPatches& viewed, const PatchViews& views, bool is_sunlight,
                           Index triangle, bool is_back, const Put& put) const {
   const TriangleMesh& mesh = cover_.domain.mesh();
-  const rays::RayTree& tree = *cover_.scene.traced().tree();
   const Index side = is_back ? 1 : 0;
-  const double whole = triangle_area(mesh.corners(triangle)) / (tree.unit * tree.unit);
-  cut(viewed.patches, triangle, is_back,
+
+  const std::array<Vec3, 3> corners = corners_of(triangle);
+  const double whole = triangle_area(corners);
+  cut(viewed.patches, triangle, is_back, corners,
       [&](Index patch, const std::array<Vec3, 3>& piece, const Vec3& weights) {
         const double share = triangle_area(piece) / whole * viewed.open_shares[patch];
+        const Vec3 centroid = triangle_centroid(piece);
         const auto put_corner = [&](Index site, int k, double area) {
           // The centroid of the corner's linear weight, exactly so for a whole triangle.
-          const Vec3 centroid = triangle_centroid(piece);
-          const Vec3 place = centroid + std::min(share, 1.0) / 4 *
-                                            (tree.own_point(mesh.corners(triangle)[k]) - centroid);
+          const Vec3 place = centroid + std::min(share, 1.0) / 4 * (corners[k] - centroid);
           if (const auto own = static_cast<float>(area * share * weights[k]);
               site != no_index && own > 0) {
             put(2 * site + side, Part{patch, 3 * triangle + k, own,
@@ -214,13 +211,14 @@ void BandPorts::fit_areas(const RawVector<Index>& starts, Index patches,
 PackedExchange BandPorts::expose(const ViewedPatches& viewed, bool is_sunlight) const {
   const Index sites = count_of(site_areas_);
   const std::shared_ptr<const PatchViews> views = viewed.views_from(roots());
-  const bool has_bare = is_sunlight && !views->links.empty();
-  const Index ports = 2 * (sites + (has_bare ? cover_.domain.mesh().vertex_count() : 0));
+  BoolArray reflects(roots_.size());
+  for (Index patch = 0; is_sunlight && patch < views->size(); ++patch) {
+    reflects[viewed.patches.list[patch].root] |= views->has_links(patch);
+  }
+  const Index ports = 2 * (sites + (any_true(reflects) ? cover_.domain.mesh().vertex_count() : 0));
   Buckets<Part> parts(ports, claims_.key_count(), [&](Index triangle, const auto& put) {
     for (const bool is_back : {false, true}) {
-      const bool has_patches =
-          viewed.patches.tree.node_of_face[cover_.face_under(triangle, is_back)] != no_index;
-      if (acts_on(triangle, is_back) || (has_bare && has_patches)) {
+      if (acts_on(triangle, is_back) || reflects[cover_.root_under(triangle, is_back)]) {
         put_parts(viewed, *views, is_sunlight, triangle, is_back, put);
       }
     }
@@ -276,23 +274,23 @@ PackedExchange BandPorts::expose(const ViewedPatches& viewed, bool is_sunlight) 
 std::vector<Unresolved> BandPorts::unresolved(const ViewedPatches& viewed) const {
   const TriangleMesh& mesh = cover_.domain.mesh();
   const double unit = cover_.scene.traced().tree()->unit;
-  return collect<Unresolved>(mesh.triangle_count(), [&](Index triangle,
-                                                        std::vector<Unresolved>& found) {
-    double edge = HUGE_VAL;
-    for (const bool is_back : {false, true}) {
-      if (acts_on(triangle, is_back)) {
-        cut(viewed.patches, triangle, is_back,
-            [&](Index patch, const auto& /*piece*/, const Vec3& /*weights*/) {
-              const bool sees_much =
-                  viewed.views->sky_areas[patch] < 0.999 * viewed.views->areas[patch];
-              edge = sees_much ? std::min(edge, 4 * unit * viewed.patches.list[patch].size) : edge;
-            });
-      }
-    }
-    if (longest_side(mesh.corners(triangle)) > edge) {
-      found.push_back({triangle, edge});
-    }
-  });
+  return collect<Unresolved>(
+      mesh.triangle_count(), [&](Index triangle, std::vector<Unresolved>& found) {
+        double edge = HUGE_VAL;
+        for (const bool is_back : {false, true}) {
+          if (acts_on(triangle, is_back)) {
+            cut(viewed.patches, triangle, is_back, corners_of(triangle),
+                [&](Index patch, const auto& /*piece*/, const Vec3& /*weights*/) {
+                  edge = viewed.views->has_links(patch)
+                             ? std::min(edge, 2 * unit * viewed.patches.list[patch].size)
+                             : edge;
+                });
+          }
+        }
+        if (longest_side(mesh.corners(triangle)) > edge) {
+          found.push_back({triangle, edge});
+        }
+      });
 }
 
 }  // namespace surfheat

@@ -25,7 +25,7 @@ class BandPorts {
   /// For each site of a term, the share of its area that is on front faces.
   RawVector<double> front_shares(Index condition) const;
   /// By root of the scene's patches: whether the band acts there.
-  std::vector<bool> roots() const;
+  const std::vector<bool>& roots() const { return roots_; }
   /// By face of the working mesh: whether it does.
   bool acts_on(Index triangle, bool is_back) const {
     return std::ranges::any_of(claims_[triangle],
@@ -51,9 +51,12 @@ class BandPorts {
   struct Part;
 
   void weigh_ports(Index index, const Condition& condition, PackedTerm& term);
+  /// In the scene's coordinates.
+  std::array<Vec3, 3> corners_of(Index triangle) const;
   /// Calls `visit(patch, corners, weights)`, as `for_each_piece` does, for one side of a triangle.
   template <class Visit>
-  void cut(const RadiationPatches& patches, Index triangle, bool is_back, const Visit& visit) const;
+  void cut(const RadiationPatches& patches, Index triangle, bool is_back,
+           const std::array<Vec3, 3>& corners, const Visit& visit) const;
   template <class Put>
   void put_parts(const ViewedPatches& viewed, const PatchViews& views, bool is_sunlight,
                  Index triangle, bool is_back, const Put& put) const;
@@ -65,6 +68,7 @@ class BandPorts {
   std::map<Index, Member> members_;
   RawVector<double> site_areas_;
   RawVector<double> port_areas_;
+  std::vector<bool> roots_;
 };
 
 }  // namespace surfheat

@@ -4,8 +4,11 @@
 
 namespace surfheat {
 
-Importance::Importance(const TracedSheets& traced, const std::vector<Region>& regions)
-    : traced_(traced), has_spot_(traced.sheets().mesh.triangles.size()) {
+Importance::Importance(const TracedSheets& traced, const std::vector<Region>& regions,
+                       const Focus& focus)
+    : traced_(traced),
+      has_spot_(traced.sheets().mesh.triangles.size()),
+      is_in_focus_(bools_at(std::size_t{focus_grid} * focus_grid * focus_grid, focus)) {
   const Sheets& sheets = traced.sheets();
   const std::vector<Shell>& shells = sheets.shells.list;
   const double scale = std::pow(traced.tree()->unit, 2);
@@ -14,6 +17,10 @@ Importance::Importance(const TracedSheets& traced, const std::vector<Region>& re
     return scale *
            (0.5 / total + 0.25 / count_of(shells) / shells[sheets.shells.of_triangle[i]].area);
   });
+  const double in_focus =
+      parallel_sum(focus.empty() ? 0 : sheets.mesh.triangle_count(),
+                   [&](Index i) { return area_in_focus(traced.corners_of(2 * i)); });
+  focus_density_ = in_focus > 0 ? 4 / in_focus : 0;
   for (const Region& region : regions) {
     const auto area_of = [&](Index own) {
       return triangle_area(sheets.mesh.corners(sheets.triangle_of[own]));
@@ -39,6 +46,18 @@ Importance::Importance(const TracedSheets& traced, const std::vector<Region>& re
       }
     }
   }
+}
+
+double Importance::area_in_focus(const std::array<Vec3, 3>& corners) const {
+  double area = 0;
+  for_each_focus_cube(bounds_of(corners), [&](Index number, const Bounds& cube) {
+    if (is_in_focus_[number]) {
+      for_each_piece(corners, cube, [&](const std::array<Vec3, 3>& piece, const Vec3& /*weights*/) {
+        area += triangle_area(piece);
+      });
+    }
+  });
+  return area;
 }
 
 double Importance::spots_on(Index triangle, std::array<Vec3, 3> corners) const {

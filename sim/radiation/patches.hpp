@@ -47,6 +47,7 @@ struct PatchRequest {
   bool is_solid = false;
   /// The error to aim at. The patches go with its inverse, and the rays with the square of that.
   double tolerance = 0;
+  Focus focus;
 
   /// 1 at the default mesh_tolerance.
   double effort() const { return 0.01 / tolerance; }

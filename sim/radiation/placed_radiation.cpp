@@ -66,9 +66,10 @@ PlacedRadiation place_radiation(const Domain& domain, const Problem& problem, co
                        row_of_vertex, footprint_of, network.physics.conditions);
   }
   // All bands share one set of patches.
-  PatchRequest request{ports.front().roots(), problem.is_solid, sight.tolerance};
+  PatchRequest request{ports.front().roots(), problem.is_solid, sight.effort.tolerance,
+                       sight.effort.focus};
   for (const BandPorts& other : std::span(ports).subspan(1)) {
-    const std::vector<bool> more = other.roots();
+    const std::vector<bool>& more = other.roots();
     std::transform(more.begin(), more.end(), request.radiates.begin(), request.radiates.begin(),
                    std::logical_or());
   }
@@ -103,8 +104,8 @@ PlacedRadiation place_radiation(const Domain& domain, const Problem& problem, co
       require_same_faces(problem, ports[*first_sun], ports[i],
                          has_links ? domain.mesh().triangle_count() : 0,
                          {bands[*first_sun].front(), bands[i].front()});
-      band.sun =
-          pack_sun(cover, problem, bands[i].front(), band.fine, sight.tolerance, network.schedule);
+      band.sun = pack_sun(cover, problem, bands[i].front(), band.fine, sight.effort.tolerance,
+                          network.schedule);
     }
 
     std::ranges::copy_if(ports[i].unresolved(*fine), std::back_inserter(unresolved),

@@ -13,14 +13,19 @@ namespace surfheat {
 class Scene;
 struct Network;
 
+/// As in a PatchRequest.
+struct RayEffort {
+  double tolerance = 0.01;
+  std::vector<Index> focus;
+};
+
 /// How a run follows radiation between faces.
 struct Sight {
   /// Null for one of the run's own domain.
   Scene* scene = nullptr;
   /// Casts the rays. Null for the run's own.
   const Device* device = nullptr;
-  /// As in a PatchRequest.
-  double tolerance = 0.01;
+  RayEffort effort;
 };
 
 /// What is left to know of a problem's radiation, once its bands are packed.

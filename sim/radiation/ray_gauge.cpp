@@ -16,6 +16,7 @@ RayGauge::RayGauge(HeatEquation& equation, const RadiantLoads& loads,
       loads_(loads),
       capacity_(std::move(capacity_by_row)),
       own_share_(0.45 + 3 * std::pow(closeness, 4)),
+      kelvins_(capacity_.size()),
       watts_(equation.energy().net.size()),
       scales_(watts_.size()) {}
 
@@ -49,13 +50,16 @@ void RayGauge::judge(double time, const Field& field, const Temperatures& temper
     solver_ = make_solver(equation_);
   }
   if (solver_->solve(is_steady ? 0 : 1 / time, change, change, {.relative = 0.1}).converged) {
-    kelvins_ = std::max(
-        kelvins_, own_share_ * equation_.scale().unit * backend.statistics(change).magnitude());
+    const std::vector<double> errors = backend.download(change);
+    parallel_for(errors.size(), [&](std::size_t row) {
+      kelvins_[row] =
+          std::max(kelvins_[row], own_share_ * equation_.scale().unit * std::abs(errors[row]));
+    });
   }
 }
 
 double RayGauge::share(double span) const {
-  double share = span > 0 ? kelvins_ / span : 0;
+  double share = span > 0 ? std::ranges::max(kelvins_) / span : 0;
   for (std::size_t i = 0; i < watts_.size(); ++i) {
     share = std::max(share, scales_[i] > 0 ? watts_[i] / scales_[i] : 0);
   }
@@ -63,7 +67,7 @@ double RayGauge::share(double span) const {
 }
 
 void RayGauge::serialize(StateArchive& archive) {
-  archive.number("ray_error.kelvins", kelvins_);
+  archive.rows("ray_error.kelvins", kelvins_);
   archive.list("ray_error.watts", watts_);
   archive.list("ray_error.scales", scales_);
 }

@@ -23,6 +23,9 @@ class RayGauge {
   /// As a share of `span`, in kelvin, or of a condition's own watts.
   double share(double span) const;
 
+  /// The greatest error so far at a row.
+  double kelvins_at(Index row) const { return kelvins_[row]; }
+
   void serialize(StateArchive& archive);
 
  private:
@@ -32,7 +35,7 @@ class RayGauge {
   /// Of the difference between the two exchanges.
   double own_share_;
   std::unique_ptr<LinearSolver> solver_;
-  double kelvins_ = 0;
+  std::vector<double> kelvins_;
 
   /// By condition: the error, and what that is judged by.
   std::vector<double> watts_;

@@ -45,8 +45,7 @@ std::shared_ptr<const ViewedPatches> Scene::patches(const PatchRequest& request,
       return patches;
     }
   }
-  const Importance& importance =
-      importance_ ? *importance_ : importance_.emplace(traced(), regions_);
+  const Importance importance(traced(), regions_, request.focus);
   auto patches = std::make_shared<const ViewedPatches>(
       view_patches(traced(), make_patches(traced(), importance, request), request, device));
   rays_cast_ += patches->rays;

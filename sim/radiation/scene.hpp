@@ -36,7 +36,7 @@ class Scene {
   /// Those of the conditions that have faces, each once.
   std::vector<Region> regions_;
   std::optional<TracedSheets> traced_;
-  std::optional<Importance> importance_;
+
   std::vector<std::array<SideView, 2>> side_views_;
   std::deque<std::pair<PatchRequest, std::shared_ptr<const ViewedPatches>>> known_;
   std::int64_t rays_cast_ = 0;

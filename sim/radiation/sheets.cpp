@@ -58,12 +58,12 @@ Sheets::Sheets(const CleanMesh& clean) : mesh{clean.mesh.points}, triangle_of(fi
   find_charts(*this);
 }
 
-RawVector<Index> Sheets::faces_under(const TriangleMesh& other, const CleanMesh& clean) const {
+RawVector<Index> Sheets::faces_under(const TriangleMesh& other, bool is_the_clean_mesh) const {
   const auto face_for = [&](Index own, Index triangle) {
     return rays::face_of(
         triangle, dot(area_vector(other.corners(own)), area_vector(mesh.corners(triangle))) < 0);
   };
-  if (other.triangles == clean.mesh.triangles && other.points == clean.mesh.points) {
+  if (is_the_clean_mesh) {
     return tabulate(other.triangle_count(), [&](Index i) { return face_for(i, triangle_of[i]); });
   }
   // Where two bodies touch, the nearest face may be the other's, which is wound against this one.

@@ -15,7 +15,7 @@ struct Sheets {
 
   /// For each triangle of `other`, which is the clean mesh or a refinement of it, the face that its
   /// winding points out of.
-  RawVector<Index> faces_under(const TriangleMesh& other, const CleanMesh& clean) const;
+  RawVector<Index> faces_under(const TriangleMesh& other, bool is_the_clean_mesh) const;
 
   TriangleMesh mesh;
   /// For each triangle of the clean mesh.

@@ -27,17 +27,28 @@ struct SceneCover {
   SceneCover(const Domain& working, Scene& given)
       : domain(working),
         scene(given),
-        faces(given.traced().sheets().faces_under(working.mesh(), given.clean())) {}
+        is_given(working.mesh().triangles == given.clean().mesh.triangles &&
+                 working.mesh().points == given.clean().mesh.points),
+        faces(given.traced().sheets().faces_under(working.mesh(), is_given)),
+        chart_of_triangle(given.traced().sheets().chart_of_triangle) {}
 
   /// The scene's face under one side of a triangle.
   Index face_under(Index triangle, bool is_back) const {
     return rays::face_of(faces[triangle] / 2, is_back);
   }
 
+  /// As in RadiationPatch.
+  Index root_under(Index triangle, bool is_back) const {
+    return rays::face_of(chart_of_triangle[faces[triangle] / 2], is_back);
+  }
+
   const Domain& domain;
   Scene& scene;
+  /// Whether it is the scene's own mesh.
+  bool is_given;
   /// As from `Sheets::faces_under`.
   RawVector<Index> faces;
+  const RawVector<Index>& chart_of_triangle;
 };
 
 /// The conditions that exchange radiation with each other: all of type "radiation" that do so at

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "mesh/repair/triangles.hpp"
+#include "mesh/sides.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/ranges.hpp"
 
@@ -16,9 +17,8 @@ void add_shadow_samples(const SceneCover& cover, const PackedExchange& exchange,
                         double effort, PackedSun& sun) {
   const TriangleMesh& mesh = cover.domain.mesh();
   // A refined mesh may cut corners off the given one, and would lie in its shadow there.
-  const bool is_given =
-      mesh.triangles == cover.scene.clean().mesh.triangles &&
-      mesh.triangles.size() == cover.scene.traced().sheets().mesh.triangles.size();
+  const bool is_given = cover.is_given && mesh.triangles.size() ==
+                                              cover.scene.traced().sheets().mesh.triangles.size();
   sun.tree = is_given ? cover.scene.traced().tree()
                       : std::make_shared<const rays::RayTree>(rays::build_ray_tree(
                             mesh.triangle_count(), [&](Index i) { return mesh.corners(i); }));
@@ -33,7 +33,7 @@ void add_shadow_samples(const SceneCover& cover, const PackedExchange& exchange,
   // The errors of a moving shadow's edge cancel in time too.
   const double density =
       (moves ? 4e3 : 2e5) * effort / parallel_sum(mesh.triangle_count(), area_of);
-  const double fewest = moves ? 2 : 4;
+  constexpr double fewest = 2;
   sun.samples = tabulate(mesh.triangle_count(), [&](Index i) {
     return static_cast<Index>(takes_light[i] ? std::max(fewest, density * area_of(i)) : 0);
   });
@@ -60,35 +60,42 @@ PackedSun pack_sun(const SceneCover& cover, const Problem& problem, Index condit
         given.direction, [](const Value& part) { return part.uses(Variable::time); });
     add_shadow_samples(cover, exchange, moves, PatchRequest{.tolerance = tolerance}.effort(), sun);
     if (moves) {
-      schedule.watch_direction({sun.direction[0].code.front(), sun.direction[1].code.front(),
-                                sun.direction[2].code.front()});
+      schedule.watch(SunPath({sun.direction[0].code.front(), sun.direction[1].code.front(),
+                              sun.direction[2].code.front()},
+                             sun.lattice_steps));
     }
   }
   return sun;
 }
 
-void excuse_shadow_edges(const Domain& domain, const Problem& problem,
-                         const TriangleValues& conductivities, const TriangleValues& thickness,
-                         ErrorModel& model) {
+std::vector<bool> excuse_shadow_edges(const Domain& domain, const Problem& problem,
+                                      const TriangleValues& conductivities,
+                                      const TriangleValues& thickness, ErrorModel& model) {
   // W/(m^2 K): about what radiation or still air takes, near room temperature.
   constexpr double usual_loss = 5;
+  if (std::ranges::none_of(problem.conditions,
+                           [](const Condition& each) { return each.sun.has_value(); })) {
+    return {};
+  }
   const TriangleMesh& mesh = domain.mesh();
+  BoolArray is_sunlit(mesh.triangles.size());
   for (const Condition& condition : problem.conditions) {
-    if (!condition.sun) {
-      continue;
-    }
-    const double small = 0.02 * norm(bounds_of(mesh).size());
-    model.rough_shares.resize(mesh.points.size());
-    for (const Index triangle : domain.find_region(condition.region)->triangles) {
-      const double edge = longest_side(mesh.corners(triangle));
-      const double spread =
-          std::sqrt(conductivities[triangle] * thickness[triangle] / usual_loss) / domain.metres();
-      for (const Index vertex : mesh.triangles[triangle]) {
-        model.rough_shares[vertex] =
-            edge < small && edge > 2 * spread ? 1 : model.rough_shares[vertex];
-      }
+    if (condition.sun) {
+      is_sunlit |= bools_at(is_sunlit.size(), domain.find_region(condition.region)->triangles);
     }
   }
+  const double small = 0.02 * norm(bounds_of(mesh).size());
+  const BoolArray is_excused =
+      corners_of(mesh, bools_where(mesh.triangle_count(), [&](Index i) {
+                   const double edge = longest_side(mesh.corners(i));
+                   return is_sunlit[i] && edge < small &&
+                          edge * domain.metres() >
+                              2 * std::sqrt(conductivities[i] * thickness[i] / usual_loss);
+                 }));
+  model.rough_shares.resize(mesh.points.size());
+  parallel_for(mesh.vertex_count(),
+               [&](Index i) { model.rough_shares[i] = is_excused[i] ? 1 : model.rough_shares[i]; });
+  return std::vector<bool>(std::begin(is_excused), std::end(is_excused));
 }
 
 }  // namespace surfheat

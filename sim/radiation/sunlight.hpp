@@ -14,9 +14,10 @@ PackedSun pack_sun(const SceneCover& cover, const Problem& problem, Index condit
                    const PackedExchange& exchange, double tolerance, Schedule& schedule);
 
 /// Where a sheet conducts next to nothing, the edge of a shadow is a jump in its temperature, which
-/// no mesh resolves. So there, small triangles in the sun are not judged.
-void excuse_shadow_edges(const Domain& domain, const Problem& problem,
-                         const TriangleValues& conductivities, const TriangleValues& thickness,
-                         ErrorModel& model);
+/// no mesh resolves. So there, small triangles in the sun are not judged. Returns their vertices,
+/// or nothing without a sun.
+std::vector<bool> excuse_shadow_edges(const Domain& domain, const Problem& problem,
+                                      const TriangleValues& conductivities,
+                                      const TriangleValues& thickness, ErrorModel& model);
 
 }  // namespace surfheat

@@ -98,7 +98,7 @@ double AdaptiveIntegrator::plan_step(const Interval& interval) {
     resolved_until_ =
         equation_.schedule().resolved_until(now_, std::min(now_ + 8 * step_, interval.to));
   }
-  return std::min(end, resolved_until_);
+  return equation_.schedule().end_for_suns(now_, std::min(end, resolved_until_));
 }
 
 // Each way has a margin, so that a run does not go to and fro.

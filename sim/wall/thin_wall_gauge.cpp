@@ -26,24 +26,29 @@ WallError worst_of(const std::vector<Index>& rows, const std::vector<Index>& unk
 }  // namespace
 
 ThinWallGauge::ThinWallGauge(const Problem& problem, const WallPlan& plan,
-                             const PackedPhysics& physics, const Assembly& assembly)
+                             const PackedPhysics& physics, const Assembly& assembly,
+                             std::vector<bool> is_at_jumps)
     : kelvin_offset_(physics.kelvin_offset),
       unknown_of_row_(assembly.order.vertex_of_row),
       conductances_(assembly.order.to_rows(plan.conductances)),
-      crossings_(assembly.order.to_rows(assembly.capacity)) {
+      crossings_(assembly.order.to_rows(assembly.capacity)),
+      is_at_jumps_(problem.time.steady ? std::move(is_at_jumps) : std::vector<bool>()) {
   parallel_for(crossings_.size(), [&](std::size_t row) { crossings_[row] /= conductances_[row]; });
   slowest_crossing_ =
       extremes_over(crossings_.size(), [&](std::size_t row) { return crossings_[row]; }).highest;
   for (Index i = 0; i < count_of(problem.conditions); ++i) {
     const PackedTerm& term = physics.conditions[i];
+    const bool is_in_doubt = std::ranges::any_of(
+        plan.doubts, [&](const auto& pair) { return pair[0] == i || pair[1] == i; });
+    if (term.law == Law::fixed && plan.places[i] == WallPlace::throughout && !is_in_doubt) {
+      // Both faces are held.
+      std::ranges::for_each(term.rows, [&](Index row) { conductances_[row] = HUGE_VAL; });
+    }
     if (!is_load(term.law) || plan.places[i] == WallPlace::throughout) {
       continue;
     }
-    loads_.emplace_back(
-        i, term, plan.places[i], assembly.radiation.front_shares[i],
-        std::ranges::any_of(plan.doubts,
-                            [&](const auto& pair) { return pair[0] == i || pair[1] == i; }),
-        problem.conditions[i].sun.has_value());
+    loads_.emplace_back(i, term, plan.places[i], assembly.radiation.front_shares[i], is_in_doubt,
+                        problem.conditions[i].sun.has_value());
     for (std::size_t site = 0; site < term.rows.size();
          site += term.rows.size() / sampled_wall_rows + 1) {
       sample_.push_back(term.rows[site]);
@@ -95,6 +100,9 @@ double ThinWallGauge::offset_at(Index row, const TimeLevel& time_level,
       front += into_front;
       back += into_back;
     }
+  }
+  if (!is_at_jumps_.empty() && is_at_jumps_[unknown_of_row_[row]]) {
+    return (std::min(std::abs(front), std::abs(back)) / 2 + either / 3) / conductances_[row];
   }
   return (std::max(std::abs(2 * front - back), std::abs(2 * back - front)) / 6 + either / 3) /
          conductances_[row];

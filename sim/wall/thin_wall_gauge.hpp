@@ -18,8 +18,10 @@ struct Assembly;
 class ThinWallGauge {
  public:
   /// `physics` has the conditions, and `assembly` the order of the rows and the capacities.
+  /// `is_at_jumps` is as from `excuse_shadow_edges`. There, a steady state is judged only by what
+  /// crosses the wall, since the rest only runs along it across the jump.
   ThinWallGauge(const Problem& problem, const WallPlan& plan, const PackedPhysics& physics,
-                const Assembly& assembly);
+                const Assembly& assembly, std::vector<bool> is_at_jumps);
 
   /// At a sample of the loaded rows, and around the hottest and the coldest. `irradiation` is as
   /// from the physics.
@@ -67,6 +69,7 @@ class ThinWallGauge {
   /// By row: W/K across, and the capacity over that, which is the seconds that heat takes to cross.
   std::vector<double> conductances_;
   std::vector<double> crossings_;
+  std::vector<bool> is_at_jumps_;
   double slowest_crossing_ = 0;
   std::vector<Index> sample_;
 };

@@ -41,13 +41,18 @@ std::vector<Index> place_as_named(const Domain& domain, const Problem& problem, 
   return one_sided;
 }
 
-void choose_places(const Domain& domain, const Problem& problem, WallPlan& plan) {
+// Radiation from a face that is held still warms others, and the exchange has placed it already.
+void choose_places(const Domain& domain, const Problem& problem,
+                   const std::vector<RawVector<double>>& front_shares, WallPlan& plan) {
   const std::vector<Index> one_sided = place_as_named(domain, problem, plan);
   for (const Index i : one_sided) {
     for (const Index j : one_sided) {
       const Condition& first = problem.conditions[i];
       const Condition& second = problem.conditions[j];
-      if (i == j || (first.side && second.side) || !must_be_opposite(domain, first, second)) {
+      const bool is_placed = !front_shares[j].empty() &&
+                             (!front_shares[i].empty() || first.type == ConditionType::fixed);
+      if (i == j || is_placed || (first.side && second.side) ||
+          !must_be_opposite(domain, first, second)) {
         continue;
       }
       if (const std::optional<WallSide> named = first.side ? first.side : second.side) {
@@ -73,10 +78,7 @@ WallPlan plan_wall(const Domain& domain, const Problem& problem, const Cells& ce
   if (layers == 1 && !is_judged) {
     return plan;
   }
-  choose_places(domain, problem, plan);
-  std::erase_if(plan.doubts, [&](const std::array<Index, 2>& pair) {
-    return !front_shares[pair[0]].empty() && !front_shares[pair[1]].empty();
-  });
+  choose_places(domain, problem, front_shares, plan);
   const auto across = [&](Index triangle) {
     const double ratio = materials.stretch.empty() ? 0 : norm(materials.stretch[triangle]);
     return conductivities[triangle] / (ratio > 0 ? ratio : 1) / materials.thickness[triangle];

@@ -70,7 +70,7 @@ class GreySquares(RadiationTest):
             held("low", 1000),
             held("high", 400),
         )
-        self.run_model(config, "geometry.join_tolerance=false", "material.layers=1")
+        self.run_model(config, "geometry.join_tolerance=false")
         exact = radiosity.watts_into_squares(links, nodes, emissivities, (1000, 400))
         found = [self.last["power:low"], self.last["power:high"]]
         np.testing.assert_allclose(found, exact, rtol=0.005)
@@ -84,6 +84,42 @@ class GreySquares(RadiationTest):
         points, triangles = wall()
         apart = (points + [0, 0, 1e-4], triangles)
         self.check(apart, "front", radiosity.perpendicular(nodes), nodes, (0.3, 0.2))
+
+
+class SmallSources(RadiationTest):
+    def test_a_lamp_over_a_floor_of_two_triangles(self):
+        points, triangles = sphere(0.02, 12)
+        lamp = (points + [0.1, 0, 0.3], triangles)
+        config = self.model(
+            {"floor": square(0, 2), "lamp": lamp},
+            radiation("floor", 1, side="front"),
+            radiation("lamp", 1),
+            held("lamp", 2000),
+            conductivity=0.01,
+            thickness=1e-4,
+        )
+        result = self.run_model(config, "solver.mesh_tolerance=0.02")
+        is_floor = result.points[:, 2] < 0.01
+        distance = np.linalg.norm(result.points[is_floor] - [0.1, 0, 0.3], axis=1)
+        exact = 2000 * (area_of(lamp) / (4 * np.pi) * 0.3 / distance**3) ** 0.25
+        np.testing.assert_allclose(result.temperature[0][is_floor], exact, atol=0.01 * 2000)
+
+    def test_a_hot_spot_shows_across_a_narrow_gap(self):
+        config = self.model(
+            {"low": square(0), "high": square(0.01)},
+            radiation("low", 1, 300, side="front"),
+            radiation("high", 1, 300, sides=2),
+            held("low", "300 + 700*exp(-(x^2 + y^2)/0.01)"),
+            conductivity=0.01,
+            thickness=1e-4,
+        )
+        self.run_model(config, "solver.mesh_tolerance=0.03")
+        # The share of the view within a circle across the gap is r^2 / (r^2 + gap^2).
+        shares = (np.arange(10_000) + 0.5) / 10_000
+        seen = (300 + 700 * np.exp(-0.01 * shares / (1 - shares))) ** 4
+        self.assertAlmostEqual(
+            self.last["max:high"], ((seen.mean() + 300**4) / 2) ** 0.25, delta=0.02 * 700
+        )
 
 
 class Enclosures(RadiationTest):
@@ -139,7 +175,7 @@ class Enclosures(RadiationTest):
         caps = 'hot = { where = "z > 0.8" }\ncold = { where = "z < -0.8" }\n'
         ends = [radiation(name, 0.5, side="back") for name in ("hot", "cold")]
         config = self.model({"ball": sphere(1)}, caps, *ends, held("all", "700 + 300*tanh(50*z)"))
-        areas = self.run_model(config, "material.layers=1").summary["region_areas"]
+        areas = self.run_model(config).summary["region_areas"]
         self.assert_share(
             self.last["power:cold"], areas["hot"] * SIGMA * (1000**4 - 400**4) / 4, 0.005
         )
@@ -202,7 +238,7 @@ class Shields(RadiationTest):
         sheets = {"core": sphere(0.9, 16), "wall": sphere(1, 16)}
         config = self.model(
             sheets,
-            radiation("core", 1, side="front"),
+            radiation("core", 1),
             radiation("wall", 1, sides=2),
             held("core", 600),
             conductivity=0.1,

@@ -42,7 +42,7 @@ class Beams(RadiationTest):
             config = self.model(
                 plate, sunlight("plate", direction, 0.7, **more), held("plate", 300)
             )
-            self.run_model(config, "material.layers=1")
+            self.run_model(config)
             self.assertAlmostEqual(self.last["power:plate"], watts, places=8)
 
     def test_each_side_has_its_absorptivity_as_the_sun_goes_round(self):
@@ -121,7 +121,7 @@ class Shadows(RadiationTest):
     def test_a_face_without_a_condition_is_white(self):
         sun = sunlight("floor", [1, 0, 0], side="front")
         config = self.model({"floor": square(0), "wall": wall()}, sun, held("all", 300))
-        self.run_model(config, "material.layers=1")
+        self.run_model(config)
         self.assert_share(self.last["power:floor"], 1000 * 0.2000438, 0.005)
 
     def test_a_solid_takes_its_outline(self):

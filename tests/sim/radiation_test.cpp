@@ -60,7 +60,7 @@ TEST(Scene, CastsItsRaysOnceForAllEmissivitiesAndMeshes) {
     WorkingMesh mesh(surface, problem, std::nullopt, 0.01, unheard, &memory);
     mesh.refine(std::vector(surface.mesh.points.size(), edge));
     const Simulation simulation(mesh.domain(), problem, {}, *cpu, unheard, clock,
-                                {.sight = {mesh.scene(), cpu.get(), few_rays}});
+                                {.sight = {mesh.scene(), cpu.get(), {few_rays}}});
     return memory.scene->rays_cast();
   };
   const std::int64_t first = rays_after(0.3, HUGE_VAL);
@@ -79,7 +79,7 @@ class RadiationOnGpu : public test::OnGpu {
     PhaseClock clock;
     const Domain domain(surface, problem, std::nullopt, unheard);
     Simulation simulation(domain, problem, settings, device, unheard, clock,
-                          {.sight = {.tolerance = few_rays}});
+                          {.sight = {.effort = {few_rays}}});
     test::Outcome outcome;
     simulation.run(outcome);
     return outcome.frames.back();
