@@ -41,10 +41,10 @@ class LoadedBand {
       return;
     }
     if (!sun_ || is_stale) {
-      const auto [area, emission, fault] =
+      const ValueFault fault =
           executor_.reduce(count_, functors::EvaluateSites{sites_, tiles, now, field, linearises});
       report_fault(fault, values_[fault.index][fault.culprit == ValueFault::value ? 0 : 1]);
-      base_ = functors::EvaluateSites::base_of(tiles) + (area > 0 ? emission / area : 0);
+      base_ = functors::EvaluateSites::fourth_power(tiles.scale.reference + tiles.kelvin_offset);
     }
     irradiate(*fine_);
     executor_.for_each(count_, functors::WriteColumns{sites_, tiles});
@@ -210,7 +210,7 @@ class LoadedBand {
   double* changed_ = nullptr;
   std::optional<Exchange> fine_;
   std::optional<Exchange> rough_;
-  /// The mean of what the sites would emit if they were black.
+  /// What a black face would emit at the reference temperature.
   double base_ = 0;
 
   std::optional<PackedSun> sun_;

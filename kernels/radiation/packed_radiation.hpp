@@ -38,6 +38,8 @@ struct PatchViews {
   RawVector<double> areas;
   /// From its centroid to its farthest point.
   RawVector<double> radii;
+  /// The lowest patch that its radiation can come to, by any reflections.
+  RawVector<Index> groups;
 
   Index size() const { return count_of(areas); }
   bool has_links(Index patch) const { return link_starts[patch] < link_starts[patch + 1]; }

@@ -116,28 +116,83 @@ struct SetSent {
   }
 };
 
-/// By reciprocity, a patch's emission is absorbed again in the share that is its enclosure.
-struct Shortfall {
-  struct Result {
-    double missing = 0;
-    double weight = 0;
-  };
+/// A sum, and the weight that it is to be shared out by.
+struct Share {
+  double sum = 0;
+  double weight = 0;
 
+  SURFHEAT_HOST_DEVICE Share& operator+=(const Share& other) {
+    sum += other.sum;
+    weight += other.weight;
+    return *this;
+  }
+};
+
+/// What the patches of a group emit, over the area that does; or with `irradiation`, what they fail
+/// to absorb of it. By reciprocity, that should be the share that is each emitter's enclosure.
+struct GroupBalance {
+  using Sum = Share;
+
+  /// The patches, by group.
+  const Index* order;
   const PatchOptics* optics;
   const Absorbing* absorbing;
-  const double* from_sky;
+  const double* enclosure;
   const double* sent;
   const double* irradiation;
 
-  SURFHEAT_HOST_DEVICE Result operator()(Index patch) const {
-    const double enclosure = 1 - from_sky[patch];
+  SURFHEAT_HOST_DEVICE Share operator()(Index i) const {
+    const Index patch = order[i];
+    const double emitted = optics[patch].area * sent[patch];
     const double area = absorbing[patch].area;
-    return {enclosure * optics[patch].area * sent[patch] - area * irradiation[patch],
-            area * enclosure};
+    if (irradiation == nullptr) {
+      return {emitted, area};
+    }
+    return {enclosure[patch] * emitted - area * irradiation[patch], area * enclosure[patch]};
   }
-  SURFHEAT_HOST_DEVICE static Result merge(const Result& a, const Result& b) {
-    return {a.missing + b.missing, a.weight + b.weight};
+};
+
+struct SetGroupLevels {
+  RowSumsView<Share> sums;
+  /// Null for zeros. It may be `levels`.
+  const double* earlier;
+  double* levels;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index group) const {
+    const Share share = sums[group];
+    levels[group] = (earlier != nullptr ? earlier[group] : 0) +
+                    (share.weight > 0 ? share.sum / share.weight : 0);
   }
+};
+
+struct TakeOffLevel {
+  const Index* groups;
+  const double* levels;
+  const PatchOptics* optics;
+  const Absorbing* absorbing;
+  double* sent;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index patch) const {
+    sent[patch] -= levels[groups[patch]] * absorbing[patch].area / optics[patch].area;
+  }
+};
+
+struct AddLevel {
+  const Index* groups;
+  const double* levels;
+  double base;
+  const double* enclosure;
+  double* irradiation;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index patch) const {
+    irradiation[patch] += (base + levels[groups[patch]]) * enclosure[patch];
+  }
+};
+
+struct TakeFromOne {
+  double* values;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index patch) const { values[patch] = 1 - values[patch]; }
 };
 
 /// Fits a plane to the neighbours' values, and limits its slope as Barth and Jespersen (1989) do,
@@ -148,24 +203,17 @@ struct FitPlanes {
   const PatchViews::Neighbour* neighbours;
   const double* radii;
   const Absorbing* absorbing;
-  /// A patch's value is its own here, which may be null, plus `base` times its enclosure.
   const double* values;
-  const double* from_sky;
-  double base;
   bool is_signed;
   PatchPlane* planes;
 
-  SURFHEAT_HOST_DEVICE double value_of(Index patch) const {
-    return (values != nullptr ? values[patch] : 0) + base * (1 - from_sky[patch]);
-  }
-
   SURFHEAT_HOST_DEVICE void operator()(Index patch) const {
-    const double own = value_of(patch);
+    const double own = values[patch];
     Vec3 slope;
     double rise = 0;
     double fall = 0;
     for (Index i = starts[patch]; i < starts[patch + 1] && !is_signed; ++i) {
-      const double difference = value_of(neighbours[i].patch) - own;
+      const double difference = values[neighbours[i].patch] - own;
       slope += difference * rays::widened(neighbours[i].slope);
       rise = greater_of(rise, difference);
       fall = greater_of(fall, -difference);
@@ -194,7 +242,8 @@ class PatchExchange {
  public:
   /// `absorptance` is by site, on the processor.
   PatchExchange(const PackedExchange& packed, Index sites, const double* absorptance)
-      : PatchExchange(packed, sites, absorptance, order_by_patch(packed)) {}
+      : PatchExchange(packed, sites, absorptance, exposures_by_patch(packed),
+                      patches_by_group(*packed.views)) {}
 
   ExchangeView view() const {
     return {all_.exposures, site_starts_, irradiation_planes_, enclosure_planes_};
@@ -205,48 +254,74 @@ class PatchExchange {
     executor_.for_each(count_, functors::SetOptics{absorbing_sums_(functors::AbsorbingArea{all_}),
                                                    areas_, absorbing_, optics_});
     if (sees_sky) {
-      radiosity_.solve(optics_, zeros_, 1, tolerance, from_sky_);
-      fit(nullptr, 1, false, enclosure_planes_);
+      // From the sky's side, so that it is exactly 1 where none is seen.
+      radiosity_.solve(optics_, zeros_, 1, tolerance, enclosure_);
+      executor_.for_each(count_, functors::TakeFromOne{enclosure_});
+      fit(enclosure_, false, enclosure_planes_);
     }
   }
 
-  /// `black` is by site. Only its differences from `base` are solved for, and what the solver
-  /// leaves is shared out. So at any tolerance, an enclosure at `base` stays so, and no heat is
-  /// lost. Signed values, as of a small change, get no slopes.
+  /// `black` is by site, and near `base`. Only its differences from each group's mean are solved
+  /// for, and what the solver leaves is shared out in the group. So at any tolerance, an enclosure
+  /// at one temperature stays so, and no heat is lost. Signed values, as of a small change, get no
+  /// slopes.
   void emit(const double* black, double base, bool is_signed, double tolerance) {
-    send(functors::Emitted{all_, black, base}, tolerance);
-    const auto [missing, weight] = executor_.reduce(
-        count_, functors::Shortfall{optics_, absorbing_, from_sky_, sent_, irradiation_});
-    fit(irradiation_, base + (weight > 0 ? missing / weight : 0), is_signed, irradiation_planes_);
+    const auto set_levels = [&](const double* irradiation, const double* earlier) {
+      const functors::GroupBalance balance{by_group_,  optics_, absorbing_,
+                                           enclosure_, sent_,   irradiation};
+      executor_.for_each(count_, functors::SetGroupLevels{group_sums_(balance), earlier, levels_});
+    };
+    send(functors::Emitted{all_, black, base});
+    set_levels(nullptr, nullptr);
+    executor_.for_each(count_,
+                       functors::TakeOffLevel{groups_, levels_, optics_, absorbing_, sent_});
+    radiosity_.solve(optics_, sent_, 0, tolerance, irradiation_);
+    set_levels(irradiation_, levels_);
+    executor_.for_each(count_,
+                       functors::AddLevel{groups_, levels_, base, enclosure_, irradiation_});
+    fit(irradiation_, is_signed, irradiation_planes_);
   }
 
   /// `beam` is by exposure.
   void reflect(const double* beam, double tolerance) {
-    send(functors::Reflected{all_, beam}, tolerance);
-    fit(irradiation_, 0, false, irradiation_planes_);
+    send(functors::Reflected{all_, beam});
+    radiosity_.solve(optics_, sent_, 0, tolerance, irradiation_);
+    fit(irradiation_, false, irradiation_planes_);
   }
 
  private:
+  /// Some items, by a patch that each has.
   struct Order {
     RawVector<Index> starts;
-    RawVector<Index> exposures;
+    RawVector<Index> items;
+
+    /// `patch_of(item)` may be `no_index`.
+    template <class PatchOf>
+    Order(Index patches, Index count, const PatchOf& patch_of)
+        : starts(filled(patches + 2, Index{0})) {
+      for (Index i = 0; i < count; ++i) {
+        starts[patch_of(i) + 2] += patch_of(i) != no_index ? 1 : 0;
+      }
+      std::partial_sum(starts.begin(), starts.end(), starts.begin());
+      items.resize(starts.back());
+      for (Index i = 0; i < count; ++i) {
+        if (const Index patch = patch_of(i); patch != no_index) {
+          items[starts[patch + 1]++] = i;
+        }
+      }
+      starts.pop_back();
+    }
   };
 
-  static Order order_by_patch(const PackedExchange& packed) {
-    const PatchViews& views = *packed.views;
-    Order order{filled(views.size() + 2, Index{0}), {}};
-    for (const Exposure& exposure : packed.exposures) {
-      order.starts[exposure.patch + 2] += views.has_links(exposure.patch) ? 1 : 0;
-    }
-    std::partial_sum(order.starts.begin(), order.starts.end(), order.starts.begin());
-    order.exposures.resize(order.starts.back());
-    for (Index i = 0; i < count_of(packed.exposures); ++i) {
-      if (const Index patch = packed.exposures[i].patch; views.has_links(patch)) {
-        order.exposures[order.starts[patch + 1]++] = i;
-      }
-    }
-    order.starts.pop_back();
-    return order;
+  static Order exposures_by_patch(const PackedExchange& packed) {
+    return {packed.views->size(), count_of(packed.exposures), [&](Index i) {
+              return packed.views->has_links(packed.exposures[i].patch) ? packed.exposures[i].patch
+                                                                        : no_index;
+            }};
+  }
+
+  static Order patches_by_group(const PatchViews& views) {
+    return {views.size(), views.size(), [&](Index patch) { return views.groups[patch]; }};
   }
 
   static RawVector<Index> starts_by_site(const RawVector<Exposure>& exposures, Index sites) {
@@ -260,14 +335,17 @@ class PatchExchange {
   }
 
   PatchExchange(const PackedExchange& packed, Index sites, const double* absorptance,
-                const Order& order)
+                const Order& order, const Order& groups)
       : count_(packed.views->size()),
-        all_{lists_.copy(packed.exposures), lists_.copy(order.exposures), absorptance},
+        all_{lists_.copy(packed.exposures), lists_.copy(order.items), absorptance},
         site_starts_(lists_.copy(starts_by_site(packed.exposures, sites))),
         areas_(lists_.copy(packed.views->areas)),
         radii_(lists_.copy(packed.views->radii)),
         neighbour_starts_(lists_.copy(packed.views->neighbour_starts)),
         neighbours_(lists_.copy(packed.views->neighbours)),
+        groups_(lists_.copy(packed.views->groups)),
+        by_group_(lists_.copy(groups.items)),
+        group_sums_(groups.starts),
         absorbing_sums_(order.starts),
         sent_sums_(order.starts),
         radiosity_(*packed.views) {}
@@ -278,15 +356,13 @@ class PatchExchange {
   }
 
   template <class Term>
-  void send(const Term& term, double tolerance) {
+  void send(const Term& term) {
     executor_.for_each(count_, functors::SetSent{sent_sums_(term), optics_, sent_});
-    radiosity_.solve(optics_, sent_, 0, tolerance, irradiation_);
   }
 
-  void fit(const double* values, double base, bool is_signed, PatchPlane* planes) {
-    executor_.for_each(
-        count_, functors::FitPlanes{neighbour_starts_, neighbours_, radii_, absorbing_, values,
-                                    from_sky_, base, is_signed, planes});
+  void fit(const double* values, bool is_signed, PatchPlane* planes) {
+    executor_.for_each(count_, functors::FitPlanes{neighbour_starts_, neighbours_, radii_,
+                                                   absorbing_, values, is_signed, planes});
   }
 
   typename Processor::Executor executor_;
@@ -298,6 +374,9 @@ class PatchExchange {
   const double* radii_;
   const Index* neighbour_starts_;
   const PatchViews::Neighbour* neighbours_;
+  const Index* groups_;
+  const Index* by_group_;
+  RowSums<Processor, functors::Share> group_sums_;
   RowSums<Processor, functors::Absorbing> absorbing_sums_;
   RowSums<Processor, double> sent_sums_;
   Radiosity<Processor> radiosity_;
@@ -307,8 +386,10 @@ class PatchExchange {
   const double* zeros_ = by_patch<double>();
   double* sent_ = by_patch<double>();
   double* irradiation_ = by_patch<double>();
-  /// The irradiation from a sky of 1: what the patch's enclosure lacks of 1.
-  double* from_sky_ = by_patch<double>();
+  /// As in ExchangeView.
+  double* enclosure_ = by_patch<double>();
+  /// By group.
+  double* levels_ = by_patch<double>();
   PatchPlane* irradiation_planes_ = by_patch<PatchPlane>();
   PatchPlane* enclosure_planes_ = by_patch<PatchPlane>();
 };

@@ -38,12 +38,7 @@ struct BandSites {
 };
 
 struct EvaluateSites {
-  struct Result {
-    /// The area that emits, and its emission above `base`.
-    double area = 0;
-    double emission = 0;
-    ValueFault fault;
-  };
+  using Result = ValueFault;
 
   BandSites sites;
   TilesView tiles;
@@ -53,9 +48,6 @@ struct EvaluateSites {
 
   SURFHEAT_HOST_DEVICE static double fourth_power(double kelvin) {
     return (kelvin * kelvin) * (kelvin * kelvin);
-  }
-  SURFHEAT_HOST_DEVICE static double base_of(const TilesView& tiles) {
-    return fourth_power(tiles.scale.reference + tiles.kelvin_offset);
   }
 
   SURFHEAT_HOST_DEVICE Result operator()(Index site) const {
@@ -75,7 +67,7 @@ struct EvaluateSites {
         number = program::evaluate(value, inputs, within);
       }
       if (!value.range.holds(number)) {
-        result.fault = {which, sites.term_of_site[site], number, temperature, now.time};
+        result = {which, sites.term_of_site[site], number, temperature, now.time};
       }
       return number;
     };
@@ -89,14 +81,12 @@ struct EvaluateSites {
       if (linearises) {
         sites.slope[site] = 4 * kelvin * kelvin * kelvin;
       }
-      result.area = sites.areas[site] * sites.absorptance[site];
-      result.emission = result.area * (sites.black[site] - base_of(tiles));
     }
     return result;
   }
 
   SURFHEAT_HOST_DEVICE static Result merge(const Result& a, const Result& b) {
-    return {a.area + b.area, a.emission + b.emission, ValueFault::first_of(a.fault, b.fault)};
+    return ValueFault::first_of(a, b);
   }
 };
 

@@ -201,7 +201,7 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
       cells.get(), is_layered, materials, assembly.capacity, assembly.order,
       settings.mesh_tolerance, network.schedule, assembly.unresolved, network.dependences);
   assembly.radiation = place_radiation(
-      domain, problem, sight, assembly.order.row_of_vertex,
+      domain, problem, sight, settings.mesh_tolerance, assembly.order.row_of_vertex,
       [&](Index i) { return conditions.footprint_of(i, materials); }, network, assembly.unresolved,
       clock);
   const WallPlan wall = plan_wall(domain, problem, *cells, materials, conductivities, wall_layers,

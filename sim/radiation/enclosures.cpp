@@ -19,10 +19,8 @@ std::optional<Index> node_in_adrift_enclosure(const PackedPhysics& physics,
   const Index anchor = parts + views.size();
   DisjointSets sets(anchor + 1);
   for (Index patch = 0; patch < views.size(); ++patch) {
+    sets.merge(parts + patch, parts + views.groups[patch]);
     sets.merge(parts + patch, views.sky_areas[patch] > 0 ? anchor : parts + patch);
-    for (Index i = views.link_starts[patch]; i < views.link_starts[patch + 1]; ++i) {
-      sets.merge(parts + patch, parts + views.links[i].patch);
-    }
   }
   const auto part_of = [&](Index row) {
     return assembly.parts.of_vertex[assembly.order.vertex_of_row[row]];

@@ -254,8 +254,8 @@ ViewedPatches view_patches(const TracedSheets& traced, RadiationPatches patches,
       casts ? cast_from_patches(traced, patches, request.effort(), device)
             : std::vector(count, RayTally{1, 1});
 
-  ViewedPatches viewed{.open_shares = std::vector<double>(count), .groups = find_groups(tallies)};
-  PatchViews views;
+  ViewedPatches viewed{.open_shares = std::vector<double>(count)};
+  PatchViews views{.groups = find_groups(tallies)};
   const std::vector<double> variances = link_both_ways(patches.list, tallies, views);
 
   // A patch's own rays are stratified, so they mostly tell better than its links how much sky it
@@ -293,6 +293,7 @@ ViewedPatches view_patches(const TracedSheets& traced, RadiationPatches patches,
 }
 
 std::shared_ptr<const PatchViews> ViewedPatches::views_from(const std::vector<bool>& roots) const {
+  const RawVector<Index>& groups = views->groups;
   BoolArray is_reached(groups.size());
   for (std::size_t patch = 0; patch < groups.size(); ++patch) {
     is_reached[groups[patch]] |= roots[patches.list[patch].root];
@@ -307,7 +308,8 @@ std::shared_ptr<const PatchViews> ViewedPatches::views_from(const std::vector<bo
                   views->neighbours,
                   views->sky_areas,
                   views->areas,
-                  views->radii};
+                  views->radii,
+                  groups};
   if (kept.link_starts.back() == views->link_starts.back()) {
     return views;
   }

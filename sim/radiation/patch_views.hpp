@@ -15,8 +15,7 @@ struct ViewedPatches {
   std::shared_ptr<const PatchViews> views;
   /// By patch: the share that no other body of a solid covers.
   std::vector<double> open_shares;
-  /// By patch: the lowest that its radiation can come to, by any reflections.
-  RawVector<Index> groups;
+
   std::int64_t rays = 0;
 
   /// Without the links that no radiation from those roots takes, such as a sunlit box's inner ones.

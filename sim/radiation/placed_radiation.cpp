@@ -44,7 +44,7 @@ void require_same_faces(const Problem& problem, const BandPorts& first, const Ba
 }  // namespace
 
 PlacedRadiation place_radiation(const Domain& domain, const Problem& problem, const Sight& sight,
-                                std::span<const Index> row_of_vertex,
+                                double mesh_tolerance, std::span<const Index> row_of_vertex,
                                 const std::function<Footprint(Index)>& footprint_of,
                                 Network& network, std::vector<Unresolved>& unresolved,
                                 PhaseClock& clock) {
@@ -104,8 +104,8 @@ PlacedRadiation place_radiation(const Domain& domain, const Problem& problem, co
       require_same_faces(problem, ports[*first_sun], ports[i],
                          has_links ? domain.mesh().triangle_count() : 0,
                          {bands[*first_sun].front(), bands[i].front()});
-      band.sun = pack_sun(cover, problem, bands[i].front(), band.fine, sight.effort.tolerance,
-                          network.schedule);
+      band.sun =
+          pack_sun(cover, problem, bands[i].front(), band.fine, mesh_tolerance, network.schedule);
     }
 
     std::ranges::copy_if(ports[i].unresolved(*fine), std::back_inserter(unresolved),

@@ -101,8 +101,10 @@ class SideChooser {
         cover_of(claims, [](const Claim& each) { return each.sides == 0; }) > full_cover;
     const bool is_even = std::abs(front.of_itself - back.of_itself) <
                          slight_view / 2 + 0.15 * std::max(front.of_itself, back.of_itself);
-    const std::uint8_t outer =
-        is_closed || front.of_itself <= back.of_itself ? Claim::front : Claim::back;
+    // A closed part that is wound as a cavity has its front inside.
+    const bool is_front_outer =
+        is_closed ? shells_.list[shell].volume >= 0 : front.of_itself <= back.of_itself;
+    const std::uint8_t outer = is_front_outer || problem_.is_solid ? Claim::front : Claim::back;
     const Claim* partner = nullptr;
     for (Claim& claim : claims) {
       if (claim.sides != 0) {
@@ -112,7 +114,7 @@ class SideChooser {
       const std::uint8_t free = free_sides(triangle, claims, claim);
       if (problem_.is_solid ||
           (condition.takes_any_side && !is_pair && free == (Claim::front | Claim::back))) {
-        claim.sides = is_closed || problem_.is_solid ? Claim::front : free;
+        claim.sides = is_closed || problem_.is_solid ? outer : free;
         continue;
       }
       claim.sides = free == Claim::front || free == Claim::back ? free : outer;
@@ -125,7 +127,10 @@ class SideChooser {
         refuse_even(triangle, claim);
       }
       partner = &claim;
-      note(claim, matters, is_closed);
+      if (matters) {
+        taken_[claim.condition] |= is_closed ? (claim.sides == outer ? outside : inside)
+                                             : (claim.has(true) ? open_back : open_front);
+      }
     }
     if (!claims.empty() && (matters || problem_.conditions[claims.front().condition].sun)) {
       refuse_overlap(triangle, claims);
@@ -155,13 +160,6 @@ class SideChooser {
     const Condition& a = problem_.conditions[first.condition];
     const Condition& b = problem_.conditions[second.condition];
     return a.value.is_like(b.value) && a.ambient.is_like(b.ambient);
-  }
-
-  void note(const Claim& claim, bool matters, bool is_closed) {
-    if (matters) {
-      taken_[claim.condition] |= is_closed ? (claim.has(true) ? inside : outside)
-                                           : (claim.has(true) ? open_back : open_front);
-    }
   }
 
   /// Where the triangle is, and which way its front faces.

@@ -31,11 +31,12 @@ void add_shadow_samples(const SceneCover& cover, const PackedExchange& exchange,
                [&](std::size_t i) { set_shared(takes_light[exchange.corners[i].corner / 3]); });
   const auto area_of = [&](Index i) { return takes_light[i] ? triangle_area(mesh.corners(i)) : 0; };
   // The errors of a moving shadow's edge cancel in time too.
-  const double density =
-      (moves ? 4e3 : 2e5) * effort / parallel_sum(mesh.triangle_count(), area_of);
-  constexpr double fewest = 2;
+  const double samples = (moves ? 1e4 : 2e5) * effort;
+  // Half go by area, and half by count, since small triangles are where it matters.
+  const double density = samples / 2 / parallel_sum(mesh.triangle_count(), area_of);
+  const double each = samples / 2 / mesh.triangle_count();
   sun.samples = tabulate(mesh.triangle_count(), [&](Index i) {
-    return static_cast<Index>(takes_light[i] ? std::max(fewest, density * area_of(i)) : 0);
+    return static_cast<Index>(takes_light[i] ? std::max(2.0, each + density * area_of(i)) : 0);
   });
   sun.lattice_steps = moves ? static_cast<int>(std::ceil(50 * effort)) : 0;
 }
@@ -43,7 +44,7 @@ void add_shadow_samples(const SceneCover& cover, const PackedExchange& exchange,
 }  // namespace
 
 PackedSun pack_sun(const SceneCover& cover, const Problem& problem, Index condition,
-                   const PackedExchange& exchange, double tolerance, Schedule& schedule) {
+                   const PackedExchange& exchange, double mesh_tolerance, Schedule& schedule) {
   const Sun& given = problem.conditions[condition].sun.value();
   const ValueSampler nowhere = ValueSampler::at_vertices(cover.domain, {});
   PackedSun sun{nowhere.pack(given.flux, ranges::not_negative, schedule)};
@@ -58,7 +59,7 @@ PackedSun pack_sun(const SceneCover& cover, const Problem& problem, Index condit
   if (!exchange.views->links.empty()) {
     const bool moves = std::ranges::any_of(
         given.direction, [](const Value& part) { return part.uses(Variable::time); });
-    add_shadow_samples(cover, exchange, moves, PatchRequest{.tolerance = tolerance}.effort(), sun);
+    add_shadow_samples(cover, exchange, moves, std::clamp(0.01 / mesh_tolerance, 0.1, 10.0), sun);
     if (moves) {
       schedule.watch(SunPath({sun.direction[0].code.front(), sun.direction[1].code.front(),
                               sun.direction[2].code.front()},

@@ -8,10 +8,9 @@
 
 namespace surfheat {
 
-/// For the sun of `condition`. `exchange` tells which triangles take its light, and `tolerance` is
-/// as in a PatchRequest.
+/// For the sun of `condition`. `exchange` tells which triangles take its light.
 PackedSun pack_sun(const SceneCover& cover, const Problem& problem, Index condition,
-                   const PackedExchange& exchange, double tolerance, Schedule& schedule);
+                   const PackedExchange& exchange, double mesh_tolerance, Schedule& schedule);
 
 /// Where a sheet conducts next to nothing, the edge of a shadow is a jump in its temperature, which
 /// no mesh resolves. So there, small triangles in the sun are not judged. Returns their vertices,

@@ -186,7 +186,10 @@ std::vector<std::string> regions_with_faces(const Domain& domain, const Problem&
 ViewFactors find_view_factors(const Domain& domain, Problem problem, double mesh_tolerance,
                               const Device& device, Notices& notices) {
   for (Index i = 0; Condition& condition : problem.conditions) {
-    domain.region(condition.region, "conditions." + std::to_string(i++) + ".region");
+    if (condition.type == ConditionType::radiation) {
+      domain.region(condition.region, "conditions." + std::to_string(i) + ".region");
+    }
+    ++i;
     condition.exchanges = true;
     condition.sun.reset();
   }

@@ -199,7 +199,7 @@ Assembly assemble_solid(const SolidDomain& solid, const Problem& problem,
                   assembly);
   const TriangleMaterials no_wall;
   assembly.radiation = place_radiation(
-      domain, problem, sight, model.row_of_site,
+      domain, problem, sight, settings.mesh_tolerance, model.row_of_site,
       [&](Index i) { return conditions.footprint_of(i, no_wall); }, network, assembly.unresolved,
       clock);
   network.temperatures =

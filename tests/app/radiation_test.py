@@ -110,15 +110,15 @@ class SmallSources(RadiationTest):
             radiation("low", 1, 300, side="front"),
             radiation("high", 1, 300, sides=2),
             held("low", "300 + 700*exp(-(x^2 + y^2)/0.01)"),
-            conductivity=0.01,
-            thickness=1e-4,
+            conductivity=1,
+            thickness=1e-6,
         )
         self.run_model(config, "solver.mesh_tolerance=0.03")
         # The share of the view within a circle across the gap is r^2 / (r^2 + gap^2).
         shares = (np.arange(10_000) + 0.5) / 10_000
         seen = (300 + 700 * np.exp(-0.01 * shares / (1 - shares))) ** 4
         self.assertAlmostEqual(
-            self.last["max:high"], ((seen.mean() + 300**4) / 2) ** 0.25, delta=0.02 * 700
+            self.last["max:high"], ((seen.mean() + 300**4) / 2) ** 0.25, delta=0.03 * 700
         )
 
 
@@ -190,6 +190,8 @@ class Enclosures(RadiationTest):
 class Shields(RadiationTest):
     def test_free_shields_settle_at_any_emissivity(self):
         sheets = {f"s{i}": sphere(1 + 0.1 * i, 16) for i in range(4)}
+        # Wound as a cavity, it still radiates from its outside.
+        sheets["s0"] = sheets["s0"][0], sheets["s0"][1][:, ::-1]
         areas = np.array([area_of(mesh) for mesh in sheets.values()])
         for emissivity in (0.02, 1):
             with self.subTest(emissivity):

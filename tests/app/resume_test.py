@@ -324,6 +324,15 @@ class FormatVersion1(StoppingTest):
                 exact = np.exp(-t) - 3 * np.expm1(-np.maximum(t - 0.25, 0))
                 assert_allclose(history["mean"], exact, rtol=0, atol=2e-4)
 
+    def test_faces_that_did_not_see_each_other_go_on_so(self):
+        shutil.copytree(ROOT / "tests/app/radiating_v1", self.folder, dirs_exist_ok=True)
+        for end in (20, 30):
+            done = self.succeed(*self.command(f"time.end={end}"), "--resume")
+            self.assertIn("to the surroundings alone", done.stderr)
+        history = np.genfromtxt(self.out / "history.csv", delimiter=",", names=True)
+        exact = (600.0**-3 + 3 * 5.670374419e-11 * np.array([0, 10, 20, 30])) ** (-1 / 3)
+        assert_allclose(history["mean"], exact, rtol=0, atol=1e-4 * 600)
+
 
 if __name__ == "__main__":
     unittest.main()

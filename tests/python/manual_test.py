@@ -76,9 +76,10 @@ class PythonBlocks(unittest.TestCase):
                 STAND_INS.get(page.name, lambda: None)()
                 self.assertEqual(self.follow(text, str(page)), expected)
                 if page.name.startswith("guide-"):
-                    (picture,) = re.findall(r"\]\(images/(.+?)\)", text)
-                    shown = ROOT / "docs/images" / picture
-                    self.assertEqual(size_of_png(Path(picture)), size_of_png(shown))
+                    shown = re.findall(r"\]\(images/(.+?)\)", text)
+                    (picture,) = (name for name in shown if f'"{name}"' in text)
+                    kept = ROOT / "docs/images" / picture
+                    self.assertEqual(size_of_png(Path(picture)), size_of_png(kept))
 
     def test_a_stale_number_would_be_noticed(self):
         self.assertEqual(self.follow("```python\nprint(1 + 1)  # 2\n```\n", "page"), 1)

@@ -355,5 +355,35 @@ class Solids(unittest.TestCase):
                 self.assertTrue(each.render(slice="z=1", size=(200, 200)).startswith(b"\x89PNG"))
 
 
+class Radiation(PackageTest):
+    def test_a_corner_in_the_sun_from_arrays(self):
+        points = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0], [0, 0, 1], [0, 1, 1]]
+        corner = sh.Surface(points, [[0, 1, 2], [0, 2, 3], [0, 3, 5], [0, 5, 4]], unit="m")
+        sun = {"flux": 800, "direction": np.array([0, 0, 1]), "absorptivity": 1}
+        config = {
+            "temperature_unit": "K",
+            "geometry": corner,
+            "material": WALL,
+            "regions": {"floor": np.arange(4) < 2, "wall": np.arange(4) >= 2},
+            "conditions": [
+                {
+                    "type": "radiation",
+                    "region": "all",
+                    "side": "front",
+                    "emissivity": 1,
+                    "ambient": 0,
+                },
+                {"name": "sun", "type": "sunlight", "region": "all", "side": "front"} | sun,
+            ],
+            "time": {"steady": True},
+            "solver": {"mesh_tolerance": 0.04},
+            "output": {"fields": ["absorbed_sunlight"]},
+        }
+        self.assertAlmostEqual(sh.view_factors(config)["floor"]["wall"], 0.2000438, delta=6e-4)
+        result = sh.run(config)
+        self.assertAlmostEqual(result.history["power:sun"][0], 800, delta=0.8)
+        self.assertAlmostEqual(result["absorbed_sunlight"].max(), 800, delta=8)
+
+
 if __name__ == "__main__":
     unittest.main()
