@@ -91,7 +91,8 @@ struct SetLitShares {
     const Index samples = first_samples[triangle + 1] - first_samples[triangle];
     const Vec3 sum = sums[triangle];
     for (int k = 0; k < 3 && samples > 0; ++k) {
-      map[3 * triangle + k] = static_cast<std::uint16_t>(LitShares::whole * sum[k] / samples + 0.5);
+      map[3 * triangle + k] =
+          static_cast<std::uint16_t>(std::rint(LitShares::whole * sum[k] / samples));
     }
   }
 };

@@ -8,13 +8,57 @@
 
 namespace surfheat {
 
+namespace {
+
 /// What one corner of a triangle has in one patch.
-struct BandPorts::Part {
+struct CornerPart {
   Index patch;
   Index corner;
   float area;
   rays::Float3 offset;
 };
+
+/// Returns how many patches there are.
+Index sort_by_patch(std::span<CornerPart> parts) {
+  std::ranges::sort(parts, {}, [](const CornerPart& part) {
+    return std::tuple(part.patch, part.corner, part.area, part.offset.x, part.offset.y,
+                      part.offset.z);
+  });
+  Index count = 0;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    count += i == 0 || parts[i].patch != parts[i - 1].patch ? 1 : 0;
+  }
+  return count;
+}
+
+/// A port's parts in one patch become an exposure. Its first is at `starts[port]`.
+PackedExchange merge_parts(const Buckets<CornerPart>& parts, const RawVector<Index>& starts,
+                           Index sites) {
+  const RawVector<Index> first_parts =
+      prefix_sums<Index>(parts.key_count(), [&](Index port) { return parts[port].size(); });
+  PackedExchange exchange{nullptr, RawVector<Exposure>(starts.back()),
+                          RawVector<Index>(starts.back() + 1),
+                          RawVector<CornerShare>(first_parts.back())};
+  exchange.corner_starts.back() = first_parts.back();
+  parallel_for(parts.key_count(), [&](Index port) {
+    const std::span<const CornerPart> own = parts[port];
+    for (Index at = starts[port], i = 0; at < starts[port + 1]; ++at) {
+      Exposure exposure{port / 2 < sites ? port / 2 : no_index, own[i].patch, 0, {}, port % 2 == 1};
+      Vec3 moment;
+      exchange.corner_starts[at] = first_parts[port] + i;
+      for (; i < count_of(own) && own[i].patch == exposure.patch; ++i) {
+        exposure.area += own[i].area;
+        moment += own[i].area * rays::widened(own[i].offset);
+        exchange.corners[first_parts[port] + i] = {own[i].corner, own[i].area};
+      }
+      exposure.offset = rays::narrowed(moment / exposure.area);
+      exchange.exposures[at] = exposure;
+    }
+  });
+  return exchange;
+}
+
+}  // namespace
 
 BandPorts::BandPorts(const SceneCover& cover, const Problem& problem,
                      const std::vector<Index>& band, Buckets<Claim> claims,
@@ -57,28 +101,31 @@ BandPorts::BandPorts(const SceneCover& cover, const Problem& problem,
 // them.
 void BandPorts::weigh_ports(Index index, const Condition& condition, PackedTerm& term) {
   const Member& member = members_.at(index);
-  const Index triangles = cover_.domain.mesh().triangle_count();
   std::vector<double> on_faces(term.rows.size());
   std::vector<double> on_edges(term.rows.size());
-  for (Index i = 0; i < member.footprint.size(); ++i) {
-    const std::span<const Claim> claims = i < triangles ? claims_[i] : std::span<const Claim>();
-    const auto claim =
-        std::ranges::find_if(claims, [&](const Claim& each) { return each.condition == index; });
-    if (i < triangles && claim == claims.end()) {
-      continue;
-    }
-    const Footprint::Element element = member.footprint[i];
+  const auto for_each_corner = [&](Index element_index, const auto& add) {
+    const Footprint::Element element = member.footprint[element_index];
     for (int k = 0; k < 3; ++k) {
-      const Index site = member.sites[element.targets[k]];
-      const double area = element.measure * element.shares[k] * member.per_measure;
-      if (site != no_index && i >= triangles) {
-        on_edges[site - member.first_site] += condition.sides * area;
-      } else if (site != no_index) {
+      if (const Index site = member.sites[element.targets[k]]; site != no_index) {
+        add(site, element.measure * element.shares[k] * member.per_measure);
+      }
+    }
+  };
+  for (Index triangle = 0; triangle < claims_.key_count(); ++triangle) {
+    const std::span<const Claim> claims = claims_[triangle];
+    if (const auto claim = std::ranges::find(claims, index, &Claim::condition);
+        claim != claims.end()) {
+      for_each_corner(triangle, [&](Index site, double area) {
         on_faces[site - member.first_site] += area;
         port_areas_[2 * site + 0] += claim->has(false) ? area : 0;
         port_areas_[2 * site + 1] += claim->has(true) ? area : 0;
-      }
+      });
     }
+  }
+  for (Index edge = claims_.key_count(); edge < member.footprint.size(); ++edge) {
+    for_each_corner(edge, [&](Index site, double area) {
+      on_edges[site - member.first_site] += condition.sides * area;
+    });
   }
   const double per_area =
       (condition.sun ? 1 : stefan_boltzmann) / (condition.sides * member.per_measure);
@@ -153,8 +200,9 @@ void BandPorts::put_parts(const ViewedPatches& viewed, const PatchViews& views, 
           const Vec3 place = centroid + std::min(share, 1.0) / 4 * (corners[k] - centroid);
           if (const auto own = static_cast<float>(area * share * weights[k]);
               site != no_index && own > 0) {
-            put(2 * site + side, Part{patch, 3 * triangle + k, own,
-                                      rays::narrowed(place - viewed.patches.list[patch].centroid)});
+            put(2 * site + side,
+                CornerPart{patch, 3 * triangle + k, own,
+                           rays::narrowed(place - viewed.patches.list[patch].centroid)});
           }
         };
         double bare = is_sunlight && views.has_links(patch) ? 1 : 0;
@@ -216,7 +264,7 @@ PackedExchange BandPorts::expose(const ViewedPatches& viewed, bool is_sunlight) 
     reflects[viewed.patches.list[patch].root] |= views->has_links(patch);
   }
   const Index ports = 2 * (sites + (any_true(reflects) ? cover_.domain.mesh().vertex_count() : 0));
-  Buckets<Part> parts(ports, claims_.key_count(), [&](Index triangle, const auto& put) {
+  Buckets<CornerPart> parts(ports, claims_.key_count(), [&](Index triangle, const auto& put) {
     for (const bool is_back : {false, true}) {
       if (acts_on(triangle, is_back) || reflects[cover_.root_under(triangle, is_back)]) {
         put_parts(viewed, *views, is_sunlight, triangle, is_back, put);
@@ -224,54 +272,21 @@ PackedExchange BandPorts::expose(const ViewedPatches& viewed, bool is_sunlight) 
     }
   });
 
-  const RawVector<Index> starts = prefix_sums<Index>(ports, [&](Index port) {
-    const std::span<Part> own = parts[port];
-    std::ranges::sort(own, {}, [](const Part& part) {
-      return std::tuple(part.patch, part.corner, part.area, part.offset.x, part.offset.y,
-                        part.offset.z);
-    });
-    Index count = 0;
-    for (std::size_t i = 0; i < own.size(); ++i) {
-      count += i == 0 || own[i].patch != own[i - 1].patch ? 1 : 0;
-    }
-    return count;
-  });
-  const RawVector<Index> first_parts =
-      prefix_sums<Index>(ports, [&](Index port) { return parts[port].size(); });
-
-  PackedExchange exchange{views, RawVector<Exposure>(starts.back()),
-                          RawVector<Index>(is_sunlight ? starts.back() + 1 : 0),
-                          RawVector<CornerShare>(is_sunlight ? first_parts.back() : 0)};
-  parallel_for(ports, [&](Index port) {
-    const std::span<const Part> own = parts[port];
-    for (Index at = starts[port], i = 0; at < starts[port + 1]; ++at) {
-      Exposure exposure{port / 2 < sites ? port / 2 : no_index, own[i].patch, 0, {}, port % 2 == 1};
-      Vec3 moment;
-      if (is_sunlight) {
-        exchange.corner_starts[at] = first_parts[port] + i;
-      }
-      for (; i < count_of(own) && own[i].patch == exposure.patch; ++i) {
-        exposure.area += own[i].area;
-        moment += own[i].area * rays::widened(own[i].offset);
-        if (is_sunlight) {
-          exchange.corners[first_parts[port] + i] = {own[i].corner, own[i].area};
-        }
-      }
-      exposure.offset = rays::narrowed(moment / exposure.area);
-      exchange.exposures[at] = exposure;
-    }
-  });
+  const RawVector<Index> starts =
+      prefix_sums<Index>(ports, [&](Index port) { return sort_by_patch(parts[port]); });
+  PackedExchange exchange = merge_parts(parts, starts, sites);
+  exchange.views = views;
   fit_areas(starts, viewed.views->size(), exchange.exposures);
-  if (is_sunlight) {
-    exchange.corner_starts.back() = first_parts.back();
-  } else {
+  if (!is_sunlight) {
+    exchange.corner_starts = RawVector<Index>();
+    exchange.corners = RawVector<CornerShare>();
     std::erase_if(exchange.exposures,
                   [&](const Exposure& each) { return !views->has_links(each.patch); });
   }
   return exchange;
 }
 
-std::vector<Unresolved> BandPorts::unresolved(const ViewedPatches& viewed) const {
+std::vector<Unresolved> BandPorts::unresolved(const ViewedPatches& viewed, double ratio) const {
   const TriangleMesh& mesh = cover_.domain.mesh();
   const double unit = cover_.scene.traced().tree()->unit;
   return collect<Unresolved>(
@@ -282,7 +297,7 @@ std::vector<Unresolved> BandPorts::unresolved(const ViewedPatches& viewed) const
             cut(viewed.patches, triangle, is_back, corners_of(triangle),
                 [&](Index patch, const auto& /*piece*/, const Vec3& /*weights*/) {
                   edge = viewed.views->has_links(patch)
-                             ? std::min(edge, 2 * unit * viewed.patches.list[patch].size)
+                             ? std::min(edge, ratio * unit * viewed.patches.list[patch].size)
                              : edge;
                 });
           }

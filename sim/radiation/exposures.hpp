@@ -35,8 +35,8 @@ class BandPorts {
   /// Shares each port's area out among the patches that it lies in. Sunlight falls on faces of no
   /// condition too, and on patches without links.
   PackedExchange expose(const ViewedPatches& viewed, bool is_sunlight) const;
-  /// The triangles that are too large to show what their patches absorb.
-  std::vector<Unresolved> unresolved(const ViewedPatches& viewed) const;
+  /// The triangles that are over `ratio` times as long as a patch of theirs that sees anything.
+  std::vector<Unresolved> unresolved(const ViewedPatches& viewed, double ratio) const;
 
  private:
   struct Member {
@@ -48,7 +48,6 @@ class BandPorts {
     /// By vertex. `no_index` where it has none.
     RawVector<Index> sites;
   };
-  struct Part;
 
   void weigh_ports(Index index, const Condition& condition, PackedTerm& term);
   /// In the scene's coordinates.

@@ -72,6 +72,7 @@ std::vector<double> share_out_rays(const std::vector<RadiationPatch>& patches, d
   }
   const double total = std::max(usual_rays * effort, 2048 * reached) * effort;
   std::vector<double> rays;
+  rays.reserve(patches.size());
   for (const RadiationPatch& patch : patches) {
     rays.push_back(patch.importance > 0
                        ? std::clamp(total / 2 * (patch.importance / importance + 1 / reached),

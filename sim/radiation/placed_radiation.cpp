@@ -25,6 +25,25 @@ BoolArray evenly_fixed_triangles(const Domain& domain, const Problem& problem) {
   return is_held;
 }
 
+/// Returns the new sites of each old one's front and back.
+std::vector<std::array<Index, 2>> split_areas(const std::vector<RawVector<double>>& front_shares,
+                                              PackedBand& band) {
+  const RawVector<double> areas = std::exchange(band.site_areas, {});
+  std::vector<std::array<Index, 2>> sites;
+  const auto add = [&](double share) {
+    if (share > 0) {
+      band.site_areas.push_back(share * areas[sites.size()]);
+    }
+    return count_of(band.site_areas) - 1;
+  };
+  for (const Index term : band.terms) {
+    for (const double front : front_shares[term]) {
+      sites.push_back({add(front), add(1 - front)});
+    }
+  }
+  return sites;
+}
+
 /// One sun would take the other's faces for white.
 void require_same_faces(const Problem& problem, const BandPorts& first, const BandPorts& second,
                         Index triangles, const std::array<Index, 2>& conditions) {
@@ -61,6 +80,7 @@ PlacedRadiation place_radiation(const Domain& domain, const Problem& problem, co
   const SceneCover cover(domain,
                          sight.scene != nullptr ? *sight.scene : own.emplace(domain, problem));
   std::vector<BandPorts> ports;
+  ports.reserve(bands.size());
   for (const std::vector<Index>& band : bands) {
     ports.emplace_back(cover, problem, band, choose_sides(cover, problem, band, placed.notes),
                        row_of_vertex, footprint_of, network.physics.conditions);
@@ -108,7 +128,9 @@ PlacedRadiation place_radiation(const Domain& domain, const Problem& problem, co
           pack_sun(cover, problem, bands[i].front(), band.fine, mesh_tolerance, network.schedule);
     }
 
-    std::ranges::copy_if(ports[i].unresolved(*fine), std::back_inserter(unresolved),
+    // Where small patches were called for, the mesh must blur no more than they do.
+    std::ranges::copy_if(ports[i].unresolved(*fine, sight.effort.focus.empty() ? 2 : 1),
+                         std::back_inserter(unresolved),
                          [&](const Unresolved& each) { return !is_held[each.triangle]; });
     radiation.bands.push_back(std::move(band));
   }
@@ -122,20 +144,7 @@ PlacedRadiation place_radiation(const Domain& domain, const Problem& problem, co
 void split_sites_by_side(const std::vector<RawVector<double>>& front_shares,
                          PackedRadiation& radiation) {
   for (PackedBand& band : radiation.bands) {
-    const RawVector<double> areas = std::exchange(band.site_areas, {});
-    std::vector<std::array<Index, 2>> sites;
-    for (const Index term : band.terms) {
-      for (const double front : front_shares[term]) {
-        const double area = areas[sites.size()];
-        std::array<Index, 2>& own = sites.emplace_back();
-        for (const int side : {0, 1}) {
-          own[side] = count_of(band.site_areas);
-          if (const double share = side == 0 ? front : 1 - front; share > 0) {
-            band.site_areas.push_back(share * area);
-          }
-        }
-      }
-    }
+    const std::vector<std::array<Index, 2>> sites = split_areas(front_shares, band);
     for (PackedExchange* const exchange : {&band.fine, &band.rough}) {
       for (Exposure& exposure : exchange->exposures) {
         exposure.site =

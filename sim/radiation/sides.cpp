@@ -82,6 +82,26 @@ std::string side_note(const Condition& condition, unsigned taken) {
                      condition.name, fmt::join(places, " and "));
 }
 
+constexpr std::uint8_t both_sides = Claim::front | Claim::back;
+
+/// What decides the sides on one shell.
+struct Outlook {
+  bool is_closed;
+  std::uint8_t outer;
+  /// Whether it is open, and both sides see about as much of it.
+  bool is_even;
+  bool sees_anything;
+
+  /// For a note. None where it makes no difference.
+  unsigned name_for(std::uint8_t side) const {
+    if (!sees_anything) {
+      return 0;
+    }
+    return is_closed ? (side == outer ? outside : inside)
+                     : (side == Claim::back ? open_back : open_front);
+  }
+};
+
 class SideChooser {
  public:
   SideChooser(const SceneCover& cover, const Problem& problem, const std::vector<Index>& band)
@@ -93,46 +113,34 @@ class SideChooser {
         taken_(problem.conditions.size()) {}
 
   void choose(Index triangle, std::span<Claim> claims) {
-    const Index shell = shells_.of_triangle[cover_.faces[triangle] / 2];
-    const bool is_closed = shells_.list[shell].closed;
-    const auto [front, back] = views_[shell];
-    const bool matters = std::max(front.of_anything, back.of_anything) > slight_view;
+    const Outlook outlook = outlook_of(triangle);
+    const bool matters = !claims.empty() && (outlook.sees_anything ||
+                                             problem_.conditions[claims.front().condition].sun);
     const bool is_pair =
         cover_of(claims, [](const Claim& each) { return each.sides == 0; }) > full_cover;
-    const bool is_even = std::abs(front.of_itself - back.of_itself) <
-                         slight_view / 2 + 0.15 * std::max(front.of_itself, back.of_itself);
-    // A closed part that is wound as a cavity has its front inside.
-    const bool is_front_outer =
-        is_closed ? shells_.list[shell].volume >= 0 : front.of_itself <= back.of_itself;
-    const std::uint8_t outer = is_front_outer || problem_.is_solid ? Claim::front : Claim::back;
     const Claim* partner = nullptr;
     for (Claim& claim : claims) {
       if (claim.sides != 0) {
         continue;
       }
-      const Condition& condition = problem_.conditions[claim.condition];
       const std::uint8_t free = free_sides(triangle, claims, claim);
+      const bool is_left_to_choose = !is_pair && free == both_sides;
       if (problem_.is_solid ||
-          (condition.takes_any_side && !is_pair && free == (Claim::front | Claim::back))) {
-        claim.sides = is_closed || problem_.is_solid ? outer : free;
+          (problem_.conditions[claim.condition].takes_any_side && is_left_to_choose)) {
+        claim.sides = outlook.is_closed ? outlook.outer : free;
         continue;
       }
-      claim.sides = free == Claim::front || free == Claim::back ? free : outer;
-      if (is_pair && partner != nullptr && (matters || condition.sun) &&
-          !are_alike(*partner, claim)) {
+      claim.sides = free == Claim::front || free == Claim::back ? free : outlook.outer;
+      if (matters && is_pair && partner != nullptr && !are_alike(*partner, claim)) {
         refuse_pair(triangle, *partner, claim);
       }
-      if (!is_pair && !is_closed && is_even && (matters || condition.sun) &&
-          free == (Claim::front | Claim::back)) {
+      if (matters && is_left_to_choose && outlook.is_even) {
         refuse_even(triangle, claim);
       }
       partner = &claim;
-      if (matters) {
-        taken_[claim.condition] |= is_closed ? (claim.sides == outer ? outside : inside)
-                                             : (claim.has(true) ? open_back : open_front);
-      }
+      taken_[claim.condition] |= outlook.name_for(claim.sides);
     }
-    if (!claims.empty() && (matters || problem_.conditions[claims.front().condition].sun)) {
+    if (matters) {
       refuse_overlap(triangle, claims);
     }
   }
@@ -146,6 +154,20 @@ class SideChooser {
   }
 
  private:
+  Outlook outlook_of(Index triangle) const {
+    const Index index = shells_.of_triangle[cover_.faces[triangle] / 2];
+    const auto [front, back] = views_[index];
+    const bool sees_anything = std::max(front.of_anything, back.of_anything) > slight_view;
+    if (const Shell& shell = shells_.list[index]; shell.closed || problem_.is_solid) {
+      // A shell that is wound as a cavity has its front inside.
+      return {true, shell.volume < 0 && !problem_.is_solid ? Claim::back : Claim::front, false,
+              sees_anything};
+    }
+    const double doubt = slight_view / 2 + 0.15 * std::max(front.of_itself, back.of_itself);
+    return {false, front.of_itself <= back.of_itself ? Claim::front : Claim::back,
+            std::abs(front.of_itself - back.of_itself) < doubt, sees_anything};
+  }
+
   std::uint8_t free_sides(Index triangle, std::span<const Claim> claims, const Claim& own) const {
     const auto is_free = [&](bool is_back) {
       const auto holds = [&](const Claim& each) { return each.has(is_back); };

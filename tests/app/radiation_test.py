@@ -82,14 +82,14 @@ class GreySquares(RadiationTest):
     def test_in_a_corner(self):
         nodes = radiosity.graded(24)
         points, triangles = wall()
-        apart = (points + [0, 0, 1e-4], triangles)
+        apart = (np.add(points, [0, 0, 1e-4]), triangles)
         self.check(apart, "front", radiosity.perpendicular(nodes), nodes, (0.3, 0.2))
 
 
 class SmallSources(RadiationTest):
     def test_a_lamp_over_a_floor_of_two_triangles(self):
         points, triangles = sphere(0.02, 12)
-        lamp = (points + [0.1, 0, 0.3], triangles)
+        lamp = (np.add(points, [0.1, 0, 0.3]), triangles)
         config = self.model(
             {"floor": square(0, 2), "lamp": lamp},
             radiation("floor", 1, side="front"),

@@ -53,7 +53,7 @@ def watts_into_squares(links, nodes, emissivities, temperatures):
 
 
 def between_rings(inner, outer, length, rings):
-    """For coaxial tubes in even rings: from the inner to the outer, and from the outer to itself."""
+    """For coaxial tubes in even rings: from the inner to the outer, and the outer to itself."""
     angles, weights = np.polynomial.legendre.leggauss(200)
     heights = np.linspace(0, length, rings + 1)
     rise = (heights[:, None] - heights)[..., None]

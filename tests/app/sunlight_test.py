@@ -111,7 +111,7 @@ class Shadows(RadiationTest):
 
     def test_a_sensor_under_a_slit_is_not_stepped_over(self):
         (points, triangles), slit = square(1, 4), 0.04
-        halves = [(points + [side * (2 + slit / 2), 0, 0], triangles) for side in (-1, 1)]
+        halves = [(np.add(points, [side * (2 + slit / 2), 0, 0]), triangles) for side in (-1, 1)]
         sheets = {"sensor": square(0, 0.05), "left": halves[0], "right": halves[1]}
         sun = sunlight("sensor", ["sin(t/100 - 1)", 0, "cos(t/100 - 1)"], side="front")
         config = self.model(sheets, sun, time="end = 200\nframes = 1")
