@@ -64,7 +64,7 @@ def icosphere(halvings: int) -> tuple[Floats, Indices]:
 
 
 def true_temperatures(heights: Floats, bands: int = 1000) -> Floats:
-    """In a sphere all faces have one irradiation, which is the mean of what black ones would emit."""
+    """All faces of a sphere have one irradiation: the mean of what black ones would emit."""
     edges = np.linspace(-1, 1, bands + 1)
     middles = (edges[1:] + edges[:-1]) / 2
     difference = np.diff(np.eye(bands), axis=0) * bands / 2
@@ -89,11 +89,14 @@ def write_for_surfheat(points: Floats, triangles: Indices, folder: Path) -> None
     )
     (folder / "run.toml").write_text(f"""temperature_unit = "K"
 geometry = {{ file = "cavity.off", unit = "m" }}
-material = {{ conductivity = {CONDUCTIVITY}, density = 7800, specific_heat = 500, thickness = {THICKNESS} }}
+material.conductivity = {CONDUCTIVITY}
+material.density = 7800
+material.specific_heat = 500
+material.thickness = {THICKNESS}
 conditions = [
   {{ type = "flux", region = "all", flux = "{PEAK_FLUX}*exp({FOCUS}*(z/{RADIUS} - 1))" }},
   {{ type = "convection", region = "all", h = {FILM}, ambient = {AIR} }},
-  {{ type = "radiation", region = "all", side = "back", emissivity = {EMISSIVITY}, ambient = {AIR} }},
+  {{ type = "radiation", region = "all", side = "back", emissivity = {EMISSIVITY}, ambient = 0 }},
 ]
 time.steady = true
 output.preview = false
@@ -112,11 +115,13 @@ def write_for_calculix(points: Floats, triangles: Indices, folder: Path) -> None
     lines += ["*ELEMENT, TYPE=C3D6, ELSET=EALL"]
     lines += [", ".join(map(str, [i, *t + 1, *t + 1 + count])) for i, t in enumerate(triangles, 1)]
     lines += [
-        f"*MATERIAL, NAME=STEEL\n*CONDUCTIVITY\n{CONDUCTIVITY}\n*SOLID SECTION, ELSET=EALL, MATERIAL=STEEL",
+        f"*MATERIAL, NAME=STEEL\n*CONDUCTIVITY\n{CONDUCTIVITY}",
+        "*SOLID SECTION, ELSET=EALL, MATERIAL=STEEL",
         f"*PHYSICAL CONSTANTS, ABSOLUTE ZERO=0, STEFAN BOLTZMANN={SIGMA}",
-        "*INITIAL CONDITIONS, TYPE=TEMPERATURE\nNALL, 500\n*STEP\n*HEAT TRANSFER, STEADY STATE\n1, 1",
+        "*INITIAL CONDITIONS, TYPE=TEMPERATURE\nNALL, 500",
+        "*STEP\n*HEAT TRANSFER, STEADY STATE\n1, 1",
         f"*FILM\nEALL, F2, {AIR}, {FILM / outer:.9e}",
-        # A negative sink makes it scale each face's view factors to a sum of 1, as in a closed cavity.
+        # A negative sink scales each face's view factors to a sum of 1, as in a closed cavity.
         f"*RADIATE\nEALL, R1CR, -{AIR}, {EMISSIVITY / inner:.9e}\n*DFLUX",
     ]
     lines += [f"{i}, S2, {flux:.9e}" for i, flux in enumerate(fluxes, 1)]

@@ -275,8 +275,22 @@ bool AdaptiveRun::refine_after_pilot() {
   std::optional<Simulation> pilot;
   try {
     PilotObserver observer;
-    pilot.emplace(mesh_.domain(), problem, settings, cpu ? *cpu : device_, unheard, untimed,
-                  interior());
+    const auto make_pilot = [&] {
+      pilot.emplace(mesh_.domain(), problem, settings, cpu ? *cpu : device_, unheard, untimed,
+                    interior());
+    };
+    make_pilot();
+    // More rays come with smaller patches, which the mesh must then follow.
+    for (int round = 0; round < most_rounds && !is_settled_ && !rays_.effort().focus.empty();
+         ++round) {
+      const std::vector<Unresolved> unresolved = pilot->unresolved();
+      pilot.reset();
+      const bool has_changed = resolve(unresolved);
+      make_pilot();
+      if (!has_changed) {
+        break;
+      }
+    }
     pilot->run(observer);
   } catch (const std::runtime_error& failure) {
     obstacle_ = fmt::format("a trial on it failed: {}", failure.what());
@@ -292,11 +306,10 @@ bool AdaptiveRun::refine_after_pilot() {
   if (!is_settled_ && (refine_mesh(pilot) || add_wall_layers(error.wall_share))) {
     return true;
   }
-  // The run itself checks these. A pilot that is gone has been on a mesh that could not be refined.
-  if (pilot) {
-    rays_.answer(*pilot, mesh_.scene());
-  }
-  return false;
+  // The run itself checks these, unless the mesh must follow them first. A pilot that is gone has
+  // been on a mesh that could not be refined.
+  return pilot && rays_.answer(*pilot, mesh_.scene()) && !is_settled_ &&
+         !rays_.effort().focus.empty();
 }
 
 bool AdaptiveRun::add_wall_layers(double error) {

@@ -10,7 +10,9 @@ Focus focus_on(const TriangleMesh& mesh, const BoolArray& is_off, const rays::Ra
       return 0.0;
     }
     const auto [low, high] = bounds_of(mesh.corners(triangle));
-    for_each_focus_cube({tree.own_point(low), tree.own_point(high)},
+    // An error changes its sign within a spot, which must leave no hole in the focus.
+    const Vec3 margin = 2.0 / focus_grid * Vec3{1, 1, 1};
+    for_each_focus_cube({tree.own_point(low) - margin, tree.own_point(high) + margin},
                         [&](Index cube, const Bounds& /*box*/) { set_shared(is_chosen[cube]); });
     return triangle_area(mesh.corners(triangle));
   });
