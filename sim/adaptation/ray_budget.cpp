@@ -39,11 +39,12 @@ bool RayBudget::answer(const Simulation& simulation, Scene* scene) {
   if (!falls_short(error)) {
     return false;
   }
-  // What the rays that come anyway would still leave, if the error goes with their tolerance.
+  // What the rays that come anyway would still leave, if the error goes with their tolerance. The
+  // tails of a great error would spread the focus thin.
   const double next = is_on_trial() && (is_steady_ || error > 1.2 * mesh_tolerance_)
                           ? usual_
                           : std::max(effort_.tolerance / 2, least_tolerance);
-  const double bearable = 0.5 * mesh_tolerance_ * effort_.tolerance / next;
+  const double bearable = std::max(0.5 * mesh_tolerance_ * effort_.tolerance / next, error / 5);
   Focus focus;
   std::ranges::set_union(
       effort_.focus,

@@ -20,7 +20,7 @@ Importance::Importance(const TracedSheets& traced, const std::vector<Region>& re
   const double in_focus =
       parallel_sum(focus.empty() ? 0 : sheets.mesh.triangle_count(),
                    [&](Index i) { return area_in_focus(traced.corners_of(2 * i)); });
-  focus_density_ = in_focus > 0 ? 4 / in_focus : 0;
+  focus_density_ = in_focus > 0 ? 30 / in_focus : 0;
   for (const Region& region : regions) {
     const auto area_of = [&](Index own) {
       return triangle_area(sheets.mesh.corners(sheets.triangle_of[own]));

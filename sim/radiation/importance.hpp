@@ -11,7 +11,7 @@ namespace surfheat {
 
 /// How much each place deserves patches and rays. Half goes by area. The rest is shared evenly
 /// among the separate sheets and the conditions' regions, since a small one may be the hot one.
-/// A focus gets several times as much as all that.
+/// A focus gets far more than all that, since the mouths of gaps also draw patches.
 class Importance {
  public:
   /// `regions` are of the clean mesh under `traced`. That must outlive it.

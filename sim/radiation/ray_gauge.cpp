@@ -9,13 +9,14 @@
 namespace surfheat {
 
 // The difference is about twice the own error. Across a gap that is narrower than the patches, the
-// error falls more slowly. Both are fitted to bowls, corners and parallel plates.
+// error falls more slowly, and the mesh blurs too. Both are fitted to bowls, corners and parallel
+// plates.
 RayGauge::RayGauge(HeatEquation& equation, const RadiantLoads& loads,
                    std::vector<double> capacity_by_row, double closeness)
     : equation_(equation),
       loads_(loads),
       capacity_(std::move(capacity_by_row)),
-      own_share_(0.45 + 3 * std::pow(closeness, 4)),
+      own_share_(0.45 + 3 * closeness * closeness),
       kelvins_(capacity_.size()),
       watts_(equation.energy().net.size()),
       scales_(watts_.size()) {}
