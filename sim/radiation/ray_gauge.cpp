@@ -16,7 +16,7 @@ RayGauge::RayGauge(HeatEquation& equation, const RadiantLoads& loads,
     : equation_(equation),
       loads_(loads),
       capacity_(std::move(capacity_by_row)),
-      own_share_(0.45 + 3 * closeness * closeness),
+      own_share_(0.45 + 3 * std::max(closeness * closeness - 0.04, 0.0)),
       kelvins_(capacity_.size()),
       watts_(equation.energy().net.size()),
       scales_(watts_.size()) {}
