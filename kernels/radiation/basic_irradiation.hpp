@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "kernels/radiation/patch_exchange.hpp"
 #include "kernels/radiation/site_functors.hpp"
 
 namespace surfheat {

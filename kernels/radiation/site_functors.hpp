@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/radiation/irradiation.hpp"
-#include "kernels/radiation/patch_exchange.hpp"
+#include "kernels/radiation/patch_functors.hpp"
 #include "kernels/radiation/shadows.hpp"
 
 namespace surfheat::functors {
