@@ -49,7 +49,9 @@ TriangleMesh scattered_triangles(Index count) {
     const Vec3 corner = Vec3{1e4, 0, -300} + any_point();
     mesh.points.push_back(corner);
     for (int k = 0; k < 2; ++k) {
-      mesh.points.push_back(corner + 0.1 * std::exp(normal(random)) * any_point());
+      // Compilers differ in which operand they take first.
+      const Vec3 way = any_point();
+      mesh.points.push_back(corner + 0.1 * std::exp(normal(random)) * way);
     }
     mesh.triangles.push_back({3 * i, 3 * i + 1, 3 * i + 2});
   }
