@@ -165,6 +165,22 @@ CLI::App* add_sweep(CLI::App& program, Arguments& arguments) {
   return sweep;
 }
 
+void add_fit(CLI::App& program, Arguments& arguments) {
+  RunOptions& options = arguments.runs.run;
+  CLI::App* fit = program.add_subcommand("fit", "Fit a config's parameters to its measured curves");
+  fit->footer(
+      "In the config:\n  [parameters]\n  k = 0.5\n  [fit]\n  k = [0.1, 2]   # its bounds\n\n"
+      "Example:\n  surfheat fit configs/photobleaching.toml --output out/frap");
+  add_path(*fit, "CONFIG", arguments.paths[0], "A TOML file with [measured] and [fit]");
+  add_text(*fit, "-o,--output", "DIR", options.output,
+           "The folder for the best run, fit.json and fit.svg");
+  add_overrides(*fit, arguments);
+  fit->add_flag("--overwrite", options.overwrite,
+                "Replace a result that is unfinished, or of another config");
+  // So that it is refused with its cause.
+  fit->add_flag("--resume", options.resume)->group("");
+}
+
 void add_mask_options(CLI::App& convert, SurfaceOptions& options) {
   const auto store_labels = [&](const std::vector<std::string>& labels) {
     for (Text label : labels) {
@@ -223,9 +239,8 @@ CLI::App* add_convert(CLI::App& program, Arguments& arguments) {
              "A result's frame, in seconds; by default the last");
   convert->add_flag("--ascii", options.ascii, "Write text, where the format has both forms");
   add_coordinates(*convert, options.coordinates);
-  add_text(
-      *convert, "--field", "NAME", options.field,
-      "What a result gives to .func.gii .shape.gii .mgh .mgz .csv .npy; by default temperature");
+  add_text(*convert, "--field", "NAME", options.field,
+           "What a result gives to .func.gii .shape.gii .mgh .mgz .csv .npy; by default the first");
   add_text(*convert, "--surface", "FILE", options.surface,
            "For those: the mesh that the run read, if it is asked for");
   return convert;
@@ -244,7 +259,7 @@ CLI::App* add_render(CLI::App& program, Arguments& arguments) {
              "The frame, in seconds; by default the last");
   add_parsed(*render, "--frame", "N", options.frame, parse_whole_text<long>, "a whole number",
              "The frame, counted from 0; -1 is the last");
-  add_text(*render, "--field", "NAME", options.field, "Any point array; by default temperature");
+  add_text(*render, "--field", "NAME", options.field, "Any point array; by default the first");
   add_text(*render, "--slice", "AXIS=AT", options.slice,
            "A solid's inside, on a plane such as z=12.5; z alone is the middle");
   add_text(*render, "--view", "V", options.view,
@@ -292,7 +307,7 @@ CLI::App* add_sample(CLI::App& program, Arguments& arguments) {
   add_coordinates(*sample, options.coordinates);
   add_parsed(*sample, "--time", "T", options.time, parse_finite, "a number of seconds",
              "The frame, in seconds; by default the last");
-  add_text(*sample, "--field", "NAME", options.field, "The field; by default temperature");
+  add_text(*sample, "--field", "NAME", options.field, "The field; by default the first");
   return sample;
 }
 
@@ -304,7 +319,7 @@ CLI::App* add_compare(CLI::App& program, Arguments& arguments) {
   add_path(*compare, "A", arguments.paths[0], "A result; the difference is taken at its vertices");
   add_path(*compare, "B", arguments.paths[1], "A result on the same surface, with any mesh");
   compare->add_flag("--json", arguments.as_json, "Print JSON");
-  add_text(*compare, "--field", "NAME", options.field, "The field; by default temperature");
+  add_text(*compare, "--field", "NAME", options.field, "The field; by default the first");
   add_parsed(*compare, "--time", "T", options.time, parse_finite, "a number of seconds",
              "Compare only this frame");
   add_parsed(*compare, "--max-distance", "D", options.max_distance, parse_finite,
@@ -396,6 +411,8 @@ void execute(Text command, Arguments& arguments, Console& console) {
     run(case_of(arguments), arguments.runs.run, console);
   } else if (command == "sweep") {
     sweep_command(case_of(arguments), arguments.runs, console);
+  } else if (command == "fit") {
+    print(fit(case_of(arguments), arguments.runs.run, console).report);
   } else if (command == "convert") {
     convert(first, second, arguments.convert, console);
   } else if (command == "render") {
@@ -434,6 +451,7 @@ void run_command_line(int argc, const char* const* argv, Console& console) {
   Arguments arguments;
   add_run(program, arguments);
   const CLI::App* sweep = add_sweep(program, arguments);
+  add_fit(program, arguments);
   add_convert(program, arguments);
   add_render(program, arguments);
   add_sample(program, arguments);

@@ -22,6 +22,11 @@ inline constexpr std::int64_t radiation_links = 500'000'000;
 /// Not counting the one at time 0.
 inline constexpr std::int64_t frames = 100'000;
 
+inline constexpr int species = 16;
+inline constexpr int controls = 32;
+/// Of a table of T that is a parameter, or belongs to a species.
+inline constexpr int formula_table_rows = 500;
+
 /// In bytes.
 inline constexpr int expression_length = 10'000;
 /// Bounds the parser's recursion.

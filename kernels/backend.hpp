@@ -54,7 +54,7 @@ struct ErrorAllowance {
 
 /// The fields of Backend::weigh_error.
 struct ErrorFields {
-  /// At the step's end.
+  /// At the step's end. Only the extremes of the first count.
   const Field& end;
   const Field& end_rate;
   const Field& drift;
@@ -126,11 +126,14 @@ class Backend {
   virtual void run_stages(const std::vector<Stage>& stages, Field& current, Field& previous,
                           const Field& forcing, const Field& sum) = 0;
   /// Sums up to `max_terms` terms, from the left. `result` may be one of their fields.
-  virtual void combine(const std::vector<Term>& terms, Field& result) = 0;
-  virtual FieldStatistics statistics(const Field& field) = 0;
-  virtual StepErrors weigh_error(const ErrorAllowance& allowance, const ErrorFields& fields) = 0;
+  void combine(const std::vector<Term>& terms, Field& result) { combine_in({}, terms, result); }
+  virtual void combine_in(Rows rows, const std::vector<Term>& terms, Field& result) = 0;
+  FieldStatistics statistics(const Field& field) { return statistics_in({}, field); }
+  virtual FieldStatistics statistics_in(Rows rows, const Field& field) = 0;
+  virtual StepErrors weigh_error(Rows rows, const ErrorAllowance& allowance,
+                                 const ErrorFields& fields) = 0;
   /// Sets `field` to zero, but where the size of `by` is at least `low` and below `high`.
-  virtual void keep_where(const Field& by, double low, double high, Field& field) = 0;
+  virtual void keep_where(Rows rows, const Field& by, double low, double high, Field& field) = 0;
   /// The sum of x * y over the rows, in double.
   virtual double dot(const Field& x, const Field& y) = 0;
 
@@ -140,8 +143,9 @@ class Backend {
   /// The back end must outlive each of these.
   virtual std::unique_ptr<Physics> load_physics(PackedPhysics packed) = 0;
   virtual std::unique_ptr<LinearSolver> make_solver() = 0;
-  /// They start from `field`, at time 0.
-  virtual std::unique_ptr<PeakRecords> make_peak_records(const Field& field,
+  /// They start from `field`, at time 0. `enthalpy` is the physics', and is for those rows.
+  virtual std::unique_ptr<PeakRecords> make_peak_records(Rows rows, const Field& field,
+                                                         const EnthalpyView& enthalpy,
                                                          const std::vector<PeakLevel>& levels) = 0;
 };
 

@@ -20,8 +20,8 @@ std::unique_ptr<LinearSolver> make_linear_solver(DeviceState<Executor, Real>& st
 template <class Executor, class Real>
 std::unique_ptr<Physics> make_physics(DeviceState<Executor, Real>& state, PackedPhysics packed);
 template <class Executor, class Real>
-std::unique_ptr<PeakRecords> make_peak_records(DeviceState<Executor, Real>& state,
-                                               const Field& field,
+std::unique_ptr<PeakRecords> make_peak_records(DeviceState<Executor, Real>& state, Rows rows,
+                                               const Field& field, const EnthalpyView& enthalpy,
                                                const std::vector<PeakLevel>& levels);
 
 /// The back end, written once for both processors and both precisions.
@@ -95,27 +95,36 @@ class BasicBackend final : public Backend {
     }
   }
 
-  void combine(const std::vector<Term>& terms, Field& result) override {
-    state_.executor.for_each(state_.rows, combination(terms, result));
+  void combine_in(Rows rows, const std::vector<Term>& terms, Field& result) override {
+    assert(terms.size() <= max_terms);
+    functors::Combine<Real> functor{0, {}, {}, data(result, rows)};
+    for (const Term& term : terms) {
+      functor.factors[functor.count] = static_cast<Real>(term.factor);
+      functor.fields[functor.count++] = data(term.field, rows);
+    }
+    state_.executor.for_each(rows.count_among(state_.rows), functor);
   }
 
-  FieldStatistics statistics(const Field& field) override {
+  FieldStatistics statistics_in(Rows rows, const Field& field) override {
     return state_.executor.reduce(
-        state_.rows, functors::Statistics<Real>{array(field).data(), state_.area.data(),
-                                                state_.capacity.data()});
+        rows.count_among(state_.rows),
+        functors::Statistics<Real>{data(field, rows), state_.area.data() + rows.first,
+                                   state_.capacity.data() + rows.first});
   }
 
-  StepErrors weigh_error(const ErrorAllowance& allowance, const ErrorFields& fields) override {
+  StepErrors weigh_error(Rows rows, const ErrorAllowance& allowance,
+                         const ErrorFields& fields) override {
     return state_.executor.reduce(
-        state_.rows, functors::WeighError<Real>{
-                         allowance, array(fields.end).data(), array(fields.end_rate).data(),
-                         array(fields.drift).data(), array(fields.doubt).data(),
-                         array(fields.error).data(), array(fields.next_doubt).data()});
+        rows.count_among(state_.rows),
+        functors::WeighError<Real>{allowance, data(fields.end, rows), data(fields.end_rate, rows),
+                                   data(fields.drift, rows), data(fields.doubt, rows),
+                                   data(fields.error, rows), data(fields.next_doubt, rows)});
   }
 
-  void keep_where(const Field& by, double low, double high, Field& field) override {
+  void keep_where(Rows rows, const Field& by, double low, double high, Field& field) override {
     state_.executor.for_each(
-        state_.rows, functors::KeepWhere<Real>{array(by).data(), low, high, array(field).data()});
+        rows.count_among(state_.rows),
+        functors::KeepWhere<Real>{data(by, rows), low, high, data(field, rows)});
   }
 
   double dot(const Field& x, const Field& y) override {
@@ -135,23 +144,16 @@ class BasicBackend final : public Backend {
 
   std::unique_ptr<LinearSolver> make_solver() override { return make_linear_solver(state_); }
 
-  std::unique_ptr<PeakRecords> make_peak_records(const Field& field,
+  std::unique_ptr<PeakRecords> make_peak_records(Rows rows, const Field& field,
+                                                 const EnthalpyView& enthalpy,
                                                  const std::vector<PeakLevel>& levels) override {
-    return surfheat::make_peak_records(state_, field, levels);
+    return surfheat::make_peak_records(state_, rows, field, enthalpy, levels);
   }
 
  private:
   static Array<Real>& array(const Field& field) { return State::array(field); }
 
-  static functors::Combine<Real> combination(const std::vector<Term>& terms, Field& result) {
-    assert(terms.size() <= max_terms);
-    functors::Combine<Real> functor{0, {}, {}, array(result).data()};
-    for (const Term& term : terms) {
-      functor.factors[functor.count] = static_cast<Real>(term.factor);
-      functor.fields[functor.count++] = array(term.field).data();
-    }
-    return functor;
-  }
+  static Real* data(const Field& field, Rows rows) { return array(field).data() + rows.first; }
 
   State state_;
   bool may_use_patches_;

@@ -4,19 +4,8 @@
 #include <cstdint>
 
 #include "core/host_device.hpp"
-#include "core/vec3.hpp"
 
 namespace surfheat {
-
-enum class Variable : std::uint8_t { x, y, z, nx, ny, nz, time, temperature };
-
-/// What an expression is evaluated at.
-struct Variables {
-  Vec3 position;
-  Vec3 normal;
-  double time = 0;
-  double temperature = 0;
-};
 
 /// Sorted by the number of operands, which `operand_count` relies on.
 ///
@@ -71,17 +60,6 @@ enum class Opcode : std::uint8_t {
   select,
 };
 
-/// One step of a stack machine. There are no jumps, so the threads of a warp stay together.
-struct Instruction {
-  Opcode opcode = Opcode::constant;
-  Variable variable = Variable::x;
-  double constant = 0;
-
-  bool operator==(const Instruction& other) const {
-    return opcode == other.opcode && variable == other.variable && constant == other.constant;
-  }
-};
-
 /// The most values that a program may hold at once.
 inline constexpr int bytecode_stack_size = 32;
 
@@ -97,17 +75,6 @@ SURFHEAT_HOST_DEVICE constexpr int operand_count(Opcode opcode) {
 }
 
 namespace bytecode {
-
-SURFHEAT_HOST_DEVICE inline double load(Variable variable, const Variables& at) {
-  const int index = static_cast<int>(variable);
-  if (variable < Variable::nx) {
-    return at.position[index];
-  }
-  if (variable < Variable::time) {
-    return at.normal[index - static_cast<int>(Variable::nx)];
-  }
-  return variable == Variable::time ? at.time : at.temperature;
-}
 
 /// `value`, or NaN where an operand is.
 SURFHEAT_HOST_DEVICE inline double unless_nan(double a, double b, double value) {
@@ -184,35 +151,5 @@ SURFHEAT_HOST_DEVICE inline double select(double if_false, double condition, dou
 }
 
 }  // namespace bytecode
-
-/// Runs `length` instructions, and returns the value that they leave. Nothing is checked here: the
-/// code must come from an Expression, which has made sure that it fits the stack.
-SURFHEAT_HOST_DEVICE inline double interpret(const Instruction* code, int length,
-                                             const Variables& variables) {
-  // The top of the stack stays in a register.
-  double top = 0;
-  double below[bytecode_stack_size + 2];  // A formula may be scaled and shifted after its check.
-  int depth = 0;
-  for (int i = 0; i < length; ++i) {
-    const Instruction& step = code[i];
-    switch (operand_count(step.opcode)) {
-      case 0:
-        below[depth++] = top;
-        top = step.opcode == Opcode::constant ? step.constant
-                                              : bytecode::load(step.variable, variables);
-        break;
-      case 1:
-        top = bytecode::apply(step.opcode, top);
-        break;
-      case 2:
-        top = bytecode::apply(step.opcode, below[--depth], top);
-        break;
-      default:
-        depth -= 2;
-        top = bytecode::select(below[depth], below[depth + 1], top);
-    }
-  }
-  return top;
-}
 
 }  // namespace surfheat

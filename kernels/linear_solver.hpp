@@ -30,6 +30,11 @@ class LinearSolver {
   /// However loose the goal, the residual times capacity sums to zero over the free rows, to
   /// rounding: a solve neither makes nor loses heat.
   virtual SolveReport solve(double shift, const Field& b, Field& x, const SolveTolerance& goal) = 0;
+
+  /// The same without the parts of J that may grow, to let errors decay by. `x` holds b at first.
+  virtual SolveReport damp(double shift, Field& x, const SolveTolerance& goal) {
+    return solve(shift, x, x, goal);
+  }
 };
 
 }  // namespace surfheat

@@ -42,6 +42,21 @@ nb::tuple call_sweep(const Case& problem, const nb::dict& keywords, Context& con
   return nb::make_tuple(texts_of(result.keys), cases);
 }
 
+nb::tuple call_fit(const Case& problem, const nb::dict& given, Context& context) {
+  const RunOptions options = run_options(Options(given));
+  const FitResult found = released([&] { return fit(problem, options, context); });
+  nb::list parameters;
+  for (const FittedParameter& each : found.parameters) {
+    parameters.append(nb::make_tuple(text_of(each.name), each.value, each.low, each.high));
+  }
+  nb::list curves;
+  for (const FittedCurve& each : found.curves) {
+    curves.append(std::vector{each.times, each.measured, each.fitted});
+  }
+  return nb::make_tuple(parameters, curves, found.misfit, found.report.json, text_of(found.plot),
+                        found.result);
+}
+
 void take_surface_options(const Options& given, SurfaceOptions& options) {
   given.take("labels", options.labels, "whole numbers or names");
   given.take("threshold", options.threshold);
@@ -156,6 +171,7 @@ void bind_commands(nb::module_& core) {
   core.def("run", &call_run)
       .def("check", &call_check)
       .def("sweep", &call_sweep)
+      .def("fit", &call_fit)
       .def("read_surface", &call_read_surface)
       .def("convert", &call_convert)
       .def("render", &call_render)

@@ -13,7 +13,7 @@ readonly python_packages=(python3-dev python3-venv)
 readonly build_packages=(
   "${program_packages[@]}" connectome-workbench groff-base libembree-dev libgtest-dev libopenblas-dev
   libopenmpi-dev libsuitesparse-dev openmpi-bin python3-h5py python3-meshio python3-nibabel
-  python3-numpy python3-pil python3-pydicom python3-vtk9
+  python3-numpy python3-pil python3-pydicom python3-scipy python3-vtk9
 )
 readonly bundle_packages=(binutils patchelf xz-utils)
 readonly deb_packages=(dpkg-dev file)

@@ -45,7 +45,7 @@ bool reads_normals(const Problem& problem) {
   };
   for_each_value(problem,
                  [&](const Value& value) { include(std::get_if<Expression>(&value.source)); });
-  for (const MaterialProperties& layer : problem.material.layers) {
+  for (const Material all = problem.all_materials(); const MaterialProperties& layer : all.layers) {
     const auto* tensor = layer.conduction ? std::get_if<Anisotropic>(&*layer.conduction) : nullptr;
     if (const auto* parts = tensor != nullptr ? std::get_if<0>(&tensor->direction) : nullptr) {
       std::ranges::for_each(*parts, [&](const Expression& part) { include(&part); });

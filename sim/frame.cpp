@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "core/parallel.hpp"
-#include "sim/assembly/assembly.hpp"
 
 namespace surfheat {
 namespace {
@@ -27,22 +26,72 @@ std::vector<double> by_vertex(const Domain& domain, int components, const ValueA
   return values;
 }
 
+/// The mean through a wall of `at_site`.
+std::function<double(Index)> through_layers(const Assembly& assembly,
+                                            std::function<double(Index)> at_site) {
+  if (!assembly.layers) {
+    return at_site;
+  }
+  return [&layers = *assembly.layers, at_site = std::move(at_site)](Index unknown) {
+    double mean = 0;
+    for (int layer = 0; layer < layers.count(); ++layer) {
+      mean += layers.share(layer) * at_site(layers.site(layer, unknown));
+    }
+    return mean;
+  };
+}
+
 }  // namespace
 
 std::vector<double> Frame::temperature(std::vector<double> storage) const {
+  const Temperatures& surface = fields_.front().surface;
   return by_vertex(
-      domain_, 1, [&](Index unknown, int /*only*/) { return temperatures_[unknown]; },
+      domain_, 1, [&](Index unknown, int /*only*/) { return surface[unknown]; },
       std::move(storage));
 }
 
 std::vector<double> Frame::heat_flux(std::vector<double> storage) const {
+  const FieldView& view = fields_.front();
+  const SolidModel* const solid = view.field->assembly.solid.get();
   const auto in_solid = [&](Index vertex) {
-    return assembly_.solid->heat_flux(assembly_.solid->home_cells[vertex], sites_, time_);
+    return solid->heat_flux(solid->home_cells[vertex], view.sites, time_);
   };
-  const RawVector<Vec3> flux = assembly_.solid ? tabulate(domain_.mesh().vertex_count(), in_solid)
-                                               : flux_.at(time_, temperatures_.listed());
+  const RawVector<Vec3> flux = solid != nullptr ? tabulate(domain_.mesh().vertex_count(), in_solid)
+                                                : flux_.at(time_, view.surface.listed());
   return by_vertex(
       domain_, 3, [&](Index unknown, int axis) { return flux[unknown][axis]; }, std::move(storage));
+}
+
+std::function<double(Index)> Frame::reader_of(std::string_view name) const {
+  const auto owner = std::ranges::find_if(fields_, [&](const FieldView& each) {
+    return !each.field->name.empty() &&
+           (name == each.field->name || name.starts_with(each.field->prefix()));
+  });
+  const FieldView& view = owner != fields_.end() ? *owner : fields_.front();
+  const Assembly& assembly = view.field->assembly;
+  if (name == "temperature" || name == view.field->name) {
+    return [&view](Index site) { return view.surface[site]; };
+  }
+  if (name == "temperature_front" || name == "temperature_back") {
+    const Index first = assembly.layers && name == "temperature_back"
+                            ? assembly.layers->site(assembly.layers->count() - 1, 0)
+                            : 0;
+    return [&view, first](Index unknown) { return view.sites[first + unknown]; };
+  }
+  if (name != "melt_fraction" && !view.peaks) {
+    throw std::invalid_argument("the run follows no peaks");
+  }
+  if (name == "melt_fraction" || name == "peak_melt_fraction") {
+    return through_layers(assembly, [&, is_now = name == "melt_fraction"](Index site) {
+      const Index row = view.sites.row_of_unknown[site];
+      const double stored = is_now ? view.sites.stored_by_row[row] : view.peaks->stored_peak(site);
+      return assembly.enthalpy ? assembly.enthalpy->melt_fraction(stored, row) : 0;
+    });
+  }
+  const std::string_view own = name.substr(view.field->prefix().size());
+  const Index column =
+      view.peaks->column_of(own == "peak" ? "peak_temperature" : (own == "peak_time" ? own : name));
+  return [&view, column](Index site) { return view.peaks->at(column, site); };
 }
 
 std::vector<double> Frame::field(std::string_view name, std::vector<double> storage) const {
@@ -52,48 +101,38 @@ std::vector<double> Frame::field(std::string_view name, std::vector<double> stor
   if (name == "heat_flux") {
     return heat_flux(std::move(storage));
   }
-  if (name == "temperature_front" || name == "temperature_back") {
-    const Index first = assembly_.layers && name == "temperature_back"
-                            ? assembly_.layers->site(assembly_.layers->count() - 1, 0)
-                            : 0;
-    return by_vertex(
-        domain_, 1, [&](Index unknown, int /*only*/) { return sites_[first + unknown]; },
-        std::move(storage));
+  std::function<double(Index)> read;
+  if (name == "absorbed_flux" || name == "absorbed_sunlight") {
+    read = [flux = absorbed_(name == "absorbed_flux" ? RadiantLoads::Light::all
+                                                     : RadiantLoads::Light::sunlight)](
+               Index unknown) { return flux[unknown]; };
+  } else {
+    read = reader_of(name);
   }
-  if (name.starts_with("absorbed_")) {
-    const std::vector<double> flux = absorbed_(
-        name == "absorbed_flux" ? RadiantLoads::Light::all : RadiantLoads::Light::sunlight);
-    return by_vertex(
-        domain_, 1, [&](Index unknown, int /*only*/) { return flux[unknown]; }, std::move(storage));
-  }
-  if (!peaks_) {
-    throw std::invalid_argument("the run follows no peaks");
-  }
-  const Index column = peaks_->column_of(name);
   return by_vertex(
-      domain_, 1, [&](Index unknown, int /*only*/) { return peaks_->at(column, unknown); },
-      std::move(storage));
+      domain_, 1, [&](Index unknown, int /*only*/) { return read(unknown); }, std::move(storage));
 }
 
 std::vector<double> Frame::volume_field(std::string_view name, std::vector<double> storage) const {
-  const SolidDomain& solid = assembly_.solid->solid;
+  const Temperatures& sites = fields_.front().sites;
+  const SolidModel& model = *fields_.front().field->assembly.solid;
+  const SolidDomain& solid = model.solid;
   const Index cells = solid.cells().size();
   storage.resize(std::size_t{name == "heat_flux" ? 3U : 1U} * cells);
   if (name == "temperature") {
-    parallel_for(cells, [&](Index cell) { storage[cell] = sites_[solid.site_of(cell)]; });
+    parallel_for(cells, [&](Index cell) { storage[cell] = sites[solid.site_of(cell)]; });
   } else if (name == "heat_flux") {
     parallel_for(cells, [&](Index cell) {
-      const Vec3 flux = assembly_.solid->heat_flux(cell, sites_, time_);
+      const Vec3 flux = model.heat_flux(cell, sites, time_);
       for (int axis = 0; axis < 3; ++axis) {
         storage[3 * std::size_t{1} * cell + axis] = flux[axis];
       }
     });
-  } else if (name.starts_with("absorbed_")) {
+  } else if (name == "absorbed_flux" || name == "absorbed_sunlight") {
     std::ranges::fill(storage, 0);  // A solid is opaque.
   } else {
-    const Index column = peaks_.value().column_of(name);
-    parallel_for(cells,
-                 [&](Index cell) { storage[cell] = peaks_->at(column, solid.site_of(cell)); });
+    const std::function<double(Index)> read = reader_of(name);
+    parallel_for(cells, [&](Index cell) { storage[cell] = read(solid.site_of(cell)); });
   }
   return storage;
 }

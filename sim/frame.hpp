@@ -6,15 +6,12 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/field_view.hpp"
 #include "sim/heat_flux.hpp"
 #include "sim/model/saved_state.hpp"
-#include "sim/peaks.hpp"
 #include "sim/radiation/radiant_loads.hpp"
-#include "sim/temperatures.hpp"
 
 namespace surfheat {
-
-struct Assembly;
 
 /// The state at one saved time. It is valid only during the call that hands it over.
 class Frame {
@@ -22,18 +19,14 @@ class Frame {
   /// By unknown.
   using AbsorbedFlux = std::function<std::vector<double>(RadiantLoads::Light)>;
 
-  /// `surface` is the same as `sites`, but for a thick wall, where it is the mean through that.
-  Frame(double time, std::span<const double> history, const Temperatures& surface,
-        const Temperatures& sites, const Domain& domain, const Assembly& assembly, HeatFlux& flux,
-        const std::optional<Peaks>& peaks, AbsorbedFlux absorbed)
+  /// `fields` has the temperature, if there is one, and then the species.
+  Frame(double time, std::span<const double> history, std::span<const FieldView> fields,
+        const Domain& domain, HeatFlux& flux, AbsorbedFlux absorbed)
       : time_(time),
         history_(history),
-        temperatures_(surface),
-        sites_(sites),
+        fields_(fields),
         domain_(domain),
-        assembly_(assembly),
         flux_(flux),
-        peaks_(peaks),
         absorbed_(std::move(absorbed)) {}
 
   double time() const { return time_; }
@@ -41,26 +34,26 @@ class Frame {
   std::span<const double> history() const { return history_; }
 
   /// These are in the user's vertex order, and NaN at unused vertices. Each reuses the memory of
-  /// `storage`, such as its result for an earlier frame.
+  /// `storage`, such as its result for an earlier frame. Without a temperature, the first gives the
+  /// first species.
   std::vector<double> temperature(std::vector<double> storage = {}) const;
   /// Three components a vertex, in W/m^2.
   std::vector<double> heat_flux(std::vector<double> storage = {}) const;
-  /// By its name in the result: one of those two, "temperature_front", "temperature_back",
-  /// "absorbed_flux" or "absorbed_sunlight", or, if the run follows them, "peak_temperature",
-  /// "peak_time", "cem43" or a threshold's field.
+  /// By its name in the result. Throws std::invalid_argument for a peak's field that the run does
+  /// not follow.
   std::vector<double> field(std::string_view name, std::vector<double> storage = {}) const;
   /// The same in a solid's cells.
   std::vector<double> volume_field(std::string_view name, std::vector<double> storage = {}) const;
 
  private:
+  /// Gives the field of that name at each site, or for a wall at each unknown.
+  std::function<double(Index)> reader_of(std::string_view name) const;
+
   double time_;
   std::span<const double> history_;
-  Temperatures temperatures_;
-  Temperatures sites_;
+  std::span<const FieldView> fields_;
   const Domain& domain_;
-  const Assembly& assembly_;
   HeatFlux& flux_;
-  std::optional<Peaks> peaks_;
   AbsorbedFlux absorbed_;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/enthalpy/enthalpy.hpp"
 #include "sim/state_archive.hpp"
 
 namespace surfheat {
@@ -21,13 +22,19 @@ void EnergyFlow::serialize(StateArchive& archive, const std::string& name) {
 }
 
 HeatEquation::HeatEquation(std::unique_ptr<Backend> backend, PackedPhysics physics,
-                           Schedule schedule, EquationTraits traits)
+                           Schedule schedule, EquationTraits traits,
+                           std::shared_ptr<const Enthalpy> enthalpy)
     : backend_(std::move(backend)),
       schedule_(std::move(schedule)),
       traits_(std::move(traits)),
       scale_(physics.scale),
+      first_field_terms_(traits_.is_coupled() ? physics.first_field_terms
+                                              : physics.conditions.size()),
       scratch_(backend_->make_field()),
       energy_{std::vector<double>(physics.conditions.size())},
+      seen_(std::max<std::size_t>(traits_.fields.size(), 1)),
+      scales_(seen_.size()),
+      enthalpy_(std::move(enthalpy)),
       physics_(backend_->load_physics(std::move(physics))) {}
 
 void HeatEquation::enter(double time, Field& field) {
@@ -37,10 +44,38 @@ void HeatEquation::enter(double time, Field& field) {
   EnergyFlow stored{std::vector<double>(heat.size())};
   for (std::size_t i = 0; i < fixed_heat_.size(); ++i) {
     stored.net[i] = heat[i] - fixed_heat_[i];
-    stored.gross += std::abs(stored.net[i]);
+    stored.gross += i < first_field_terms_ ? std::abs(stored.net[i]) : 0;
   }
   fixed_heat_ = heat;
-  record_step(stored, backend_->statistics(field));
+  record_step(stored, statistics(field));
+  for (int other = 1; other < field_count(); ++other) {
+    record_extremes(other, statistics(field, other));
+  }
+}
+
+FieldStatistics HeatEquation::statistics(const Field& state, int field) {
+  FieldStatistics found = backend_->statistics_in(rows_of(field), state);
+  if (field == 0 && enthalpy_) {
+    const FieldStatistics values = backend_->statistics_in(rows_of(0), physics_->values_of(state));
+    found = {values.min, values.max, values.area_sum, found.capacity_sum, found.capacity_squares};
+  }
+  return found;
+}
+
+void HeatEquation::widen_scales(const Field& state) {
+  for (int field = 0; field < count_of(traits_.fields); ++field) {
+    const FieldStatistics own = backend_->statistics_in(rows_of(field), state);
+    scales_[field] = std::max({scales_[field], own.max - own.min, 1e-6 * own.magnitude()});
+  }
+}
+
+double HeatEquation::size_of(const Field& change) {
+  double size = 0;
+  for (int field = 0; field < field_count(); ++field) {
+    size = std::max(backend_->statistics_in(rows_of(field), change).magnitude() / scale_of(field),
+                    size);
+  }
+  return size;
 }
 
 EnergyFlow HeatEquation::rate(double time, const Field& field, Field& rate, Linearise what) {
@@ -52,7 +87,7 @@ std::optional<Slopes> HeatEquation::try_time_level(const TimeLevel& time_level, 
   try {
     physics_->impose(time_level, field);
     Slopes slopes = physics_->rate(time_level, field, rate, Linearise::loads).slopes;
-    slopes.fastest_rate += traits_.conduction_bound;
+    slopes.fastest_rate = magnification_ * (slopes.fastest_rate + traits_.conduction_bound);
     return slopes;
   } catch (const ValueOutOfRange&) {
     return std::nullopt;
@@ -73,12 +108,12 @@ EnergyFlow HeatEquation::note(Exchange exchange, Linearise what) {
     slopes_ = exchange.slopes;
     // Two faces that swing against each other lose twice what they would to the sky.
     slopes_.fastest_rate *= traits_.has_exchange ? 2 : 1;
-    slopes_.fastest_rate += traits_.conduction_bound;
+    slopes_.fastest_rate = magnification_ * (slopes_.fastest_rate + traits_.conduction_bound);
   }
   lowest_ambient_ = scale_.stored(exchange.lowest_ambient);
   highest_ambient_ = scale_.stored(exchange.highest_ambient);
-  lowest_ = std::min(lowest_, lowest_ambient_);
-  highest_ = std::max(highest_, highest_ambient_);
+  seen_[0] = {std::min(seen_[0].lowest, lowest_ambient_),
+              std::max(seen_[0].highest, highest_ambient_)};
   return {std::move(exchange.power), exchange.gross_power};
 }
 
@@ -126,20 +161,27 @@ void HeatEquation::set_free_rows(const std::vector<double>& is_free) {
 }
 
 void HeatEquation::add_heat_evenly(Field& change, Field& field) {
-  backend_->keep_where(is_free_, 1, HUGE_VAL, change);
+  backend_->keep_where({}, is_free_, 1, HUGE_VAL, change);
   const double heat = backend_->statistics(change).capacity_sum;
   backend_->combine({{1, field}, {free_capacity_ > 0 ? heat / free_capacity_ : 0, is_free_}},
                     field);
 }
 
-void HeatEquation::record_step(const EnergyFlow& energy, const FieldStatistics& field) {
+void HeatEquation::record_step(const EnergyFlow& energy, const FieldStatistics& first_field) {
   energy_.add(1, energy);
-  lowest_ = std::min(lowest_, field.min);
-  highest_ = std::max(highest_, field.max);
+  record_extremes(0, first_field);
+  if (enthalpy_) {
+    magnification_ = 1 / enthalpy_->least_capacity({first_field.min, first_field.max});
+  }
 }
 
-double HeatEquation::span(const FieldStatistics& trial) const {
-  return std::max(highest_, trial.max) - std::min(lowest_, trial.min);
+void HeatEquation::record_extremes(int field, const FieldStatistics& values) {
+  seen_[field] = {std::min(seen_[field].lowest, values.min),
+                  std::max(seen_[field].highest, values.max)};
+}
+
+double HeatEquation::span(const FieldStatistics& trial, int field) const {
+  return std::max(seen_[field].highest, trial.max) - std::min(seen_[field].lowest, trial.min);
 }
 
 double HeatEquation::span_with_ambients(const FieldStatistics& field) const {
@@ -157,8 +199,14 @@ void HeatEquation::serialize(StateArchive& archive, const Field& field) {
   }
   archive.list("equation.fixed_heat", fixed_heat_);
   energy_.serialize(archive, "equation.energy");
-  archive.number("equation.lowest", lowest_);
-  archive.number("equation.highest", highest_);
+  for (int own = 0; own < field_count(); ++own) {
+    StateArchive part = archive.of_field(own);
+    part.number("equation.lowest", seen_[own].lowest);
+    part.number("equation.highest", seen_[own].highest);
+  }
+  if (enthalpy_) {
+    archive.number("equation.magnification", magnification_);
+  }
 }
 
 }  // namespace surfheat

@@ -6,10 +6,12 @@
 #include <vector>
 
 #include "kernels/backend.hpp"
+#include "sim/extremes.hpp"
 #include "sim/schedule.hpp"
 
 namespace surfheat {
 
+class Enthalpy;
 class StateArchive;
 
 /// What is known of du/dt = f(t, u) before it runs.
@@ -50,6 +52,15 @@ struct EquationTraits {
   /// What those cost in each stage, beside the stage itself.
   double irradiation_cost = 0;
 
+  bool has_controls = false;
+  /// The first field's state is not its temperature.
+  bool has_enthalpy = false;
+  /// Both are empty unless the rows are those of several fields, or of one that stays put. The
+  /// other members that speak of one field, such as the capacities, are then the first's.
+  std::vector<Rows> fields;
+  std::vector<bool> has_fixed_rows;
+
+  bool is_coupled() const { return !fields.empty(); }
   /// Then J is exact, and stays as it is up to the next breakpoint.
   bool has_constant_slope() const { return is_linear && is_constant_between_breakpoints; }
   /// The same holds for J, while f may drift in a straight line.
@@ -74,8 +85,9 @@ struct EnergyFlow {
 /// stored scale. Calls that evaluate values throw ValueOutOfRange.
 class HeatEquation {
  public:
+  /// `enthalpy` is null unless the physics has one.
   HeatEquation(std::unique_ptr<Backend> backend, PackedPhysics physics, Schedule schedule,
-               EquationTraits traits);
+               EquationTraits traits, std::shared_ptr<const Enthalpy> enthalpy);
 
   Backend& backend() { return *backend_; }
   const EquationTraits& traits() const { return traits_; }
@@ -83,6 +95,29 @@ class HeatEquation {
   const Schedule& schedule() const { return schedule_; }
   /// For anyone's passing use. The calls below keep it, unless they say otherwise.
   Field& scratch() { return scratch_; }
+
+  int field_count() const { return count_of(seen_); }
+  Rows rows_of(int field) const {
+    return traits_.is_coupled() ? traits_.fields[field] : Rows{0, traits_.rows};
+  }
+  /// How many of the conditions, from the first on, act on the first field.
+  std::size_t first_field_terms() const { return first_field_terms_; }
+  /// By what a change of state may be magnified in T, at the temperatures last recorded.
+  double magnification() const { return magnification_; }
+
+  /// Of one field's temperatures or species. The sums by capacity are of the state.
+  FieldStatistics statistics(const Field& state, int field = 0);
+
+  /// Errors of coupled fields are shares of these, one for each. An only field's is 1.
+  double scale_of(int field) const { return scales_[field] > 0 ? scales_[field] : 1; }
+  void set_scale(int field, double scale) { scales_[field] = scale; }
+  /// Widens them to the ranges in `state`.
+  void widen_scales(const Field& state);
+  /// The greatest magnitude, in those.
+  double size_of(const Field& change);
+
+  /// A bit for each control that is on. `enter` must follow.
+  void set_controls(std::uint32_t states) { schedule_.set_controls(states); }
 
   /// Sets the fixed rows of a trial field.
   void impose(double time, Field& field) { physics_->impose(time_level_at(time), field); }
@@ -124,14 +159,16 @@ class HeatEquation {
   /// Overwrites `change`.
   void add_heat_evenly(Field& change, Field& field);
 
-  /// Books a step that ended in `field`.
-  void record_step(const EnergyFlow& energy, const FieldStatistics& field);
+  /// Books a step, and the extremes of the temperatures at its end. Throws ValueOutOfRange.
+  void record_step(const EnergyFlow& energy, const FieldStatistics& first_field);
+  /// The same for any field.
+  void record_extremes(int field, const FieldStatistics& values);
   const EnergyFlow& energy() const { return energy_; }
   /// Takes back the steps booked since `energy()` was `earlier`. The span keeps what they reached.
   void restore_energy(const EnergyFlow& earlier) { energy_ = earlier; }
 
   /// Of the initial, fixed, ambient and recorded temperatures, with those of `trial`.
-  double span(const FieldStatistics& trial = {}) const;
+  double span(const FieldStatistics& trial = {}, int field = 0) const;
 
   /// The same without what has been recorded, which for a steady state is only its first guess.
   double span_with_ambients(const FieldStatistics& field) const;
@@ -144,6 +181,7 @@ class HeatEquation {
   Schedule schedule_;
   EquationTraits traits_;
   StoredScale scale_;
+  std::size_t first_field_terms_;
   Field scratch_;
   Field is_free_;
   double free_capacity_ = 0;
@@ -153,8 +191,11 @@ class HeatEquation {
   /// In each condition's fixed rows, at that time.
   std::vector<double> fixed_heat_;
   EnergyFlow energy_;
-  double lowest_ = HUGE_VAL;
-  double highest_ = -HUGE_VAL;
+  /// By field.
+  std::vector<Extremes> seen_;
+  std::vector<double> scales_;
+  std::shared_ptr<const Enthalpy> enthalpy_;
+  double magnification_ = 1;
   /// As last evaluated.
   double lowest_ambient_ = HUGE_VAL;
   double highest_ambient_ = -HUGE_VAL;

@@ -106,9 +106,10 @@ std::vector<LocatedProbe> points_on_outline(const Region& region, const Triangle
 
 }  // namespace
 
-History::History(const Domain& domain, const Problem& problem, const Assembly& assembly,
-                 const Device& device)
-    : layers_(assembly.layers) {
+History::History(const Domain& domain, const AssembledField& field, const Device& device)
+    : field_(field), layers_(field.assembly.layers) {
+  const Problem& problem = field.problem;
+  const Assembly& assembly = field.assembly;
   const SolidDomain* const solid = assembly.solid ? &assembly.solid->solid : nullptr;
   for (SiteWeights& weights : locate_probes(problem.probes, domain.mesh(), solid, device)) {
     const Probe& probe = problem.probes[probes_.size()];
@@ -127,7 +128,7 @@ History::History(const Domain& domain, const Problem& problem, const Assembly& a
       const bool is_fixed = std::ranges::any_of(problem.conditions, [&](const Condition& each) {
         return each.type == ConditionType::fixed && each.region == name;
       });
-      regions_.emplace_back(average_over(*region, domain.mesh(), is_fixed));
+      regions_.emplace_back(average_over(*region, domain.mesh(), is_fixed || !field.is_mobile));
     } else {
       continue;
     }
@@ -135,7 +136,7 @@ History::History(const Domain& domain, const Problem& problem, const Assembly& a
       columns_.push_back(measure + name);
     }
   }
-  for (const Condition& condition : problem.conditions) {
+  for (const Condition& condition : std::span(problem.conditions).first(field.conditions.size())) {
     columns_.push_back("power:" + condition.name);
   }
   for (const Contact& contact : problem.contacts) {
@@ -145,13 +146,20 @@ History::History(const Domain& domain, const Problem& problem, const Assembly& a
     std::ranges::copy(volumes_.emplace(*assembly.solid, problem).columns(),
                       std::back_inserter(columns_));
   }
+  if (problem.material.melts()) {
+    columns_.emplace_back("melt_fraction");
+  }
+  for (std::string& column : columns_) {
+    column.insert(0, field.prefix());
+  }
 }
 
-// A fixed region has its value right up to its outline, which the vertices beyond do not show.
+// A fixed region has its value right up to its outline, which the vertices beyond do not show. So
+// may a species that stays put.
 History::Average History::average_over(const Region& region, const TriangleMesh& mesh,
-                                       bool is_fixed) {
+                                       bool is_sharp) {
   const RawVector<double> weights = weights_in(region, mesh);
-  const bool only_inside = is_fixed && std::ranges::any_of(region.vertices, [&](Index each) {
+  const bool only_inside = is_sharp && std::ranges::any_of(region.vertices, [&](Index each) {
                              return weights[each] > 0;
                            });
   const bool has_outline =
@@ -175,16 +183,17 @@ History::Average History::average_over(const Region& region, const TriangleMesh&
   return average;
 }
 
-std::size_t History::find(const std::string& column, const std::string& key) const {
-  const auto found = std::ranges::find(columns_, column);
-  if (found == columns_.end()) {
-    const std::optional<std::string> nearest = nearest_word(column, columns_);
+std::size_t find_column(const std::vector<std::string>& columns, const std::string& column,
+                        const std::string& key) {
+  const auto found = std::ranges::find(columns, column);
+  if (found == columns.end()) {
+    const std::optional<std::string> nearest = nearest_word(column, columns);
     throw SettingError(key,
                        fmt::format("the history has no column \"{}\"; it has {}{}", column,
-                                   fmt::join(columns_, ", "),
+                                   fmt::join(columns, ", "),
                                    nearest ? fmt::format(". Did you mean \"{}\"?", *nearest) : ""));
   }
-  return static_cast<std::size_t>(found - columns_.begin());
+  return static_cast<std::size_t>(found - columns.begin());
 }
 
 std::array<double, 3> History::measure(const Average& region, const Temperatures& temperature,
@@ -201,19 +210,38 @@ std::array<double, 3> History::measure(const Average& region, const Temperatures
   return {level + found.sum / found.weight, found.min, found.max};
 }
 
-std::vector<double> History::row(double time, const Temperatures& surface,
-                                 const Temperatures& sites, const FieldStatistics& field,
-                                 const Totals& totals, const std::vector<double>& power,
-                                 const std::optional<Peaks>& peaks) const {
-  const StoredScale& scale = surface.scale;
-  std::vector<double> row{time, scale.temperature(field.min), scale.temperature(field.max),
-                          scale.temperature(field.area_sum / totals.measure),
-                          scale.reference * totals.capacity + scale.unit * field.capacity_sum};
+double History::melt_fraction(const Temperatures& sites) const {
+  const Assembly& assembly = field_.assembly;
+  const Vec3 joules = parallel_sum(assembly.enthalpy ? sites.rows : 0, [&](Index row) {
+    return assembly.capacity[assembly.order.vertex_of_row[row]] *
+           assembly.enthalpy->latent_heat(row) *
+           Vec3{assembly.enthalpy->melt_fraction(sites.stored_by_row[row], row), 1};
+  });
+  return joules.y > 0 ? joules.x / joules.y : 0;
+}
+
+void History::append(const FieldView& view, const FieldStatistics& statistics,
+                     std::span<const double> power, std::span<const std::uint8_t> wanted,
+                     std::vector<double>& row) const {
+  const Temperatures& sites = view.sites;
+  const Temperatures& surface = view.surface;
+  const StoredScale& scale = sites.scale;
+  const auto wants_next = [&, first = row.size()](std::size_t count) {
+    return wanted.empty() || std::ranges::count(wanted.subspan(row.size() - first, count), 1) > 0;
+  };
+  row.insert(row.end(),
+             {scale.temperature(statistics.min), scale.temperature(statistics.max),
+              scale.temperature(statistics.area_sum),
+              scale.reference * field_.total_capacity + scale.unit * statistics.capacity_sum});
   for (const auto& [weights, is_on_a_face] : probes_) {
     row.push_back(
         weights.of([&read = is_on_a_face ? sites : surface](Index site) { return read[site]; }));
   }
   for (const auto& each : regions_) {
+    if (!wants_next(3)) {
+      row.resize(row.size() + 3);
+      continue;
+    }
     if (const auto* volume = std::get_if<VolumeAverage>(&each)) {
       std::ranges::copy(volume->measure(sites), std::back_inserter(row));
       continue;
@@ -228,10 +256,17 @@ std::vector<double> History::row(double time, const Temperatures& surface,
     row.insert(row.end(), {mean, least, greatest});
   }
   row.insert(row.end(), power.begin(), power.end());
-  if (volumes_) {
-    std::ranges::copy(volumes_->row(sites, peaks), std::back_inserter(row));
+  for (const PlacedContact& contact : field_.assembly.contacts) {
+    row.push_back(wants_next(1) ? contact.power(sites) : 0);
   }
-  return row;
+  if (const std::size_t count = volumes_ ? volumes_->columns().size() : 0; count > 0) {
+    std::ranges::copy(
+        wants_next(count) ? volumes_->row(sites, view.peaks) : std::vector<double>(count),
+        std::back_inserter(row));
+  }
+  if (field_.problem.material.melts()) {
+    row.push_back(wants_next(1) ? melt_fraction(sites) : 0);
+  }
 }
 
 }  // namespace surfheat

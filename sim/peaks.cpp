@@ -55,12 +55,22 @@ double Peaks::of_site(Index column, Index site) const {
   return columns_[static_cast<std::size_t>(column) * field_.rows + field_.row_of_unknown[site]];
 }
 
+double Peaks::stored_peak(Index site) const {
+  return enthalpy_.temperature(of_site(PeakRecords::peak_column, site),
+                               field_.row_of_unknown[site]);
+}
+
 double Peaks::at(Index column, Index unknown) const {
   const bool is_peak = column < PeakRecords::first_level_column;
   const bool is_arrival =
       !is_peak && column < PeakRecords::first_level_column + count_of(thresholds_);
   const auto rank = [&](Index site) {
     const double value = of_site(is_peak ? PeakRecords::peak_column : column, site);
+    if (is_arrival && thresholds_[column - PeakRecords::first_level_column].is_return) {
+      // A layer without a time is still above, if it ever was.
+      const double level = thresholds_[column - PeakRecords::first_level_column].temperature;
+      return std::isnan(value) ? (field_[site] > level ? -HUGE_VAL : HUGE_VAL) : -value;
+    }
     return is_arrival ? std::fmin(value, HUGE_VAL) : -value;
   };
   Index best = unknown;
@@ -68,8 +78,8 @@ double Peaks::at(Index column, Index unknown) const {
     const Index site = unknown + layer * (field_.count / wall_layers_);
     best = rank(site) < rank(best) ? site : best;
   }
-  const double value = of_site(column, best);
-  return column == PeakRecords::peak_column ? field_.scale.temperature(value) : value;
+  return column == PeakRecords::peak_column ? field_.scale.temperature(stored_peak(best))
+                                            : of_site(column, best);
 }
 
 PeakSummary Peaks::summary(const Domain& domain) const {

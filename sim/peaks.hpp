@@ -30,15 +30,22 @@ class Peaks {
  public:
   /// `field` is any of that back end's, for its order and scale.
   Peaks(const double* columns, const Temperatures& field, std::span<const Threshold> thresholds,
-        int wall_layers = 1)
-      : columns_(columns), field_(field), thresholds_(thresholds), wall_layers_(wall_layers) {}
+        int wall_layers = 1, const EnthalpyView& enthalpy = {})
+      : columns_(columns),
+        field_(field),
+        thresholds_(thresholds),
+        wall_layers_(wall_layers),
+        enthalpy_(enthalpy) {}
 
   /// Of "peak_temperature", "peak_time", "cem43", or a threshold's field. Throws
   /// std::invalid_argument for any other name.
   Index column_of(std::string_view name) const;
   /// A temperature, seconds, or minutes of dose. In a thick wall, an unknown has those of its
-  /// hottest layer, or of the first to get there.
+  /// hottest layer, or of the first to get there, or of the last to get back.
   double at(Index column, Index unknown) const;
+
+  /// A site's highest temperature, as stored.
+  double stored_peak(Index site) const;
 
   PeakSummary summary(const Domain& domain) const;
 
@@ -49,6 +56,7 @@ class Peaks {
   Temperatures field_;
   std::span<const Threshold> thresholds_;
   int wall_layers_;
+  EnthalpyView enthalpy_;
 };
 
 }  // namespace surfheat

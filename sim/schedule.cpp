@@ -44,11 +44,27 @@ Index Schedule::add(const Table& table, double scale, const std::string& key) {
 }
 
 Index Schedule::add(Bytecode formula_of_time, double scale) {
-  uniforms_.push_back({std::move(formula_of_time), scale});
+  std::vector<std::pair<std::size_t, Index>> tables;
+  for (std::size_t i = 0; i < formula_of_time.size(); ++i) {
+    if (formula_of_time[i].reads(Variable::table)) {
+      tables.emplace_back(i, slot_of(formula_of_time[i].table, "parameters"));
+    }
+  }
+  uniforms_.push_back({std::move(formula_of_time), scale, {}, std::move(tables)});
   return count_of(uniforms_) - 1;
 }
 
+Index Schedule::slot_of(const Table* table, const std::string& key) {
+  const auto found = slots_.find(table);
+  return found != slots_.end() ? found->second : slots_[table] = add(*table, 1, key);
+}
+
 void Schedule::watch(Bytecode formula, std::vector<VariableBox> boxes, const std::string& key) {
+  for (const Instruction& step : formula) {
+    if (step.reads(Variable::table)) {
+      slot_of(step.table, key);
+    }
+  }
   watched_.push_back({{std::move(formula), Variable::time, {0, end_time_}, std::move(boxes)}, key});
   limit_breakpoints(watched_.back().scan.repeats(), key, "formula");
 }
@@ -87,7 +103,7 @@ void Schedule::enter(double time) {
   // Even at 0, where "t > 0" switches.
   const double just_after = time + std::max(slack_at(time), 1e-100);
   next_breakpoint_ = end_time_;
-  for (auto& [source, scale, piece] : uniforms_) {
+  for (auto& [source, scale, piece, tables] : uniforms_) {
     if (const auto* table = std::get_if<Table>(&source)) {
       piece = piece_at(*table, just_after);
       next_breakpoint_ = std::min(next_breakpoint_, std::max(piece.end, just_after));
@@ -132,10 +148,17 @@ double Schedule::end_for_suns(double from, double to) const {
 TimeLevel Schedule::at(double time) const {
   TimeLevel time_level{time};
   time_level.uniforms.reserve(uniforms_.size());
-  for (const auto& [source, scale, piece] : uniforms_) {
+  for (const auto& [source, scale, piece, tables] : uniforms_) {
     if (const auto* formula = std::get_if<Bytecode>(&source)) {
+      // Its tables are on the pieces entered too.
+      Bytecode resolved = tables.empty() ? Bytecode() : *formula;
+      for (const auto& [place, slot] : tables) {
+        resolved[place] = {.constant = time_level.uniforms[slot]};
+      }
       time_level.uniforms.push_back(
-          scale * interpret(*formula, {.time = std::clamp(time, smooth_.low, smooth_.high)}));
+          scale *
+          interpret(tables.empty() ? *formula : resolved,
+                    {.time = std::clamp(time, smooth_.low, smooth_.high), .controls = controls_}));
     } else {
       const auto [start, end, first, last] = piece;
       const double share = first == last ? 0 : std::clamp((time - start) / (end - start), 0.0, 1.0);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <variant>
 #include <vector>
@@ -33,6 +34,9 @@ class Schedule {
   void watch(Bytecode formula, std::vector<VariableBox> boxes, const std::string& key);
   void watch(const SunPath& sun) { suns_.push_back(sun); }
 
+  /// A bit for each control that is on.
+  void set_controls(std::uint32_t states) { controls_ = states; }
+
   /// Takes the pieces that start at `time` or run through it.
   void enter(double time);
 
@@ -62,6 +66,8 @@ class Schedule {
     double scale;
     /// Of a table.
     Piece piece;
+    /// Of a formula: the place of each table in it, and that table's slot.
+    std::vector<std::pair<std::size_t, Index>> tables;
   };
 
   struct Watched {
@@ -73,6 +79,8 @@ class Schedule {
     void check_stretch(double time, double end) const;
   };
 
+  /// For a table in a formula, which gets its slot when it is first met.
+  Index slot_of(const Table* table, const std::string& key);
   static Piece piece_at(const Table& table, double time);
 
   double end_time_;
@@ -80,6 +88,8 @@ class Schedule {
   /// Formulas are taken within these times, so that no step sees across a switch.
   Enclosure smooth_{0, HUGE_VAL};
   std::vector<Uniform> uniforms_;
+  std::map<const Table*, Index> slots_;
+  std::uint32_t controls_ = 0;
   std::vector<Watched> watched_;
   std::vector<SunPath> suns_;
 };

@@ -1,3 +1,5 @@
+// How a Simulation is set up, and steps from frame to frame.
+
 #include "sim/simulation.hpp"
 
 #include <fmt/core.h>
@@ -5,18 +7,27 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <stdexcept>
 
 #include "core/errors.hpp"
 #include "core/parallel.hpp"
-#include "sim/adaptation/triangle_gauge.hpp"
 #include "sim/assembly/conditions.hpp"
 #include "sim/setup_memory.hpp"
-#include "sim/solid/cell_gauge.hpp"
-#include "sim/solid/solid_assembly.hpp"
 #include "sim/stepping/method_choice.hpp"
 
 namespace surfheat {
+namespace {
+
+/// A value that is out of range at the start is the config's fault.
+template <class Action>
+auto as_input(const Action& action) {
+  try {
+    return action();
+  } catch (const ValueOutOfRange& fault) {
+    throw SettingError(fault.key(), fault.cause());
+  }
+}
+
+}  // namespace
 
 Simulation::Simulation(const Domain& domain, const Problem& problem, const SolverSettings& settings,
                        const Device& device, Notices& notices, PhaseClock& clock,
@@ -26,40 +37,43 @@ Simulation::Simulation(const Domain& domain, const Problem& problem, const Solve
       clock_(clock),
       time_(problem.time),
       settings_(settings),
-      measured_(problem.measured),
-      thresholds_(problem.thresholds),
       absolute_zero_(temperature_range(problem).lowest),
       radiates_(std::ranges::count(problem.conditions, ConditionType::radiation, &Condition::type) >
-                0) {
-  try {
-    Sight sight = interior.sight;
-    sight.device = sight.device != nullptr ? sight.device : &device;
-    assembly_ =
-        interior.solid != nullptr
-            ? assemble_solid(*interior.solid, problem, settings, device, clock, sight)
-            : assemble(domain, problem, settings, device, clock, interior.wall_layers, sight);
-    clock.enter("assemble");
-    history_.emplace(domain, problem, assembly_, device);
-    if (measured_) {
-      measured_column_ = history_->find(measured_->column, "measured.column");
-    }
-    clock.enter("pack");
-    prepare(problem, settings);
-  } catch (const ValueOutOfRange& fault) {
-    throw SettingError(fault.key(), fault.cause());
-  }
+                0),
+      assembled_(as_input(
+          [&] { return assemble_problem(domain, problem, settings, device, clock, interior); })) {
   clock.enter("assemble");
-  const RowOrder& order = assembly_.layers ? assembly_.layers->order() : assembly_.order;
-  estimator_.emplace(mesh(), assembly_.error_model,
-                     assembly_.solid ? make_cell_gauge(*assembly_.solid, settings.scrutiny)
-                                     : make_triangle_gauge(mesh(), assembly_.error_model,
-                                                           order.row_of_vertex, settings.scrutiny),
-                     settings.scrutiny);
-  if (assembly_.radiation.patches > 0 && equation().traits().has_irradiation) {
-    ray_gauge_.emplace(equation(), *assembly_.radiant_loads,
-                       assembly_.order.to_rows(assembly_.capacity), assembly_.radiation.closeness);
+  for (const AssembledField& field : assembled_.fields) {
+    std::ranges::copy(monitors_.emplace_back(domain, field, device).history.columns(),
+                      std::back_inserter(columns_));
   }
+  watch_sensors(problem);
+  measurements_.emplace(problem.measured, columns_);
+  totals_.species_peaks.resize(problem.species.size());
+  clock.enter("pack");
+  as_input([&] { prepare(problem, settings); });
+  clock.enter("assemble");
+  make_gauges();
   advise();
+}
+
+void Simulation::watch_sensors(const Problem& problem) {
+  if (problem.controls.empty()) {
+    return;
+  }
+  is_sensor_.resize(columns_.size());
+  for (const Control& control : problem.controls) {
+    const std::string key = fmt::format("controls.{}.sensor", sensors_.size());
+    if (control.sensor.find("volume_") < control.sensor.find(':')) {
+      throw SettingError(key, "a volume changes in steps, cell by cell, and cannot be a sensor");
+    }
+    is_sensor_[sensors_.emplace_back(find_column(columns_, control.sensor, key))] = 1;
+  }
+  for (const Control& control : problem.controls) {
+    columns_.push_back("control:" + control.name);
+  }
+  controls_.emplace(problem.controls, settings_.tolerance,
+                    [this](double time, const Field& state) { return read_sensors(time, state); });
 }
 
 std::vector<double> Simulation::heat_capacity() const {
@@ -71,22 +85,14 @@ std::vector<double> Simulation::heat_capacity() const {
   return domain_.share_among_vertices(capacity);
 }
 
-BoolArray Simulation::off_by_rays(double share) const {
-  const Index vertices = mesh().vertex_count();
-  const Index back = (plan_.wall_layers - 1) * vertices;
-  return bools_where(vertices, [&](Index vertex) {
-    return ray_gauge_ &&
-           std::max(ray_gauge_->kelvins_at(row_of_site()[vertex]),
-                    ray_gauge_->kelvins_at(row_of_site()[back + vertex])) > share * span_;
-  });
-}
-
 void Simulation::advise() const {
   for (const std::string& note : assembly_.radiation.notes) {
     notices_.note(note);
   }
   const char* const passes =
-      equation().traits().has_exchange ? "only radiation passes" : "no heat passes";
+      equation().traits().has_exchange
+          ? "only radiation passes"
+          : (monitors_.front().field.name.empty() ? "no heat passes" : "nothing passes");
   if (const Parts& parts = assembly_.parts; parts.count > 1 && assembly_.solid) {
     notices_.note(
         fmt::format("the solid is in {} separate parts, and {} between them", parts.count, passes));
@@ -102,119 +108,54 @@ void Simulation::advise() const {
   }
 }
 
-void Simulation::note_wall_error(const WallError& error) {
-  wall_error_ = error.kelvins > wall_error_.kelvins ? error : wall_error_;
-}
-
-void Simulation::judge_pulse(double stop) {
-  const double until_frame = time_.frame_times[frame_] - stop;
-  if (assembly_.thin_wall && assembly_.thin_wall->may_remember(until_frame)) {
-    note_wall_error(assembly_.thin_wall->error_after_pulse(
-        equation().schedule().at((now_ + stop) / 2), stop - now_, until_frame));
-  }
-}
-
-std::vector<SiteIrradiation> Simulation::irradiation_at(double time) {
-  if (equation().traits().has_irradiation) {
-    equation().rate(time, assembly_.field, equation().scratch());
-  }
-  return equation().physics().irradiation(Fineness::fine);
-}
-
-// The frame's watts have just been found, so the irradiation is up to date.
-std::vector<double> Simulation::absorbed_flux(const Temperatures& sites,
-                                              RadiantLoads::Light light) {
-  const std::vector<double> watts =
-      assembly_.radiant_loads
-          ->absorbed(sites, equation().schedule().at(now_),
-                     equation().physics().irradiation(Fineness::fine), light)
-          .by_row;
-  std::vector<double> flux(assembly_.area.size());
-  parallel_for(count_of(flux), [&](Index unknown) {
-    for (int layer = 0; layer < plan_.wall_layers; ++layer) {
-      flux[unknown] += watts[row_of_site()[layer * count_of(flux) + unknown]];
-    }
-    flux[unknown] /= assembly_.area[unknown] * domain_.metres() * domain_.metres();
-  });
-  return flux;
-}
-
-Temperatures Simulation::view_sites() {
-  return {count_of(row_of_site()), equation().backend().view_on_host(assembly_.field),
-          row_of_site().data(), equation().scale(), equation().traits().rows};
-}
-
-void Simulation::judge_mesh(bool is_frame, double time) {
-  const FieldStatistics field = statistics();
-  const double span = steady_state_ ? equation().span_with_ambients(field) : equation().span(field);
-  const double moved = std::max(field.max - judged_.highest, judged_.lowest - field.min);
-  // Frames are judged ever more sparsely, since that costs as much as writing a small one.
-  const bool is_due = is_frame && (frame_ > judged_frame_ + judged_frame_ / 16 ||
-                                   frame_ + 1 == time_.frame_times.size());
-  if (field.is_finite() &&
-      (settings_.scrutiny == Scrutiny::pilot || is_due || moved > 0.1 * span)) {
-    clock_.enter("estimate");
-    const StoredScale& scale = equation().scale();
-    // A spread that is only the solver's noise says nothing of the mesh.
-    constexpr double least_span = 1e-6;
-    span_ = std::max(scale.unit * span,
-                     least_span * (std::abs(scale.reference) + scale.unit * field.magnitude()));
-    judged_frame_ = is_frame ? frame_ : judged_frame_;
-    judged_ = {field.min, field.max};
-    const Temperatures sites = view_sites();
-    if (const std::optional<WallLayers>& layers = assembly_.layers) {
-      RawVector<double> storage;
-      for (const int face : {0, layers->count() - 1}) {
-        estimator_->judge(layers->layer_of(sites, face, storage), span_);
-      }
-      note_wall_error(layers->error_of(sites));
-    } else {
-      estimator_->judge(sites, span_);
-    }
-    if (assembly_.thin_wall) {
-      note_wall_error(assembly_.thin_wall->error_of(sites, equation().schedule().at(time),
-                                                    irradiation_at(time)));
-    }
-    if (ray_gauge_) {
-      ray_gauge_->judge(time, assembly_.field, sites, steady_state_ != nullptr);
-    }
-    clock_.enter("step");
-  }
-}
-
 void Simulation::prepare(const Problem& problem, const SolverSettings& settings) {
-  equation().rate(0, assembly_.field, equation().scratch(), Linearise::all);
-  const FieldStatistics field = statistics();
-  const Temperatures temperature = fetch_temperatures(field);
+  const AssembledField& first = assembled_.fields.front();
   // Only a conductivity that varies reads the temperatures.
-  plan_ =
-      make_plan(domain_, problem, assembly_,
-                assembly_.materials.varying.empty() ? RawVector<double>() : temperature.listed());
+  plan_ = make_plan(domain_, first.problem, assembly_,
+                    assembly_.materials.varying.empty() ? RawVector<double>()
+                                                        : view(state()).front().sites.listed());
   plan_.kernel = equation().backend().kernel_name();
   plan_.radiation_patches = assembly_.radiation.patches;
   plan_.rays = assembly_.radiation.rays;
+  if (controls_) {
+    enter();
+  }
+  equation().rate(0, state(), equation().scratch(), Linearise::all);
+  const FieldStatistics field = equation().statistics(state());
+  for (int i = 0; const FieldView& own : view(state())) {
+    check_values(own, i == 0 ? field : equation().statistics(state(), i));
+    ++i;
+  }
   if (problem.time.steady) {
     steady_state_ =
-        std::make_unique<SteadyState>(domain_, assembly_, settings.tolerance, totals_.counts);
+        std::make_unique<SteadyState>(domain_, assembled_, settings.tolerance, totals_.counts);
     return;
   }
-  if (problem.follows_peaks) {
-    peaks_ =
-        std::make_unique<PeakTracker>(equation(), assembly_.field, problem, settings.tolerance);
+  std::vector<const Problem*> problems;
+  for (const AssembledField& each : assembled_.fields) {
+    problems.push_back(&each.problem);
+  }
+  if (std::ranges::any_of(problems, &Problem::follows_peaks)) {
+    peaks_ = std::make_unique<PeakTracker>(equation(), state(), problems, settings.tolerance);
   }
   choose_integrator(Method::automatic);
 
   const StoredScale& scale = equation().scale();
-  initial_heat_ = scale.unit * field.capacity_sum;
-  const double mean = scale.reference + initial_heat_ / equation().traits().total_capacity;
-  movable_heat_ = parallel_sum(temperature.rows, [&](Index node) {
-    const double stored = temperature.stored_by_row[assembly_.order.row_of_vertex[node]];
-    return assembly_.capacity[node] * std::abs(scale.temperature(stored) - mean);
-  });
+  const std::vector<double>& booked = equation().energy().net;
+  const double mean = field.capacity_sum / first.total_capacity;
+  initial_heat_ =
+      scale.unit * field.capacity_sum -
+      std::reduce(booked.begin(), booked.begin() + std::ssize(first.problem.conditions));
+  const double* stored = equation().backend().view_on_host(state());
+  movable_heat_ = scale.unit * parallel_sum(count_of(assembly_.capacity), [&](Index node) {
+                    return assembly_.capacity[node] *
+                           std::abs(stored[assembly_.order.row_of_vertex[node]] - mean);
+                  });
 }
 
 void Simulation::choose_integrator(Method first) {
-  const StepHooks hooks{totals_.counts, peaks_.get(), [this] { offer_state(*observer_, false); }};
+  const StepHooks hooks{totals_.counts, peaks_.get(), [this] { offer_state(*observer_, false); },
+                        controls_ ? &*controls_ : nullptr};
   ChosenMethod chosen = choose_method(equation(), time_, settings_, hooks, first);
   integrator_ = std::move(chosen.integrator);
   plan_.method = totals_.method = integrator_->method();
@@ -236,7 +177,7 @@ void Simulation::copy_field(Field& copy) const {
   if (!copy) {
     copy = equation().backend().make_field();
   }
-  equation().backend().combine({{1, assembly_.field}}, copy);
+  equation().backend().combine({{1, equation().physics().values_of(assembled_.state)}}, copy);
 }
 
 void Simulation::run(Observer& observer) {
@@ -255,86 +196,80 @@ void Simulation::run(Observer& observer) {
   warn_of_rounding();
 }
 
-void Simulation::warn_of_rounding() const {
-  // Each step rounds the field, and a slow drift rounds the same way every time.
-  const double roundings = static_cast<double>(totals_.counts.steps) / 2;
-  if (const double drift = roundings * equation().traits().rounding;
-      drift > settings_.tolerance && roundings > 10) {
-    notices_.warn(
-        fmt::format("rounding in {} steps may add up to {:.1g} of the span, more than "
-                    "solver.tolerance; float64 or fewer steps avoid that",
-                    totals_.counts.steps, drift));
-  }
-  if (totals_.energy_balance_error > std::max(settings_.tolerance, 1e-8)) {
-    notices_.warn(fmt::format(
-        "the energy balance is off by {:.2g} of the energy moved, so do not trust the watts and "
-        "joules. Use float64, and `fixed` in place of a huge h",
-        totals_.energy_balance_error));
-  }
-}
-
 void Simulation::run_steady(Observer& observer) {
   clock_.enter("step");
   const EnergyFlow power = steady_state_->solve([&] { observer.on_progress(0); });
   if (power.gross > 0) {
     totals_.energy_balance_error =
-        std::abs(std::reduce(power.net.begin(), power.net.end())) / power.gross;
+        std::abs(std::reduce(
+            power.net.begin(),
+            power.net.begin() + std::ssize(monitors_.front().field.problem.conditions))) /
+        power.gross;
   }
   judge_mesh(true, 0);
   observe(&observer);
 }
 
 void Simulation::run_in_time(Observer& observer) {
-  const std::vector<double> no_times;
-  const std::vector<double>& measured_times = measured_ ? measured_->times : no_times;
-  const auto compare_now = [&](const std::vector<double>& row) {
-    for (; measurement_ < measured_times.size() &&
-           Schedule::is_same_time(measured_times[measurement_], now_);
-         ++measurement_) {
-      misfit_squares_ += std::pow(row[measured_column_] - measured_->values[measurement_], 2);
-    }
-  };
-
+  Measurements& measurements = measurements_.value();
   for (; frame_ < time_.frame_times.size(); ++frame_) {
     const double frame_time = time_.frame_times[frame_];
-    while (measurement_ < measured_times.size() && measured_times[measurement_] < frame_time &&
-           !Schedule::is_same_time(measured_times[measurement_], frame_time)) {
-      advance_to(measured_times[measurement_], observer);
-      compare_now(observe(nullptr));
+    while (measurements.next_time() < frame_time &&
+           !Schedule::is_same_time(measurements.next_time(), frame_time)) {
+      advance_to(measurements.next_time(), observer);
+      measurements.compare(now_, observe(nullptr));
     }
     advance_to(frame_time, observer);
-    compare_now(observe(&observer));
+    measurements.compare(now_, observe(&observer));
   }
-  if (measurement_ > 0) {
-    totals_.misfit = std::sqrt(misfit_squares_ / static_cast<double>(measurement_));
+  totals_.misfit = measurements.misfit();
+  totals_.readings = measurements.readings();
+}
+
+void Simulation::enter() {
+  const auto take_states = [this] {
+    equation().set_controls(controls_ ? controls_->states() : 0);
+    equation().enter(now_, state());
+  };
+  take_states();
+  if (controls_) {
+    controls_->settle(now_, state(), take_states);
   }
 }
 
 void Simulation::advance_to(double time, Observer& observer) {
+  // A front's place, and a pattern's, stray further with every e-fold. Of coupled fields, only
+  // their pace and shape are judged.
+  const double most_folds = equation().traits().is_coupled() ? 4 : HUGE_VAL;
   clock_.enter("step");
   while (now_ < time) {
     const double breakpoint = equation().schedule().next_breakpoint();
-    const bool meets_breakpoint = breakpoint < time || Schedule::is_same_time(breakpoint, time);
-    const double stop =
-        Schedule::is_same_time(breakpoint, time) ? time : std::min(breakpoint, time);
-    integrator_->advance(assembly_.field,
-                         {now_, stop, last_breakpoint_, std::max(breakpoint, stop), time},
+    bool meets_breakpoint = breakpoint < time || Schedule::is_same_time(breakpoint, time);
+    double stop = Schedule::is_same_time(breakpoint, time) ? time : std::min(breakpoint, time);
+    integrator_->advance(state(), {now_, stop, last_breakpoint_, std::max(breakpoint, stop), time},
                          [&](double reached) { observer.on_progress(reached); });
+    if (controls_ && controls_->is_due()) {
+      stop = Schedule::is_same_time(controls_->time(), stop) ? stop : controls_->time();
+      meets_breakpoint = true;
+    }
     totals_.method = integrator_->method();
-    if (equation().traits().has_reaction) {
-      estimator_->note_growth((stop - now_) * equation().slopes().growth);
+    for (Monitor& monitor : monitors_) {
+      if (monitor.estimator && equation().traits().has_reaction) {
+        monitor.estimator->note_growth((stop - now_) * equation().slopes().growth, most_folds);
+      }
     }
     // Before a fixed value jumps, after which no mesh would be fine enough.
-    if (const bool is_frame = stop == time_.frame_times[frame_]; is_frame || peaks_) {
+    if (const bool is_frame = stop == time_.frame_times[frame_];
+        is_frame || peaks_ || (controls_ && controls_->is_due())) {
       judge_mesh(is_frame, stop);
     } else if (meets_breakpoint) {
       judge_pulse(stop);
     }
     now_ = stop;
     last_breakpoint_ = meets_breakpoint ? stop : last_breakpoint_;
-    equation().enter(now_, assembly_.field);
-    if (peaks_ && meets_breakpoint) {
-      peaks_->enter(now_, assembly_.field);
+    enter();
+    if (peaks_ && (meets_breakpoint || controls_)) {
+      peaks_->enter(now_, state());
     }
     if (const bool is_last = now_ == time_.frame_times.back(); is_last || integrator_->settle()) {
       offer_state(observer, is_last);
@@ -346,95 +281,21 @@ void Simulation::advance_to(double time, Observer& observer) {
 }
 
 std::string Simulation::worst_place() {
-  const double* stored = equation().backend().view_on_host(assembly_.field);
-  const auto distance = [&](Index row) {
-    return std::isnan(stored[row]) ? HUGE_VAL : std::abs(stored[row]);
-  };
-  const std::vector<Index>& rows = assembly_.order.row_of_vertex;
-  const auto worst = std::ranges::max_element(rows, {}, distance);
-  return fmt::format(
-      ". The temperature is then most extreme at {}, where it is {:g}",
-      point_text(assembly_.place_of(domain_, static_cast<Index>(worst - rows.begin()))),
-      equation().scale().temperature(stored[*worst]));
-}
-
-void Simulation::check_balance(const FieldStatistics& field) {
-  const EnergyFlow& energy = equation().energy();
-  totals_.energy = energy.net;
-  const double stored = equation().scale().unit * field.capacity_sum;
-  const double gap = stored - initial_heat_ - std::reduce(energy.net.begin(), energy.net.end());
-  if (const double moved = movable_heat_ + std::abs(energy.gross); moved > 0) {
-    totals_.energy_balance_error = std::max(totals_.energy_balance_error, std::abs(gap) / moved);
+  std::string text;
+  for (const FieldView& own : view(state())) {
+    const double* stored = own.sites.stored_by_row;
+    const auto distance = [&](Index row) {
+      return std::isnan(stored[row]) ? HUGE_VAL : std::abs(stored[row]);
+    };
+    const std::vector<Index>& rows = assembly_.order.row_of_vertex;
+    const auto worst = std::ranges::max_element(rows, {}, distance);
+    text += fmt::format(
+        ". {} is then most extreme at {}, where it is {:g}",
+        own.field->name.empty() ? "The temperature" : "The species " + own.field->name,
+        point_text(assembly_.place_of(domain_, static_cast<Index>(worst - rows.begin()))),
+        equation().scale().temperature(stored[*worst]));
   }
-}
-
-Temperatures Simulation::fetch_temperatures(const FieldStatistics& field) {
-  const StoredScale& scale = equation().scale();
-  const Temperatures temperature = view_sites();
-  const double coldest = absolute_zero_ - 1e-3 * scale.unit * equation().span();
-  const auto is_bad = [&](double value) { return !std::isfinite(value) || value < coldest; };
-  if (field.is_finite() && !is_bad(scale.temperature(field.min)) &&
-      !is_bad(scale.temperature(field.max))) {
-    return temperature;
-  }
-
-  const RawVector<double> values = tabulate(temperature.rows, [&](Index node) {
-    return scale.temperature(temperature.stored_by_row[assembly_.order.row_of_vertex[node]]);
-  });
-  if (const auto bad = std::ranges::find_if(values, is_bad); bad != values.end()) {
-    const std::string message = fmt::format(
-        "the temperature at {} is {}{}",
-        point_text(assembly_.place_of(domain_, static_cast<Index>(bad - values.begin()))),
-        std::isfinite(*bad) ? "below absolute zero" : "not finite",
-        now_ > 0 ? fmt::format(" at t = {:g} s", now_) : "");
-    if (radiates_ || !std::isfinite(*bad)) {
-      throw std::runtime_error(message);
-    }
-    notices_.warn(message + "; check the signs of the loads, which are positive inward");
-    absolute_zero_ = -HUGE_VAL;  // Once is enough.
-  }
-  return temperature;
-}
-
-std::vector<double> Simulation::observe(Observer* observer) {
-  const FieldStatistics field = statistics();
-  if (integrator_ && observer != nullptr) {
-    check_balance(field);
-  }
-  clock_.enter("write");
-  const Temperatures temperature = fetch_temperatures(field);
-  std::vector<double> power = equation().power_now(assembly_.field);
-  if (steady_state_ || now_ > last_breakpoint_ || now_ == time_.frame_times.back()) {
-    estimator_->note_throughput(
-        std::accumulate(power.begin(), power.end(), 0.0,
-                        [](double sum, double each) { return sum + std::abs(each) / 2; }));
-  }
-  for (const PlacedContact& contact : assembly_.contacts) {
-    power.push_back(contact.power(temperature));
-  }
-  RawVector<double> means;
-  const Temperatures surface =
-      assembly_.layers ? assembly_.layers->mean_of(temperature, means) : temperature;
-  std::optional<Peaks> peaks;
-  if (peaks_ && (observer != nullptr || assembly_.solid)) {
-    peaks.emplace(peaks_->records().view_on_host(), temperature, thresholds_, plan_.wall_layers);
-  }
-  const History::Totals totals{plan_.solid ? plan_.solid->volume : plan_.area,
-                               equation().traits().total_capacity};
-  std::vector<double> row = history_->row(now_, surface, temperature, field, totals, power, peaks);
-  if (observer != nullptr) {
-    totals_.mesh_error = estimator_->error(span_);
-    totals_.mesh_error.wall_share = span_ > 0 ? wall_error_.kelvins / span_ : 0;
-    totals_.mesh_error.wall_place = mesh().points[wall_error_.unknown];
-    totals_.mesh_error.ray_share = ray_gauge_ ? ray_gauge_->share(span_) : 0;
-    if (peaks) {
-      totals_.peaks = peaks->summary(domain_);
-    }
-    observer->on_frame(
-        Frame(now_, row, surface, temperature, domain_, assembly_, heat_flux_, peaks,
-              [&](RadiantLoads::Light light) { return absorbed_flux(temperature, light); }));
-  }
-  return row;
+  return text;
 }
 
 }  // namespace surfheat

@@ -5,6 +5,7 @@
 
 #include "core/errors.hpp"
 #include "core/parallel.hpp"
+#include "mesh/bool_array.hpp"
 #include "sim/simulation.hpp"
 #include "sim/state_archive.hpp"
 #include "sim/state_upgrade.hpp"
@@ -56,6 +57,15 @@ void require_same(StateArchive& archive, const std::string& name, double value, 
 
 }  // namespace
 
+StateArchive Simulation::archive_of(StateArchive::Direction direction, SavedState& state) {
+  const bool is_coupled = equation().traits().is_coupled();
+  if (is_coupled && all_rows_.empty()) {
+    all_rows_ = all_indices(equation().traits().rows);
+  }
+  return {direction, state, equation().backend(),
+          is_coupled ? all_rows_ : assembly_.order.row_of_vertex};
+}
+
 void Simulation::serialize(StateArchive& archive) {
   const StoredScale& scale = equation().scale();
   const double signature = signature_of(mesh());
@@ -66,32 +76,50 @@ void Simulation::serialize(StateArchive& archive) {
   archive.number("time", now_);
   archive.number("last_corner", last_breakpoint_);
   archive.number("frame", frame_);
-  archive.number("measured.count", measurement_);
-  archive.number("measured.squares", misfit_squares_);
-  archive.field("field", assembly_.field);
-  equation().serialize(archive, assembly_.field);
+  measurements_.value().serialize(archive);
+  if (controls_) {
+    controls_->serialize(archive);
+    equation().set_controls(controls_->states());
+    totals_.switches = controls_->switches();
+  }
+  archive.field("field", assembled_.state);
+  equation().serialize(archive, assembled_.state);
 
   serialize_counts(archive, totals_.counts);
   archive.number("summary.energy_balance_error", totals_.energy_balance_error);
-  totals_.energy.resize(equation().energy().net.size());
+  std::size_t conditions = 0;
+  for (const AssembledField& field : assembled_.fields) {
+    conditions += field.conditions.size();
+  }
+  totals_.energy.resize(conditions);
   archive.list("summary.energy", totals_.energy);
   if (peaks_) {
     peaks_->serialize(archive);
-    serialize_summary(archive, totals_.peaks ? *totals_.peaks : totals_.peaks.emplace(),
-                      thresholds_.size());
+  }
+  for (int i = 0; i < count_of(monitors_); ++i) {
+    if (const Problem& own = assembled_.fields[i].problem; own.follows_peaks) {
+      StateArchive part = archive.of_field(i);
+      std::optional<PeakSummary>& summary = peaks_of(i);
+      serialize_summary(part, summary ? *summary : summary.emplace(), own.thresholds.size());
+    }
   }
   integrator_->serialize(archive);
 }
 
 void Simulation::serialize_accounts(StateArchive& archive) {
   archive.number("initial_heat", initial_heat_);
-  archive.number("mesh_error.span", span_);
   archive.number("mesh_error.frame", judged_frame_);
-  archive.number("mesh_error.lowest", judged_.lowest);
-  archive.number("mesh_error.highest", judged_.highest);
   archive.number("mesh_error.wall.kelvins", wall_error_.kelvins);
   archive.number("mesh_error.wall.unknown", wall_error_.unknown);
-  estimator_->serialize(archive);
+  for (int i = 0; Monitor& monitor : monitors_) {
+    StateArchive part = archive.of_field(i++);
+    part.number("mesh_error.span", monitor.span);
+    part.number("mesh_error.lowest", monitor.judged.lowest);
+    part.number("mesh_error.highest", monitor.judged.highest);
+    if (monitor.estimator) {
+      monitor.estimator->serialize(part);
+    }
+  }
   if (ray_gauge_) {
     ray_gauge_->serialize(archive);
   }
@@ -100,8 +128,7 @@ void Simulation::serialize_accounts(StateArchive& archive) {
 void Simulation::offer_state(Observer& observer, bool is_last) {
   if (observer.wants_state(is_last)) {
     SavedState state;
-    StateArchive archive(StateArchive::Direction::save, state, equation().backend(),
-                         assembly_.order.row_of_vertex);
+    StateArchive archive = archive_of(StateArchive::Direction::save, state);
     state["version"] = {state_version};
     archive.number("first_method", plan_.method);
     serialize(archive);
@@ -112,9 +139,8 @@ void Simulation::offer_state(Observer& observer, bool is_last) {
 
 void Simulation::restore(SavedState state) {
   const bool is_first_version = !state.contains("version");
-  const bool has_moved = is_first_version && upgrade_state(state, assembly_);
-  StateArchive archive(StateArchive::Direction::restore, state, equation().backend(),
-                       assembly_.order.row_of_vertex);
+  const bool has_moved = is_first_version && upgrade_state(state, assembly_, equation().scale());
+  StateArchive archive = archive_of(StateArchive::Direction::restore, state);
   // A later end may have tipped the choice, but the state is that of the method first chosen.
   Method first = plan_.method;
   archive.number("first_method", first);
@@ -125,15 +151,15 @@ void Simulation::restore(SavedState state) {
   if (is_first_version) {
     // Its regions went by their vertices, so it may have started from other heat than this run.
     const std::vector<double>& joules = equation().energy().net;
-    initial_heat_ = equation().scale().unit * statistics().capacity_sum -
+    initial_heat_ = equation().scale().unit * equation().statistics(assembled_.state).capacity_sum -
                     std::reduce(joules.begin(), joules.end());
   } else {
     serialize_accounts(archive);
   }
   if (has_moved) {
-    equation().enter(now_, assembly_.field);
+    equation().enter(now_, assembled_.state);
     if (peaks_) {
-      peaks_->enter(now_, assembly_.field);
+      peaks_->enter(now_, assembled_.state);
     }
   }
   totals_.method = integrator_->method();

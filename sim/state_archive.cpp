@@ -6,11 +6,18 @@
 
 namespace surfheat {
 
+StateArchive StateArchive::of_field(int field, Index rows) const {
+  StateArchive part = *this;
+  part.prefix_ = field > 0 ? "field" + std::to_string(field) + "." : "";
+  part.row_of_unknown_ = rows != no_index ? row_of_unknown_.first(rows) : row_of_unknown_;
+  return part;
+}
+
 void StateArchive::list(const std::string& name, std::vector<double>& values) {
   if (is_restoring()) {
     values = saved(name, values.size());
   } else {
-    state_[name] = values;
+    state_[prefix_ + name] = values;
   }
 }
 
@@ -39,16 +46,16 @@ void StateArchive::peaks(const std::string& name, PeakRecords& records, std::siz
 }
 
 const std::vector<double>& StateArchive::saved(const std::string& name, std::size_t size) const {
-  const auto found = state_.find(name);
+  const auto found = state_.find(prefix_ + name);
   if (found == state_.end() || found->second.size() != size) {
-    throw BadInput("its " + name + " is missing, or of another size than this problem's");
+    throw BadInput("its " + prefix_ + name + " is missing, or of another size than this problem's");
   }
   return found->second;
 }
 
 void StateArchive::save_rows(const std::string& name, const double* by_row, std::size_t columns) {
   const std::size_t rows = row_of_unknown_.size();
-  std::vector<double>& values = state_[name];
+  std::vector<double>& values = state_[prefix_ + name];
   values.resize(rows * columns);
   for (std::size_t first = 0; first < values.size(); first += rows) {
     parallel_for(rows, [&](std::size_t unknown) {

@@ -23,6 +23,10 @@ class StateArchive {
 
   bool is_restoring() const { return direction_ == Direction::restore; }
 
+  /// For what is kept of each field. The first one's names stay as they are. `rows` is for its own
+  /// lists by row, if fields are coupled: their order of rows is the same on every kernel.
+  StateArchive of_field(int field, Index rows = no_index) const;
+
   /// For a double, a flag, a count or an enumerator.
   template <class Number>
   void number(const std::string& name, Number& value) {
@@ -44,6 +48,7 @@ class StateArchive {
   std::vector<double> saved_rows(const std::string& name, std::size_t columns) const;
 
   Direction direction_;
+  std::string prefix_;
   SavedState& state_;
   Backend& backend_;
   std::span<const Index> row_of_unknown_;

@@ -19,8 +19,7 @@ double& number(SavedState& state, const std::string& name) {
 
 /// Version 1 always centred the stored values on the mean, and took a formula at t = 0 itself, not
 /// just after it, and at the vertices alone. The rates need no change: they are found anew.
-void rescale(SavedState& state, const Assembly& assembly) {
-  const StoredScale now = assembly.equation->scale();
+void rescale(SavedState& state, const Assembly& assembly, const StoredScale& now) {
   const StoredScale then{std::exchange(number(state, "scale.reference"), now.reference),
                          std::exchange(number(state, "scale.unit"), now.unit)};
   // Of the records, the first column holds temperatures.
@@ -43,8 +42,8 @@ void rescale(SavedState& state, const Assembly& assembly) {
 // Version 1 knew no breakpoints in formulas, so a pause within an interval may lie past one. The
 // rest of that interval becomes one of its own. Chebyshev steps and strides were for problems
 // without formulas of t or T, and go on as they are.
-bool upgrade_state(SavedState& state, const Assembly& assembly) {
-  rescale(state, assembly);
+bool upgrade_state(SavedState& state, const Assembly& assembly, const StoredScale& now) {
+  rescale(state, assembly, now);
   const bool is_adaptive = state.contains("adaptive.time");
   if (!is_adaptive && (!state.contains("euler.done") || state.contains("strides.time"))) {
     return false;

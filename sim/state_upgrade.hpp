@@ -10,6 +10,6 @@ inline constexpr double state_version = 2;
 
 /// Brings a state of version 1 up to date, for the same problem as it is assembled now. Returns
 /// whether that moved the start of the steps, whose time must then be entered.
-bool upgrade_state(SavedState& state, const Assembly& assembly);
+bool upgrade_state(SavedState& state, const Assembly& assembly, const StoredScale& now);
 
 }  // namespace surfheat

@@ -11,8 +11,8 @@
 
 #include "core/errors.hpp"
 #include "core/parallel_scan.hpp"
-#include "sim/anderson.hpp"
-#include "sim/coupled_solver.hpp"
+#include "sim/solvers/anderson.hpp"
+#include "sim/solvers/coupled_solver.hpp"
 #include "sim/stepping/adaptive.hpp"
 
 namespace surfheat {
@@ -66,20 +66,24 @@ std::vector<Index> parts_without(const Parts& parts, const Test& test) {
 
 }  // namespace
 
-SteadyState::SteadyState(const Domain& domain, Assembly& assembly, double tolerance,
+SteadyState::SteadyState(const Domain& domain, AssembledProblem& assembled, double tolerance,
                          WorkCounts& counts)
-    : assembly_(assembly),
-      equation_(*assembly.equation),
-      parts_(assembly.parts),
+    : assembly_(assembled.fields.front().assembly),
+      field_(assembled.state),
+      equation_(*assembled.equation),
+      parts_(assembly_.parts),
       has_feedback_(
-          parallel_any(assembly.has_feedback.size(),
-                       [&](std::size_t vertex) -> bool { return assembly.has_feedback[vertex]; })),
+          parallel_any(assembly_.has_feedback.size(),
+                       [&](std::size_t vertex) -> bool { return assembly_.has_feedback[vertex]; })),
       tolerance_(tolerance),
       counts_(counts),
       change_(equation_.backend().make_field()),
       last_field_(equation_.traits().is_linear ? nullptr : equation_.backend().make_field()) {
+  if (equation_.traits().is_coupled()) {
+    return;
+  }
   if (const std::vector<Index> adrift = adrift_parts(Feedback::anchors); !adrift.empty()) {
-    refuse_parts(domain, assembly, adrift);
+    refuse_parts(domain, assembly_, adrift);
   }
 }
 
@@ -99,14 +103,14 @@ std::optional<EnergyFlow> SteadyState::linearise() {
   for (int halvings = 0; halvings <= most_halvings; ++halvings) {
     try {
       ++counts_.stages;
-      return equation_.rate(0, assembly_.field, change_, Linearise::all);
+      return equation_.rate(0, field_, change_, Linearise::all);
     } catch (const ValueOutOfRange& fault) {
       failure_ = fault.what();
     }
     if (!last_field_) {
       break;
     }
-    equation_.backend().combine({{0.5, assembly_.field}, {0.5, last_field_}}, assembly_.field);
+    equation_.backend().combine({{0.5, field_}, {0.5, last_field_}}, field_);
   }
   return std::nullopt;
 }
@@ -134,27 +138,30 @@ std::optional<double> SteadyState::find_change(double reach, double goal) {
 
 void SteadyState::move(double factor) {
   if (!last_field_) {
-    equation_.backend().combine({{1, assembly_.field}, {factor, change_}}, assembly_.field);
+    equation_.backend().combine({{1, field_}, {factor, change_}}, field_);
     return;
   }
-  std::swap(assembly_.field, last_field_);
-  equation_.backend().combine({{1, last_field_}, {factor, change_}}, assembly_.field);
-  equation_.physics().stop_at_zero(last_field_, assembly_.field);
+  std::swap(field_, last_field_);
+  equation_.backend().combine({{1, last_field_}, {factor, change_}}, field_);
+  equation_.physics().stop_at_zero(last_field_, field_);
 }
 
 double SteadyState::distance_moved() {
   Backend& backend = equation_.backend();
-  backend.combine({{1, assembly_.field}, {-1, start_}}, equation_.scratch());
+  backend.combine({{1, field_}, {-1, start_}}, equation_.scratch());
   return backend.statistics(equation_.scratch()).magnitude();
 }
 
 EnergyFlow SteadyState::solve(const std::function<void()>& after_pass) {
   Backend& backend = equation_.backend();
   const EquationTraits& traits = equation_.traits();
+  if (traits.is_coupled()) {
+    return settle_coupled(after_pass);
+  }
   solver_ = make_solver(equation_);
   if (!traits.is_linear) {
     start_ = backend.make_field();
-    backend.combine({{1, assembly_.field}}, start_);
+    backend.combine({{1, field_}}, start_);
   }
   const std::optional<EnergyFlow> power = iterate({.forbids_gain = true}, after_pass);
   if (power && (!traits.has_reaction || loads_only_fall())) {
@@ -163,7 +170,7 @@ EnergyFlow SteadyState::solve(const std::function<void()>& after_pass) {
   if (traits.is_linear) {
     throw std::runtime_error("no steady state was found: " + failure_);
   }
-  backend.combine({{1, start_}}, assembly_.field);
+  backend.combine({{1, start_}}, field_);
   return settle_in_time(after_pass);
 }
 
@@ -181,7 +188,7 @@ std::optional<EnergyFlow> SteadyState::iterate(const Leash& leash,
       return std::nullopt;
     }
     first_gross_ = first_gross_.value_or(flow->gross);
-    const FieldStatistics values = backend.statistics(assembly_.field);
+    const FieldStatistics values = backend.statistics(field_);
     const double span = equation_.span(values);
     const double noise =
         8 * (traits.rounding * values.magnitude() + std::numeric_limits<double>::epsilon() * level);
@@ -196,7 +203,7 @@ std::optional<EnergyFlow> SteadyState::iterate(const Leash& leash,
     }
     if (*size <= goal) {
       move(1);
-      EnergyFlow power = equation_.rate(0, assembly_.field, change_);
+      EnergyFlow power = equation_.rate(0, field_, change_);
       // In full equilibrium only rounding flows, and that is no measure for the balance.
       power.gross = std::max(power.gross, 1e-6 * *first_gross_);
       return power;
@@ -208,7 +215,7 @@ std::optional<EnergyFlow> SteadyState::iterate(const Leash& leash,
     }
     last_size = *size;
     if (mixer) {
-      mixer->mix(assembly_.field, change_);
+      mixer->mix(field_, change_);
     }
     move(std::min(1.0, reach / backend.statistics(change_).magnitude()));
     after_pass();
@@ -226,7 +233,7 @@ bool SteadyState::loads_only_fall() {
   constexpr int levels = 48;
   Backend& backend = equation_.backend();
   const FieldStatistics first = backend.statistics(start_);
-  const FieldStatistics last = backend.statistics(assembly_.field);
+  const FieldStatistics last = backend.statistics(field_);
   Field ones = backend.make_field();
   backend.upload(std::vector<double>(equation_.traits().rows, 1), ones);
   Field& uniform = equation_.scratch();
@@ -252,6 +259,53 @@ bool SteadyState::loads_only_fall() {
   return true;
 }
 
+// A slow process shows only long after the fast ones have ended, so the fields must stay still over
+// many rounds, each four times as long as all before it.
+EnergyFlow SteadyState::settle_coupled(const std::function<void()>& after_pass) {
+  constexpr int most_rounds = 60;
+  constexpr int still_rounds = 10;
+  constexpr std::int64_t most_steps = 20'000;
+  // Beyond this many times the fastest decay, the rates' rounding would move the fields.
+  constexpr double longest_run = 1e14;
+  Backend& backend = equation_.backend();
+  start_ = backend.make_field();
+  equation_.rate(0, field_, change_, Linearise::loads);
+  double end = equation_.fastest_rate() > 0 ? 1 / equation_.fastest_rate() : 1;
+  AdaptiveIntegrator integrator(equation_, {.end_time = end, .tolerance = 1e-3}, counts_,
+                                Method::rkc, true);
+  const auto give_up = [](double time) {
+    throw std::runtime_error(fmt::format(
+        "no steady state was found by stepping in time from the initial values, so there may be "
+        "none: the fields still move after {:g} s",
+        time));
+  };
+  const auto watch = [&](double time) {
+    counts_.steps > most_steps ? give_up(time) : after_pass();
+  };
+  double now = 0;
+  for (int round = 0, still = 0; round < most_rounds; ++round, now = std::exchange(end, 4 * end)) {
+    backend.combine({{1, field_}}, start_);
+    integrator.extend(end);
+    integrator.advance(field_, {now, end, 0, end, end}, watch);
+    backend.combine({{1, field_}, {-1, start_}}, change_);
+    still = equation_.size_of(change_) <= 0.1 * tolerance_ ? still + 1 : 0;
+    const bool is_last = end * equation_.fastest_rate() > longest_run;
+    if (still >= (is_last ? 1 : still_rounds)) {
+      EnergyFlow power = equation_.rate(0, field_, change_);
+      // In full equilibrium only rounding flows, and that is no measure for the balance.
+      power.gross =
+          std::max(power.gross, 1e-6 * equation_.fastest_rate() *
+                                    equation_.traits().total_capacity * equation_.scale_of(0));
+      return power;
+    }
+    if (is_last) {
+      break;
+    }
+  }
+  give_up(now);
+  return {};
+}
+
 // Each round runs four times as long as all before it.
 EnergyFlow SteadyState::settle_in_time(const std::function<void()>& after_pass) {
   constexpr int most_rounds = 50;
@@ -261,7 +315,7 @@ EnergyFlow SteadyState::settle_in_time(const std::function<void()>& after_pass) 
   // A seed that rounding could not hide has shown itself after this many e-folds.
   constexpr double folds_to_show = 50;
   Backend& backend = equation_.backend();
-  equation_.rate(0, assembly_.field, change_, Linearise::loads);
+  equation_.rate(0, field_, change_, Linearise::loads);
   double end = 0.1 * std::max(equation_.span(), 1e-6) / backend.statistics(change_).magnitude();
   end = std::isfinite(end) ? end : 1 / equation_.fastest_rate();
   AdaptiveIntegrator integrator(equation_, {.end_time = end, .tolerance = 1e-3}, counts_,
@@ -275,20 +329,20 @@ EnergyFlow SteadyState::settle_in_time(const std::function<void()>& after_pass) 
   double now = 0;
   try {
     for (int round = 0; round < most_rounds; ++round, now = std::exchange(end, 4 * end)) {
-      backend.combine({{1, assembly_.field}}, start_);
+      backend.combine({{1, field_}}, start_);
       integrator.extend(end);
-      integrator.advance(assembly_.field, {now, end, 0, end, end}, watch);
-      equation_.rate(0, assembly_.field, change_, Linearise::loads);
+      integrator.advance(field_, {now, end, 0, end, end}, watch);
+      equation_.rate(0, field_, change_, Linearise::loads);
       const double gain = equation_.slopes().steepest_gain;
       const double near = nearness * equation_.span();
       if (distance_moved() > near || (gain > 0 && gain * end < folds_to_show)) {
         continue;
       }
-      backend.combine({{1, assembly_.field}}, start_);
+      backend.combine({{1, field_}}, start_);
       if (const std::optional<EnergyFlow> power = iterate({.length = 2 * near}, after_pass)) {
         return *power;
       }
-      backend.combine({{1, start_}}, assembly_.field);
+      backend.combine({{1, start_}}, field_);
     }
     failure_ = fmt::format("the temperature still moves after {:g} s", now);
   } catch (const StepFailure& failure) {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "mesh/parts.hpp"
-#include "sim/assembly/assembly.hpp"
+#include "sim/assembly/fields.hpp"
 #include "sim/stepping/integrator.hpp"
 
 namespace surfheat {
@@ -13,12 +13,14 @@ namespace surfheat {
 ///
 /// Where every load falls as T rises there is only one, and iteration finds it: Newton's method for
 /// the loads, and Picard's for the conductivity. Otherwise, or if that fails, the field is stepped
-/// in time until it is nearly still, and the iteration only finishes the work.
+/// in time until it is nearly still, and the iteration only finishes the work. Coupled fields
+/// are stepped all the way, since what they conserve decides where they end.
 class SteadyState {
  public:
   /// The equation is linearised at the first guess. Throws SettingError, naming the part, if
   /// nothing sets the level of one.
-  SteadyState(const Domain& domain, Assembly& assembly, double tolerance, WorkCounts& counts);
+  SteadyState(const Domain& domain, AssembledProblem& assembled, double tolerance,
+              WorkCounts& counts);
 
   /// Turns the assembly's field into the steady state, and returns the watts that then flow. Throws
   /// std::runtime_error if it does not converge. `after_pass` may throw, to stop it.
@@ -49,10 +51,12 @@ class SteadyState {
   /// Whether every row's loads fall as T rises, between the extremes of `start_` and of the field.
   bool loads_only_fall();
   EnergyFlow settle_in_time(const std::function<void()>& after_pass);
+  EnergyFlow settle_coupled(const std::function<void()>& after_pass);
   /// The greatest distance of the field from `start_`.
   double distance_moved();
 
-  Assembly& assembly_;
+  const Assembly& assembly_;
+  Field& field_;
   HeatEquation& equation_;
   const Parts& parts_;
   /// Whether any load depends on T.

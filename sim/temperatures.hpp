@@ -13,6 +13,8 @@ struct Temperatures {
   StoredScale scale;
   /// Of the field. A solid's vertex may share its row with a cell.
   Index rows = count;
+  /// From each row to the next field's at the same place, if there are several.
+  std::size_t field_stride = 0;
 
   double operator[](Index unknown) const {
     return scale.temperature(stored_by_row[row_of_unknown[unknown]]);

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <map>
 
 namespace surfheat {
 namespace {
@@ -24,8 +26,19 @@ Label flux_label(const Quantity& quantity) {
   return {quantity.is_temperature ? "Heat flux" : "Flux", unit};
 }
 
-Label label_of(std::string_view field, const Quantity& quantity) {
-  const auto& [name, unit, is_temperature, is_in_wall] = quantity;
+/// What happens at a threshold's time. Empty for any other field.
+std::string_view event_of(std::string_view field) {
+  return field.starts_with("time_to:")        ? "reach"
+         : field.starts_with("time_down_to:") ? "fall to"
+         : field.starts_with("time_back_to:") ? "fall back to"
+                                              : "";
+}
+
+Label label_of(const FieldRole& role) {
+  const std::string& field = role.name;
+  const std::string& name = role.quantity.name;
+  const std::string& unit = role.quantity.unit;
+  const bool is_temperature = role.quantity.is_temperature;
   if (field == "temperature") {
     return {name.empty() ? (is_temperature ? "Temperature" : "Value") : name, unit};
   }
@@ -34,28 +47,56 @@ Label label_of(std::string_view field, const Quantity& quantity) {
     return {name.empty() ? (is_temperature ? "Peak temperature" : "Peak value") : name + ", peak",
             unit};
   }
-  if (field == "peak_time") {
-    return {"Time of the peak", "s"};
-  }
-  if (field.starts_with("absorbed_")) {
-    return {field == "absorbed_flux" ? "Absorbed flux" : "Absorbed sunlight", "W/m\u00b2"};
-  }
   if (field == "heat_flux") {
-    return flux_label(quantity);
+    return flux_label(role.quantity);
   }
-  if (field.starts_with("time_to:") || field.starts_with("time_down_to:")) {
-    return {fmt::format("Time to {} {}{}{}", field.starts_with("time_to") ? "reach" : "fall to",
+  const std::string time = role.is_of_species ? name + ", time" : "Time";
+  if (field == "peak_time") {
+    return {time + " of the peak", "s"};
+  }
+  if (role.is_threshold()) {
+    return {fmt::format("{} to {} {}{}{}", time, event_of(field),
                         with_minus_signs(field.substr(field.find(':') + 1)),
                         unit.empty() ? "" : " ", unit),
             "s"};
   }
-  return {std::string(field), ""};
+  const std::map<std::string_view, Label> fixed_labels{
+      {"absorbed_flux", {"Absorbed flux", "W/m²"}},
+      {"absorbed_sunlight", {"Absorbed sunlight", "W/m²"}},
+      {"melt_fraction", {"Melt fraction", ""}},
+      {"peak_melt_fraction", {"Peak melt fraction", ""}}};
+  const auto found = fixed_labels.find(field);
+  return found != fixed_labels.end() ? found->second : Label{field, ""};
 }
 
 }  // namespace
 
+FieldRole::FieldRole(std::string_view field, const Quantity& first) : name(field) {
+  const std::string_view owner = field.substr(0, field.find('.'));
+  const std::string_view rest = field.substr(std::min(owner.size() + 1, field.size()));
+  is_of_species =
+      std::ranges::count(first.species, owner) > 0 &&
+      (owner == field || rest == "peak" || rest == "peak_time" || !event_of(rest).empty());
+  quantity = first.field == (is_of_species ? owner : "temperature")
+                 ? first
+                 : Quantity{.is_temperature = false, .is_in_wall = false};
+  if (is_of_species) {
+    name = owner == field ? "temperature" : (rest == "peak" ? "peak_temperature" : rest);
+    quantity.name = quantity.name.empty() ? owner : quantity.name;
+  }
+}
+
+bool FieldRole::is_level() const {
+  return name == "temperature" || name == "peak_temperature" || name == "temperature_front" ||
+         name == "temperature_back";
+}
+
+bool FieldRole::is_threshold() const {
+  return !event_of(name).empty();
+}
+
 std::string field_label(std::string_view field, const Quantity& quantity, int components) {
-  const auto [words, unit] = label_of(field, quantity);
+  const auto [words, unit] = label_of(FieldRole(field, quantity));
   return words + (components > 1 ? ", magnitude" : "") + (unit.empty() ? "" : " (" + unit + ")");
 }
 

@@ -162,25 +162,26 @@ void ResultPair::align_temperatures(Notices& notices) {
   constexpr double zero_celsius = 273.15;
   const std::string unit_a = temperature_unit_of(surface_a_);
   const std::string unit_b = temperature_unit_of(surface_b_);
-  const bool is_threshold = field_name_.starts_with("time_");
-  const bool is_temperature = field_name_ == "temperature" || field_name_ == "peak_temperature";
-  const std::string named_a = quantity_of(surface_a_).unit;
-  const std::string named_b = quantity_of(surface_b_).unit;
+  const FieldRole role(field_name_, quantity_of(surface_a_));
+  if (!role.is_level() && !role.is_threshold()) {
+    return;
+  }
+  const std::string& named_a = role.quantity.unit;
+  const std::string named_b = FieldRole(field_name_, quantity_of(surface_b_)).quantity.unit;
   if ((unit_a.empty() || unit_b.empty()) && !named_a.empty() && !named_b.empty() &&
-      named_a != named_b && (is_temperature || is_threshold)) {
+      named_a != named_b) {
     throw BadInput(b_.file(), fmt::format("is in {:?} and the other in {:?}, which cannot be "
                                           "converted; give both runs the same output.unit",
                                           named_b, named_a));
   }
   // A difference is the same in both units.
-  if (unit_a == unit_b || !(is_temperature || is_threshold) ||
-      surface_b_.metadata.contains(difference_key)) {
+  if (unit_a == unit_b || role.is_of_species || surface_b_.metadata.contains(difference_key)) {
     return;
   }
   if (unit_a.empty() || unit_b.empty()) {
     notices.warn(fmt::format("{} has no temperature_unit, so it is taken to be in {}, as the other",
                              (unit_a.empty() ? a_ : b_).file().string(), unit_a + unit_b));
-  } else if (is_threshold) {
+  } else if (role.is_threshold()) {
     throw BadInput(b_.file(), fmt::format("is in {} and the other in {}, so {} means another "
                                           "temperature in each",
                                           unit_b, unit_a, field_name_));

@@ -33,10 +33,13 @@ class NoticesAbout : public Notices {
   Notices* listener_;
 };
 
-Value& value_with_key(Problem& problem, const std::string& key) {
-  std::vector<Value*> values;
-  for_each_value(problem, [&](Value& value) { values.push_back(&value); });
-  return **std::ranges::find(values, key, &Value::key);
+/// A parameter's map may stand in many values, or in none.
+void set_source(Problem& problem, const std::string& key, const Value::Source& source) {
+  for_each_value(problem, [&](Value& value) {
+    if (value.key == key) {
+      value.source = source;
+    }
+  });
 }
 
 /// A geometry that is an earlier run's result may have an array named after the key already.
@@ -141,7 +144,7 @@ void load_inputs(Config& config, Geometry& geometry, const DeviceSource& device,
     const std::string name = free_array_name(surface, input.key);
     NoticesAbout about(input.key, config, notices);
     surface.point_arrays.push_back({name, read_vertex_values(input, surface, about)});
-    value_with_key(config.problem, input.key).source = ArrayName{name};
+    set_source(config.problem, input.key, ArrayName{name});
   }
   add_vertex_regions(inputs.vertex_regions, config.problem, surface);
 
@@ -167,8 +170,8 @@ void load_inputs(Config& config, Geometry& geometry, const DeviceSource& device,
   };
   for (const ImageValue& input : inputs.image_values) {
     const std::string key = input.key + ".image";
-    value_with_key(config.problem, input.key).source =
-        value_field(scan_of(input.file, input.held, key), key, device);
+    set_source(config.problem, input.key,
+               value_field(scan_of(input.file, input.held, key), key, device));
   }
   for (const ImageRegion& input : inputs.image_regions) {
     const std::string key = "regions." + input.name;

@@ -1,5 +1,8 @@
 #include "api/result/quantity.hpp"
 
+#include <iterator>
+#include <sstream>
+
 #include "core/errors.hpp"
 #include "io/mesh/columns/column_reader.hpp"
 #include "io/result/result_notes.hpp"
@@ -50,7 +53,8 @@ std::string name_of_initial_value(const Surface& surface, const Config& config) 
   const auto* array =
       initial.empty() ? nullptr : std::get_if<ArrayName>(&initial.front().temperature.source);
   // An array from memory is named after its key.
-  if (array == nullptr || array->name.starts_with("initial.")) {
+  if (array == nullptr || array->name.starts_with("initial.") ||
+      array->name.starts_with("parameters.")) {
     return "";
   }
   // A result calls its fields so whatever they hold.
@@ -61,7 +65,7 @@ std::string name_of_initial_value(const Surface& surface, const Config& config) 
 
 std::string name_of_field(const Surface& surface, const Config& config) {
   if (!config.output.name.empty() || config.problem.material.is_thermal ||
-      config.problem.temperature_unit) {
+      config.problem.temperature_unit || !config.problem.has_temperature) {
     return config.output.name;
   }
   const std::string name = name_of_initial_value(surface, config);
@@ -79,11 +83,20 @@ void note_quantity(Surface& surface, const Config& config) {
       surface.metadata[key] = as_utf8(text);
     }
   };
-  const std::optional<TemperatureUnit> scale = config.problem.temperature_unit;
+  const Problem& problem = config.problem;
+  const bool has_scale = problem.has_temperature && problem.temperature_unit;
+  std::string species;
+  for (const Species& each : problem.species) {
+    species += (species.empty() ? "" : " ") + each.name;
+  }
   note(quantity_name_key, name_of_field(surface, config));
   note(quantity_unit_key, config.output.unit);
-  note(temperature_unit_key, !scale ? "" : scale == TemperatureUnit::celsius ? "C" : "K");
-  note(diffusivity_alone_key, config.problem.material.is_thermal ? "" : "true");
+  note(temperature_unit_key, !has_scale                                             ? ""
+                             : problem.temperature_unit == TemperatureUnit::celsius ? "C"
+                                                                                    : "K");
+  note(diffusivity_alone_key, problem.material.is_thermal ? "" : "true");
+  note(species_key, species);
+  note(species_alone_key, problem.has_temperature ? "" : "true");
 }
 
 Quantity quantity_of(const Surface& surface) {
@@ -93,12 +106,17 @@ Quantity quantity_of(const Surface& surface) {
   };
   const std::string scale = note(temperature_unit_key);
   const bool is_in_wall = !surface.metadata.contains(diffusivity_alone_key);
+  std::istringstream words(note(species_key));
+  const std::vector<std::string> species(std::istream_iterator<std::string>(words), {});
+  const bool has_temperature = species.empty() || !surface.metadata.contains(species_alone_key);
   return {.name = note(quantity_name_key),
           .unit = scale.empty()  ? note(quantity_unit_key)
                   : scale == "C" ? "°C"
                                  : scale,
           .is_temperature = is_in_wall || !scale.empty(),
-          .is_in_wall = is_in_wall};
+          .is_in_wall = is_in_wall,
+          .field = has_temperature ? "temperature" : species.front(),
+          .species = species};
 }
 
 }  // namespace surfheat

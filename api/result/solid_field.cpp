@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "api/result/quantity.hpp"
 #include "api/result/result_data.hpp"
 #include "core/parallel.hpp"
 #include "io/mesh/validation.hpp"
@@ -11,7 +12,11 @@ namespace surfheat {
 
 SolidField::SolidField(const FrameSeries& result, const Surface& surface, std::string name,
                        std::size_t frame)
-    : result_(result), mesh_(surface.mesh), values_{std::move(name)}, cells_(result.cells()) {
+    : result_(result),
+      mesh_(surface.mesh),
+      is_continuous_(FieldRole(name, quantity_of(surface)).is_level()),
+      values_{std::move(name)},
+      cells_(result.cells()) {
   require_valid(result.file(), surface);
   read_frame(frame);
   bodies_ = bodies_of(surface, all_indices(mesh_.triangle_count()));
@@ -29,9 +34,8 @@ SiteWeights SolidField::weights_at(const Vec3& point) const {
   if (cell == no_index) {
     return {};
   }
-  return values_.name.ends_with("temperature")
-             ? locator_->weights_at(point, cell)
-             : SiteWeights{cell, {{mesh_.vertex_count() + cell, 1}}};
+  return is_continuous_ ? locator_->weights_at(point, cell)
+                        : SiteWeights{cell, {{mesh_.vertex_count() + cell, 1}}};
 }
 
 double SolidField::at(const SiteWeights& weights, int component) const {

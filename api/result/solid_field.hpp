@@ -18,8 +18,8 @@ class SolidField {
 
   void read_frame(std::size_t frame);
 
-  /// Its cell is `no_index` outside. Temperatures are linear between the cells and the surface.
-  /// Any other field may jump, and has its cell's value.
+  /// Its cell is `no_index` outside. Temperatures and species are linear between the cells and the
+  /// surface. Any other field may jump, and has its cell's value.
   SiteWeights weights_at(const Vec3& point) const;
   /// These two are for a point inside.
   double at(const SiteWeights& weights, int component) const;
@@ -32,6 +32,7 @@ class SolidField {
  private:
   const FrameSeries& result_;
   const TriangleMesh& mesh_;
+  bool is_continuous_;
   DataArray values_;
   std::shared_ptr<const SolidCells> cells_;
   std::vector<Index> bodies_;

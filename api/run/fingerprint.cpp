@@ -101,6 +101,7 @@ Fingerprint::Fingerprint(Json settings, Digests files)
     : settings_(std::move(settings)), files_(std::move(files)) {
   blank_paths(settings_);
   settings_.erase("sweep");
+  settings_.erase("fit");
   erase_keys(settings_, {"solver.backend", "solver.kernel", "geometry.model", "output.directory",
                          "output.name", "output.unit"});
   settings_["time"]["steady"] = settings_["time"].value("steady", false);

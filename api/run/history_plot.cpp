@@ -1,16 +1,15 @@
 #include "api/run/history_plot.hpp"
 
+#include <algorithm>
 #include <utility>
 
-#include "api/run/plot.hpp"
+#include "io/picture/svg.hpp"
 #include "io/text/files.hpp"
 
 namespace surfheat {
 
-HistoryPlot::HistoryPlot(std::vector<std::string> columns, const Quantity& quantity)
-    : names_(std::move(columns)),
-      label_(field_label("temperature", quantity)),
-      columns_(names_.size()) {}
+HistoryPlot::HistoryPlot(std::vector<std::string> columns, Quantity quantity)
+    : names_(std::move(columns)), quantity_(std::move(quantity)), columns_(names_.size()) {}
 
 void HistoryPlot::append(std::span<const double> row) {
   for (std::size_t i = 0; i < columns_.size(); ++i) {
@@ -18,11 +17,11 @@ void HistoryPlot::append(std::span<const double> row) {
   }
 }
 
-void HistoryPlot::write(const std::filesystem::path& file) const {
+std::vector<Series> HistoryPlot::series_of(const std::string& prefix) const {
   std::vector<Series> series;
   const auto add_where = [&](const auto& wanted) {
     for (std::size_t i = 0; i < names_.size(); ++i) {
-      if (wanted(names_[i])) {
+      if (names_[i].starts_with(prefix) && wanted(names_[i].substr(prefix.size()))) {
         series.push_back({names_[i], columns_[i]});
       }
     }
@@ -30,13 +29,30 @@ void HistoryPlot::write(const std::filesystem::path& file) const {
   add_where([](const std::string& name) {
     return name == "mean" || name.starts_with("mean:") || name.starts_with("probe:");
   });
-  const std::vector<double>& times = columns_.front();
-  if (series.size() == 1 || times.size() == 1) {
+  if (series.size() == 1 || columns_.front().size() == 1) {
     add_where([](const std::string& name) { return name == "max"; });
     add_where([](const std::string& name) { return name == "min"; });
   }
-  write_bytes(file,
-              times.size() == 1 ? dot_plot(series, label_) : line_plot(times, series, label_));
+  return series;
+}
+
+void HistoryPlot::write(const std::filesystem::path& file) const {
+  const std::vector<double>& times = columns_.front();
+  std::vector<std::string> plots;
+  const auto add_plot = [&](const std::string& field, const std::vector<Series>& series) {
+    const std::string label = field_label(field, quantity_);
+    plots.push_back(times.size() == 1 ? dot_plot(series, label) : line_plot(times, series, label));
+  };
+  if (quantity_.field == "temperature") {
+    add_plot(quantity_.field, series_of(""));
+  }
+  if (const auto melt = std::ranges::find(names_, "melt_fraction"); melt != names_.end()) {
+    add_plot(*melt, {{*melt, columns_[melt - names_.begin()]}});
+  }
+  for (const std::string& species : quantity_.species) {
+    add_plot(species, series_of(species + "."));
+  }
+  write_bytes(file, plots.size() == 1 ? plots.front() : Svg::stacked(plots));
 }
 
 }  // namespace surfheat

@@ -105,7 +105,7 @@ double Snapshot::time() const {
 
 std::vector<double> Snapshot::field(std::string_view name) const {
   const std::vector<std::string>& names = state_.run.config.output.fields;
-  return state_.frame.field(names[index_of(name, names, "field")]);
+  return state_.frame.field(names[name.empty() ? 0 : index_of(name, names, "field")]);
 }
 
 double Snapshot::history(std::string_view column) const {

@@ -120,11 +120,13 @@ void draw_series(Svg& svg, const Axis& x, const Axis& y, std::span<const double>
       points.push_back({x.place(times[i]), y.place(series.values[i])});
     }
   }
-  svg.line(thinned(points), stroke, series.name);
+  if (!series.is_measured) {
+    svg.line(thinned(points), stroke, series.name);
+  }
   // Where frames are few, the line between them is only a guide.
   constexpr std::size_t most_dots = 41;
-  if (points.size() <= most_dots) {
-    for (const SvgPoint& point : points) {
+  if (series.is_measured || points.size() <= most_dots) {
+    for (const SvgPoint& point : thinned(points)) {
       svg.dot(point, 2.5, stroke.colour);
     }
   }
@@ -149,7 +151,11 @@ std::string line_plot(std::span<const double> times, const std::vector<Series>& 
   for (std::size_t i = 0; i < series.size(); ++i) {
     draw_series(svg, x, y, times, series[i], stroke_of(i));
     const double row = margin + row_height * (static_cast<double>(i) + 0.5);
-    svg.line({key_left, row}, {names_left - 8, row}, stroke_of(i));
+    if (series[i].is_measured) {
+      svg.dot({(key_left + names_left - 8) / 2, row}, 2.5, stroke_of(i).colour);
+    } else {
+      svg.line({key_left, row}, {names_left - 8, row}, stroke_of(i));
+    }
     svg.text({names_left, row}, series[i].name, TextAnchor::start);
   }
   return svg.document();

@@ -10,6 +10,8 @@ struct Series {
   std::string name;
   /// Those that are not finite are left out.
   std::span<const double> values;
+  /// Measurements are dots, with no line between them.
+  bool is_measured = false;
 };
 
 /// An SVG of each series against `times`, which rise and are in seconds. Its size is bounded

@@ -36,9 +36,9 @@ RgbaImage PreviewPicture::draw(const PreviewFrame& snapshot) {
   Colouring as_stored = colouring;
   as_stored.low = run_.simulation.stored_scale().stored(colouring.low);
   as_stored.high = run_.simulation.stored_scale().stored(colouring.high);
+  const Quantity quantity = quantity_of(run_.surface);
   const Panel panel{renderer_->draw(snapshot.field, as_stored), "",
-                    field_label("temperature", quantity_of(run_.surface)), colouring,
-                    snapshot.temperatures};
+                    field_label(quantity.field, quantity), colouring, snapshot.temperatures};
   return figure_.compose({&panel, 1},
                          run_.config.problem.time.steady ? "" : time_label(snapshot.time));
 }

@@ -8,7 +8,7 @@
 
 namespace surfheat {
 
-/// The temperature at one frame, where the device keeps it.
+/// The temperature, or else the first species, at one frame, where the device keeps it.
 struct PreviewFrame {
   /// As Simulation::copy_field gives it.
   Field field;

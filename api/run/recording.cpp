@@ -52,10 +52,10 @@ class CheckpointPace {
   Clock::time_point due_;
 };
 
-void write_summary(const RunFacts& run, const RunTotals& totals, const std::string& status,
+void write_summary(const RunFacts& run, const HistoryTable& history, const std::string& status,
                    const std::string& failure, PhaseClock& clock) {
   write_bytes(run.config.output.directory / summary_file_name,
-              summary_json(run, totals, status, failure, clock));
+              summary_json(run, history, status, failure, clock));
   sync_to_disk(run.config.output.directory);
 }
 
@@ -275,8 +275,8 @@ bool record_in_memory(const RunFacts& run, AdaptiveRun& adaptive, bool keeps_fra
   }
   adaptive.report();
   if (frames) {
-    outcome.result = frames->take_result(
-        summary_json(run, run.simulation.totals(), "complete", "", clock), adaptive.surface());
+    outcome.result = frames->take_result(summary_json(run, outcome.history, "complete", "", clock),
+                                         adaptive.surface());
   }
   return true;
 }
@@ -293,12 +293,12 @@ bool record_in_folder(const RunFacts& run, AdaptiveRun& adaptive, OutputFolder& 
   try {
     simulate_and_write(run, simulation, folder, clock, context, outcome.history);
   } catch (const Interrupted&) {
-    write_summary(run, simulation.totals(), "interrupted", "", clock);
+    write_summary(run, outcome.history, "interrupted", "", clock);
     throw;
   } catch (const std::exception& failure) {
     try {
       sync_result(run.config.output.directory);
-      write_summary(run, simulation.totals(), "failed", failure.what(), clock);
+      write_summary(run, outcome.history, "failed", failure.what(), clock);
     } catch (const std::exception& second) {
       context.warn(second.what());
     }
@@ -309,7 +309,7 @@ bool record_in_folder(const RunFacts& run, AdaptiveRun& adaptive, OutputFolder& 
     return false;
   }
   adaptive.report();
-  write_summary(run, simulation.totals(), "complete", "", clock);
+  write_summary(run, outcome.history, "complete", "", clock);
   return true;
 }
 

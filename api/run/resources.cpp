@@ -20,8 +20,10 @@ double unknowns_of(const TriangleMesh& mesh) {
   return std::min<double>(mesh.vertex_count(), mesh.triangle_count() / 2.0);
 }
 
-std::string run_on(const TriangleMesh& mesh, double cells) {
-  return fmt::format("a run on {} vertices{}", mesh.vertex_count(),
+std::string run_on(const TriangleMesh& mesh, double cells, const Problem& problem) {
+  const int fields = problem.field_count();
+  return fmt::format("a run {}on {} vertices{}",
+                     fields > 1 ? fmt::format("of {} fields ", fields) : "", mesh.vertex_count(),
                      cells > 0 ? fmt::format(" and {:.0f} cells", cells) : "");
 }
 
@@ -30,6 +32,11 @@ bool conduction_follows_temperature(const Material& material) {
     const Value* value = layer.conduction ? std::get_if<Value>(&*layer.conduction) : nullptr;
     return !layer.conduction || (value != nullptr && value->uses(Variable::temperature));
   });
+}
+
+double mobile_fields(const Problem& problem) {
+  return static_cast<double>(std::ranges::count(problem.species, true, &Species::is_mobile)) +
+         (problem.has_temperature ? 1 : 0);
 }
 
 /// The mesh, the solver's weights and the fields. The geometry's own arrays come on top.
@@ -62,10 +69,18 @@ void check_host_memory(const Config& config, const Surface& surface, double cell
                        Notices& notices) {
   const TriangleMesh& mesh = surface.mesh;
   // Bytes an unknown, beyond the surface itself. docs/limits.md has the measurements.
-  const bool is_nonlinear = conduction_follows_temperature(config.problem.material);
-  const double least = unknowns_of(mesh) * (cells > 0 ? 100 : 300) + cells * 250;
-  const double high = (unknowns_of(mesh) + cells) * (is_nonlinear ? 1110 : 680);
-  const std::string work = run_on(mesh, cells);
+  const Problem& problem = config.problem;
+  const auto most_for = [](const Material& material) {
+    return conduction_follows_temperature(material) ? 1110 : 680;
+  };
+  double most = problem.has_temperature ? most_for(problem.material) : 0;
+  for (const Species& species : problem.species) {
+    most += most_for(species.material);
+  }
+  const double least = unknowns_of(mesh) * (cells > 0 ? 100 : 300) + cells * 250 +
+                       (unknowns_of(mesh) + cells) * 200 * (problem.field_count() - 1);
+  const double high = (unknowns_of(mesh) + cells) * most;
+  const std::string work = run_on(mesh, cells, problem);
   require_memory(least, work, fmt::format("{}, or give it more", coarser_surface));
   if (const FreeMemory free = free_host_memory(); high > free.bytes) {
     notices.warn(fmt::format("{} may need up to {} of memory, but {} is free {}", work,
@@ -87,14 +102,16 @@ void check_device_memory(const Config& config, const Surface& surface, double ce
   // Every method holds six neighbours with their conductances, four values and two weights a row.
   const double real_size = config.solver.precision == Precision::float64 ? 8 : 4;
   const double least = (cells > 0 ? cells : unknowns_of(surface.mesh)) *
-                       (6 * (4 + real_size) + 4 * real_size + 2 * 8);
+                       (mobile_fields(config.problem) * 6 * (4 + real_size) +
+                        config.problem.field_count() * (4 * real_size + 2 * 8));
   if (free && least > static_cast<double>(*free)) {
-    throw BadInput(
-        fmt::format("{} needs at least {} on the GPU, but {} is free on the {}; {}, or "
-                    "--backend cpu{}",
-                    run_on(surface.mesh, cells), bytes_text(least),
-                    bytes_text(static_cast<double>(*free)), device.name(), coarser_surface,
-                    real_size == 8 ? R"(, or solver.precision = "float32")" : ""));
+    throw BadInput(fmt::format(
+        "{} needs at least {} on the GPU, but {} is free on the {}; {}, or "
+        "--backend cpu{}",
+        run_on(surface.mesh, cells, config.problem), bytes_text(least),
+        bytes_text(static_cast<double>(*free)), device.name(), coarser_surface,
+        real_size == 8 && config.problem.species.empty() ? R"(, or solver.precision = "float32")"
+                                                         : ""));
   }
 }
 

@@ -19,7 +19,7 @@ void make_way_for_fields(std::vector<DataArray>& arrays, std::vector<std::string
   for (DataArray& array : arrays) {
     if (std::ranges::count(names, array.name) > 0) {
       std::string name = array.name;
-      while (find_array(arrays, name) != nullptr) {
+      while (find_array(arrays, name) != nullptr || std::ranges::count(names, name) > 0) {
         name.insert(0, "input_");
       }
       array.name = name;

@@ -97,6 +97,9 @@ GeometryKeys::GeometryKeys(const Config& config) {
   if (has_labels) {
     keys.emplace_back("regions");
   }
+  if (std::ranges::count(keys, "regions") > 0) {
+    keys.emplace_back("parameters");
+  }
   // A table's numbers are converted to the unit of its value.
   keys.emplace_back("temperature_unit");
   shaping = fingerprint.text_of(keys);

@@ -7,6 +7,8 @@
 
 namespace surfheat {
 
+struct HistoryTable;
+
 /// What there is to say about a run.
 struct RunFacts {
   const Config& config;
@@ -20,8 +22,8 @@ struct RunFacts {
 /// A few lines for a person.
 std::string plan_text(const RunFacts& run, bool has_folder);
 
-/// summary.json. `failure` is the cause, where `status` is "failed".
-std::string summary_json(const RunFacts& run, const RunTotals& totals, const std::string& status,
-                         const std::string& failure, PhaseClock& clock);
+/// summary.json, up to the history's last row. `failure` is the cause, where `status` is "failed".
+std::string summary_json(const RunFacts& run, const HistoryTable& history,
+                         const std::string& status, const std::string& failure, PhaseClock& clock);
 
 }  // namespace surfheat

@@ -77,6 +77,12 @@ void SweepReport::conclude(const std::vector<CaseResult>& results) {
   if (best != nullptr) {
     context_.say(fmt::format("least misfit: {:.6g}, in {}", best->misfit.value_or(0),
                              sweep_.names()[best->index]));
+    if (const std::vector<std::string> keys = sweep_.keys_at_an_end(best->index); !keys.empty()) {
+      context_.warn(
+          fmt::format("the least misfit is at an end of the list for {}, so a better value may lie "
+                      "beyond it. Extend the list, or use `surfheat fit`",
+                      fmt::join(keys, " and for ")));
+    }
   }
 }
 

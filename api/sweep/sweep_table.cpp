@@ -1,6 +1,7 @@
 #include "api/sweep/sweep_table.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "core/errors.hpp"
@@ -37,12 +38,12 @@ std::string table_text(const Sweep& sweep, const std::vector<CaseResult>& result
       header.push_back(column);
     }
   };
-  // Every history has these, so even a table without a complete case does.
-  for (const char* column : {"time", "min", "max", "mean", "energy"}) {
-    add_column(column);
-  }
   for (const CaseResult& result : results) {
     std::ranges::for_each(result.columns, add_column);
+  }
+  // Without a complete case, it has those of any temperature's history.
+  if (place_of.empty()) {
+    std::ranges::for_each(std::array{"time", "min", "max", "mean", "energy"}, add_column);
   }
   header.insert(header.end(), {"misfit", "error"});
 

@@ -8,6 +8,7 @@
 #include "core/errors.hpp"
 #include "core/words.hpp"
 #include "io/config/keys.hpp"
+#include "io/config/parameters.hpp"
 #include "io/config/sections.hpp"
 #include "io/config/values.hpp"
 
@@ -33,8 +34,14 @@ ValueRules temperature_rules(Dependence dependence, const Context& context) {
   return rules;
 }
 
-ConditionForm form_of(const Condition& condition, const Context& context) {
+ConditionForm plain_form_of(const Condition& condition, const Context& context) {
   using enum Dependence;
+  if (condition.species && condition.type == ConditionType::fixed) {
+    return {"value", "the species' value to hold", {.dependence = place_and_time}, false};
+  }
+  if (condition.species) {
+    return {"rate", "the species' change per second", {"1/s", {}, anything}, false};
+  }
   switch (condition.type) {
     case ConditionType::fixed:
       return {"temperature", "the temperature to hold", temperature_rules(place_and_time, context),
@@ -46,7 +53,7 @@ ConditionForm form_of(const Condition& condition, const Context& context) {
     case ConditionType::convection:
       return {"h",
               "the heat transfer coefficient, in W/(m^2 K)",
-              {"W/(m^2 K)", {.min = 0, .description = "0 or more"}, anything}};
+              {"W/(m^2 K)", not_negative, anything}};
     case ConditionType::radiation:
       return {"emissivity", "a number from 0 to 1", {"", {0, 1, "0 to 1"}, anything}};
     case ConditionType::sunlight:
@@ -58,10 +65,39 @@ ConditionForm form_of(const Condition& condition, const Context& context) {
     case ConditionType::perfusion:
       return {"perfusion",
               "the blood's flow times its density and specific heat, in W/(m^3 K)",
-              {"W/(m^3 K)", {.min = 0, .description = "0 or more"}, anything}};
+              {"W/(m^3 K)", not_negative, anything}};
     default:
       return {"rate", "the change of temperature, in K/s", {"K/s", {}, anything}, false};
   }
+}
+
+ConditionForm form_of(const Condition& condition, const Context& context) {
+  ConditionForm form = plain_form_of(condition, context);
+  form.rules.reads_controls = true;
+  form.rules.reads_species = form.rules.dependence == Dependence::anything &&
+                             condition.type != ConditionType::radiation &&
+                             condition.type != ConditionType::sunlight;
+  return form;
+}
+
+std::optional<int> read_species_of(const Setting& table, const Setting& type,
+                                   const Condition& condition, const Context& context) {
+  const std::vector<Species>& all = context.problem.species;
+  std::vector<std::string> names(all.size());
+  std::ranges::transform(all, names.begin(), &Species::name);
+  const std::string choice = fmt::format("one of the species, \"{}\"", fmt::join(names, "\", \""));
+  if (context.problem.has_temperature && !table.find("species")) {
+    return std::nullopt;
+  }
+  if (condition.type != ConditionType::fixed && condition.type != ConditionType::rate) {
+    type.expected(R"("fixed" or "rate" for a species)");
+  }
+  const Setting name = table.required("species", choice + ", since there is no temperature");
+  const auto found = std::ranges::find(names, name.text());
+  if (found == names.end()) {
+    name.expected(names.empty() ? "the name of one of [[species]], but there are none" : choice);
+  }
+  return static_cast<int>(found - names.begin());
 }
 
 void check_keys_fit(const Setting& table, const Setting& type, const Condition& condition,
@@ -79,7 +115,9 @@ void check_keys_fit(const Setting& table, const Setting& type, const Condition& 
   if (has_ambient(condition) && !acts_inside(condition)) {
     keys.emplace_back("sides");
   }
-  if (!acts_inside(condition)) {
+  if (condition.species) {
+    keys.emplace_back("species");
+  } else if (!acts_inside(condition)) {
     keys.emplace_back("side");
   }
   for (const Setting& entry : table.children()) {
@@ -91,13 +129,13 @@ void check_keys_fit(const Setting& table, const Setting& type, const Condition& 
 }
 
 /// Whether a value as it is written is a formula or a table of T.
-bool is_of_temperature(const Setting& value) {
+bool is_of_temperature(const Setting& value, const Context& context) {
   const std::optional<Setting> formula = !value.node().is<Node::Table>() ? value
                                          : value.find("of")              ? value.find("of")
                                                                          : value.find("value");
   try {
     return formula && formula->node().is<std::string>() &&
-           Value(read_expression(*formula, Dependence::anything)).uses(Variable::temperature);
+           context.names.formula(*formula, every_variable()).uses(Variable::temperature);
   } catch (const BadInput&) {
     return false;  // `read_value` says what is wrong with it.
   }
@@ -118,7 +156,11 @@ int read_sides(const Setting& sides, const Condition& condition, const Context& 
 
 Sun read_sun(const Setting& table, const Context& context) {
   Sun sun{read_value(table.required("flux", "W/m^2 across the beam, such as 1361 in orbit"),
-                     {"W/m^2", {.min = 0, .description = "0 or more"}, Dependence::time}, context)};
+                     {.si_unit = "W/m^2",
+                      .range = not_negative,
+                      .dependence = Dependence::time,
+                      .reads_controls = true},
+                     context)};
   const Setting direction =
       table.required("direction", "three numbers that point towards the sun, such as [1, 0, 1]");
   const std::vector<Setting> parts = direction.items();
@@ -140,6 +182,7 @@ Condition read_condition(const Setting& table, const Context& context) {
   Condition condition{.type = type.choice<ConditionType>()};
   condition.is_total = condition.type == ConditionType::heating &&
                        find_one_of(table, {"heating", "power"}) && table.find("power");
+  condition.species = read_species_of(table, type, condition, context);
   const ConditionForm form = form_of(condition, context);
   check_keys_fit(table, type, condition, form);
   if (form.needs_wall && !context.problem.material.is_thermal) {
@@ -153,14 +196,16 @@ Condition read_condition(const Setting& table, const Context& context) {
   }
   condition.region = read_region_of(table, context);
   const Setting value = table.required(form.value_key, form.meaning);
-  if (form.value_key == "power" && is_of_temperature(value)) {
+  if (form.value_key == "power" && is_of_temperature(value, context)) {
     value.fail(R"(a power is the whole region's, so it cannot depend on T, which varies over it. )"
                R"(Use type = "flux", in W/m^2, which can, or heating, in W/m^3)");
   }
   condition.value = read_value(value, form.rules, context);
   if (has_ambient(condition)) {
-    condition.ambient = read_value(table.required("ambient", "the surroundings' temperature"),
-                                   temperature_rules(Dependence::place_and_time, context), context);
+    ValueRules rules = temperature_rules(Dependence::place_and_time, context);
+    rules.reads_controls = true;
+    condition.ambient =
+        read_value(table.required("ambient", "the surroundings' temperature"), rules, context);
   }
   condition.side = read_side(table, context);
   if (has_ambient(condition) && !acts_inside(condition)) {

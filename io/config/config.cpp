@@ -6,6 +6,7 @@
 #include "io/config/json.hpp"
 #include "io/config/keys.hpp"
 #include "io/config/overrides.hpp"
+#include "io/config/parameters.hpp"
 #include "io/config/sections.hpp"
 #include "io/config/toml.hpp"
 
@@ -50,19 +51,28 @@ OverriddenTree read_source(const ConfigSource& source) {
   return tree;
 }
 
-Config read_sections(const Setting& root, const std::filesystem::path& file, Notices& notices) {
-  check_sections(root);
+Config read_sections(const Setting& top, const std::filesystem::path& file, Notices& notices) {
+  check_sections(top);
+  Names names;
+  const Setting root = top.knowing(names);
   const auto section = [&](std::string_view name) {
     return root.with_default(name, Node::Table{});
   };
   Config config{.file = file};
   Problem& problem = config.problem;
-  const Context context{file, notices, problem, config.inputs};
+  const Context context{file, notices, problem, config.inputs, names};
   record_places(root, config.places);
 
   if (const auto unit = root.find("temperature_unit")) {
     problem.temperature_unit = read_temperature_unit(*unit);
   }
+  const auto has_entries = [&](std::string_view name) {
+    const std::optional<Setting> setting = root.find(name);
+    return setting && !setting->children().empty();
+  };
+  problem.has_temperature =
+      !has_entries("species") || has_entries("material") || has_entries("initial");
+  names.read(root, context);
   config.geometry = read_geometry(section("geometry"), context);
   read_model(section("geometry"), section("material"), config);
   const bool steady = is_steady(section("time"));
@@ -71,8 +81,16 @@ Config read_sections(const Setting& root, const std::filesystem::path& file, Not
   problem.removed_regions = read_removed_regions(section("geometry"), section("regions"));
   problem.regions = read_regions(section("regions"), context);
 
-  problem.material = read_material(section("material"), context);
-  problem.initial = read_initial(section("initial"), context);
+  if (problem.has_temperature) {
+    problem.material = read_material(section("material"), context);
+    problem.initial = read_initial(section("initial"), context);
+  }
+  if (const auto species = root.find("species")) {
+    problem.species = read_species(*species, context);
+  }
+  if (const auto controls = root.find("controls")) {
+    problem.controls = read_controls(*controls, context);
+  }
   problem.conditions = read_conditions(root.with_default("conditions", Node::List{}), context);
   if (const auto contacts = root.find("contacts")) {
     problem.contacts = read_contacts(*contacts, context);
@@ -82,9 +100,14 @@ Config read_sections(const Setting& root, const std::filesystem::path& file, Not
     problem.measured = read_measured(*measured, context);
   }
   config.output = read_output(section("output"), context, problem);
+  check_combinations(root, config);
 
   if (problem.is_solid) {
     config.geometry.body_arrays = arrays_named_in(problem);
+  }
+  // The bounds are no part of a run, and JSON cannot hold an infinite one.
+  if (const auto fit = root.find("fit")) {
+    fit->resolve_to(true);
   }
   config.resolved_json = to_json(root.node());
   return config;

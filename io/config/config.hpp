@@ -20,7 +20,7 @@ namespace surfheat {
 struct OutputSettings {
   std::filesystem::path directory;
   std::vector<ResultFormat> formats{ResultFormat::vtkhdf, ResultFormat::xdmf};
-  /// Temperature is always the first. The last are those of Problem::thresholds.
+  /// The first is the temperature, or without one the first species. The last are the thresholds'.
   std::vector<std::string> fields{"temperature"};
   /// Whether the run draws preview.png and history.svg.
   bool preview = true;

@@ -6,6 +6,8 @@
 
 namespace surfheat::config {
 
+class Names;
+
 /// What reading a setting needs to know, beside the setting.
 struct Context {
   std::filesystem::path config_file;
@@ -14,6 +16,7 @@ struct Context {
   const Problem& problem;
   /// Collects the files that can be loaded only beside the geometry.
   PendingInputs& inputs;
+  const Names& names;
 };
 
 }  // namespace surfheat::config

@@ -24,24 +24,30 @@ struct Section {
 const std::vector<Section> sections{
     {"",
      {{"temperature_unit", "geometry", "material", "initial", "regions", "conditions", "contacts",
-       "time", "solver", "probes", "measured", "output", "sweep"}}},
+       "time", "solver", "probes", "measured", "output", "sweep", "parameters", "species",
+       "controls", "fit"}}},
     {"geometry",
      {{"file", "labels", "threshold", "components", "smooth", "open", "mesher", "unit", "space",
        "spacing", "max_edge", "join_tolerance", "remove", "refine", "model", "cell_size", "group",
        "coordinates"}}},
     {"material",
      {{"diffusivity", "conductivity", "density", "specific_heat", "thickness", "layers",
-       "regions"}}},
+       "latent_heat", "regions"}}},
     {"initial", {{"temperature", "regions"}}},
     {"conditions",
      {{"name", "type", "region", "temperature", "flux", "power", "h", "emissivity", "ambient",
-       "sides", "side", "exchange", "absorptivity", "direction", "rate", "heating", "perfusion"}},
+       "sides", "side", "exchange", "absorptivity", "direction", "rate", "heating", "perfusion",
+       "species", "value"}},
+     true},
+    {"species", {{"name", "diffusivity", "initial", "rate", "regions", "thresholds"}}, true},
+    {"controls",
+     {{"name", "sensor", "on_below", "off_above", "on_above", "off_below", "starts_on"}},
      true},
     {"contacts", {{"name", "between", "conductance", "total", "gap"}}, true},
     {"time", {{"end", "frames", "times", "step", "max_step", "steady"}}},
     {"solver", {{"backend", "precision", "method", "tolerance", "mesh_tolerance", "kernel"}}},
     {"probes", {{"name", "point", "max_distance", "side"}}, true},
-    {"measured", {{"file", "table", "column", "file_column"}}},
+    {"measured", {{"file", "table", "column", "model", "file_column", "sigma"}}},
     {"output",
      {{"directory", "formats", "fields", "thresholds", "doses", "preview", "name", "unit"}}},
 };
@@ -133,8 +139,9 @@ void check_sections(const Setting& root) {
     if (!setting) {
       continue;
     }
-    for (const Setting& table :
-         section.repeats ? repeated_tables(*setting) : std::vector{*setting}) {
+    const bool repeats =
+        section.repeats || (section.name == "measured" && setting->node().is<Node::List>());
+    for (const Setting& table : repeats ? repeated_tables(*setting) : std::vector{*setting}) {
       check_table(table, section.keys, sections);
     }
   }

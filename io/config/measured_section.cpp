@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/index.hpp"
+#include "core/words.hpp"
 #include "io/config/curve_file.hpp"
 #include "io/config/keys.hpp"
+#include "io/config/parameters.hpp"
 #include "io/config/sections.hpp"
 #include "io/config/tables.hpp"
 
@@ -42,21 +45,60 @@ std::vector<Reading> readings_of(const Curve& curve, const Setting& file) {
 WantedUnit unit_of_history(const std::string& column, const Problem& problem) {
   const bool is_power = column.starts_with("power:");
   if (!is_power && column != "energy") {
-    return field_unit(problem.temperature_unit);
+    const bool is_temperature = column.find('.') >= column.find(':') && column != "melt_fraction" &&
+                                !column.starts_with("control:");
+    return field_unit(is_temperature ? problem.temperature_unit : std::nullopt);
   }
   const std::string name = is_power ? "W" : "J";
   return {name, parse_unit(name),
           problem.material.is_thermal ? WantedUnit::Basis::given : WantedUnit::Basis::unset};
 }
 
-}  // namespace
-
-MeasuredCurve read_measured(const Setting& table, const Context& context) {
-  if (context.problem.time.steady) {
-    table.fail("a steady state has no history to compare a curve with");
+/// Its columns become the species of a scope of its own.
+void read_measured_model(const Setting& setting, const Context& context, MeasuredCurve& curve) {
+  const std::string text = setting.text();
+  Scope scope;
+  for (const std::string& name : setting.blame([&] { return names_in(text, true); })) {
+    const auto known = context.names.scope().names.find(name);
+    if (known != context.names.scope().names.end()) {
+      if (known->second.uses(Variable::species) || known->second.uses(Variable::control)) {
+        setting.fail(fmt::format(
+            "'{}' is not one number: a model reads columns of the history, in brackets, such as "
+            "[u.mean] or [control:heater]",
+            name));
+      }
+      scope.names.insert(*known);
+    } else if (name.starts_with('[') && !scope.names.contains(name)) {
+      scope.names.emplace(
+          name,
+          Expression({{Opcode::variable, Variable::species, 0, count_of(curve.model_columns)}}));
+      curve.model_columns.emplace_back(trimmed(std::string_view(name).substr(1, name.size() - 2)));
+    }
   }
-  MeasuredCurve measured{
-      table.required("column", R"(a column of history.csv, such as "mean:tip")").text()};
+  if (curve.model_columns.empty()) {
+    setting.fail(R"(a model reads a column of the history, in brackets: "scale*[mean:tip]")");
+  }
+  curve.model =
+      setting.blame([&] { return Expression(text, {Variable::time, Variable::species}, &scope); });
+}
+
+MeasuredCurve read_measured_curve(const Setting& table, const Context& context) {
+  MeasuredCurve measured{.key = table.key()};
+  const std::optional<Setting> compared = find_one_of(table, {"column", "model"});
+  if (compared && compared->node().name == "model") {
+    read_measured_model(*compared, context, measured);
+  } else {
+    measured.column =
+        table.required("column", R"(a column of history.csv, such as "mean:tip"; or a model)")
+            .text();
+  }
+  if (const std::optional<Setting> sigma = table.find("sigma")) {
+    measured.sigma = sigma->positive();
+  }
+  WantedUnit unit = unit_of_history(measured.columns().front(), context.problem);
+  if (measured.model && unit.basis == WantedUnit::Basis::given) {
+    unit.basis = WantedUnit::Basis::likely;
+  }
   const std::optional<Setting> rows = find_one_of(table, {"file", "table"});
   const Setting file =
       rows ? *rows : table.required("file", "the path of a CSV file of times and values");
@@ -65,12 +107,11 @@ MeasuredCurve read_measured(const Setting& table, const Context& context) {
     refuse_keys(table, {"file_column"}, "this key goes with file");
   }
   const std::vector<Reading> readings = readings_of(
-      in_file ? read_curve_file(file, table,
-                                {.column_key = "file_column",
-                                 .usual_name = measured.column,
-                                 .unit = unit_of_history(measured.column, context.problem)},
-                                context)
-              : read_rows(file),
+      in_file
+          ? read_curve_file(
+                file, table,
+                {.column_key = "file_column", .usual_name = measured.column, .unit = unit}, context)
+          : read_rows(file),
       file);
 
   const double end = context.problem.time.frame_times.back();
@@ -92,6 +133,20 @@ MeasuredCurve read_measured(const Setting& table, const Context& context) {
                                                   skipped, readings.size(), spans)));
   }
   return measured;
+}
+
+}  // namespace
+
+std::vector<MeasuredCurve> read_measured(const Setting& table, const Context& context) {
+  if (context.problem.time.steady) {
+    table.fail("a steady state has no history to compare a curve with");
+  }
+  std::vector<MeasuredCurve> curves;
+  for (const Setting& each :
+       table.node().is<Node::List>() ? table.children() : std::vector{table}) {
+    curves.push_back(read_measured_curve(each, context));
+  }
+  return curves;
 }
 
 }  // namespace surfheat::config

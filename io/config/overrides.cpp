@@ -146,8 +146,8 @@ std::string in_own_letter_case(Node& root, std::string_view key) {
   for (const std::string_view part : split(key, '.')) {
     const std::string_view word = unquoted(part);
     // The user's own names may have capitals, and surfheat's keys have none.
-    const bool names_a_region = parts.size() == 1 && parts[0] == "regions";
-    std::string spelling = names_a_region ? std::string(word) : lower_case(word);
+    const bool is_users = parts.size() == 1 && (parts[0] == "regions" || parts[0] == "parameters");
+    std::string spelling = is_users ? std::string(word) : lower_case(word);
     parent = parent == nullptr ? nullptr : child_in_any_case(*parent, word, spelling);
     parts.push_back(word == part ? spelling : '"' + spelling + '"');
   }

@@ -35,7 +35,9 @@ double read_positive_quantity(const Setting& setting, std::string_view si_unit) 
 double read_unit(const Setting& name, std::string_view si_unit) {
   const std::string text = name.text();
   const Unit unit = name.blame([&] { return parse_unit(text); });
-  if (unit.dimension != parse_unit(si_unit).dimension) {
+  // What changes at a rate need not be a temperature.
+  const bool is_plain_rate = si_unit == "K/s" && unit.dimension == parse_unit("1/s").dimension;
+  if (unit.dimension != parse_unit(si_unit).dimension && !is_plain_rate) {
     name.expected(fmt::format("a unit that converts to {}", si_unit));
   }
   return unit.scale;
@@ -47,7 +49,9 @@ void refuse_unit_in_text(const Setting& setting, std::string_view si_unit) {
   }
   const std::string text = setting.text();
   const std::size_t split = text.find_first_not_of("0123456789.eE+- ");
-  if (split == 0 || split == std::string::npos) {
+  if (split == 0 || split == std::string::npos ||
+      trimmed(text.substr(0, split)).find_last_of("0123456789.") + 1 !=
+          trimmed(text.substr(0, split)).size()) {
     return;
   }
   try {

@@ -14,25 +14,25 @@
 namespace surfheat::config {
 namespace {
 
-using Names = std::vector<std::string>;
+using RegionNames = std::vector<std::string>;
 using Form = decltype(RegionDefinition::form);
 
-const Names built_in{region::all, region::boundary};
-const Names form_keys{"sphere",   "box", "where",     "array", "image", "file",
-                      "boundary", "rim", "loop_near", "group", "union", "intersect"};
+const RegionNames built_in{region::all, region::boundary};
+const RegionNames form_keys{"sphere",   "box", "where",     "array", "image", "file",
+                            "boundary", "rim", "loop_near", "group", "union", "intersect"};
 
-Names names_in(const Setting& regions) {
+RegionNames regions_in(const Setting& regions) {
   if (!regions.node().is<Node::Table>()) {
     regions.expected(R"(a table headed [regions], with lines such as base = { where = "z < 0" })");
   }
-  Names names = built_in;
+  RegionNames names = built_in;
   for (const Node& node : regions.node().children) {
     names.push_back(node.name);
   }
   return names;
 }
 
-std::string read_name(const Setting& setting, const Names& known) {
+std::string read_name(const Setting& setting, const RegionNames& known) {
   std::string name = setting.text();
   if (!contains(known, name)) {
     const std::optional<std::string> nearest = nearest_word(name, known);
@@ -45,8 +45,8 @@ std::string read_name(const Setting& setting, const Names& known) {
 }
 
 /// Each once.
-Names read_names(const Setting& list, const Names& known) {
-  Names names;
+RegionNames read_names(const Setting& list, const RegionNames& known) {
+  RegionNames names;
   for (const Setting& item : list.items()) {
     if (std::string name = read_name(item, known); !contains(names, name)) {
       names.push_back(std::move(name));
@@ -131,7 +131,7 @@ region::InImage read_in_image(const Setting& table, const Setting& image, const 
   return {};
 }
 
-region::Rim read_rim(const Setting& setting, const Names& known, const Context& context) {
+region::Rim read_rim(const Setting& setting, const RegionNames& known, const Context& context) {
   const std::string name = read_name(setting, known);
   if (!contains(context.problem.removed_regions, name)) {
     setting.fail(fmt::format(
@@ -147,7 +147,7 @@ region::NamedGroup read_group(const Setting& setting) {
   return {number != nullptr ? std::to_string(*number) : std::get<std::string>(group)};
 }
 
-Form read_form(const Setting& table, const Setting& form, const Names& known,
+Form read_form(const Setting& table, const Setting& form, const RegionNames& known,
                const Context& context) {
   const std::string& key = form.node().name;
   if (key == "sphere") {
@@ -160,7 +160,7 @@ Form read_form(const Setting& table, const Setting& form, const Names& known,
     return read_mask(table, form, context);
   }
   if (key == "where") {
-    return region::Where{read_expression(form, Dependence::place)};
+    return region::Where{read_formula_of_place(form, context)};
   }
   if (key == "array") {
     return read_array_is(table, form, context);
@@ -172,7 +172,7 @@ Form read_form(const Setting& table, const Setting& form, const Names& known,
     return read_in_file(table, form, context);
   }
   if (key == "boundary") {
-    return region::BoundaryWhere{read_expression(form, Dependence::place)};
+    return region::BoundaryWhere{read_formula_of_place(form, context)};
   }
   if (key == "rim") {
     return read_rim(form, known, context);
@@ -183,14 +183,15 @@ Form read_form(const Setting& table, const Setting& form, const Names& known,
   if (key == "group") {
     return read_group(form);
   }
-  const Names members = read_names(form, known);
+  const RegionNames members = read_names(form, known);
   if (members.empty()) {
     form.expected("at least one region");
   }
   return key == "union" ? Form(region::Union{members}) : Form(region::Intersection{members});
 }
 
-RegionDefinition read_definition(const Setting& table, const Names& known, const Context& context) {
+RegionDefinition read_definition(const Setting& table, const RegionNames& known,
+                                 const Context& context) {
   RegionDefinition definition{table.node().name};
   if (contains(built_in, definition.name)) {
     table.fail("this region always exists, and cannot be defined again: choose another name");
@@ -228,8 +229,8 @@ RegionDefinition read_definition(const Setting& table, const Names& known, const
   return definition;
 }
 
-Names regions_named_by(const RegionDefinition& definition) {
-  Names names = definition.except;
+RegionNames regions_named_by(const RegionDefinition& definition) {
+  RegionNames names = definition.except;
   if (const auto* any = std::get_if<region::Union>(&definition.form)) {
     names.insert(names.end(), any->regions.begin(), any->regions.end());
   } else if (const auto* every = std::get_if<region::Intersection>(&definition.form)) {
@@ -241,7 +242,8 @@ Names regions_named_by(const RegionDefinition& definition) {
 }
 
 /// `unchecked` has what each region names, until a search has come back from that region.
-void refuse_cycle(const Setting& table, std::map<std::string, Names>& unchecked, Names& path) {
+void refuse_cycle(const Setting& table, std::map<std::string, RegionNames>& unchecked,
+                  RegionNames& path) {
   const std::string name = path.back();
   if (const auto first = std::ranges::find(path, name); first + 1 != path.end()) {
     table.find(name)->fail(
@@ -263,9 +265,9 @@ void refuse_cycle(const Setting& table, std::map<std::string, Names>& unchecked,
 
 }  // namespace
 
-Names read_removed_regions(const Setting& geometry, const Setting& regions) {
+RegionNames read_removed_regions(const Setting& geometry, const Setting& regions) {
   const std::optional<Setting> list = geometry.find("remove");
-  Names removed = list ? read_names(*list, names_in(regions)) : Names{};
+  RegionNames removed = list ? read_names(*list, regions_in(regions)) : RegionNames{};
   for (const std::string& name : built_in) {
     if (contains(removed, name)) {
       list->fail(fmt::format("\"{}\" cannot be cut out: name a part of the faces", name));
@@ -275,15 +277,15 @@ Names read_removed_regions(const Setting& geometry, const Setting& regions) {
 }
 
 std::vector<RegionDefinition> read_regions(const Setting& table, const Context& context) {
-  const Names known = names_in(table);
+  const RegionNames known = regions_in(table);
   std::vector<RegionDefinition> definitions;
-  std::map<std::string, Names> unchecked;
+  std::map<std::string, RegionNames> unchecked;
   for (const Setting& entry : table.children()) {
     definitions.push_back(read_definition(entry, known, context));
     unchecked[entry.node().name] = regions_named_by(definitions.back());
   }
   for (const RegionDefinition& definition : definitions) {
-    Names path{definition.name};
+    RegionNames path{definition.name};
     refuse_cycle(table, unchecked, path);
   }
   return definitions;
@@ -295,7 +297,7 @@ std::string read_region_of(const Setting& table, const Context& context) {
 }
 
 std::string read_region_name(const Setting& setting, const Context& context) {
-  Names known = built_in;
+  RegionNames known = built_in;
   for (const RegionDefinition& definition : context.problem.regions) {
     known.push_back(definition.name);
   }

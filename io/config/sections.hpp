@@ -2,6 +2,7 @@
 
 #include "io/config/context.hpp"
 #include "io/config/setting.hpp"
+#include "io/config/value_rules.hpp"
 
 /// A reader for each section of a config. Each takes the section's table, whose keys are already
 /// checked against the lists in keys.cpp.
@@ -16,7 +17,7 @@ struct OverriddenTree {
 
 OverriddenTree read_source(const ConfigSource& source);
 /// All of them, from a top table that has no [sweep].
-Config read_sections(const Setting& root, const std::filesystem::path& file, Notices& notices);
+Config read_sections(const Setting& top, const std::filesystem::path& file, Notices& notices);
 
 // sweep.cpp
 /// Removes [sweep] from the top table, and returns it, or an empty one.
@@ -38,6 +39,17 @@ std::string read_region_name(const Setting& setting, const Context& context);
 
 // material_section.cpp
 Material read_material(const Setting& table, const Context& context);
+Conduction read_conduction(const Setting& setting, const ValueRules& rules, const Context& context);
+
+// species_section.cpp
+std::vector<Species> read_species(const Setting& list, const Context& context);
+
+// combinations.cpp
+/// Refuses what does not go with species, controls or a capacity that varies.
+void check_combinations(const Setting& root, const Config& config);
+
+// control_section.cpp
+std::vector<Control> read_controls(const Setting& list, const Context& context);
 
 // condition_sections.cpp
 TemperatureUnit read_temperature_unit(const Setting& setting);
@@ -56,10 +68,12 @@ TimeSettings read_time(const Setting& table, Method method, const Context& conte
 
 // output_sections.cpp
 std::vector<Probe> read_probes(const Setting& list, const Context& context);
+/// The times at which a field reaches each. `prefix` goes before their names.
+std::vector<Threshold> read_thresholds(const Setting& list, const std::string& prefix);
 /// Also sets what `problem` must follow between the frames.
 OutputSettings read_output(const Setting& table, const Context& context, Problem& problem);
 
 // measured_section.cpp
-MeasuredCurve read_measured(const Setting& table, const Context& context);
+std::vector<MeasuredCurve> read_measured(const Setting& table, const Context& context);
 
 }  // namespace surfheat::config

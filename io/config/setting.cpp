@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/words.hpp"
+#include "io/config/parameters.hpp"
 
 namespace surfheat::config {
 namespace {
@@ -31,15 +32,6 @@ std::string describe(const Node& node) {
       node.content);
 }
 
-/// NaN for anything but a finite number.
-double finite_value(const Node& node) {
-  if (node.is<std::int64_t>()) {
-    return static_cast<double>(std::get<std::int64_t>(node.content));
-  }
-  const double* real = std::get_if<double>(&node.content);
-  return real != nullptr && std::isfinite(*real) ? *real : NAN;
-}
-
 }  // namespace
 
 void spell_out_array(Node& node) {
@@ -63,8 +55,30 @@ void spell_out_array(Node& node) {
   }
 }
 
+Setting Setting::knowing(const Names& names) const {
+  Setting setting = *this;
+  setting.names_ = &names;
+  return setting;
+}
+
+double Setting::finite_value() const {
+  if (node_->is<std::int64_t>()) {
+    return static_cast<double>(std::get<std::int64_t>(node_->content));
+  }
+  if (const double* real = std::get_if<double>(&node_->content)) {
+    return std::isfinite(*real) ? *real : NAN;
+  }
+  const double value = names_ != nullptr ? names_->number(*this).value_or(NAN) : NAN;
+  if (!std::isfinite(value)) {
+    return NAN;
+  }
+  // The record must change with the parameter, since what cases share goes by it.
+  resolve_to(value);
+  return value;
+}
+
 double Setting::number() const {
-  const double value = finite_value(*node_);
+  const double value = finite_value();
   if (std::isnan(value)) {
     expected(node_->is<double>() ? "a finite number" : "a number");
   }
@@ -73,7 +87,7 @@ double Setting::number() const {
 }
 
 double Setting::positive() const {
-  if (!(finite_value(*node_) > 0)) {
+  if (!(finite_value() > 0)) {
     expected("a positive number");
   }
   return number();
@@ -82,7 +96,7 @@ double Setting::positive() const {
 std::int64_t Setting::whole_number() const {
   if (!node_->is<std::int64_t>()) {
     constexpr double largest_exact = 0x1p53;
-    const double value = finite_value(*node_);
+    const double value = finite_value();
     if (value != std::floor(value) || std::abs(value) > largest_exact) {
       expected("a whole number");
     }
@@ -128,7 +142,7 @@ std::variant<std::int64_t, std::string> Setting::number_or_name() const {
   if (node_->is<std::string>()) {
     return text();
   }
-  if (std::isnan(finite_value(*node_))) {
+  if (std::isnan(finite_value())) {
     expected("a whole number or a name");
   }
   return whole_number();
@@ -216,6 +230,7 @@ std::string Setting::message(std::string_view text) const {
 
 Setting Setting::child(Node& node, std::string_view name) const {
   Setting setting(node);
+  setting.names_ = names_;
   setting.key_ = fmt::format("{}{}{}", key_, key_.empty() ? "" : ".", name);
   return setting;
 }

@@ -12,6 +12,8 @@
 
 namespace surfheat::config {
 
+class Names;
+
 /// A checked view of one node of a config. Whatever is not as asked throws BadInput, with the
 /// place, the dotted key and what was expected.
 ///
@@ -21,6 +23,9 @@ class Setting {
  public:
   /// The top table.
   explicit Setting(Node& root) : node_(&root) {}
+
+  /// The same, whose numbers may then be formulas of `names`. Those must outlive it and its parts.
+  Setting knowing(const Names& names) const;
 
   const Node& node() const { return *node_; }
   /// Dotted, with list items by index: "probes.0.point".
@@ -83,9 +88,12 @@ class Setting {
  private:
   Setting child(Node& node, std::string_view name) const;
   void require_table() const;
+  /// NaN for anything but a finite number.
+  double finite_value() const;
 
   Node* node_;
   std::string key_;
+  const Names* names_ = nullptr;
 };
 
 }  // namespace surfheat::config

@@ -254,7 +254,8 @@ Start bleached_spot(const StarterFacts& facts) {
   const Spot spot = spot_on(facts);
   return {
       "# A bleached spot in a membrane recovers (FRAP). The key \"temperature\" stands for any\n"
-      "# quantity: here the fluorescence, as a share of that before the bleach.\n",
+      "# quantity: here the fluorescence, as a share of that before the bleach.\n"
+      "# Molecules that bind or stay put need [[species]], and `surfheat fit` finds their rates.\n",
       {"[material]\n" +
            line(R"(diffusivity = { value = 0.5, unit = "um^2/s" })", "as of a mobile protein"),
        initial_section(spot, "A bleach, 80% deep", "1 - 0.8*"),

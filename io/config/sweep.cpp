@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
+#include <functional>
 
 #include "io/config/case_names.hpp"
 #include "io/config/keys.hpp"
 #include "io/config/overrides.hpp"
+#include "io/config/parameters.hpp"
 #include "io/config/paths.hpp"
 #include "io/config/sections.hpp"
 
@@ -66,7 +69,18 @@ std::optional<Axis> cases_axis(Node& sweep, Node& base, const std::filesystem::p
   }
   const Problem no_problem;
   PendingInputs no_inputs;
-  return table_axis(read_input_path(*cases, {file, notices, no_problem, no_inputs}), base, notices);
+  const Names no_names;
+  return table_axis(read_input_path(*cases, {file, notices, no_problem, no_inputs, no_names}), base,
+                    notices);
+}
+
+/// NaN unless it is one number, with or without a unit.
+double number_chosen(const Choice& choice) {
+  Node node = choice.values.size() == 1 ? choice.values.front().value_or(Node()) : Node();
+  const Node& number = node.find("value") != nullptr ? *node.find("value") : node;
+  return number.is<std::int64_t>() ? static_cast<double>(std::get<std::int64_t>(number.content))
+         : number.is<double>()     ? std::get<double>(number.content)
+                                   : NAN;
 }
 
 std::size_t count_cases(const std::vector<Axis>& axes, const std::filesystem::path& file) {
@@ -110,6 +124,9 @@ Sweep::Sweep(const ConfigSource& source, Notices& notices) : file_(source.file) 
   base_ = std::move(root);
   config::Node sweep = config::take_sweep(base_);
   config::check_sections(config::Setting(base_));
+  if (base_.find("fit") != nullptr) {
+    notices.note("a sweep runs each case as it is, without [fit]; `surfheat fit` fits one case");
+  }
   axes_ = config::list_axes(sweep);
   for (config::Axis& list : axes_) {
     if (list.keys.front().key == "geometry.file") {
@@ -165,6 +182,23 @@ std::vector<std::string> Sweep::values(std::size_t index) const {
     }
   }
   return texts;
+}
+
+std::vector<std::string> Sweep::keys_at_an_end(std::size_t index) const {
+  std::vector<std::string> keys;
+  const std::vector<const config::Choice*> chosen = choices(index);
+  for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
+    const double own = config::number_chosen(*chosen[axis]);
+    const auto has_one = [&](auto beyond) {
+      return std::ranges::any_of(axes_[axis].choices, [&](const config::Choice& other) {
+        return beyond(config::number_chosen(other), own);
+      });
+    };
+    if (has_one(std::less()) != has_one(std::greater())) {
+      keys.push_back(axes_[axis].keys.front().key);
+    }
+  }
+  return keys;
 }
 
 Config Sweep::config(std::size_t index, Notices& notices) const {

@@ -30,6 +30,9 @@ class Sweep {
   /// A case's value for each key, as text: empty where it keeps the config's own.
   std::vector<std::string> values(std::size_t index) const;
 
+  /// The keys of the lists of numbers in which the case has the least or the greatest.
+  std::vector<std::string> keys_at_an_end(std::size_t index) const;
+
   /// As `read_config` gives it with the case's values as further overrides, and throws.
   Config config(std::size_t index, Notices& notices) const;
 

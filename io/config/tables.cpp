@@ -11,7 +11,7 @@
 namespace surfheat::config {
 namespace {
 
-Variable read_variable(const Setting& setting, const ValueRules& rules) {
+Variable read_variable(const Setting& setting, const ValueRules& rules, const Context& context) {
   constexpr std::string_view choices = R"("t" for time or "T" for temperature)";
   const Setting of =
       rules.table_needs_of ? setting.required("of", choices) : setting.with_default("of", "t");
@@ -19,8 +19,12 @@ Variable read_variable(const Setting& setting, const ValueRules& rules) {
   if (text != "t" && text != "T") {
     of.expected(choices);
   }
-  if (text == "T" && rules.dependence != Dependence::anything) {
+  if (text == "T" &&
+      (rules.dependence < Dependence::place_and_temperature || !context.problem.has_temperature)) {
     of.fail("this value cannot depend on T");
+  }
+  if (text == "t" && rules.dependence == Dependence::place_and_temperature) {
+    of.fail("this value cannot depend on t");
   }
   return text == "t" ? Variable::time : Variable::temperature;
 }
@@ -77,7 +81,7 @@ Curve read_rows(const Setting& list) {
 
 Table read_table(const Setting& setting, const ValueRules& rules, const WantedUnit& unit,
                  const Context& context) {
-  Table table{.of = read_variable(setting, rules)};
+  Table table{.of = read_variable(setting, rules, context)};
   // In the order of the enumerators.
   constexpr std::array<std::string_view, 2> words{"linear", "step"};
   table.interpolation =

@@ -15,11 +15,12 @@ struct Range {
   bool holds(double number) const { return number >= min && number <= max; }
 };
 
+inline constexpr Range not_negative{.min = 0, .description = "0 or more"};
 inline constexpr Range positive{.min = std::numeric_limits<double>::min(),
                                 .description = "a positive number"};
 
 /// What a value may depend on. Place is position and normal.
-enum class Dependence { place, time, place_and_time, anything };
+enum class Dependence { place, time, place_and_time, place_and_temperature, anything };
 
 /// What a key asks of its value.
 struct ValueRules {
@@ -31,6 +32,8 @@ struct ValueRules {
   bool table_needs_of = false;
   /// Then it is in `temperature_unit`.
   bool is_temperature = false;
+  bool reads_species = false;
+  bool reads_controls = false;
 };
 
 }  // namespace surfheat::config

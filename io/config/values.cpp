@@ -4,6 +4,7 @@
 
 #include "io/config/curve_file.hpp"
 #include "io/config/keys.hpp"
+#include "io/config/parameters.hpp"
 #include "io/config/paths.hpp"
 #include "io/config/quantities.hpp"
 #include "io/config/tables.hpp"
@@ -24,7 +25,7 @@ std::string_view forms_for(Dependence dependence) {
   }
 }
 
-Expression read_formula(const Setting& setting, const ValueRules& rules) {
+Expression read_formula(const Setting& setting, const ValueRules& rules, const Context& context) {
   if (setting.node().is<std::int64_t>() || setting.node().is<double>()) {
     return Expression(setting.number());
   }
@@ -39,7 +40,7 @@ Expression read_formula(const Setting& setting, const ValueRules& rules) {
   if (!rules.si_unit.empty()) {
     refuse_unit_in_text(setting, rules.si_unit);
   }
-  return read_expression(setting, rules.dependence);
+  return read_expression(setting, rules, context);
 }
 
 double read_scale(const Setting& table, const ValueRules& rules) {
@@ -108,7 +109,15 @@ Value read_braces(const Setting& table, const ValueRules& rules, const Context& 
     if (!rules.si_unit.empty()) {
       table.required("unit", fmt::format("a unit such as \"{}\"", rules.si_unit));
     }
-    value.source = read_formula(*form, rules);
+    value.source = read_formula(*form, rules, context);
+    const std::optional<std::string> converted = value.scale != 1 && form->node().is<std::string>()
+                                                     ? context.names.first_with_unit(form->text())
+                                                     : std::nullopt;
+    if (converted) {
+      form->fail(fmt::format(
+          "'{}' has a unit, and so is in SI already. Give the unit either there or here, not both",
+          *converted));
+    }
   } else if (rules.dependence == (name == "table" ? Dependence::place : Dependence::time)) {
     form->fail(fmt::format("this value cannot vary {}: expected {}",
                            name == "table" ? "with time or temperature" : "over the surface",
@@ -128,7 +137,7 @@ Value read_value(const Setting& setting, const ValueRules& rules, const Context&
   if (setting.node().is<Node::Table>()) {
     value = read_braces(setting, rules, context);
   } else if (!setting.node().held) {
-    value.source = read_formula(setting, rules);
+    value.source = read_formula(setting, rules, context);
   } else if (rules.dependence == Dependence::time) {
     setting.expected(forms_for(rules.dependence));
   } else {
@@ -147,24 +156,45 @@ Value read_value(const Setting& setting, const ValueRules& rules, const Context&
     setting.fail("this depends on t, but a steady state has no time");
   }
   value.key = setting.key();
-  return value;
+  formula = std::get_if<Expression>(&value.source);
+  if (formula == nullptr || !formula->reads(Variable::map)) {
+    return value;
+  }
+  if (formula->code().size() > 1) {
+    value.maps = context.names.maps();
+    return value;
+  }
+  // A map that stands alone is as good as if it were written here.
+  Value map = context.names.maps()[formula->code().front().index];
+  map.scale *= value.scale;
+  return map;
 }
 
-Expression read_expression(const Setting& setting, Dependence dependence) {
-  const std::string text = setting.text();
-  return setting.blame([&] {
-    using enum Variable;
-    switch (dependence) {
-      case Dependence::place:
-        return Expression(text, {x, y, z, nx, ny, nz});
-      case Dependence::time:
-        return Expression(text, {time});
-      case Dependence::place_and_time:
-        return Expression(text, {x, y, z, nx, ny, nz, time});
+Expression read_expression(const Setting& setting, const ValueRules& rules,
+                           const Context& context) {
+  using enum Dependence;
+  const Dependence dependence = rules.dependence;
+  std::vector<Variable> allowed = every_variable();
+  std::erase_if(allowed, [&](Variable variable) {
+    switch (variable) {
+      case Variable::time:
+        return dependence == place || dependence == place_and_temperature;
+      case Variable::temperature:
+        return dependence < place_and_temperature || !context.problem.has_temperature;
+      case Variable::control:
+        return !rules.reads_controls;
+      case Variable::species:
+        return !rules.reads_species;
       default:
-        return Expression(text, {x, y, z, nx, ny, nz, time, temperature});
+        return dependence == time;
     }
   });
+  return context.names.formula(setting, allowed);
+}
+
+Expression read_formula_of_place(const Setting& setting, const Context& context) {
+  using enum Variable;
+  return context.names.formula(setting, {x, y, z, nx, ny, nz});
 }
 
 ColumnChoice read_column_choice(const Setting& setting) {

@@ -11,7 +11,9 @@ namespace surfheat::config {
 /// and added to the context's inputs.
 Value read_value(const Setting& setting, const ValueRules& rules, const Context& context);
 
-Expression read_expression(const Setting& setting, Dependence dependence);
+Expression read_expression(const Setting& setting, const ValueRules& rules, const Context& context);
+/// One that holds between the points too, and so reads no map.
+Expression read_formula_of_place(const Setting& setting, const Context& context);
 
 ColumnChoice read_column_choice(const Setting& setting);
 

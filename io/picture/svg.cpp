@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <iterator>
 
@@ -51,6 +52,24 @@ void Svg::text(SvgPoint place, std::string_view words, TextAnchor anchor, bool u
   elements_ += fmt::format("<text x=\"{:.2f}\" y=\"{:.2f}\" text-anchor=\"{}\"{}>{}</text>\n",
                            place.x, baseline, anchors[static_cast<std::size_t>(anchor)], turn,
                            escaped_for_xml(words));
+}
+
+std::string Svg::stacked(std::span<const std::string> documents) {
+  std::string parts;
+  int width = 0;
+  int height = 0;
+  for (const std::string& document : documents) {
+    const auto size = [&](std::string_view key) {
+      return std::stoi(document.substr(document.find(key) + key.size(), 12));
+    };
+    parts += fmt::format("<g transform=\"translate(0 {})\">\n{}</g>\n", height,
+                         document.substr(document.find("<svg")));
+    width = std::max(width, size("width=\""));
+    height += size("height=\"");
+  }
+  Svg whole(width, height);
+  whole.elements_ += parts;
+  return whole.document();
 }
 
 }  // namespace surfheat

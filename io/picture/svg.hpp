@@ -36,6 +36,8 @@ class Svg {
   void text(SvgPoint place, std::string_view words, TextAnchor anchor, bool upward = false);
 
   std::string document() const { return elements_ + "</svg>\n"; }
+  /// One document of several of these, each below the last.
+  static std::string stacked(std::span<const std::string> documents);
 
  private:
   std::string elements_;

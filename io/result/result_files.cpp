@@ -41,6 +41,15 @@ bool is_frame_name(std::string_view name) {
          name.substr(end) == ".vtp";
 }
 
+/// Without a temperature, the first columns have a species' name before them.
+bool starts_as_history(std::string_view text) {
+  constexpr std::string_view time = "time,";
+  return text.starts_with(time) &&
+         text.substr(time.size())
+             .starts_with(fmt::format("{0}min,{0}max,{0}mean,{0}energy",
+                                      text.substr(time.size(), text.find("min,") - time.size())));
+}
+
 /// The files with names that a run writes to.
 struct Survey {
   std::vector<fs::path> ours;
@@ -119,7 +128,7 @@ bool is_result_file(const fs::path& file) {
   }
   const std::string name = file.filename().string();
   if (name == history_file_name) {
-    return first_bytes(file, 64).starts_with("time,min,max,mean,energy");
+    return starts_as_history(first_bytes(file, 1 << 16));
   }
   if (name == summary_file_name) {
     const std::string text = first_bytes(file, 1 << 20);
@@ -132,7 +141,11 @@ bool is_result_file(const fs::path& file) {
     using namespace std::string_view_literals;
     return first_bytes(file, 128).find("tEXtSoftware\0surfheat"sv) != std::string::npos;
   }
-  if (name == history_plot_file_name) {
+  if (name == fit_file_name) {
+    const std::string text = first_bytes(file, 1 << 20);
+    return text.find("\"on_bound\"") != text.npos && text.find("\"simulations\"") != text.npos;
+  }
+  if (name == history_plot_file_name || name == fit_plot_file_name) {
     return first_bytes(file, 128).find("<!-- Written by surfheat -->") != std::string::npos;
   }
   if (is_frame_name(name)) {
@@ -157,6 +170,14 @@ void require_room_for_result(const fs::path& folder) {
 
 void require_room_for_pictures(const fs::path& folder) {
   require_none_in_the_way(Survey(folder).foreign_pictures);
+}
+
+void require_room_for_fit(const fs::path& folder) {
+  for (const fs::path& file : {folder / fit_file_name, folder / fit_plot_file_name}) {
+    if (fs::is_symlink(file) || (fs::exists(file) && !is_result_file(file))) {
+      require_none_in_the_way({file});
+    }
+  }
 }
 
 void remove_result(const fs::path& folder) {

@@ -17,6 +17,9 @@ inline constexpr std::string_view summary_file_name = "summary.json";
 inline constexpr std::string_view checkpoint_file_name = "result.checkpoint";
 inline constexpr std::string_view preview_file_name = "preview.png";
 inline constexpr std::string_view history_plot_file_name = "history.svg";
+/// These two are a fit's, and outlast a later run in its folder.
+inline constexpr std::string_view fit_file_name = "fit.json";
+inline constexpr std::string_view fit_plot_file_name = "fit.svg";
 
 /// The .vtp of one frame, from the result's folder.
 std::filesystem::path frame_file_name(std::size_t frame);
@@ -36,6 +39,9 @@ void require_room_for_result(const std::filesystem::path& folder);
 
 /// Throws BadInput if `folder` holds a preview.png or a history.svg that no run wrote.
 void require_room_for_pictures(const std::filesystem::path& folder);
+
+/// Throws BadInput if `folder` holds a fit.json or a fit.svg that no fit wrote.
+void require_room_for_fit(const std::filesystem::path& folder);
 
 /// Clears the way for a new run: removes `result_files(folder)` and nothing else. Throws as
 /// `require_room_for_result` does, before it removes anything.

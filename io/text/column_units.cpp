@@ -69,6 +69,9 @@ class Conversion {
           R"(is in {}, but the config's own temperatures have no unit: put temperature_unit = "C" or "K" at its top)",
           text));
     }
+    if (wanted_.basis == Basis::likely) {
+      return unit && unit->dimension == wanted_.unit.dimension ? unit : std::nullopt;
+    }
     if (text.empty() || wanted_.basis == Basis::unset ||
         (!unit && wanted_.basis == Basis::declared)) {
       return std::nullopt;

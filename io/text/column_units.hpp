@@ -17,6 +17,9 @@ struct WantedUnit {
     declared,
     /// Of a field that may be any quantity. Only a scale of temperature is refused.
     unset,
+    /// Of a formula, which may turn it into any other quantity. Only its own dimension is
+    /// converted.
+    likely,
   };
 
   /// For messages.

@@ -60,6 +60,7 @@ constexpr auto symbols = std::to_array<Symbol>({
     {"d", {86400, duration}},
     {"week", {7 * 86400, duration}},
     {"year", {365.25 * 86400, duration}},
+    {"Hz", {1, {0, 0, -1, 0}}},
     {"K", {1, degrees}},
     {"C", celsius},
     {"degC", celsius},

@@ -3,11 +3,11 @@
 
 namespace surfheat {
 
-template std::unique_ptr<PeakRecords> make_peak_records(DeviceState<CpuExecutor, float>&,
-                                                        const Field&,
+template std::unique_ptr<PeakRecords> make_peak_records(DeviceState<CpuExecutor, float>&, Rows,
+                                                        const Field&, const EnthalpyView&,
                                                         const std::vector<PeakLevel>&);
-template std::unique_ptr<PeakRecords> make_peak_records(DeviceState<CpuExecutor, double>&,
-                                                        const Field&,
+template std::unique_ptr<PeakRecords> make_peak_records(DeviceState<CpuExecutor, double>&, Rows,
+                                                        const Field&, const EnthalpyView&,
                                                         const std::vector<PeakLevel>&);
 
 }  // namespace surfheat

@@ -27,11 +27,14 @@ SURFHEAT_LANES void each_lane(const Body& body) {
   }
 }
 
-/// Null unless the operand is a column or the temperatures.
+/// Null unless the operand is a column, another field or the temperatures.
 const double* input_of(const Operation& step, const ProgramInputs& inputs,
                        const double* temperature) {
   if (step.operand == Operand::column) {
     return inputs.columns + step.index * inputs.column_size;
+  }
+  if (step.operand == Operand::field) {
+    return inputs.fields.first + step.index * inputs.fields.stride;
   }
   return step.operand == Operand::temperature ? temperature : nullptr;
 }
@@ -96,6 +99,7 @@ struct Team {
   static constexpr int per_tile = 1;
   static constexpr int offset = 0;
   static constexpr int rank = 0;
+  static constexpr bool has_values = true;
   static constexpr std::size_t alignment = 64;
 
   template <class T>

@@ -4,10 +4,10 @@
 namespace surfheat {
 
 template std::unique_ptr<PeakRecords> make_peak_records(DeviceState<cuda::CudaExecutor, float>&,
-                                                        const Field&,
+                                                        Rows, const Field&, const EnthalpyView&,
                                                         const std::vector<PeakLevel>&);
 template std::unique_ptr<PeakRecords> make_peak_records(DeviceState<cuda::CudaExecutor, double>&,
-                                                        const Field&,
+                                                        Rows, const Field&, const EnthalpyView&,
                                                         const std::vector<PeakLevel>&);
 
 }  // namespace surfheat

@@ -10,9 +10,11 @@ constexpr int tile_threads = CudaExecutor::teams_per_tile * slice_rows;
 constexpr int rows_per_thread = tile_rows / tile_threads;
 
 /// A warp, whose threads each have a row in some slices of a tile. Without `has_rare`, programs
-/// have no calls to the maths library, which would cost every load its registers.
-template <bool has_rare>
+/// have no calls to the maths library, which would cost every load its registers. The same goes
+/// for species and enthalpy.
+template <bool has_rare, bool with_values>
 struct WarpTeam {
+  static constexpr bool has_values = with_values;
   static constexpr int lanes = rows_per_thread;
   static constexpr int stride = slice_rows;
   static constexpr int per_tile = CudaExecutor::teams_per_tile;
@@ -74,7 +76,7 @@ struct WarpTeam {
 
   __device__ static void evaluate(const ValueView& value, const ProgramInputs& inputs,
                                   const double* temperature, double* result) {
-    program::run<lanes, stride, has_rare>(value, inputs, temperature, result);
+    program::run<lanes, stride, has_rare, has_values>(value, inputs, temperature, result);
   }
 };
 
@@ -153,16 +155,16 @@ __device__ void prefetch_loads(const TileStage<Real>& stage, Index tile, Index r
 
 /// A whole stage in one pass through memory: the product, the loads, the sums and the recurrence. A
 /// block takes a tile, so that the compiler knows all its threads to branch alike.
-template <class Real, TileTask kind, bool has_rare>
+template <class Real, TileTask kind, bool has_rare, bool has_values>
 __global__ void __launch_bounds__(tile_threads, kind == TileTask::rate ? 8 : 10)
     tile_kernel(const __grid_constant__ TileLaunch<Real> launch) {
-  using Work = TileWork<WarpTeam<has_rare>, Real, kind>;
+  using Work = TileWork<WarpTeam<has_rare, has_values>, Real, kind>;
   constexpr int lanes = rows_per_thread;
   const TileStage<Real>& stage = launch.stage;
   const auto tile = static_cast<Index>(blockIdx.x);
   const int lane = static_cast<int>(threadIdx.x % slice_rows);
   const int rank = uniform(static_cast<int>(threadIdx.x / slice_rows));
-  const WarpTeam<has_rare> team{rank * lanes * slice_rows + lane, rank};
+  const WarpTeam<has_rare, has_values> team{rank * lanes * slice_rows + lane, rank};
   if (kind == TileTask::stage && Work::rests(stage, team, tile)) {
     return;
   }
@@ -191,7 +193,11 @@ __global__ void __launch_bounds__(tile_threads, kind == TileTask::rate ? 8 : 10)
 
 template <class Real, TileTask kind>
 auto tile_kernel_for(const TilesView& tiles) {
-  return tiles.has_rare_operation ? tile_kernel<Real, kind, true> : tile_kernel<Real, kind, false>;
+  const bool has_rare = tiles.has_rare_operation;
+  if (tiles.field_stride > 0 || tiles.enthalpy.laws > 0) {
+    return has_rare ? tile_kernel<Real, kind, true, true> : tile_kernel<Real, kind, false, true>;
+  }
+  return has_rare ? tile_kernel<Real, kind, true, false> : tile_kernel<Real, kind, false, false>;
 }
 
 template <class Real, class Matrix>
@@ -203,7 +209,7 @@ void CudaExecutor::run_tiles(Index count, const TileStage<Real>& stage, const Ma
                                 through_textures,
                                 {matrix, conductances, potential},
                                 {matrix, conductances, potential}};
-  auto kernel = tile_kernel<Real, TileTask::begin, true>;
+  auto kernel = tile_kernel<Real, TileTask::begin, true, true>;
   if (stage.task == TileTask::rate) {
     kernel = tile_kernel_for<Real, TileTask::rate>(stage.tiles);
   } else if (stage.task == TileTask::stage) {

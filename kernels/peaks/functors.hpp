@@ -6,6 +6,7 @@
 #include "core/index.hpp"
 #include "kernels/peaks/cubic.hpp"
 #include "kernels/peaks/peak_records.hpp"
+#include "kernels/physics/enthalpy.hpp"
 
 namespace surfheat::functors {
 
@@ -41,6 +42,8 @@ struct RecordsView {
   const PeakLevel* levels;
   Index level_count;
   Index rows;
+  /// The state rises with T, so its peaks and crossings are those of T, and it has no kinks.
+  EnthalpyView enthalpy;
 
   SURFHEAT_HOST_DEVICE double& at(Index column, Index row) const {
     return columns[static_cast<std::size_t>(column) * rows + row];
@@ -62,7 +65,11 @@ struct StartRecords {
     for (Index i = 0; i < records.level_count; ++i) {
       const PeakLevel level = records.levels[i];
       records.arrival(i, row) =
-          level.dose_unit > 0 || level.sign * value >= level.sign * level.value ? 0 : NAN;
+          level.dose_unit > 0 ||
+                  (!level.is_return &&
+                   level.sign * value >= level.sign * records.enthalpy.state(level.value, row))
+              ? 0
+              : NAN;
     }
   }
 };
@@ -71,7 +78,8 @@ struct StartRecords {
 /// that a minute is worth. Sapareto and Dewey, "Thermal Dose Determination in Cancer Therapy",
 /// 1984.
 SURFHEAT_HOST_DEVICE inline double mean_dose_rate(const HermiteCubic& course,
-                                                  const PeakLevel& level) {
+                                                  const PeakLevel& level,
+                                                  const EnthalpyView& enthalpy, Index row) {
   // Two Gauss points are right to 2e-4 over a kelvin. The slopes bound how far a cubic runs.
   const double kelvins =
       level.dose_unit * (std::fabs(course.end - course.start) + std::fabs(course.start_slope) / 2 +
@@ -81,7 +89,8 @@ SURFHEAT_HOST_DEVICE inline double mean_dose_rate(const HermiteCubic& course,
   for (int point = 0; point < 2 * pieces; ++point) {
     const int piece = point / 2;
     const double share = (piece + (point % 2 == 0 ? 0.2113248654051871 : 0.7886751345948129));
-    const double above = level.dose_unit * (course(share / pieces) - level.value);
+    const double above =
+        level.dose_unit * (enthalpy.temperature(course(share / pieces), row) - level.value);
     // Beyond 1,000 C the dose would overflow.
     sum += std::exp2(above > 0 ? std::fmin(above, 960.0) : 2 * above);
   }
@@ -106,11 +115,22 @@ struct RecordStep {
     for (Index i = 0; i < records.level_count; ++i) {
       const PeakLevel level = records.levels[i];
       if (double& arrival = records.arrival(i, row); level.dose_unit > 0) {
-        arrival += (step.to - step.from) / 60 * mean_dose_rate(course, level);
+        arrival +=
+            (step.to - step.from) / 60 * mean_dose_rate(course, level, records.enthalpy, row);
+      } else if (level.is_return) {
+        const double goal = records.enthalpy.state(level.value, row);
+        if (course.end > goal) {
+          arrival = NAN;
+        } else if (course.start > goal || top.value > goal) {
+          const HermiteCubic backward{course.end, course.start, -course.end_slope,
+                                      -course.start_slope};
+          arrival = step.time_at(1 - backward.crossing(goal, top.value > goal ? 1 - top.share : 1));
+        }
       } else if (std::isnan(arrival)) {
         const HermiteCubic toward = course.times(level.sign);
         const HermiteCubic::Point nearest = level.sign > 0 ? top : toward.top();
-        if (const double goal = level.sign * level.value; nearest.value >= goal) {
+        if (const double goal = level.sign * records.enthalpy.state(level.value, row);
+            nearest.value >= goal) {
           arrival = step.time_at(toward.crossing(goal, nearest.share));
         }
       }

@@ -14,6 +14,8 @@ struct PeakLevel {
   /// If positive, `value` is 43 C, this is the kelvins in a stored unit, and the level's column
   /// sums the thermal dose in place of a time.
   double dose_unit = 0;
+  /// Its column has the time of the last fall through `value`, and NaN while a row is above it.
+  bool is_return = false;
 };
 
 /// A field's way over one step. Each free row follows the cubic that has the values and the rates
@@ -29,7 +31,8 @@ struct DenseOutput {
 };
 
 /// On a back end's processor, for each row: its highest value so far, when it had that, and when it
-/// first reached each level. They are in double, whatever the precision of the fields.
+/// first reached each level. With enthalpy, the highest value is a state. They are in double,
+/// whatever the precision of the fields.
 class PeakRecords {
  public:
   /// The first columns of the records. One follows for each level, with NaN until it is reached.

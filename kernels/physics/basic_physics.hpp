@@ -7,11 +7,18 @@
 
 #include "kernels/device_state.hpp"
 #include "kernels/field_functors.hpp"
+#include "kernels/kinetics/kinetics.hpp"
+#include "kernels/physics/enthalpy_functors.hpp"
 #include "kernels/physics/links.hpp"
 #include "kernels/physics/loaded_tiles.hpp"
 #include "kernels/radiation/irradiation.hpp"
 
 namespace surfheat {
+
+/// Defined in kernels/kinetics, and compiled once for each processor.
+template <class Executor>
+std::unique_ptr<Kinetics> make_kinetics(DeviceState<Executor, double>& state, int fields,
+                                        Index stride);
 
 /// Physics, written once for both processors and both precisions. Beyond what DeviceState asks, an
 /// Executor supplies `teams_per_tile`; `run_tiles(count, stage, matrix, conductances, potential)`;
@@ -29,9 +36,11 @@ class BasicPhysics final : public Physics {
   BasicPhysics(State& state, PackedPhysics packed)
       : state_(state),
         condition_count_(packed.conditions.size()),
+        first_field_terms_(packed.field_stride > 0 ? packed.first_field_terms : condition_count_),
         irradiation_(packed.radiation ? make_irradiation(state.executor, packed) : nullptr),
         terms_(all_terms(packed)),
         stiffness_(std::move(packed.stiffness)),
+        fields_(packed.fields),
         tiles_(load_tiles(packed)) {
     if (!stiffness_.empty()) {
       const Index entries = state.entries;
@@ -41,7 +50,7 @@ class BasicPhysics final : public Physics {
                        1, {1}, {state.matrix.conductances.data()}, unit_conductances_->data()});
       load_links(packed.links);
     }
-    if (!has_patches || !state.may_use_patches || links_ || irradiation_) {
+    if (!has_patches || !state.may_use_patches || links_ || irradiation_ || has_values()) {
       forget_sites();
     }
   }
@@ -66,11 +75,13 @@ class BasicPhysics final : public Physics {
                 Linearise what) override {
     upload(&time_level, 1);
     TileStage<Real> stage = stage_for(TileTask::potential, time_level, 0, field);
-    const bool has_potential = terms_.size() > condition_count_;
+    const bool has_potential = has_conductivities() || has_enthalpy();
     if (has_potential) {
-      stage.next_potential = data(work(potential_[0]));
+      aim_at(0, stage);
       run(stage, field);
     }
+    const Field& values = has_enthalpy() ? values_in(0) : field;
+    stage.values = has_values() ? data(values) : nullptr;
     stage.task = TileTask::rate;
     stage.rate = data(rate);
     stage.finds_slopes = what != Linearise::nothing;
@@ -81,12 +92,19 @@ class BasicPhysics final : public Physics {
       state_.executor.for_each(
           state_.rows, functors::RefreshConductances<Real>{
                            tiles_.view(), stage.now.uniforms, matrix.slice_starts.data(),
-                           matrix.neighbours.data(), unit_conductances_->data(), data(field),
+                           matrix.neighbours.data(), unit_conductances_->data(), data(values),
                            state_.matrix.conductances.data()});
     }
     conduct_links(stage, refreshes);
     irradiate(time_level, stage);
     run(stage, has_potential ? potential_[0] : field);
+    if (what == Linearise::all && has_enthalpy()) {
+      state_.executor.for_each(state_.rows, functors::FindCapacity<Real>{enthalpy(), data(field),
+                                                                         data(work(capacity_))});
+    }
+    if (what == Linearise::all && kinetics_) {
+      kinetics_->linearise(stage.tiles, stage.now, values);
+    }
     tiles_.collect(stage.finds_slopes);
     return exchange_of(checked(tiles_.totals(), true));
   }
@@ -121,8 +139,48 @@ class BasicPhysics final : public Physics {
     return exchange;
   }
 
+  const Field& values_of(const Field& field) override {
+    if (!has_enthalpy()) {
+      return field;
+    }
+    state_.executor.for_each(
+        state_.rows, functors::FindValues<Real>{enthalpy(), data(field), data(work(values_[2]))});
+    return values_[2];
+  }
+
+  const Field& values_at_end(const Field& end) override {
+    return has_enthalpy() ? values_in(last_buffer_) : end;
+  }
+
+  EnthalpyView enthalpy() const override { return tiles_.view().enthalpy; }
+
+  void begin_solve(double shift, double most) override {
+    state_.matrix.has_loss = true;
+    state_.executor.for_each(state_.rows, functors::AddCapacityToLoss<Real>{
+                                              data(capacity_), shift, most,
+                                              state_.matrix.loss.data(), data(work(saved_loss_))});
+  }
+
+  void end_solve(double most, Field& change) override {
+    state_.executor.for_each(
+        state_.rows, functors::ToChangeOfState<Real>{data(capacity_), most, data(saved_loss_),
+                                                     state_.matrix.loss.data(), data(change)});
+  }
+
+  Kinetics& kinetics() override {
+    if constexpr (!is_single) {
+      if (!kinetics_) {
+        kinetics_ = make_kinetics(state_, fields_, tiles_.view().field_stride);
+      }
+    }
+    return *kinetics_;
+  }
+
   void scale_loss(double factor) override {
     loss_factor_ *= factor;
+    if (kinetics_) {
+      kinetics_->scale(factor);
+    }
     Real* loss = state_.matrix.loss.data();
     state_.executor.for_each(state_.rows,
                              functors::Combine<Real>{1, {static_cast<Real>(factor)}, {loss}, loss});
@@ -165,6 +223,20 @@ class BasicPhysics final : public Physics {
 
   static Real* data(const Field& field) { return State::array(field).data(); }
 
+  bool has_conductivities() const { return terms_.size() > condition_count_; }
+  bool has_enthalpy() const { return enthalpy().laws > 0; }
+  bool has_values() const { return has_enthalpy() || tiles_.view().field_stride > 0; }
+
+  /// The values that go with that potential, which they are unless a conductivity varies.
+  Field& values_in(int buffer) {
+    return work(has_conductivities() ? values_[buffer] : potential_[buffer]);
+  }
+
+  void aim_at(int buffer, TileStage<Real>& stage) {
+    stage.next_potential = data(work(potential_[buffer]));
+    stage.next_values = has_values() ? data(values_in(buffer)) : nullptr;
+  }
+
   template <class Test>
   bool any_term(const Test& test) const {
     return std::any_of(terms_.begin(), terms_.end(), test);
@@ -191,10 +263,15 @@ class BasicPhysics final : public Physics {
     return terms;
   }
 
-  LoadedTiles<Executor> load_tiles(const PackedPhysics& packed) const {
+  LoadedTiles<Executor> load_tiles(const PackedPhysics& packed) {
     TilesView frame{};
     frame.scale = packed.scale;
-
+    if (const PackedEnthalpy* enthalpy = packed.enthalpy.get()) {
+      frame.enthalpy = enthalpy->view(lists_.copy(enthalpy->pieces), lists_.copy(enthalpy->shares));
+    }
+    frame.field_stride = packed.field_stride;
+    // A reaction changes about three species, so Gershgorin's discs reach no further.
+    frame.loss_factor = std::min(packed.fields, 3);
     frame.inverse_unit = 1 / packed.scale.unit;
     frame.kelvin_offset = packed.kelvin_offset;
     frame.lowest_given = packed.lowest_given;
@@ -236,6 +313,7 @@ class BasicPhysics final : public Physics {
     functor.neighbours = state_.matrix.neighbours.data();
     functor.capacity = state_.capacity.data();
     functor.scale = tiles_.view().scale;
+    functor.field_stride = tiles_.view().field_stride;
     functor.rate = links_->rate.data();
   }
 
@@ -377,7 +455,9 @@ class BasicPhysics final : public Physics {
       stage.change = j > 0 ? data(changes_[1 - j % 2]) : nullptr;
       stage.earlier_change = j > 1 ? data(changes_[j % 2]) : nullptr;
       stage.next_change = data(work(changes_[j % 2]));
-      stage.next_potential = data(work(potential_[j % 2]));
+      last_buffer_ = static_cast<int>(1 - j % 2);
+      aim_at(1 - last_buffer_, stage);
+      stage.values = has_values() ? data(values_in(last_buffer_)) : nullptr;
       if (j > 0) {
         conduct_links(stage, false);
         irradiate(step.time_levels[j - 1], stage);
@@ -397,7 +477,9 @@ class BasicPhysics final : public Physics {
 
   void irradiate(const TimeLevel& time_level, const TileStage<Real>& stage) {
     if (irradiation_) {
-      irradiation_->update(time_level, stage.now, AnyField{stage.start, stage.change, is_single},
+      irradiation_->update(time_level, stage.now,
+                           stage.values != nullptr ? AnyField{stage.values, nullptr, is_single}
+                                                   : AnyField{stage.start, stage.change, is_single},
                            stage.tiles, stage.loss != nullptr);
     }
   }
@@ -409,8 +491,8 @@ class BasicPhysics final : public Physics {
     }
     functors::ConductLinks<Real> functor = links_->functor;
     functor.time_level = stage.now;
-    functor.start = stage.start;
-    functor.change = stage.change;
+    functor.start = stage.values != nullptr ? stage.values : stage.start;
+    functor.change = stage.values != nullptr ? nullptr : stage.change;
     functor.stiffness = stage.finds_slopes ? links_->stiffness.data() : nullptr;
     functor.conductances = refreshes ? state_.matrix.conductances.data() : nullptr;
     links_->fault.start(links_->rows, functor);
@@ -439,7 +521,7 @@ class BasicPhysics final : public Physics {
     for (std::size_t i = 0; i < condition_count_; ++i) {
       const TermSums& sums = totals.terms[i];
       exchange.power.push_back(sums.net);
-      exchange.gross_power += sums.gross;
+      exchange.gross_power += i < first_field_terms_ ? sums.gross : 0;
       exchange.lowest_ambient = std::min(exchange.lowest_ambient, -sums.lowest_ambient);
       exchange.highest_ambient = std::max(exchange.highest_ambient, sums.highest_ambient);
     }
@@ -448,6 +530,7 @@ class BasicPhysics final : public Physics {
 
   State& state_;
   std::size_t condition_count_;
+  std::size_t first_field_terms_;
   std::unique_ptr<Irradiation> irradiation_;
   /// By which the loss has been scaled since it was set.
   double loss_factor_ = 1;
@@ -456,11 +539,13 @@ class BasicPhysics final : public Physics {
   /// The conditions, and then the conductivities.
   std::vector<SlottedTerm> terms_;
   RawVector<double> stiffness_;
+  int fields_;
   bool has_sites_ = true;
+  ProcessorLists<Executor> lists_;
   LoadedTiles<Executor> tiles_;
   /// As packed, where the back end's own are those of the last linearisation.
   std::optional<Values> unit_conductances_;
-  ProcessorLists<Executor> lists_;
+  std::unique_ptr<Kinetics> kinetics_;
   std::unique_ptr<Links> links_;
   std::shared_ptr<Patches> patches_;
 
@@ -472,6 +557,12 @@ class BasicPhysics final : public Physics {
   /// Each is made when it is first needed.
   Field potential_[2];
   Field changes_[2];
+  /// For each potential, and for `values_of`.
+  Field values_[3];
+  /// Which of them the last step ended in.
+  int last_buffer_ = 0;
+  Field capacity_;
+  Field saved_loss_;
 };
 
 template <class Executor, class Real>

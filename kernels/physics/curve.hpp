@@ -24,6 +24,11 @@ struct CurvePiece {
            d * (coefficients[1] + d * (coefficients[2] + d * coefficients[3]));
   }
 
+  SURFHEAT_HOST_DEVICE double slope(double x) const {
+    const double d = x - origin;
+    return coefficients[1] + d * (2 * coefficients[2] + 3 * d * coefficients[3]);
+  }
+
   SURFHEAT_HOST_DEVICE double integral(double x) const {
     const double d = x - origin;
     const double higher = coefficients[2] * (1.0 / 3) + d * coefficients[3] * 0.25;

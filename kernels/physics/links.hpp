@@ -14,11 +14,11 @@ struct LinkConductivityView {
   /// Its pieces are null if only its knots count.
   CurveView factor;
 
-  SURFHEAT_HOST_DEVICE double mean(const double* uniforms, Index site, double reference, double low,
-                                   double high) const {
+  SURFHEAT_HOST_DEVICE double mean(const double* uniforms, Index site, const OtherFields& fields,
+                                   double reference, double low, double high) const {
     const auto at = [&](double rise) {
       return program::evaluate(
-          value, {uniforms, columns != nullptr ? columns + site : nullptr, column_size},
+          value, {uniforms, columns != nullptr ? columns + site : nullptr, column_size, fields},
           reference + rise);
     };
     if (factor.pieces != nullptr) {
@@ -79,6 +79,8 @@ struct ConductLinks {
   /// The field is their sum. The second may be null.
   const Real* start;
   const Real* change;
+  /// As in PackedPhysics. With species, `change` is null.
+  Index field_stride;
   /// By row. All but the first may be null. The last is by entry, and is added to.
   double* rate;
   double* stiffness;
@@ -98,8 +100,14 @@ struct ConductLinks {
       const EdgeLink link = links[place];
       const LinkConductivityView& conductivity = conductivities[link.conductivity];
       const auto mean_between = [&](double a, double b) {
-        return conductivity.mean(time_level.uniforms, link.site, scale.reference,
-                                 scale.unit * std::fmin(a, b), scale.unit * std::fmax(a, b));
+        const auto with_fields_at = [&](Index end) {
+          return conductivity.mean(time_level.uniforms, link.site,
+                                   fields_at(start, field_stride, end), scale.reference,
+                                   scale.unit * std::fmin(a, b), scale.unit * std::fmax(a, b));
+        };
+        return conductivity.value.fields_read != 0
+                   ? (with_fields_at(row) + with_fields_at(neighbours[link.entry])) / 2
+                   : with_fields_at(row);
       };
       const double other = field(neighbours[link.entry]);
       const double mean = mean_between(own, other);

@@ -38,8 +38,8 @@ class ProcessorLists {
 
   /// Without its columns.
   ValueView copy(const PackedValue& value) {
-    return {copy(value.code), count_of(value.code), value.uses_temperature, copy(value.curve),
-            value.range};
+    return {copy(value.code),  count_of(value.code), value.uses_temperature,
+            copy(value.curve), value.range,          value.fields_read()};
   }
 
  private:

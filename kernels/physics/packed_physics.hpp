@@ -8,8 +8,10 @@
 
 #include "core/index.hpp"
 #include "core/raw_vector.hpp"
+#include "core/vec3.hpp"
 #include "kernels/bytecode.hpp"
 #include "kernels/physics/curve.hpp"
+#include "kernels/physics/enthalpy.hpp"
 
 namespace surfheat {
 
@@ -47,9 +49,10 @@ enum class Operand : std::uint8_t {
   none,
   stack,
   number,
-  uniform,  ///< `TimeLevel::uniforms[index]`: a part of a formula that depends on t alone.
-  column,   ///< The value's column `index`: a part that depends on place alone.
-  temperature,
+  uniform,      ///< `TimeLevel::uniforms[index]`: a part of a formula that depends on t alone.
+  column,       ///< The value's column `index`: a part that depends on place alone.
+  temperature,  ///< Or the species, on a species' rows.
+  field,        ///< The value of the field `index` at the same place.
   curve,  ///< No operand: the running value goes through the value's curve. The opcode is of one.
 };
 
@@ -63,6 +66,13 @@ struct alignas(16) Operation {
   bool is_reversed = false;
   Index index = 0;
   double number = 0;
+};
+
+/// Where a program finds Operand::field: the first field's value at the place, and the rows from
+/// each field to the next. They are in the stored scale, which is then the true one.
+struct OtherFields {
+  const double* first = nullptr;
+  std::size_t stride = 0;
 };
 
 inline constexpr Operation through_curve{Opcode::negate, Operand::curve};
@@ -80,6 +90,17 @@ struct PackedValue {
   ValueRange range{};
   /// The config's key, for messages.
   std::string key;
+  /// What messages call Operand::temperature.
+  std::string symbol = "T";
+
+  /// A bit for each field that it reads as Operand::field.
+  std::uint32_t fields_read() const {
+    std::uint32_t bits = 0;
+    for (const Operation& step : code) {
+      bits |= step.operand == Operand::field ? 1U << static_cast<unsigned>(step.index) : 0;
+    }
+    return bits;
+  }
 
   /// One after another.
   RawVector<double> joined_columns() const {
@@ -169,6 +190,15 @@ struct PackedPhysics {
   /// For each row, its part in a bound on the decay rates, in 1/s, at a conductivity of 1. Empty
   /// unless conduction varies.
   RawVector<double> stiffness;
+
+  /// May be null. It is for the first field.
+  std::shared_ptr<const PackedEnthalpy> enthalpy;
+  /// With species: the rows from each field to the next, which are whole tiles, and the fields.
+  /// Rows that only fill a tile are fixed, and have no capacity.
+  Index field_stride = 0;
+  int fields = 1;
+  /// With species: how many of the conditions, from the first on, act on the first field.
+  std::size_t first_field_terms = 0;
 
   bool has_varying_conduction() const { return !stiffness.empty(); }
 };

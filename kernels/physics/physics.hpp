@@ -11,6 +11,7 @@
 
 namespace surfheat {
 
+class Kinetics;
 class PatchCache;
 
 /// A time, and the values then of all that is the same everywhere.
@@ -47,7 +48,7 @@ struct Slopes {
 struct Exchange {
   /// Watts in, for each condition. A fixed one's are those that would hold its rows still.
   std::vector<double> power;
-  /// Watts in and watts out, added up.
+  /// Watts in and watts out, added up. With species, it is the first field's.
   double gross_power = 0;
   double lowest_ambient = HUGE_VAL;
   double highest_ambient = -HUGE_VAL;
@@ -158,6 +159,20 @@ class Physics {
   virtual void start_step(const LoadedStep& step, const StepFields& fields,
                           const std::function<void()>& pause) = 0;
   virtual StepExchange finish_step() = 0;
+
+  /// The temperatures, where they are not the state itself; else `field`. They last until the next
+  /// call that takes a field.
+  virtual const Field& values_of(const Field& field) = 0;
+  /// The same at the end of the last step, at no cost. `end` is that step's.
+  virtual const Field& values_at_end(const Field& end) = 0;
+  virtual EnthalpyView enthalpy() const = 0;
+  /// With enthalpy, J is the slope of f in T. Between these two calls, the loss also has `shift`
+  /// times the excess of each row's capacity at the last linearisation, so that a solve gives a
+  /// change of T. The second turns that into a change of state. `most` bounds the capacities.
+  virtual void begin_solve(double shift, double most) = 0;
+  virtual void end_solve(double most, Field& change) = 0;
+  /// With species. From now on, it follows every Linearise::all.
+  virtual Kinetics& kinetics() = 0;
 
   /// The back end's loss, by row.
   virtual std::vector<double> loss() = 0;

@@ -22,6 +22,7 @@ struct ValueView {
   bool uses_temperature;
   CurveView curve;
   ValueRange range;
+  std::uint32_t fields_read = 0;
 };
 
 /// What a program reads, beside the temperatures.
@@ -30,6 +31,7 @@ struct ProgramInputs {
   /// The first site's number in column c is `columns[c * column_size]`.
   const double* columns;
   std::size_t column_size;
+  OtherFields fields{};
 };
 
 namespace program {
@@ -173,7 +175,7 @@ inline bool has_rare_operation(const PackedValue& value) {
 }
 
 /// For a few sites, whose values stay in registers. Lane k is `k * stride` after the first site.
-template <int lanes, int stride, bool has_rare = true>
+template <int lanes, int stride, bool has_rare = true, bool has_fields = true>
 SURFHEAT_LANES void run(const ValueView& value, const ProgramInputs& inputs,
                         const double* temperature, double* top) {
   double below[bytecode_stack_size][lanes];
@@ -195,6 +197,12 @@ SURFHEAT_LANES void run(const ValueView& value, const ProgramInputs& inputs,
         break;
       case Operand::temperature:
         each([&](int k) { other[k] = temperature[k]; });
+        break;
+      case Operand::field:
+        each([&](int k) {
+          other[k] =
+              has_fields ? inputs.fields.first[step.index * inputs.fields.stride + k * stride] : 0;
+        });
         break;
       case Operand::uniform:
         each([&](int k) { other[k] = inputs.uniforms[step.index]; });

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <type_traits>
+
 #include "kernels/physics/physics.hpp"
 #include "kernels/physics/program.hpp"
 #include "kernels/physics/tiles.hpp"
@@ -80,6 +82,11 @@ struct TilesView {
   double highest_given;
   /// Whether any program has one.
   bool has_rare_operation;
+  /// As in PackedPhysics.
+  EnthalpyView enthalpy;
+  Index field_stride;
+  /// No mode of the loads decays faster than this times the greatest loss.
+  double loss_factor;
 };
 
 /// A TimeLevel on a processor. The terms' constants come before its uniforms, at negative slots.
@@ -93,7 +100,7 @@ struct TimeLevelView {
 enum class TileTask {
   /// Sets the fixed rows of `end`, and sums their heat.
   impose,
-  /// Sets `next_potential` to that of `start`.
+  /// Sets `next_potential` and `next_values` to those of `start`.
   potential,
   /// The first LoadedStage, which evaluates no rate.
   begin,
@@ -102,6 +109,72 @@ enum class TileTask {
   /// Sets `rate`, and takes all sums.
   rate,
 };
+
+/// Turns some lanes' states into temperatures. Lane k is row `first + k * stride`.
+template <int lanes, int stride, class Real>
+SURFHEAT_LANES void to_temperatures(const EnthalpyView& enthalpy, Index first, Real* field) {
+  const auto convert = [&](int k) {
+    field[k] = static_cast<Real>(enthalpy.temperature(field[k], first + k * stride));
+  };
+  if constexpr (lanes <= 4) {
+    for (int k = 0; k < lanes; ++k) {
+      convert(k);
+    }
+  } else {
+    // Neighbours have nearly one state, so mostly one piece serves them all.
+    const Index index = enthalpy.find(&EnthalpyPiece::state, field[0], first);
+    const bool is_last = index + 1 == enthalpy.piece_count;
+    const EnthalpyPiece* own = enthalpy.pieces + static_cast<std::size_t>(index) * enthalpy.laws;
+    const EnthalpyPiece* next = is_last ? own : own + enthalpy.laws;
+    double states[lanes];
+    double capacities[lanes];
+    double slopes[lanes];
+    double ends[lanes];
+    for (int k = 0; k < lanes; ++k) {
+      states[k] = own->origin;
+      capacities[k] = 1;
+      slopes[k] = 0;
+      ends[k] = is_last ? HUGE_VAL : next->origin;
+    }
+    for (Index law = 0; law < enthalpy.laws; ++law) {
+      const EnthalpyPiece excess = own[law];
+      const double end = next[law].state;
+      for (int k = 0; k < lanes; ++k) {
+        const double share = enthalpy.share(law, first + k * stride);
+        states[k] += share * excess.state;
+        capacities[k] += share * excess.capacity;
+        slopes[k] += share * excess.slope;
+        ends[k] += share * end;
+      }
+    }
+    const double origin = own->origin;
+    std::int64_t outside = 0;
+    for (int k = 0; k < lanes; ++k) {
+      const double state = field[k];
+      const bool is_inside = ((index == 0) | (state > states[k])) & (state <= ends[k]);
+      const EnthalpyPiece piece{origin, states[k], capacities[k], slopes[k]};
+      field[k] = static_cast<Real>(is_inside ? piece.temperature_at(state) : state);
+      ends[k] = is_inside ? 0 : 1;
+      outside += is_inside ? 0 : 1;
+    }
+    for (int k = 0; k < lanes && outside > 0; ++k) {
+      if (ends[k] != 0) {
+        convert(k);
+      }
+    }
+  }
+}
+
+/// What a program at `row` reads as Operand::field. Species come only in double.
+template <class Real>
+SURFHEAT_HOST_DEVICE OtherFields fields_at(const Real* values, Index stride, Index row) {
+  if constexpr (std::is_same_v<Real, double>) {
+    if (stride > 0) {
+      return {values + row % stride, static_cast<std::size_t>(stride)};
+    }
+  }
+  return {};
+}
 
 /// The field is `start` plus `change`. Conduction is the PackedOperator's product with its
 /// potential, which is the field itself where the conductivity is constant. A stage leaves the next
@@ -123,6 +196,10 @@ struct TileStage {
   /// It may be `earlier_change`.
   Real* next_change;
   Real* next_potential;
+  /// Null unless there are species or enthalpy. Then they are the temperatures and the species, of
+  /// the field and of the stage's result. The second may be `next_potential`.
+  const Real* values;
+  Real* next_values;
   /// A probe adds its rate, and the first sets it to the start's rate before that, with this
   /// weight. TileTask::rate adds its rate too, and the change times `coefficients.last`.
   Real* error;

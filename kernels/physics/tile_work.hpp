@@ -13,7 +13,8 @@ namespace surfheat {
 /// - `Lanes<T>(pointer)`, which reads lanes of a list, or zeros for null, perhaps at once;
 /// - `sum(term)`, `greatest(term)` and `any(test)` over all the team's lanes;
 /// - `is_first(flag)` of its threads, and `add(total, amount)` for a total that only it adds to;
-/// - `evaluate(value, inputs, result)`, which runs a program.
+/// - `evaluate(value, inputs, result)`, which runs a program;
+/// - `has_values`, without which it takes no stage that has `values`.
 ///
 /// `kind` is TileTask::stage or TileTask::rate, or else stands for any of the other tasks.
 template <class Team, class Real, TileTask kind>
@@ -95,6 +96,15 @@ class TileWork {
 
   SURFHEAT_LANES double field(int k) const { return start_[k] + change_[k]; }
 
+  SURFHEAT_LANES bool has_enthalpy() const {
+    return Team::has_values && at_ < tiles_.enthalpy.rows;
+  }
+
+  /// Of a lane that is held at a stored temperature.
+  SURFHEAT_LANES double state_at(double stored, int k) const {
+    return has_enthalpy() ? tiles_.enthalpy.state(stored, at_ + k * stride) : stored;
+  }
+
   SURFHEAT_LANES TermSums& sums_of(const TileEntry& entry) const {
     return tiles_.sums[entry.rank * Team::per_tile + team_.rank];
   }
@@ -151,7 +161,9 @@ class TileWork {
     const bool is_value = which == ValueFault::value;
     const Index block = (entry.even_weight > 0 ? 0 : 1) + (is_value ? 0 : term.value_columns);
     Team::evaluate(is_value ? term.value : term.ambient,
-                   {time_level.uniforms, numbers_of(entry, block), tile_rows}, temperature, result);
+                   {time_level.uniforms, numbers_of(entry, block), tile_rows,
+                    fields_at(stage_.values, Team::has_values ? tiles_.field_stride : 0, at_)},
+                   temperature, result);
   }
 
   /// The host has checked the values that have a slot.
@@ -184,7 +196,9 @@ class TileWork {
       const StoredScale scale = tiles_.scale;
       for (int k = 0; k < lanes; ++k) {
         if (weight_[k] > 0) {
-          stage_.end[at_ + k * stride] = static_cast<Real>(scale.stored(value[k]));
+          const double state = state_at(scale.stored(value[k]), k);
+          stage_.end[at_ + k * stride] = static_cast<Real>(state);
+          value[k] = has_enthalpy() ? scale.temperature(state) : value[k];
         }
       }
       const double heat = team_.sum([&](int k) {
@@ -200,7 +214,12 @@ class TileWork {
 
   SURFHEAT_LANES void add_terms() {
     const StoredScale scale = tiles_.scale;
-    each([&](int k) { temperature_[k] = scale.temperature(field(k)); });
+    if (has_enthalpy()) {
+      each([&](int k) { value_[k] = stage_.values[at_ + k * stride]; });
+    } else {
+      each([&](int k) { value_[k] = field(k); });
+    }
+    each([&](int k) { temperature_[k] = scale.temperature(value_[k]); });
     if (stage_.link_rate != nullptr) {
       each([&](int k) { rate_[k] += stage_.link_rate[at_ + k * stride]; });
     }
@@ -311,7 +330,7 @@ class TileWork {
   SURFHEAT_LANES void with_law(Law law, const Ambient& ambient, const Use& use) const {
     const StoredScale scale = tiles_.scale;
     const double offset = tiles_.kelvin_offset;
-    const auto gap = [&](int k) { return (ambient(k) - scale.reference) - scale.unit * field(k); };
+    const auto gap = [&](int k) { return (ambient(k) - scale.reference) - scale.unit * value_[k]; };
     // A trial step may dip below absolute zero, and the magnitudes still pull it back.
     const auto own = [&](int k) { return std::fabs(temperature_[k] + offset); };
     if (law == Law::source) {
@@ -421,8 +440,8 @@ class TileWork {
     const auto counts = [&](int k) { return (is_free_[k] > 0) & (capacity_[k] > 0); };
     write(stage_.loss, loss);
     Slopes slopes;
-    slopes.fastest_rate =
-        team_.greatest([&](int k) { return counts(k) ? stiffness_[k] + loss(k) : 0; });
+    slopes.fastest_rate = team_.greatest(
+        [&](int k) { return counts(k) ? stiffness_[k] + tiles_.loss_factor * loss(k) : 0; });
     if (has_rested) {
       slopes.unrest = team_.greatest([&](int k) { return counts(k) ? std::fabs(rate_[k]) : 0; });
     }
@@ -436,7 +455,11 @@ class TileWork {
         const double load = rate_[k] - conduction_[k];
         const double share = rate_[k] / load;
         const double growth = (gains(k) & (share > 0)) ? slope_[k] * (share < 1 ? share : 1) : 0;
-        seeds[k] = ((share < 3) & (std::fabs(load) < seed_size * slope_[k])) ? growth : 0;
+        // Species differ in size, but a trace of any grows in proportion to itself.
+        const bool is_small = tiles_.field_stride > 0
+                                  ? std::fabs(load - slope_[k] * value_[k]) < 0.02 * std::fabs(load)
+                                  : std::fabs(load) < seed_size * slope_[k];
+        seeds[k] = ((share < 3) & is_small) ? growth : 0;
         return growth;
       });
       slopes.seed_growth = team_.greatest([&](int k) { return seeds[k]; });
@@ -478,7 +501,7 @@ class TileWork {
                                weights.before_last * earlier[k] + weights.last * change_[k] +
                                weights.rate * rate_[k]);
     };
-    if (header_.end_of_loads == header_.end_entry) {
+    if (header_.end_of_loads == header_.end_entry && !writes_values()) {
       Real* change = stage_.next_change + at_;
       Real* potential = stage_.next_potential + at_;
       each([&](int k) {
@@ -498,8 +521,12 @@ class TileWork {
         evaluate(entry, ValueFault::value, stage_.next, value);
         const double reference = tiles_.scale.reference;
         const double per_unit = tiles_.inverse_unit;
+        each([&](int k) { value[k] = (value[k] - reference) * per_unit; });
+        for (int k = 0; k < lanes && has_enthalpy(); ++k) {
+          value[k] = weight_[k] > 0 ? state_at(value[k], k) : 0;
+        }
         each([&](int k) {
-          const Real change = static_cast<Real>((value[k] - reference) * per_unit) - start_[k];
+          const Real change = static_cast<Real>(value[k]) - start_[k];
           next[k] = weight_[k] > 0 ? change : next[k];
         });
       }
@@ -509,8 +536,20 @@ class TileWork {
     write_potential(next);
   }
 
+  /// Whether the values take more than writing the potential.
+  SURFHEAT_LANES bool writes_values() const {
+    return has_enthalpy() || (Team::has_values && stage_.next_values != nullptr &&
+                              stage_.next_values != stage_.next_potential);
+  }
+
   /// It overwrites `field`.
   SURFHEAT_LANES void write_potential(Real* field) {
+    if (has_enthalpy()) {
+      to_temperatures<lanes, stride>(tiles_.enthalpy, at_, field);
+    }
+    if (writes_values()) {
+      write(stage_.next_values, [&](int k) { return field[k]; });
+    }
     for (Index i = header_.end_of_loads; i < header_.end_entry; ++i) {
       if (const TileEntry& entry = tiles_.entries[i]; entry.law == Law::conduction) {
         read_weights(entry);
@@ -543,6 +582,8 @@ class TileWork {
   /// The most watts that any term has booked, in size.
   double booked_ = 0;
 
+  /// The temperature or the species, as stored and as it is.
+  alignas(Team::alignment) Values value_;
   alignas(Team::alignment) Values temperature_;
   alignas(Team::alignment) Values rate_;
   /// Over capacity, for the term at hand.

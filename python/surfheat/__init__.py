@@ -17,10 +17,12 @@ progress
 
 from . import _core
 from ._commands import (
+    Fit,
     Sweep,
     check,
     compare,
     convert,
+    fit,
     info,
     init,
     phantom,
@@ -41,6 +43,7 @@ has_cuda: bool = _core.has_cuda
 
 __all__ = [
     "BadInput",
+    "Fit",
     "Group",
     "Image",
     "Picture",
@@ -51,6 +54,7 @@ __all__ = [
     "check",
     "compare",
     "convert",
+    "fit",
     "has_cuda",
     "info",
     "init",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import json
 from pathlib import Path
 from typing import Any
@@ -147,7 +148,7 @@ def sweep(
     for key, texts in zip(keys, zip(*settings, strict=True), strict=True):
         table["sweep.time" if key == "time" else key] = _swept_column(list(texts))
     table["status"] = np.array(statuses)
-    for column in ("time", "min", "max", "mean", "energy"):
+    for column in () if any(columns) else ("time", "min", "max", "mean", "energy"):
         table[column] = np.full(len(cases), np.nan)
     for row, (own_columns, own_numbers) in enumerate(zip(columns, numbers, strict=True)):
         for column, number in zip(own_columns, own_numbers, strict=True):
@@ -158,6 +159,60 @@ def sweep(
     table["error"] = np.array(errors)
     table._results = [handle and Result(handle) for handle in results]
     return table
+
+
+@dataclasses.dataclass(frozen=True)
+class Fit:
+    """What `fit` has found. Each parameter is in its own unit."""
+
+    #: The best value of each parameter, by name.
+    values: dict[str, float]
+    #: Its 95% interval.
+    intervals: dict[str, tuple[float, float]]
+    #: The root mean square distance between the best run and the measured curves.
+    misfit: float
+    #: What fit.json holds.
+    report: dict[str, Any] = dataclasses.field(repr=False)
+    #: For each measured curve, its "time", and the "measured" and the "fitted" values then.
+    curves: list[dict[str, NDArray[np.float64]]] = dataclasses.field(repr=False)
+    #: The best run.
+    result: Result = dataclasses.field(repr=False)
+    #: The data with the fit, as the text of an SVG. A notebook shows it.
+    plot: str = dataclasses.field(repr=False)
+
+    def _repr_svg_(self) -> str:
+        return self.plot
+
+
+def fit(
+    config: Config,
+    *,
+    set: Overrides = None,
+    output: PathLike | None = None,
+    overwrite: bool = False,
+    backend: str | None = None,
+    threads: int | None = None,
+    progress: ProgressChoice = None,
+) -> Fit:
+    """Fits the parameters in a config's "fit", such as `{"D": [0.01, 10]}`, to its "measured".
+
+    The options are those of `run`. A parameter that ends on a bound, or that cannot be told from
+    another, is a warning.
+    """
+    case, options = case_of(config, set), _run_options(output, False, overwrite)
+    parameters, curves, misfit, text, plot, handle = call(
+        lambda context: _core.fit(case, options, context), backend, threads, progress
+    )
+    keys = ("time", "measured", "fitted")
+    return Fit(
+        values={name: value for name, value, _, _ in parameters},
+        intervals={name: (low, high) for name, _, low, high in parameters},
+        misfit=misfit,
+        report=json.loads(text),
+        curves=[dict(zip(keys, map(np.array, curve), strict=True)) for curve in curves],
+        result=Result(handle)._opened(),
+        plot=plot,
+    )
 
 
 def _result(name: str, result: Result | PathLike) -> _core.Result:

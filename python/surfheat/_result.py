@@ -24,8 +24,9 @@ from ._surface import Surface
 class Result:
     """The frames, the history and the summary of a run, from `run` or `Result.read`.
 
-    `result["temperature"]` has the shape (times, vertices). The vertices are those of `surface`.
-    If the run refined its mesh, the first `summary["input_vertices"]` are the input's.
+    `result["temperature"]` has the shape (times, vertices), and so has a species, by its name. The
+    vertices are those of `surface`. If the run refined its mesh, the first
+    `summary["input_vertices"]` are the input's.
     """
 
     def __init__(self, handle: _core.Result) -> None:
@@ -67,7 +68,7 @@ class Result:
 
     @cached_property
     def history(self) -> dict[str, Floats]:
-        """The columns of history.csv, by name: "time", "max", "probe:tip" and so on."""
+        """The columns of history.csv, by name: "time", "max", "probe:tip", "u.mean" and so on."""
         columns = self._handle.history().T.copy()
         return dict(zip(self._handle.history_columns(), columns, strict=True))
 
@@ -85,10 +86,13 @@ class Result:
         return name in self.fields
 
     def field(
-        self, name: str = "temperature", *, time: float | None = None, frame: int | None = None
+        self, name: str | None = None, *, time: float | None = None, frame: int | None = None
     ) -> Floats:
-        """A field at the frame nearest to `time`, or with that index. By default, the last."""
-        return self._handle.one_frame(name_of("field", name), self._frame(time, frame))
+        """A field at the frame nearest to `time`, or with that index. By default, the last.
+
+        Without a name it is the temperature, or else the first species.
+        """
+        return self._handle.one_frame(self._name(name), self._frame(time, frame))
 
     @cached_property
     def _cells(self) -> Floats:
@@ -105,10 +109,13 @@ class Result:
         return self._cells[:, 3]
 
     def volume_field(
-        self, name: str = "temperature", *, time: float | None = None, frame: int | None = None
+        self, name: str | None = None, *, time: float | None = None, frame: int | None = None
     ) -> Floats:
         """As `field`, in a solid's cells."""
-        return self._handle.volume_field(name_of("field", name), self._frame(time, frame))
+        return self._handle.volume_field(self._name(name), self._frame(time, frame))
+
+    def _name(self, name: str | None) -> str:
+        return self.fields[0] if name is None else name_of("field", name)
 
     def _frame(self, time: float | None, frame: int | None) -> int:
         if time is not None and frame is not None:
@@ -156,7 +163,7 @@ class Result:
         Parameters
         ----------
         field
-            Any point array. By default the temperature.
+            Any point array. By default the temperature, or else the first species.
         time, frame
             Which frame. By default the last.
         view

@@ -59,16 +59,25 @@ Problem pilot_of(Problem problem) {
   for_each_value(problem, [&](const Value& value) {
     depends_on_time = depends_on_time || value.uses(Variable::time);
   });
-  const bool reacts = std::ranges::any_of(problem.conditions, is_reaction);
+  const bool reacts = std::ranges::any_of(problem.conditions, is_reaction) ||
+                      std::ranges::any_of(problem.species, [](const Species& each) {
+                        return each.follows_peaks || each.rate.uses(Variable::temperature);
+                      });
+  double first_look = problem.measured.empty() ? 0 : HUGE_VAL;
+  for (const MeasuredCurve& curve : problem.measured) {
+    first_look = std::min(first_look, curve.times.front());
+  }
   std::vector<double>& times = problem.time.frame_times;
-  if (!problem.time.steady && (reacts || problem.follows_peaks || problem.measured)) {
-    times = filled_in(times, problem.measured ? std::max(problem.measured->times.front(), 0.0) : 0);
+  if (!problem.time.steady && (reacts || problem.follows_peaks || !problem.measured.empty())) {
+    times = filled_in(times, first_look);
   } else if (!depends_on_time) {
     times = thinned(times);
   }
   problem.time.step.reset();
-  problem.measured.reset();
-  problem.probes.clear();
+  problem.measured.clear();
+  if (problem.controls.empty()) {
+    problem.probes.clear();
+  }
   return problem;
 }
 
@@ -115,6 +124,9 @@ AdaptiveRun::AdaptiveRun(WorkingMesh& mesh, const Problem& problem, const Solver
       wall_layers_(rules.wall_layers.value_or(problem.is_solid ? 1 : first_wall_layers(problem))),
       rays_(settings.mesh_tolerance, problem.time.steady, mesh.domain().mesh().triangle_count(),
             rules.rays, rules.is_extended) {
+  if (!problem.species.empty()) {
+    problem_.material.wall_layers = 1;
+  }
   if (rules.is_resumed) {
     free_probes();
   } else if (rules.checks_model && !problem.is_solid) {
@@ -390,6 +402,19 @@ void AdaptiveRun::settle() {
   }
 }
 
+void AdaptiveRun::restate(const Problem& problem, const SolverSettings& settings) {
+  simulation_.reset();
+  problem_ = problem;
+  if (mesh_.is_refined()) {
+    free_probes();
+  }
+  const Scrutiny scrutiny = settings_.scrutiny;
+  settings_ = settings;
+  settings_.scrutiny = scrutiny;
+  is_settled_ = true;
+  make_simulation();
+}
+
 std::string AdaptiveRun::why_kept() const {
   if (problem_.is_solid && mesh_.solid()->cells().are_voxels()) {
     return "its cells are the mask's voxels; geometry.cell_size gives smaller ones";
@@ -414,9 +439,10 @@ void AdaptiveRun::report() const {
   if (error.wall_share > tolerance) {
     notices_.warn(fmt::format(
         "the wall has too few layers: with {}, it puts the result off by about {}, most near {}, "
-        "and solver.mesh_tolerance is {:g}%. material.layers sets their number",
-        wall_layers_, percent_text(error.wall_share), point_text(error.wall_place),
-        100 * tolerance));
+        "and solver.mesh_tolerance is {:g}%. {}",
+        wall_layers_, percent_text(error.wall_share), point_text(error.wall_place), 100 * tolerance,
+        problem_.species.empty() ? "material.layers sets their number"
+                                 : "With species, model it as a solid"));
   }
   if (error.ray_share > tolerance) {
     notices_.warn(

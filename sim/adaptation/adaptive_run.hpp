@@ -53,6 +53,9 @@ class AdaptiveRun {
   /// called for, and makes a new simulation.
   void settle();
 
+  /// Makes a new simulation of another problem, with the same regions, on the mesh as it is now.
+  void restate(const Problem& problem, const SolverSettings& settings);
+
   /// Passes on the notices of the simulation that counts, also those to come.
   void release_notices() { held_.release(); }
   /// After it has run: warns of an error above the tolerance, with its place and its cause.

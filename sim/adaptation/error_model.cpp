@@ -9,7 +9,7 @@ namespace surfheat {
 namespace {
 
 bool has_jump(const Value& value) {
-  const auto* formula = std::get_if<Expression>(&value.source);
+  const auto* formula = value.formula();
   return formula != nullptr && std::ranges::any_of(formula->code(), [](const Instruction& step) {
            return is_jump(step.opcode) || step.opcode == Opcode::atan2;
          });

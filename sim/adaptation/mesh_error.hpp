@@ -47,8 +47,8 @@ class MeshErrorEstimator {
   /// The watts that pass through the conditions at a frame.
   void note_throughput(double watts) { throughput_ = std::max(throughput_, watts); }
   /// A reaction has magnified small changes by this many e-folds more. A front that runs a little
-  /// too fast gains its own error about once in each.
-  void note_growth(double folds) { folds_ += folds; }
+  /// too fast gains its own error about once in each. No more than `most` count in all.
+  void note_growth(double folds, double most) { folds_ = std::min(folds_ + folds, most); }
 
   MeshError error(double span) const;
   /// In a pilot: as `ErrorGauge::sizes_for`, to bring the error to `goal`.

@@ -47,8 +47,9 @@ class OutlineList {
 
 std::vector<const Region*> regions_with_a_kink(const Domain& domain, const Problem& problem) {
   std::vector<const Region*> regions;
-  regions.reserve(problem.material.layers.size());
-  for (const MaterialProperties& layer : problem.material.layers) {
+  const Material all = problem.all_materials();
+  regions.reserve(all.layers.size());
+  for (const MaterialProperties& layer : all.layers) {
     regions.push_back(domain.find_region(layer.region));
   }
   for (const Condition& condition : problem.conditions) {
@@ -64,8 +65,7 @@ OutlineList outlines_in_formulas(const Material& material) {
   for (const MaterialProperties& layer : material.layers) {
     for (const Value* value : {layer.conduction ? std::get_if<Value>(&*layer.conduction) : nullptr,
                                layer.thickness ? &*layer.thickness : nullptr}) {
-      if (const auto* formula =
-              value != nullptr ? std::get_if<Expression>(&value->source) : nullptr) {
+      if (const auto* formula = value != nullptr ? value->formula() : nullptr) {
         outlines.add_those_in(formula->code());
       }
     }
@@ -77,7 +77,7 @@ OutlineList outlines_in_formulas(const Material& material) {
 
 std::optional<Surface> with_outlines(const Domain& domain, const Problem& problem, Index pinned) {
   const CleanMesh& clean = domain.clean();
-  OutlineList outlines = outlines_in_formulas(problem.material);
+  OutlineList outlines = outlines_in_formulas(problem.all_materials());
   const std::size_t of_formulas = outlines.all().size();
   std::vector<Cover> crossed(domain.surface().mesh.triangles.size(), Cover::outside);
   for (const Region* region : regions_with_a_kink(domain, problem)) {

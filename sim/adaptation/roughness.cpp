@@ -16,8 +16,7 @@ namespace {
 bool is_map(const Surface& surface, const Value& value) {
   const auto* name = std::get_if<ArrayName>(&value.source);
   if (name == nullptr) {
-    return !std::holds_alternative<Expression>(value.source) &&
-           !std::holds_alternative<Table>(value.source);
+    return value.formula() == nullptr && !varies(value);
   }
   const DataArray* cells = find_array(surface.cell_arrays, name->name);
   constexpr std::size_t most_materials = 16;
@@ -35,6 +34,9 @@ class RoughnessMeter {
       : domain_(domain), conductances_(conductances), model_(model) {}
 
   void add(const Value& value, const std::string& region_name, bool is_temperature) {
+    for (const Value& map : varies(value) ? value.maps : std::vector<Value>()) {
+      add(map, region_name, false);
+    }
     if (!is_map(domain_.surface(), value)) {
       return;
     }

@@ -131,19 +131,61 @@ RowOrder octree_order_of(const Domain& domain) {
   return *kept;
 }
 
+RowOrder choose_order(const Domain& domain, const FieldSetup& setup, const Network& network,
+                      const Buckets<Neighbour>& conductances) {
+  if (setup.common != nullptr && setup.common->order) {
+    return *setup.common->order;
+  }
+  // Patches sort their own rows by valence, and read the fields fastest in the octree's order.
+  return network.expects_patches(setup) ? octree_order_of(domain)
+                                        : group_by_valence(octree_order_of(domain), conductances);
+}
+
+std::vector<double> capacities_of(const Material& material, const Domain& domain,
+                                  const Cells& cells, double temperature) {
+  Assembly own{.materials = assign_materials(domain, material)};
+  apply_blends(find_blends(domain, material, temperature, own.unresolved),
+               domain.mesh().triangle_count(), own.materials);
+  lump(cells, domain, own);
+  return std::move(own.capacity);
+}
+
+/// Each field may flip other edges. What one species loses, another must gain on the same area.
+void share_areas(const Domain& domain, CommonRows& common, std::vector<PackedTerm>& terms,
+                 Assembly& assembly) {
+  if (!common.order) {
+    common.order = assembly.order;
+    common.area = assembly.area;
+    return;
+  }
+  for (PackedTerm& term : terms) {
+    parallel_for(term.rows.size(), [&](std::size_t site) {
+      const Index unknown = assembly.order.vertex_of_row[term.rows[site]];
+      term.weights[site] *= common.area[unknown] / assembly.area[unknown];
+    });
+  }
+  assembly.area = common.area;
+  parallel_for(assembly.area.size(), [&](std::size_t unknown) {
+    assembly.capacity[unknown] = domain.metres() * domain.metres() * common.area[unknown];
+  });
+}
+
 }  // namespace
 
-Assembly assemble(const Domain& domain, const Problem& problem, const SolverSettings& settings,
-                  const Device& device, PhaseClock& clock, int wall_layers, const Sight& sight) {
+Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assembly) {
+  const Problem& problem = setup.problem;
+  const SolverSettings& settings = setup.settings;
+  PhaseClock& clock = setup.clock;
+  const int wall_layers = setup.wall_layers;
   clock.enter("assemble");
   const TriangleMesh& mesh = domain.mesh();
-  Assembly assembly{.materials = assign_materials(domain, problem.material)};
+  assembly.materials = assign_materials(domain, problem.material);
   const PlacedConditions conditions(domain, problem);
-  const double typical = typical_temperature(domain, problem);
+  const double typical = setup.typical;
   const std::vector<Blend> blends =
       find_blends(domain, problem.material, typical, assembly.unresolved);
   const TriangleMaterials& materials = assembly.materials;
-  Network network(problem, laws_of(materials));
+  Network network(setup, laws_of(materials));
 
   ConstrainedEdges borders(domain, problem.material, materials);
   const std::vector<std::array<double, 3>> lengths = isotropic_lengths(mesh, materials);
@@ -164,8 +206,9 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   // A negative conductance is exact for a linear field, but its undershoot could seed a reaction.
   Buckets<Neighbour> conductances = assemble_conductances(
       *cells, is_layered ? with_conductivities(materials, conductivities) : materials,
-      std::ranges::any_of(problem.conditions, is_reaction) ? BoolArray(mesh.points.size())
-                                                           : held_vertices(mesh, borders, rules));
+      setup.common != nullptr || std::ranges::any_of(problem.conditions, is_reaction)
+          ? BoolArray(mesh.points.size())
+          : held_vertices(mesh, borders, rules));
   const EdgeChanges changes = connect(domain, problem, conditions, *cells, conductivities,
                                       !is_layered, conductances, assembly);
   if (!materials.varying.empty()) {
@@ -190,18 +233,20 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
   apply_blends(blends, mesh.triangle_count(), assembly.materials);
   assembly.error_model.add_blends(mesh, blends);
   lump(*cells, domain, assembly);
+  network.capacity_laws = capacity_laws(setup.material, typical, [&](const Material& part) {
+    return capacities_of(part, domain, *cells, typical);
+  });
 
   clock.enter("pack");
-  assembly.order = octree_order_of(domain);
-  // Patches sort their own rows by valence, and read the fields fastest in the octree's order.
-  if (!network.expects_patches(problem, settings, device)) {
-    assembly.order = group_by_valence(std::move(assembly.order), conductances);
-  }
+  assembly.order = choose_order(domain, setup, network, conductances);
   network.physics.conditions = conditions.pack(
       cells.get(), is_layered, materials, assembly.capacity, assembly.order,
       settings.mesh_tolerance, network.schedule, assembly.unresolved, network.dependences);
+  if (setup.common != nullptr) {
+    share_areas(domain, *setup.common, network.physics.conditions, assembly);
+  }
   assembly.radiation = place_radiation(
-      domain, problem, sight, settings.mesh_tolerance, assembly.order.row_of_vertex,
+      domain, problem, setup.sight, settings.mesh_tolerance, assembly.order.row_of_vertex,
       [&](Index i) { return conditions.footprint_of(i, materials); }, network, assembly.unresolved,
       clock);
   const WallPlan wall = plan_wall(domain, problem, *cells, materials, conductivities, wall_layers,
@@ -213,10 +258,14 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
                                                       materials.thickness, assembly.error_model);
   network.temperatures = initial_temperatures(domain, problem, materials, network.physics,
                                               network.schedule, assembly.unresolved);
+  if (!setup.is_mobile) {
+    keep_sharp(domain, problem, assembly.capacity, settings.mesh_tolerance, network.temperatures,
+               assembly.unresolved);
+  }
   assembly.error_model.add_unresolved(mesh, assembly.unresolved);
   assembly.error_model.add_unresolved(mesh, unresolved_regions(domain, problem, 1));
 
-  PackedOperator packed =
+  network.packed =
       is_layered ? add_layers(domain, problem, wall, wall_layers, conductances, network, assembly)
                  : pack(conductances, assembly.capacity, assembly.area, assembly.order);
   // Large lists go as soon as they can, since this is when a run holds the most memory.
@@ -225,8 +274,8 @@ Assembly assemble(const Domain& domain, const Problem& problem, const SolverSett
     assembly.thin_wall = std::make_unique<ThinWallGauge>(problem, wall, network.physics, assembly,
                                                          std::move(is_at_jumps));
   }
-  load_network(std::move(network), std::move(packed), domain, problem, settings, device, assembly);
-  return assembly;
+  finish_network(domain, setup, network, assembly);
+  return network;
 }
 
 }  // namespace surfheat

@@ -7,6 +7,7 @@
 #include "mesh/packing.hpp"
 #include "mesh/parts.hpp"
 #include "sim/adaptation/error_model.hpp"
+#include "sim/enthalpy/enthalpy.hpp"
 #include "sim/heat_equation.hpp"
 #include "sim/model/solver_settings.hpp"
 #include "sim/phase_clock.hpp"
@@ -18,7 +19,7 @@
 
 namespace surfheat {
 
-/// A problem made discrete, as a network of nodes, and loaded on a device. A thin shell's nodes are
+/// One field of a problem, made discrete as a network of nodes. A thin shell's nodes are
 /// the unknowns of its mesh. Results are read at sites: those unknowns, and then a wall's further
 /// layers, or a solid's cells.
 struct Assembly {
@@ -42,9 +43,8 @@ struct Assembly {
   PlacedRadiation radiation;
   std::unique_ptr<RadiantLoads> radiant_loads;
   RowOrder order;
-  std::unique_ptr<HeatEquation> equation;
-  /// At the start, or for a steady state a first guess. The equation has entered time 0.
-  Field field;
+  /// Null unless the heat capacity varies.
+  std::shared_ptr<const Enthalpy> enthalpy;
 
   /// At most one of these three.
   std::unique_ptr<ThinWallGauge> thin_wall;
@@ -61,8 +61,11 @@ struct Assembly {
   }
 };
 
-/// A shell. Throws SettingError for whatever does not fit the geometry.
-Assembly assemble(const Domain& domain, const Problem& problem, const SolverSettings& settings,
-                  const Device& device, PhaseClock& clock, int wall_layers, const Sight& sight);
+struct Network;
+struct FieldSetup;
+
+/// A shell's network, and its `assembly`. Throws SettingError for whatever does not fit the
+/// geometry.
+Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assembly);
 
 }  // namespace surfheat

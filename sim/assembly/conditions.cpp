@@ -221,7 +221,7 @@ Footprint PlacedConditions::footprint_of(std::size_t index,
 void PlacedConditions::find_unresolved_fixed(std::size_t index, double end_time,
                                              std::vector<Unresolved>& unresolved) const {
   const Value& value = problem_.conditions[index].value;
-  const auto* expression = std::get_if<Expression>(&value.source);
+  const auto* expression = value.formula();
   if (expression == nullptr || is_uniform_in_space(value)) {
     return;
   }
@@ -298,11 +298,12 @@ std::vector<PackedTerm> PlacedConditions::pack(const Cells* cells, bool keeps_ov
     });
 
     const auto sampler = ValueSampler::at_vertices(domain_, vertices, regions_[index]->triangles);
-    // Only a source has a total of its own.
-    const LoadSites load{
-        footprint,
-        packed.law == Law::source && !condition.sun ? packed.weights : std::span<const double>(),
-        mesh_tolerance, unresolved, dependences[index]};
+    // Only a source has a total of its own, and scaling kinetics to it would upset their balance.
+    const LoadSites load{footprint,
+                         packed.law == Law::source && !condition.sun && !condition.is_kinetic
+                             ? packed.weights
+                             : std::span<const double>(),
+                         mesh_tolerance, unresolved, dependences[index]};
     packed.value = sampler.pack(condition.value, range_of(condition, problem_), schedule,
                                 is_fixed ? nullptr : &load);
     if (is_fixed) {

@@ -25,7 +25,8 @@ Conductor factorised(const Value& value, const ValueSampler& sampler, double end
   }
 
   const Bytecode& code = std::get<Expression>(value.source).code();
-  const Factors factors = factors_of(FormulaTree(code));
+  Factors factors = factors_of(FormulaTree(code));
+  factors.is_separable = factors.is_separable && !value.uses(Variable::species);
   if (factors.is_separable && factors.of_place.size() > 1) {
     conductor.of_place = sampler.from_code(factors.of_place);
   }
@@ -53,7 +54,7 @@ Conductor factorised(const Value& value, const ValueSampler& sampler, double end
 Conductor conductor_of(const Value& value, const ValueSampler& sampler, double end_time,
                        const StoredScale& scale, Schedule& schedule) {
   Conductor conductor = factorised(value, sampler, end_time, scale, schedule);
-  conductor.packed.value.uses_temperature = value.uses(Variable::temperature);
+  conductor.packed.value.uses_temperature = uses_own_field(value);
   return conductor;
 }
 

@@ -12,6 +12,9 @@
 namespace surfheat {
 namespace {
 
+/// What depends on these cannot be integrated as a whole, so its factors are taken one by one.
+constexpr VariableSet known_at_sites = set_of(Variable::temperature) | set_of(Variable::map);
+
 class Rewriter {
  public:
   Rewriter(const Domain& domain, std::span<const Index> sites, const LoadSites* load,
@@ -28,7 +31,7 @@ class Rewriter {
     const TimeDependence dependence = dependence_on_time(FormulaTree(result_.code));
     Bytecode full;
     for (const Instruction& step : result_.code) {
-      if (step.opcode == Opcode::variable && step.constant < 0) {
+      if (step.reads(Variable::time) && step.constant < 0) {
         std::ranges::copy(lookups_[static_cast<std::size_t>(-1 - step.constant)],
                           std::back_inserter(full));
       } else {
@@ -65,7 +68,8 @@ class Rewriter {
       const Quadrature formula({code.begin(), code.end()});
       return list(means_ ? means_(formula) : local_means(formula));
     }
-    if (const Factors factors = factors_of(tree); factors.is_separable) {
+    const bool has_map = (variables & set_of(Variable::map)) != 0;
+    if (const Factors factors = factors_of(tree); factors.is_separable && !has_map) {
       const Bytecode others =
           build::apply(Opcode::multiply, {factors.of_time, factors.of_temperature});
       return build::apply(Opcode::multiply, {others, averaged(factors.of_place)});
@@ -73,7 +77,17 @@ class Rewriter {
     if (std::optional<Bytecode> by_parts = averaged_by_parts(tree)) {
       return *std::move(by_parts);
     }
-    const bool moves = !means_ && (variables & set_of(Variable::temperature)) == 0;
+    if (const auto control = std::ranges::find_if(
+            code, [](const Instruction& each) { return each.reads(Variable::control); });
+        control != code.end()) {
+      const auto with_state = [&](double state) {
+        Bytecode own(code.begin(), code.end());
+        std::ranges::replace(own, *control, Instruction{.constant = state});
+        return averaged(own);
+      };
+      return build::choice({&*control, 1}, with_state(1), with_state(0));
+    }
+    const bool moves = !means_ && (variables & known_at_sites) == 0;
     return moves ? moving(Quadrature({code.begin(), code.end()})) : over_sheets(code);
   }
 
@@ -86,8 +100,7 @@ class Rewriter {
       return (tree[nodes[i]].variables & some) != 0;
     };
     const auto has_place = [&](int i) { return has(i, place_variables); };
-    // What depends on T cannot be followed as a whole, so its factors are taken one by one.
-    const bool must_split = (variables & set_of(Variable::temperature)) != 0;
+    const bool must_split = (variables & known_at_sites) != 0;
     const Opcode opcode = step.opcode;
     if (opcode == negate) {
       return build::apply(negate, {averaged(part(0))});
@@ -106,7 +119,7 @@ class Rewriter {
     if (opcode == select && !has_place(1)) {
       return build::apply(select, {averaged(part(0)), part(1), averaged(part(2))});
     }
-    if (opcode == select && !has(1, set_of(Variable::temperature)) &&
+    if (opcode == select && !has(1, known_at_sites) &&
         (must_split || (!has_place(0) && !has_place(2)))) {
       const Bytecode share = averaged(build::truth(part(1)));
       const Bytecode if_true = weighted(share, part(2));

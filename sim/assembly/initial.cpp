@@ -8,6 +8,7 @@
 #include "core/errors.hpp"
 #include "core/parallel.hpp"
 #include "mesh/bool_array.hpp"
+#include "mesh/repair/triangles.hpp"
 #include "sim/assembly/conditions.hpp"
 #include "sim/assembly/layers.hpp"
 #include "sim/assembly/values.hpp"
@@ -96,18 +97,8 @@ void average_between_vertices(const Domain& domain, const Problem& problem,
   }
 }
 
-}  // namespace
-
-double steady_guess(const PackedPhysics& physics, Schedule schedule) {
-  const auto [lowest, highest] = prescribed_temperatures(physics, schedule);
-  return lowest <= highest ? lowest + (highest - lowest) / 2 : 0;
-}
-
-std::vector<double> initial_temperatures(const Domain& domain, const Problem& problem,
-                                         const TriangleMaterials& materials,
-                                         const PackedPhysics& physics, const Schedule& schedule,
-                                         std::vector<Unresolved>& unresolved) {
-  std::vector<double> temperatures(domain.mesh().points.size(), steady_guess(physics, schedule));
+void take_vertex_values(const Domain& domain, const Problem& problem,
+                        std::vector<double>& temperatures) {
   // From the last, which wins, so that each value need make sense only where it is used.
   BoolArray is_set(temperatures.size());
   for (std::size_t layer = problem.initial.size(); layer-- > 0;) {
@@ -123,10 +114,50 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
                                            .evaluate(temperature, temperature_range(problem));
     parallel_for(vertices.size(), [&](std::size_t i) { temperatures[vertices[i]] = values[i]; });
   }
+}
+
+}  // namespace
+
+double steady_guess(const PackedPhysics& physics, Schedule schedule) {
+  const auto [lowest, highest] = prescribed_temperatures(physics, schedule);
+  return lowest <= highest ? lowest + (highest - lowest) / 2 : 0;
+}
+
+std::vector<double> initial_temperatures(const Domain& domain, const Problem& problem,
+                                         const TriangleMaterials& materials,
+                                         const PackedPhysics& physics, const Schedule& schedule,
+                                         std::vector<Unresolved>& unresolved) {
+  std::vector<double> temperatures(domain.mesh().points.size(), steady_guess(physics, schedule));
+  take_vertex_values(domain, problem, temperatures);
   if (!problem.time.steady) {
     average_between_vertices(domain, problem, materials, temperatures, unresolved);
   }
   return temperatures;
+}
+
+void keep_sharp(const Domain& domain, const Problem& problem, const std::vector<double>& capacity,
+                double mesh_tolerance, std::vector<double>& values,
+                std::vector<Unresolved>& unresolved) {
+  const std::vector<double> means = values;
+  take_vertex_values(domain, problem, values);
+  const Extremes range = extremes_over(means.size(), [&](std::size_t i) { return means[i]; });
+  // The amount that is missed, and those that stand out from either extreme.
+  const Vec3 sums = parallel_sum(means.size(), [&](std::size_t i) {
+    return capacity[i] *
+           Vec3{values[i] - means[i], means[i] - range.lowest, range.highest - means[i]};
+  });
+  if (std::abs(sums.x) <= mesh_tolerance / 2 * std::min(sums.y, sums.z)) {
+    return;
+  }
+  const TriangleMesh& mesh = domain.mesh();
+  const auto differs = [&](Index vertex) {
+    return std::abs(values[vertex] - means[vertex]) > 1e-3 * (range.highest - range.lowest);
+  };
+  for (const Index triangle : indices_where(mesh.triangle_count(), [&](Index i) {
+         return std::ranges::count_if(mesh.triangles[i], differs) > 1;
+       })) {
+    unresolved.push_back({triangle, longest_side(mesh.corners(triangle)) / 2});
+  }
 }
 
 void choose_scale(const std::vector<double>& temperatures, const std::vector<double>& capacity,

@@ -19,6 +19,13 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
                                          const PackedPhysics& physics, const Schedule& schedule,
                                          std::vector<Unresolved>& unresolved);
 
+/// For a species that stays put, in which a mean at an outline would never fade: gives each vertex
+/// its own value back. Where that changes the amount by more than half the tolerance, `unresolved`
+/// gains the triangles there.
+void keep_sharp(const Domain& domain, const Problem& problem, const std::vector<double>& capacity,
+                double mesh_tolerance, std::vector<double>& values,
+                std::vector<Unresolved>& unresolved);
+
 /// Where a steady state starts without [initial].
 double steady_guess(const PackedPhysics& physics, Schedule schedule);
 

@@ -13,7 +13,7 @@ LayeredValue::LayeredValue(const Domain& domain, std::vector<ValueLayer> layers,
     : domain_(domain), layers_(std::move(layers)) {
   for (const auto& [region, value] : layers_) {
     std::ranges::transform(region->parts, std::back_inserter(mixed_), &RegionPart::triangle);
-    const auto* formula = std::get_if<Expression>(&value->source);
+    const auto* formula = value->formula();
     if (formula == nullptr || is_uniform_in_space(*value)) {
       continue;
     }
@@ -32,7 +32,7 @@ LayeredValue::LayeredValue(const Domain& domain, std::vector<ValueLayer> layers,
 std::vector<Bytecode> LayeredValue::on(std::span<const Index> triangles) const {
   std::vector<Bytecode> codes(triangles.size(), build::number(1));
   for (const auto& [region, value] : layers_) {
-    const auto* formula = std::get_if<Expression>(&value->source);
+    const auto* formula = value->formula();
     const auto* table = std::get_if<Table>(&value->source);
     std::vector<double> numbers(triangles.size());
     if (table != nullptr) {

@@ -84,6 +84,7 @@ EquationTraits describe(const Problem& problem, const std::vector<TimeDependence
       .least_value = is_single ? 1e-24 : 1e-200,
       .tolerance = settings.tolerance,
       .is_on_gpu = device.kind() == "cuda"};
+  traits.has_controls = !problem.controls.empty();
   const auto include = [&](const Value& value) {
     traits.is_linear = traits.is_linear && !value.uses(Variable::temperature);
     traits.depends_on_time = traits.depends_on_time || value.uses(Variable::time);
@@ -146,16 +147,6 @@ void refuse_adrift_enclosure(const Domain& domain, const PackedPhysics& physics,
   }
 }
 
-void start_field(const std::vector<double>& temperatures, Assembly& assembly) {
-  HeatEquation& equation = *assembly.equation;
-  std::vector<double> stored = assembly.order.to_rows(temperatures);
-  parallel_for(stored.size(),
-               [&](std::size_t row) { stored[row] = equation.scale().stored(stored[row]); });
-  assembly.field = equation.backend().make_field();
-  equation.backend().upload(stored, assembly.field);
-  equation.enter(0, assembly.field);
-}
-
 /// Near absolute zero radiation has no slope for Newton's method to follow.
 void warm_first_guess(const PackedPhysics& physics, std::vector<double>& temperatures) {
   if (std::ranges::count(physics.conditions, Law::radiation, &PackedTerm::law) > 0) {
@@ -166,37 +157,66 @@ void warm_first_guess(const PackedPhysics& physics, std::vector<double>& tempera
   }
 }
 
+void set_start(const FieldSetup& setup, Network& network, Assembly& assembly) {
+  PackedPhysics& physics = network.physics;
+  if (!network.capacity_laws.empty()) {
+    assembly.enthalpy = std::make_shared<const Enthalpy>(
+        std::exchange(network.capacity_laws, {}), setup.typical,
+        temperature_range(setup.problem).lowest, physics.scale, assembly.order.vertex_of_row);
+  }
+  // No capacity has a say in a steady state, which is solved for T itself.
+  if (assembly.enthalpy && !setup.problem.time.steady) {
+    physics.enthalpy = assembly.enthalpy->packed();
+    network.traits.has_enthalpy = true;
+    network.traits.is_linear = network.traits.is_plain_diffusion = false;
+  }
+  const EnthalpyView enthalpy = physics.enthalpy ? physics.enthalpy->on_host() : EnthalpyView{};
+  std::vector<double>& start = network.start =
+      assembly.order.to_rows(std::exchange(network.temperatures, {}));
+  parallel_for(count_of(start), [&](Index row) {
+    start[row] = enthalpy.state(physics.scale.stored(start[row]), row);
+  });
+}
+
 }  // namespace
 
-Network::Network(const Problem& problem, std::vector<Value> varying)
+Network::Network(const FieldSetup& setup, std::vector<Value> varying)
     : laws(std::move(varying)),
-      schedule(problem.time.frame_times.back()),
-      dependences(problem.conditions.size()),
-      physics{.kelvin_offset =
-                  problem.temperature_unit == TemperatureUnit::celsius ? ranges::celsius_zero : 0} {
-  std::ranges::transform(problem.conditions, dependences.begin(), time_dependence_of,
+      schedule(setup.schedule),
+      dependences(setup.problem.conditions.size()),
+      physics{.kelvin_offset = setup.problem.temperature_unit == TemperatureUnit::celsius
+                                   ? ranges::celsius_zero
+                                   : 0} {
+  std::ranges::transform(setup.problem.conditions, dependences.begin(), time_dependence_of,
                          &Condition::value);
 }
 
-bool Network::expects_patches(const Problem& problem, const SolverSettings& settings,
-                              const Device& device) const {
-  const EquationTraits traits = describe(problem, dependences, laws, settings, device);
-  return !problem.time.steady && settings.method != Method::implicit &&
-         allows_patches(settings.kernel) &&
-         (!traits.is_on_gpu || (traits.has_exact_steps() && !traits.has_varying_conduction));
+bool Network::expects_patches(const FieldSetup& setup) const {
+  const SolverSettings& settings = setup.settings;
+  const EquationTraits own = describe(setup.problem, dependences, laws, settings, setup.device);
+  return !setup.problem.time.steady && settings.method != Method::implicit &&
+         allows_patches(settings.kernel) && setup.common == nullptr &&
+         !setup.material.has_enthalpy() &&
+         (!own.is_on_gpu || (own.has_exact_steps() && !own.has_varying_conduction));
 }
 
-void load_network(Network network, PackedOperator packed, const Domain& domain,
-                  const Problem& problem, const SolverSettings& settings, const Device& device,
-                  Assembly& assembly) {
+void finish_network(const Domain& domain, const FieldSetup& setup, Network& network,
+                    Assembly& assembly) {
+  const Problem& problem = setup.problem;
+  const SolverSettings& settings = setup.settings;
+  PackedOperator& packed = network.packed;
   const std::vector<double>& capacity = assembly.capacity;
   PackedPhysics& physics = network.physics;
-  EquationTraits traits = describe(problem, network.dependences, network.laws, settings, device);
+  EquationTraits& traits = network.traits =
+      describe(problem, network.dependences, network.laws, settings, setup.device);
   mark_rows(physics, packed, assembly);
   if (problem.time.steady) {
     warm_first_guess(physics, network.temperatures);
   }
   choose_scale(network.temperatures, capacity, network.schedule, settings.precision, physics);
+  if (setup.common != nullptr) {
+    physics.scale = {};  // One field's rates read the others as they are stored.
+  }
   if (!network.laws.empty()) {
     std::exchange(network.pack_laws, {})(packed, network.schedule, physics);
   }
@@ -216,22 +236,7 @@ void load_network(Network network, PackedOperator packed, const Domain& domain,
       refuse_adrift_enclosure(domain, physics, assembly);
     }
   }
-
-  std::unique_ptr<Backend> backend = device.load(packed, settings.precision, settings.kernel);
-  packed = {};
-  // A linear steady state takes no step.
-  if (network.laws.empty() && !(problem.time.steady && traits.is_linear)) {
-    traits.conduction_bound = backend->conduction_bound();
-  }
-  assembly.equation = std::make_unique<HeatEquation>(std::move(backend), std::move(physics),
-                                                     std::move(network.schedule), traits);
-  if (traits.has_exchange) {
-    std::vector<double> is_free(capacity.size());
-    parallel_for(is_free.size(),
-                 [&](std::size_t node) { is_free[node] = assembly.is_fixed[node] ? 0 : 1; });
-    assembly.equation->set_free_rows(assembly.order.to_rows(is_free));
-  }
-  start_field(network.temperatures, assembly);
+  set_start(setup, network, assembly);
 }
 
 double typical_temperature(const Domain& domain, const Problem& problem) {
@@ -240,7 +245,7 @@ double typical_temperature(const Domain& domain, const Problem& problem) {
   const Value* value = !problem.initial.empty()            ? &problem.initial.front().temperature
                        : fixed != problem.conditions.end() ? &fixed->value
                                                            : nullptr;
-  const auto* formula = value != nullptr ? std::get_if<Expression>(&value->source) : nullptr;
+  const auto* formula = value != nullptr ? value->formula() : nullptr;
   const double found =
       formula != nullptr ? (*formula)({domain.mesh().points.front()}) : std::nan("");
   constexpr double room_in_kelvin = 293;

@@ -8,10 +8,41 @@
 
 namespace surfheat {
 
-/// What a shell, a wall's layers and a solid all come to on the host, beside their operator. Lists
+struct SharedNodes;
+
+/// What the fields of a run have in common, so that they can react row by row, and conserve what
+/// they exchange. The first that is assembled sets it.
+struct CommonRows {
+  std::optional<RowOrder> order;
+  /// A shell's, as in an Assembly.
+  std::vector<double> area;
+  /// A solid's.
+  std::shared_ptr<SharedNodes> nodes;
+};
+
+/// What one field is assembled from.
+struct FieldSetup {
+  /// Its capacities are constant, and those of `material` at `typical`.
+  const Problem& problem;
+  const Material& material;
+  /// A temperature that the run starts near.
+  double typical = 0;
+  const SolverSettings& settings;
+  const Device& device;
+  PhaseClock& clock;
+  int wall_layers = 1;
+  Sight sight;
+  /// With the slots of the fields before it.
+  Schedule schedule;
+  /// Null unless it is coupled to others, or stays put.
+  CommonRows* common = nullptr;
+  bool is_mobile = true;
+};
+
+/// What a shell, a wall's layers and a solid all come to on the host. Lists
 /// are by node, and the Assembly has the capacities and the order of the rows.
 struct Network {
-  Network(const Problem& problem, std::vector<Value> varying);
+  Network(const FieldSetup& setup, std::vector<Value> varying);
 
   /// The conductivities that vary.
   std::vector<Value> laws;
@@ -25,15 +56,19 @@ struct Network {
   /// Only if there are `laws`. It is called once the physics has its scale.
   std::function<void(PackedOperator&, Schedule&, PackedPhysics&)> pack_laws;
 
+  std::vector<CapacityLaw> capacity_laws;
+  PackedOperator packed;
+  /// These two are set by `finish_network`. The second has each row's state at the start.
+  EquationTraits traits;
+  std::vector<double> start;
+
   /// A guess, from before the method is chosen. Only speed depends on it.
-  bool expects_patches(const Problem& problem, const SolverSettings& settings,
-                       const Device& device) const;
+  bool expects_patches(const FieldSetup& setup) const;
 };
 
-/// Puts both on the device, and gives `assembly` its equation and its field.
-void load_network(Network network, PackedOperator packed, const Domain& domain,
-                  const Problem& problem, const SolverSettings& settings, const Device& device,
-                  Assembly& assembly);
+/// Chooses the stored scale, and packs all that depends on it.
+void finish_network(const Domain& domain, const FieldSetup& setup, Network& network,
+                    Assembly& assembly);
 
 /// One that the run starts near, for a conductivity that depends on it.
 double typical_temperature(const Domain& domain, const Problem& problem);

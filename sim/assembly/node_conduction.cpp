@@ -95,21 +95,10 @@ class NodeSplitter {
 }  // namespace
 
 double conductivity_at(const Value& law, const Variables& at) {
-  double value = 0;
-  if (const auto* table = std::get_if<Table>(&law.source)) {
-    const double argument = table->of == Variable::temperature ? at.temperature
-                            : table->period                    ? std::fmod(at.time, *table->period)
-                                                               : at.time;
-    const auto next = std::ranges::upper_bound(table->knots, argument);
-    const auto row = std::max<std::ptrdiff_t>(next - table->knots.begin() - 1, 0);
-    value = table->values[row];
-    if (table->interpolation == Interpolation::linear && next != table->knots.begin() &&
-        next != table->knots.end()) {
-      value = std::lerp(value, table->values[row + 1], (argument - next[-1]) / (*next - next[-1]));
-    }
-  } else {
-    value = std::get<Expression>(law.source)(at);
-  }
+  const auto* table = std::get_if<Table>(&law.source);
+  const double value = table != nullptr
+                           ? table->at(table->of == Variable::time ? at.time : at.temperature)
+                           : std::get<Expression>(law.source)(at);
   return ranges::positive.holds(law.scale * value) ? law.scale * value : 1;
 }
 

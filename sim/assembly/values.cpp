@@ -21,10 +21,17 @@ namespace surfheat {
 namespace {
 
 bool uses_position(const Expression& formula) {
-  return formula.uses(Variable::x) || formula.uses(Variable::y) || formula.uses(Variable::z);
+  return formula.uses(Variable::map) || formula.uses(Variable::x) || formula.uses(Variable::y) ||
+         formula.uses(Variable::z);
 }
 
 }  // namespace
+
+bool uses_own_field(const Value& value) {
+  const auto* formula = std::get_if<Expression>(&value.source);
+  return formula != nullptr ? formula->reads(Variable::temperature)
+                            : value.uses(Variable::temperature);
+}
 
 bool is_uniform_in_space(const Value& value) {
   const auto* formula = std::get_if<Expression>(&value.source);
@@ -50,7 +57,11 @@ ValueSampler ValueSampler::at_cells(const Domain& domain, std::span<const Index>
 
 std::vector<double> ValueSampler::unchecked(const Value& value) const {
   if (const auto* expression = std::get_if<Expression>(&value.source)) {
-    return from_expression(*expression, 0);
+    if (value.formula() != nullptr) {
+      return from_expression(*expression, 0);
+    }
+    const RawVector<double> values = from_code(expression->code(), {}, value.maps);
+    return {values.begin(), values.end()};
   }
   if (const auto* array = std::get_if<ArrayName>(&value.source)) {
     return from_array(array->name, value.key, 1, 0);
@@ -102,8 +113,7 @@ std::vector<Vec3> ValueSampler::vectors(const ArrayName& array, const std::strin
 
 PackedValue ValueSampler::pack(const Value& value, const ValueRange& range, Schedule& schedule,
                                const LoadSites* load, const LocalMeans& means) const {
-  PackedValue packed{
-      .uses_temperature = value.uses(Variable::temperature), .range = range, .key = value.key};
+  PackedValue packed{.uses_temperature = uses_own_field(value), .range = range, .key = value.key};
   const auto uniform = [](Index slot) {
     return std::vector{Operation{.operand = Operand::uniform, .index = slot}};
   };
@@ -127,7 +137,7 @@ PackedValue ValueSampler::pack(const Value& value, const ValueRange& range, Sche
   if (is_list) {
     // A vertex beyond the region's outline takes only means over what is inside.
     const std::vector<Index>& inside = load->footprint.region().vertices;
-    check(value, range, from_expression(*formula, 0),
+    check(value, range, unchecked(value),
           [&](std::size_t i) { return !std::ranges::binary_search(inside, places_[i]); });
   }
 
@@ -137,19 +147,21 @@ PackedValue ValueSampler::pack(const Value& value, const ValueRange& range, Sche
   }
   if (formula->is_constant()) {
     packed.code = {{.number = value.scale * interpret(code, {})}};
-  } else if (is_uniform_in_space(value) && !packed.uses_temperature) {
+  } else if (is_uniform_in_space(value) && !value.uses(Variable::temperature)) {
     packed.code = uniform(schedule.add(code, value.scale));
   } else {
     ExactFormula exact = means ? averaged_formula(code, domain_, means, schedule, value.key)
                          : of_triangles_
                              ? ExactFormula{code}
                              : exact_formula(code, domain_, places_, load, schedule, value.key);
-    const Hoisting hoisting{
-        [&](std::span<const Instruction> part) {
-          const Index slot = build::stands_for(part.front());
-          return slot != no_index ? slot : schedule.add({part.begin(), part.end()}, 1);
-        },
-        [&](std::span<const Instruction> part) { return from_code(part, exact.lists); }};
+    const Hoisting hoisting{[&](std::span<const Instruction> part) {
+                              const Index slot = build::stands_for(part.front());
+                              return slot != no_index ? slot
+                                                      : schedule.add({part.begin(), part.end()}, 1);
+                            },
+                            [&](std::span<const Instruction> part) {
+                              return from_code(part, exact.lists, value.maps);
+                            }};
     if (is_list) {
       exact.code = build::apply(Opcode::multiply, {exact.code, build::number(value.scale)});
     }
@@ -214,15 +226,26 @@ Variables ValueSampler::variables_at(std::size_t place, bool with_normal) const 
 }
 
 RawVector<double> ValueSampler::from_code(std::span<const Instruction> code,
-                                          const std::vector<RawVector<double>>& lists) const {
+                                          const std::vector<RawVector<double>>& lists,
+                                          const std::vector<Value>& maps) const {
   const bool with_normal = region::uses_normal(code);
+  std::vector<std::vector<double>> sampled(maps.size());
+  for (const Instruction& step : code) {
+    if (step.reads(Variable::map) && sampled[step.index].empty()) {
+      const Value& map = maps[step.index];
+      sampled[step.index] = unchecked(map);
+      std::ranges::for_each(sampled[step.index], [&](double& each) { each *= map.scale; });
+    }
+  }
   RawVector<double> values(places_.size());
   parallel_chunks(values.size(), default_chunk_size, [&](std::size_t begin, std::size_t end) {
     Bytecode own(code.begin(), code.end());
     for (std::size_t i = begin; i < end; ++i) {
-      for (std::size_t k = 0; k < code.size() && !lists.empty(); ++k) {
+      for (std::size_t k = 0; k < code.size() && !(lists.empty() && maps.empty()); ++k) {
         if (const Index list = build::stands_for(code[k]); list != no_index) {
           own[k] = {.constant = lists[list][i]};
+        } else if (code[k].reads(Variable::map)) {
+          own[k] = {.constant = sampled[code[k].index][i]};
         }
       }
       values[i] = interpret(own, variables_at(i, with_normal));
@@ -257,6 +280,11 @@ std::vector<double> ValueSampler::from_expression(const Expression& expression, 
 
 std::vector<double> ValueSampler::from_array(const std::string& name, const std::string& key,
                                              int components, int component) const {
+  if (locate_) {
+    throw SettingError(key,
+                       "this holds inside the solid, but the values are only on its surface. In a "
+                       "solid's formulas, a map must be an image");
+  }
   const DataArray* on_points = find_array(domain_.surface().point_arrays, name);
   const DataArray* on_cells = find_array(domain_.surface().cell_arrays, name);
   const DataArray* array =
@@ -320,7 +348,8 @@ std::vector<double> ValueSampler::from_cells(const DataArray& array, int compone
   return result;
 }
 
-double HostValue::at(const TimeLevel& time_level, Index site, double temperature) const {
+double HostValue::at(const TimeLevel& time_level, Index site, double temperature,
+                     const OtherFields& fields) const {
   const Curve& curve = value_.curve;
   return program::evaluate(
       {value_.code.data(),
@@ -328,7 +357,7 @@ double HostValue::at(const TimeLevel& time_level, Index site, double temperature
        value_.uses_temperature,
        {curve.knots.data(), curve.pieces.data(), count_of(curve.knots)}},
       {time_level.uniforms.data(), columns_.empty() ? nullptr : &columns_[site],
-       columns_.empty() ? 0 : value_.columns.front().size()},
+       columns_.empty() ? 0 : value_.columns.front().size(), fields},
       temperature);
 }
 

@@ -12,6 +12,9 @@ inline bool varies(const Value& value) {
   return value.uses(Variable::time) || value.uses(Variable::temperature);
 }
 
+/// Whether it depends on T itself, and not only on species.
+bool uses_own_field(const Value& value);
+
 /// Whether it is the same all over the surface, at equal temperature.
 bool is_uniform_in_space(const Value& value);
 
@@ -37,9 +40,10 @@ class ValueSampler {
   /// Likewise. On a fold, a vertex has the mean over the faces that meet there.
   std::vector<double> from_expression(const Expression& expression, double time,
                                       double temperature = 0) const;
-  /// For a formula of place alone, which may have stand-ins for `lists`.
+  /// For a formula of place alone, which may have stand-ins for `lists`, and may read `maps`.
   RawVector<double> from_code(std::span<const Instruction> code,
-                              const std::vector<RawVector<double>>& lists = {}) const;
+                              const std::vector<RawVector<double>>& lists = {},
+                              const std::vector<Value>& maps = {}) const;
   /// Up to `count` of the places, evenly spread over their list.
   std::vector<Variables> spread_samples(std::span<const Instruction> code, std::size_t count) const;
   /// An array of three components.
@@ -82,7 +86,9 @@ class ValueSampler {
 class HostValue {
  public:
   explicit HostValue(const PackedValue& value) : value_(value), columns_(value.joined_columns()) {}
-  double at(const TimeLevel& time_level, Index site, double temperature) const;
+  /// `fields` is for a value that reads species.
+  double at(const TimeLevel& time_level, Index site, double temperature,
+            const OtherFields& fields = {}) const;
 
  private:
   const PackedValue& value_;

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/index.hpp"
 #include "sim/formulas/tree.hpp"
 
 /// Formulas made of others.
@@ -46,7 +47,9 @@ inline Bytecode stand_in(Variable like, Index index) {
 
 /// The index of a stand-in, or `no_index` for any other instruction.
 inline Index stands_for(const Instruction& step) {
-  return step.opcode == Opcode::variable ? static_cast<Index>(step.constant) - 1 : no_index;
+  return step.reads(Variable::x) || step.reads(Variable::time)
+             ? static_cast<Index>(step.constant) - 1
+             : no_index;
 }
 
 /// The value's curve, at `argument`. Only `lower_formula` can take it.

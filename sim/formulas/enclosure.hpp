@@ -3,7 +3,7 @@
 #include <array>
 #include <optional>
 
-#include "kernels/bytecode.hpp"
+#include "sim/model/instruction.hpp"
 
 /// Interval arithmetic over bytecode, after Moore, "Interval Analysis", 1966. It rounds as the
 /// bytecode itself does, since what matters is where the computed formula switches.

@@ -45,9 +45,12 @@ class Lowering {
       return Operation{.operand = Operand::uniform,
                        .index = index_in(uniforms, tree_.code_of(index))};
     }
-    if ((node.variables & ~place_variables) == 0 && (hoists_place_ || is_variable)) {
+    if ((node.variables & ~site_variables) == 0 && (hoists_place_ || is_variable)) {
       return Operation{.operand = Operand::column,
                        .index = index_in(columns, tree_.code_of(index))};
+    }
+    if (node.step.reads(Variable::species)) {
+      return Operation{.operand = Operand::field, .index = node.step.index};
     }
     return is_variable ? std::optional(Operation{.operand = Operand::temperature}) : std::nullopt;
   }

@@ -92,7 +92,7 @@ void PieceValues::evaluate(const std::array<Vec3, 3>& corners, const Variables& 
     if (step.opcode == Opcode::constant) {
       set_constant(part, step.constant);
     } else if (step.opcode == Opcode::variable && step.variable > Variable::z) {
-      set_constant(part, bytecode::load(step.variable, at));
+      set_constant(part, bytecode::load(step, at));
     } else if (step.opcode == Opcode::variable) {
       const auto axis = static_cast<int>(step.variable);
       const auto [a, b, c] = std::array{corners[0][axis], corners[1][axis], corners[2][axis]};

@@ -284,8 +284,7 @@ Quadrature::Outlook Quadrature::within(const VariableBox& box) const {
   for (int node = 0; node < tree_.size(); ++node) {
     const auto& [step, operands, first, variables] = tree_[node];
     if (operand_count(step.opcode) == 0) {
-      parts[node] = {step.opcode == Opcode::constant ? Enclosure{step.constant, step.constant}
-                                                     : box[static_cast<int>(step.variable)]};
+      parts[node] = {enclose_leaf(step, box)};
       continue;
     }
     Operands ranges;
@@ -309,8 +308,7 @@ double Quadrature::operator()(const Variables& at) const {
     const auto [a, b, c] = operands;
     switch (operand_count(step.opcode)) {
       case 0:
-        values[node] =
-            step.opcode == Opcode::constant ? step.constant : bytecode::load(step.variable, at);
+        values[node] = bytecode::load(step, at);
         break;
       case 1:
         values[node] = bytecode::apply(step.opcode, values[a]);

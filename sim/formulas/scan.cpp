@@ -1,4 +1,5 @@
 #include "sim/formulas/scan.hpp"
+#include "sim/model/table.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -39,6 +40,24 @@ bool is_wave(Opcode opcode) {
 
 }  // namespace
 
+Enclosure enclose_leaf(const Instruction& step, const VariableBox& box) {
+  if (step.opcode == Opcode::constant) {
+    return {step.constant, step.constant};
+  }
+  if (step.variable == Variable::control || step.variable == Variable::random) {
+    return {0, 1};
+  }
+  if (step.variable == Variable::map) {
+    return {-HUGE_VAL, HUGE_VAL};
+  }
+  const Enclosure& range = box[static_cast<std::size_t>(kind_of(step.variable))];
+  if (step.variable == Variable::table) {
+    const auto [low, high] = step.table->bounds(range.low, range.high);
+    return {low, high};
+  }
+  return range;
+}
+
 FormulaScan::FormulaScan(Bytecode code, Variable along, Enclosure range,
                          std::vector<VariableBox> boxes)
     : tree_(std::move(code)),
@@ -46,7 +65,7 @@ FormulaScan::FormulaScan(Bytecode code, Variable along, Enclosure range,
       range_(range),
       boxes_(std::move(boxes)),
       bounds_(boxes_.front()) {
-  VariableSet spread = 0;
+  VariableSet spread = set_of(Variable::map);
   for (std::size_t variable = 0; variable < bounds_.size(); ++variable) {
     Enclosure& bound = bounds_[variable];
     for (const VariableBox& box : boxes_) {
@@ -60,7 +79,11 @@ FormulaScan::FormulaScan(Bytecode code, Variable along, Enclosure range,
   bool needs_boxes = false;
   for (int index = 0; index < tree_.size(); ++index) {
     const auto& [step, operands, first, variables] = tree_[index];
-    const bool is_common = (variables & spread) == 0;
+    // A control's state is unknown here, as is the temperature.
+    const bool is_common = (variables & spread) == 0 &&
+                           std::ranges::none_of(tree_.code_of(index), [](const Instruction& each) {
+                             return each.reads(Variable::control);
+                           });
     if ((variables & set_of(along)) == 0) {
       continue;
     }
@@ -78,15 +101,12 @@ FormulaScan::FormulaScan(Bytecode code, Variable along, Enclosure range,
 
 FormulaScan::Enclosures FormulaScan::enclose_parts(const VariableBox& box, Enclosure along) const {
   Enclosures parts(tree_.size());
+  VariableBox ranges = box;
+  ranges[static_cast<std::size_t>(along_)] = along;
   for (int node = 0; node < tree_.size(); ++node) {
     const Instruction& step = tree_[node].step;
-    if (step.opcode == Opcode::constant) {
-      parts[node] = {step.constant, step.constant};
-    } else if (step.opcode == Opcode::variable) {
-      parts[node] = step.variable == along_ ? along : box[static_cast<std::size_t>(step.variable)];
-    } else {
-      parts[node] = enclose(step.opcode, operands_of(node, parts));
-    }
+    parts[node] = operand_count(step.opcode) == 0 ? enclose_leaf(step, ranges)
+                                                  : enclose(step.opcode, operands_of(node, parts));
   }
   return parts;
 }

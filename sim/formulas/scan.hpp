@@ -12,6 +12,9 @@ namespace surfheat {
 /// The range of each variable, in the order of their enumerators.
 using VariableBox = std::array<Enclosure, 8>;
 
+/// Of an instruction without operands.
+Enclosure enclose_leaf(const Instruction& step, const VariableBox& box);
+
 /// Finds, along one variable, what sampling a formula could miss: where it switches, and where it
 /// has a pulse or an edge. It works from enclosures of the formula's parts, so no feature is too
 /// narrow for it, and a part that a choice or a factor of zero leaves out does not count.

@@ -3,7 +3,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "sim/model/table.hpp"
+
 namespace surfheat {
+namespace {
+
+bool is_ramp(const Instruction& step) {
+  return step.reads(Variable::table) && step.table->interpolation == Interpolation::linear;
+}
+
+}  // namespace
 
 FormulaTree::FormulaTree(Bytecode code) : code_(std::move(code)) {
   std::vector<int> stack;
@@ -31,10 +40,7 @@ bool is_switch(Opcode opcode) {
 }
 
 bool is_same_code(std::span<const Instruction> a, std::span<const Instruction> b) {
-  return std::ranges::equal(a, b, [](const Instruction& left, const Instruction& right) {
-    return left.opcode == right.opcode && left.variable == right.variable &&
-           left.constant == right.constant;
-  });
+  return std::ranges::equal(a, b);
 }
 
 TimeDependence dependence_on_time(const FormulaTree& tree) {
@@ -54,7 +60,7 @@ TimeDependence dependence_on_time(const FormulaTree& tree) {
     }
     switch (opcode) {
       case variable:
-        return node.step.variable == Variable::time ? 1 : 0;
+        return node.step.reads(Variable::time) || is_ramp(node.step) ? 1 : 0;
       case negate:
       case add:
       case subtract:
@@ -85,7 +91,7 @@ Factors factors_of(const FormulaTree& tree) {
     const auto is_of = [&](VariableSet kind) { return (node.variables & ~kind) == 0; };
     Bytecode* product = is_of(set_of(Variable::time))          ? &factors.of_time
                         : is_of(set_of(Variable::temperature)) ? &factors.of_temperature
-                        : is_of(place_variables)               ? &factors.of_place
+                        : is_of(site_variables)                ? &factors.of_place
                                                                : nullptr;
     if (product != nullptr) {
       const std::span<const Instruction> code = tree.code_of(index);

@@ -4,22 +4,25 @@
 #include <span>
 #include <vector>
 
-#include "kernels/bytecode.hpp"
+#include "sim/model/instruction.hpp"
 
 namespace surfheat {
 
 using Bytecode = std::vector<Instruction>;
 
-/// A set of variables, with a bit for each.
+/// A set of variables, with a bit for each kind.
 using VariableSet = unsigned;
 
 constexpr VariableSet set_of(Variable variable) {
-  return 1U << static_cast<unsigned>(variable);
+  return 1U << static_cast<unsigned>(kind_of(variable));
 }
 inline constexpr VariableSet position_variables = set_of(Variable::nx) - 1;
 /// The position and the normal.
 inline constexpr VariableSet place_variables = set_of(Variable::time) - 1;
 inline constexpr VariableSet normal_variables = place_variables & ~position_variables;
+
+/// All that a site keeps through a run.
+inline constexpr VariableSet site_variables = place_variables | set_of(Variable::map);
 
 inline double interpret(std::span<const Instruction> code, const Variables& variables) {
   return interpret(code.data(), static_cast<int>(code.size()), variables);

@@ -75,6 +75,10 @@ struct Condition {
   std::optional<Sun> sun;
   /// For sunlight that names neither `side` nor `sides`: it acts on whichever the light reaches.
   bool takes_any_side = false;
+  /// For `fixed` and `rate`: the species that it acts on, in place of the temperature.
+  std::optional<int> species;
+  /// It is a species' own rate, which other species' rates may have to cancel exactly.
+  bool is_kinetic = false;
 };
 
 /// Whether it acts in the material, and not on its faces.
@@ -96,7 +100,7 @@ inline bool is_source(const Condition& condition) {
   return condition.type != ConditionType::fixed && !has_ambient(condition);
 }
 
-/// Whether it is a source that depends on T.
+/// Whether it is a source that depends on T or a species.
 inline bool is_reaction(const Condition& condition) {
   return is_source(condition) && condition.value.uses(Variable::temperature);
 }

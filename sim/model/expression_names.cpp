@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 #include <vector>
 
@@ -50,6 +51,7 @@ constexpr auto foreign_names = std::to_array<Name<std::string_view>>({
     {"arccos", "acos(a)"},
     {"arctan", "atan(a)"},
     {"arctan2", "atan2(a, b)"},
+    {"rand", "random(1), with any seed in place of 1"},
     {"sign", "(a > 0) - (a < 0)"},
     {"round", "floor(a + 0.5)"},
     {"if", "condition ? a : b"},
@@ -78,10 +80,38 @@ std::optional<Opcode> function_named(std::string_view name) {
   return look_up(functions, name);
 }
 
-std::string explain_name(std::string_view name, std::span<const Variable> allowed) {
+std::string explain_misuse(std::string_view name, std::span<const Instruction> code,
+                           std::span<const Variable> allowed) {
+  constexpr std::array<std::string_view, 5> of_named{"a table of t", "a control", "a species",
+                                                     "a map", "random numbers"};
+  for (const Instruction& step : code) {
+    const Variable needed = step.variable == Variable::table    ? Variable::time
+                            : step.variable == Variable::random ? Variable::map
+                                                                : step.variable;
+    if (step.opcode == Opcode::variable && std::ranges::count(allowed, needed) == 0) {
+      const auto index = static_cast<std::size_t>(step.variable);
+      return fmt::format("'{}' cannot stand here: this value may not depend on {}", name,
+                         index < variables.size() ? variables.at(index).text
+                                                  : of_named.at(index - variables.size()));
+    }
+  }
+  return "";
+}
+
+std::string explain_name(std::string_view name, std::span<const Variable> allowed,
+                         const Scope* scope) {
   std::vector<std::string> known;
   for (const Variable variable : allowed) {
-    known.emplace_back(variables.at(static_cast<std::size_t>(variable)).text);
+    if (variable <= Variable::temperature) {
+      known.emplace_back(variables.at(static_cast<std::size_t>(variable)).text);
+    }
+  }
+  if (scope != nullptr) {
+    for (const auto& [own, meaning] : scope->names) {
+      if (explain_misuse(own, meaning.code(), allowed).empty()) {
+        known.push_back(own);
+      }
+    }
   }
   const std::string choice = known.empty()
                                  ? "this value must be a constant"
@@ -92,7 +122,7 @@ std::string explain_name(std::string_view name, std::span<const Variable> allowe
   if (const auto advice = look_up(foreign_names, name)) {
     return fmt::format("unknown name '{}': write {}", name, *advice);
   }
-  known.insert(known.end(), {"pi", "and", "or", "not"});
+  known.insert(known.end(), {"pi", "and", "or", "not", "random"});
   for (const Name<Opcode>& function : functions) {
     known.emplace_back(function.text);
   }

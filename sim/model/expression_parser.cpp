@@ -57,11 +57,20 @@ Code joined(Code first, const Code& second) {
   return first;
 }
 
+bool has_brackets(const Scope* scope) {
+  return scope != nullptr && std::ranges::any_of(scope->names, [](const auto& entry) {
+           return entry.first.starts_with('[');
+         });
+}
+
 /// Precedence climbing. A `start` is the token at which the operation being read began.
 class Parser {
  public:
-  Parser(std::string_view text, std::span<const Variable> allowed)
-      : source_(text), allowed_(allowed), next_(source_.tokens().data()) {}
+  Parser(std::string_view text, std::span<const Variable> allowed, const Scope* scope)
+      : source_(text, has_brackets(scope)),
+        allowed_(allowed),
+        scope_(scope),
+        next_(source_.tokens().data()) {}
 
   Code parse() {
     Code code = parse_above(Level::any);
@@ -144,13 +153,53 @@ class Parser {
     if (name.text == "pi") {
       return {{.constant = std::numbers::pi}};
     }
+    const bool is_call = next_->text == "(" && (function_named(name.text) || name.text == "random");
+    if (const Expression* meaning = meaning_of(name); meaning != nullptr && !is_call) {
+      return checked(name, meaning->code());
+    }
+    if (name.text == "random") {
+      return parse_random(name);
+    }
     if (const auto function = function_named(name.text)) {
       return parse_call(*function, name);
     }
     if (!is_allowed_variable(name)) {
-      source_.fail(name.text, explain_name(name.text, allowed_));
+      source_.fail(name.text, explain_name(name.text, allowed_, scope_));
     }
     return {{Opcode::variable, *variable_named(name.text)}};
+  }
+
+  const Expression* meaning_of(const Token& name) const {
+    if (scope_ == nullptr) {
+      return nullptr;
+    }
+    const auto found = scope_->names.find(name.text);
+    return found != scope_->names.end() ? &found->second : nullptr;
+  }
+
+  Code checked(const Token& name, Code code) {
+    if (const std::string misuse = explain_misuse(name.text, code, allowed_); !misuse.empty()) {
+      source_.fail(name.text, misuse);
+    }
+    if ((named_length_ += code.size()) > limits::expression_length) {
+      source_.fail(name.text,
+                   fmt::format("with its parameters written out, this has more than {} parts",
+                               limits::expression_length));
+    }
+    return code;
+  }
+
+  Code parse_random(const Token& name) {
+    const std::string usage = "random is written with a constant seed, as in random(1)";
+    if (!accept("(") || next_->text == ")") {
+      source_.fail(name.text, usage);
+    }
+    const Code seed = parse_above(Level::any);
+    expect(")", "expected ')' here: " + usage);
+    if (seed.size() != 1 || !is_constant(seed[0])) {
+      source_.fail(text_from(name), usage);
+    }
+    return checked(name, {{Opcode::variable, Variable::random, seed[0].constant}});
   }
 
   Code parse_call(Opcode function, const Token& name) {
@@ -209,12 +258,12 @@ class Parser {
       source_.fail(token.text, "decimals take a point, and thousands no separator", ".");
     }
     if (token.text == "(" || token.text == "pi" || function_named(token.text) ||
-        is_allowed_variable(token) ||
+        is_allowed_variable(token) || meaning_of(token) != nullptr ||
         (token.kind == Token::Kind::number && previous().kind != Token::Kind::number)) {
       source_.fail(token.text, "an operator is missing", fmt::format("*{}", token.text));
     }
     if (token.kind == Token::Kind::name) {
-      source_.fail(token.text, explain_name(token.text, allowed_));
+      source_.fail(token.text, explain_name(token.text, allowed_, scope_));
     }
     source_.fail(token.text, cause);
   }
@@ -248,14 +297,17 @@ class Parser {
 
   Source source_;
   std::span<const Variable> allowed_;
+  const Scope* scope_;
   const Token* next_;
+  std::size_t named_length_ = 0;
   int nesting_ = 0;
 };
 
 }  // namespace
 
-std::vector<Instruction> compile(std::string_view text, std::span<const Variable> allowed) {
-  return Parser(text, allowed).parse();
+std::vector<Instruction> compile(std::string_view text, std::span<const Variable> allowed,
+                                 const Scope* scope) {
+  return Parser(text, allowed, scope).parse();
 }
 
 int stack_depth(std::span<const Instruction> code) {

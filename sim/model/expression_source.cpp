@@ -79,7 +79,12 @@ Context context_of(std::string_view part, std::string_view text) {
 
 }  // namespace
 
-Source::Source(std::string_view text) : text_(text) {
+bool is_name(std::string_view text) {
+  return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_name_character);
+}
+
+Source::Source(std::string_view text, bool allows_brackets)
+    : text_(text), allows_brackets_(allows_brackets) {
   if (text.size() > limits::expression_length) {
     throw BadInput(fmt::format("the expression has {} characters, and the limit is {}", text.size(),
                                limits::expression_length));
@@ -101,6 +106,12 @@ Token Source::read_token(std::string_view rest) const {
   }
   if (is_name_character(rest[0])) {
     return {Token::Kind::name, {rest.begin(), std::ranges::find_if_not(rest, is_name_character)}};
+  }
+  if (allows_brackets_ && rest[0] == '[') {
+    if (rest.find(']') == std::string_view::npos) {
+      fail(rest.substr(0, 1), "this '[' has no ']' after it");
+    }
+    return {Token::Kind::name, rest.substr(0, rest.find(']') + 1)};
   }
   const auto starts_rest = [&](std::string_view symbol) { return rest.starts_with(symbol); };
   const auto* const symbol = std::ranges::find_if(symbols, starts_rest);

@@ -20,7 +20,8 @@ struct Token {
 class Source {
  public:
   /// Throws BadInput for a text that is too long, or holds something that is no token.
-  explicit Source(std::string_view text);
+  /// With `allows_brackets`, all from a '[' to the next ']' is one name.
+  explicit Source(std::string_view text, bool allows_brackets = false);
 
   /// The last has the kind `end`.
   const std::vector<Token>& tokens() const { return tokens_; }
@@ -37,8 +38,11 @@ class Source {
   Token read_number(std::string_view rest) const;
 
   std::string_view text_;
+  bool allows_brackets_;
   std::vector<Token> tokens_;
 };
+
+bool is_name(std::string_view text);
 
 /// From the start of `first` to the end of `last`, which are views of one text.
 inline std::string_view spanning(std::string_view first, std::string_view last) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
@@ -24,7 +25,16 @@ struct Anisotropic {
 /// A single value may depend on t and T.
 using Conduction = std::variant<Value, Anisotropic>;
 
-/// What a region sets; the rest stays as it was. Only `conduction` may depend on t or T.
+/// Heat that is taken up evenly between two temperatures, which may be the same.
+struct LatentHeat {
+  /// J/kg. It may be 0.
+  Value value;
+  double solidus = 0;
+  double liquidus = 0;
+};
+
+/// What a region sets; the rest stays as it was. `conduction` may depend on t and T, and the
+/// density and the specific heat on T.
 struct MaterialProperties {
   std::string region = "all";
   /// Conductivity in W/(m K), or diffusivity in m^2/s.
@@ -32,6 +42,7 @@ struct MaterialProperties {
   std::optional<Value> density;        ///< kg/m^3
   std::optional<Value> specific_heat;  ///< J/(kg K)
   std::optional<Value> thickness;      ///< m
+  std::optional<LatentHeat> latent_heat;
 };
 
 struct Material {
@@ -44,6 +55,19 @@ struct Material {
   std::vector<MaterialProperties> layers;
   /// `material.layers`: a shell's unknowns through its wall, if the user has said how many.
   std::optional<int> wall_layers;
+
+  bool melts() const {
+    return std::ranges::any_of(layers, [](const MaterialProperties& layer) {
+      return layer.latent_heat && !layer.latent_heat->value.is_like(0.0);
+    });
+  }
+  /// Whether its heat is other than proportional to T.
+  bool has_enthalpy() const {
+    return melts() || std::ranges::any_of(layers, [](const MaterialProperties& layer) {
+             return (layer.density && layer.density->uses(Variable::temperature)) ||
+                    (layer.specific_heat && layer.specific_heat->uses(Variable::temperature));
+           });
+  }
 
   static Material diffusive(Conduction diffusivity) {
     return {false, {{.conduction = std::move(diffusivity)}}};

@@ -9,28 +9,10 @@
 #include <variant>
 #include <vector>
 
-#include "kernels/bytecode.hpp"
 #include "sim/model/expression.hpp"
+#include "sim/model/table.hpp"
 
 namespace surfheat {
-
-enum class Interpolation { linear, step };
-
-/// A function of time or temperature, given at knots. Its end values hold beyond the ends.
-struct Table {
-  /// At least one, never falling. A knot that stands twice is a jump.
-  std::vector<double> knots;
-  std::vector<double> values;
-  /// A step table has each value from its knot up to the next.
-  Interpolation interpolation = Interpolation::linear;
-  /// What lies in [0, period) repeats. Only for tables of time, whose knots then lie in [0,
-  /// period].
-  std::optional<double> period;
-  /// Variable::time or Variable::temperature.
-  Variable of = Variable::time;
-
-  bool operator==(const Table& other) const = default;
-};
 
 /// A point or cell array of the geometry, by name.
 struct ArrayName {
@@ -61,12 +43,18 @@ struct Value {
     requires(std::is_class_v<Form> && std::is_constructible_v<Source, Form>)
   Value(Form form) : source(std::move(form)) {}
 
-  /// Whether it depends on `variable`. Arrays and samples count as using none.
+  /// Whether it depends on `variable`, or on one of that kind. Arrays and samples count as using
+  /// none.
   bool uses(Variable variable) const {
     const auto* expression = std::get_if<Expression>(&source);
     const auto* table = std::get_if<Table>(&source);
     return (expression != nullptr && expression->uses(variable)) ||
            (table != nullptr && table->of == variable);
+  }
+
+  /// Null unless it is a formula that holds between the points too, as one with a map does not.
+  const Expression* formula() const {
+    return uses(Variable::map) ? nullptr : std::get_if<Expression>(&source);
   }
 
   /// Whether it is known to be the same as another. Data from two files never is.
@@ -90,6 +78,20 @@ struct Value {
   double scale = 1;
   /// The config's dotted key, for messages: "conditions.1.h".
   std::string key;
+  /// Those that its formula reads, by their instructions' index.
+  std::vector<Value> maps;
 };
+
+/// Of a formula or a table, without its scale. Throws BadInput for a table of T that is too long.
+Expression as_formula(const Value& value);
+
+/// Calls `visit` for a value, and for its maps.
+template <class AnyValue, class Visit>
+void with_maps(AnyValue& value, const Visit& visit) {
+  visit(value);
+  for (auto& map : value.maps) {
+    visit(map);
+  }
+}
 
 }  // namespace surfheat

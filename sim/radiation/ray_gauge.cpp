@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "sim/coupled_solver.hpp"
+#include "sim/solvers/coupled_solver.hpp"
 #include "sim/state_archive.hpp"
 
 namespace surfheat {

@@ -45,12 +45,16 @@ Names names_that_act(const Problem& problem) {
   for (const Condition& condition : problem.conditions) {
     names.insert(condition.region);
   }
-  for (const MaterialProperties& layer : problem.material.layers) {
-    names.insert(layer.region);
-  }
-  for (const InitialTemperature& initial : problem.initial) {
-    names.insert(initial.region);
-  }
+  const auto add_field = [&](const auto& field) {
+    for (const MaterialProperties& layer : field.material.layers) {
+      names.insert(layer.region);
+    }
+    for (const InitialTemperature& initial : field.initial) {
+      names.insert(initial.region);
+    }
+  };
+  add_field(problem);
+  std::ranges::for_each(problem.species, add_field);
   return names;
 }
 
@@ -65,7 +69,8 @@ Names names_of_faces(const Problem& problem) {
 }
 
 Names names_of_volumes(const Problem& problem) {
-  Problem inside{.material = problem.material, .initial = problem.initial};
+  Problem inside{
+      .material = problem.material, .initial = problem.initial, .species = problem.species};
   std::ranges::copy_if(problem.conditions, std::back_inserter(inside.conditions), acts_inside);
   return names_that_act(inside);
 }
@@ -77,12 +82,18 @@ bool is_of_triangles(const RegionDefinition& definition) {
 
 Names names_in_use(const Problem& problem) {
   Names names = names_that_act(problem);
-  for (const std::string prefix : {"mean:", "min:", "max:"}) {
-    if (problem.measured && problem.measured->column.starts_with(prefix)) {
-      const std::string name = problem.measured->column.substr(prefix.size());
-      if (find_definition(problem, name) != nullptr) {
-        names.insert(name);
-      }
+  std::vector<std::string> columns;
+  for (const MeasuredCurve& curve : problem.measured) {
+    std::ranges::copy(curve.columns(), std::back_inserter(columns));
+  }
+  std::ranges::transform(problem.controls, std::back_inserter(columns), &Control::sensor);
+  for (const std::string& column : columns) {
+    const std::size_t colon = column.find(':');
+    const std::string measure = column.substr(0, colon);
+    if (colon != std::string::npos &&
+        find_definition(problem, column.substr(colon + 1)) != nullptr &&
+        (measure.ends_with("mean") || measure.ends_with("min") || measure.ends_with("max"))) {
+      names.insert(column.substr(colon + 1));
     }
   }
   return names;

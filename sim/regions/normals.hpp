@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/buckets.hpp"
-#include "kernels/bytecode.hpp"
 #include "mesh/repair/clean_mesh.hpp"
+#include "sim/model/instruction.hpp"
 
 namespace surfheat::region {
 

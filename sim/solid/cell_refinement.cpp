@@ -71,7 +71,7 @@ bool keeps_voxels(const VoxelSolid& voxels, const Problem& problem) {
   };
   return !problem.cell_size && !voxels.faces.sites.empty() && is_across(u, v) && is_across(v, w) &&
          is_across(w, u) &&
-         std::ranges::all_of(axes_of_conduction(problem.material), is_along_an_axis);
+         std::ranges::all_of(axes_of_conduction(problem.all_materials()), is_along_an_axis);
 }
 
 CellTree first_tree(const TriangleMesh& mesh, const Problem& problem, const VoxelSolid* voxels) {
@@ -82,7 +82,7 @@ CellTree first_tree(const TriangleMesh& mesh, const Problem& problem, const Voxe
       finest = std::min(finest, field->spacing);
     }
   }
-  const std::vector<Vec3> axes = axes_of_conduction(problem.material);
+  const std::vector<Vec3> axes = axes_of_conduction(problem.all_materials());
   return blame(problem.cell_size ? "geometry.cell_size" : "geometry.file",
                [&] { return CellTree(lattice_around(mesh, axes, problem.cell_size, finest)); });
 }
@@ -118,7 +118,7 @@ std::vector<double> cells_to_resolve(const SolidDomain& solid, const Problem& pr
     }
   }
   for (const Value* value : values_inside(problem)) {
-    const auto* expression = std::get_if<Expression>(&value->source);
+    const auto* expression = value->formula();
     if (expression == nullptr) {
       continue;
     }

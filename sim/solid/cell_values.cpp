@@ -40,7 +40,7 @@ std::vector<double> values_of_bodies(const SolidDomain& solid, const std::string
 }
 
 bool has_jumps(const Value& value) {
-  const auto* formula = std::get_if<Expression>(&value.source);
+  const auto* formula = value.formula();
   return formula != nullptr && !is_uniform_in_space(value) &&
          std::ranges::any_of(formula->code(),
                              [](const Instruction& step) { return is_jump(step.opcode); });
@@ -308,7 +308,7 @@ void CellValues::evaluate(Index layer) {
   });
   const std::vector<double> values = evaluated(own);
   parallel_for(own.size(), [&](std::size_t i) { values_[own[i]] = values[i]; });
-  if (!std::holds_alternative<Expression>(value.source)) {
+  if (value.formula() == nullptr) {
     std::vector<Index> shared;
     std::ranges::set_intersection(mixed_, members, std::back_inserter(shared));
     for (std::size_t i = 0; const double each : evaluated(shared)) {
@@ -345,7 +345,7 @@ double CellValues::at(Index cell, const Vec3& point) const {
   double found = std::nan("");
   if (varies(value)) {
     found = conductivity_at(value, {point, {}, 0, temperature_});
-  } else if (const auto* formula = std::get_if<Expression>(&value.source)) {
+  } else if (const Expression* formula = value.formula()) {
     found = value.scale * (*formula)({point});
   } else if (const auto entry = sampled_[layer].find(cell); entry != sampled_[layer].end()) {
     found = entry->second;

@@ -27,6 +27,10 @@ class CutLinker {
         model_.home_cells[tie.vertex] = tie.cells.front().node;
       }
     }
+    const bool follows = use_.shared != nullptr && !use_.shared->home_cells.empty();
+    if (follows) {
+      model_.home_cells = use_.shared->home_cells;
+    }
     number_nodes(model_, BoolArray(true, vertices), network_);
     std::vector<OwnedLink> links =
         collect<OwnedLink>(cells_.size() + count_of(ties_), [&](Index i, auto& found) {
@@ -43,7 +47,9 @@ class CutLinker {
     list_cell_links();
     list_contacts();
     lend_volumes();
-    network_.order = group_by_valence(RowOrder(all_indices(network_.nodes)), conductances_);
+    network_.order = follows
+                         ? use_.shared->order
+                         : group_by_valence(RowOrder(all_indices(network_.nodes)), conductances_);
     network_.packed = pack_links(conductances_, network_.order);
     return std::move(network_);
   }
@@ -237,10 +243,9 @@ class CutLinker {
         }
       }
     };
-    // A held vertex takes no step, and so needs next to nothing.
     const auto ask_for_vertex = [&](const VertexTie& tie, std::vector<VolumeLoan>& loans) {
       const Index node = network_.node_of_site[tie.vertex];
-      const double need = need_of(node) * (use_.fixed_by[tie.vertex] != no_index ? 1e-4 : 1);
+      const double need = need_of(node) * use_.volume_share(tie.vertex);
       double total = 0;
       for (const auto& [cell, share] : tie.cells) {
         total += share * cells_.shape(cell).share;

@@ -125,17 +125,33 @@ Buckets<Neighbour> fixed_neighbours(const TriangleMesh& mesh, const std::vector<
           }};
 }
 
+std::vector<double> node_capacities(const SolidDomain& solid, const CellMaterials& materials,
+                                    const VolumeSpreader& spreader) {
+  const RawVector<Index>& all = solid.region(region::all).cells;
+  const double cubic_metres = std::pow(solid.domain().metres(), 3);
+  const RawVector<double> capacity = spreader.spread(all, [&](std::size_t i) {
+    return cubic_metres * solid.cells().volume(all[i]) * materials.capacities[all[i]];
+  });
+  return {capacity.data(), capacity.data() + capacity.size()};
+}
+
 void weigh_nodes(const SolidModel& model, const VolumeSpreader& spreader, PackedOperator& packed,
                  Assembly& assembly) {
   const SolidCells& cells = model.solid.cells();
   const RawVector<Index>& all = model.solid.region(region::all).cells;
-  const double cubic_metres = std::pow(model.solid.domain().metres(), 3);
-  const RawVector<double> capacity = spreader.spread(all, [&](std::size_t i) {
-    return cubic_metres * cells.volume(all[i]) * model.materials.capacities[all[i]];
-  });
-  weigh_rows(capacity, spreader.spread(all, [&](std::size_t i) { return cells.volume(all[i]); }),
+  assembly.capacity = node_capacities(model.solid, model.materials, spreader);
+  weigh_rows(assembly.capacity,
+             spreader.spread(all, [&](std::size_t i) { return cells.volume(all[i]); }),
              assembly.order, packed);
-  assembly.capacity.assign(capacity.data(), capacity.data() + capacity.size());
+}
+
+void share(SharedNodes& shared, const SolidModel& model, SolidNetwork& links) {
+  if (shared.home_cells.empty()) {
+    shared.home_cells = model.home_cells;
+    shared.loans = links.loans;
+    shared.order = links.order;
+  }
+  links.loans = shared.loans;
 }
 
 NodeConduction conduction_by_cell(const SolidModel& model, const VolumeSpreader& spreader,
@@ -158,22 +174,34 @@ Problem on_surface(const Problem& problem) {
   return surface;
 }
 
-Assembly assemble_solid(const SolidDomain& solid, const Problem& problem,
-                        const SolverSettings& settings, const Device& device, PhaseClock& clock,
-                        const Sight& sight) {
+std::shared_ptr<SharedNodes> share_nodes(const SolidDomain& solid, const Problem& problem) {
+  const PlacedConditions conditions(solid.domain(), problem, solid.touching().exposed);
+  const auto mobile = std::ranges::count_if(problem.species, &Species::is_mobile);
+  return std::make_shared<SharedNodes>(
+      SharedNodes{use_of_surface(solid, problem, conditions).active_vertices(solid.domain().mesh()),
+                  mobile + (problem.has_temperature ? 1 : 0) > 1});
+}
+
+Network assemble_solid(const SolidDomain& solid, const FieldSetup& setup, Assembly& assembly) {
+  const Problem& problem = setup.problem;
+  const SolverSettings& settings = setup.settings;
+  PhaseClock& clock = setup.clock;
   clock.enter("assemble");
   const Domain& domain = solid.domain();
   const SolidCells& cells = solid.cells();
-  Assembly assembly;
   const PlacedConditions conditions(domain, problem, solid.touching().exposed);
-  assembly.solid = std::make_unique<SolidModel>(SolidModel{
-      solid, assign_cell_materials(solid, problem.material, typical_temperature(domain, problem))});
+  assembly.solid = std::make_unique<SolidModel>(
+      SolidModel{solid, assign_cell_materials(solid, problem.material, setup.typical)});
   SolidModel& model = *assembly.solid;
-  const SurfaceUse use = use_of_surface(solid, problem, conditions);
+  SurfaceUse use = use_of_surface(solid, problem, conditions);
+  use.shared = setup.common != nullptr ? setup.common->nodes.get() : nullptr;
   SolidNetwork links =
       cells.are_voxels() ? voxel_network(use, model) : cut_network(problem, use, model);
-  Network network(problem, model.materials.laws);
-  PackedOperator& packed = links.packed;
+  if (setup.common != nullptr) {
+    share(*setup.common->nodes, model, links);
+  }
+  Network network(setup, model.materials.laws);
+  PackedOperator& packed = network.packed = std::move(links.packed);
   packed.fills_a_volume = true;
   assembly.order = std::move(links.order);
   assembly.contacts = std::move(links.contacts);
@@ -189,6 +217,9 @@ Assembly assemble_solid(const SolidDomain& solid, const Problem& problem,
 
   const VolumeSpreader spreader(model, links);
   weigh_nodes(model, spreader, packed, assembly);
+  network.capacity_laws = capacity_laws(setup.material, setup.typical, [&](const Material& part) {
+    return node_capacities(solid, assign_cell_materials(solid, part, setup.typical), spreader);
+  });
 
   clock.enter("pack");
   model.row_of_site.resize(links.node_of_site.size());
@@ -199,7 +230,7 @@ Assembly assemble_solid(const SolidDomain& solid, const Problem& problem,
                   assembly);
   const TriangleMaterials no_wall;
   assembly.radiation = place_radiation(
-      domain, problem, sight, settings.mesh_tolerance, model.row_of_site,
+      domain, problem, setup.sight, settings.mesh_tolerance, model.row_of_site,
       [&](Index i) { return conditions.footprint_of(i, no_wall); }, network, assembly.unresolved,
       clock);
   network.temperatures =
@@ -209,8 +240,8 @@ Assembly assemble_solid(const SolidDomain& solid, const Problem& problem,
     conduction.owned = std::move(links.owned);
     pack_node_conduction(domain, conduction, assembly.order, rows, schedule, physics);
   };
-  load_network(std::move(network), std::move(packed), domain, problem, settings, device, assembly);
-  return assembly;
+  finish_network(domain, setup, network, assembly);
+  return network;
 }
 
 }  // namespace surfheat

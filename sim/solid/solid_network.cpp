@@ -7,6 +7,24 @@
 
 namespace surfheat {
 
+BoolArray SurfaceUse::active_vertices(const TriangleMesh& mesh) const {
+  BoolArray is_active(mesh.points.size());
+  parallel_for(mesh.triangle_count(), [&](Index triangle) {
+    for (int k = 0; k < 3 && fluxes[triangle] > 0; ++k) {
+      set_shared(is_active[mesh.triangles[triangle][k]]);
+    }
+  });
+  parallel_for(mesh.vertex_count(), [&](Index vertex) {
+    is_active[vertex] = is_active[vertex] || fixed_by[vertex] != no_index;
+  });
+  return is_active;
+}
+
+// A held vertex takes no step, and so needs next to nothing.
+double SurfaceUse::volume_share(Index vertex) const {
+  return fixed_by[vertex] != no_index && !(shared != nullptr && shared->lends_to_fixed) ? 1e-4 : 1;
+}
+
 void number_nodes(const SolidModel& model, const BoolArray& has_node, SolidNetwork& network) {
   constexpr Index run = 4096;
   const Index cells = model.solid.cells().size();

@@ -9,6 +9,8 @@
 
 namespace surfheat {
 
+struct SharedNodes;
+
 /// What a solid's conditions ask of its surface.
 struct SurfaceUse {
   /// By vertex, as from PlacedConditions.
@@ -17,6 +19,13 @@ struct SurfaceUse {
   /// others.
   BoolArray is_held;
   RawVector<double> fluxes;
+  /// Null unless other fields must have the same nodes.
+  const SharedNodes* shared = nullptr;
+
+  /// The vertices that pass heat.
+  BoolArray active_vertices(const TriangleMesh& mesh) const;
+  /// Of the volume that a vertex would need for its steps, the share that it gets.
+  double volume_share(Index vertex) const;
 };
 
 /// Some of a cell's volume, which a node that has too little of its own stands for.
@@ -24,6 +33,18 @@ struct VolumeLoan {
   Index cell = 0;
   Index node = 0;
   double share = 0;
+};
+
+/// What gives the fields of a solid the same nodes and volumes.
+struct SharedNodes {
+  /// Those that are active in any field.
+  BoolArray has_node;
+  /// Whether a vertex that is held in one field may have to take steps in another.
+  bool lends_to_fixed = false;
+  /// These are the first field's, and empty before it.
+  RawVector<Index> home_cells;
+  std::vector<VolumeLoan> loans;
+  RowOrder order;
 };
 
 /// A solid's conduction. Its nodes are its cells and its vertices, but for those of a mask that

@@ -28,7 +28,7 @@ class VolumeValues {
 
   PackedValue pack(const Value& value, const ValueRange& range, Schedule& schedule) const {
     require_no_normal(value);
-    const auto* formula = std::get_if<Expression>(&value.source);
+    const auto* formula = value.formula();
     if (varies(value) || is_uniform_in_space(value)) {
       const auto locate = [&](Index node) {
         return solid_.cells().centroid(spreader_.cell_of(node));
@@ -82,7 +82,7 @@ RawVector<double> initial_in_cells(const SolidDomain& solid, const Problem& prob
       tabulate(solid.cells().size(), [&](Index cell) { return values[cell]; });
   for (Index layer = 0; layer < count_of(problem.initial) && !problem.time.steady; ++layer) {
     const Value& value = problem.initial[layer].temperature;
-    const auto* formula = std::get_if<Expression>(&value.source);
+    const auto* formula = value.formula();
     if (formula != nullptr && !is_uniform_in_space(value)) {
       const std::vector<Index> own = indices_where(
           solid.cells().size(), [&](Index cell) { return values.layer_of(cell) == layer; });

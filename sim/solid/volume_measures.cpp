@@ -75,6 +75,7 @@ std::array<double, 3> VolumeAverage::measure(const Temperatures& temperatures) c
 
 VolumeTally::VolumeTally(const SolidModel& model, const Problem& problem)
     : model_(model), thresholds_(problem.thresholds), doses_(problem.doses) {
+  std::erase_if(thresholds_, [](const Threshold& each) { return each.is_return; });
   for (const Threshold& threshold : thresholds_) {
     const char* const way = threshold.is_for_cooling ? "below" : "above";
     columns_.push_back(fmt::format("volume_{}:{}", way, threshold.temperature));

@@ -30,15 +30,8 @@ class VoxelLinker {
     model_.home_cells = tabulate(mesh_.vertex_count(), [&](Index vertex) {
       return cells_.tree[*cells_.tree.find({voxels_.faces.sites[vertex].voxel_inside()})];
     });
-    BoolArray has_node(mesh_.points.size());
-    parallel_for(mesh_.triangle_count(), [&](Index triangle) {
-      for (int k = 0; k < 3 && use_.fluxes[triangle] > 0; ++k) {
-        set_shared(has_node[mesh_.triangles[triangle][k]]);
-      }
-    });
-    parallel_for(mesh_.vertex_count(), [&](Index vertex) {
-      has_node[vertex] = has_node[vertex] || use_.fixed_by[vertex] != no_index;
-    });
+    const BoolArray has_node =
+        use_.shared != nullptr ? use_.shared->has_node : use_.active_vertices(mesh_);
     number_nodes(model_, has_node, network_);
     vertices_ = indices_of(has_node);
     parallel_sort(vertices_, [&](Index a, Index b) { return node_at(a) < node_at(b); });
@@ -149,8 +142,7 @@ class VoxelLinker {
                  [&](Index tie) { colours[node_at(vertices_[tie])] = colour_of(home_of(tie)); });
   }
 
-  /// A voxel keeps half of itself at least. A held vertex takes no step, and so needs next to
-  /// nothing.
+  /// A voxel keeps half of itself at least.
   void lend_volumes() {
     const double rate = vertices_.empty() ? 0 : fastest_surface_rate(model_);
     const double volume = std::pow(domain_.metres(), 3) * cells_.volume(0);
@@ -161,8 +153,7 @@ class VoxelLinker {
       const auto [first, end] = siblings_of(i);
       const double wanted = ties_[i] / rate / (model_.materials.capacities[cell] * volume);
       const double share = std::min(wanted, 0.5 / (end - first));
-      network_.loans[i] = {cell, node,
-                           use_.fixed_by[vertices_[i]] != no_index ? 1e-4 * share : share};
+      network_.loans[i] = {cell, node, use_.volume_share(vertices_[i]) * share};
     });
   }
 

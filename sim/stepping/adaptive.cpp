@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "sim/controls.hpp"
 #include "sim/state_archive.hpp"
 #include "sim/stepping/esdirk.hpp"
 #include "sim/stepping/method_choice.hpp"
@@ -53,6 +54,9 @@ void AdaptiveIntegrator::advance(Field& field, const Interval& interval,
     } else if (has_collapsed || is_crawling(interval)) {
       give_up();
     }
+    if (settings_.controls != nullptr && settings_.controls->is_due()) {
+      return;
+    }
     if (now_ > interval.from && now_ < interval.to && settle()) {
       settings_.pause();
     }
@@ -98,7 +102,9 @@ double AdaptiveIntegrator::plan_step(const Interval& interval) {
     resolved_until_ =
         equation_.schedule().resolved_until(now_, std::min(now_ + 8 * step_, interval.to));
   }
-  return equation_.schedule().end_for_suns(now_, std::min(end, resolved_until_));
+  const double next_switch =
+      settings_.controls != nullptr ? settings_.controls->expected_switch() : HUGE_VAL;
+  return equation_.schedule().end_for_suns(now_, std::min({end, resolved_until_, next_switch}));
 }
 
 // Each way has a margin, so that a run does not go to and fro.
@@ -149,15 +155,16 @@ void AdaptiveIntegrator::switch_to(Method method, const Field& field) {
 bool AdaptiveIntegrator::try_step(Field& field, double end, const Interval& interval,
                                   const ProgressCallback& progress) {
   const double step = end - now_;
+  budget_.set_scales(now_);
   // Where max_step keeps the error far below what is allowed, inner iterations must not spoil that.
   const double allowed = budget_.allowed_error(now_, step, settings_.tolerance);
   const double least = std::isfinite(settings_.max_step)
                            ? budget_.allowed_error(now_, step, std::min(settings_.tolerance, 1e-8))
                            : 0.3 * allowed;
   const double expected = std::clamp(last_error_, least, allowed);
-  // A peak may come at any time, and growth may magnify what has not died yet.
+  // A peak or a switch may come at any time, and growth may magnify what has not died yet.
   const bool may_decay = !equation_.traits().has_timed_conduction && settings_.peaks == nullptr &&
-                         !budget_.is_growing();
+                         settings_.controls == nullptr && !budget_.is_growing();
   const double horizon = may_decay ? std::min(interval.next_output, interval.next_breakpoint) : end;
   const Attempt attempt{now_,
                         step,
@@ -190,6 +197,10 @@ bool AdaptiveIntegrator::try_step(Field& field, double end, const Interval& inte
     factor =
         errors.excess > 0 ? 0.88 * std::pow(errors.excess, is_accepted ? -0.25 : -0.4) : HUGE_VAL;
   }
+  // The step itself was good, and the next may be as long.
+  if (is_accepted && settings_.controls != nullptr && settings_.controls->overshoots(end, next_)) {
+    return false;
+  }
   if (is_accepted && settings_.peaks != nullptr) {
     const double excess = follow_peaks(end, budget_.span(now_, errors));
     is_accepted = excess <= 1;
@@ -199,8 +210,10 @@ bool AdaptiveIntegrator::try_step(Field& field, double end, const Interval& inte
     std::swap(field, next_);
     scheme_->accept();
     budget_.set_slopes(slopes);
-    equation_.record_step(result->energy, {errors.min, errors.max});
-    budget_.accept(*scheme_, *result, errors, end, field);
+    budget_.accept(*scheme_, *result, end, field);
+    if (settings_.controls != nullptr) {
+      settings_.controls->accept();
+    }
     ++counts_.steps;
   } else {
     ++counts_.rejected_steps;
@@ -250,10 +263,10 @@ bool AdaptiveIntegrator::is_crawling(const Interval& interval) {
 void AdaptiveIntegrator::give_up() const {
   throw StepFailure(fmt::format(
       "the run cannot get past t = {:.8g} s, even with steps of {:.1g} s: {}", now_, step_,
-      !failure_.empty()
-          ? failure_
-          : "they stay too inaccurate, or do not converge. Does the temperature run "
-            "away, or a value jump back and forth with T? Smooth such a jump, with tanh"));
+      !failure_.empty() ? failure_
+                        : "they stay too inaccurate, or do not converge. Does the temperature run "
+                          "away, or a value jump back and forth with T? For a thermostat, use "
+                          "[[controls]]; smooth any other jump with tanh"));
 }
 
 }  // namespace surfheat

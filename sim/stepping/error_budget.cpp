@@ -27,7 +27,8 @@ ErrorBudget::ErrorBudget(HeatEquation& equation, const StepSettings& settings)
       sums_{equation.backend().make_field(), equation.backend().make_field()},
       next_doubt_(equation.backend().make_field()),
       energy_drift_(equation.energy().net.size()),
-      energy_moved_(energy_drift_.size()) {}
+      energy_moved_(energy_drift_.size()),
+      accounts_(equation.field_count()) {}
 
 void ErrorBudget::serialize(StateArchive& archive) {
   archive.field("budget.drift", sums_[0]);
@@ -40,18 +41,26 @@ void ErrorBudget::serialize(StateArchive& archive) {
   archive.number("budget.undamped_steps", undamped_steps_);
   archive.list("budget.energy_drift", energy_drift_);
   archive.list("budget.energy_moved", energy_moved_);
-  archive.number("budget.least_span", least_span_);
-  archive.number("budget.magnitude", magnitude_);
+  for (int field = 0; field < count_of(accounts_); ++field) {
+    StateArchive part = archive.of_field(field);
+    part.number("budget.least_span", accounts_[field].least_span);
+    part.number("budget.magnitude", accounts_[field].magnitude);
+  }
+  if (equation_.traits().is_coupled()) {
+    archive.number("budget.lead", lead_);
+  }
   archive.number("budget.gain_at_zero", gain_at_zero_);
 }
 
 void ErrorBudget::look_ahead(const Field& field, const Interval& interval, Field& work) {
-  magnitude_ = equation_.backend().statistics(field).magnitude();
   if (undamped_steps_ == 0) {
     damped_at_ = interval.from;
   }
-  if (equation_.span() <= least_span_) {
-    foresee_span(field, interval, work);
+  for (int own = 0; own < count_of(accounts_); ++own) {
+    accounts_[own].magnitude = equation_.statistics(field, own).magnitude();
+    if (equation_.span({}, own) <= accounts_[own].least_span) {
+      foresee_span(own, field, interval, work);
+    }
   }
   if (gain_at_zero_ < 0) {
     foresee_gain(work);
@@ -60,7 +69,7 @@ void ErrorBudget::look_ahead(const Field& field, const Interval& interval, Field
 
 // The tolerance refers to the span at the frames. A run that starts uniform has none yet, and
 // without a guess at it would resolve the first trace of warming to full relative accuracy.
-void ErrorBudget::foresee_span(const Field& field, const Interval& interval, Field& work) {
+void ErrorBudget::foresee_span(int own, const Field& field, const Interval& interval, Field& work) {
   constexpr int most_samples = 100;
   Backend& backend = equation_.backend();
   Schedule later = equation_.schedule();
@@ -78,13 +87,15 @@ void ErrorBudget::foresee_span(const Field& field, const Interval& interval, Fie
       return;  // The steps will meet it, if it is real.
     }
     const double reach = std::min(to - time, 1 / slopes->fastest_rate);
-    const double change = reach * backend.statistics(equation_.scratch()).magnitude();
+    const double change =
+        reach * backend.statistics_in(equation_.rows_of(own), equation_.scratch()).magnitude();
     if (!std::isfinite(change) || (greatest > 0 && change < 1.5 * greatest)) {
       return;
     }
     greatest = change;
     // Before a pulse that comes after the next output, a millionth of it is as good as nothing.
-    least_span_ = std::max(least_span_, (to <= interval.next_output ? 0.05 : 1e-6) * change);
+    double& least_span = accounts_[own].least_span;
+    least_span = std::max(least_span, (to <= interval.next_output ? 0.05 : 1e-6) * change);
     time = to;
   }
 }
@@ -106,17 +117,30 @@ void ErrorBudget::foresee_gain(Field& work) {
   }
 }
 
-double ErrorBudget::span(double now, const StepErrors& trial) const {
-  const double whole = std::max(equation_.span({trial.min, trial.max}), least_span_);
+double ErrorBudget::span(double now, const StepErrors& trial, int field) const {
+  const Account& own = accounts_[field];
+  const double whole = std::max(equation_.span({trial.min, trial.max}, field), own.least_span);
   // A field that has dwindled may grow back, and its errors with it.
   const double least = whole * std::exp(-gain_at_zero_ * std::max(settings_.end_time - now, 0.0));
-  return std::clamp(std::max({magnitude_, trial.max, -trial.min}), least, whole);
+  return std::clamp(std::max({own.magnitude, trial.max, -trial.min}), least, whole);
+}
+
+// Beside a level, a span may be no more than rounding.
+double ErrorBudget::scale_of(int field, double now, const StepErrors& trial) const {
+  return std::max(span(now, trial, field), 1e-6 * accounts_[field].magnitude);
+}
+
+void ErrorBudget::set_scales(double now) {
+  for (int field = 0; field < count_of(equation_.traits().fields); ++field) {
+    equation_.set_scale(field, scale_of(field, now, {}));
+  }
 }
 
 // Rounding, of the stored values and of temperatures in double, is noise in the estimate.
-double ErrorBudget::rounding_noise() const {
+double ErrorBudget::rounding_noise(int field) const {
   const StoredScale& scale = equation_.scale();
-  return 16 * (equation_.traits().rounding * std::max(magnitude_, equation_.traits().least_value) +
+  return 16 * (equation_.traits().rounding *
+                   std::max(accounts_[field].magnitude, equation_.traits().least_value) +
                std::numeric_limits<double>::epsilon() * std::abs(scale.reference / scale.unit));
 }
 
@@ -138,7 +162,10 @@ ErrorAllowance ErrorBudget::allowance(double step, double total, double noise) c
 }
 
 double ErrorBudget::allowed_error(double now, double step, double tolerance) const {
-  const double total = tolerance * span(now);
+  if (equation_.traits().is_coupled()) {
+    return allowance(step, tolerance, 1e-12).for_error(0, 0, 0);
+  }
+  const double total = tolerance * span(now) / equation_.magnification();
   return is_growing() ? allowed_lead(now, step, total)
                       : allowance(step, total, rounding_noise()).for_error(0, 0, 0);
 }
@@ -151,30 +178,76 @@ double ErrorBudget::allowed_lead(double now, double step, double total) const {
   return std::max(std::max(0.3 * (even + early), least_share) * total, rounding_noise());
 }
 
-StepErrors ErrorBudget::weigh(Scheme& scheme, const Attempt& attempt, const Field& next) {
+StepErrors ErrorBudget::weigh_field(int field, Scheme& scheme, const Attempt& attempt,
+                                    const Field& values) {
   Backend& backend = equation_.backend();
+  const Rows rows = equation_.rows_of(field);
+  const double tolerance = settings_.tolerance / (field == 0 ? equation_.magnification() : 1);
   ErrorAllowance allowed;
   const auto weigh_within = [&](double whole) {
-    allowed = allowance(attempt.step, settings_.tolerance * whole, rounding_noise());
+    allowed = allowance(attempt.step, tolerance * whole, rounding_noise(field));
     allowed.doubt_share = scheme.doubt_share();
     return backend.weigh_error(
-        allowed, {next, scheme.end_rate(), sums_[0], sums_[1], scheme.error(), next_doubt_});
+        rows, allowed,
+        {values, scheme.end_rate(), sums_[0], sums_[1], scheme.error(), next_doubt_});
   };
-  const double known = span(attempt.time);
+  const double known = span(attempt.time, {}, field);
   StepErrors errors = weigh_within(known);
   // A switch whose time depends on place is no breakpoint, and no step can cross it to a share of a
   // span that it is the first to make. But the clock itself is no finer than this.
   const double clock = finest_step(attempt.time);
-  if (attempt.step < 1e3 * clock && equation_.span() <= least_span_ &&
+  double& least_span = accounts_[field].least_span;
+  if (attempt.step < 1e3 * clock && equation_.span({}, field) <= least_span &&
       std::isfinite(errors.largest)) {
-    least_span_ = std::max(least_span_, 10 * clock * errors.fastest_change / settings_.tolerance);
+    least_span = std::max(least_span, 10 * clock * errors.fastest_change / settings_.tolerance);
   }
-  const double reached = span(attempt.time, errors);
+  const double reached = span(attempt.time, errors, field);
   if (std::isfinite(errors.largest) && reached > 1.2 * known) {
-    backend.combine({{1, scheme.error()}, {-1, sums_[0]}}, scheme.error());
+    backend.combine_in(rows, {{1, scheme.error()}, {-1, sums_[0]}}, scheme.error());
     errors = weigh_within(reached);
   }
-  is_in_the_way_ = errors.excess > std::max(0.2, 2 * errors.largest / allowed.for_error(0, 0, 0));
+  is_in_the_way_ = is_in_the_way_ ||
+                   errors.excess > std::max(0.2, 2 * errors.largest / allowed.for_error(0, 0, 0));
+  return accounts_[field].trial = errors;
+}
+
+// A switch in the kinetics makes every step's lead noisy, so only its sum can be held to a share of
+// the tolerance that shrinks with the step.
+double ErrorBudget::weigh_lead(const Attempt& attempt) {
+  double along = 0;
+  double squares = 0;
+  double pace = 0;
+  for (int field = 0; field < count_of(accounts_); ++field) {
+    const StepErrors& own = accounts_[field].trial;
+    const double scale = equation_.scale_of(field);
+    along += own.error_times_rate / scale / scale;
+    squares += own.rate_squares / scale / scale;
+    pace = std::max(pace, own.fastest_change / scale);
+  }
+  trial_lead_ = squares > 0 && std::isfinite(along / squares) ? along / squares : 0;
+  ErrorAllowance allowed = allowance(attempt.step, settings_.tolerance, 1e-12);
+  allowed.credit *= 0.2 + 0.8 * (attempt.time + attempt.step) / settings_.end_time;
+  return std::abs(trial_lead_ * pace) / allowed.for_error(trial_lead_ * pace, lead_ * pace, 0);
+}
+
+StepErrors ErrorBudget::weigh(Scheme& scheme, const Attempt& attempt, const Field& next) {
+  const Field& values = scheme.end_values(next);
+  is_in_the_way_ = false;
+  StepErrors errors = weigh_field(0, scheme, attempt, values);
+  if (equation_.traits().is_coupled()) {
+    errors.largest = 0;
+    for (int field = 0; field < count_of(accounts_); ++field) {
+      const StepErrors own =
+          field > 0 ? weigh_field(field, scheme, attempt, values) : accounts_[0].trial;
+      equation_.set_scale(field,
+                          std::isfinite(own.largest) ? scale_of(field, attempt.time, own) : 0);
+      errors.largest = std::max(errors.largest, own.largest / equation_.scale_of(field));
+      errors.excess = std::max(errors.excess, own.excess);
+    }
+    errors.excess = std::max(errors.excess, weigh_lead(attempt));
+    return errors;
+  }
+  const double reached = span(attempt.time, errors);
   if (is_growing() && errors.rate_squares > 0) {
     // The part of the error that is a shift in time. A front's own shape heals, but weighs its rows
     // otherwise than this sum does, so a share of the rest counts too.
@@ -209,11 +282,17 @@ double ErrorBudget::energy_excess(const Attempt& attempt, const StepErrors& erro
   return excess;
 }
 
-void ErrorBudget::accept(Scheme& scheme, const AttemptResult& result, const StepErrors& errors,
-                         double time, const Field& field) {
+void ErrorBudget::accept(Scheme& scheme, const AttemptResult& result, double time,
+                         const Field& field) {
   std::swap(sums_[0], scheme.error());
   std::swap(sums_[1], next_doubt_);
-  magnitude_ = std::max(errors.max, -errors.min);
+  equation_.record_step(result.energy, {accounts_[0].trial.min, accounts_[0].trial.max});
+  for (int own = 0; own < count_of(accounts_); ++own) {
+    const StepErrors& trial = accounts_[own].trial;
+    accounts_[own].magnitude = std::max(trial.max, -trial.min);
+    equation_.record_extremes(own, {trial.min, trial.max});
+  }
+  lead_ += trial_lead_;
   for (const Index i : equation_.traits().timed_sources) {
     energy_drift_[i] += result.energy_errors[i];
     energy_moved_[i] += std::abs(result.energy.net[i]);

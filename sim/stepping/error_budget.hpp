@@ -18,6 +18,9 @@ namespace surfheat {
 ///
 /// While the field grows by a reaction, a step that runs ahead or behind in time stays so. That
 /// lead never decays, and has only a share of the tolerance that is spread over time.
+///
+/// Each of several fields has the tolerance of its own span, and errors are then shares of that.
+/// They have one lead, whose signed sum has a credit that grows with time.
 class ErrorBudget {
  public:
   ErrorBudget(HeatEquation& equation, const StepSettings& settings);
@@ -33,30 +36,46 @@ class ErrorBudget {
   double folds_to_grow() const;
   bool is_growing() const;
 
+  /// Tells the equation the spans that the errors of the next attempt are shares of.
+  void set_scales(double now);
   /// What a step may err by where there is no drift.
   double allowed_error(double now, double step, double tolerance) const;
   /// The span that the tolerance is a share of, with a trial's extremes.
-  double span(double now, const StepErrors& trial = {}) const;
+  double span(double now, const StepErrors& trial = {}, int field = 0) const;
 
   /// For the scheme's last attempt, to whose error it adds the drift. An excess above 1 is too
-  /// much.
+  /// much. The extremes are the first field's.
   StepErrors weigh(Scheme& scheme, const Attempt& attempt, const Field& next);
   /// The same for its joules.
   double energy_excess(const Attempt& attempt, const StepErrors& errors,
                        const AttemptResult& result) const;
-  /// Books the attempt last weighed, which the scheme has accepted. It ended in `field` at `time`.
-  void accept(Scheme& scheme, const AttemptResult& result, const StepErrors& errors, double time,
-              const Field& field);
+  /// Books the attempt last weighed, which the scheme has accepted, also with the equation. It
+  /// ended in `field` at `time`.
+  void accept(Scheme& scheme, const AttemptResult& result, double time, const Field& field);
 
   void serialize(StateArchive& archive);
 
  private:
+  /// What is known of one field.
+  struct Account {
+    /// The span that the loads will have made by the next output, at the least.
+    double least_span = 0;
+    /// Of its stored values.
+    double magnitude = 0;
+    /// Of the attempt last weighed.
+    StepErrors trial;
+  };
+
+  StepErrors weigh_field(int field, Scheme& scheme, const Attempt& attempt, const Field& values);
+  /// Sets `trial_lead_`, and returns its excess.
+  double weigh_lead(const Attempt& attempt);
+  double scale_of(int field, double now, const StepErrors& trial) const;
   ErrorAllowance allowance(double step, double total, double noise) const;
   double allowed_lead(double now, double step, double total) const;
-  double rounding_noise() const;
+  double rounding_noise(int field = 0) const;
   /// That the clock resolves, with a few digits to spare.
   double finest_step(double now) const;
-  void foresee_span(const Field& field, const Interval& interval, Field& work);
+  void foresee_span(int own, const Field& field, const Interval& interval, Field& work);
   void foresee_gain(Field& work);
 
   HeatEquation& equation_;
@@ -74,10 +93,10 @@ class ErrorBudget {
   std::vector<double> energy_drift_;
   std::vector<double> energy_moved_;
 
-  /// The span that the loads will have made by the next output, at the least.
-  double least_span_ = 0;
-  /// Of the field's stored values.
-  double magnitude_ = 0;
+  std::vector<Account> accounts_;
+  /// In seconds, of coupled fields: so far, and in the attempt last weighed.
+  double lead_ = 0;
+  double trial_lead_ = 0;
   /// The greatest rate at which a reaction magnifies a small value, at any time. Negative until
   /// known.
   double gain_at_zero_ = -1;

@@ -161,7 +161,7 @@ bool EsdirkScheme::estimate_error(const Attempt& attempt) {
   if (!solver_.solve(shift, goal, work_)) {
     return false;
   }
-  const double error = backend.statistics(work_).magnitude();
+  const double error = equation_.size_of(work_);
   if (error > 1e3 * attempt.expected_error) {
     // A mode that dies at once within the step keeps its whole size in that estimate, though the
     // method damps it too. A second filter shows whether that is all that was found.
@@ -170,7 +170,7 @@ bool EsdirkScheme::estimate_error(const Attempt& attempt) {
     if (!solver_.solve(1 / reach, goal, base_)) {
       return false;
     }
-    if (backend.statistics(base_).magnitude() < 1e-5 * error) {
+    if (equation_.size_of(base_) < 1e-5 * error) {
       backend.combine({{30, base_}}, work_);
     }
   }
@@ -183,7 +183,7 @@ bool EsdirkScheme::damp(std::span<Field> errors, double duration, int /*steps*/,
   equation_.physics().scale_loss(1 / std::exchange(loss_share_, 1));
   for (Field& error : errors) {
     equation_.backend().combine({{2 / duration, error}}, work_);
-    if (solver_.solve(2 / duration, {.relative = 0.1}, work_)) {
+    if (solver_.damp(2 / duration, work_)) {
       std::swap(error, work_);
     }
   }
@@ -211,8 +211,8 @@ bool EsdirkScheme::solve_stage(const Attempt& attempt, double time, Field& stage
       equation_.add_heat_evenly(work_, stage);
       break;
     }
-    if (is_close &&
-        (traits.is_linear || passes_since_close > 0 || equation_.slopes().steepest_gain > 0)) {
+    if (is_close && (traits.is_linear || traits.is_coupled() || passes_since_close > 0 ||
+                     equation_.slopes().steepest_gain > 0)) {
       break;
     }
     backend.combine({{1, base_}, {-1, stage}}, work_);
@@ -232,7 +232,8 @@ bool EsdirkScheme::solve_stage(const Attempt& attempt, double time, Field& stage
       ++passes_since_close;
       continue;
     }
-    const double change = backend.statistics(work_).magnitude();
+    equation_.widen_scales(stage);
+    const double change = equation_.size_of(work_);
     if (has_converged(last_change, change, goal)) {
       passes_since_close = 0;
     } else if (change >= last_change || pass == most_passes) {

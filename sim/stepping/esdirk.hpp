@@ -26,6 +26,9 @@ class EsdirkScheme final : public Scheme {
   Field& error() override { return work_; }
   double doubt_share() const override { return 0.7; }
   const Field& end_rate() const override { return slopes_.back(); }
+  const Field& end_values(const Field& next) override {
+    return equation_.physics().values_of(next);
+  }
   void accept() override;
   bool damp(std::span<Field> errors, double duration, int steps, double time,
             const Field& field) override;

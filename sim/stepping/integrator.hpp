@@ -12,6 +12,7 @@
 
 namespace surfheat {
 
+class Controls;
 class PeakTracker;
 
 struct WorkCounts {
@@ -34,6 +35,8 @@ struct StepSettings {
   PeakTracker* peaks = nullptr;
   /// Called between the steps of an interval, where Integrator::keep has all that is needed.
   std::function<void()> pause = [] {};
+  /// Null unless the run has any.
+  Controls* controls = nullptr;
 };
 
 /// A stretch of time with no frame and no breakpoint inside it.
@@ -65,7 +68,8 @@ class Integrator {
 
   virtual Method method() const = 0;
 
-  /// Over the interval, exactly. The equation has entered its start.
+  /// Over the interval, exactly, or until a control is due to switch. The equation has entered its
+  /// start.
   virtual void advance(Field& field, const Interval& interval,
                        const ProgressCallback& progress) = 0;
 

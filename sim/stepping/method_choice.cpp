@@ -151,8 +151,12 @@ ChosenMethod choose_euler(HeatEquation& equation, const TimeSettings& time,
 ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const SolverSettings& solver,
                     const StepHooks& hooks, Method first) {
   WorkCounts& counts = hooks.counts;
-  const StepSettings settings{time.frame_times.back(), time.max_step.value_or(HUGE_VAL),
-                              solver.tolerance, hooks.peaks, hooks.pause};
+  const StepSettings settings{time.frame_times.back(),
+                              time.max_step.value_or(HUGE_VAL),
+                              solver.tolerance,
+                              hooks.peaks,
+                              hooks.pause,
+                              hooks.controls};
   const double fastest = equation.fastest_rate();
   const auto over_run = [&](const auto& cost) {
     return over_stretches(equation.schedule(), time.frame_times, cost);
@@ -161,7 +165,8 @@ ChosenMethod choose(HeatEquation& equation, const TimeSettings& time, const Solv
     return choose_euler(equation, time, settings, counts);
   }
 
-  const bool is_exact = equation.traits().has_exact_steps();
+  // Only the other methods can stop a step at a switch.
+  const bool is_exact = equation.traits().has_exact_steps() && !equation.traits().has_controls;
   if (solver.method == Method::chebyshev && !is_exact) {
     throw SettingError(
         "solver.method",

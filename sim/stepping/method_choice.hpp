@@ -13,7 +13,9 @@ inline constexpr double listed_stage = 0.4;
 /// An implicit step with its solves, and the multigrid's set-up.
 inline double implicit_step(const EquationTraits& traits) {
   constexpr double irradiations = 30;
-  return (300 + irradiations * traits.irradiation_cost) / (1 + traits.irradiation_cost);
+  // Each Newton pass of coupled fields takes a few solves, and one of enthalpy a close one.
+  const double solves = traits.is_coupled() || traits.has_enthalpy ? 900 : 300;
+  return (solves + irradiations * traits.irradiation_cost) / (1 + traits.irradiation_cost);
 }
 inline constexpr double implicit_setup = 600;
 /// An implicit step is this much longer than an explicit one of the same error.
@@ -33,6 +35,7 @@ struct StepHooks {
   /// As in StepSettings.
   PeakTracker* peaks = nullptr;
   std::function<void()> pause;
+  Controls* controls = nullptr;
 };
 
 /// The method that `settings` names, or for "auto" `first`, or if that is "auto" too the one of

@@ -24,7 +24,8 @@ std::vector<PeakLevel> levels_of(const Problem& problem, const StoredScale& scal
   std::vector<PeakLevel> levels;
   levels.reserve(problem.thresholds.size());
   for (const Threshold& threshold : problem.thresholds) {
-    levels.push_back({scale.stored(threshold.temperature), threshold.is_for_cooling ? -1.0 : 1.0});
+    levels.push_back({scale.stored(threshold.temperature), threshold.is_for_cooling ? -1.0 : 1.0, 0,
+                      threshold.is_return});
   }
   if (problem.follows_dose) {
     const bool is_kelvin = problem.temperature_unit == TemperatureUnit::kelvin;
@@ -45,24 +46,36 @@ double least_bent_step(const Problem& problem, const EquationTraits& traits, dou
 
 }  // namespace
 
-PeakTracker::PeakTracker(HeatEquation& equation, const Field& field, const Problem& problem,
-                         double tolerance)
+PeakTracker::PeakTracker(HeatEquation& equation, const Field& field,
+                         const std::vector<const Problem*>& problems, double tolerance)
     : equation_(equation),
       tolerance_(tolerance),
-      end_time_(problem.time.frame_times.back()),
-      least_bent_step_(least_bent_step(problem, equation.traits(), tolerance)),
-      first_magnitude_(equation.backend().statistics(field).magnitude()),
-      records_(equation.backend().make_peak_records(field, levels_of(problem, equation.scale()))),
-      columns_(PeakRecords::first_level_column + problem.thresholds.size() +
-               (problem.follows_dose ? 1 : 0)),
+      end_time_(problems.front()->time.frame_times.back()),
+      followed_(problems.size()),
       start_(equation.backend().make_field()),
       start_rate_(equation.backend().make_field()) {
+  for (int i = 0; i < count_of(problems); ++i) {
+    if (const Problem& problem = *problems[i]; problem.follows_peaks) {
+      const std::vector<PeakLevel> levels = levels_of(problem, equation.scale());
+      const EnthalpyView enthalpy = i == 0 ? equation.physics().enthalpy() : EnthalpyView{};
+      followed_[i] = {
+          equation.backend().make_peak_records(equation.rows_of(i), field, enthalpy, levels),
+          PeakRecords::first_level_column + levels.size(),
+          equation.statistics(field, i).magnitude()};
+      least_bent_step_ =
+          std::min(least_bent_step_, least_bent_step(problem, equation.traits(), tolerance));
+    }
+  }
   equation.backend().combine({{1, field}}, start_);
   equation.rate(0, field, start_rate_);
 }
 
 void PeakTracker::serialize(StateArchive& archive) {
-  archive.peaks("peaks.records", *records_, columns_);
+  for (int i = 0; i < count_of(followed_); ++i) {
+    if (const auto& [records, columns, magnitude] = followed_[i]; records) {
+      archive.of_field(i, equation_.rows_of(i).count).peaks("peaks.records", *records, columns);
+    }
+  }
   archive.number("peaks.time", time_);
   archive.field("peaks.start", start_);
   archive.field("peaks.start_rate", start_rate_);
@@ -77,12 +90,23 @@ double PeakTracker::excess(double time, const Field& field, const Field& rate, d
   if (is_instant(time)) {
     return 0;
   }
-  const double allowed = interpolation_error * tolerance_ * span;
-  const double noise = 8 * rounding(span);
-  const double error =
-      error_per_cubic_term * records_->cubic_term({time_, time, start_, field, start_rate_, rate});
-  const double bend = time - time_ > least_bent_step_ ? bend_of_fixed_rows(time, field) : 0;
-  return std::max(error, bend) / std::max(allowed, noise);
+  const Field* bend = time - time_ > least_bent_step_ ? &bend_of_fixed_rows(time, field) : nullptr;
+  double excess = 0;
+  for (int i = 0; i < count_of(followed_); ++i) {
+    if (!followed_[i].records) {
+      continue;
+    }
+    const double own_span = equation_.traits().is_coupled() ? equation_.scale_of(i) : span;
+    double error = error_per_cubic_term * followed_[i].records->cubic_term(
+                                              {time_, time, start_, field, start_rate_, rate});
+    if (bend != nullptr) {
+      error = std::max(error,
+                       equation_.backend().statistics_in(equation_.rows_of(i), *bend).magnitude());
+    }
+    excess = std::max(excess, error / std::max(interpolation_error * tolerance_ * own_span,
+                                               8 * rounding(followed_[i], own_span)));
+  }
+  return excess;
 }
 
 void PeakTracker::record(double time, const Field& field, const Field& rate) {
@@ -98,8 +122,12 @@ void PeakTracker::record_straight(double time, const Field& field, const Field& 
 }
 
 void PeakTracker::record_course(const DenseOutput& step, const Field& rate) {
-  const double span = equation_.span();
-  records_->record(step, std::max(least_rise * tolerance_ * span, 8 * rounding(span)));
+  for (int i = 0; i < count_of(followed_); ++i) {
+    if (const double span = equation_.span({}, i); followed_[i].records) {
+      followed_[i].records->record(
+          step, std::max(least_rise * tolerance_ * span, 8 * rounding(followed_[i], span)));
+    }
+  }
   time_ = step.to;
   equation_.backend().combine({{1, step.end}}, start_);
   if (rate) {
@@ -111,18 +139,18 @@ bool PeakTracker::is_instant(double time) const {
   return time - time_ <= std::max(1e-12 * time, 1e-20 * end_time_);
 }
 
-double PeakTracker::bend_of_fixed_rows(double time, const Field& field) {
+const Field& PeakTracker::bend_of_fixed_rows(double time, const Field& field) {
   Backend& backend = equation_.backend();
   Field& middle = equation_.scratch();
   backend.combine({{0.5, start_}, {0.5, field}}, middle);
   equation_.impose((time_ + time) / 2, middle);
   backend.combine({{0.5, start_}, {0.5, field}, {-1, middle}}, middle);
-  return backend.statistics(middle).magnitude();
+  return middle;
 }
 
-double PeakTracker::rounding(double span) const {
+double PeakTracker::rounding(const Followed& field, double span) const {
   const StoredScale& scale = equation_.scale();
-  return equation_.traits().rounding * std::max(first_magnitude_ + span, 1e-24) +
+  return equation_.traits().rounding * std::max(field.first_magnitude + span, 1e-24) +
          std::numeric_limits<double>::epsilon() * std::abs(scale.reference / scale.unit);
 }
 

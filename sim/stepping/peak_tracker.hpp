@@ -13,15 +13,16 @@ namespace surfheat {
 /// and `rate` are those at its end.
 class PeakTracker {
  public:
-  /// `field` is the one at time 0.
-  PeakTracker(HeatEquation& equation, const Field& field, const Problem& problem, double tolerance);
+  /// `field` is the one at time 0. `problems` has that of each of the equation's fields.
+  PeakTracker(HeatEquation& equation, const Field& field,
+              const std::vector<const Problem*>& problems, double tolerance);
 
   /// At a breakpoint, once the equation has entered it: fixed values and rates may have jumped.
   void enter(double time, const Field& field);
 
   /// The estimated error of interpolating within the step, over what is allowed, so 1 at most for a
-  /// good step. `span` is that of the temperatures. It may overwrite the equation's scratch field,
-  /// unless all values are straight between breakpoints.
+  /// good step. `span` is that of the temperatures, unless fields are coupled. It may overwrite the
+  /// equation's scratch field, unless all values are straight between breakpoints.
   double excess(double time, const Field& field, const Field& rate, double span);
 
   void record(double time, const Field& field, const Field& rate);
@@ -32,28 +33,33 @@ class PeakTracker {
   const Field& start() const { return start_; }
   const Field& start_rate() const { return start_rate_; }
 
-  PeakRecords& records() { return *records_; }
+  /// Null for a field whose peaks are not followed.
+  PeakRecords* records(int field) { return followed_[field].records.get(); }
 
   void serialize(StateArchive& archive);
 
  private:
+  struct Followed {
+    std::unique_ptr<PeakRecords> records;
+    std::size_t columns = 0;
+    /// Of the stored values at time 0.
+    double first_magnitude = 0;
+  };
+
   /// A step this short is near the clock's own rounding, and counts as a jump.
   bool is_instant(double time) const;
-  /// How far any fixed row is from a straight line, in the middle of the step.
-  double bend_of_fixed_rows(double time, const Field& field);
+  /// How far each fixed row is from a straight line, in the middle of the step.
+  const Field& bend_of_fixed_rows(double time, const Field& field);
   /// Of a stored value.
-  double rounding(double span) const;
+  double rounding(const Followed& field, double span) const;
   void record_course(const DenseOutput& step, const Field& rate);
 
   HeatEquation& equation_;
   double tolerance_;
   double end_time_;
   /// Fixed rows are checked for a bend in steps longer than this.
-  double least_bent_step_;
-  /// Of the stored values at time 0.
-  double first_magnitude_;
-  std::unique_ptr<PeakRecords> records_;
-  std::size_t columns_;
+  double least_bent_step_ = HUGE_VAL;
+  std::vector<Followed> followed_;
 
   double time_ = 0;
   Field start_;

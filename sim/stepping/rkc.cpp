@@ -72,10 +72,10 @@ bool RkcScheme::attempt(const Attempt& attempt, const Field& field, Field& next)
                               .change_error_weight = stages_.change_error_weight,
                               .end_error_weight = h * stages_.end_error_weight};
   // A reaction may magnify any change, a conductivity of t moves the potential of a still row, and
-  // radiation reaches it from afar.
+  // radiation and other fields reach it from afar.
   const EquationTraits& traits = equation_.traits();
   if (!was_restless_ && !traits.has_timed_conduction && !traits.has_irradiation &&
-      !(attempt.folds_to_grow > 0)) {
+      !traits.is_coupled() && !(attempt.folds_to_grow > 0)) {
     step.resting_rate = resting_change * equation_.span() / h;
   }
   for (std::size_t j = 0; j < step.stages.size(); ++j) {
@@ -105,7 +105,7 @@ std::optional<AttemptResult> RkcScheme::result() {
   double moved = 0;
   for (std::size_t i = 0; i < exchange.joules.size(); ++i) {
     const double joules = result.energy.net[i] += step.stages[0].weight * start_power_.net[i];
-    moved += std::abs(joules);
+    moved += i < equation_.first_field_terms() ? std::abs(joules) : 0;
     result.energy_errors.push_back(
         step.change_error_weight * joules + step.stages[0].error_weight * start_power_.net[i] +
         exchange.error_joules[i] + step.end_error_weight * end_power_.net[i]);

@@ -21,6 +21,9 @@ class RkcScheme final : public Scheme {
   Field& error() override { return error_; }
   double doubt_share() const override { return 0.2; }
   const Field& end_rate() const override { return end_rate_; }
+  const Field& end_values(const Field& next) override {
+    return equation_.physics().values_at_end(next);
+  }
   void accept() override;
   bool damp(std::span<Field> errors, double duration, int steps, double time,
             const Field& field) override;

@@ -61,6 +61,9 @@ class Scheme {
   /// The rate at the end of the last attempt, until that is accepted.
   virtual const Field& end_rate() const = 0;
 
+  /// The temperatures and species there. `next` is that attempt's.
+  virtual const Field& end_values(const Field& next) = 0;
+
   /// The last attempt becomes the start of the next.
   virtual void accept() = 0;
 

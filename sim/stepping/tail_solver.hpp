@@ -20,6 +20,9 @@ class TailSolver {
   /// False if it did not converge.
   bool solve(double shift, const SolveTolerance& goal, Field& field, double folds = 0);
 
+  /// The same for errors, which only decay.
+  bool damp(double shift, Field& field);
+
   /// How many plain solves one with these folds takes, at most.
   static int rounds_for(double folds);
 
@@ -29,6 +32,11 @@ class TailSolver {
   bool settle();
 
  private:
+  /// With enthalpy, `solve` finds a change of T, and this makes it one of state.
+  bool in_states(double shift, const SolveTolerance& goal, Field& field,
+                 const std::function<bool(const SolveTolerance&)>& solve);
+  bool solve_with_tail(double shift, Field& field, int rounds);
+  bool count(const SolveReport& report);
   bool solve_once(double shift, const SolveTolerance& goal, Field& field);
 
   HeatEquation& equation_;

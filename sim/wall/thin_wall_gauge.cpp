@@ -56,10 +56,12 @@ ThinWallGauge::ThinWallGauge(const Problem& problem, const WallPlan& plan,
   }
 }
 
-std::array<double, 2> ThinWallGauge::watts_of(
-    const Load& load, Index site, const TimeLevel& time_level, double temperature,
-    const std::vector<SiteIrradiation>& irradiation) const {
-  const double strength = load.term.weights[site] * load.value.at(time_level, site, temperature);
+std::array<double, 2> ThinWallGauge::watts_of(const Load& load, Index site,
+                                              const TimeLevel& time_level, double temperature,
+                                              const std::vector<SiteIrradiation>& irradiation,
+                                              const OtherFields& fields) const {
+  const double strength =
+      load.term.weights[site] * load.value.at(time_level, site, temperature, fields);
   double drive = load.is_sunlight ? 0 : 1;
   if (load.term.law != Law::source) {
     const double ambient = load.ambient.at(time_level, site, temperature);
@@ -81,7 +83,8 @@ std::array<double, 2> ThinWallGauge::watts_of(
 
 double ThinWallGauge::offset_at(Index row, const TimeLevel& time_level,
                                 std::optional<double> temperature,
-                                const std::vector<SiteIrradiation>& irradiation) const {
+                                const std::vector<SiteIrradiation>& irradiation,
+                                const OtherFields& fields) const {
   double front = 0;
   double back = 0;
   double either = 0;
@@ -89,11 +92,13 @@ double ThinWallGauge::offset_at(Index row, const TimeLevel& time_level,
     const std::vector<Index>& rows = load.term.rows;
     const auto found = std::ranges::lower_bound(rows, row);
     if (found == rows.end() || *found != row ||
-        (!temperature && (load.term.law != Law::source || load.term.value.uses_temperature))) {
+        (!temperature && (load.term.law != Law::source || load.term.value.uses_temperature ||
+                          load.term.value.fields_read() != 0))) {
       continue;
     }
-    const auto [into_front, into_back] = watts_of(load, static_cast<Index>(found - rows.begin()),
-                                                  time_level, temperature.value_or(0), irradiation);
+    const auto [into_front, into_back] =
+        watts_of(load, static_cast<Index>(found - rows.begin()), time_level,
+                 temperature.value_or(0), irradiation, fields);
     if (load.is_in_doubt) {
       either += std::abs(into_front + into_back);
     } else {
@@ -123,7 +128,8 @@ WallError ThinWallGauge::error_of(const Temperatures& temperatures, const TimeLe
     }
   }
   return worst_of(rows, unknown_of_row_, [&](Index row) {
-    return offset_at(row, time_level, temperatures.scale.temperature(stored[row]), irradiation);
+    return offset_at(row, time_level, temperatures.scale.temperature(stored[row]), irradiation,
+                     {stored + row, temperatures.field_stride});
   });
 }
 

@@ -57,11 +57,13 @@ class ThinWallGauge {
 
   /// Without a temperature, only the sources that need none count.
   double offset_at(Index row, const TimeLevel& time_level, std::optional<double> temperature,
-                   const std::vector<SiteIrradiation>& irradiation = {}) const;
+                   const std::vector<SiteIrradiation>& irradiation = {},
+                   const OtherFields& fields = {}) const;
   /// Into the front and the back.
   std::array<double, 2> watts_of(const Load& load, Index site, const TimeLevel& time_level,
                                  double temperature,
-                                 const std::vector<SiteIrradiation>& irradiation) const;
+                                 const std::vector<SiteIrradiation>& irradiation,
+                                 const OtherFields& fields) const;
 
   std::deque<Load> loads_;
   double kelvin_offset_;

@@ -111,6 +111,23 @@ TEST(Labels, KeepTheUsersWordsAsTheyAre) {
   EXPECT_EQ(field_label("heat_flux", {"Skin", "°C"}), "Heat flux (W/m²)");
 }
 
+TEST(Labels, OfASpeciesHaveNoDegreesWhateverItsName) {
+  const Quantity both{.unit = "°C", .species = {"absorbed_x", "time_to", "Ca"}};
+  EXPECT_EQ(field_label("absorbed_x", both), "absorbed_x");
+  EXPECT_EQ(field_label("time_to.peak", both), "time_to, peak");
+  EXPECT_EQ(field_label("Ca.peak_time", both), "Ca, time of the peak (s)");
+  EXPECT_EQ(field_label("Ca.time_to:0.5", both), "Ca, time to reach 0.5 (s)");
+  EXPECT_EQ(field_label("Ca.temperature", both), "Ca.temperature");
+  EXPECT_EQ(field_label("time_back_to:800", both), "Time to fall back to 800 °C (s)");
+  EXPECT_EQ(field_label("peak_melt_fraction", both), "Peak melt fraction");
+
+  const Quantity alone{"Calcium", "µM", false, false, "Ca", {"Ca", "b"}};
+  EXPECT_EQ(field_label("Ca", alone), "Calcium (µM)");
+  EXPECT_EQ(field_label("Ca.time_back_to:2", alone), "Calcium, time to fall back to 2 µM (s)");
+  EXPECT_EQ(field_label("b", alone), "b");
+  EXPECT_EQ(field_label("temperature", alone), "Value");
+}
+
 TEST(Labels, ClaimNothingOfAnUnknownQuantity) {
   const Quantity unknown{.is_temperature = false, .is_in_wall = false};
   EXPECT_EQ(field_label("temperature", unknown), "Value");

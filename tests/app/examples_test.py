@@ -1,6 +1,6 @@
 """The examples in configs/ run as their comments say, and give sensible answers."""
 
-import csv
+import json
 import gzip
 import re
 import shutil
@@ -107,29 +107,19 @@ class Examples(ExampleTest):
         times, measured = np.loadtxt(
             self.configs / "photobleaching.csv", delimiter=",", skiprows=1
         ).T
-        trials, squares = [0.45, 0.5, 0.55], []
-        for trial in trials:
-            result = self.solve(
-                self.configs / "photobleaching.toml", f"material.diffusivity.value={trial}"
-            )
-            squares.append(result.summary["misfit"] ** 2)
-            # The spot takes whole triangles, so its outline is only as fine as the voxels.
-            error = result.history["mean:spot"] - references.recovery(result.times, trial)
-            self.assert_within(f"recovery at {trial}", error, 0.005)
-        noise = np.sqrt(np.mean((measured - references.recovery(times, 0.5)) ** 2))
+        recovery = references.recovery(times, 0.5)
+        noise = np.sqrt(np.mean((measured - 0.8 * recovery - 0.2 * recovery[0]) ** 2))
         self.assertAlmostEqual(noise, 0.005, delta=0.001)
-        curvature, slope, _ = np.polyfit(trials, squares, 2)
-        # The noise alone leaves the fit uncertain by 1%.
-        self.assert_within("fitted diffusivity", -slope / (2 * curvature) - 0.5, 0.03 * 0.5)
-
-    def test_photobleaching_sweep(self):
         config = self.configs / "photobleaching.toml"
-        done = self.succeed("sweep", config, "--set", "output.preview=false")
-        with (self.folder / "photobleaching/sweep.csv").open(newline="") as file:
-            best = min(csv.DictReader(file), key=lambda row: float(row["misfit"]))
-        self.assertIn(f"in {best['name']}\n", done.stderr)
-        error = float(best["material.diffusivity.value"]) - 0.5
-        self.assert_within("swept diffusivity", error, 0.02 * 0.5)
+        result = self.solve(config, "parameters.D.value=0.5")
+        error = result.history["free.mean:spot"] - references.recovery(result.times, 0.5)
+        self.assert_within("recovery", error, 0.005)
+        self.assertNotIn("warning", self.succeed("fit", config, "--output", "fit").stderr)
+        found = json.loads((self.folder / "fit/fit.json").read_text())["parameters"]
+        for name, truth in (("D", 0.5), ("mobile", 0.8)):
+            self.assertLess(found[name]["low"], truth)
+            self.assertGreater(found[name]["high"], truth)
+            self.assert_within(f"fitted {name}", found[name]["value"] - truth, 0.03 * truth)
 
     def test_kidney_laplace(self):
         result = self.solve(self.configs / "kidney_laplace.toml")

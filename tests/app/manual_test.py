@@ -1,6 +1,6 @@
 """What the manual and --help show must work as it is shown."""
 
-import csv
+import json
 import os
 import re
 import shlex
@@ -68,7 +68,6 @@ class ShownConfigs(ProgramTest):
             (self.folder / "study" / subject).mkdir(parents=True)
             self.write_nifti(f"study/{subject}/liver.nii.gz", voxels)
             self.write(f"study/{subject}/probe.csv", "time,value\n0,37\n60,38\n")
-        self.write("photobleaching.csv", "time,value\n0,0.5\n60,0.9\n")
         self.write_plate("plate.off", 100, 40, 50, 20)
         self.succeed("convert", "plate.off", "plate.stl")
         self.succeed("convert", "plate.off", "lh.white")
@@ -152,9 +151,8 @@ class Guides(ProgramTest):
 
     def test_photobleaching(self):
         section = self.follow("photobleaching")
-        with (self.folder / "frap/sweep.csv").open(newline="") as file:
-            best = min(csv.DictReader(file), key=lambda row: float(row["misfit"]))
-        self.assertIn(f"is {best['material.diffusivity.value']} µm²/s", section)
+        found = json.loads((self.folder / "frap/fit.json").read_text())["parameters"]["D"]
+        self.assertIn(f"gives {found['value']:.2f} µm²/s", section)
 
     def test_sheet_metal(self):
         section = self.follow("sheet-metal")

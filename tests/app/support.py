@@ -30,11 +30,16 @@ class Result:
             self.triangles = root["Polygons/Connectivity"][()].reshape(-1, 3)
             self.times = root["Steps/Values"][()]
             self.arrays = {name: values[()] for name, values in root["PointData"].items()}
-        self.temperature = self.arrays["temperature"].reshape(len(self.times), -1)
+        if "temperature" in self.arrays:
+            self.temperature = self.field("temperature")
         self.summary = json.loads((folder / "summary.json").read_text())
         with (folder / "history.csv").open(newline="") as file:
             names, *rows = csv.reader(file)
         self.history = dict(zip(names, np.array(rows, dtype=float).T, strict=True))
+
+    def field(self, name):
+        """With a row for each frame."""
+        return self.arrays[name].reshape(len(self.times), -1)
 
 
 class ProgramTest(unittest.TestCase):

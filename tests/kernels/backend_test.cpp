@@ -112,7 +112,7 @@ TEST_P(Stages, KeepWhereClearsTheRowsOutsideARange) {
   const Values u = random_values(1000, 1);
   const Values by = random_values(1000, 2, -1, 1);
   Field field = network.upload(*backend, u);
-  backend->keep_where(network.upload(*backend, by), 0.2, 0.7, field);
+  backend->keep_where({}, network.upload(*backend, by), 0.2, 0.7, field);
 
   Values expected(1000);
   std::ranges::transform(u, by, expected.begin(), [](double a, double b) {

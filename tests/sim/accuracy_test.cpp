@@ -263,11 +263,11 @@ TEST(AdaptiveSteps, GiveUpOnAThermostatThatSwitchesWithoutEnd) {
 
 TEST(MeasuredCurves, AreComparedAtTheirOwnTimes) {
   Problem problem = on_sphere(0.0, {{"steady", rate, "all", 2}}, {0, 1});
-  problem.measured = {"mean:cap", {0, 0.25, 0.25, 0.7, 1}, {0, 0.5 + 3, 0.5, 1.4 - 4, 2}};
+  problem.measured = {{"mean:cap", {0, 0.25, 0.25, 0.7, 1}, {0, 0.5 + 3, 0.5, 1.4 - 4, 2}}};
   const Outcome run = simulate(rough_sphere(2, 1), problem);
   EXPECT_EQ(run.frames.size(), 2);
   EXPECT_NEAR(run.totals.misfit.value(), std::sqrt(25.0 / 5), 1e-12);
-  problem.measured->column = "mean:cup";
+  problem.measured[0].column = "mean:cup";
   EXPECT_TRUE(refuses([&] { simulate(rough_sphere(2, 1), problem); },
                       {"measured.column", "Did you mean \"mean:cap\""}));
 }

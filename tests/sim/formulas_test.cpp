@@ -7,9 +7,11 @@
 #include <numbers>
 #include <random>
 
+#include "kernels/kinetics/derivatives.hpp"
 #include "kernels/physics/program.hpp"
 #include "mesh/shapes.hpp"
 #include "sim/formulas/curves.hpp"
+#include "sim/formulas/lowering.hpp"
 #include "tests/sim/runs.hpp"
 #include "tests/support/devices.hpp"
 
@@ -54,6 +56,42 @@ std::string random_formula(std::mt19937& random, int depth) {
 
 FormulaScan scan_of(const std::string& text, double end) {
   return {formula(text).code(), Variable::time, {0, end}, {VariableBox{}}};
+}
+
+TEST(Derivatives, AreThoseOfARandomFormulasDifferences) {
+  std::mt19937 random(2);
+  const Variables place{.position = {0.37, 0.81}, .time = 0.23};
+  int smooth = 0;
+  for (int trial = 0; trial < 500; ++trial) {
+    const Expression own = formula(random_formula(random, 3));
+    std::vector<double> uniforms;
+    PackedValue value;
+    lower_formula(FormulaTree(own.code()), 1,
+                  {[&](auto part) {
+                     uniforms.push_back(interpret(part, place));
+                     return count_of(uniforms) - 1;
+                   },
+                   [&](auto part) { return filled(1, interpret(part, place)); }},
+                  value);
+    const RawVector<double> columns = value.joined_columns();
+    const auto at = [&](double temperature) {
+      return own({place.position, {}, place.time, temperature});
+    };
+    constexpr double temperature = 0.59;
+    constexpr double step = 1e-6;
+    const double ahead = (at(temperature + step) - at(temperature)) / step;
+    const double behind = (at(temperature) - at(temperature - step)) / step;
+    const double slope =
+        program::differentiate({value.code.data(), count_of(value.code)},
+                               {uniforms.data(), columns.data(), 1}, temperature, no_index)
+            .slope;
+    // Not at a corner, nor where rounding drowns the differences.
+    if (std::abs(ahead - behind) < 1e-3 && std::abs(at(temperature)) < 100) {
+      EXPECT_NEAR(slope, (ahead + behind) / 2, 1e-6) << own.text();
+      smooth += slope != 0 ? 1 : 0;
+    }
+  }
+  EXPECT_GT(smooth, 100);
 }
 
 TEST(Enclosures, HoldEveryValueOfARandomFormula) {

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <span>
 
+#include "tests/sim/models.hpp"
 #include "tests/sim/runs.hpp"
 #include "tests/support/messages.hpp"
 
@@ -90,7 +91,7 @@ Problem pulsed(bool follows_peaks) {
   problem.conditions = {
       {"cold", fixed, "base", Table{{0, 0.3, 0.4}, {0, -0.5, 0.25}, Interpolation::step}},
       {"pulse", rate, "cap", Table{{0, 0.6, 0.62}, {0, 30, 0}, Interpolation::step}}};
-  problem.measured = {"mean:cap", {0.1, 0.5, 0.77}, {0, 0.1, 0.2}};
+  problem.measured = {{"mean:cap", {0.1, 0.5, 0.77}, {0, 0.1, 0.2}}};
   problem.follows_peaks = follows_peaks;
   if (follows_peaks) {
     problem.thresholds = {{"warm", 0.25}, {"cold", -0.1, true}};
@@ -160,6 +161,17 @@ TEST(Resuming, RefusesTheStateOfAnotherMesh) {
   const Saver first = run_from(nullptr, rough_sphere(2, 7), plain(), {});
   EXPECT_TRUE(refuses([&] { run_from(&first.states.back(), rough_sphere(2, 8), plain(), {}); },
                       {"another mesh"}));
+}
+
+TEST(Resuming, KeepsSpeciesEnthalpyAndControls) {
+  for (const auto& [name, problem] : model_problems()) {
+    SCOPED_TRACE(name);
+    expect_same_ends(problem, {.method = Method::rkc, .tolerance = 1e-3});
+    // Where a conductivity varies, implicit steps seldom pause.
+    if (!problem.material.has_enthalpy()) {
+      expect_same_ends(problem, {.method = Method::implicit, .tolerance = 1e-3});
+    }
+  }
 }
 
 }  // namespace

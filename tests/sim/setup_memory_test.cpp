@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/assembly/fields.hpp"
 #include "tests/sim/runs.hpp"
 
 namespace surfheat::test {
@@ -16,7 +17,9 @@ TEST(SetupMemory, ServesTheNextRunUnlessItsFlipRulesDiffer) {
     Notices unheard;
     PhaseClock clock;
     const Domain domain(surface, problem, std::nullopt, unheard, &memory);
-    return assemble(domain, problem, {}, *open_cpu(), clock, 1, {}).order.vertex_of_row;
+    return assemble_problem(domain, problem, {}, *open_cpu(), clock, {})
+        .fields.front()
+        .assembly.order.vertex_of_row;
   };
   Problem problem = diffusion_of(1.0, {0, 1});
   std::vector<Index> order = set_up(problem);

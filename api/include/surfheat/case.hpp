@@ -74,8 +74,8 @@ class SURFHEAT_API Snapshot {
   double time() const;
 
   /// One of Run::field_names(): a value for each of Run::points(), or for "heat_flux" three. It is
-  /// NaN at a point that no triangle uses. Throws BadInput for another name.
-  std::vector<double> field(std::string_view name = "temperature") const;
+  /// NaN at a point that no triangle uses. By default the first. Throws BadInput for another name.
+  std::vector<double> field(std::string_view name = {}) const;
 
   /// One of Run::history_columns(), such as "max". Throws BadInput for another name.
   double history(std::string_view column) const;
@@ -112,7 +112,7 @@ class SURFHEAT_API Run {
   std::vector<double> vertex_areas() const;
   double metres_per_unit() const;
 
-  /// "temperature", and those that [output] asks for.
+  /// "temperature" if there is one, the species, and those that [output] asks for.
   std::vector<std::string> field_names() const;
   /// Those of history.csv.
   std::vector<std::string> history_columns() const;

@@ -11,4 +11,5 @@
 #include <surfheat/commands.hpp>
 #include <surfheat/core.hpp>
 #include <surfheat/data.hpp>
+#include <surfheat/fit.hpp>
 #include <surfheat/result.hpp>

@@ -23,8 +23,8 @@ class ConfigCurves : public test::ConfigTest {
 
   MeasuredCurve measured(std::string_view csv, const Overrides& overrides = {}) {
     folder.write("a.csv", csv);
-    return *read(wall + "[measured]\nfile = 'a.csv'\ncolumn = 'mean:tip'", overrides)
-                .problem.measured;
+    return read(wall + "[measured]\nfile = 'a.csv'\ncolumn = 'mean:tip'", overrides)
+        .problem.measured.at(0);
   }
 };
 
@@ -176,7 +176,9 @@ TEST_F(ConfigCurves, MeasuredDataComesInTheUnitOfItsHistory) {
 TEST_F(ConfigCurves, AFieldWithNoUnitTakesAnyButOneOfTemperature) {
   const auto values = [&](std::string_view csv) {
     folder.write("a.csv", csv);
-    return read(minimal + "[measured]\nfile = 'a.csv'\ncolumn = 'mean'").problem.measured->values;
+    return read(minimal + "[measured]\nfile = 'a.csv'\ncolumn = 'mean'")
+        .problem.measured.at(0)
+        .values;
   };
   EXPECT_EQ(values("t,Intensity (a.u.)\n1,2\n"), Numbers{2});
   EXPECT_EQ(values("t,F\n1,2\n"), Numbers{2});

@@ -1,4 +1,4 @@
-#include "sim/anderson.hpp"
+#include "sim/solvers/anderson.hpp"
 
 #include <Eigen/Eigenvalues>
 #include <utility>
