@@ -7,6 +7,7 @@ add_dependencies(surfheat-bench surfheat)
 configure_file(scripted_route.py "${PROJECT_BINARY_DIR}" COPYONLY)
 configure_file(solid_peers.py "${PROJECT_BINARY_DIR}" COPYONLY)
 configure_file(cavity_peer.py "${PROJECT_BINARY_DIR}" COPYONLY)
+configure_file(cardiac_peer.py "${PROJECT_BINARY_DIR}" COPYONLY)
 set_source_files_properties(
   main.cpp PROPERTIES COMPILE_DEFINITIONS
                       "SURFHEAT_EIGEN_VERSION=\"${Eigen3_VERSION}\"")

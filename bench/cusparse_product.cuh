@@ -81,8 +81,9 @@ class CusparseProduct {
 #endif
   }
 
-  /// Starts to set `result`.
-  void multiply(Real* field) {
+  /// Starts to set `result`, or the list `into`.
+  void multiply(Real* field, Real* into = nullptr) {
+    check(cusparseDnVecSetValues(result_.handle, into != nullptr ? into : result.data()));
     check(cusparseDnVecSetValues(field_.handle, field));
     check(call(cusparseSpMV, workspace_->data()));
   }

@@ -29,6 +29,7 @@ struct Row {
 
 constexpr std::array all_rows{
     Row{"jobs", run_jobs_row, "Whole jobs, against cuSPARSE and a fused kernel at fixed steps"},
+    Row{"cardiac", run_cardiac_row, "The activation times of a wave with fibres, against TorchCor"},
     Row{"step", run_step_row, "A step, against cuSPARSE on the GPU and Eigen on the CPU"},
     Row{"solve", run_solve_row, "Mesh to final field, against CHOLMOD with BDF2"},
     Row{"steady", run_steady_row, "Mesh to steady state, against CHOLMOD"},
@@ -83,6 +84,7 @@ void add_options(CLI::App& app, Options& options) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember(jobs));
+  app.add_flag("--alone", options.alone, "In the row of jobs, time surfheat only, unchecked");
   app.add_option("--columns", options.columns, "Fields to smooth, in place of each row's own count")
       ->check(CLI::Range(1, 100000));
   app.add_option("--ordering", options.orderings, "Those that CHOLMOD tries")

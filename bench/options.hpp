@@ -20,6 +20,7 @@ struct Options {
   std::optional<double> threshold;
 
   std::vector<std::string> jobs;
+  bool alone = false;
   std::optional<int> columns;
   std::vector<std::string> orderings{"amd", "metis"};
   std::string python = "python3";

@@ -23,6 +23,8 @@ struct Workbench {
 
 /// Whole jobs, linear and not, against fixed steps of compiled kernels.
 void run_jobs_row(Workbench& bench);
+/// The activation times of a wave with fibres, against cardiac_peer.py.
+void run_cardiac_row(Workbench& bench);
 /// A step, against cuSPARSE or Eigen.
 void run_step_row(Workbench& bench);
 /// From a mesh in memory to the field after some diffusion, against CHOLMOD.

@@ -59,6 +59,8 @@ struct EquationTraits {
   /// other members that speak of one field, such as the capacities, are then the first's.
   std::vector<Rows> fields;
   std::vector<bool> has_fixed_rows;
+  /// Whether it is a species whose rate jumps, as that of a gate does at some voltage.
+  std::vector<bool> is_switched;
 
   bool is_coupled() const { return !fields.empty(); }
   /// Then J is exact, and stays as it is up to the next breakpoint.

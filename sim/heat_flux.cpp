@@ -8,6 +8,20 @@
 #include "sim/ranges.hpp"
 
 namespace surfheat {
+namespace {
+
+Value with_typical_species(Value value) {
+  if (const auto* formula = std::get_if<Expression>(&value.source)) {
+    std::vector<Instruction> code = formula->code();
+    for (Instruction& step : code) {
+      step = step.reads(Variable::species) ? Instruction{.constant = step.constant} : step;
+    }
+    value.source = formula->with_code(std::move(code));
+  }
+  return value;
+}
+
+}  // namespace
 
 std::vector<double> conductivities_now(const Domain& domain, const TriangleMaterials& materials,
                                        double time, std::span<const double> temperature) {
@@ -17,7 +31,8 @@ std::vector<double> conductivities_now(const Domain& domain, const TriangleMater
   for (const VaryingConductivity& law : materials.varying) {
     const auto sampler = ValueSampler::at_triangles(domain, law.triangles);
     Schedule schedule(time);
-    const PackedValue value = sampler.pack(law.value, ranges::positive, schedule);
+    const PackedValue value =
+        sampler.pack(with_typical_species(law.value), ranges::positive, schedule);
     schedule.enter(time);
     const TimeLevel time_level = schedule.at(time);
     const HostValue on_host(value);

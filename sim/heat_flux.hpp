@@ -10,6 +10,7 @@ namespace surfheat {
 
 /// Each triangle's scalar conductivity at this time, where `temperature` is by unknown. Where it is
 /// anisotropic, the geometric mean of the two.
+/// Other fields have their typical values.
 std::vector<double> conductivities_now(const Domain& domain, const TriangleMaterials& materials,
                                        double time, std::span<const double> temperature);
 

@@ -88,6 +88,9 @@ class Simulation {
   /// The index of the frame that comes next.
   std::size_t next_frame() const { return frame_; }
 
+  /// Before `run`: it will not estimate the error from its mesh or its rays.
+  void leave_mesh_unjudged();
+
   /// Runs on to the end, once. Throws std::runtime_error if it cannot.
   void run(Observer& observer);
   /// So far, also after an exception.

@@ -30,6 +30,13 @@ void Simulation::make_gauges() {
   }
 }
 
+void Simulation::leave_mesh_unjudged() {
+  for (Monitor& monitor : monitors_) {
+    monitor.estimator.reset();
+  }
+  ray_gauge_.reset();
+}
+
 std::vector<Unresolved> Simulation::unresolved() const {
   std::vector<Unresolved> all;
   for (const AssembledField& field : assembled_.fields) {

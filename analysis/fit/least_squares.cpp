@@ -3,6 +3,7 @@
 #include <Eigen/Dense>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <unsupported/Eigen/LevenbergMarquardt>
 
 namespace surfheat::fitting {
@@ -74,9 +75,10 @@ std::vector<std::size_t> free_to_move(const LeastSquares& problem, const Minimum
   return free;
 }
 
-/// How far the sum of squares would fall if the model were linear. It ignores the combinations of
-/// unknowns whose effects cancel.
-double promised_gain(const Minimum& at, const std::vector<std::size_t>& free) {
+/// How far the sum of the squares of `residuals` would fall if the model were linear. It ignores
+/// the combinations of unknowns whose effects cancel.
+double promised_gain(const Minimum& at, const std::vector<std::size_t>& free,
+                     const Numbers& residuals) {
   if (free.empty()) {
     return 0;
   }
@@ -86,7 +88,7 @@ double promised_gain(const Minimum& at, const std::vector<std::size_t>& free) {
   }
   Eigen::ColPivHouseholderQR<MatrixXd> factors(columns);
   factors.setThreshold(0.005);
-  const VectorXd parts = factors.matrixQ().adjoint() * vector_of(at.residuals);
+  const VectorXd parts = factors.matrixQ().adjoint() * vector_of(residuals);
   return parts.head(factors.rank()).squaredNorm();
 }
 
@@ -171,6 +173,12 @@ struct Descent {
 
 }  // namespace
 
+double squares_that_count(const Minimum& minimum, const Numbers& change) {
+  std::vector<std::size_t> all(minimum.values.size());
+  std::iota(all.begin(), all.end(), 0);
+  return promised_gain(minimum, all, change);
+}
+
 Minimum minimize(const LeastSquares& problem) {
   Minimum at;
   for (const Unknown& unknown : problem.unknowns) {
@@ -185,7 +193,7 @@ Minimum minimize(const LeastSquares& problem) {
     const std::vector<std::size_t> free = free_to_move(problem, at);
     const double squares = vector_of(at.residuals).squaredNorm();
     const double negligible = negligible_gain * squares / freedom + 1e-2 * unresolved;
-    const double promised = promised_gain(at, free);
+    const double promised = promised_gain(at, free, at.residuals);
     // Within two standard errors, what is left may be the noise of the derivatives.
     at.is_converged = promised <= 4 * squares / freedom + 9 * unresolved;
     if (promised <= negligible || idle == 2 || iteration == most_iterations) {

@@ -41,4 +41,7 @@ struct Minimum {
 /// bound for as long as the gradient presses it there.
 Minimum minimize(const LeastSquares& problem);
 
+/// The part of the sum of the squares of a change of the residuals that would move the minimum.
+double squares_that_count(const Minimum& minimum, const Numbers& change);
+
 }  // namespace surfheat::fitting

@@ -33,8 +33,10 @@ Numbers deviations(const Numbers& modelled, const MeasuredCurve& curve) {
 /// Each curve counts by the inverse of its noise: its sigma, or else its scatter about the fit.
 class CurveFit {
  public:
-  CurveFit(const FitConfig& source, const Config& first, Trials& trials, Context& context)
-      : parameters_(source.parameters()),
+  CurveFit(FitConfig& source, const Config& first, Trials& trials, Context& context)
+      : source_(source),
+        first_(first),
+        parameters_(source.parameters()),
         curves_(first.problem.measured),
         solver_(first.solver),
         trials_(trials),
@@ -50,44 +52,111 @@ class CurveFit {
     }
   }
 
-  FitResult run() {
-    trials_.adapt_mesh(best_.values);
+  FitResult run(const FinalRun& final_run) {
     if (!trials_.curves(best_.values)) {
-      throw BadInput("the fit cannot start from the values in [parameters]: " +
-                     trials_.last_failure());
+      throw BadInput(first_.file, "the fit cannot start from the values in [parameters]: " +
+                                      trials_.last_failure());
     }
     // A scale that is far off would drag the others along, and it costs no simulation to find.
     minimize(true);
     say_step(best_.values);
-    constexpr int most_rounds = 8;
-    for (int round = 1;; ++round) {
-      minimize(false);
-      if (round == most_rounds) {
-        break;
-      }
-      const bool has_other_weights = weigh_by_scatter();
-      if (trials_.needs_finer_mesh(best_.values)) {
-        context_.note("these values need a finer mesh, on which the fit goes on");
-        trials_.adapt_mesh(best_.values);
-      } else if (!has_other_weights) {
-        break;
-      }
+    minimize_and_weigh();
+    const bool is_refined = refine_while_cheap();
+    Trials::Curves modelled = final_run(best_.values);
+    if (!is_refined && shift_to(modelled) > harmless_shift * variance()) {
+      refine();
+      modelled = final_run(best_.values);
     }
-    return conclude();
+    mesh_shift_ += shift_to(modelled);
+    return conclude(modelled);
   }
 
  private:
-  std::optional<Numbers> residuals(const Numbers& values) {
-    const std::optional<Trials::Curves> modelled = trials_.curves(values);
-    if (!modelled) {
-      return std::nullopt;
-    }
+  /// The square of half a standard error. The intervals are widened for it.
+  static constexpr double harmless_shift = 0.25;
+
+  Numbers residuals_of(const Trials::Curves& modelled) const {
     Numbers all;
     for (std::size_t i = 0; i < curves_.size(); ++i) {
-      std::ranges::transform(deviations((*modelled)[i], curves_[i]), std::back_inserter(all),
+      std::ranges::transform(deviations(modelled[i], curves_[i]), std::back_inserter(all),
                              [&](double deviation) { return deviation / noise_[i]; });
     }
     return all;
+  }
+
+  std::optional<Numbers> residuals(const Numbers& values) {
+    const std::optional<Trials::Curves> modelled = trials_.curves(values);
+    return modelled ? std::optional(residuals_of(*modelled)) : std::nullopt;
+  }
+
+  /// Over `variance()`, it is the square of how many standard errors the best values would move by,
+  /// if their curves were these.
+  double shift_to(const Trials::Curves& modelled) const {
+    Numbers change = residuals_of(modelled);
+    std::ranges::transform(change, best_.residuals, change.begin(), std::minus());
+    return fitting::squares_that_count(best_, change);
+  }
+
+  Trials::Curves best_curves() {
+    std::optional<Trials::Curves> modelled = trials_.curves(best_.values);
+    if (!modelled) {
+      throw std::runtime_error("the fit failed on a finer mesh: " + trials_.last_failure());
+    }
+    return std::move(*modelled);
+  }
+
+  /// Returns the shift that the finer mesh has brought.
+  double refine() {
+    context_.note("the fit goes on with a finer mesh, for these values and the data's noise");
+    trials_.refine_for(best_.values);
+    const double shift = shift_to(best_curves());
+    minimize_and_weigh();
+    return shift;
+  }
+
+  /// An error that is within solver.mesh_tolerance can still outweigh the noise of many values,
+  /// since it does not average out. Returns whether it has refined.
+  bool refine_while_cheap() {
+    constexpr Index cheap_mesh = 4000;
+    constexpr double least_tolerance = 1e-4;
+    const bool is_users = first_.places.contains("solver.mesh_tolerance");
+    bool is_refined = false;
+    for (double tolerance = solver_.mesh_tolerance; first_.geometry.refine && !is_users &&
+                                                    trials_.unknowns() < cheap_mesh &&
+                                                    tolerance > least_tolerance;) {
+      const double error = trials_.mesh_error(best_.values);
+      if (std::pow(size_of(error), 2) <= harmless_shift * variance() || error < least_tolerance) {
+        break;
+      }
+      tolerance =
+          std::max(std::min(error / 3, is_refined ? tolerance / 2 : tolerance), least_tolerance);
+      source_.set_mesh_tolerance(tolerance);
+      is_refined = true;
+      // A third of the error is left, at most, which is half of the change.
+      mesh_shift_ = refine() / 4;
+      if (mesh_shift_ <= harmless_shift * variance()) {
+        break;
+      }
+    }
+    return is_refined;
+  }
+
+  /// The norm of the residuals that are this share of each curve's span.
+  double size_of(double share) const {
+    double size = 0;
+    for (std::size_t i = 0; i < curves_.size(); ++i) {
+      size = std::hypot(
+          size, std::sqrt(curves_[i].values.size()) * share * span_of(curves_[i]) / noise_[i]);
+    }
+    return size;
+  }
+
+  void minimize_and_weigh() {
+    constexpr int most_rounds = 8;
+    minimize(false);
+    for (int round = 1; round < most_rounds && weigh_by_scatter(); ++round) {
+      minimize(false);
+    }
   }
 
   void minimize(bool holds_simulation) {
@@ -99,11 +168,7 @@ class CurveFit {
         unknown.low = unknown.high = unknown.start;
       }
     }
-    for (std::size_t i = 0; i < curves_.size(); ++i) {
-      problem.resolution =
-          std::hypot(problem.resolution, std::sqrt(curves_[i].values.size()) * solver_.tolerance *
-                                             span_of(curves_[i]) / noise_[i]);
-    }
+    problem.resolution = size_of(solver_.tolerance);
     if (!holds_simulation) {
       problem.on_step = [&](const Numbers& values) { say_step(values); };
     }
@@ -126,7 +191,7 @@ class CurveFit {
 
   /// Returns whether the weights have changed, which is only worth it if they were a tenth off.
   bool weigh_by_scatter() {
-    const Trials::Curves modelled = trials_.curves(best_.values).value();
+    const Trials::Curves modelled = best_curves();
     Numbers scatter = noise_;
     bool is_off = false;
     for (std::size_t i = 0; i < curves_.size() && curves_.size() > 1; ++i) {
@@ -161,7 +226,7 @@ class CurveFit {
     return factor;
   }
 
-  double variance() {
+  double variance() const {
     const auto count = static_cast<double>(best_.residuals.size());
     const double found = std::pow(root_mean_square(best_.residuals), 2) * count /
                          (count - static_cast<double>(unknowns_.size()));
@@ -188,11 +253,11 @@ class CurveFit {
     }
   }
 
-  FitResult conclude() {
-    const Trials::Curves modelled = trials_.curves(best_.values).value();
+  FitResult conclude(const Trials::Curves& modelled) {
     FitResult result{.is_converged = best_.is_converged, .simulations = trials_.simulations()};
+    // An interval reaches two standard errors, and so gains the mesh's shift in quadrature.
     const std::vector<fitting::Interval> intervals =
-        fitting::intervals_of(unknowns_, best_, variance() * widening(modelled));
+        fitting::intervals_of(unknowns_, best_, variance() * widening(modelled) + mesh_shift_ / 4);
     for (std::size_t j = 0; j < parameters_.size(); ++j) {
       const FreeParameter& given = parameters_[j];
       const auto& [low, high, rival] = intervals[j];
@@ -217,6 +282,8 @@ class CurveFit {
     return result;
   }
 
+  FitConfig& source_;
+  const Config& first_;
   const std::vector<FreeParameter>& parameters_;
   const std::vector<MeasuredCurve>& curves_;
   const SolverSettings& solver_;
@@ -225,13 +292,15 @@ class CurveFit {
   std::vector<fitting::Unknown> unknowns_;
   Numbers noise_;
   fitting::Minimum best_;
+  /// As from `shift_to`: what the error of the mesh may still do.
+  double mesh_shift_ = 0;
 };
 
 }  // namespace
 
-FitResult fit_curves(const FitConfig& source, const Config& first, Trials& trials,
-                     Context& context) {
-  return CurveFit(source, first, trials, context).run();
+FitResult fit_curves(FitConfig& source, const Config& first, Trials& trials,
+                     const FinalRun& final_run, Context& context) {
+  return CurveFit(source, first, trials, context).run(final_run);
 }
 
 }  // namespace surfheat

@@ -53,7 +53,7 @@ FitResult fit(const Case& problem, const RunOptions& options, Context& context) 
   if (options.resume) {
     throw BadInput("a fit cannot be resumed; start it from the last values that it showed");
   }
-  const FitConfig source(source_of(problem, context), context);
+  FitConfig source(source_of(problem, context), context);
   const auto config_with = [&](const std::vector<double>& values) {
     Config config = source.config(values);
     apply_options(options, context, config);
@@ -76,13 +76,14 @@ FitResult fit(const Case& problem, const RunOptions& options, Context& context) 
   placing_errors(config, [&] { device.wait(context); });
 
   GeometryCache cache;
-  FitResult result = [&] {
-    Trials trials(source, device, cache);
-    return fit_curves(source, config, trials, context);
-  }();
-  std::ranges::transform(result.parameters, values.begin(), &FittedParameter::value);
-  config = config_with(values);
-  const RunOutcome best = run_config(config, mode, device, &cache, context);
+  Trials trials(source, values, device, cache);
+  RunOutcome best;
+  const auto final_run = [&](const std::vector<double>& found) {
+    Config last = config_with(found);
+    best = run_config(last, mode, device, &cache, context);
+    return modelled_curves(last.problem, best.readings);
+  };
+  FitResult result = fit_curves(source, config, trials, final_run, context);
   result.result = best.result;
   result.misfit = best.misfit.value();
   result.report = report_of(result);

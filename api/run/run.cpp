@@ -69,6 +69,7 @@ RunOutcome run_steps(Config& config, const RunMode& mode, PendingDevice& device,
     if (folder ? record_in_folder(facts, adaptive, *folder, clock, context, outcome)
                : record_in_memory(facts, adaptive, mode.keeps_frames, clock, context, outcome)) {
       outcome.misfit = facts.simulation.totals().misfit;
+      outcome.readings = facts.simulation.totals().readings;
       if (folder) {
         outcome.result = result_in(*folder, config);
         outcome.result->state().known_history = outcome.history;

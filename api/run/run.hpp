@@ -28,6 +28,8 @@ struct RunOutcome {
   /// Not after a check, nor for a result that was complete already.
   HistoryTable history;
   std::optional<double> misfit;
+  /// As from Measurements.
+  std::vector<std::vector<double>> readings;
 };
 
 /// `cache` may be null. Bad input throws BadInput, with its file and line.

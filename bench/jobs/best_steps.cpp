@@ -1,8 +1,9 @@
 #include "bench/jobs/best_steps.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <functional>
-#include <optional>
 #include <random>
 #include <stdexcept>
 
@@ -65,31 +66,80 @@ int whole_frames(double steps) {
   return job_frames * static_cast<int>(std::ceil(steps / job_frames));
 }
 
-/// By Richardson's extrapolation of RKC2, from two runs that are themselves within the tolerance.
-/// Returns about the steps that meet that.
-int find_exact_frames(const ScriptedJob& job, const std::function<FixedSteps(int)>& rkc2,
-                      FixedStepper& stepper, ExactFrames& exact) {
-  constexpr int most_steps = 1 << 20;
-  int count = 16;
-  for (Frames coarse = stepper.run(rkc2(count)); count < most_steps; coarse = exact.frames) {
-    exact.frames = stepper.run(rkc2(count *= 2));
-    Extremes range = extremes_over(job.start.size(), [&](std::size_t i) { return job.start[i]; });
+constexpr int most_steps = 1 << 20;
+
+struct FixedMethod {
+  std::string name;
+  int order;
+  /// The fewest steps that are stable.
+  int fewest;
+  std::function<FixedSteps(int)> steps;
+};
+
+void find_spans(const ScriptedJob& job, ExactFrames& exact) {
+  const std::size_t rows = job.rows();
+  exact.spans = {};
+  for (std::size_t first = 0; first < job.start.size(); first += rows) {
+    Extremes range = extremes_over(rows, [&](std::size_t i) { return job.start[first + i]; });
     for (int frame = 0; frame < job_frames; ++frame) {
       const std::vector<double>& field = exact.frames[frame];
-      const Extremes own = extremes_over(field.size(), [&](std::size_t i) { return field[i]; });
+      const Extremes own = extremes_over(rows, [&](std::size_t i) { return field[first + i]; });
       range.include(own.lowest);
       range.include(own.highest);
-      exact.spans[frame] = range.highest - range.lowest;
+      exact.spans[frame].push_back(range.highest - range.lowest);
     }
-    if (const double gap = exact.error_of(coarse); gap < job_tolerance / 2) {
+  }
+}
+
+/// By Richardson's extrapolation, from two runs that are themselves within the tolerance. Returns
+/// about the steps that meet that.
+int find_exact_frames(const ScriptedJob& job, const FixedMethod& method, FixedStepper& stepper,
+                      ExactFrames& exact) {
+  const double gap_per_error = (1 << method.order) - 1;
+  int count = std::max(16, method.fewest);
+  for (Frames coarse = stepper.run(method.steps(count)); count < most_steps;
+       coarse = exact.frames) {
+    exact.frames = stepper.run(method.steps(count *= 2));
+    find_spans(job, exact);
+    const double gap = exact.error_of(coarse);
+    fmt::print(stderr, "    reference by {}, {} steps: changed by {:.2g}\n", method.name, count,
+               gap);
+    if (gap < job_tolerance / 2) {
       for (int frame = 0; frame < job_frames; ++frame) {
-        std::ranges::transform(exact.frames[frame], coarse[frame], exact.frames[frame].begin(),
-                               [](double fine, double other) { return fine + (fine - other) / 3; });
+        std::ranges::transform(
+            exact.frames[frame], coarse[frame], exact.frames[frame].begin(),
+            [&](double fine, double other) { return fine + (fine - other) / gap_per_error; });
       }
-      return whole_frames(count * std::sqrt(gap / 3 / job_tolerance));
+      return whole_frames(count *
+                          std::pow(gap / gap_per_error / job_tolerance, 1.0 / method.order));
     }
   }
   throw std::runtime_error("the baseline does not converge");
+}
+
+/// The fewest steps whose `error_with` is within the tolerance. That is NaN for more steps than are
+/// of interest. Each trial aims at the tolerance by the method's order, since trials are costly.
+int fewest_steps(const FixedMethod& method, int first,
+                 const std::function<double(int)>& error_with) {
+  int low = method.fewest - job_frames;
+  int high = most_steps;
+  for (int count = std::max(first, method.fewest);;) {
+    const double error = error_with(count);
+    (error > job_tolerance ? low : high) = count;
+    const int margin = std::max(job_frames, whole_frames(0.03 * count) - job_frames);
+    if (high - low <= margin) {
+      return high;
+    }
+    double aim = count * std::clamp(std::pow(error / job_tolerance, 1.0 / method.order), 0.5, 4.0);
+    // A NaN, or the cliff at the edge of stability, says nothing of where to aim.
+    if (std::isnan(aim) || (aim <= low && low >= method.fewest) || (aim >= high && error > 1)) {
+      aim = (low + high) / 2.0;
+    }
+    aim = count == low ? std::max<double>(1.01 * aim, low + margin)
+                       : std::min<double>(aim, high - margin);
+    count =
+        std::clamp(whole_frames(aim), low + job_frames, high - (aim >= high ? margin : job_frames));
+  }
 }
 
 }  // namespace
@@ -97,8 +147,9 @@ int find_exact_frames(const ScriptedJob& job, const std::function<FixedSteps(int
 double ExactFrames::error_of(const Frames& other) const {
   double largest = 0;
   for (int frame = 0; frame < job_frames; ++frame) {
+    const std::size_t rows = frames[frame].size() / spans[frame].size();
     const auto gap_at = [&](std::size_t i) {
-      const double gap = std::abs(other[frame].at(i) - frames[frame][i]) / spans[frame];
+      const double gap = std::abs(other[frame].at(i) - frames[frame][i]) / spans[frame][i / rows];
       return std::isnan(gap) ? HUGE_VAL : gap;
     };
     largest = parallel_reduce(frames[frame].size(), largest, gap_at,
@@ -107,59 +158,62 @@ double ExactFrames::error_of(const Frames& other) const {
   return largest;
 }
 
-BestSteps find_best_steps(const ScriptedJob& job, double end, double stiffness,
+BestSteps find_best_steps(const ScriptedJob& job, double end, double stiffness, double load_decay,
                           FixedStepper& stepper) {
-  // The loads' own decay rates are under 1/s.
-  const double fastest = stiffness * fastest_decay(job.matrix) + 1;
-  const auto rkc2 = [&](int count) {
-    return FixedSteps{rkc2_stages(end / count * fastest), count, end / count};
+  const double reach = end * (stiffness * fastest_decay(job.matrix) + load_decay);
+  const auto with_stages = [end](const std::vector<FixedStage>& stages) {
+    return [=](int count) { return FixedSteps{stages, count, end / count}; };
   };
-  const auto heun = [&](int count) {
-    return FixedSteps{{{0, 1, 0, 1, 0, 0}, {0.5, 0.5, 0, 0.5, 0, 1}}, count, end / count};
-  };
-  const auto work = [](const FixedSteps& steps) {
-    return static_cast<double>(steps.stages.size()) * steps.count;
-  };
+  const FixedMethod rkc2{"RKC2", 2, job_frames, [&](int count) {
+                           return FixedSteps{rkc2_stages(reach / count), count, end / count};
+                         }};
+  const FixedMethod heun{"Heun", 2, whole_frames(reach / 2),
+                         with_stages({{0, 1, 0, 1, 0, 0}, {0.5, 0.5, 0, 0.5, 0, 1}})};
+  // The classical method, with the middle rates taken from the stages that they made.
+  const FixedMethod rk4{"RK4", 4, whole_frames(reach / 2.78),
+                        with_stages({{0, 1, 0, 0.5, 0, 0},
+                                     {1, 0, 0, 0.5, 0, 0.5},
+                                     {1, 0, 0, 1, 0, 0.5},
+                                     {0, 1.0 / 3, 2.0 / 3, 1.0 / 6, 1.0 / 6, 1}})};
 
-  BestSteps best;
-  const int guess = find_exact_frames(job, rkc2, stepper, best.exact);
-  // Whether they meet the tolerance. Those that cannot beat the best are taken to, without a run.
-  const auto meets = [&](const std::string& method, const FixedSteps& steps) {
-    if (!best.method.empty() && work(steps) >= work(best.steps)) {
-      return true;
+  BestSteps result;
+  const bool tries_rk4 = has_species(job.model);
+  const int guess = find_exact_frames(job, tries_rk4 ? rk4 : rkc2, stepper, result.exact);
+  MethodSteps best;
+  // Steps that cannot beat the best get no run.
+  const auto try_steps = [&](const FixedMethod& method, int count) -> double {
+    MethodSteps trial{method.name, method.steps(count)};
+    if (!best.method.empty() && trial.work() >= best.work()) {
+      return NAN;
     }
-    const double error = best.exact.error_of(stepper.run(steps));
-    if (error <= job_tolerance) {
-      best.method = method;
-      best.steps = steps;
-      best.error = error;
+    trial.error = result.exact.error_of(stepper.run(trial.steps));
+    fmt::print(stderr, "    {}, {} steps, {} stages: error {:.2g}\n", method.name, count,
+               trial.work(), trial.error);
+    if (trial.error <= job_tolerance) {
+      best = trial;
     }
-    return error <= job_tolerance;
+    return trial.error;
   };
-  const auto search = [&](const std::string& method, const auto& steps_of, int first, int fewest) {
-    int high = std::max(first, fewest);
-    int low = high;
-    while (!meets(method, steps_of(high))) {
-      low = std::exchange(high, whole_frames(1.2 * high));
-    }
-    while (low == high && low > fewest) {
-      low = std::max(fewest, std::min(low - job_frames, whole_frames(0.85 * low)));
-      high = meets(method, steps_of(low)) ? low : high;
-    }
-    while (high - low > std::max<double>(job_frames, 0.03 * high)) {
-      const int middle = whole_frames((low + high) / 2.0);
-      (meets(method, steps_of(middle)) ? high : low) = middle;
-    }
-    return high;
+  const auto search = [&](const FixedMethod& method, int first) {
+    return fewest_steps(method, first, [&](int count) { return try_steps(method, count); });
   };
-  const int count = search("RKC2", rkc2, guess, job_frames);
+  const int count = search(rkc2, guess);
   // A few more steps may need a stage fewer in each.
-  if (const auto fewer = static_cast<double>(rkc2(count).stages.size()) - 1; fewer >= 2) {
-    meets("RKC2", rkc2(whole_frames(1 + end * fastest / 0.653 / (fewer * fewer - 1))));
+  if (const auto fewer = static_cast<double>(rkc2.steps(count).stages.size()) - 1; fewer >= 2) {
+    try_steps(rkc2, whole_frames(1 + reach / 0.653 / (fewer * fewer - 1)));
   }
-  const int stable = whole_frames(end * fastest / 2);
-  search("Heun", heun, stable, stable);
-  return best;
+  search(heun, heun.fewest);
+  if (best.method.empty()) {
+    throw std::runtime_error("the baseline does not meet the tolerance");
+  }
+  result.methods.push_back(best);
+  if (tries_rk4) {
+    search(rk4, guess);
+    if (best.method == rk4.name) {
+      result.methods.push_back(best);
+    }
+  }
+  return result;
 }
 
 }  // namespace surfheat::bench

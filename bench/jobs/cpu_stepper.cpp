@@ -16,7 +16,7 @@ class CpuStepper final : public FixedStepper {
     work.fill(product_);
     Frames frames;
     frames.fill(product_);
-    const StepLists lists{count_of(job_.start),
+    const StepLists lists{job_.rows(),
                           job_.places.data(),
                           job_.start.data(),
                           product_.data(),
@@ -29,8 +29,8 @@ class CpuStepper final : public FixedStepper {
     return frames;
   }
 
-  double seconds_for(const FixedSteps& steps) override {
-    return median_seconds(1, [&] { run(steps); });
+  Ways seconds_for(const FixedSteps& steps) override {
+    return {{"plain CSR", median_seconds(1, [&] { run(steps); })}};
   }
 
   template <class Functor>
@@ -39,8 +39,12 @@ class CpuStepper final : public FixedStepper {
   }
 
   void multiply(const double* field) {
-    parallel_for(count_of(product_),
-                 [&](Index row) { product_[row] = job_.matrix.row_times(row, field); });
+    const Index rows = job_.rows();
+    parallel_for(rows, [&](Index row) {
+      for (Index first = 0; first < mobile_fields_of(job_.model) * rows; first += rows) {
+        product_[first + row] = job_.matrix.row_times(row, field + first);
+      }
+    });
   }
 
   static void copy(const double* from, double* to, int count) { std::copy_n(from, count, to); }

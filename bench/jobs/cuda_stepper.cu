@@ -5,7 +5,10 @@
 namespace surfheat::bench {
 namespace {
 
+/// It reads the matrix once for all fields.
+template <int fields>
 struct CsrRow {
+  Index rows;
   const Index* starts;
   const Index* columns;
   const double* values;
@@ -13,11 +16,17 @@ struct CsrRow {
   double* product;
 
   __device__ void operator()(Index row) const {
-    double sum = 0;
+    double sums[fields] = {};
     for (Index place = __ldg(starts + row), end = __ldg(starts + row + 1); place < end; ++place) {
-      sum = fma(__ldg(values + place), __ldg(field + __ldg(columns + place)), sum);
+      const double value = __ldg(values + place);
+      const Index column = __ldg(columns + place);
+      for (int i = 0; i < fields; ++i) {
+        sums[i] = fma(value, __ldg(field + i * rows + column), sums[i]);
+      }
     }
-    product[row] = sum;
+    for (int i = 0; i < fields; ++i) {
+      product[i * rows + row] = sums[i];
+    }
   }
 };
 
@@ -25,12 +34,12 @@ class CudaStepper final : public FixedStepper {
  public:
   explicit CudaStepper(const ScriptedJob& job)
       : model_(job.model),
-        rows_(count_of(job.start)),
+        rows_(job.rows()),
         product_(rows_, job.matrix, SparseForm::csr, stream_.handle()),
         places_(job.places),
         start_(job.start) {
-    for (int i = 0; i < 5 + job_frames; ++i) {
-      lists_.emplace_back(rows_);
+    for (int i = 0; i < 6 + job_frames; ++i) {
+      lists_.emplace_back(fields_of(model_) * rows_);
     }
     check(cudaDeviceSynchronize());
   }
@@ -40,22 +49,24 @@ class CudaStepper final : public FixedStepper {
     check(cudaStreamSynchronize(stream_.handle()));
     Frames frames;
     for (int frame = 0; frame < job_frames; ++frame) {
-      frames[frame] = lists_[5 + frame].read(rows_);
+      frames[frame] = lists_[5 + frame].read(fields_of(model_) * rows_);
     }
     return frames;
   }
 
-  double seconds_for(const FixedSteps& steps) override {
-    double least = HUGE_VAL;
-    for (const bool plain : {false, true}) {
-      if (!plain || model_ >= Model::laser_with_table) {
-        uses_plain_kernel_ = plain;
-        stream_.record([&] { start(steps); });
-        least = std::min(least, median_seconds(3, [&] { stream_.replay(); }));
-      }
+  Ways seconds_for(const FixedSteps& steps) override {
+    Ways seconds;
+    const auto time = [&](const char* name) {
+      stream_.record([&] { start(steps); });
+      seconds.emplace_back(name, median_seconds(3, [&] { stream_.replay(); }));
+    };
+    time("cuSPARSE");
+    if (model_ > Model::weld || mobile_fields_of(model_) > 1) {
+      uses_plain_kernel_ = true;
+      time("plain CSR");
+      uses_plain_kernel_ = false;
     }
-    uses_plain_kernel_ = false;
-    return least;
+    return seconds;
   }
 
   template <class Functor>
@@ -65,11 +76,14 @@ class CudaStepper final : public FixedStepper {
   }
 
   void multiply(double* field) {
-    if (uses_plain_kernel_) {
-      for_each(rows_, CsrRow{product_.row_starts.data(), product_.columns.data(),
-                             product_.values.data(), field, product_.result.data()});
+    if (!uses_plain_kernel_) {
+      for (Index first = 0; first < mobile_fields_of(model_) * rows_; first += rows_) {
+        product_.multiply(field + first, products() + first);
+      }
+    } else if (mobile_fields_of(model_) == 1) {
+      for_each(rows_, plain_product<1>(field));
     } else {
-      product_.multiply(field);
+      for_each(rows_, plain_product<2>(field));
     }
   }
 
@@ -79,12 +93,24 @@ class CudaStepper final : public FixedStepper {
   }
 
  private:
+  double* products() { return lists_.back().data(); }
+
+  template <int fields>
+  CsrRow<fields> plain_product(const double* field) {
+    return {rows_,
+            product_.row_starts.data(),
+            product_.columns.data(),
+            product_.values.data(),
+            field,
+            products()};
+  }
+
   void start(const FixedSteps& steps) {
     const auto list = [&](int i) { return lists_[i].data(); };
     const StepLists lists{rows_,
                           places_.data(),
                           start_.data(),
-                          product_.result.data(),
+                          products(),
                           {list(0), list(1), list(2)},
                           list(3),
                           list(4),

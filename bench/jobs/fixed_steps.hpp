@@ -2,13 +2,14 @@
 
 #include <array>
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
 #include "bench/jobs/models.hpp"
 #include "bench/stage_loop.hpp"
 
-/// The baseline of the jobs: equal steps of Heun's method or of RKC2, each stage a sparse product
+/// The baseline of the jobs: equal steps of Heun's method, RKC2 or RK4, each stage a sparse product
 /// and one fused kernel. It shares no code with surfheat's steps.
 namespace surfheat::bench {
 
@@ -35,10 +36,13 @@ struct FixedSteps {
 };
 
 struct ScriptedJob {
+  int rows() const { return count_of(matrix.row_starts) - 1; }
+
   Model model;
   /// The rate from conduction is this times the field, or times its potential.
   CsrMatrix matrix;
   std::vector<double> places;
+  /// Of each field in turn.
   std::vector<double> start;
 };
 
@@ -63,18 +67,29 @@ struct FusedStage {
   double* potential;
 
   SURFHEAT_HOST_DEVICE void operator()(int row) const {
-    const double u = last[row];
-    const double rate = product[row] + Physics::load(u, time, places, row, rows);
-    double value = stage.of_last * u + step * stage.of_rate * rate;
-    value += stage.of_start != 0 ? stage.of_start * start[row] : 0;
-    value += stage.of_earlier != 0 ? stage.of_earlier * earlier[row] : 0;
-    value += stage.of_start_rate != 0 ? step * stage.of_start_rate * start_rate[row] : 0;
-    if (sets_start_rate) {
-      start_rate[row] = rate;
+    double u[Physics::fields];
+    double rate[Physics::fields];
+    for (int field = 0; field < Physics::fields; ++field) {
+      u[field] = last[field * rows + row];
+      rate[field] = field < Physics::mobile_fields ? product[field * rows + row] : 0;
     }
-    next[row] = value;
+    Physics::add_loads(u, rate, time, places, row, rows);
+    double value[Physics::fields];
+    for (int field = 0, i = row; field < Physics::fields; ++field, i += rows) {
+      value[field] = stage.of_last * u[field] + step * stage.of_rate * rate[field];
+      value[field] += stage.of_start != 0 ? stage.of_start * start[i] : 0;
+      value[field] += stage.of_earlier != 0 ? stage.of_earlier * earlier[i] : 0;
+      value[field] += stage.of_start_rate != 0 ? step * stage.of_start_rate * start_rate[i] : 0;
+    }
+    // Only now, since a load could not pass a store to a list that may be the same.
+    for (int field = 0, i = row; field < Physics::fields; ++field, i += rows) {
+      if (sets_start_rate) {
+        start_rate[i] = rate[field];
+      }
+      next[i] = value[field];
+    }
     if constexpr (Physics::has_potential) {
-      potential[row] = Physics::potential(value);
+      potential[row] = Physics::potential(value[0]);
     }
   }
 };
@@ -92,7 +107,7 @@ struct StepLists {
 };
 
 /// Takes all steps through `processor`'s `for_each(count, functor)`, `multiply(field)`, which sets
-/// the product, and `copy(from, to, count)`.
+/// the product of each field that diffuses, and `copy(from, to, count)`.
 template <class Physics, class Processor>
 void take_fixed_steps(const FixedSteps& steps, StepLists lists, Processor& processor) {
   auto [start, last, earlier] = lists.fields;
@@ -125,23 +140,29 @@ void take_fixed_steps(const FixedSteps& steps, StepLists lists, Processor& proce
     }
     std::swap(start, last);
     if ((step + 1) * job_frames % steps.count == 0) {
-      processor.copy(start, lists.frames[(step + 1) * job_frames / steps.count - 1], lists.rows);
+      processor.copy(Physics::steps_enthalpy ? lists.potential : start,
+                     lists.frames[(step + 1) * job_frames / steps.count - 1],
+                     Physics::fields * lists.rows);
     }
   }
 }
 
 class FixedStepper {
  public:
+  /// Each way to multiply, with its seconds.
+  using Ways = std::vector<std::pair<std::string, double>>;
+
   virtual ~FixedStepper() = default;
 
   virtual Frames run(const FixedSteps& steps) = 0;
-  /// The median of a few runs, with all that can be prepared left out.
-  virtual double seconds_for(const FixedSteps& steps) = 0;
+  /// For each way to multiply, the median of a few runs, with all that can be prepared left out.
+  virtual Ways seconds_for(const FixedSteps& steps) = 0;
 };
 
 /// On all threads. `job` must outlive it.
 std::unique_ptr<FixedStepper> cpu_stepper(const ScriptedJob& job);
-/// cuSPARSE's product, and a CUDA graph. With a potential, a plain CSR kernel if that is faster.
+/// cuSPARSE's product, and a CUDA graph. With a potential or two fields to multiply, a plain CSR
+/// kernel is timed too.
 std::unique_ptr<FixedStepper> cuda_stepper(const ScriptedJob& job);
 
 }  // namespace surfheat::bench

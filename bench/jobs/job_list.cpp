@@ -1,5 +1,6 @@
 #include "bench/jobs/job_list.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <random>
 
@@ -40,9 +41,41 @@ Specimen lumpy_ball(double vertices) {
   return specimen;
 }
 
-Value formula(const std::string& text) {
-  using enum Variable;
-  return Expression(text, {x, y, z, time, temperature});
+/// A front or a pattern has a width of its own, which the edges must resolve. So at other sizes
+/// these surfaces keep their edges, and their widths and their jobs' durations have this factor.
+double scale_of(const Job& job, Index vertices) {
+  const bool keeps_edges =
+      job.surface == JobSurface::patterned_ball || job.surface == JobSurface::heart;
+  return keeps_edges ? std::sqrt(vertices / 655362.0) : 1;
+}
+
+Expression formula(const std::string& text, const Scope* scope = nullptr) {
+  return {text, every_variable(), scope};
+}
+
+std::vector<Species> species_of(const Job& job) {
+  std::vector<Species> species;
+  if (job.model == Model::gray_scott) {
+    species = {{"u", Material::diffusive(1e-7)}, {"v", Material::diffusive(0.5e-7)}};
+  } else {
+    const Anisotropic fibres{3e-4, 0.75e-4,
+                             std::array{formula("-y"), formula("x"), formula("sqrt(x^2 + y^2)/2")}};
+    species = {{"v", Material::diffusive(fibres)}, {"h", Material::diffusive(1), false}};
+  }
+  Scope scope;
+  for (int i = 0; i < 2; ++i) {
+    scope.names.emplace(species[i].name,
+                        std::vector{Instruction{Opcode::variable, Variable::species, 0, i}});
+  }
+  const auto rates =
+      job.model == Model::gray_scott
+          ? std::array{"0.04*(1 - u) - u*v^2", "u*v^2 - 0.1*v"}
+          : std::array{"h*v^2*(1 - v)/0.3e-3 - v/5e-3", "v < 0.13 ? (1 - h)/0.12 : -h/0.15"};
+  for (int i = 0; i < 2; ++i) {
+    species[i].initial = {{formula(job.initial[i])}};
+    species[i].rate = formula(rates[i], &scope);
+  }
+  return species;
 }
 
 }  // namespace
@@ -50,20 +83,42 @@ Value formula(const std::string& text) {
 const std::vector<Job>& all_jobs() {
   using enum JobSurface;
   const std::string spot = "20 + 900*exp(-((x - 100)^2 + (y - 100)^2)/400)";
+  const std::string seeds = "sin(x/4)*sin(y/4 + 1)*sin(z/4 + 2) > 0.4";
+  // Both poles are excited. The gate is shut at their middles, so that it spans its whole range.
+  const std::string slope = "sqrt(x^2 + y^2)/(abs(z) + 1e-9)";
   static const std::vector<Job> jobs{
-      {"sheet_laser", sheet, Model::laser, "20", 5, 2},
-      {"sheet_laser_k", sheet, Model::laser_with_table, "20", 5, 2},
-      {"brain_fisher", organ, Model::fisher, "x > 0 ? 1 : 0", 100, 2},
-      {"lattice_torch", lattice, Model::torch, "20", 5, 2},
-      {"ball_wave", lumpy_ball, Model::nagumo, "z > 60 ? 1 : 0", 200, 2},
-      {"small_laser", small_sheet, Model::laser, "20", 5, 0, 0.1},
-      {"sheet_radiating", sheet, Model::radiating_sheet, spot, 5},
-      {"sheet_hour", sheet, Model::radiating_sheet, spot, 3600, 0, 0.5},
-      {"sheet_linear", sheet, Model::cooled_sheet, spot, 5},
-      {"small_linear", small_sheet, Model::cooled_sheet, spot, 5},
-      {"brain_linear", organ, Model::diffusion, "x > 0 ? 1 : 0", 100},
+      {"sheet_laser", sheet, Model::laser, {"20"}, 5, 2},
+      {"sheet_laser_k", sheet, Model::laser_with_table, {"20"}, 5, 2},
+      {"brain_fisher", organ, Model::fisher, {"x > 0 ? 1 : 0"}, 100, 2},
+      {"lattice_torch", lattice, Model::torch, {"20"}, 5, 2},
+      {"ball_wave", lumpy_ball, Model::nagumo, {"z > 60 ? 1 : 0"}, 200, 2},
+      {"ball_pattern",
+       patterned_ball,
+       Model::gray_scott,
+       {seeds + " ? 0.5 : 1", seeds + " ? 0.25 : 0"},
+       1000,
+       2},
+      {"heart_wave",
+       heart,
+       Model::mitchell_schaeffer,
+       {slope + " < 0.75 ? 1 : 0", "min(1, 4*(" + slope + ")^2)"},
+       0.04,
+       2},
+      {"sheet_weld", sheet, Model::weld, {"20"}, 5},
+      {"sheet_weld_latent", sheet, Model::weld_with_latent_heat, {"20"}, 5, 0, 0, "sheet_weld"},
+      {"sheet_weld_c", sheet, Model::weld_with_capacity, {"20"}, 5, 0, 0, "sheet_weld"},
+      {"small_laser", small_sheet, Model::laser, {"20"}, 5, 0, 0.1},
+      {"sheet_radiating", sheet, Model::radiating_sheet, {spot}, 5},
+      {"sheet_hour", sheet, Model::radiating_sheet, {spot}, 3600, 0, 0.5},
+      {"sheet_linear", sheet, Model::cooled_sheet, {spot}, 5},
+      {"small_linear", small_sheet, Model::cooled_sheet, {spot}, 5},
+      {"brain_linear", organ, Model::diffusion, {"x > 0 ? 1 : 0"}, 100},
   };
   return jobs;
+}
+
+const Job& job_named(const std::string& name) {
+  return *std::ranges::find(all_jobs(), name, &Job::name);
 }
 
 Specimen surface_for(const Job& job, double vertices, Surfaces& surfaces) {
@@ -75,6 +130,16 @@ Specimen surface_for(const Job& job, double vertices, Surfaces& surfaces) {
       return jittered_sheet(size(1e4));
     case JobSurface::lumpy_ball:
       return lumpy_ball(size(6e5));
+    case JobSurface::patterned_ball:
+    case JobSurface::heart: {
+      Specimen ball = lumpy_ball(size(6e5));
+      const double factor = (job.surface == JobSurface::heart ? 0.3 : 1) *
+                            scale_of(job, ball.surface.mesh.vertex_count());
+      for (Vec3& point : ball.surface.mesh.points) {
+        point = factor * point;
+      }
+      return ball;
+    }
     default:
       break;
   }
@@ -92,11 +157,18 @@ Specimen surface_for(const Job& job, double vertices, Surfaces& surfaces) {
   return specimen;
 }
 
-Problem problem_of(const Job& job) {
-  Problem problem{.material = Material::diffusive(1e-6), .initial = {{formula(job.initial)}}};
+Problem problem_of(const Job& job, Index vertices) {
+  Problem problem;
   for (int frame = 0; frame <= job_frames; ++frame) {
-    problem.time.frame_times.push_back(job.end * frame / job_frames);
+    problem.time.frame_times.push_back(scale_of(job, vertices) * job.end * frame / job_frames);
   }
+  if (has_species(job.model)) {
+    problem.has_temperature = false;
+    problem.species = species_of(job);
+    return problem;
+  }
+  problem.material = Material::diffusive(1e-6);
+  problem.initial = {{formula(job.initial.front())}};
   const auto add = [&](ConditionType type, const Value& value, double ambient = 0, int sides = 1) {
     problem.conditions.push_back(
         {std::to_string(problem.conditions.size()), type, "all", value, ambient, sides});
@@ -117,6 +189,11 @@ Problem problem_of(const Job& job) {
   }
   problem.temperature_unit = TemperatureUnit::celsius;
   problem.material = Material::wall(conductivity, 7800, 500, 0.001);
+  if (job.model == Model::weld_with_latent_heat) {
+    problem.material.layers.front().latent_heat = {2.7e5, 1450, 1500};
+  } else if (job.model == Model::weld_with_capacity) {
+    problem.material.layers.front().specific_heat = formula("450 + 0.2*(T - 20)");
+  }
   add(ConditionType::convection, 10, 20, 2);
   if (job.model >= Model::radiating_sheet) {
     add(ConditionType::radiation, 0.6, 20, 2);
@@ -127,18 +204,26 @@ Problem problem_of(const Job& job) {
     add(ConditionType::flux,
         formula(job.model == Model::torch
                     ? "3e6*exp(-((x - 40 - 10*t)^2 + (y - 50)^2 + (z - 50)^2)/36)"
-                    : "1.2e7*exp(-((x - 40 - 20*t)^2 + (y - 100)^2)/4)"));
+                    : std::string(is_weld(job.model) ? "6e7" : "1.2e7") +
+                          "*exp(-((x - 40 - 20*t)^2 + (y - 100)^2)/4)"));
   }
   return problem;
 }
 
 Diffusivities diffusivities_of(Model model) {
   constexpr double per_conductivity = 1e3 / sheet_capacity;
+  if (model == Model::gray_scott) {
+    return {0.1, 0.1, 0.5};
+  }
+  if (model == Model::mitchell_schaeffer) {
+    // Its matrix has the fibres' diffusivities already.
+    return {1, 1, 1 / 0.3e-3 + 1 / 5e-3};
+  }
   if (model >= Model::laser_with_table) {
     return {per_conductivity, per_conductivity * (model == Model::torch ? 25 : 50)};
   }
   const double diffusivity = model < Model::cooled_sheet ? 1 : 30 * per_conductivity;
-  return {diffusivity, diffusivity};
+  return {diffusivity, diffusivity / (model == Model::weld_with_capacity ? 0.9 : 1)};
 }
 
 }  // namespace surfheat::bench

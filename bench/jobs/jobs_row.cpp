@@ -1,68 +1,56 @@
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <functional>
 
 #include "bench/csr_matrix.hpp"
 #include "bench/jobs/best_steps.hpp"
-#include "bench/jobs/job_list.hpp"
+#include "bench/jobs/job_run.hpp"
 #include "bench/rows.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
-#include "sim/simulation.hpp"
+#include "sim/assembly/conduction.hpp"
+#include "sim/assembly/triangulator.hpp"
 
 namespace surfheat::bench {
 namespace {
 
-std::vector<double> start_of(const Job& job, const TriangleMesh& mesh) {
-  const auto initial = std::get<Expression>(problem_of(job).initial.front().temperature.source);
-  std::vector<double> start(mesh.points.size());
-  std::ranges::transform(mesh.points, start.begin(),
-                         [&](const Vec3& point) { return initial({.position = point}); });
-  return start;
+/// surfheat's own, by unknown and in mm^2/s: its weights are from the Delaunay triangulation in
+/// the fibres' metric, and its areas from the plain one.
+CotangentOperator fibre_operator(const Domain& domain, const Material& material) {
+  const TriangleMesh& mesh = domain.mesh();
+  const TriangleMaterials materials = assign_materials(domain, material);
+  const ConstrainedEdges borders(domain, material, materials);
+  const std::vector<std::array<double, 3>> lengths = isotropic_lengths(mesh, materials);
+  FlipRules rules{.lengths = lengths, .is_border = std::cref(borders)};
+  Triangulator triangulator(domain);
+  CotangentOperator fibres{
+      assemble_conductances(*triangulator.cells(Triangulator::Use::conduction, rules, borders),
+                            materials, BoolArray(mesh.points.size()))};
+  rules.lengths = {};
+  const auto cells = triangulator.cells(Triangulator::Use::loads, rules, borders);
+  for (Index unknown = 0; unknown < mesh.vertex_count(); ++unknown) {
+    fibres.area.push_back(cells->lumped(unknown, [](Index /*triangle*/) { return 1e-6; }));
+  }
+  return fibres;
 }
 
-ScriptedJob scripted(const Job& job, const TriangleMesh& mesh, const RowOrder& order) {
-  ScriptedJob script{job.model, as_csr(delaunay_operator(mesh), {}, order)};
+ScriptedJob scripted(const Job& job, const JobRun& run) {
+  const TriangleMesh& mesh = run.domain.surface().mesh;
+  ScriptedJob script{
+      job.model, job.model == Model::mitchell_schaeffer
+                     ? as_csr(fibre_operator(run.domain, run.problem.species.front().material), {},
+                              run.unknown_order)
+                     : as_csr(delaunay_operator(mesh), {}, run.order)};
   for (double& value : script.matrix.values) {
     value *= diffusivities_of(job.model).of_matrix;
   }
   for (int axis = 0; axis < 3; ++axis) {
-    for (const Index vertex : order.vertex_of_row) {
+    for (const Index vertex : run.order.vertex_of_row) {
       script.places.push_back(mesh.points[vertex][axis]);
     }
   }
-  script.start = order.to_rows(start_of(job, mesh));
+  script.start = run.start;
   return script;
-}
-
-struct KeptFrames final : Observer {
-  void on_frame(const Frame& frame) override { frames.push_back(frame.temperature()); }
-
-  std::vector<std::vector<double>> frames;
-};
-
-/// As `surfheat run` does, but with the start and the loads taken at the vertices, so that it
-/// solves the baseline's very equations. Its time is that of the steps.
-Timing simulate(const Job& job, const Surface& surface, const Device& device, const RowOrder& order,
-                Frames& frames) {
-  constexpr double join_nothing = -1;
-  Problem problem = problem_of(job);
-  problem.initial = {{VertexValues{start_of(job, surface.mesh)}}};
-  Notices unheard;
-  KeptFrames observer;
-  PhaseClock clock;
-  clock.enter("domain");
-  const Domain domain(surface, problem, join_nothing, unheard);
-  Simulation simulation(domain, problem, {.mesh_tolerance = HUGE_VAL}, device, unheard, clock);
-  simulation.run(observer);
-  for (int frame = 0; frame < job_frames; ++frame) {
-    frames[frame] = order.to_rows(observer.frames.at(frame + 1));
-  }
-  const WorkCounts& counts = simulation.totals().counts;
-  const PhaseClock::Seconds& phases = clock.seconds();
-  return {"surfheat " + device.kind(),
-          std::ranges::find(phases, "step", &PhaseClock::Seconds::value_type::first)->second,
-          phases,
-          {{"steps", static_cast<double>(counts.steps)},
-           {"stages", static_cast<double>(counts.stages)},
-           {"iterations", static_cast<double>(counts.iterations)}}};
 }
 
 std::unique_ptr<FixedStepper> stepper_on([[maybe_unused]] const Device& device,
@@ -75,45 +63,73 @@ std::unique_ptr<FixedStepper> stepper_on([[maybe_unused]] const Device& device,
   return cpu_stepper(job);
 }
 
+Timing simulate(const JobRun& run, const Device& device, Frames& frames) {
+  std::vector<std::vector<double>> kept;
+  Timing timing = run.simulate(device, run.field_names(), kept);
+  std::ranges::move(kept, frames.begin());
+  return timing;
+}
+
+/// `result` has surfheat's time on each device, in the order of `frames`. The first is `device`.
+void add_baselines(const Job& job, const JobRun& run, const Device& device, bool has_targets,
+                   const std::vector<Frames>& frames, Result& result) {
+  const ScriptedJob script = scripted(job, run);
+  const std::unique_ptr<FixedStepper> stepper = stepper_on(device, script);
+  const Diffusivities diffusivities = diffusivities_of(job.model);
+  const BestSteps best = find_best_steps(script, run.problem.time.frame_times.back(),
+                                         diffusivities.greatest / diffusivities.of_matrix,
+                                         diffusivities.load_decay, *stepper);
+  for (std::size_t i = 0; i < frames.size(); ++i) {
+    result.checks.push_back(Bound::at_most("error of " + result.timings[i].implementation,
+                                           best.exact.error_of(frames[i]), job_tolerance));
+  }
+  const double seconds = result.timings.front().seconds;
+  for (const MethodSteps& each : best.methods) {
+    const Figures ways = stepper->seconds_for(each.steps);
+    const double to_beat = std::ranges::min(ways, {}, &Figures::value_type::second).second;
+    result.timings.push_back(
+        {each.method + " " + device.kind(),
+         to_beat,
+         ways.size() > 1 ? ways : Figures(),
+         {{"steps", each.steps.count}, {"stages", each.work()}, {"error", each.error}}});
+    result.timings.front().figures.emplace_back(
+        &each == &best.methods.front() ? "speed-up" : "over " + each.method, to_beat / seconds);
+    if (has_targets && job.speed_up > 0) {
+      result.targets.push_back(
+          Bound::at_least("speed-up over " + each.method, to_beat / seconds, job.speed_up));
+    }
+  }
+}
+
 Result compare(const Job& job, double vertices, Workbench& bench) {
   const Specimen specimen = surface_for(job, vertices, bench.surfaces);
-  const RowOrder order = octree_order(specimen.surface.mesh);
-  const ScriptedJob script = scripted(job, specimen.surface.mesh, order);
-  const Device& first = *bench.devices.front();
-  const std::unique_ptr<FixedStepper> stepper = stepper_on(first, script);
-  const Diffusivities diffusivities = diffusivities_of(job.model);
-  const BestSteps best =
-      find_best_steps(script, job.end, diffusivities.greatest / diffusivities.of_matrix, *stepper);
-  const double to_beat = stepper->seconds_for(best.steps);
-
+  const JobRun run(job, specimen.surface);
   Result result{job.name, specimen.name, specimen.surface.mesh.vertex_count()};
-  const auto steps = static_cast<double>(best.steps.count);
-  result.timings.push_back({best.method + " " + first.kind(),
-                            to_beat,
-                            {},
-                            {{"steps", steps},
-                             {"stages", steps * static_cast<double>(best.steps.stages.size())},
-                             {"error", best.error}}});
+  std::vector<Frames> frames;
   for (const auto& device : bench.devices) {
-    const bool is_gpu = device->kind() == "cuda";
-    Frames frames;
-    std::vector<Timing> runs(is_gpu ? 3 : 1);
-    std::ranges::generate(runs,
-                          [&] { return simulate(job, specimen.surface, *device, order, frames); });
-    Timing timing = median_of(runs);
-    result.checks.push_back(Bound::at_most("error of " + timing.implementation,
-                                           best.exact.error_of(frames), job_tolerance));
-    if (device.get() == &first) {
-      timing.figures.emplace(timing.figures.begin(), "speed-up", to_beat / timing.seconds);
-    }
-    if (is_gpu && vertices == 0 && job.speed_up > 0) {
+    const Timing& timing =
+        result.timings.emplace_back(simulate(run, *device, frames.emplace_back()));
+    fmt::print(stderr, "    {}: {} took {:.3g} s\n", job.name, timing.implementation,
+               timing.seconds);
+  }
+  const Device& first = *bench.devices.front();
+  const double seconds = result.timings.front().seconds;
+  const bool has_targets = first.kind() == "cuda" && vertices == 0;
+  if (has_targets && job.seconds > 0) {
+    result.targets.push_back(Bound::at_most("seconds of stepping", seconds, job.seconds));
+  }
+  if (!job.plain.empty()) {
+    Frames unchecked;
+    Timing plain = simulate(JobRun(job_named(job.plain), specimen.surface), first, unchecked);
+    plain.implementation += ", " + job.plain;
+    result.timings.push_back(plain);
+    if (has_targets) {
       result.targets.push_back(
-          Bound::at_least("speed-up over " + best.method, to_beat / timing.seconds, job.speed_up));
+          Bound::at_most("time over that of " + job.plain, seconds / plain.seconds, 3));
     }
-    if (is_gpu && vertices == 0 && job.seconds > 0) {
-      result.targets.push_back(Bound::at_most("seconds of stepping", timing.seconds, job.seconds));
-    }
-    result.timings.push_back(timing);
+  }
+  if (!bench.options.alone) {
+    add_baselines(job, run, first, has_targets, frames, result);
   }
   return result;
 }
@@ -127,7 +143,7 @@ void run_jobs_row(Workbench& bench) {
       if (!options.jobs.empty() && std::ranges::count(options.jobs, job.name) == 0) {
         continue;
       }
-      if (bench.devices.front()->kind() != "cuda" && vertices == 0 &&
+      if (bench.devices.front()->kind() != "cuda" && vertices == 0 && !options.alone &&
           job.surface != JobSurface::small_sheet) {
         bench.report.add({.work = job.name,
                           .skipped = "without a GPU, its baseline takes hours; give --vertices"});

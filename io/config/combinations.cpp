@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/config/contains.hpp"
 #include "io/config/sections.hpp"
 
 namespace surfheat::config {
@@ -37,6 +38,15 @@ void check_combinations(const Setting& root, const Config& config) {
   const Problem& problem = config.problem;
   if (!problem.species.empty()) {
     check_species(root, config);
+  }
+  if (contains(config.output.fields, std::string("heat_flux"))) {
+    const Problem walls{.material = problem.material};
+    for_each_value(walls, [&](const Value& value) {
+      if (value.uses(Variable::species) || value.uses(Variable::control)) {
+        root.find("output")->find("fields")->fail(fmt::format(
+            "there is no heat_flux where {} depends on a species or a control", value.key));
+      }
+    });
   }
   const std::string_view feature = !problem.species.empty()          ? "species"
                                    : !problem.controls.empty()       ? "controls"

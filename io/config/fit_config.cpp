@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/words.hpp"
+#include "io/config/overrides.hpp"
 #include "io/config/sections.hpp"
 
 namespace surfheat {
@@ -169,6 +170,10 @@ FitConfig::FitConfig(const ConfigSource& source, Notices& notices)
     parameters_.push_back(config::read_free_parameter(entry, root));
   }
   config::check_curves(given, fit);
+}
+
+void FitConfig::set_mesh_tolerance(double tolerance) {
+  config::apply_override(base_, fmt::format("solver.mesh_tolerance={:.1e}", tolerance));
 }
 
 Config FitConfig::config(const std::vector<double>& values) const {

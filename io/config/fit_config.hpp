@@ -31,6 +31,8 @@ class FitConfig {
   const std::vector<FreeParameter>& parameters() const { return parameters_; }
   /// As `read_config` gives it with a value for each as a further override, and throws.
   Config config(const std::vector<double>& values) const;
+  /// For the configs from now on.
+  void set_mesh_tolerance(double tolerance);
 
  private:
   std::filesystem::path file_;

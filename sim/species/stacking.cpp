@@ -71,6 +71,15 @@ void append_links(PackedLinks& own, const FieldPlace& place, PackedLinks& all) {
   std::ranges::move(own.conductivities, std::back_inserter(all.conductivities));
 }
 
+/// What depends on place or time alone has been worked out before, and is not in the code.
+bool jumps_with_a_field(const PackedTerm& term) {
+  return term.value.symbol != "T" &&
+         (term.value.uses_temperature || term.value.fields_read() != 0) &&
+         std::ranges::any_of(term.value.code, [](const Operation& step) {
+           return step.opcode >= Opcode::less && step.opcode <= Opcode::greater_equal;
+         });
+}
+
 void merge_traits(const EquationTraits& own, EquationTraits& all) {
   all.most_neighbours = std::max(all.most_neighbours, own.most_neighbours);
   all.depends_on_time |= own.depends_on_time;
@@ -119,6 +128,7 @@ Network stack(std::vector<Network> fields) {
     merge_traits(own.traits, traits);
     traits.fields.push_back({place.first_row, rows});
     traits.has_fixed_rows.push_back(!own.packed.fixed_rows.empty());
+    traits.is_switched.push_back(std::ranges::any_of(own.physics.conditions, jumps_with_a_field));
     if (varies) {
       append(physics.stiffness,
              own.physics.has_varying_conduction() ? own.physics.stiffness

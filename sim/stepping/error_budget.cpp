@@ -48,6 +48,7 @@ void ErrorBudget::serialize(StateArchive& archive) {
   }
   if (equation_.traits().is_coupled()) {
     archive.number("budget.lead", lead_);
+    archive.number("budget.pace", pace_);
   }
   archive.number("budget.gain_at_zero", gain_at_zero_);
 }
@@ -120,6 +121,11 @@ void ErrorBudget::foresee_gain(Field& work) {
 double ErrorBudget::span(double now, const StepErrors& trial, int field) const {
   const Account& own = accounts_[field];
   const double whole = std::max(equation_.span({trial.min, trial.max}, field), own.least_span);
+  // Each place that passes a jump errs in proportion to the step. Beside the first trace of a
+  // gate's change, no step would be short enough.
+  if (equation_.traits().is_coupled() && equation_.traits().is_switched[field]) {
+    return std::max(whole, own.magnitude);
+  }
   // A field that has dwindled may grow back, and its errors with it.
   const double least = whole * std::exp(-gain_at_zero_ * std::max(settings_.end_time - now, 0.0));
   return std::clamp(std::max({own.magnitude, trial.max, -trial.min}), least, whole);
@@ -224,8 +230,13 @@ double ErrorBudget::weigh_lead(const Attempt& attempt) {
     squares += own.rate_squares / scale / scale;
     pace = std::max(pace, own.fastest_change / scale);
   }
+  // A delay that is gained in a slow phase shows in the next fast one. A rough start does not
+  // return.
+  trial_pace_ = attempt.time > 0.05 * settings_.end_time ? std::max(pace, pace_) : 0;
+  pace = std::max(pace, pace_);
   trial_lead_ = squares > 0 && std::isfinite(along / squares) ? along / squares : 0;
-  ErrorAllowance allowed = allowance(attempt.step, settings_.tolerance, 1e-12);
+  // The rest is for errors across the path, which an oscillator turns into a delay too.
+  ErrorAllowance allowed = allowance(attempt.step, 0.65 * settings_.tolerance, 1e-12);
   allowed.credit *= 0.2 + 0.8 * (attempt.time + attempt.step) / settings_.end_time;
   return std::abs(trial_lead_ * pace) / allowed.for_error(trial_lead_ * pace, lead_ * pace, 0);
 }
@@ -293,6 +304,7 @@ void ErrorBudget::accept(Scheme& scheme, const AttemptResult& result, double tim
     equation_.record_extremes(own, {trial.min, trial.max});
   }
   lead_ += trial_lead_;
+  pace_ = trial_pace_;
   for (const Index i : equation_.traits().timed_sources) {
     energy_drift_[i] += result.energy_errors[i];
     energy_moved_[i] += std::abs(result.energy.net[i]);

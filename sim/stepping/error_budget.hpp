@@ -97,6 +97,9 @@ class ErrorBudget {
   /// In seconds, of coupled fields: so far, and in the attempt last weighed.
   double lead_ = 0;
   double trial_lead_ = 0;
+  /// The same for their fastest change, in spans a second.
+  double pace_ = 0;
+  double trial_pace_ = 0;
   /// The greatest rate at which a reaction magnifies a small value, at any time. Negative until
   /// known.
   double gain_at_zero_ = -1;

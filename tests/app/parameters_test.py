@@ -13,7 +13,7 @@ class Parameters(ModelTest):
         result = self.solve(
             "parameters.k.value=2",
             geometry=self.strip(1),
-            parameters={"life": "1/k", "floor": "floor(2.5)", "k": {"value": 5, "unit": "1/day"}},
+            parameters={"life": "1/k", "floor": "ceil(1.5)", "k": {"value": 5, "unit": "1/day"}},
             species=[
                 species("u", 0, "floor", "-k*u"),
                 species("v", 0, 0, {"value": 1, "unit": "1/year"}),

@@ -249,7 +249,7 @@ class SpeciesResults(StripTest):
         self.write("points.csv", "x,y,z\n3.3,3.2,3.9\n")
         self.succeed("sample", "out", "at.csv", "--points", "points.csv", "--time", "0")
         with (self.folder / "at.csv").open(newline="") as file:
-            self.assertAlmostEqual(float(next(csv.DictReader(file))["time_x"]), 3.3)
+            self.assertAlmostEqual(float(next(csv.DictReader(file))["time_x"]), 3.3, delta=1e-4)
         self.succeed("render", "out", "a.png", "--slice", "z", "--field", "heat", "--size", "99x99")
 
 

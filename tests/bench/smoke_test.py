@@ -76,7 +76,7 @@ class Smoke(unittest.TestCase):
 
         skipped = [result for result in results if result["status"] == "skipped"]
         self.assertEqual(len(ran) + len(skipped), len(results))
-        self.assertIn("command", [result["row"] for result in skipped])
+        self.assertLessEqual({"command", "cardiac"}, {result["row"] for result in skipped})
         self.assertEqual("gpu" not in setting, any(result["work"] == "cuda" for result in skipped))
         for result in skipped:
             self.assertIn(f"SKIPPED  {result['reason']}", self.text)
