@@ -61,6 +61,8 @@ struct EquationTraits {
   std::vector<bool> has_fixed_rows;
   /// Whether it is a species whose rate jumps, as that of a gate does at some voltage.
   std::vector<bool> is_switched;
+  /// None unless explicit steps can hold them all.
+  Switches switches;
 
   bool is_coupled() const { return !fields.empty(); }
   /// Then J is exact, and stays as it is up to the next breakpoint.

@@ -74,6 +74,7 @@ std::vector<Species> species_of(const Job& job) {
   for (int i = 0; i < 2; ++i) {
     species[i].initial = {{formula(job.initial[i])}};
     species[i].rate = formula(rates[i], &scope);
+    species[i].rate.key = "species." + std::to_string(i) + ".rate";
   }
   return species;
 }

@@ -33,8 +33,8 @@ const double* input_of(const Operation& step, const ProgramInputs& inputs,
   if (step.operand == Operand::column) {
     return inputs.columns + step.index * inputs.column_size;
   }
-  if (step.operand == Operand::field) {
-    return inputs.fields.first + step.index * inputs.fields.stride;
+  if (step.operand == Operand::field || step.operand == Operand::held) {
+    return inputs.fields.of(step);
   }
   return step.operand == Operand::temperature ? temperature : nullptr;
 }

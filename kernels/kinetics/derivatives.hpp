@@ -97,9 +97,8 @@ SURFHEAT_OUT_OF_LINE SURFHEAT_HOST_DEVICE inline Dual differentiate(const ValueV
       other.value = inputs.columns[step.index * inputs.column_size];
     } else if (step.operand == Operand::temperature) {
       other = {temperature, by == no_index ? 1.0 : 0.0};
-    } else if (step.operand == Operand::field) {
-      other = {inputs.fields.first[step.index * inputs.fields.stride],
-               by == step.index ? 1.0 : 0.0};
+    } else if (step.operand == Operand::field || step.operand == Operand::held) {
+      other = {*inputs.fields.of(step), by == step.index ? 1.0 : 0.0};
     }
 
     if (step.opcode == Opcode::variable) {

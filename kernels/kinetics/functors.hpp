@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/kinetics/derivatives.hpp"
 #include "kernels/kinetics/kinetics.hpp"
+#include "kernels/kinetics/row_loads.hpp"
 #include "kernels/sliced_view.hpp"
 
 /// The work of Kinetics, row by row or place by place, written once for both processors.
@@ -22,24 +22,16 @@ struct Linearise {
     for (int field = 0; field < fields; ++field) {
       slope(field) = 0;
     }
-    const TileHeader header = tiles.headers[row / tile_rows];
     const double own = values[row];
-    for (Index i = header.first_entry; i < header.end_of_loads; ++i) {
-      const TileEntry& entry = tiles.entries[i];
-      const TermView& term = tiles.terms[entry.term];
-      const double* numbers =
-          tiles.numbers + std::size_t{tile_rows} * entry.numbers + row % tile_rows;
-      const double weight = entry.even_weight > 0 ? entry.even_weight : *numbers;
-      if (!(weight > 0)) {
-        continue;
-      }
-      const ProgramInputs inputs{uniforms, numbers + (entry.even_weight > 0 ? 0 : tile_rows),
-                                 tile_rows, fields_at(values, tiles.field_stride, row)};
-      const program::Dual drive = drive_of(entry.law, term, inputs, own);
+    const OtherFields others = fields_at(values, tiles.field_stride, row);
+    for_each_load(tiles, uniforms, row, own, others, [&](const RowLoad& load) {
+      const TermView& term = load.term;
+      const ProgramInputs& inputs = load.inputs;
+      const program::Dual drive = load.drive;
       const auto add = [&](int field, double amount) {
-        slope(field) += std::fabs(amount) < HUGE_VAL ? weight * amount : 0;
+        slope(field) += std::fabs(amount) < HUGE_VAL ? load.weight * amount : 0;
       };
-      if (term.value.uses_temperature || entry.law != Law::source) {
+      if (term.value.uses_temperature || drive.slope != 0) {
         const program::Dual value = program::differentiate(term.value, inputs, own, no_index);
         add(row / tiles.field_stride, value.slope * drive.value + value.value * drive.slope);
       }
@@ -48,24 +40,7 @@ struct Linearise {
           add(field, program::differentiate(term.value, inputs, own, field).slope * drive.value);
         }
       }
-    }
-  }
-
- private:
-  /// What the law multiplies its value by.
-  SURFHEAT_HOST_DEVICE program::Dual drive_of(Law law, const TermView& term, ProgramInputs inputs,
-                                              double own) const {
-    if (law == Law::source) {
-      return {1, 0};
-    }
-    inputs.columns += term.value_columns * inputs.column_size;
-    const double ambient = program::evaluate(term.ambient, inputs, own);
-    if (law == Law::convection) {
-      return {ambient - own, -1};
-    }
-    const double far = ambient + tiles.kelvin_offset;
-    const double near = std::fabs(own + tiles.kelvin_offset);
-    return {far * far * far * far - near * near * near * near, -4 * near * near * near};
+    });
   }
 };
 

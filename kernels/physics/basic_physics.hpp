@@ -8,6 +8,7 @@
 #include "kernels/device_state.hpp"
 #include "kernels/field_functors.hpp"
 #include "kernels/kinetics/kinetics.hpp"
+#include "kernels/kinetics/switches.hpp"
 #include "kernels/physics/enthalpy_functors.hpp"
 #include "kernels/physics/links.hpp"
 #include "kernels/physics/loaded_tiles.hpp"
@@ -125,6 +126,7 @@ class BasicPhysics final : public Physics {
   void start_step(const LoadedStep& step, const StepFields& fields,
                   const std::function<void()>& pause) override {
     upload(step.time_levels.data(), step.time_levels.size());
+    end_uniforms_ = view_of(step.time_levels.back(), step.time_levels.size() - 1).uniforms;
     run_step(step, stages_of(step, fields), pause);
     tiles_of_steps().collect(true);
   }
@@ -137,6 +139,19 @@ class BasicPhysics final : public Physics {
       exchange.error_joules.push_back(totals.terms[i].error_joules);
     }
     return exchange;
+  }
+
+  void pass_switches([[maybe_unused]] const Switches& switches, [[maybe_unused]] double length,
+                     [[maybe_unused]] const StepFields& fields) override {
+    if constexpr (!is_single) {
+      // A gate's rate reads no uniform, so the others' are taken at the step's end.
+      state_.executor.for_each(
+          tiles_.view().field_stride,
+          kinetics::PassSwitches{tiles_.view(), end_uniforms_, switches, fields_, length,
+                                 state_.matrix.inverse_capacity.data(), data(fields.start),
+                                 data(fields.start_rate), data(fields.end), data(fields.end_rate),
+                                 data(fields.error)});
+    }
   }
 
   const Field& values_of(const Field& field) override {
@@ -560,6 +575,7 @@ class BasicPhysics final : public Physics {
   /// For each potential, and for `values_of`.
   Field values_[3];
   /// Which of them the last step ended in.
+  const double* end_uniforms_ = nullptr;
   int last_buffer_ = 0;
   Field capacity_;
   Field saved_loss_;

@@ -53,6 +53,7 @@ enum class Operand : std::uint8_t {
   column,       ///< The value's column `index`: a part that depends on place alone.
   temperature,  ///< Or the species, on a species' rows.
   field,        ///< The value of the field `index` at the same place.
+  held,         ///< The same, as it was at the start of a LoadedStep. See Switches.
   curve,  ///< No operand: the running value goes through the value's curve. The opcode is of one.
 };
 
@@ -73,6 +74,26 @@ struct alignas(16) Operation {
 struct OtherFields {
   const double* first = nullptr;
   std::size_t stride = 0;
+  /// The same for Operand::held.
+  const double* held = first;
+
+  SURFHEAT_HOST_DEVICE const double* of(const Operation& step) const {
+    return (step.operand == Operand::held ? held : first) + step.index * stride;
+  }
+};
+
+/// The levels at which the rates of species that stay put jump, as a gate's does at some voltage.
+/// No step could be long across such a jump, and some place always has one. So a step takes each
+/// comparison as it was at its start, and afterwards each place that has passed a level gets what
+/// the other branch would have brought since.
+struct Switches {
+  static constexpr int most = 8;
+
+  int count = 0;
+  Index fields[most] = {};
+  double levels[most] = {};
+  /// A bit for each field whose rate reads Operand::held.
+  std::uint32_t gates = 0;
 };
 
 inline constexpr Operation through_curve{Opcode::negate, Operand::curve};

@@ -159,6 +159,9 @@ class Physics {
   virtual void start_step(const LoadedStep& step, const StepFields& fields,
                           const std::function<void()>& pause) = 0;
   virtual StepExchange finish_step() = 0;
+  /// Between those two, for a step of that length: see Switches. The step's sums do not hold what
+  /// this adds.
+  virtual void pass_switches(const Switches& switches, double length, const StepFields& fields) = 0;
 
   /// The temperatures, where they are not the state itself; else `field`. They last until the next
   /// call that takes a field.

@@ -199,10 +199,8 @@ SURFHEAT_LANES void run(const ValueView& value, const ProgramInputs& inputs,
         each([&](int k) { other[k] = temperature[k]; });
         break;
       case Operand::field:
-        each([&](int k) {
-          other[k] =
-              has_fields ? inputs.fields.first[step.index * inputs.fields.stride + k * stride] : 0;
-        });
+      case Operand::held:
+        each([&](int k) { other[k] = has_fields ? inputs.fields.of(step)[k * stride] : 0; });
         break;
       case Operand::uniform:
         each([&](int k) { other[k] = inputs.uniforms[step.index]; });

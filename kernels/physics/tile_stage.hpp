@@ -167,10 +167,13 @@ SURFHEAT_LANES void to_temperatures(const EnthalpyView& enthalpy, Index first, R
 
 /// What a program at `row` reads as Operand::field. Species come only in double.
 template <class Real>
-SURFHEAT_HOST_DEVICE OtherFields fields_at(const Real* values, Index stride, Index row) {
+SURFHEAT_HOST_DEVICE OtherFields fields_at(const Real* values, Index stride, Index row,
+                                           const Real* held = nullptr) {
   if constexpr (std::is_same_v<Real, double>) {
     if (stride > 0) {
-      return {values + row % stride, static_cast<std::size_t>(stride)};
+      const Index place = row % stride;
+      return {values + place, static_cast<std::size_t>(stride),
+              (held != nullptr ? held : values) + place};
     }
   }
   return {};

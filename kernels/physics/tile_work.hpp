@@ -160,10 +160,11 @@ class TileWork {
     const TermView& term = tiles_.terms[entry.term];
     const bool is_value = which == ValueFault::value;
     const Index block = (entry.even_weight > 0 ? 0 : 1) + (is_value ? 0 : term.value_columns);
-    Team::evaluate(is_value ? term.value : term.ambient,
-                   {time_level.uniforms, numbers_of(entry, block), tile_rows,
-                    fields_at(stage_.values, Team::has_values ? tiles_.field_stride : 0, at_)},
-                   temperature, result);
+    Team::evaluate(
+        is_value ? term.value : term.ambient,
+        {time_level.uniforms, numbers_of(entry, block), tile_rows,
+         fields_at(stage_.values, Team::has_values ? tiles_.field_stride : 0, at_, stage_.start)},
+        temperature, result);
   }
 
   /// The host has checked the values that have a slot.

@@ -5,6 +5,7 @@
 
 #include "core/parallel.hpp"
 #include "kernels/cpu/rate_bounds.hpp"
+#include "sim/species/switches.hpp"
 
 namespace surfheat {
 namespace {
@@ -71,15 +72,6 @@ void append_links(PackedLinks& own, const FieldPlace& place, PackedLinks& all) {
   std::ranges::move(own.conductivities, std::back_inserter(all.conductivities));
 }
 
-/// What depends on place or time alone has been worked out before, and is not in the code.
-bool jumps_with_a_field(const PackedTerm& term) {
-  return term.value.symbol != "T" &&
-         (term.value.uses_temperature || term.value.fields_read() != 0) &&
-         std::ranges::any_of(term.value.code, [](const Operation& step) {
-           return step.opcode >= Opcode::less && step.opcode <= Opcode::greater_equal;
-         });
-}
-
 void merge_traits(const EquationTraits& own, EquationTraits& all) {
   all.most_neighbours = std::max(all.most_neighbours, own.most_neighbours);
   all.depends_on_time |= own.depends_on_time;
@@ -121,6 +113,8 @@ Network stack(std::vector<Network> fields) {
                         .fields = count_of(fields),
                         .first_field_terms = first.conditions.size()};
   EquationTraits traits = fields.front().traits;
+  std::ranges::transform(fields, std::back_inserter(traits.is_switched), is_switched);
+  traits.switches = hold_switches(fields);
   std::vector<double> start;
   for (Network& own : fields) {
     const FieldPlace place{packed.rows(), packed.rows() + stride, count_of(packed.neighbours),
@@ -128,7 +122,6 @@ Network stack(std::vector<Network> fields) {
     merge_traits(own.traits, traits);
     traits.fields.push_back({place.first_row, rows});
     traits.has_fixed_rows.push_back(!own.packed.fixed_rows.empty());
-    traits.is_switched.push_back(std::ranges::any_of(own.physics.conditions, jumps_with_a_field));
     if (varies) {
       append(physics.stiffness,
              own.physics.has_varying_conduction() ? own.physics.stiffness

@@ -86,9 +86,27 @@ bool RkcScheme::attempt(const Attempt& attempt, const Field& field, Field& next)
   }
 
   counts_.stages += std::ssize(step.stages);
-  equation_.physics().start_step(step, {field, start_rate_, next, end_rate_, error_},
-                                 [&] { attempt.progress(attempt.time); });
+  const StepFields fields{field, start_rate_, next, end_rate_, error_};
+  equation_.physics().start_step(step, fields, [&] { attempt.progress(attempt.time); });
+  if (traits.switches.count > 0) {
+    pass_switches(fields);
+  }
   return true;
+}
+
+// Only the first field's accounts are checked.
+void RkcScheme::pass_switches(const StepFields& fields) {
+  const Switches& switches = equation_.traits().switches;
+  const auto sum_of = [&](const Field& field) {
+    return (switches.gates & 1U) != 0
+               ? equation_.backend().statistics_in(equation_.rows_of(0), field).capacity_sum
+               : 0;
+  };
+  switched_amount_ = -sum_of(fields.end);
+  switched_power_ = -sum_of(fields.end_rate);
+  equation_.physics().pass_switches(switches, length_, fields);
+  switched_amount_ += sum_of(fields.end);
+  switched_power_ += sum_of(fields.end_rate);
 }
 
 std::optional<AttemptResult> RkcScheme::result() {
@@ -109,6 +127,11 @@ std::optional<AttemptResult> RkcScheme::result() {
     result.energy_errors.push_back(
         step.change_error_weight * joules + step.stages[0].error_weight * start_power_.net[i] +
         exchange.error_joules[i] + step.end_error_weight * end_power_.net[i]);
+  }
+  if ((equation_.traits().switches.gates & 1U) != 0) {
+    // A species' own rate is its last term.
+    result.energy.net[equation_.first_field_terms() - 1] += switched_amount_;
+    end_power_.net[equation_.first_field_terms() - 1] += switched_power_;
   }
   result.energy.gross = std::max(moved, length_ / 2 * (start_power_.gross + end_power_.gross));
   return result;

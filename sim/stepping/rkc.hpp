@@ -33,6 +33,8 @@ class RkcScheme final : public Scheme {
   static double stages_for(double stiffness);
 
  private:
+  void pass_switches(const StepFields& fields);
+
   HeatEquation& equation_;
   WorkCounts& counts_;
   StageRunner runner_;
@@ -45,6 +47,9 @@ class RkcScheme final : public Scheme {
   Field start_rate_;
   Field end_rate_;
   Field error_;
+  /// What that has added to the first field, and to its rate.
+  double switched_amount_ = 0;
+  double switched_power_ = 0;
   EnergyFlow start_power_;
   EnergyFlow end_power_;
   double fastest_rate_ = 0;

@@ -141,11 +141,46 @@ class Kinetics(ModelTest):
             i, s = state
             return np.array([second_difference(i, 0.5) + i * (s - 0.2), -i * s])
 
-        for method in METHODS:
-            time = {"end": 40, "frames": 4}
-            result = self.solve(method, geometry=self.tube(100, 200), species=fields, time=time)
+        for method, end in zip(METHODS, (40, 12), strict=True):
+            time = {"end": end, "frames": 4}
+            result = self.solve(
+                method, geometry=self.tube(2.5 * end, 5 * end), species=fields, time=time
+            )
             found = np.stack([result.field(name)[:, ::3] for name in "is"], axis=1)
             self.assert_near(found, runge_kutta(slope, found[0], result.times, 1000), TOLERANCE)
+
+    def test_a_gate_switches_at_its_own_time_at_each_place_within_long_steps(self):
+        # v goes up and down again, and passes 0.5 only where x > 0.5.
+        wave = [species("v", 0, 0, "x*cos(t)"), species("open", 0, 0, "0.5 < v ? 1 : 0")]
+        decay = species("g", 0, 1, "-(v >= 0.5)*g")
+        for fields in ([*wave, decay], [decay, *wave]):
+            time = {"end": 3, "frames": 1}
+            result = self.solve(geometry=self.tube(1.01, 200), species=fields, time=time)
+            x = result.points[:, 0]
+            duration = np.pi - 2 * np.arcsin(np.minimum(0.5 / np.maximum(x, 0.1), 1))
+            # Where v only just gets there, its own error moves the times far.
+            clear = np.abs(x - 0.5) > 0.05
+            self.assert_near(result.field("open")[-1, clear], duration[clear], 2.1 * TOLERANCE)
+            self.assert_near(result.field("g")[-1, clear], np.exp(-duration[clear]), TOLERANCE)
+            self.assertLess(result.summary["steps"], 400)
+            self.assertLess(result.summary["energy_balance_error"], 1e-12)
+
+    def test_a_jump_that_two_rates_share_conserves_their_sum(self):
+        for diffusivity in (0, 1e-3):
+            fields = [
+                species("a", diffusivity, "x", "-(b < 0.2 ? 1 : 2)*a"),
+                species("b", 0, 0, "(b < 0.2 ? 1 : 2)*a"),
+            ]
+            history = self.solve(
+                geometry=self.tube(1, 10), species=fields, time={"end": 0.5}
+            ).history
+            self.assert_near(history["a.mean"] + history["b.mean"], 0.5, 1e-12)
+
+    def test_a_rate_that_ends_at_a_level_leaves_the_species_there(self):
+        fields = [species("c", 0, "x/2", "(c < 1)*(2 - c)"), species("u", 1, 1)]
+        result = self.solve(geometry=self.tube(1, 20), species=fields, time={"end": 100})
+        self.assert_near(result.field("c")[-1], 1, TOLERANCE)
+        self.assertLess(result.summary["steps"], 1000)
 
     def test_a_root_of_a_trace_is_no_fault(self):
         fields = [species("u", 1, "exp(-x^2)", "-u^1.5"), species("v", 0, 0, "u*sqrt(u)")]

@@ -46,6 +46,15 @@ Problem binding() {
   return problem;
 }
 
+Problem gated() {
+  Problem problem = binding();
+  problem.species[0].rate = reading_names("1 - u*v");
+  problem.species[1].rate = reading_names("u > 1.2 ? 1 - v : -v/2");
+  problem.species[1].rate.key = "species.1.rate";
+  problem.species[1].thresholds = {{"v.time_to:0.05", 0.05}};
+  return problem;
+}
+
 Problem melting() {
   Problem problem = warm_sphere();
   MaterialProperties& wall = problem.material.layers[0];
@@ -84,6 +93,7 @@ Problem everything() {
 
 std::vector<std::pair<std::string, Problem>> model_problems() {
   return {{"binding", binding()},
+          {"gated", gated()},
           {"melting", melting()},
           {"controlled", controlled()},
           {"everything", everything()}};
