@@ -70,9 +70,27 @@ Timing simulate(const JobRun& run, const Device& device, Frames& frames) {
   return timing;
 }
 
-/// `result` has surfheat's time on each device, in the order of `frames`. The first is `device`.
-void add_baselines(const Job& job, const JobRun& run, const Device& device, bool has_targets,
-                   const std::vector<Frames>& frames, Result& result) {
+/// A pattern magnifies errors, and a wave forgives them. So as the baseline is given its best step,
+/// surfheat is given the loosest tolerance that meets the error. The default's figures stay beside.
+void match_error(JobRun& run, const Device& device, const ExactFrames& exact, Timing& timing,
+                 Frames& frames) {
+  const Figures by_default{{"default seconds", timing.seconds},
+                           {"default error", exact.error_of(frames)}};
+  for (const double tolerance : {1e-3, 5e-4, 2e-4, 1e-4, 5e-5, 2e-5, 1e-5, 5e-6}) {
+    run.settings.tolerance = tolerance;
+    timing = simulate(run, device, frames);
+    if (exact.error_of(frames) <= job_tolerance) {
+      break;
+    }
+  }
+  timing.figures.emplace_back("tolerance", run.settings.tolerance);
+  timing.figures.insert(timing.figures.end(), by_default.begin(), by_default.end());
+}
+
+/// `result` has surfheat's time on each device, in the order of `frames`.
+void add_baselines(const Job& job, JobRun& run, Workbench& bench, bool has_targets,
+                   std::vector<Frames>& frames, Result& result) {
+  const Device& device = *bench.devices.front();
   const ScriptedJob script = scripted(job, run);
   const std::unique_ptr<FixedStepper> stepper = stepper_on(device, script);
   const Diffusivities diffusivities = diffusivities_of(job.model);
@@ -80,6 +98,10 @@ void add_baselines(const Job& job, const JobRun& run, const Device& device, bool
                                          diffusivities.greatest / diffusivities.of_matrix,
                                          diffusivities.load_decay, *stepper);
   for (std::size_t i = 0; i < frames.size(); ++i) {
+    if (has_species(job.model)) {
+      match_error(run, *bench.devices[i], best.exact, result.timings[i], frames[i]);
+      run.settings.tolerance = SolverSettings().tolerance;
+    }
     result.checks.push_back(Bound::at_most("error of " + result.timings[i].implementation,
                                            best.exact.error_of(frames[i]), job_tolerance));
   }
@@ -103,7 +125,7 @@ void add_baselines(const Job& job, const JobRun& run, const Device& device, bool
 
 Result compare(const Job& job, double vertices, Workbench& bench) {
   const Specimen specimen = surface_for(job, vertices, bench.surfaces);
-  const JobRun run(job, specimen.surface);
+  JobRun run(job, specimen.surface);
   Result result{job.name, specimen.name, specimen.surface.mesh.vertex_count()};
   std::vector<Frames> frames;
   for (const auto& device : bench.devices) {
@@ -129,7 +151,7 @@ Result compare(const Job& job, double vertices, Workbench& bench) {
     }
   }
   if (!bench.options.alone) {
-    add_baselines(job, run, first, has_targets, frames, result);
+    add_baselines(job, run, bench, has_targets, frames, result);
   }
   return result;
 }

@@ -135,8 +135,16 @@ __device__ void conduct(const RowFlow<PlainPath, Real>& matrix, Index first_slic
   }
 }
 
+/// The rows of a species that stays put have no entries.
+template <class Real>
+__device__ bool conducts(const TileLaunch<Real>& launch, Index first_slice) {
+  const auto& starts = launch.plain_flow.slice_starts;
+  return starts[min(first_slice, launch.slices)] <
+         starts[min(first_slice + rows_per_thread, launch.slices)];
+}
+
 /// The product needs all the registers. What comes after it starts on its way to the cache before.
-template <TileTask kind, class Real>
+template <TileTask kind, bool has_values, class Real>
 __device__ void prefetch_loads(const TileStage<Real>& stage, Index tile, Index row, int lane) {
   prefetch(stage.tiles.capacity + row);
   prefetch(stage.start + row);
@@ -144,6 +152,16 @@ __device__ void prefetch_loads(const TileStage<Real>& stage, Index tile, Index r
                             kind == TileTask::rate ? stage.error : stage.earlier_change}) {
     if (field != nullptr) {
       prefetch(field + row);
+    }
+  }
+  if constexpr (has_values) {
+    // The programs would ask for the other fields one after another.
+    constexpr Index most_fields = 4;
+    const Index stride = stage.tiles.field_stride;
+    for (Index field = 0; field < most_fields && stride > 0 &&
+                          field * stride < static_cast<Index>(gridDim.x) * tile_rows;
+         ++field) {
+      prefetch(stage.values + field * stride + row % stride);
     }
   }
   const TileHeader* header = stage.tiles.headers + tile;
@@ -172,14 +190,14 @@ __global__ void __launch_bounds__(tile_threads, kind == TileTask::rate ? 8 : 10)
   Real flow[lanes] = {};
   if constexpr (kind != TileTask::begin) {
     const Index first_row = tile * tile_rows + team.offset - lane;
-    prefetch_loads<kind>(stage, tile, first_row + lane * lanes, lane);
+    prefetch_loads<kind, has_values>(stage, tile, first_row + lane * lanes, lane);
     if (launch.through_textures) {
       for (int k = 0; k < lanes; ++k) {
         if (const Index row = first_row + k * slice_rows + lane; row / slice_rows < launch.slices) {
           flow[k] = launch.texture_flow(row, launch.texture_flow.field[row]);
         }
       }
-    } else {
+    } else if (!has_values || conducts(launch, first_row / slice_rows)) {
       conduct(launch.plain_flow, first_row / slice_rows, launch.slices, lane, flow);
     }
   }

@@ -57,13 +57,17 @@ struct PassSwitches {
       return (before < 0) != (after < 0) || (before > 0) != (after > 0);
     }
     SURFHEAT_HOST_DEVICE double crossing(double from, double to) const {
-      for (int halving = 0; halving < 30; ++halving) {
+      for (int halving = 0; halving < 24; ++halving) {
         const double middle = (from + to) / 2;
         (passes(from, middle) ? to : from) = middle;
       }
       return to;
     }
   };
+
+  SURFHEAT_HOST_DEVICE bool is_gate(int field) const {
+    return (switches.gates >> static_cast<unsigned>(field) & 1U) != 0;
+  }
 
   SURFHEAT_HOST_DEVICE Index row_of(int field, Index place) const {
     return field * tiles.field_stride + place;
@@ -126,7 +130,7 @@ struct PassSwitches {
     for (int node = 0; node < 3; ++node) {
       find_values(place, from + (to - from) * node / 2, values);
       for (int field = 0; field < fields; ++field) {
-        if ((switches.gates >> static_cast<unsigned>(field) & 1U) != 0) {
+        if (is_gate(field)) {
           const double gain =
               step * (to - from) / 6 *
               (load(field, place, values, middle) - load(field, place, values, first));
@@ -151,9 +155,10 @@ struct PassSwitches {
     for (int field = 0; field < fields; ++field) {
       const Index row = row_of(field, place);
       const double now = load(field, place, corrected, corrected);
+      const double before = load(field, place, last, last);
       // What the correction itself would have done to the rates is missing from the step.
-      error[row] -= step * (1 - times[0]) / 2 * (now - load(field, place, last, last));
-      end_rate[row] += now - load(field, place, last, first);
+      error[row] -= step * (1 - times[0]) / 2 * (now - before);
+      end_rate[row] += now - (is_gate(field) ? load(field, place, last, first) : before);
       end[row] = corrected.of[field];
     }
   }

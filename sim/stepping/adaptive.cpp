@@ -155,6 +155,9 @@ void AdaptiveIntegrator::switch_to(Method method, const Field& field) {
 bool AdaptiveIntegrator::try_step(Field& field, double end, const Interval& interval,
                                   const ProgressCallback& progress) {
   const double step = end - now_;
+  if (method() == Method::implicit && budget_.slopes().steepest_gain > 0) {
+    budget_.look_for_traces(field, now_, next_);
+  }
   budget_.set_scales(now_);
   // Where max_step keeps the error far below what is allowed, inner iterations must not spoil that.
   const double allowed = budget_.allowed_error(now_, step, settings_.tolerance);

@@ -66,6 +66,18 @@ void ErrorBudget::look_ahead(const Field& field, const Interval& interval, Field
   if (gain_at_zero_ < 0) {
     foresee_gain(work);
   }
+  look_for_traces(field, interval.from, work);
+}
+
+void ErrorBudget::look_for_traces(const Field& field, double now, Field& work) {
+  Backend& backend = equation_.backend();
+  for (const Rows& rows : equation_.traits().fields) {
+    backend.combine({{1, field}}, work);
+    backend.combine_in(rows, {}, work);
+    const std::optional<Slopes> slopes =
+        equation_.try_time_level(equation_.schedule().at(now), work, equation_.scratch());
+    gain_at_zero_ = std::max(gain_at_zero_, slopes.value_or(Slopes{}).steepest_gain);
+  }
 }
 
 // The tolerance refers to the span at the frames. A run that starts uniform has none yet, and
@@ -151,7 +163,9 @@ double ErrorBudget::rounding_noise(int field) const {
 }
 
 double ErrorBudget::folds_to_grow() const {
-  return std::max(gain_at_zero_, slopes_.steepest_gain) * settings_.end_time;
+  // Most kinetics have a gain somewhere, as an activator does, and yet let no trace grow.
+  const double present = equation_.traits().is_coupled() ? 0 : slopes_.steepest_gain;
+  return std::max(gain_at_zero_, present) * settings_.end_time;
 }
 
 bool ErrorBudget::is_growing() const {

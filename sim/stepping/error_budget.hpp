@@ -29,6 +29,10 @@ class ErrorBudget {
   /// `work`.
   void look_ahead(const Field& field, const Interval& interval, Field& work);
 
+  /// Of coupled fields: notes whether a trace of any would grow among the others. It changes what
+  /// `look_ahead` does.
+  void look_for_traces(const Field& field, double now, Field& work);
+
   /// Those of the field that the next attempts start from.
   void set_slopes(const Slopes& slopes) { slopes_ = slopes; }
   const Slopes& slopes() const { return slopes_; }

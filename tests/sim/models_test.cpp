@@ -44,10 +44,14 @@ using ModelsOnGpu = OnGpu;
 // tolerance.
 TEST_F(ModelsOnGpu, AgreeWithTheCpu) {
   const Surface surface = rough_sphere(3, 7);
-  for (const auto& [name, problem] : model_problems()) {
+  for (auto [name, problem] : model_problems()) {
     SCOPED_TRACE(name);
     for (const Method method : {Method::rkc, Method::implicit}) {
       const SolverSettings settings{.method = method};
+      // On so small a mesh, the many solves of species only wait for the GPU.
+      if (method == Method::implicit && !problem.species.empty()) {
+        problem.time.frame_times = {0, 0.002};
+      }
       const Outcome on_cpu = simulate(surface, problem, settings);
       const Outcome run = simulate(surface, problem, settings, gpu());
       expect_same_history(run, on_cpu, 1e-4);

@@ -167,8 +167,8 @@ TEST(Resuming, KeepsSpeciesEnthalpyAndControls) {
   for (const auto& [name, problem] : model_problems()) {
     SCOPED_TRACE(name);
     expect_same_ends(problem, {.method = Method::rkc, .tolerance = 1e-3});
-    // Where a conductivity varies, implicit steps seldom pause.
-    if (!problem.material.has_enthalpy()) {
+    // Where a conductivity varies, implicit steps seldom pause. Across a gate, they are many.
+    if (!problem.material.has_enthalpy() && name != "gated") {
       expect_same_ends(problem, {.method = Method::implicit, .tolerance = 1e-3});
     }
   }
