@@ -120,6 +120,27 @@ class Models(PackageTest):
         result = sh.run(config, set={"time.end": 2}, output="out", resume=True)
         self.assert_close(result.field(), 2 * self.x, TOLERANCE)
 
+    def test_a_fit_finds_the_factor_of_a_map(self):
+        times = np.linspace(0, 1, 30)
+        measured = np.exp(-2 * times) + np.random.default_rng(1).normal(0, 0.01, len(times))
+        config = model(
+            self.surface,
+            {"name": "u", "diffusivity": 0, "initial": 1, "rate": "-k*shape*u"},
+            parameters={"k": {"value": 600, "unit": "1/min"}, "shape": 1 + self.x},
+            measured={"table": np.c_[times, measured], "column": "u.min"},
+            fit={"k": [1, 1000]},
+        )
+        found = sh.fit(config)
+        low, high = found.intervals["k"]
+        self.assertTrue(58 < low < 60 < high < 62, (low, high))
+        rate = 2 * found.values["k"] / 60
+        (curve,) = found.curves
+        self.assert_close(curve["measured"], measured, 1e-15)
+        self.assert_close(curve["fitted"], np.exp(-rate * times), TOLERANCE)
+        self.assert_close(found.result.field(), np.exp(-rate * (1 + self.x) / 2), TOLERANCE)
+        with self.assertWarnsRegex(Warning, "k ends on its lower bound"):
+            self.assertEqual(sh.fit(config, set={"fit.k": [61, 1000]}).values, {"k": 61})
+
     def test_a_bad_array_is_named(self):
         u = {"name": "u", "diffusivity": 1, "rate": "k"}
         with self.refused("parameters.k", "3 rows"):
