@@ -19,7 +19,7 @@ void Simulation::make_gauges() {
     if (monitor.field.is_mobile) {
       monitor.estimator.emplace(
           mesh(), own.error_model,
-          own.solid ? make_cell_gauge(*own.solid, scrutiny)
+          own.solid ? make_cell_gauge(*own.solid, monitor.field.problem, scrutiny)
                     : make_triangle_gauge(mesh(), own.error_model, order.row_of_vertex, scrutiny),
           scrutiny);
     }

@@ -52,8 +52,8 @@ std::vector<double> filled_in(std::vector<double> times, double first) {
   return times;
 }
 
-/// A field that only settles changes ever more slowly. Peaks and measurements are taken between the
-/// frames, and a front keeps the error that it gains there.
+/// A field that only settles, unlike a melt, changes ever more slowly. Peaks and measurements are
+/// taken between the frames, and a front keeps the error that it gains there.
 Problem pilot_of(Problem problem) {
   bool depends_on_time = false;
   for_each_value(problem, [&](const Value& value) {
@@ -70,7 +70,7 @@ Problem pilot_of(Problem problem) {
   std::vector<double>& times = problem.time.frame_times;
   if (!problem.time.steady && (reacts || problem.follows_peaks || !problem.measured.empty())) {
     times = filled_in(times, first_look);
-  } else if (!depends_on_time) {
+  } else if (!depends_on_time && !problem.material.melts()) {
     times = thinned(times);
   }
   problem.time.step.reset();
@@ -270,8 +270,10 @@ std::vector<double> AdaptiveRun::edges_after(const Simulation& pilot) {
 bool AdaptiveRun::refine_after_pilot() {
   const double tolerance = settings_.mesh_tolerance;
   const Problem problem = pilot_of(problem_);
+  // A melting front sets the steps, and leaves them far within their tolerance.
+  const double slack = problem.material.melts() ? 5 : 1;
   // A moving load need not keep its shape as well as in the run itself.
-  const SolverSettings settings{.tolerance = std::clamp(tolerance / 10, 1e-6, 1e-3),
+  const SolverSettings settings{.tolerance = slack * std::clamp(tolerance / 10, 1e-6, 1e-3),
                                 .mesh_tolerance = 4 * tolerance,
                                 .scrutiny = Scrutiny::pilot};
   // A small mesh gains nothing from a GPU, and so is refined alike with and without one.

@@ -9,10 +9,16 @@ namespace {
 
 constexpr Index cells_in_a_block = 4096;
 
+/// The kink at a melting front looks like an error of first order. But the front's heat is exact,
+/// so its place and the watts are some ten times better, and only this share of that error's energy
+/// counts. Its worst place does not, since no mesh holds that where the last of a melt vanishes.
+constexpr double front_share = 0.25;
+
 class CellGauge final : public ErrorGauge {
  public:
-  CellGauge(const SolidModel& model, Scrutiny scrutiny)
+  CellGauge(const SolidModel& model, std::vector<double> fronts, Scrutiny scrutiny)
       : model_(model),
+        fronts_(std::move(fronts)),
         cells_(model.solid.cells()),
         scrutiny_(cells_.are_voxels() ? Scrutiny::sample : scrutiny) {
     if (!cells_.are_voxels()) {
@@ -121,9 +127,11 @@ class CellGauge final : public ErrorGauge {
     GradientFit fit;
     Vec3 sum;
     double spent = 0;
+    double steepest = 0;
     model_.for_each_link(cell,
                          [&](Index site, const Vec3& offset, double width, double conductivity) {
                            const double difference = temperatures[site] - own;
+                           steepest = std::max(steepest, std::abs(difference));
                            fit.add(offset, width * conductivity);
                            sum += width * conductivity * difference * offset;
                            spent += width * conductivity * difference * difference *
@@ -140,6 +148,10 @@ class CellGauge final : public ErrorGauge {
           const double miss = temperatures[site] - own - dot(gradient, offset);
           misses += width * Vec3{1, std::abs(miss), conductivity * miss * miss / 6};
         });
+    if (std::ranges::any_of(
+            fronts_, [&](double level) { return std::abs(level - own) <= 2.5 * steepest; })) {
+      misses = {misses.x, 0, front_share * misses.z};
+    }
     for (int axis = 0; axis < 3 && !doubts_.empty(); ++axis) {
       const double drop =
           cells_.keys[cell].size() * dot(gradient, cells_.tree.lattice().axes[axis]);
@@ -150,6 +162,7 @@ class CellGauge final : public ErrorGauge {
   }
 
   const SolidModel& model_;
+  std::vector<double> fronts_;
   const SolidCells& cells_;
   Scrutiny scrutiny_;
   /// By cell and axis: the share of its cube's conductance that is in doubt.
@@ -160,8 +173,15 @@ class CellGauge final : public ErrorGauge {
 
 }  // namespace
 
-std::unique_ptr<ErrorGauge> make_cell_gauge(const SolidModel& model, Scrutiny scrutiny) {
-  return std::make_unique<CellGauge>(model, scrutiny);
+std::unique_ptr<ErrorGauge> make_cell_gauge(const SolidModel& model, const Problem& problem,
+                                            Scrutiny scrutiny) {
+  std::vector<double> fronts;
+  for (const MaterialProperties& layer : problem.material.layers) {
+    if (layer.latent_heat && !layer.latent_heat->value.is_like(0.0) && !problem.time.steady) {
+      fronts.insert(fronts.end(), {layer.latent_heat->solidus, layer.latent_heat->liquidus});
+    }
+  }
+  return std::make_unique<CellGauge>(model, std::move(fronts), scrutiny);
 }
 
 }  // namespace surfheat

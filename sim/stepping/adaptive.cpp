@@ -223,10 +223,18 @@ bool AdaptiveIntegrator::try_step(Field& field, double end, const Interval& inte
   }
   // A short step before a frame or a pulse does not hold back the next ones.
   const double planned = std::max(step, step_);
-  step_ = std::clamp(factor * step, factor >= 1 ? planned : 0.1 * step,
-                     (last_was_rejected_ ? 1 : 3) * planned);
+  step_ = std::clamp(factor * step, factor >= 1 ? planned : 0.1 * step, most_growth() * planned);
   last_was_rejected_ = !is_accepted;
   return is_accepted;
+}
+
+// At a melting front, a step in which no row has happened to pass a kink says little of the next.
+double AdaptiveIntegrator::most_growth() const {
+  if (last_was_rejected_) {
+    return 1;
+  }
+  const bool is_erratic = counts_.rejected_steps > 20 + counts_.steps / 20;
+  return equation_.traits().has_enthalpy && is_erratic ? 1.1 : 3;
 }
 
 double AdaptiveIntegrator::follow_peaks(double end, double span) {

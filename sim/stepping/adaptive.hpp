@@ -34,6 +34,8 @@ class AdaptiveIntegrator final : public Integrator {
   /// Returns PeakTracker::excess for the last attempt, and records the step if that is 1 at most.
   double follow_peaks(double end, double span);
   double longest_step() const;
+  /// From one step to the next.
+  double most_growth() const;
   /// Call it after each attempt.
   bool is_crawling(const Interval& interval);
   [[noreturn]] void give_up() const;

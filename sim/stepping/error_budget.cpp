@@ -178,7 +178,9 @@ double ErrorBudget::finest_step(double now) const {
 
 ErrorAllowance ErrorBudget::allowance(double step, double total, double noise) const {
   const double share = std::max((1 - credit_share) * step / settings_.end_time, least_share);
-  return {std::max(share * total, noise), credit_share * total, share_of_credit};
+  // A row errs most in the few steps in which a melting front passes it.
+  const double boldness = equation_.traits().has_enthalpy ? 2 : 1;
+  return {std::max(share * total, noise), credit_share * total, boldness * share_of_credit};
 }
 
 double ErrorBudget::allowed_error(double now, double step, double tolerance) const {

@@ -1,5 +1,6 @@
 """Heat capacities that vary, and latent heat, against closed forms."""
 
+import itertools
 import math
 import unittest
 
@@ -42,6 +43,22 @@ class Melting(ModelTest):
                     exact = np.maximum(1 - np.vectorize(math.erf)(s * x / 0.8) / math.erf(s), 0)
                     self.assert_near(result.temperature[-1], exact, 0.01)
                     self.assertLess(result.summary["energy_balance_error"], 1e-8)
+
+    def test_a_solid_melts_as_neumann_says_without_endless_refinement(self):
+        corners = np.array(list(itertools.product((0, 1), (0, 0.1), (0, 0.1))))
+        quads = np.array(
+            [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
+        )
+        self.write_mesh("bar.off", corners, np.r_[quads[:, :3], quads[:, [0, 2, 3]]])
+        solid = {key: value for key, value in UNIT_WALL.items() if key != "thickness"}
+        result = self.stefan(0.2, {"file": "bar.off", "unit": "m"}, wall=solid)
+        front = 0.8 * np.sqrt(result.times / result.times[-1])
+        self.assert_near(result.history["melt_fraction"][1:] / front[1:], 1, 0.01)
+        s, x = stefans_root(0.2), result.points[:, 0]
+        exact = np.maximum(1 - np.vectorize(math.erf)(s * x / 0.8) / math.erf(s), 0)
+        self.assert_near(result.temperature[-1], exact, 0.01)
+        self.assertNotIn("warning", self.messages)
+        self.assertLess(result.summary["cells"], 20_000)
 
     def heat_evenly(self, material, end, *overrides, start=20, **more):
         """At 1 W/m^3, so that the time is the joules in a cubic metre."""
