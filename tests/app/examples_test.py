@@ -30,8 +30,9 @@ class ExampleTest(CaseTest):
 
 class FreshClone(ExampleTest):
     def test_every_config_runs_as_it_is(self):
-        # The slowest runs as it is in its own test.
-        configs = sorted(set(self.configs.rglob("*.toml")) - {self.configs / "satellite.toml"})
+        # These take seconds, and run as they are in their own tests.
+        slow = {self.configs / f"{name}.toml" for name in ("satellite", "weld", "pattern", "wave")}
+        configs = sorted(set(self.configs.rglob("*.toml")) - slow)
         self.assertGreater(len(configs), 10)
         for config in configs:
             with self.subTest(config.name):
@@ -92,9 +93,67 @@ class Examples(ExampleTest):
         self.assertEqual(times[history["max:pad"].argmax()], 5 * 300 + 60)
         self.assertEqual(history["max:pad"].max(), history["max"].max())
 
-    def test_satellite(self):
-        result = self.simulate(self.configs / "satellite.toml")
+    def as_it_is(self, name):
+        result = self.simulate(self.configs / f"{name}.toml")
         self.assertNotIn("warning", self.messages)
+        return result
+
+    def test_pattern(self):
+        result = self.as_it_is("pattern")
+        # At rest, the two rates add up to a + b - u.
+        self.assertAlmostEqual(result.history["u.mean"][-1], 1, delta=0.01)
+        u = result.field("u")[-1]
+        self.assertGreater(np.ptp(u), 2)
+        slopes, areas = references.gradients(result.points, result.triangles, u)
+        spread = np.cov(u, aweights=result.arrays["vertex_area"])
+        squared_wavenumber = 15 * np.average(np.sum(slopes**2, axis=1), weights=areas) / spread
+        # Turing's band: where the determinant of J - q diag(1, 20) is negative.
+        low, high = sorted(np.roots([20, -(20 * 0.8 - 1), 1]))
+        print(f"pattern: D k^2 is {squared_wavenumber:.2f}, between {low:.2f} and {high:.2f}")
+        self.assertTrue(low < squared_wavenumber < high)
+
+    def test_wave(self):
+        result = self.as_it_is("wave")
+        milliseconds = 1e3 * result.field("v.time_to:0.5")[-1]
+        self.assertTrue(np.isfinite(milliseconds).all())
+        slopes, _ = references.gradients(result.points, result.triangles, milliseconds)
+        # The fibres are z, projected onto each triangle.
+        a, b, c = result.points[result.triangles].transpose(1, 0, 2)
+        normals = np.cross(b - a, c - a)
+        share = 1 - normals[:, 2] ** 2 / np.sum(normals**2, axis=1)
+        slowness = np.sqrt(40 * np.sum(slopes**2, axis=1) + 60 * slopes[:, 2] ** 2 / share)
+        # While the gate is open the front is Nagumo's, between the roots of the rate.
+        low, high = sorted(np.roots([1, -1, 0.3 / 6]))
+        speed = (high - 2 * low) / np.sqrt(2 * 0.3)
+        is_travelling = abs(milliseconds[result.triangles].mean(axis=1) - 6) < 2
+        self.assert_within("wave", np.median(slowness[is_travelling]) * speed - 1, 0.1)
+
+    def test_weld(self):
+        result = self.as_it_is("weld")
+        self.assertAlmostEqual(result.summary["energy_in"]["torch"], 300, delta=0.03)
+        peak, cooling = references.weld()
+        (row,) = np.nonzero(np.abs(result.points[:, 1]) < 1e-9)
+        row = row[np.argsort(result.points[row, 0])]
+
+        def midway(name):
+            return np.interp(15, result.points[row, 0], result.field(name)[-1, row])
+
+        self.assert_within("weld's peak", midway("peak_temperature") / peak - 1, 0.01)
+        found = midway("time_back_to:500") - midway("time_back_to:800")
+        self.assert_within("t8/5", found / cooling - 1, 0.01)
+
+    def test_thermostat(self):
+        result = self.as_it_is("thermostat")
+        history, switches = result.history, result.summary["controls"]["heater"]["switches"]
+        self.assertGreater(len(switches), 4)
+        is_on = history["control:heater"] == 1
+        self.assertLess(history["probe:sensor"][is_on].max(), 8)
+        self.assertGreater(history["probe:sensor"][~is_on].min(), 5 - 1e-3)
+        seconds_on = result.summary["controls"]["heater"]["share_on"] * 1200
+        self.assertAlmostEqual(result.summary["energy_in"]["heater"] / seconds_on, 30, places=6)
+
+    def test_satellite(self):
+        result = self.as_it_is("satellite")
         self.assertLess(result.summary["energy_balance_error"], 1e-10)
         history, turn = result.history, 2 * np.pi * result.times / 5670
         # Nothing shades the cells, and only the white flanges lie beside them.

@@ -56,6 +56,40 @@ def recovery(times, diffusivity):
     return legendre.legval(1, legendre.legint(series, lbnd=rim)) / (1 - rim)
 
 
+def weld():
+    """The peak and t8/5 at the middle of the seam of configs/weld.toml, on its front.
+
+    Finite volumes of enthalpy, by Euler's method. Lengths are in mm.
+    """
+    grid = np.arange(0.0, 4000)
+    heats = np.interp(grid + 0.5, [20, 600, 735, 900], [450, 750, 1100, 650])
+    enthalpies = 7850e-9 * (np.cumsum(heats) - heats + 2.7e5 * np.clip((grid - 1450) / 50, 0, 1))
+    sizes, step = (0.5, 0.25, 0.2), 1e-3
+    x, y = np.meshgrid(np.arange(0, 30.1, 0.5), np.arange(0, 12.1, 0.25), indexing="ij")
+    enthalpy = np.full((*x.shape, 5), enthalpies[20])
+    seam = []
+    for t in step * (np.arange(8000) + 0.5):
+        field = np.interp(enthalpy, enthalpies, grid)
+        seam.append(field[30, 0, 0])
+        for axis, size in enumerate(sizes):
+            padded = np.pad(field, [(int(each == axis),) * 2 for each in range(3)], "reflect")
+            enthalpy += step * 0.03 * np.diff(padded, 2, axis) / size**2
+        torch = (t < 2) * 300 / (4 * np.pi) * np.exp(-((x - 5 - 10 * t) ** 2 + y**2) / 4)
+        enthalpy[..., 0] += step * torch / (sizes[2] / 2)
+        enthalpy[..., [0, -1]] -= step * 30e-6 * (field[..., [0, -1]] - 20) / (sizes[2] / 2)
+    seam = np.array(seam)
+    return seam.max(), step * np.ptp([np.nonzero(seam > level)[0][-1] for level in (800, 500)])
+
+
+def gradients(points, triangles, field):
+    """In each triangle, with its area."""
+    sides = np.roll(points[triangles], 1, axis=1) - np.roll(points[triangles], -1, axis=1)
+    normals = np.cross(sides[:, 0], sides[:, 1])
+    squares = np.sum(normals**2, axis=1)
+    turned = np.einsum("tk,tkd->td", field[triangles], sides)
+    return np.cross(normals, turned) / squares[:, None], np.sqrt(squares) / 2
+
+
 def finite_elements(points, triangles, diffusivity):
     """Linear elements with lumped areas, as the matrix A of dT/dt = -A T.
 
