@@ -247,10 +247,11 @@ double ErrorBudget::weigh_lead(const Attempt& attempt) {
     pace = std::max(pace, own.fastest_change / scale);
   }
   // A delay that is gained in a slow phase shows in the next fast one. A rough start does not
-  // return.
+  // return, and fields that have come to rest have no delay to speak of.
   trial_pace_ = attempt.time > 0.05 * settings_.end_time ? std::max(pace, pace_) : 0;
+  const bool is_at_rest = pace * settings_.end_time < settings_.tolerance;
   pace = std::max(pace, pace_);
-  trial_lead_ = squares > 0 && std::isfinite(along / squares) ? along / squares : 0;
+  trial_lead_ = !is_at_rest && std::isfinite(along / squares) ? along / squares : 0;
   // The rest is for errors across the path, which an oscillator turns into a delay too.
   ErrorAllowance allowed = allowance(attempt.step, 0.65 * settings_.tolerance, 1e-12);
   allowed.credit *= 0.2 + 0.8 * (attempt.time + attempt.step) / settings_.end_time;

@@ -10,6 +10,7 @@ import unittest
 
 import nibabel
 import numpy as np
+from models import icosphere
 from support import PROGRAM, ROOT, ProgramTest, Result, commands_in_help
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -20,7 +21,7 @@ SURROUNDINGS = {
     "geometry": 'file = "liver.nii.gz"\nlabels = [5]',
     "material": "conductivity = 0.5\ndensity = 1060\nspecific_heat = 3600\nthickness = 0.002",
     "initial": "temperature = 37",
-    "regions": 'tip = { where = "x > 20" }\nspot = { where = "z > 20" }',
+    "regions": 'tip = { where = "x > 20" }\nspot = { where = "z > 20" }\npad = { where = "y > 20" }',
     "time": "end = 60",
 }
 LISTS = """
@@ -71,6 +72,9 @@ class ShownConfigs(ProgramTest):
         self.write_plate("plate.off", 100, 40, 50, 20)
         self.succeed("convert", "plate.off", "plate.stl")
         self.succeed("convert", "plate.off", "lh.white")
+        points, triangles = icosphere(2)
+        self.write_mesh("cell.off", 5 * points, triangles)
+        self.succeed("convert", "cell.off", "cell.stl")
         parcels = (np.arange(51 * 21) > 200).astype(int)
         nibabel.freesurfer.write_morph_data(self.folder / "lh.thickness", parcels)
         table = (np.eye(2, 4, dtype=int), ["unknown", "precentral"])

@@ -46,11 +46,11 @@ class Models(PackageTest):
     def test_each_species_has_its_own_start_and_fibres(self):
         def along(name, direction):
             fibres = np.tile(direction, (len(self.surface.triangles), 1))
-            diffusivity = {"along": 0.1, "across": 0.01, "direction": fibres}
+            diffusivity = {"along": 0.1, "across": 0.05, "direction": fibres}
             return {"name": name, "diffusivity": diffusivity, "initial": mode(self.surface)}
 
         result = sh.run(model(self.surface, along("u", [1, 0, 0]), along("v", [0, 1, 0])))
-        for name, diffusivity in (("u", 0.1), ("v", 0.01)):
+        for name, diffusivity in (("u", 0.1), ("v", 0.05)):
             decay = np.exp(-diffusivity * np.pi**2 * result.times)
             self.assert_close(result[name], np.outer(decay, mode(self.surface)), ELEMENTS)
             self.assert_close(result.history[f"{name}.max"], decay, ELEMENTS)
@@ -95,7 +95,7 @@ class Models(PackageTest):
         # 10 K/s outside the melt, and the melt takes 1 s.
         config = {
             "geometry": square(2),
-            "material": {"conductivity": 1, "density": 1000, "thickness": 0.001}
+            "material": {"conductivity": 1, "density": 1000, "thickness": 0.001, "layers": 1}
             | {"specific_heat": {"table": np.array([[0, 1000], [99, 1000]]), "of": "T"}}
             | {"latent_heat": {"value": 1e4, "solidus": 10, "liquidus": 10}},
             "initial": {"temperature": 0},

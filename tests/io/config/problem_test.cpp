@@ -150,8 +150,9 @@ temperature = 80
 
 TEST_F(ConfigMaterials, AreRefusedWhereTheyMakeNoSense) {
   for (const auto& [assignment, advice] : std::vector<std::pair<const char*, const char*>>{
-           {"density=1 + T", "'T' makes no sense"},
-           {"density={table=[[0,1]], of='T'}", "cannot vary with time or temperature"},
+           {"density=1 + t", "'t' makes no sense"},
+           {"thickness=1 + T", "'T' makes no sense"},
+           {"thickness={table=[[0,1]], of='T'}", "cannot vary with time or temperature"},
            {"conductivity={table=[[0,1]]}", "conductivity.of: missing"},
            {"conductivity={table=[[0,1],[1,0]], of='T'}", "table.1: expected a positive number"},
            {"conductivity={along=2, direction=[1,0,0]}", "across: missing"},
