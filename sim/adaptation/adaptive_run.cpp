@@ -270,10 +270,8 @@ std::vector<double> AdaptiveRun::edges_after(const Simulation& pilot) {
 bool AdaptiveRun::refine_after_pilot() {
   const double tolerance = settings_.mesh_tolerance;
   const Problem problem = pilot_of(problem_);
-  // A melting front sets the steps, and leaves them far within their tolerance.
-  const double slack = problem.material.melts() ? 5 : 1;
   // A moving load need not keep its shape as well as in the run itself.
-  const SolverSettings settings{.tolerance = slack * std::clamp(tolerance / 10, 1e-6, 1e-3),
+  const SolverSettings settings{.tolerance = std::clamp(tolerance / 10, 1e-6, 1e-3),
                                 .mesh_tolerance = 4 * tolerance,
                                 .scrutiny = Scrutiny::pilot};
   // A small mesh gains nothing from a GPU, and so is refined alike with and without one.

@@ -169,9 +169,11 @@ bool AdaptiveIntegrator::try_step(Field& field, double end, const Interval& inte
   const bool may_decay = !equation_.traits().has_timed_conduction && settings_.peaks == nullptr &&
                          settings_.controls == nullptr && !budget_.is_growing();
   const double horizon = may_decay ? std::min(interval.next_output, interval.next_breakpoint) : end;
+  const double time_to_decay = std::max(horizon - end, 0.0);
   const Attempt attempt{now_,
                         step,
-                        std::max(horizon - end, 0.0),
+                        time_to_decay,
+                        fading(step, time_to_decay),
                         expected,
                         budget_.folds_to_grow(),
                         budget_.slopes().seed_growth > 0,
@@ -228,13 +230,31 @@ bool AdaptiveIntegrator::try_step(Field& field, double end, const Interval& inte
   return is_accepted;
 }
 
-// At a melting front, a step in which no row has happened to pass a kink says little of the next.
+bool AdaptiveIntegrator::has_ripples() const {
+  return equation_.traits().has_enthalpy && counts_.rejected_steps > 20 + counts_.steps / 20;
+}
+
+// A step in which no row has happened to pass a kink says little of the next.
 double AdaptiveIntegrator::most_growth() const {
   if (last_was_rejected_) {
     return 1;
   }
-  const bool is_erratic = counts_.rejected_steps > 20 + counts_.steps / 20;
-  return equation_.traits().has_enthalpy && is_erratic ? 1.1 : 3;
+  return has_ripples() ? 1.1 : 3;
+}
+
+// Ripples are as narrow as the mesh, and die within a few steps. So does any mode that a step gets
+// wrong by many tolerances, since its rate is then above tolerance^(1/4) / step. The factors come
+// from welds and castings, beside runs at a far closer tolerance. `implicit` damps its own errors.
+double AdaptiveIntegrator::fading(double step, double time_to_decay) const {
+  const EquationTraits& traits = equation_.traits();
+  if (!has_ripples() || method() != Method::rkc || traits.is_coupled() ||
+      budget_.slopes().steepest_gain > 0) {
+    return 1;
+  }
+  const double rate =
+      std::min(5 * std::pow(settings_.tolerance, 0.25) / step, budget_.slopes().fastest_rate / 4);
+  const double most = std::clamp(0.3 / settings_.tolerance, 1.0, 3000.0);
+  return std::clamp(std::pow(rate * time_to_decay, 3), 1.0, most);
 }
 
 double AdaptiveIntegrator::follow_peaks(double end, double span) {

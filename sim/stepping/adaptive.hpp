@@ -34,8 +34,12 @@ class AdaptiveIntegrator final : public Integrator {
   /// Returns PeakTracker::excess for the last attempt, and records the step if that is 1 at most.
   double follow_peaks(double end, double span);
   double longest_step() const;
+  /// Whether the steps are set by the kinks of rows that a melting front passes.
+  bool has_ripples() const;
   /// From one step to the next.
   double most_growth() const;
+  /// As in Attempt.
+  double fading(double step, double time_to_decay) const;
   /// Call it after each attempt.
   bool is_crawling(const Interval& interval);
   [[noreturn]] void give_up() const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 #include "sim/state_archive.hpp"
@@ -260,6 +261,9 @@ double ErrorBudget::weigh_lead(const Attempt& attempt) {
 
 StepErrors ErrorBudget::weigh(Scheme& scheme, const Attempt& attempt, const Field& next) {
   const Field& values = scheme.end_values(next);
+  if (attempt.fading > 1) {
+    equation_.backend().combine({{1 / attempt.fading, scheme.error()}}, scheme.error());
+  }
   is_in_the_way_ = false;
   StepErrors errors = weigh_field(0, scheme, attempt, values);
   if (equation_.traits().is_coupled()) {
@@ -297,6 +301,11 @@ double ErrorBudget::energy_excess(const Attempt& attempt, const StepErrors& erro
     return 0;
   }
   double excess = 0;
+  if (attempt.fading > 1) {
+    const double joules = std::reduce(result.energy_errors.begin(), result.energy_errors.end());
+    excess = std::abs(joules) /
+             (0.02 * settings_.tolerance * per_stored_degree * span(attempt.time, errors));
+  }
   for (const Index i : traits.timed_sources) {
     // Less than this is as good as nothing, as in the tail of a pulse.
     const double least = 1e-6 * per_stored_degree * span(attempt.time, errors);

@@ -13,6 +13,8 @@ struct Attempt {
   double step = 0;
   /// From the step's end to the next look at the field, or to where conduction may weaken.
   double time_to_decay = 0;
+  /// By how many times its error will have faded by then, apart from the error in the total heat.
+  double fading = 1;
   /// About the error that the step will have. Inner iterations must stay well below it.
   double expected_error = 0;
   /// By how many e-folds a reaction may magnify a small value.

@@ -60,6 +60,38 @@ class Melting(ModelTest):
         self.assertNotIn("warning", self.messages)
         self.assertLess(result.summary["cells"], 20_000)
 
+    def test_long_steps_between_frames_leave_fronts_within_ten_tolerances(self):
+        # A front from one end, and then the whole tube thawing and freezing a dozen times.
+        cells, steps = 100, 20_000
+        for h, ambient, find_ambient in (
+            (0.02, "1.5 - 2*x", lambda x, t: 1.5 - 2 * x),
+            (1, "sin(400*t)", lambda x, t: np.sin(400 * t)),
+        ):
+            melt = {"value": 0.5, "solidus": 0, "liquidus": 0}
+            result = self.solve(
+                geometry=self.tube(1, cells),
+                material=UNIT_WALL | {"layers": 1, "latent_heat": melt},
+                initial={"temperature": -0.5},
+                conditions=[{"type": "convection", "region": "all", "h": h, "ambient": ambient}],
+                time={"end": 0.2, "frames": 4},
+            )
+            x, step = np.linspace(0, 1, cells + 1), 0.2 / steps
+
+            def slope(heat, t, x=x, h=h, find_ambient=find_ambient):
+                own = heat - np.clip(heat, 0, 0.5)
+                spread = np.diff(np.pad(own, 1, "reflect"), 2) * cells**2
+                return spread + 1e3 * h * (find_ambient(x, t) - own)
+
+            heat, exact = np.full(cells + 1, -0.5), []
+            for i in range(steps):
+                heat = heat + step * slope(
+                    heat + step / 2 * slope(heat, i * step), (i + 0.5) * step
+                )
+                if (i + 1) % (steps // 4) == 0:
+                    exact.append(np.repeat(heat - np.clip(heat, 0, 0.5), 3))
+            self.assert_near(result.temperature[1:], exact, 10 * 1e-4 * 2)
+            self.assertGreater(result.summary["rejected_steps"], 30)
+
     def heat_evenly(self, material, end, *overrides, start=20, **more):
         """At 1 W/m^3, so that the time is the joules in a cubic metre."""
         return self.solve(
