@@ -25,7 +25,7 @@ SNAPSHOT = 0.2  # ms. Activation times are interpolated between snapshots.
 
 
 def import_torchcor() -> tuple[Any, Any]:
-    """Its monodomain module and its model, without what only draws, reads ECGs or is slow to load."""
+    """Its monodomain module and its model, without what draws, reads ECGs or loads slowly."""
     for name in "torchcor.core.visualize", "torchcor.signalanalysis.signalanalysis.ecg_QS":
         sys.modules[name] = mock.MagicMock(__all__=[])
     ionic = importlib.util.find_spec("torchcor.ionic")

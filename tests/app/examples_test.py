@@ -1,7 +1,7 @@
 """The examples in configs/ run as their comments say, and give sensible answers."""
 
-import json
 import gzip
+import json
 import re
 import shutil
 import subprocess

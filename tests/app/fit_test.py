@@ -1,7 +1,7 @@
 """Fits to curves that are known in closed form, beside SciPy's fits of those forms."""
 
-import unittest
 import json
+import unittest
 import xml.etree.ElementTree as ElementTree
 
 import numpy as np

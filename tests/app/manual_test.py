@@ -21,7 +21,7 @@ SURROUNDINGS = {
     "geometry": 'file = "liver.nii.gz"\nlabels = [5]',
     "material": "conductivity = 0.5\ndensity = 1060\nspecific_heat = 3600\nthickness = 0.002",
     "initial": "temperature = 37",
-    "regions": 'tip = { where = "x > 20" }\nspot = { where = "z > 20" }\npad = { where = "y > 20" }',
+    "regions": 'tip.where = "x > 20"\nspot.where = "z > 20"\npad.where = "y > 20"',
     "time": "end = 60",
 }
 LISTS = """

@@ -54,7 +54,9 @@ class ModelTest(ProgramTest):
     def tube(self, length, cells):
         """On its rings, linear elements are the three-point difference along x."""
         ring = np.array([[0, 0, 0], [0, 1, 0], [0, 0, 1]])
-        points = np.concatenate([ring + [x, 0, 0] for x in np.linspace(0, length, cells + 1)])
+        points = np.concatenate(
+            [np.add(ring, [x, 0, 0]) for x in np.linspace(0, length, cells + 1)]
+        )
         own = np.arange(3 * cells)
         following = own - own % 3 + (own + 1) % 3
         triangles = np.r_[np.c_[own, own + 3, following + 3], np.c_[own, following + 3, following]]

@@ -2,7 +2,6 @@
 
 import csv
 import json
-import resource
 import signal
 import subprocess
 import unittest
@@ -14,7 +13,7 @@ import numpy as np
 from numpy.testing import assert_allclose, assert_array_equal
 from PIL import Image
 from stopping import StoppingTest
-from support import PROGRAM, ProgramTest, Result, diffusion
+from support import ProgramTest, Result, diffusion
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
 
@@ -44,8 +43,8 @@ fields = ["heat.peak", "heat.peak_time"]
 WARM = ["material.diffusivity=0.01", "initial.temperature=20 + x"]
 PROBE = 'probes=[{name="end", point=[0, 0.05, 0]}]'
 
-# The strip's 40 cells slow the mode by (pi h)^2 / 12, and by up to thrice that at its corners, which
-# is 1.5e-3 of a decay of 0.4 t. The tolerance in time adds 2e-4.
+# The strip's 40 cells slow the mode by (pi h)^2 / 12, and by up to thrice that at its corners,
+# which is 1.5e-3 of a decay of 0.4 t. The tolerance in time adds 2e-4.
 CHAIN_ERROR = 1e-3
 
 # It warms at 1 K/s while the heater is on, and cools as fast while that is off.
