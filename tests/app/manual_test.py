@@ -49,6 +49,8 @@ def blocks(page):
 
 
 def completed(fragment):
+    if "[geometry]" in fragment and "[[species]]" in fragment:
+        return fragment
     config = HOMES.get(fragment.split()[0], "") + fragment
     if "material.diffusivity" in fragment:
         config += '[material]\ndiffusivity = { value = 1, unit = "mm^2/s" }\n'

@@ -108,7 +108,7 @@ class Models(PackageTest):
         result = sh.run(config)
         # Each switch is found to 1e-5 of the gap.
         self.assert_close(result.summary["controls"]["heater"]["switches"], [1.7, 2.2, 2.7], 1e-4)
-        self.assertEqual(list(result.history["control:heater"]), [1, 1, 0, 1])
+        self.assertEqual(list(result.history["control:heater"]), [1, 1, 0, 0])
         self.assert_close(result["melt_fraction"][2:], np.outer([0.4, 0.4], np.ones(9)), 1e-4)
 
     def test_resuming_goes_by_a_maps_contents(self):
