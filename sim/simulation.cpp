@@ -131,10 +131,9 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
         std::make_unique<SteadyState>(domain_, assembled_, settings.tolerance, totals_.counts);
     return;
   }
-  std::vector<const Problem*> problems;
-  for (const AssembledField& each : assembled_.fields) {
-    problems.push_back(&each.problem);
-  }
+  std::vector<const Problem*> problems(assembled_.fields.size());
+  std::ranges::transform(assembled_.fields, problems.begin(),
+                         [](const AssembledField& each) { return &each.problem; });
   if (std::ranges::any_of(problems, &Problem::follows_peaks)) {
     peaks_ = std::make_unique<PeakTracker>(equation(), state(), problems, settings.tolerance);
   }
@@ -238,9 +237,6 @@ void Simulation::enter() {
 }
 
 void Simulation::advance_to(double time, Observer& observer) {
-  // A front's place, and a pattern's, stray further with every e-fold. Of coupled fields, only
-  // their pace and shape are judged.
-  const double most_folds = equation().traits().is_coupled() ? 4 : HUGE_VAL;
   clock_.enter("step");
   while (now_ < time) {
     const double breakpoint = equation().schedule().next_breakpoint();
@@ -253,18 +249,7 @@ void Simulation::advance_to(double time, Observer& observer) {
       meets_breakpoint = true;
     }
     totals_.method = integrator_->method();
-    for (Monitor& monitor : monitors_) {
-      if (monitor.estimator && equation().traits().has_reaction) {
-        monitor.estimator->note_growth((stop - now_) * equation().slopes().growth, most_folds);
-      }
-    }
-    // Before a fixed value jumps, after which no mesh would be fine enough.
-    if (const bool is_frame = stop == time_.frame_times[frame_];
-        is_frame || peaks_ || (controls_ && controls_->is_due())) {
-      judge_mesh(is_frame, stop);
-    } else if (meets_breakpoint) {
-      judge_pulse(stop);
-    }
+    judge_stretch(stop, meets_breakpoint);
     now_ = stop;
     last_breakpoint_ = meets_breakpoint ? stop : last_breakpoint_;
     enter();

@@ -124,6 +124,8 @@ class Simulation {
   void run_in_time(Observer& observer);
   /// Steps on from `now_`, over any breakpoints.
   void advance_to(double time, Observer& observer);
+  /// What has just been stepped, from `now_` to `stop`.
+  void judge_stretch(double stop, bool meets_breakpoint);
   /// Takes up the tables' pieces and the controls' states from `now_`.
   void enter();
   /// For the message of a failure: where a field is not finite, or furthest out.

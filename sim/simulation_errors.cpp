@@ -71,6 +71,24 @@ void Simulation::note_wall_error(const WallError& error) {
   wall_error_ = error.kelvins > wall_error_.kelvins ? error : wall_error_;
 }
 
+void Simulation::judge_stretch(double stop, bool meets_breakpoint) {
+  // A front's place, and a pattern's, stray further with every e-fold. Of coupled fields, only
+  // their pace and shape are judged.
+  const double most_folds = equation().traits().is_coupled() ? 4 : HUGE_VAL;
+  for (Monitor& monitor : monitors_) {
+    if (monitor.estimator && equation().traits().has_reaction) {
+      monitor.estimator->note_growth((stop - now_) * equation().slopes().growth, most_folds);
+    }
+  }
+  // Before a fixed value jumps, after which no mesh would be fine enough.
+  if (const bool is_frame = stop == time_.frame_times[frame_];
+      is_frame || peaks_ || (controls_ && controls_->is_due())) {
+    judge_mesh(is_frame, stop);
+  } else if (meets_breakpoint) {
+    judge_pulse(stop);
+  }
+}
+
 void Simulation::judge_pulse(double stop) {
   const double until_frame = time_.frame_times[frame_] - stop;
   if (assembly_.thin_wall && assembly_.thin_wall->may_remember(until_frame)) {

@@ -119,8 +119,8 @@ int find_exact_frames(const ScriptedJob& job, const FixedMethod& method, FixedSt
 
 /// The fewest steps whose `error_with` is within the tolerance. That is NaN for more steps than are
 /// of interest. Each trial aims at the tolerance by the method's order, since trials are costly.
-int fewest_steps(const FixedMethod& method, int first,
-                 const std::function<double(int)>& error_with) {
+int least_step_count(const FixedMethod& method, int first,
+                     const std::function<double(int)>& error_with) {
   int low = method.fewest - job_frames;
   int high = most_steps;
   for (int count = std::max(first, method.fewest);;) {
@@ -195,7 +195,7 @@ BestSteps find_best_steps(const ScriptedJob& job, double end, double stiffness, 
     return trial.error;
   };
   const auto search = [&](const FixedMethod& method, int first) {
-    return fewest_steps(method, first, [&](int count) { return try_steps(method, count); });
+    return least_step_count(method, first, [&](int count) { return try_steps(method, count); });
   };
   const int count = search(rkc2, guess);
   // A few more steps may need a stage fewer in each.

@@ -68,6 +68,24 @@ SURFHEAT_HOST_DEVICE inline Dual apply(Opcode opcode, const Dual& a, const Dual&
   }
 }
 
+/// A step's operand, unless that is the stack or the curve.
+SURFHEAT_HOST_DEVICE inline Dual operand_of(const Operation& step, const ProgramInputs& inputs,
+                                            double temperature, Index by) {
+  switch (step.operand) {
+    case Operand::uniform:
+      return {inputs.uniforms[step.index], 0};
+    case Operand::column:
+      return {inputs.columns[step.index * inputs.column_size], 0};
+    case Operand::temperature:
+      return {temperature, by == no_index ? 1.0 : 0.0};
+    case Operand::field:
+    case Operand::held:
+      return {*inputs.fields.of(step), by == step.index ? 1.0 : 0.0};
+    default:
+      return {step.number, 0};
+  }
+}
+
 /// As `evaluate`. The slope is in the field `by`, or in the temperature if that is `no_index`.
 SURFHEAT_OUT_OF_LINE SURFHEAT_HOST_DEVICE inline Dual differentiate(const ValueView& value,
                                                                     const ProgramInputs& inputs,
@@ -83,24 +101,13 @@ SURFHEAT_OUT_OF_LINE SURFHEAT_HOST_DEVICE inline Dual differentiate(const ValueV
   Dual top;
   for (int i = 0; i < value.length; ++i) {
     const Operation step = value.code[i];
-    Dual other{step.number, 0};
     if (step.operand == Operand::curve) {
       const CurvePiece& piece = value.curve.pieces[value.curve.find(top.value)];
       top = {piece.value(top.value), chain(piece.slope(top.value), top)};
       continue;
     }
-    if (step.operand == Operand::stack) {
-      other = pop();
-    } else if (step.operand == Operand::uniform) {
-      other.value = inputs.uniforms[step.index];
-    } else if (step.operand == Operand::column) {
-      other.value = inputs.columns[step.index * inputs.column_size];
-    } else if (step.operand == Operand::temperature) {
-      other = {temperature, by == no_index ? 1.0 : 0.0};
-    } else if (step.operand == Operand::field || step.operand == Operand::held) {
-      other = {*inputs.fields.of(step), by == step.index ? 1.0 : 0.0};
-    }
-
+    const Dual other =
+        step.operand == Operand::stack ? pop() : operand_of(step, inputs, temperature, by);
     if (step.opcode == Opcode::variable) {
       values[depth] = top.value;
       slopes[depth++] = top.slope;

@@ -154,6 +154,7 @@ class BasicPhysics final : public Physics {
     }
   }
 
+  // NOLINTBEGIN(bugprone-return-const-ref-from-parameter): fields are never temporaries.
   const Field& values_of(const Field& field) override {
     if (!has_enthalpy()) {
       return field;
@@ -166,6 +167,7 @@ class BasicPhysics final : public Physics {
   const Field& values_at_end(const Field& end) override {
     return has_enthalpy() ? values_in(last_buffer_) : end;
   }
+  // NOLINTEND(bugprone-return-const-ref-from-parameter)
 
   EnthalpyView enthalpy() const override { return tiles_.view().enthalpy; }
 

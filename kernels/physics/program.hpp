@@ -174,6 +174,11 @@ inline bool has_rare_operation(const PackedValue& value) {
   return is_rare;
 }
 
+template <bool has_fields>
+SURFHEAT_LANES double field_at(const ProgramInputs& inputs, const Operation& step, int site) {
+  return has_fields ? inputs.fields.of(step)[site] : 0;
+}
+
 /// For a few sites, whose values stay in registers. Lane k is `k * stride` after the first site.
 template <int lanes, int stride, bool has_rare = true, bool has_fields = true>
 SURFHEAT_LANES void run(const ValueView& value, const ProgramInputs& inputs,
@@ -200,7 +205,7 @@ SURFHEAT_LANES void run(const ValueView& value, const ProgramInputs& inputs,
         break;
       case Operand::field:
       case Operand::held:
-        each([&](int k) { other[k] = has_fields ? inputs.fields.of(step)[k * stride] : 0; });
+        each([&](int k) { other[k] = field_at<has_fields>(inputs, step, k * stride); });
         break;
       case Operand::uniform:
         each([&](int k) { other[k] = inputs.uniforms[step.index]; });

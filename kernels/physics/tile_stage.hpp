@@ -110,58 +110,60 @@ enum class TileTask {
   rate,
 };
 
+/// For a whole tile. Neighbours have nearly one state, so mostly one piece serves them all.
+template <int lanes, int stride, class Real>
+SURFHEAT_LANES void to_like_temperatures(const EnthalpyView& enthalpy, Index first, Real* field) {
+  const Index index = enthalpy.find(&EnthalpyPiece::state, field[0], first);
+  const bool is_last = index + 1 == enthalpy.piece_count;
+  const EnthalpyPiece* own = enthalpy.pieces + static_cast<std::size_t>(index) * enthalpy.laws;
+  const EnthalpyPiece* next = is_last ? own : own + enthalpy.laws;
+  double states[lanes];
+  double capacities[lanes];
+  double slopes[lanes];
+  double ends[lanes];
+  for (int k = 0; k < lanes; ++k) {
+    states[k] = own->origin;
+    capacities[k] = 1;
+    slopes[k] = 0;
+    ends[k] = is_last ? HUGE_VAL : next->origin;
+  }
+  for (Index law = 0; law < enthalpy.laws; ++law) {
+    const EnthalpyPiece excess = own[law];
+    const double end = next[law].state;
+    for (int k = 0; k < lanes; ++k) {
+      const double share = enthalpy.share(law, first + k * stride);
+      states[k] += share * excess.state;
+      capacities[k] += share * excess.capacity;
+      slopes[k] += share * excess.slope;
+      ends[k] += share * end;
+    }
+  }
+  const double origin = own->origin;
+  std::int64_t outside = 0;
+  for (int k = 0; k < lanes; ++k) {
+    const double state = field[k];
+    const bool is_inside = ((index == 0) | (state > states[k])) & (state <= ends[k]);
+    const EnthalpyPiece piece{origin, states[k], capacities[k], slopes[k]};
+    field[k] = static_cast<Real>(is_inside ? piece.temperature_at(state) : state);
+    ends[k] = is_inside ? 0 : 1;
+    outside += is_inside ? 0 : 1;
+  }
+  for (int k = 0; k < lanes && outside > 0; ++k) {
+    if (ends[k] != 0) {
+      field[k] = static_cast<Real>(enthalpy.temperature(field[k], first + k * stride));
+    }
+  }
+}
+
 /// Turns some lanes' states into temperatures. Lane k is row `first + k * stride`.
 template <int lanes, int stride, class Real>
 SURFHEAT_LANES void to_temperatures(const EnthalpyView& enthalpy, Index first, Real* field) {
-  const auto convert = [&](int k) {
-    field[k] = static_cast<Real>(enthalpy.temperature(field[k], first + k * stride));
-  };
   if constexpr (lanes <= 4) {
     for (int k = 0; k < lanes; ++k) {
-      convert(k);
+      field[k] = static_cast<Real>(enthalpy.temperature(field[k], first + k * stride));
     }
   } else {
-    // Neighbours have nearly one state, so mostly one piece serves them all.
-    const Index index = enthalpy.find(&EnthalpyPiece::state, field[0], first);
-    const bool is_last = index + 1 == enthalpy.piece_count;
-    const EnthalpyPiece* own = enthalpy.pieces + static_cast<std::size_t>(index) * enthalpy.laws;
-    const EnthalpyPiece* next = is_last ? own : own + enthalpy.laws;
-    double states[lanes];
-    double capacities[lanes];
-    double slopes[lanes];
-    double ends[lanes];
-    for (int k = 0; k < lanes; ++k) {
-      states[k] = own->origin;
-      capacities[k] = 1;
-      slopes[k] = 0;
-      ends[k] = is_last ? HUGE_VAL : next->origin;
-    }
-    for (Index law = 0; law < enthalpy.laws; ++law) {
-      const EnthalpyPiece excess = own[law];
-      const double end = next[law].state;
-      for (int k = 0; k < lanes; ++k) {
-        const double share = enthalpy.share(law, first + k * stride);
-        states[k] += share * excess.state;
-        capacities[k] += share * excess.capacity;
-        slopes[k] += share * excess.slope;
-        ends[k] += share * end;
-      }
-    }
-    const double origin = own->origin;
-    std::int64_t outside = 0;
-    for (int k = 0; k < lanes; ++k) {
-      const double state = field[k];
-      const bool is_inside = ((index == 0) | (state > states[k])) & (state <= ends[k]);
-      const EnthalpyPiece piece{origin, states[k], capacities[k], slopes[k]};
-      field[k] = static_cast<Real>(is_inside ? piece.temperature_at(state) : state);
-      ends[k] = is_inside ? 0 : 1;
-      outside += is_inside ? 0 : 1;
-    }
-    for (int k = 0; k < lanes && outside > 0; ++k) {
-      if (ends[k] != 0) {
-        convert(k);
-      }
-    }
+    to_like_temperatures<lanes, stride>(enthalpy, first, field);
   }
 }
 

@@ -432,6 +432,13 @@ class TileWork {
     }
   }
 
+  /// Species differ in size, but a trace of any grows in proportion to itself.
+  SURFHEAT_LANES bool is_seed(int k, double load, double seed_size) const {
+    return tiles_.field_stride > 0
+               ? std::fabs(load - slope_[k] * value_[k]) < 0.02 * std::fabs(load)
+               : std::fabs(load) < seed_size * slope_[k];
+  }
+
   SURFHEAT_LANES void write_slopes(bool has_rested) {
     if (stage_.link_stiffness != nullptr) {
       each([&](int k) { stiffness_[k] += stage_.link_stiffness[at_ + k * stride]; });
@@ -456,10 +463,7 @@ class TileWork {
         const double load = rate_[k] - conduction_[k];
         const double share = rate_[k] / load;
         const double growth = (gains(k) & (share > 0)) ? slope_[k] * (share < 1 ? share : 1) : 0;
-        // Species differ in size, but a trace of any grows in proportion to itself.
-        const bool is_small = tiles_.field_stride > 0
-                                  ? std::fabs(load - slope_[k] * value_[k]) < 0.02 * std::fabs(load)
-                                  : std::fabs(load) < seed_size * slope_[k];
+        const bool is_small = is_seed(k, load, seed_size);
         seeds[k] = ((share < 3) & is_small) ? growth : 0;
         return growth;
       });

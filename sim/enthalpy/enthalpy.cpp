@@ -118,7 +118,7 @@ std::vector<double> Enthalpy::find_knots(const std::vector<CapacityLaw>& laws, d
   std::vector<double> marks = landmarks_of(laws, temperature);
   std::ranges::for_each(marks, [&](double& mark) { mark = std::max(mark, coldest); });
   std::ranges::sort(marks);
-  const auto find_limit = [&](auto first, auto last, Limit& limit) {
+  const auto find_limit = [&](auto first, const auto& last, Limit& limit) {
     constexpr int looks = 16;
     for (double good = temperature; first != last; good = *first++) {
       for (int look = 1; look <= looks; ++look) {

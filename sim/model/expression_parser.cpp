@@ -181,7 +181,8 @@ class Parser {
     if (const std::string misuse = explain_misuse(name.text, code, allowed_); !misuse.empty()) {
       source_.fail(name.text, misuse);
     }
-    if ((named_length_ += code.size()) > limits::expression_length) {
+    named_length_ += code.size();
+    if (named_length_ > limits::expression_length) {
       source_.fail(name.text,
                    fmt::format("with its parameters written out, this has more than {} parts",
                                limits::expression_length));

@@ -152,8 +152,8 @@ void AdaptiveIntegrator::switch_to(Method method, const Field& field) {
   }
 }
 
-bool AdaptiveIntegrator::try_step(Field& field, double end, const Interval& interval,
-                                  const ProgressCallback& progress) {
+Attempt AdaptiveIntegrator::prepare(const Field& field, double end, const Interval& interval,
+                                    const ProgressCallback& progress) {
   const double step = end - now_;
   if (method() == Method::implicit && budget_.slopes().steepest_gain > 0) {
     budget_.look_for_traces(field, now_, next_);
@@ -170,14 +170,20 @@ bool AdaptiveIntegrator::try_step(Field& field, double end, const Interval& inte
                          settings_.controls == nullptr && !budget_.is_growing();
   const double horizon = may_decay ? std::min(interval.next_output, interval.next_breakpoint) : end;
   const double time_to_decay = std::max(horizon - end, 0.0);
-  const Attempt attempt{now_,
-                        step,
-                        time_to_decay,
-                        fading(step, time_to_decay),
-                        expected,
-                        budget_.folds_to_grow(),
-                        budget_.slopes().seed_growth > 0,
-                        progress};
+  return {now_,
+          step,
+          time_to_decay,
+          fading(step, time_to_decay),
+          expected,
+          budget_.folds_to_grow(),
+          budget_.slopes().seed_growth > 0,
+          progress};
+}
+
+bool AdaptiveIntegrator::try_step(Field& field, double end, const Interval& interval,
+                                  const ProgressCallback& progress) {
+  const double step = end - now_;
+  const Attempt attempt = prepare(field, end, interval, progress);
   std::optional<AttemptResult> result;
   StepErrors errors{HUGE_VAL, HUGE_VAL};
   try {

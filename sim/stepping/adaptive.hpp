@@ -31,6 +31,9 @@ class AdaptiveIntegrator final : public Integrator {
   /// Returns whether the step was accepted, and sets the next one's length.
   bool try_step(Field& field, double end, const Interval& interval,
                 const ProgressCallback& progress);
+  /// Of the step from `now_` to `end`.
+  Attempt prepare(const Field& field, double end, const Interval& interval,
+                  const ProgressCallback& progress);
   /// Returns PeakTracker::excess for the last attempt, and records the step if that is 1 at most.
   double follow_peaks(double end, double span);
   double longest_step() const;
