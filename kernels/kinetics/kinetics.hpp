@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "core/limits.hpp"
 #include "kernels/field.hpp"
 #include "kernels/physics/tile_stage.hpp"
@@ -41,5 +43,13 @@ class Kinetics {
   /// x += the solution, without conduction, for a right side that is the same all over.
   virtual void shift_evenly(const ByField& right, Field& x) = 0;
 };
+
+template <class Executor, class Real>
+struct DeviceState;
+
+/// Defined in basic_kinetics.hpp, and compiled once for each processor.
+template <class Executor>
+std::unique_ptr<Kinetics> make_kinetics(DeviceState<Executor, double>& state, int fields,
+                                        Index stride);
 
 }  // namespace surfheat

@@ -16,11 +16,6 @@
 
 namespace surfheat {
 
-/// Defined in kernels/kinetics, and compiled once for each processor.
-template <class Executor>
-std::unique_ptr<Kinetics> make_kinetics(DeviceState<Executor, double>& state, int fields,
-                                        Index stride);
-
 /// Physics, written once for both processors and both precisions. Beyond what DeviceState asks, an
 /// Executor supplies `teams_per_tile`; `run_tiles(count, stage, matrix, conductances, potential)`;
 /// `rows_between_pauses`; and `LoadedPatches<Real>`, which takes whole steps, or else is void.
