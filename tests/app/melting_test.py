@@ -1,15 +1,16 @@
 """Heat capacities that vary, and latent heat, against closed forms."""
 
-import itertools
 import math
 import unittest
 
 import numpy as np
 from models import ModelTest
-from references import root
+from references import root, second_difference
+from solids import box
 
 METHODS = ("solver.method=rkc", "solver.method=implicit")
-UNIT_WALL = {"conductivity": 1, "density": 1, "specific_heat": 1, "thickness": 1e-3}
+UNIT_SOLID = {"conductivity": 1, "density": 1, "specific_heat": 1}
+UNIT_WALL = UNIT_SOLID | {"thickness": 1e-3}
 
 
 def stefans_root(number):
@@ -32,31 +33,25 @@ class Melting(ModelTest):
             time={"end": (0.4 / stefans_root(number)) ** 2, "frames": 4},
         )
 
+    def check_neumann(self, result, number):
+        front = 0.8 * np.sqrt(result.times / result.times[-1])
+        self.assert_near(result.history["melt_fraction"][1:] / front[1:], 1, 0.01)
+        s, x = stefans_root(number), result.points[:, 0]
+        exact = np.maximum(1 - np.vectorize(math.erf)(s * x / 0.8) / math.erf(s), 0)
+        self.assert_near(result.temperature[-1], exact, 0.01)
+
     def test_stefans_front_is_where_neumann_puts_it(self):
         for number in (0.05, 1):
             for method in ("solver.method=auto", METHODS[1]):
                 with self.subTest(number=number, method=method):
                     result = self.stefan(number, self.strip(1, 10, width=0.02), method)
-                    front = 0.8 * np.sqrt(result.times / result.times[-1])
-                    self.assert_near(result.history["melt_fraction"][1:] / front[1:], 1, 0.01)
-                    s, x = stefans_root(number), result.points[:, 0]
-                    exact = np.maximum(1 - np.vectorize(math.erf)(s * x / 0.8) / math.erf(s), 0)
-                    self.assert_near(result.temperature[-1], exact, 0.01)
+                    self.check_neumann(result, number)
                     self.assertLess(result.summary["energy_balance_error"], 1e-8)
 
     def test_a_solid_melts_as_neumann_says_without_endless_refinement(self):
-        corners = np.array(list(itertools.product((0, 1), (0, 0.1), (0, 0.1))))
-        quads = np.array(
-            [[0, 1, 3, 2], [4, 6, 7, 5], [0, 4, 5, 1], [2, 3, 7, 6], [0, 2, 6, 4], [1, 5, 7, 3]]
-        )
-        self.write_mesh("bar.off", corners, np.r_[quads[:, :3], quads[:, [0, 2, 3]]])
-        solid = {key: value for key, value in UNIT_WALL.items() if key != "thickness"}
-        result = self.stefan(0.2, {"file": "bar.off", "unit": "m"}, wall=solid)
-        front = 0.8 * np.sqrt(result.times / result.times[-1])
-        self.assert_near(result.history["melt_fraction"][1:] / front[1:], 1, 0.01)
-        s, x = stefans_root(0.2), result.points[:, 0]
-        exact = np.maximum(1 - np.vectorize(math.erf)(s * x / 0.8) / math.erf(s), 0)
-        self.assert_near(result.temperature[-1], exact, 0.01)
+        self.write_mesh("bar.off", *box((0, 0, 0), (1, 0.1, 0.1)))
+        result = self.stefan(0.2, {"file": "bar.off", "unit": "m"}, wall=UNIT_SOLID)
+        self.check_neumann(result, 0.2)
         self.assertNotIn("warning", self.messages)
         self.assertLess(result.summary["cells"], 20_000)
 
@@ -79,8 +74,7 @@ class Melting(ModelTest):
 
             def slope(heat, t, x=x, h=h, find_ambient=find_ambient):
                 own = heat - np.clip(heat, 0, 0.5)
-                spread = np.diff(np.pad(own, 1, "reflect"), 2) * cells**2
-                return spread + 1e3 * h * (find_ambient(x, t) - own)
+                return second_difference(own, 1 / cells) + 1e3 * h * (find_ambient(x, t) - own)
 
             heat, exact = np.full(cells + 1, -0.5), []
             for i in range(steps):
@@ -143,11 +137,10 @@ class Melting(ModelTest):
             "latent_heat": {"value": 10, "solidus": 25, "liquidus": 26},
         }
         base = {"conductivity": 1e4, "regions": [wax], "specific_heat": 1}
-        solid = {key: value for key, value in UNIT_WALL.items() if key != "thickness"}
         for geometry, material, share in (
             (self.strip(1, 3), UNIT_WALL | base, 0.3),
             (self.strip(1, 3), UNIT_WALL | base | {"layers": 4}, 0.3),
-            (self.ball(3), solid | base, 0.5 + 0.75 * 0.3 - 0.25 * 0.3**3),
+            (self.ball(3), UNIT_SOLID | base, 0.5 + 0.75 * 0.3 - 0.25 * 0.3**3),
         ):
             history = self.solve(
                 geometry=geometry,

@@ -81,6 +81,11 @@ def weld():
     return seam.max(), step * np.ptp([np.nonzero(seam > level)[0][-1] for level in (800, 500)])
 
 
+def second_difference(values, spacing):
+    padded = np.concatenate([values[..., 1:2], values, values[..., -2:-1]], axis=-1)
+    return np.diff(padded, 2) / spacing**2
+
+
 def gradients(points, triangles, field):
     """In each triangle, with its area."""
     sides = np.roll(points[triangles], 1, axis=1) - np.roll(points[triangles], -1, axis=1)

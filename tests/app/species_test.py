@@ -4,17 +4,12 @@ import unittest
 
 import numpy as np
 from models import ModelTest, species
-from references import exponential, finite_elements, runge_kutta
+from references import exponential, finite_elements, runge_kutta, second_difference
 
 METHODS = ("solver.method=rkc", "solver.method=implicit")
 # The default tolerance in time, of a span of 1.
 TOLERANCE = 1e-4
 STEEL = {"conductivity": 50, "density": 8000, "specific_heat": 500, "thickness": 1e-3}
-
-
-def second_difference(values, spacing):
-    padded = np.concatenate([values[..., 1:2], values, values[..., -2:-1]], axis=-1)
-    return np.diff(padded, 2) / spacing**2
 
 
 class Reactions(ModelTest):
