@@ -39,7 +39,7 @@ Index count_with_area(const std::vector<double>& areas) {
 void pair_with_nearest(const Device& device, const TriangleMesh& a, const TriangleMesh& b,
                        double max_distance, MeshMatch& match) {
   const RawVector<SurfacePoint> nearest =
-      device.load(build_octree(b))->nearest_points(a.points, max_distance);
+      device.load(build_octree(b, device.processor()))->nearest_points(a.points, max_distance);
   VertexMatching& vertices = match.vertices;
   vertices.partners.resize(a.points.size());
   parallel_for(a.vertex_count(), [&](Index i) {
@@ -56,7 +56,7 @@ void pair_with_nearest(const Device& device, const TriangleMesh& a, const Triang
 double greatest_distance(const Device& device, const TriangleMesh& from, const TriangleMesh& to) {
   const BoolArray used = used_vertices(from);
   const RawVector<SurfacePoint> nearest =
-      device.load(build_octree(to))->nearest_points(from.points);
+      device.load(build_octree(to, device.processor()))->nearest_points(from.points);
   return greatest(from.vertex_count(), [&](Index i) { return used[i] ? nearest[i].distance : 0; });
 }
 

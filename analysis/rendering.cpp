@@ -7,7 +7,7 @@ namespace surfheat {
 
 std::unique_ptr<Renderer> load_renderer(const Device& device, const TriangleMesh& mesh,
                                         Shading shading) {
-  return device.make_renderer(build_octree(mesh), shading);
+  return device.make_renderer(build_octree(mesh, device.processor()), shading);
 }
 
 std::unique_ptr<Renderer> load_fixed_view(const Device& device, const TriangleMesh& mesh,

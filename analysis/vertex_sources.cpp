@@ -90,7 +90,8 @@ std::vector<VertexSource> find_vertex_sources(const TriangleMesh& input, const T
   const Bounds bounds = bounds_of(made);
   const double rounding = 1e-6 * std::max(norm(bounds.min), norm(bounds.max));
   const std::vector<double> edges = edges_to_found(input, sources);
-  const RawVector<SurfacePoint> nearest = device.load(build_octree(made))->nearest_points(queries);
+  const RawVector<SurfacePoint> nearest =
+      device.load(build_octree(made, device.processor()))->nearest_points(queries);
   for (std::size_t i = 0; i < lost.size(); ++i) {
     // A vertex that slid onto a cut, by up to a quarter of an edge, leaves its old place a little
     // off a curved surface.

@@ -8,8 +8,8 @@
 #include <limits>
 #include <span>
 
+#include "core/atomics.hpp"
 #include "core/parallel_scan.hpp"
-#include "core/shared_minimum.hpp"
 #include "kernels/render/bundle.hpp"
 #include "kernels/render/ray_grid.hpp"
 

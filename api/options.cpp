@@ -62,11 +62,21 @@ std::optional<BackendChoice> backend_of(const Context& context) {
              : parsed_option("--backend", context.backend, parse_backend, "auto, cuda or cpu");
 }
 
+Processor processor_of_array(bool is_on_gpu) {
+  try {
+    return is_on_gpu ? open_gpu()->processor() : Processor{};
+  } catch (const GpuUnavailable& cause) {
+    throw BadInput(
+        fmt::format("the array lies on a GPU, but {}; copy it to the host", cause.what()));
+  }
+}
+
 CommandDevice::CommandDevice(std::optional<BackendChoice> choice)
     : pending_(blaming_backend(
           [&] { return PendingDevice(choice.value_or(BackendChoice::automatic)); })) {}
 
-std::unique_ptr<Device> CommandDevice::take(Notices& notices) {
+std::unique_ptr<Device> CommandDevice::take(const WorkCost& work, Notices& notices) {
+  pending_.expect(work);
   return blaming_backend([&] { return pending_.take(notices); });
 }
 

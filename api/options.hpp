@@ -45,13 +45,16 @@ void require_length(std::string_view flag, std::optional<double> length);
 /// Nothing if the context leaves it open.
 std::optional<BackendChoice> backend_of(const Context& context);
 
-/// The device of a command without a config. A GPU starts in the background.
+/// Where a caller says that an array lies. Throws BadInput for a GPU that cannot be used.
+Processor processor_of_array(bool is_on_gpu);
+
+/// The device of a command without a config. With "cuda", the GPU starts in the background.
 class CommandDevice {
  public:
   explicit CommandDevice(std::optional<BackendChoice> choice);
 
-  /// Waits for the device. Call it once. Throws BadInput if "cuda" has no GPU.
-  std::unique_ptr<Device> take(Notices& notices);
+  /// Waits for the device for that work. Call it once. Throws BadInput if "cuda" has no GPU.
+  std::unique_ptr<Device> take(const WorkCost& work, Notices& notices);
 
  private:
   PendingDevice pending_;

@@ -56,8 +56,10 @@ Report view_factors(const Case& problem, Context& context) {
     PendingDevice device(config.solver.backend);
     const Geometry geometry = load_geometry(config, device, context);
     const Domain domain(geometry.surface, config.problem, geometry.join_tolerance, context);
-    return find_view_factors(domain, config.problem, config.solver.mesh_tolerance,
-                             device.wait(context), context);
+    device.expect(usual_rays_cost());
+    device.tell_choice(context);
+    return find_view_factors(domain, config.problem, config.solver.mesh_tolerance, device.wait(),
+                             context);
   });
   return {table_of(views), json_file_text(json_of_views(views))};
 }

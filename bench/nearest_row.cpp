@@ -97,7 +97,7 @@ Result compare(const Specimen& specimen, const QuerySet& queries, const Baseline
                const Device& device) {
   const TriangleMesh& mesh = specimen.surface.mesh;
   const Stopwatch setup;
-  const std::unique_ptr<LoadedOctree> tree = device.load(build_octree(mesh));
+  const std::unique_ptr<LoadedOctree> tree = device.load(build_octree(mesh, device.processor()));
   const Timing building{"surfheat, building the tree", setup.seconds()};
 
   Result result{

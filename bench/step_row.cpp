@@ -45,8 +45,11 @@ Result compare(std::span<const StepTiming> timings, const Specimen& specimen,
     }
     result.timings.push_back({timing.implementation, timing.seconds, {}, figures});
   }
-  result.targets.push_back(Bound::at_least(
-      "speed-up over " + baseline, to_beat / least_seconds(timings, "surfheat"), on_gpu ? 4 : 2));
+  const double at_4m = timings.front().stage.ends_with("convection") ? 4.5 : 5;
+  const double on_a_gpu = result.vertices >= 4'000'000 ? at_4m : 4;
+  result.targets.push_back(Bound::at_least("speed-up over " + baseline,
+                                           to_beat / least_seconds(timings, "surfheat"),
+                                           on_gpu ? on_a_gpu : 2));
   return result;
 }
 

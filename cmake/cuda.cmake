@@ -20,16 +20,15 @@ string(REGEX MATCHALL "[0-9]+" known_architectures "${listing}")
 list(SORT known_architectures COMPARE NATURAL)
 
 # Machine code for each generation from Turing to Blackwell that this nvcc knows (it also runs on
-# later minor versions), and PTX of the newest for cards still to come.
+# later minor versions). Any other card from Hopper on, such as 11.0, compiles Hopper's PTX.
 function(surfheat_all_architectures result)
   set(architectures "")
   foreach(architecture 75 80 90 100 120)
     if(architecture IN_LIST known_architectures)
       list(APPEND architectures "${architecture}-real")
-      set(newest ${architecture})
     endif()
   endforeach()
-  set(${result} ${architectures} "${newest}-virtual" PARENT_SCOPE)
+  set(${result} ${architectures} 90-virtual PARENT_SCOPE)
 endfunction()
 
 # For each card, the newest that this nvcc knows and that the card runs. CMake's own "native" is an error
@@ -75,6 +74,6 @@ if(NOT CMAKE_CUDA_ARCHITECTURES)
 endif()
 
 enable_language(CUDA)
-find_package(CUDAToolkit REQUIRED)
+find_package(CUDAToolkit 12 REQUIRED)
 set(SURFHEAT_HAS_CUDA ON)
 message(STATUS "surfheat: building with CUDA ${CUDAToolkit_VERSION} for ${CMAKE_CUDA_ARCHITECTURES}")

@@ -11,12 +11,10 @@ function(surfheat_configure_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/core/include"
                                               "${PROJECT_SOURCE_DIR}/api/include")
-  # CMake 3.25 knows no CUDA standard 20, so .cu files and the headers that they include are C++17.
   set_target_properties(
     ${target}
     PROPERTIES CXX_EXTENSIONS OFF
                CXX_SCAN_FOR_MODULES OFF
-               CUDA_STANDARD 17
                CUDA_RUNTIME_LIBRARY Static
                COMPILE_WARNING_AS_ERROR ${SURFHEAT_WARNINGS_AS_ERRORS})
   # Multiply-adds are fused only where the source says so, which makes the CPU and the GPU round alike.
@@ -24,7 +22,10 @@ function(surfheat_configure_target target)
     ${target}
     PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion>"
             "$<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers;-ffp-contract=off>"
-            "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--generate-line-info;-Xcompiler=-Wall,-Wextra>")
+            "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;--generate-line-info;-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers>")
+  # CMake 3.25 knows no CUDA standard 20. The other two let device code be lambdas, and use std::array.
+  target_compile_options(${target}
+                         PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--extended-lambda;--expt-relaxed-constexpr>")
   if(CMAKE_UNITY_BUILD)
     # There, each file sees the private names of those before it, and GCC takes it for a header.
     target_compile_options(
@@ -37,6 +38,9 @@ function(surfheat_configure_target target)
                                            "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fPIC>")
   # A project that fetches surfheat may have chosen no build type, which would make it many times slower.
   target_compile_options(${target} PRIVATE "$<$<CONFIG:>:-O2;-DNDEBUG>")
+  if(SURFHEAT_HAS_CUDA)
+    target_compile_definitions(${target} PRIVATE SURFHEAT_HAS_CUDA)
+  endif()
   if(SURFHEAT_CCACHE)
     # Without this setting, ccache keeps nothing that uses a precompiled header.
     set(launcher env CCACHE_SLOPPINESS=pch_defines,time_macros "${SURFHEAT_CCACHE}")
@@ -80,6 +84,19 @@ function(surfheat_add_library target)
   # Coverage of anything but the parsers would slow the tests, and lead the fuzzer astray.
   if(SURFHEAT_HAS_FUZZER AND target MATCHES "^surfheat_(io_|model$)")
     target_compile_options(${target} PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
+endfunction()
+
+# surfheat_add_for_gpu(TARGET NAME SOURCE...): compiles these sources of a target a second time, as CUDA.
+# kernels/bulk/loops.hpp explains why. They share one unit, since nvcc takes long over the headers.
+function(surfheat_add_for_gpu target name)
+  if(SURFHEAT_HAS_CUDA)
+    set(unit "${CMAKE_CURRENT_BINARY_DIR}/${name}.cu")
+    list(TRANSFORM ARGN REPLACE "(.+)" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\1\"\n" OUTPUT_VARIABLE includes)
+    list(JOIN includes "" text)
+    file(CONFIGURE OUTPUT "${unit}" CONTENT "@text@" @ONLY)
+    target_sources(${target} PRIVATE "${unit}")
+    set_property(SOURCE "${unit}" PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   endif()
 endfunction()
 

@@ -10,7 +10,7 @@ using Index = std::int32_t;
 inline constexpr Index no_index = -1;
 
 template <class Container>
-Index count_of(const Container& items) {
+constexpr Index count_of(const Container& items) {
   return static_cast<Index>(items.size());
 }
 

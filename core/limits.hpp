@@ -8,6 +8,8 @@ namespace surfheat::limits {
 
 /// In one file, over all its layers: 2048 cubed.
 inline constexpr std::int64_t voxels = std::int64_t{1} << 33;
+/// Along its first axis. The mesher numbers four lines for each by an Index.
+inline constexpr std::int64_t voxel_rows = 500'000'000;
 
 /// Of a surface, as read or as made. Six neighbours a vertex, padded, must fit an Index.
 inline constexpr std::int64_t vertices = 100'000'000;

@@ -25,6 +25,11 @@ inline std::size_t chunk_count(std::size_t count, std::size_t chunk_size = defau
 void parallel_chunks(std::size_t count, std::size_t chunk_size,
                      const std::function<void(std::size_t, std::size_t)>& body);
 
+/// Does each of a few tasks on one thread.
+inline void parallel_invoke(const std::vector<std::function<void()>>& tasks) {
+  parallel_chunks(tasks.size(), 1, [&](std::size_t task, std::size_t /*next*/) { tasks[task](); });
+}
+
 /// Calls `body(i)` in parallel for each i in [0, count).
 template <class Integer, class Body>
 void parallel_for(Integer count, const Body& body, std::size_t chunk_size = default_chunk_size) {

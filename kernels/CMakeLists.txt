@@ -1,7 +1,6 @@
-set(patterns *.cpp columns/*.cpp cpu/*.cpp multigrid/*.cpp patches/*.cpp physics/*.cpp rays/*.cpp render/*.cpp)
+set(patterns *.cpp bulk/*.cpp columns/*.cpp cpu/*.cpp multigrid/*.cpp patches/*.cpp physics/*.cpp rays/*.cpp render/*.cpp)
 if(SURFHEAT_HAS_CUDA)
   list(APPEND patterns cuda/*.cu)
-  set_source_files_properties(cpu/without_cuda.cpp PROPERTIES COMPILE_DEFINITIONS SURFHEAT_HAS_CUDA)
 endif()
 # Highway includes each of these again for every instruction set, so none can share a unit with other files.
 set_source_files_properties(cpu/column_backend.cpp cpu/gather.cpp cpu/patch_kernel.cpp cpu/stage_kernel.cpp
@@ -17,4 +16,6 @@ set_source_files_properties(cpu/radiation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUS
                                                          COMPILE_OPTIONS "-fno-math-errno;$<$<CONFIG:Release>:-O3>")
 
 surfheat_add_library(surfheat_kernels ${patterns})
+surfheat_add_for_gpu(surfheat_kernels set_up bulk/slices.cpp bulk/sum_plan.cpp columns/column_table.cpp multigrid/aggregation.cpp
+                     multigrid/coarsening.cpp multigrid/parts.cpp multigrid/transfer.cpp)
 target_link_libraries(surfheat_kernels PUBLIC surfheat_core PRIVATE hwy::hwy ${CMAKE_DL_LIBS})

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/mirrored.hpp"
 #include "kernels/field.hpp"
 #include "kernels/linear_solver.hpp"
 #include "kernels/physics/packed_physics.hpp"
@@ -112,6 +113,9 @@ class Backend {
   virtual Field make_field() = 0;
   virtual void upload(const std::vector<double>& values, Field& field) = 0;
   virtual std::vector<double> download(const Field& field) = 0;
+  /// The same two for values that may lie on the back end's processor, and then stay there.
+  virtual void copy_in(const Mirrored<double>& values, Field& field) = 0;
+  virtual Mirrored<double> copy_out(const Field& field) = 0;
   /// The same values, without a new array for each call, and without a copy where none is needed.
   /// They last until the next call of this, or until the field changes.
   virtual const double* view_on_host(const Field& field) = 0;

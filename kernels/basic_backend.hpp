@@ -58,6 +58,20 @@ class BasicBackend final : public Backend {
     return as_doubles(array(field).read(state_.rows));
   }
 
+  void copy_in(const Mirrored<double>& values, Field& field) override {
+    state_.executor.for_each(
+        state_.rows,
+        functors::Convert<Real, double>{values.on(Executor::processor()), array(field).data()});
+  }
+
+  Mirrored<double> copy_out(const Field& field) override {
+    Mirrored<double> values(Executor::processor(), state_.rows);
+    state_.executor.for_each(
+        state_.rows, functors::Convert<double, Real>{array(field).data(),
+                                                     values.edit_on(Executor::processor())});
+    return values;
+  }
+
   const double* view_on_host(const Field& field) override {
     const Real* values = array(field).on_host(state_.rows, host_copy_);
     if constexpr (std::is_same_v<Real, double>) {

@@ -37,6 +37,8 @@ class Device {
   virtual std::string name() const = 0;
   /// In bytes, now. None for the CPU, which has no memory of its own.
   virtual std::optional<std::size_t> free_memory() const = 0;
+  /// For set-up.
+  virtual Processor processor() const = 0;
 
   /// Copies the operator into the device's memory. On the CPU, `texture` is `plain`.
   virtual std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
@@ -71,6 +73,9 @@ std::unique_ptr<Device> open_cpu();
 
 /// The first GPU that CUDA shows. Throws GpuUnavailable.
 std::unique_ptr<Device> open_gpu();
+
+/// Whether this process has opened a GPU before, so that doing so again takes no time.
+bool has_started_gpu();
 
 /// Whether this build has the CUDA back end.
 bool built_with_cuda();

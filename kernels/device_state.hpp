@@ -43,6 +43,31 @@ Array stored_as(const std::vector<From, Allocator>& values) {
   return result;
 }
 
+namespace functors {
+
+template <class To, class From>
+struct Convert {
+  const From* from;
+  To* to;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index i) const { to[i] = static_cast<To>(from[i]); }
+};
+
+}  // namespace functors
+
+/// The same, without a trip through the host for values that are on that processor already.
+template <class Array, class Executor, class From>
+Array stored_as(const Executor& executor, const Mirrored<From>& values) {
+  if (!values.is_on_gpu() || !Executor::processor().is_gpu()) {
+    return stored_as<Array>(values.host());
+  }
+  Array result(values.size());
+  using To = std::remove_pointer_t<decltype(result.data())>;
+  executor.for_each(count_of(values),
+                    functors::Convert<To, From>{values.on(Executor::processor()), result.data()});
+  return result;
+}
+
 /// What a back end keeps on its processor, and shares with its physics and its linear solver. An
 /// Executor supplies:
 ///
@@ -53,7 +78,7 @@ Array stored_as(const std::vector<From, Allocator>& values) {
 /// - `Reducer`: the same in two steps, `start(count, functor)` and `finish<Functor>()`, which
 /// waits;
 /// - `run_stage(matrix, stage, fields)`, the one kernel that is written for each processor;
-/// - `kernel_name()` and `wait()`.
+/// - `processor()`, `kernel_name()` and `wait()`.
 template <class Executor, class Real>
 struct DeviceState {
   template <class T>
@@ -72,8 +97,8 @@ struct DeviceState {
         voxels(packed.voxels),
         matrix{packed.padded_rows(),
                stored_as<Array<Index>>(packed.slice_starts),
-               stored_as<Array<Index>>(packed.neighbours),
-               stored_as<Array<Real>>(packed.conductances),
+               stored_as<Array<Index>>(executor, packed.neighbours),
+               stored_as<Array<Real>>(executor, packed.conductances),
                Array<Real>(packed.padded_rows()),
                Array<Real>(whole_tiles(rows))},
         area(stored_as<Array<double>>(packed.area)),

@@ -7,9 +7,8 @@
 
 #include "core/host_device.hpp"
 #include "core/index.hpp"
-#include "core/raw_vector.hpp"
+#include "core/mirrored.hpp"
 #include "core/vec3.hpp"
-#include "kernels/octree.hpp"
 
 namespace surfheat {
 
@@ -69,16 +68,16 @@ struct OctreeTriangle {
 /// searches are steered by the boxes, not by the cells.
 struct Octree {
   /// In whole layers of `texels_across` squared, with x fastest.
-  RawVector<pool::Texel> texels;
+  Mirrored<pool::Texel> texels;
   Vec3 centre;
-  RawVector<OctreeBox> node_boxes;
-  RawVector<OctreeBox> leaf_boxes;
+  Mirrored<OctreeBox> node_boxes;
+  Mirrored<OctreeBox> leaf_boxes;
   /// Leaf l holds the triangles from `leaf_starts[l]` up to `leaf_starts[l + 1]`.
-  RawVector<Index> leaf_starts;
+  Mirrored<Index> leaf_starts;
   /// In depth-first order.
-  RawVector<OctreeTriangle> triangles;
+  Mirrored<OctreeTriangle> triangles;
   /// x, y and z of each vertex.
-  RawVector<double> coordinates;
+  Mirrored<double> coordinates;
 };
 
 /// A point on a mesh, as a search finds it.

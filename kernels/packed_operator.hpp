@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/index.hpp"
-#include "core/raw_vector.hpp"
+#include "core/mirrored.hpp"
 
 namespace surfheat {
 
@@ -42,9 +42,9 @@ struct PackedOperator {
   /// Slice s owns the columns from `slice_starts[s]` up to `slice_starts[s + 1]`. The entry of
   /// column k for row i is at `k * slice_rows + i % slice_rows`.
   std::vector<Index> slice_starts;
-  RawVector<Index> neighbours;
+  Mirrored<Index> neighbours;
   /// W/K, and symmetric.
-  RawVector<double> conductances;
+  Mirrored<double> conductances;
   /// J/K for each row, and positive.
   RawVector<double> capacity;
   /// For each row, its weight in means by area.

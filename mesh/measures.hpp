@@ -19,8 +19,8 @@ struct Bounds {
   Vec3 min{far, far, far};
   Vec3 max{-far, -far, -far};
 
-  void include(const Vec3& point) { include(Bounds{point, point}); }
-  void include(const Bounds& other) {
+  SURFHEAT_HOST_DEVICE void include(const Vec3& point) { include(Bounds{point, point}); }
+  SURFHEAT_HOST_DEVICE void include(const Bounds& other) {
     min = {std::min(min.x, other.min.x), std::min(min.y, other.min.y),
            std::min(min.z, other.min.z)};
     max = {std::max(max.x, other.max.x), std::max(max.y, other.max.y),
@@ -34,6 +34,16 @@ struct Bounds {
   Vec3 centre() const { return 0.5 * (min + max); }
 };
 
+/// For a reduction on either processor.
+struct Enclose {
+  using Result = Bounds;
+
+  SURFHEAT_HOST_DEVICE static Bounds merge(Bounds a, const Bounds& b) {
+    a.include(b);
+    return a;
+  }
+};
+
 /// The box around `part(i)`, a point or a box, for each i in [0, count).
 template <class Part>
 Bounds bounds_over(Index count, const Part& part) {
@@ -43,7 +53,7 @@ Bounds bounds_over(Index count, const Part& part) {
   });
 }
 
-inline Bounds bounds_of(const std::array<Vec3, 3>& corners) {
+SURFHEAT_HOST_DEVICE inline Bounds bounds_of(const std::array<Vec3, 3>& corners) {
   Bounds box;
   for (const Vec3& corner : corners) {
     box.include(corner);
@@ -61,15 +71,15 @@ inline constexpr Index run_of_triangles = 64;
 RawVector<Bounds> bounds_of_runs(const TriangleMesh& mesh);
 
 /// Along the triangle's normal, and as long as its area.
-inline Vec3 area_vector(const std::array<Vec3, 3>& corners) {
+SURFHEAT_HOST_DEVICE inline Vec3 area_vector(const std::array<Vec3, 3>& corners) {
   return 0.5 * cross(corners[1] - corners[0], corners[2] - corners[0]);
 }
 
-inline double triangle_area(const std::array<Vec3, 3>& corners) {
+SURFHEAT_HOST_DEVICE inline double triangle_area(const std::array<Vec3, 3>& corners) {
   return norm(area_vector(corners));
 }
 
-inline Vec3 triangle_centroid(const std::array<Vec3, 3>& corners) {
+SURFHEAT_HOST_DEVICE inline Vec3 triangle_centroid(const std::array<Vec3, 3>& corners) {
   return (corners[0] + corners[1] + corners[2]) / 3;
 }
 

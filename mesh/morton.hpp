@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <vector>
 
-#include "core/raw_vector.hpp"
 #include "kernels/octree.hpp"
 #include "mesh/measures.hpp"
 
@@ -15,9 +13,13 @@ namespace surfheat {
 class MortonKeys {
  public:
   /// The root is the cube on the low corner of `bounds`.
-  explicit MortonKeys(const Bounds& bounds);
+  explicit MortonKeys(const Bounds& bounds) : corner_(bounds.min) {
+    const Vec3 size = bounds.size();
+    const double side = std::max({size.x, size.y, size.z});
+    cells_per_unit_ = side > 0 ? cells / side : 0;
+  }
 
-  std::uint64_t operator()(const Vec3& point) const {
+  SURFHEAT_HOST_DEVICE std::uint64_t operator()(const Vec3& point) const {
     const Vec3 cell = cells_per_unit_ * (point - corner_);
     return spread_bits(cell.x) | spread_bits(cell.y) << 1U | spread_bits(cell.z) << 2U;
   }
@@ -26,7 +28,7 @@ class MortonKeys {
   static constexpr double cells = 1U << static_cast<unsigned>(octree_max_depth);
 
   /// Moves bit k of a cell's 21-bit number to bit 3k, halving the runs that travel together.
-  static std::uint64_t spread_bits(double cell) {
+  SURFHEAT_HOST_DEVICE static std::uint64_t spread_bits(double cell) {
     std::uint64_t bits = static_cast<std::uint32_t>(std::min(std::max(0.0, cell), cells - 1));
     bits = (bits | bits << 32U) & 0x001f00000000ffffU;
     bits = (bits | bits << 16U) & 0x001f0000ff0000ffU;
@@ -38,16 +40,5 @@ class MortonKeys {
   Vec3 corner_;
   double cells_per_unit_;
 };
-
-struct MortonEntry {
-  std::uint64_t key = 0;
-  Index item = 0;
-
-  bool operator<(const MortonEntry& other) const { return key < other.key; }
-};
-
-/// The points in depth-first order of their MortonKeys. Points in one deepest cell keep their
-/// order.
-RawVector<MortonEntry> morton_order(const std::vector<Vec3>& points, const Bounds& bounds);
 
 }  // namespace surfheat

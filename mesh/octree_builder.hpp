@@ -6,7 +6,7 @@
 namespace surfheat {
 
 /// The octree over a mesh of at least one triangle. It keeps the mesh's vertex numbers.
-Octree build_octree(const TriangleMesh& mesh);
+Octree build_octree(const TriangleMesh& mesh, Processor processor = {});
 
 /// A tree for just these queries. It leaves out triangles that cannot be the nearest to any of
 /// them, which for a few queries is nearly all. Its triangles have their `id` in the mesh, but its

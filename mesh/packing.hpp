@@ -5,6 +5,7 @@
 
 #include "kernels/packed_operator.hpp"
 #include "mesh/cotangent.hpp"
+#include "mesh/mesh_view.hpp"
 
 namespace surfheat {
 
@@ -21,18 +22,20 @@ struct RowOrder {
 };
 
 /// The vertices in the octree's depth-first order, so that near in space is near in memory.
-RowOrder octree_order(const TriangleMesh& mesh);
+RowOrder octree_order(const MeshView& mesh);
 
 /// Sorts each short run of rows by valence. The rows of a slice are then about equally long, so
 /// little of what a step reads is padding, and a row stays within a few cache lines of its place.
-RowOrder group_by_valence(RowOrder order, const Buckets<Neighbour>& neighbours);
+RowOrder group_by_valence(const RowOrder& order, const Buckets<Neighbour>& neighbours,
+                          Processor processor = {});
 
 /// An operator whose rows have `lengths[row]` entries. Those are unset, as are its capacities and
 /// areas. Throws BadInput if 32-bit indices cannot number the entries.
-PackedOperator operator_with_room(const RawVector<Index>& lengths);
+PackedOperator operator_with_room(const Mirrored<Index>& lengths);
 
 /// The same, with the entries of `conductances`, which are in W/K and by vertex.
-PackedOperator pack_links(const Buckets<Neighbour>& conductances, const RowOrder& order);
+PackedOperator pack_links(const Buckets<Neighbour>& conductances, const RowOrder& order,
+                          Processor processor = {});
 
 /// Sets what those two leave unset. `capacity` (J/K) and `area` are by vertex.
 void weigh_rows(std::span<const double> capacity, std::span<const double> area,
@@ -40,6 +43,7 @@ void weigh_rows(std::span<const double> capacity, std::span<const double> area,
 
 /// Both of the last two.
 PackedOperator pack(const Buckets<Neighbour>& conductances, const std::vector<double>& capacity,
-                    const std::vector<double>& area, const RowOrder& order);
+                    const std::vector<double>& area, const RowOrder& order,
+                    Processor processor = {});
 
 }  // namespace surfheat

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 
-#include "core/parallel_sets.hpp"
 #include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/part_sums.hpp"
-#include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
 namespace {
@@ -14,8 +12,7 @@ namespace {
 /// Numbers the flagged items from zero, in their order.
 class Renumbering {
  public:
-  explicit Renumbering(const BoolArray& kept)
-      : before_(prefix_sums<Index>(kept.size(), [&](std::size_t item) { return kept[item]; })) {}
+  explicit Renumbering(const Mirrored<Index>& before) : before_(before.host()) {}
 
   Index count() const { return before_.back(); }
 
@@ -39,7 +36,7 @@ class Renumbering {
   }
 
  private:
-  RawVector<Index> before_;
+  const RawVector<Index>& before_;
 };
 
 void renumber_group(Group& group, const Renumbering& new_vertex, const Renumbering& new_triangle) {
@@ -56,27 +53,8 @@ void renumber_group(Group& group, const Renumbering& new_vertex, const Renumberi
 
 }  // namespace
 
-Parts find_parts(const TriangleMesh& mesh, std::span<const Edge> ties) {
-  ConcurrentSets sets(mesh.vertex_count());
-  parallel_for(ties.size(), [&](std::size_t i) { sets.merge(ties[i][0], ties[i][1]); });
-  BoolArray used(mesh.points.size());
-  parallel_for(mesh.triangle_count(), [&](Index triangle) {
-    const auto [a, b, c] = mesh.triangles[triangle];
-    sets.merge(a, b);
-    sets.merge(a, c);
-    // The lowest vertex of a part is the lowest of some triangle, and the others are not asked for.
-    set_shared(used[std::min({a, b, c})]);
-  });
-  const Renumbering part_led_by(bools_where(mesh.vertex_count(), [&](Index vertex) {
-    return used[vertex] && sets.find(vertex) == vertex;
-  }));
-  Parts parts{part_led_by.count(), std::vector<Index>(mesh.points.size())};
-  parallel_for(mesh.vertex_count(),
-               [&](Index vertex) { parts.of_vertex[vertex] = part_led_by[sets.find(vertex)]; });
-  return parts;
-}
-
 std::vector<double> part_areas(const TriangleMesh& mesh, const Parts& parts) {
+  parts.of_vertex.host();
   return sum_by_part<double>(
       parts.count, mesh.triangle_count(),
       [&](Index triangle) { return parts.of(mesh.triangles[triangle]); },
@@ -91,15 +69,12 @@ Index largest_part(const std::vector<double>& areas) {
 }
 
 Surface keep_triangles(Surface surface, const BoolArray& keep) {
-  TriangleMesh& mesh = surface.mesh;
-  const Renumbering new_vertex(corners_of(mesh, keep));
-  const Renumbering new_triangle(keep);
-  new_vertex.apply(mesh.points);
-  new_triangle.apply(mesh.triangles);
-  parallel_for(mesh.triangle_count(), [&](Index triangle) {
-    const auto [a, b, c] = mesh.triangles[triangle];
-    mesh.triangles[triangle] = {new_vertex[a], new_vertex[b], new_vertex[c]};
-  });
+  const Mirrored<std::uint8_t> flags =
+      tabulate(keep.size(), [&](std::size_t i) { return static_cast<std::uint8_t>(keep[i]); });
+  const KeptMesh kept = kept_part(Processor{}, surface.mesh, flags);
+  surface.mesh = kept.mesh.to_host();
+  const Renumbering new_vertex(kept.vertices_before);
+  const Renumbering new_triangle(kept.triangles_before);
   for (DataArray& array : surface.point_arrays) {
     new_vertex.apply(array.values, array.components);
   }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "mesh/bool_array.hpp"
+#include "mesh/part_search.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -31,18 +32,6 @@ class DisjointSets {
  private:
   std::vector<Index> parent_;
 };
-
-/// The pieces of a mesh that hang together through shared vertices, by their lowest vertex.
-struct Parts {
-  Index count = 0;
-  /// `no_index` for a vertex that no triangle uses.
-  std::vector<Index> of_vertex;
-
-  Index of(const Triangle& triangle) const { return of_vertex[triangle[0]]; }
-};
-
-/// `ties` join used vertices too.
-Parts find_parts(const TriangleMesh& mesh, std::span<const Edge> ties = {});
 
 std::vector<double> part_areas(const TriangleMesh& mesh, const Parts& parts);
 

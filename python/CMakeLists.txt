@@ -5,7 +5,9 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir OUTPUT_VA
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(surfheat_python NB_SUPPRESS_WARNINGS NB_DOMAIN surfheat module.cpp bind_commands.cpp bind_data.cpp)
+# exports.map keeps the allocator to this module.
+nanobind_add_module(surfheat_python NB_SUPPRESS_WARNINGS NB_DOMAIN surfheat module.cpp bind_commands.cpp bind_data.cpp
+                    ../core/program/allocator.cpp)
 surfheat_configure_target(surfheat_python)
 target_link_libraries(surfheat_python PRIVATE surfheat_api)
 set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

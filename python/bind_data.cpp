@@ -9,7 +9,7 @@
 namespace surfheat::python {
 namespace {
 
-using Voxels = nb::ndarray<nb::ro, nb::ndim<3>, nb::device::cpu>;
+using Voxels = nb::ndarray<nb::ro, nb::ndim<3>>;
 using NoInterpreter = nb::call_guard<nb::gil_scoped_release>;
 
 template <class... Number>
@@ -27,6 +27,7 @@ VoxelImage make_image(const Voxels& voxels, const nb::dict& given, Context& cont
   point_at(voxels, layout.first);
   layout.size = {voxels.shape_ptr()[0], voxels.shape_ptr()[1], voxels.shape_ptr()[2]};
   layout.strides = {voxels.stride(0), voxels.stride(1), voxels.stride(2)};
+  layout.is_on_gpu = voxels.device_type() == nb::device::cuda::value;
   const Options options(given);
   options.take("affine", layout.affine, "a matrix of 4 x 4 numbers");
   options.take("space", layout.space, "text");

@@ -25,11 +25,12 @@ struct type_caster<surfheat::NdArray<Number>> {
   NB_TYPE_CASTER(surfheat::NdArray<Number>, const_name("numpy.ndarray"))
 
   bool from_python(handle source, uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
-    const auto array = std::make_shared<ndarray<const Number, c_contig, device::cpu>>();
+    const auto array = std::make_shared<ndarray<const Number, c_contig>>();
     if (!try_cast(source, *array, false)) {
       return false;
     }
     value = {array->data(), {array->shape_ptr(), array->shape_ptr() + array->ndim()}, array};
+    value.is_on_gpu = array->device_type() == device::cuda::value;
     return true;
   }
 
@@ -46,6 +47,12 @@ struct type_caster<surfheat::NdArray<Number>> {
     const capsule owner(copy, [](void* kept) noexcept { delete static_cast<Owner*>(kept); });
     const Number* data = array.size() == 0 ? &none : array.data;
     const std::size_t* shape = array.shape.data();
+    if (array.is_on_gpu) {
+      return ndarray<array_api, Number>(const_cast<Number*>(array.data), array.shape.size(), shape,
+                                        owner, nullptr, dtype<Number>(), device::cuda::value)
+          .cast()
+          .release();
+    }
     return is_shared
                ? ndarray<numpy, const Number>(data, array.shape.size(), shape, owner)
                      .cast()

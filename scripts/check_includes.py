@@ -94,10 +94,11 @@ class Include:
 @cache
 def includes_of(file: str) -> list[Include]:
     lines = Path(file).read_text(encoding="utf-8").splitlines()
+    # Only nvcc follows those that stand right under this test.
     return [
         Include(number, match[2], match[1] == '"')
         for number, line in enumerate(lines, start=1)
-        if (match := INCLUDE.match(line))
+        if (match := INCLUDE.match(line)) and lines[number - 2] != "#ifdef __CUDACC__"
     ]
 
 

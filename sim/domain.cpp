@@ -5,10 +5,12 @@
 #include <atomic>
 
 #include "core/errors.hpp"
+#include "core/fallback.hpp"
 #include "core/parallel.hpp"
 #include "core/words.hpp"
 #include "mesh/locality.hpp"
 #include "mesh/measures.hpp"
+#include "mesh/repair/soundness.hpp"
 #include "sim/setup_memory.hpp"
 
 namespace surfheat {
@@ -77,13 +79,10 @@ CleanMesh unknowns_of(const Surface& surface, std::optional<double> join_toleran
 }  // namespace
 
 Domain::Domain(const Surface& surface, const Problem& problem, std::optional<double> join_tolerance,
-               Notices& notices, SetupMemory* memory, bool is_clean)
+               Notices& notices, SetupMemory* memory, bool is_clean, Processor processor)
     : surface_(surface),
       memory_(memory),
-      clean_(is_clean ? std::make_shared<const CleanMesh>(clean_already(surface.mesh))
-             : memory != nullptr && memory->clean
-                 ? memory->clean
-                 : std::make_shared<const CleanMesh>(unknowns_of(surface, join_tolerance))) {
+      clean_(unknowns(join_tolerance, is_clean, processor, notices)) {
   if (memory != nullptr && !is_clean) {
     memory->clean = clean_;
   }
@@ -109,8 +108,51 @@ Domain::Domain(const Surface& surface, const Problem& problem, std::optional<dou
   regions_ = select_regions(problem, surface, *clean_);
 }
 
+std::shared_ptr<const CleanMesh> Domain::unknowns(std::optional<double> join_tolerance,
+                                                  bool is_clean, Processor processor,
+                                                  Notices& notices) {
+  if (!is_clean && memory_ != nullptr && memory_->clean) {
+    return memory_->clean;
+  }
+  const TriangleMesh& mesh = surface_.mesh;
+  if (!is_clean && join_tolerance.value_or(0) < 0 && !mesh.triangles.empty() &&
+      !is_scattered(mesh)) {
+    is_clean = on_gpu_if_it_fits(processor, notices,
+                                 [&](Processor where) { return needs_no_cleaning(where); });
+  }
+  if (!is_clean) {
+    release();
+  }
+  return std::make_shared<const CleanMesh>(is_clean ? clean_already(mesh)
+                                                    : unknowns_of(surface_, join_tolerance));
+}
+
+// What it places and links serves the assembly too.
+bool Domain::needs_no_cleaning(Processor processor) {
+  const MeshView& mesh = placed_.emplace(processor, surface_.mesh).view();
+  return has_area_everywhere(processor, mesh) &&
+         is_one_sheet(processor, mesh, rings_.emplace(mesh));
+}
+
+const MeshView& Domain::placed(Processor processor) const {
+  if (!placed_ || placed_->view().processor != processor) {
+    placed_.emplace(processor, mesh());
+  }
+  return placed_->view();
+}
+
+const EdgeRings& Domain::rings(Processor processor) const {
+  return rings_ ? *rings_ : rings_.emplace(placed(processor));
+}
+
+void Domain::release() const {
+  placed_.reset();
+  rings_.reset();
+}
+
 const RawVector<Bounds>& Domain::runs() const {
-  return runs_ ? *runs_ : runs_.emplace(bounds_of_runs(mesh()));
+  std::call_once(making_runs_, [this] { runs_ = bounds_of_runs(mesh()); });
+  return runs_;
 }
 
 std::vector<Index> Domain::sheets_with(Index triangle) const {

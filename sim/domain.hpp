@@ -2,11 +2,13 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "core/context.hpp"
+#include "mesh/repair/edge_rings.hpp"
 #include "sim/regions/normals.hpp"
 #include "sim/regions/selection.hpp"
 
@@ -21,9 +23,10 @@ class Domain {
  public:
   /// `surface` has a unit, and must outlive the domain. Throws SettingError if it has no area, or
   /// if a region selects nothing. A `memory` is empty, or from the same mesh and tolerance.
-  /// A surface that `is_clean` is taken as it is.
+  /// A surface that `is_clean` is taken as it is. The `processor` tests whether another is.
   Domain(const Surface& surface, const Problem& problem, std::optional<double> join_tolerance,
-         Notices& notices, SetupMemory* memory = nullptr, bool is_clean = false);
+         Notices& notices, SetupMemory* memory = nullptr, bool is_clean = false,
+         Processor processor = {});
 
   const Surface& surface() const { return surface_; }
   const CleanMesh& clean() const { return *clean_; }
@@ -34,9 +37,14 @@ class Domain {
   /// In one unit of the coordinates.
   double metres() const { return metres_per(surface_.unit.value()); }
 
+  /// The mesh on a processor, and its rings. Each is kept from its first call until `release`.
+  const MeshView& placed(Processor processor) const;
+  const EdgeRings& rings(Processor processor) const;
+  void release() const;
+
   /// Only if a formula of the problem reads them.
   const region::Normals& normals() const { return normals_.value(); }
-  /// As from `bounds_of_runs`. The first call makes them, and so must be the only one at the time.
+  /// As from `bounds_of_runs`. The first call makes them, and must not come from within a loop.
   const RawVector<Bounds>& runs() const;
   /// The triangle, and those of other sheets that coincide with it.
   std::vector<Index> sheets_with(Index triangle) const;
@@ -60,9 +68,14 @@ class Domain {
 
  private:
   std::string bounds_text() const;
+  std::shared_ptr<const CleanMesh> unknowns(std::optional<double> join_tolerance, bool is_clean,
+                                            Processor processor, Notices& notices);
+  bool needs_no_cleaning(Processor processor);
 
   const Surface& surface_;
   SetupMemory* memory_;
+  mutable std::optional<PlacedMesh> placed_;
+  mutable std::optional<EdgeRings> rings_;
   std::shared_ptr<const CleanMesh> clean_;
   /// Empty if each has one.
   std::vector<Index> multiplicity_;
@@ -70,7 +83,8 @@ class Domain {
   /// From the first of some coincident triangles to the others.
   std::multimap<Index, Index> doubles_;
   std::optional<region::Normals> normals_;
-  mutable std::optional<RawVector<Bounds>> runs_;
+  mutable std::once_flag making_runs_;
+  mutable RawVector<Bounds> runs_;
 };
 
 }  // namespace surfheat

@@ -27,6 +27,13 @@ auto as_input(const Action& action) {
   }
 }
 
+/// Cutting patches takes about as long as they save in this many stages. It goes by the problem
+/// alone, so that no digit of a result depends on the threads.
+double stages_worth_patches(const EquationTraits& traits) {
+  constexpr Index cut_at_once = 50'000;
+  return traits.is_on_gpu ? 1200 + 1e8 / traits.rows : (traits.rows < cut_at_once ? 0 : 300);
+}
+
 }  // namespace
 
 Simulation::Simulation(const Domain& domain, const Problem& problem, const SolverSettings& settings,
@@ -40,8 +47,9 @@ Simulation::Simulation(const Domain& domain, const Problem& problem, const Solve
       absolute_zero_(temperature_range(problem).lowest),
       radiates_(std::ranges::count(problem.conditions, ConditionType::radiation, &Condition::type) >
                 0),
-      assembled_(as_input(
-          [&] { return assemble_problem(domain, problem, settings, device, clock, interior); })) {
+      assembled_(as_input([&] {
+        return assemble_problem(domain, problem, settings, device, notices, clock, interior);
+      })) {
   clock.enter("assemble");
   for (const AssembledField& field : assembled_.fields) {
     std::ranges::copy(monitors_.emplace_back(domain, field, device).history.columns(),
@@ -161,15 +169,30 @@ void Simulation::choose_integrator(Method first) {
   plan_.estimated_stages = chosen.estimated_stages;
   SetupMemory* const memory = domain_.memory();
   PatchCache* const kept = memory != nullptr ? &memory->patches : nullptr;
+  const bool is_listed =
+      plan_.method == Method::chebyshev ||
+      (plan_.method == Method::euler && equation().traits().has_constant_slope());
   if (plan_.method == Method::rkc) {
     clock_.enter("patch");
     plan_.kernel = equation().physics().prepare_for_steps(kept);
-  } else if (plan_.method == Method::chebyshev ||
-             (plan_.method == Method::euler && equation().traits().has_constant_slope())) {
+  } else if (is_listed && (settings_.kernel == StepKernel::patches ||
+                           plan_.estimated_stages >= stages_worth_patches(equation().traits()))) {
     clock_.enter("patch");
     equation().backend().prepare_for_lists(kept);
     plan_.kernel = equation().backend().kernel_name();
   }
+}
+
+Effort Simulation::effort() const {
+  const EquationTraits& traits = equation().traits();
+  if (steady_state_) {
+    return {traits.is_linear ? 500.0 : 2500.0, true};
+  }
+  if (traits.has_exact_steps() && plan_.method != Method::implicit) {
+    return {plan_.estimated_stages, false};
+  }
+  // A stage with loads costs two, and its forecast knows nothing of how they will move.
+  return {2 * std::max(plan_.estimated_stages, traits.has_exact_steps() ? 0 : 2000.0), true};
 }
 
 void Simulation::copy_field(Field& copy) const {
@@ -181,6 +204,11 @@ void Simulation::copy_field(Field& copy) const {
 
 void Simulation::run(Observer& observer) {
   observer_ = &observer;
+  // Asking for it waits for the last estimate, so no frame does.
+  const auto note_mesh_error = [this] {
+    clock_.enter("estimate");
+    totals_.mesh_error = mesh_error();
+  };
   try {
     if (steady_state_) {
       run_steady(observer);
@@ -188,10 +216,16 @@ void Simulation::run(Observer& observer) {
       run_in_time(observer);
     }
   } catch (const StepFailure& failure) {
+    note_mesh_error();
     throw StepFailure(failure.what() + worst_place());
   } catch (const ValueOutOfRange& fault) {
+    note_mesh_error();
     throw ValueOutOfRange(fault.key(), fault.cause() + worst_place());
+  } catch (...) {
+    note_mesh_error();
+    throw;
   }
+  note_mesh_error();
   warn_of_rounding();
 }
 

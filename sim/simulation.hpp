@@ -16,6 +16,7 @@
 #include "sim/state_archive.hpp"
 #include "sim/steady_state.hpp"
 #include "sim/stepping/peak_tracker.hpp"
+#include "sim/work_cost.hpp"
 
 namespace surfheat {
 
@@ -54,6 +55,8 @@ class Simulation {
   Simulation& operator=(const Simulation&) = delete;
 
   const Plan& plan() const { return plan_; }
+  /// A forecast, for the choice of a device.
+  Effort effort() const;
   const std::vector<std::string>& history_columns() const { return columns_; }
 
   /// The solver's own weights, in the user's vertex order: unit squared, and J/K (or m^2 with

@@ -146,8 +146,10 @@ void Simulation::judge_field(Monitor& monitor, const Temperatures& sites, double
       estimator.judge(layers->layer_of(sites, face, storage), monitor.span);
     }
     note_wall_error(layers->error_of(sites));
-  } else {
+  } else if (own.solid) {
     estimator.judge(sites, monitor.span);
+  } else {
+    estimator.judge_meanwhile(sites, monitor.span);
   }
   if (own.thin_wall) {
     note_wall_error(

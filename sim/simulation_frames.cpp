@@ -148,7 +148,6 @@ std::optional<PeakSummary>& Simulation::peaks_of(int field) {
 }
 
 void Simulation::update_totals(std::span<const FieldView> views) {
-  totals_.mesh_error = mesh_error();
   totals_.energy.clear();
   for (int i = 0; const FieldView& own : views) {
     const std::vector<double> joules = own_part(*own.field, equation().energy().net);

@@ -93,7 +93,10 @@ Report compare(const Result& a, const Result& b, const CompareOptions& options, 
   if (options.output) {
     require_room_for_difference(*options.output, pair);
   }
-  const std::unique_ptr<Device> device = pending.take(context);
+  const std::unique_ptr<Device> device = pending.take(
+      search_cost(pair.mesh_b().triangle_count() + pair.surface_a().mesh.triangle_count(),
+                  pair.mesh_b().vertex_count() + pair.surface_a().mesh.vertex_count()),
+      context);
   const MeshMatch match = match_pair(*device, pair, options.max_distance, context);
   const std::unique_ptr<FieldComparison> comparison = device->load(match.vertices);
 

@@ -73,7 +73,7 @@ FitResult fit(const Case& problem, const RunOptions& options, Context& context) 
     }
     return PendingDevice(config.solver.backend);
   });
-  placing_errors(config, [&] { device.wait(context); });
+  placing_errors(config, [&] { device.wait(); });
 
   GeometryCache cache;
   Trials trials(source, values, device, cache);

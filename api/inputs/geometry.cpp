@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/errors.hpp"
+#include "core/fallback.hpp"
 #include "core/words.hpp"
 #include "io/image/image_file.hpp"
 #include "io/mesh/freesurfer.hpp"
@@ -15,9 +16,11 @@
 #include "io/text/files.hpp"
 #include "mesh/bool_array.hpp"
 #include "mesh/groups.hpp"
+#include "mesh/mask/cube_patterns.hpp"
 #include "mesh/mask/each_label.hpp"
 #include "mesh/mask/extraction.hpp"
 #include "mesh/mask/sampling.hpp"
+#include "mesh/mask/voxel_sweeps.hpp"
 #include "mesh/parts.hpp"
 #include "mesh/refinement/bonding.hpp"
 #include "mesh/refinement/refine.hpp"
@@ -68,6 +71,8 @@ template <class Action>
 auto blame_selection(const GeometrySource& source, const Action& action) {
   try {
     return action();
+  } catch (const SettingError&) {
+    throw;
   } catch (const BadInput& error) {
     const Selection& selection = source.selection;
     throw SettingError(selection.threshold         ? "geometry.threshold"
@@ -105,23 +110,31 @@ MaskImage read_mask_image(const GeometrySource& source, Notices& notices) {
 /// The voxels, in the surface's space.
 std::shared_ptr<const VoxelSolid> solid_of(Mask mask, VoxelFaces faces,
                                            const GeometrySource& source) {
+  mask.inside.leave_gpu();
+  mask.labels.leave_gpu();
   mask.grid = grid_in_frame(mask.grid, 1, source.space.value_or(Space::lps), {});
   return std::make_shared<const VoxelSolid>(
       VoxelSolid{std::move(mask), source.max_edge ? VoxelFaces() : std::move(faces)});
 }
 
-Geometry geometry_of_mask(Mask mask, const Image& image, const GeometrySource& source) {
+Geometry geometry_of_mask(Mask mask, const Image& image, const GeometrySource& source,
+                          const ProcessorChoice& choose, Notices& notices) {
   // A solid's largest part keeps its cavities.
   if (source.is_solid && source.largest_part) {
+    mask.inside.leave_gpu();
     keep_largest_body(mask);
   }
   VoxelFaces faces;
-  Surface surface = extract_surface(mask,
-                                    {.smooth = source.smooth.value_or(true),
-                                     .open = source.open.value_or(false),
-                                     .largest_part = source.largest_part && !source.is_solid,
-                                     .mesher = source.mesher.value_or(Mesher::table)},
-                                    source.is_solid ? &faces : nullptr);
+  const ExtractionOptions options{.smooth = source.smooth.value_or(true),
+                                  .open = source.open.value_or(false),
+                                  .largest_part = source.largest_part && !source.is_solid,
+                                  .mesher = source.mesher.value_or(Mesher::table)};
+  cube_patterns();  // ITK makes them while a GPU starts.
+  const Processor processor = choose && !mask.inside.is_on_gpu() ? choose(expected_vertices(mask))
+                                                                 : mask.inside.processor();
+  Surface surface = on_gpu_if_it_fits(processor, notices, [&](Processor where) {
+    return extract_surface(mask, options, source.is_solid ? &faces : nullptr, where);
+  });
   surface.unit = image.unit;
   surface.space = source.space.value_or(Space::lps);
   if (surface.space == Space::ras) {
@@ -216,10 +229,11 @@ GeometryKind kind_of_geometry(const GeometrySource& source) {
 }
 
 std::uint32_t checksum_of(const Mask& mask) {
-  return checksum(bytes_in<std::uint8_t>(mask.inside), checksum(bytes_in<int>(mask.grid.size)));
+  return checksum(bytes_in<int>(mask.grid.size), digest_of(mask.inside));
 }
 
-Geometry read_geometry(const GeometrySource& source, Notices& notices, std::optional<double> time) {
+Geometry read_geometry(const GeometrySource& source, Notices& notices, std::optional<double> time,
+                       const ProcessorChoice& choose) {
   Geometry geometry{.kind = kind_of_geometry(source)};
   if (time && geometry.kind != GeometryKind::result) {
     throw BadInput(source.file, "a time picks a frame of a result, and this is no result");
@@ -231,7 +245,7 @@ Geometry read_geometry(const GeometrySource& source, Notices& notices, std::opti
       if (image.read) {
         image.read->layers.clear();
       }
-      return geometry_of_mask(std::move(mask), image.voxels(), source);
+      return geometry_of_mask(std::move(mask), image.voxels(), source, choose, notices);
     });
   }
   refuse_mask_settings(source);
@@ -279,7 +293,8 @@ std::vector<LabelGeometry> read_each_label(const GeometrySource& source, Notices
     for (const LabelContents& label : labels_to_separate(image, source.selection.labels, notices)) {
       const std::string name = label.name.empty() ? std::to_string(label.label) : label.name;
       try {
-        each.push_back({name, geometry_of_mask(select_label(image, label), image, source)});
+        each.push_back(
+            {name, geometry_of_mask(select_label(image, label), image, source, {}, notices)});
       } catch (const BadInput& error) {
         throw BadInput(fmt::format("label {}: {}", name, error.what()));
       }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,11 +18,16 @@ GeometryKind kind_of_geometry(const GeometrySource& source);
 /// For a MaskOrigin.
 std::uint32_t checksum_of(const Mask& mask);
 
+/// Where to extract a surface of about that many vertices.
+using ProcessorChoice = std::function<Processor(double vertices)>;
+
 /// The surface of a mask, a mesh as it is, or a result's frame: the one nearest to `time`, or else
 /// the last. A group keeps all of the file's vertices, so that per-vertex data still fits. Throws
-/// BadInput, or SettingError with a key of [geometry].
+/// BadInput, or SettingError with a key of [geometry]. A mask is extracted where its voxels lie,
+/// unless `choose` finds a GPU for it.
 Geometry read_geometry(const GeometrySource& source, Notices& notices,
-                       std::optional<double> time = std::nullopt);
+                       std::optional<double> time = std::nullopt,
+                       const ProcessorChoice& choose = {});
 
 struct LabelGeometry {
   /// The segment's name, or else the label's number.

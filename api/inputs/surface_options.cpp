@@ -78,9 +78,15 @@ GeometrySource geometry_source_of(const Input& input, const SurfaceOptions& opti
 }
 
 Geometry read_input(const Input& input, const GeometrySource& source, const SurfaceOptions& options,
-                    Notices& notices) {
+                    Context& context) {
   const bool is_frame = source.held && std::holds_alternative<Result>(input);
-  return read_geometry(source, notices, is_frame ? std::nullopt : options.time);
+  PendingDevice device(backend_of(context) == BackendChoice::cpu ? BackendChoice::cpu
+                                                                 : BackendChoice::automatic);
+  return read_geometry(source, context, is_frame ? std::nullopt : options.time,
+                       [&](double vertices) {
+                         device.expect(extraction_cost(vertices));
+                         return device.processor_for(extraction_cost(vertices));
+                       });
 }
 
 void apply_shaping(Geometry& geometry, const GeometrySource& source, const SurfaceOptions& options,

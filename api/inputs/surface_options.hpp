@@ -13,7 +13,7 @@ GeometrySource geometry_source_of(const Input& input, const SurfaceOptions& opti
 
 /// The same, read.
 Geometry read_input(const Input& input, const GeometrySource& source, const SurfaceOptions& options,
-                    Notices& notices);
+                    Context& context);
 
 /// Applies the options that change a mesh. Messages call it `name`.
 void apply_shaping(Geometry& geometry, const GeometrySource& source, const SurfaceOptions& options,

@@ -141,8 +141,15 @@ std::string render(const Result& result, const RenderOptions& options, Context& 
   check_render_options(options, result);
   const FrameSeries& series = result.state().frames();
   CommandDevice pending_device(backend_of(context));
+  const auto device_for = [&](const TriangleMesh& mesh, std::size_t frames) {
+    const auto [width, height] = options.size.value_or(std::array{1000, 1000});
+    return pending_device.take(
+        picture_cost(mesh.triangle_count(), 1.0 * width * height, static_cast<double>(frames)),
+        context);
+  };
   if (series.field_names().empty() && !options.field && !options.slice) {
-    const RgbaImage shape = draw_shape(series.frame(0), options, *pending_device.take(context));
+    const Surface bare = series.frame(0);
+    const RgbaImage shape = draw_shape(bare, options, *device_for(bare.mesh, 1));
     return deliver({1, [&](std::size_t) -> const RgbaImage& { return shape; }}, options, context);
   }
   const std::vector<std::size_t> frames = frames_to_draw(series, options, context);
@@ -160,7 +167,7 @@ std::string render(const Result& result, const RenderOptions& options, Context& 
   const Orientation view =
       subject.slice && !options.view ? subject.slice->view() : view_of(subject.surface, options);
   const Figure figure = figure_for(mesh, view, options);
-  const std::unique_ptr<Device> device = pending_device.take(context);
+  const std::unique_ptr<Device> device = device_for(mesh, frames.size());
   const std::unique_ptr<Renderer> renderer = load_renderer(*device, mesh);
   const PixelSize room = figure.surface_size();
   renderer->aim(frame_surface(mesh, view, room.width, room.height));

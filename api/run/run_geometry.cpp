@@ -19,7 +19,10 @@ namespace surfheat {
 namespace {
 
 Geometry read_with_unit(const GeometrySource& source, PendingDevice& device, Notices& notices) {
-  Geometry geometry = read_geometry(source, notices);
+  Geometry geometry = read_geometry(source, notices, std::nullopt, [&](double vertices) {
+    device.expect(extraction_cost(vertices) + run_cost(vertices, device.usual_effort));
+    return device.processor_for(extraction_cost(vertices));
+  });
   device.throw_if_refused();
   if (geometry.is_in_voxels) {
     throw SettingError("geometry.spacing",
@@ -36,7 +39,7 @@ Geometry read_with_unit(const GeometrySource& source, PendingDevice& device, Not
 }
 
 void add_inputs(Config& config, Geometry& geometry, PendingDevice& device, Notices& notices) {
-  load_inputs(config, geometry, [&]() -> const Device& { return device.wait(notices); }, notices);
+  load_inputs(config, geometry, [&]() -> const Device& { return device.wait(); }, notices);
 }
 
 void shape(Geometry& geometry, const Config& config, Notices& notices) {

@@ -36,7 +36,7 @@ void keep_the_first_law(const TriangleMesh& mesh, Problem& problem, Notices& not
 
 Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
              const OutputFolder* folder, Notices& notices, PhaseClock& clock)
-    : config_(config), folder_(folder) {
+    : config_(config), device_(device), folder_(folder), notices_(notices) {
   clock.enter("geometry");
   geometry_ = cache != nullptr ? cache->load(config, device, notices)
                                : load_geometry(config, device, notices);
@@ -64,13 +64,23 @@ Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
     check_disk_space(config, surface, voxels);
   }
 
+  const double vertices = surface.mesh.vertex_count();
+  device.expect(run_cost(std::max(vertices, voxels), device.usual_effort));
+  clock.enter("device");
+  // The tests for a clean mesh are about a quarter of an assembly.
+  const Processor processor = device.processor_for(assembly_cost(vertices / 4));
   clock.enter("assemble");
   mesh_.emplace(surface, config.problem, geometry_.join_tolerance, config.solver.mesh_tolerance,
                 notices, cache != nullptr && !is_resumed ? &cache->memory() : nullptr,
-                std::move(start), original ? &*original : nullptr);
+                std::move(start), original ? &*original : nullptr, processor);
   clock.enter("device");
-  device_ = &device.wait(notices);
-  check_device_memory(config, surface, cell_count(), *device_);
+  try {
+    check_device_memory(config, surface, cell_count(), device.wait());
+  } catch (const BadInput&) {
+    if (!device.give_up_gpu("the GPU has too little free memory")) {
+      throw;
+    }
+  }
   clock.enter("assemble");
   const MeshRules rules{config.geometry.refine && !earlier.is_settled,
                         !config.geometry.is_shell,
@@ -78,7 +88,8 @@ Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
                         is_resumed ? std::optional(earlier.wall_layers) : std::nullopt,
                         earlier.rays,
                         earlier.is_extended};
-  adaptive_.emplace(*mesh_, config.problem, config.solver, rules, *device_, notices, clock);
+  adaptive_.emplace(*mesh_, config.problem, config.solver, rules, device, notices, clock);
+  device.tell_choice(notices);
   add_face_fields();
   if (is_resumed) {
     folder->restore(adaptive().simulation(), notices);
@@ -86,12 +97,13 @@ Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
 }
 
 RunFacts Setup::facts() {
-  return {config_, adaptive().surface(), geometry_.input_vertices, *device_,
+  return {config_, adaptive().surface(), geometry_.input_vertices, adaptive().device(),
           adaptive().simulation()};
 }
 
 void Setup::settle() {
   adaptive().settle();
+  device_.tell_choice(notices_);
   add_face_fields();
   if (folder_ != nullptr) {
     check_disk_space(config_, adaptive().surface(), cell_count());

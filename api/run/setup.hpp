@@ -30,9 +30,10 @@ class Setup {
   void add_face_fields();
 
   Config& config_;
+  PendingDevice& device_;
   const OutputFolder* folder_;
+  Notices& notices_;
   Geometry geometry_;
-  const Device* device_ = nullptr;
   std::optional<WorkingMesh> mesh_;
   std::optional<AdaptiveRun> adaptive_;
 };

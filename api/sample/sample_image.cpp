@@ -157,9 +157,14 @@ SampledValues sample_on_image(SampleSource source, const SampleOptions& options,
       fmt::format("{:.4g} {}", band.width, name_of(source.surface.unit.value_or(LengthUnit::mm)));
 
   const TriangleMesh& mesh = source.surface.mesh;
-  Octree octree = build_octree(mesh);
-  const std::unique_ptr<Device> processor = device.take(context);
-  const std::unique_ptr<LoadedOctree> tree = processor->load(std::move(octree));
+  // Only the voxels in the band are searched for.
+  const double searched =
+      std::min(2 * band.width * surface_area(mesh) / std::abs(grid.signed_voxel_volume()),
+               static_cast<double>(grid.voxel_count()));
+  const std::unique_ptr<Device> processor =
+      device.take(search_cost(mesh.triangle_count(), searched), context);
+  const std::unique_ptr<LoadedOctree> tree =
+      processor->load(build_octree(mesh, processor->processor()));
   BandSampler sampler(*tree, mesh, values, band);
   InteriorFiller filler(solid.get(), grid);
   const auto next_voxels = [&] {

@@ -125,8 +125,10 @@ SampledValues sample_at_points(SampleSource source, const SampleOptions& options
                          [&](const Vec3& point) { return change.point(point); });
   turn_vectors(source.field, {coordinates_of(source.surface), of_list});
 
-  Octree octree = build_octree(source.surface.mesh);
-  const std::unique_ptr<Device> processor = device.take(context);
+  const TriangleMesh& mesh = source.surface.mesh;
+  const std::unique_ptr<Device> processor =
+      device.take(search_cost(mesh.triangle_count(), count_of(queries)), context);
+  Octree octree = build_octree(mesh, processor->processor());
   std::vector<CsvColumn> columns =
       columns_at(source, processor->load(std::move(octree))->nearest_points(queries));
   if (const std::unique_ptr<SolidField> solid = source.interior(source.field.name)) {

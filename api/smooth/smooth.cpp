@@ -56,17 +56,12 @@ double fwhm_of_time(double time) {
   return std::sqrt(time / time_of_fwhm(1));
 }
 
-BackendChoice smoothing_backend(const Context& context, const TriangleMesh& mesh, double time,
-                                std::size_t columns) {
-  const BackendChoice asked = backend_of(context).value_or(BackendChoice::automatic);
-  if (asked != BackendChoice::automatic) {
-    return asked;
-  }
-  // The stages grow as the width in edges. The limit is a second or two of one core.
-  constexpr double most_updates_for_cpu = 1e9;
+WorkCost smoothing_cost(const TriangleMesh& mesh, double time, std::size_t columns) {
+  // The stages grow as the width in edges.
   const double stages = 8 + 5 * fwhm_of_time(time) / mean_edge_length(mesh);
-  const double updates = stages * static_cast<double>(mesh.points.size() * columns);
-  return updates < most_updates_for_cpu ? BackendChoice::cpu : asked;
+  const double values = static_cast<double>(mesh.points.size() * columns);
+  return WorkCost::of(core_seconds::stage_of_value * stages * values, 5e-6 * stages) +
+         assembly_cost(mesh.vertex_count() / 2.0);
 }
 
 void smooth(const std::filesystem::path& surface, const std::filesystem::path& data,
@@ -78,10 +73,11 @@ void smooth(const std::filesystem::path& surface, const std::filesystem::path& d
   const NeedsUnwinding unwinding(context);
   const SmoothFiles files = open_smooth_files({surface, data, output}, options, context);
   const ColumnLayout& layout = files.data->layout();
-  CommandDevice pending(smoothing_backend(context, files.surface.mesh, time, layout.names.size()));
+  CommandDevice pending(backend_of(context));
   warn_if_distorted(surface, files.surface, context);
   warn_if_out_of_scale(fwhm, files.surface.mesh, context);
-  const std::unique_ptr<Device> device = pending.take(context);
+  const std::unique_ptr<Device> device =
+      pending.take(smoothing_cost(files.surface.mesh, time, layout.names.size()), context);
   Smoother smoother = smoother_for(surface, files, *device);
 
   std::size_t done = 0;

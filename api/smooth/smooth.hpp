@@ -6,7 +6,7 @@
 #include <surfheat/commands.hpp>
 
 #include "mesh/triangle_mesh.hpp"
-#include "sim/model/solver_settings.hpp"
+#include "sim/work_cost.hpp"
 
 namespace surfheat {
 
@@ -15,9 +15,6 @@ double smoothing_time(const SmoothOptions& options);
 
 double fwhm_of_time(double time);
 
-/// The backend asked for; but the CPU for "auto" where that is done before a GPU would have
-/// started.
-BackendChoice smoothing_backend(const Context& context, const TriangleMesh& mesh, double time,
-                                std::size_t columns);
+WorkCost smoothing_cost(const TriangleMesh& mesh, double time, std::size_t columns);
 
 }  // namespace surfheat

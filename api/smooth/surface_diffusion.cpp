@@ -24,19 +24,20 @@ namespace {
 using State = SurfaceMesh::State;
 
 /// Runs `work` on the surface's smoother, which is made anew only for other settings or another
-/// device. Unless the context names one, a GPU that has the operator goes on being used.
+/// device. Unless the context names one, a GPU that has the operator or the columns is used.
 template <class Work>
 void with_smoother(State& state, std::vector<bool> inside, Precision precision, double time,
-                   std::size_t columns, Context& context, const Work& work) {
+                   std::size_t columns, bool are_on_gpu, Context& context, const Work& work) {
   const std::scoped_lock lock(state.smoothing);
   const TriangleMesh& mesh = state.geometry->surface.mesh;
   const bool has_gpu = state.device && state.device->kind() == "cuda";
-  const bool is_free =
-      backend_of(context).value_or(BackendChoice::automatic) == BackendChoice::automatic;
-  const BackendChoice choice =
-      has_gpu && is_free ? BackendChoice::cuda : smoothing_backend(context, mesh, time, columns);
+  BackendChoice choice = backend_of(context).value_or(BackendChoice::automatic);
+  if (choice == BackendChoice::automatic && (has_gpu || are_on_gpu)) {
+    choice = BackendChoice::cuda;
+  }
   if (!state.device || choice != (has_gpu ? BackendChoice::cuda : BackendChoice::cpu)) {
-    std::unique_ptr<Device> device = CommandDevice(choice).take(context);
+    std::unique_ptr<Device> device =
+        CommandDevice(choice).take(smoothing_cost(mesh, time, columns), context);
     if (!state.device || device->kind() != state.device->kind()) {
       state.smoother.reset();
       state.device = std::move(device);
@@ -70,47 +71,51 @@ std::size_t count_columns(std::string_view name, const NdArray<Number>& values,
   return shape.size() == 2 ? shape[1] : 1;
 }
 
-/// Columns side by side, as a caller has them.
+/// Some of a caller's columns, from `first` on, where they lie.
 template <class Number>
-struct Interleaved {
-  Number* data;
-  std::size_t rows;
-  std::size_t columns;
+ColumnTable table_of(const NdArray<Number>& values, Processor home, std::size_t first,
+                     std::size_t count) {
+  ColumnTable table(home, static_cast<Index>(values.shape[0]), static_cast<Index>(count));
+  separate<Number>(home, {values.data + first, values.size() / values.shape[0]}, table);
+  return table;
+}
+
+/// Frames of a caller's columns, in the same memory and order.
+template <class Number>
+class ColumnResult {
+ public:
+  ColumnResult(Processor home, const NdArray<Number>& like, std::size_t frames)
+      : home_(home), frame_size_(like.size()), width_(like.size() / like.shape[0]) {
+    constexpr std::size_t never_too_many = std::size_t{1} << 24U;
+    if (const std::size_t count = frames * frame_size_; !home.is_gpu() && count > never_too_many) {
+      require_memory(static_cast<double>(count) * sizeof(Number), "the result",
+                     "take fewer times or columns at once");
+    }
+    numbers_ = std::make_shared<Mirrored<Number>>(home, frames * frame_size_);
+  }
 
   /// From the column `first` on.
-  void read(std::size_t first, std::vector<DataArray>& batch) const {
-    for (DataArray& column : batch) {
-      column.values.resize(rows);
+  void set(std::size_t frame, std::size_t first, const ColumnTable& table) {
+    interleave<Number>(home_, table, table.count,
+                       {numbers_->edit_on(home_) + frame * frame_size_ + first, width_});
+  }
+
+  NdArray<Number> take(std::vector<std::size_t> shape) {
+    if (!numbers_->empty()) {
+      numbers_->back();  // Reading it waits for the GPU.
     }
-    for_each(first, batch, [](const Number& own, double& value) { value = own; });
+    const Number* const first = numbers_->on(home_);
+    NdArray<Number> result(first, std::move(shape), std::move(numbers_));
+    result.is_on_gpu = home_.is_gpu();
+    return result;
   }
 
-  void write(std::size_t first, std::vector<DataArray>& batch) const {
-    for_each(first, batch, [](Number& own, double value) { own = static_cast<Number>(value); });
-  }
-
-  template <class Visit>
-  void for_each(std::size_t first, std::vector<DataArray>& batch, const Visit& visit) const {
-    constexpr std::size_t rows_in_cache = 256;
-    parallel_chunks(rows, rows_in_cache, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = 0; i < batch.size(); ++i) {
-        for (std::size_t row = begin; row < end; ++row) {
-          visit(data[row * columns + first + i], batch[i].values[row]);
-        }
-      }
-    });
-  }
+ private:
+  Processor home_;
+  std::size_t frame_size_;
+  std::size_t width_;
+  std::shared_ptr<Mirrored<Number>> numbers_;
 };
-
-template <class Number>
-RawVector<Number> room_for(std::size_t count) {
-  constexpr std::size_t never_too_many = std::size_t{1} << 24U;
-  if (count > never_too_many) {
-    require_memory(static_cast<double>(count) * sizeof(Number), "the result",
-                   "take fewer times or columns at once");
-  }
-  return RawVector<Number>(count);
-}
 
 template <class Number>
 NdArray<Number> smoothed(State& state, const NdArray<Number>& columns, const SmoothOptions& options,
@@ -121,24 +126,24 @@ NdArray<Number> smoothed(State& state, const NdArray<Number>& columns, const Smo
   const std::size_t count = count_columns("columns", columns, surface.mesh);
   const double time = smoothing_time(options);
   warn_if_out_of_scale(fwhm_of_time(time), surface.mesh, context);
-  RawVector<Number> result = room_for<Number>(columns.size());
+  const Processor home = processor_of_array(columns.is_on_gpu);
+  ColumnResult<Number> result(home, columns, 1);
   const auto smooth_all = [&](Smoother& smoother) {
-    std::vector<DataArray> batch;
-    for (std::size_t first = 0; first < count; first += batch.size()) {
-      batch.resize(std::min(column_batch_size(rows), count - first));
-      Interleaved<const Number>{columns.data, rows, count}.read(first, batch);
+    const std::size_t most = column_batch_size(rows);
+    for (std::size_t first = 0; first < count; first += most) {
+      ColumnTable batch = table_of(columns, home, first, std::min(most, count - first));
       smoother.smooth(batch, time, [&](std::size_t more) {
         stop_if_requested();
         context.show({Progress::Unit::columns, static_cast<double>(first + more),
                       static_cast<double>(count)});
       });
-      Interleaved<Number>{result.data(), rows, count}.write(first, batch);
+      result.set(0, first, batch);
     }
   };
   with_smoother(state, roi_of(options, surface).inside,
                 std::is_same_v<Number, float> ? Precision::float32 : Precision::float64, time,
-                count, context, smooth_all);
-  return {std::move(result), columns.shape};
+                count, columns.is_on_gpu, context, smooth_all);
+  return result.take(columns.shape);
 }
 
 /// Whether a run would bond some of its parts, which takes more than joining vertices.
@@ -159,7 +164,7 @@ bool has_touching_parts(State& state) {
 
 /// Diffusion with all that a run can do. `result` has the frames, each in the shape of `values`.
 void diffuse_by_runs(const State& state, const Array& values, const Array& diffusivity,
-                     const std::vector<double>& times, RawVector<double>& result,
+                     const std::vector<double>& times, ColumnResult<double>& result,
                      Context& context) {
   Geometry geometry = *state.geometry;
   geometry.surface.unit = LengthUnit::m;
@@ -178,16 +183,16 @@ void diffuse_by_runs(const State& state, const Array& values, const Array& diffu
        {"initial", {{"temperature", {{"array", "values"}}}}},
        {"time", {{"times", later}}},
        {"solver", {{"tolerance", 1e-8}}}});
-  std::vector<DataArray> column(1);
+  const Processor home = processor_of_array(values.is_on_gpu);
   for (std::size_t i = 0; i < count; ++i) {
-    Interleaved<const double>{values.data, rows, count}.read(i, column);
-    const SurfaceMesh start = surface.with_data({{"values", {column[0].values.data(), {rows}}}});
+    ColumnTable column = table_of(values, home, i, 1);
+    const SurfaceMesh start = surface.with_data({{"values", {column[0].data(), {rows}}}});
     const Result frames = run(Case::from_json(config, {start, diffusivity}), {}, context);
     const Array all = frames.field("temperature", context);
     for (std::size_t k = 0; k < times.size(); ++k) {
       const double* frame = all.data + frames.frame_at(times[k], context) * all.shape[1];
-      column[0].values.assign(frame, frame + rows);
-      Interleaved<double>{result.data() + k * values.size(), rows, count}.write(i, column);
+      std::copy_n(frame, rows, column[0].begin());
+      result.set(k, i, column);
     }
   }
 }
@@ -208,7 +213,6 @@ Array SurfaceMesh::diffuse(const Array& values, const Array& diffusivity,
                            const std::vector<double>& times, Context& context) const {
   const CallScope scope(context);
   const TriangleMesh& mesh = state_->geometry->surface.mesh;
-  const std::size_t rows = mesh.points.size();
   const std::size_t count = count_columns("values", values, mesh);
   const auto is_amount = [](double number) { return std::isfinite(number) && number >= 0; };
   if (!std::ranges::all_of(times, is_amount)) {
@@ -222,33 +226,32 @@ Array SurfaceMesh::diffuse(const Array& values, const Array& diffusivity,
   if (!std::isfinite(last * rate)) {
     throw BadInput("diffusivity: its product with the last time is too large");
   }
-  RawVector<double> result = room_for<double>(times.size() * values.size());
+  const Processor home = processor_of_array(values.is_on_gpu);
+  ColumnResult<double> result(home, values, times.size());
   std::vector<std::size_t> shape = values.shape;
   shape.insert(shape.begin(), times.size());
   if (last * rate > 0 && (diffusivity.size() > 1 || has_touching_parts(*state_))) {
     diffuse_by_runs(*state_, values, diffusivity, times, result, context);
-    return {std::move(result), std::move(shape)};
+    return result.take(std::move(shape));
   }
 
   std::vector<std::size_t> order(times.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](std::size_t k) { return times[k]; });
   const auto step_through = [&](Smoother& smoother) {
-    std::vector<DataArray> batch(count);
-    Interleaved<const double>{values.data, rows, count}.read(0, batch);
+    ColumnTable batch = table_of(values, home, 0, count);
     for (double now = 0; const std::size_t k : order) {
       const double step = rate * (times[k] - std::exchange(now, times[k]));
-      count == 1 ? smoother.diffuse(batch[0], step)
-                 : smoother.smooth(batch, step, [](std::size_t) { stop_if_requested(); });
-      Interleaved<double>{result.data() + k * values.size(), rows, count}.write(0, batch);
+      smoother.diffuse(batch, step);
+      result.set(k, 0, batch);
       if (last > 0) {
         context.show({Progress::Unit::seconds, now, last});
       }
     }
   };
   with_smoother(*state_, {}, Precision::float64, rate * last * static_cast<double>(times.size()),
-                count, context, step_through);
-  return {std::move(result), std::move(shape)};
+                count, values.is_on_gpu, context, step_through);
+  return result.take(std::move(shape));
 }
 
 Array SurfaceMesh::smooth(const Array& columns, const SmoothOptions& options,

@@ -59,13 +59,12 @@ void CaseRunner::Listener::warn(const std::string& message) {
   warnings.push_back(as_utf8(message));
 }
 
-CaseRunner::CaseRunner(const Cases& cases, std::size_t sample, Notices& notices,
-                       Isolation isolation)
+CaseRunner::CaseRunner(const Cases& cases, std::size_t sample, Isolation isolation)
     : cases_(cases), isolation_(std::move(isolation)), listener_(cases.context()) {
   Notices unheard;
   const Config config = cases.config(sample, unheard);
   sweep_folder_ = config.output.directory.parent_path();
-  placing_errors(config, [&] { device_.emplace(config.solver.backend).wait(notices); });
+  placing_errors(config, [&] { device_.emplace(config.solver.backend).wait(); });
 }
 
 CaseResult CaseRunner::run(std::size_t index, const std::function<void()>& on_begin) {

@@ -47,7 +47,7 @@ std::filesystem::path running_mark(const std::filesystem::path& case_folder);
 class CaseRunner {
  public:
   /// Opens the device that `sample`, a valid case, names. Throws BadInput if it cannot.
-  CaseRunner(const Cases& cases, std::size_t sample, Notices& notices, Isolation isolation = {});
+  CaseRunner(const Cases& cases, std::size_t sample, Isolation isolation = {});
 
   /// It prints nothing, and a fault or an interruption is in the result. `on_begin` is as in
   /// RunMode. A case that may have ended a process before is isolated, if that is possible.

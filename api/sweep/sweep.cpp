@@ -19,7 +19,7 @@ SweepResult lead_sweep(const Case& problem, const SweepOptions& options, Ranks* 
   if (cases.writes()) {
     check_sweep_folder(cases, sample.index, plan, context);
   }
-  CaseRunner runner(cases, sample.index, context, isolation);
+  CaseRunner runner(cases, sample.index, isolation);
   if (ranks != nullptr) {
     prepare_team(*ranks, cases, sample.index);
   }
@@ -50,7 +50,7 @@ CaseResult run_one_case(const Case& problem, const SweepOptions& options, std::s
   const NeedsUnwinding unwinding(context);
   Notices unheard;
   const Cases cases(problem, options, context, unheard);
-  return CaseRunner(cases, index, unheard).run_here(index, [] {});
+  return CaseRunner(cases, index).run_here(index, [] {});
 }
 
 SweepResult sweep(const Case& problem, const SweepOptions& options, Context& context) {

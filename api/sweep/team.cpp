@@ -126,7 +126,7 @@ Ending work_in_team(Ranks& ranks, const Case& problem, const SweepOptions& optio
       if (sample >= cases->names().size()) {
         return "#";
       }
-      runner.emplace(*cases, sample, unheard, isolation);
+      runner.emplace(*cases, sample, isolation);
       return listing_of(*cases, sample);
     } catch (const std::exception& fault) {
       return fault.what();

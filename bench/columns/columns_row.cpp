@@ -38,13 +38,15 @@ ColumnWork work_on(const TriangleMesh& mesh, int columns) {
 
 /// The stages alone, on a batch that is already on the device. It leaves the result in `batch`.
 double time_batch(ColumnBackend& backend, const ColumnWork& work, Columns& batch) {
-  backend.upload(batch);
+  ColumnTable table(batch);
+  backend.upload(table);
   const double seconds = median_seconds(column_rounds, [&] {
     backend.restart();
     backend.run_stages(work.stages);
     backend.wait();
   });
-  backend.download(batch);
+  backend.download(table);
+  batch = table.lists();
   return seconds;
 }
 

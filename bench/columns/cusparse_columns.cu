@@ -71,7 +71,7 @@ class CusparseColumns final : public ColumnBackend {
 
   int batch_columns() const override { return 2048; }
 
-  void upload(const Columns& columns) override {
+  void upload(const ColumnTable& columns) override {
     width_ = (count_of(columns) + 3) / 4 * 4;
     RawVector<float> values(size());
     parallel_for(rows_, [&](std::size_t row) {
@@ -105,7 +105,7 @@ class CusparseColumns final : public ColumnBackend {
     }
   }
 
-  void download(Columns& columns) override {
+  void download(ColumnTable& columns) override {
     const std::vector<float> values = field(latest_).values.read(size());
     parallel_for(rows_, [&](std::size_t row) {
       for (std::size_t column = 0; column < columns.size(); ++column) {

@@ -136,7 +136,7 @@ class LayeredColumns final : public ColumnBackend {
 
   int batch_columns() const override { return 2048; }
 
-  void upload(const Columns& columns) override {
+  void upload(const ColumnTable& columns) override {
     layers_ = chunk_count(chunk_count(columns.size(), columns_in_texel), layers_of_thread) *
               layers_of_thread;
     for (std::optional<Layers>& layers : fields_) {
@@ -162,7 +162,7 @@ class LayeredColumns final : public ColumnBackend {
     }
   }
 
-  void download(Columns& columns) override {
+  void download(ColumnTable& columns) override {
     field(latest_).copy(staged_, cudaMemcpyDeviceToHost);
     for_each_value(columns.size(), [&](std::size_t column, std::size_t row, float value) {
       columns[column][row] = value;

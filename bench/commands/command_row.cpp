@@ -97,7 +97,7 @@ Result compare_on(const std::filesystem::path& mask, const Options& options,
           .vertices = frame.mesh.vertex_count(),
           .timings = timings,
           .targets = {Bound::at_least("speed-up over the scripted route",
-                                      timings[0].seconds / timings[1].seconds, 3)},
+                                      timings[0].seconds / timings[1].seconds, 7)},
           // The script's smoothing takes a sixth of a brain's area, which alone gives 0.11. Half or
           // twice the duration would give over 0.3.
           .checks = {Bound::at_most("difference of the fields, over their change",

@@ -70,7 +70,7 @@ double largest_jump(const Surface& frame) {
 
 Image decay_mask(int size, double period) {
   Image image = make_gyroid_phantom(size, period);
-  auto& voxels = std::get<RawVector<std::uint8_t>>(image.layers.front());
+  auto& voxels = std::get<Mirrored<std::uint8_t>>(image.layers.front());
   const Vec3 middle = (size - 1) / 2.0 * Vec3{1, 1, 1};
   const auto carve_slice = [&](int k) {
     for (int j = 0; j < size; ++j) {

@@ -96,7 +96,7 @@ void run_frames_row(Workbench& bench) {
     }
     Result result = runs.measure(size, period, 20, 3);
     if (runs.on_gpu() && size == full_size) {
-      result.targets.push_back(Bound::at_most("seconds", result.timings.front().seconds, 5));
+      result.targets.push_back(Bound::at_most("seconds", result.timings.front().seconds, 1));
     }
     bench.report.add(result);
   }
@@ -118,6 +118,9 @@ void run_scale_row(Workbench& bench) {
       // Linear growth gives one. The rest allows for a mesh that no longer fits the caches.
       result.targets.push_back(
           Bound::at_most("time a vertex, over the last size's", pace / *last_pace, 1.25));
+    }
+    if (runs.on_gpu() && vertices == 4e7) {
+      result.targets.push_back(Bound::at_most("seconds", timing.seconds, 6));
     }
     last_pace = pace;
     bench.report.add(result);

@@ -22,15 +22,13 @@ CotangentOperator fibre_operator(const Domain& domain, const Material& material)
   const ConstrainedEdges borders(domain, material, materials);
   const std::vector<std::array<double, 3>> lengths = isotropic_lengths(mesh, materials);
   FlipRules rules{.lengths = lengths, .is_border = std::cref(borders)};
-  Triangulator triangulator(domain);
+  Triangulator triangulator(domain, {});
   CotangentOperator fibres{
       assemble_conductances(*triangulator.cells(Triangulator::Use::conduction, rules, borders),
                             materials, BoolArray(mesh.points.size()))};
   rules.lengths = {};
   const auto cells = triangulator.cells(Triangulator::Use::loads, rules, borders);
-  for (Index unknown = 0; unknown < mesh.vertex_count(); ++unknown) {
-    fibres.area.push_back(cells->lumped(unknown, [](Index /*triangle*/) { return 1e-6; }));
-  }
+  fibres.area = cells->lumped([](Index /*triangle*/) { return 1e-6; }, true).to_vector();
   return fibres;
 }
 

@@ -29,7 +29,8 @@ Solution simulate(const Surface& surface, const Problem& problem, const Device& 
   PhaseClock clock;
   const Stopwatch watch;
   clock.enter("domain");
-  const Domain domain(surface, problem, join_tolerance, unheard);
+  const Domain domain(surface, problem, join_tolerance, unheard, nullptr, false,
+                      device.processor());
   Simulation simulation(domain, problem, {.tolerance = solve_tolerance}, device, unheard, clock);
   simulation.run(observer);
 

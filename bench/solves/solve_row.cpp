@@ -45,7 +45,7 @@ void compare_on(const Specimen& specimen, Workbench& bench) {
                         .initial = {{VertexValues{start}}},
                         .time = {.frame_times = {0, duration}}};
   compare_with_surfheat(bench, "100 squared voxel widths", specimen, problem, std::move(baselines),
-                        exact, {.cuda = 20, .cpu = 5});
+                        exact, {.cuda = 100, .cpu = 5});
 }
 
 }  // namespace

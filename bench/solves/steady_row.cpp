@@ -79,7 +79,7 @@ void compare_steady_on(const Specimen& specimen, Workbench& bench) {
                                        {"source", ConditionType::rate, region::all, 1}},
                         .time = {.frame_times = {0}, .steady = true}};
   compare_with_surfheat(bench, "a fixed base and an even source", specimen, problem,
-                        std::move(baselines), refined, {.cuda = 5});
+                        std::move(baselines), refined, {.cuda = 40});
 }
 
 }  // namespace

@@ -1,6 +1,6 @@
 // The first touch of a page costs far more than the arithmetic that set-up does on it, above all in
-// a virtual machine. So the programs take large blocks as huge pages, and touch them on all
-// threads. The blocks still come from malloc, and go back to the system when they are freed.
+// a virtual machine. So the programs and the Python module take large blocks as huge pages, and
+// touch them on all threads. The blocks still come from malloc, so any code may free them.
 
 #include <malloc.h>
 #include <sys/mman.h>
@@ -30,26 +30,8 @@ namespace {
 constexpr std::size_t small_page = std::size_t{4} << 10U;
 constexpr std::size_t huge_page = std::size_t{2} << 20U;
 
-/// Each thread's own heap reserves 64 MiB of addresses, which count against `ulimit -v` although
-/// they hold nothing. Under such a limit, threads share as many heaps as take a sixteenth of it.
-void fit_heaps_to_address_limit() {
-  constexpr rlim_t heap_size = rlim_t{64} << 20U;
-  rlimit limit{};
-  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY) {
-    const rlim_t heaps = std::clamp<rlim_t>(limit.rlim_cur / 16 / heap_size, 1, 1024);
-    mallopt(M_ARENA_MAX, static_cast<int>(heaps));
-  }
-}
-
 /// Zero until `main` is near. A forked child has another id, and none of the threads.
-const pid_t process_with_threads = [] {
-  fit_heaps_to_address_limit();
-  // Left alone, malloc moves ever larger blocks to its heap, where freed ones stay resident.
-  mallopt(M_MMAP_THRESHOLD, huge_page);
-  // Fixing that also stops malloc from learning to keep the space that small blocks will reuse.
-  mallopt(M_TRIM_THRESHOLD, 8 * huge_page);
-  return getpid();
-}();
+const pid_t process_with_threads = getpid();
 
 /// A block may be reserved and never used, as when a file's header overstates its size. So no more
 /// is touched ahead than would about double what the process has held.

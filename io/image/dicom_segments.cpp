@@ -117,7 +117,7 @@ class SegmentPainter {
 
   void add_binary(const std::string& name, int number, const std::vector<std::size_t>& frames) {
     const auto is_free = [&](const Voxels& layer) {
-      const auto& labels = std::get<RawVector<std::uint16_t>>(layer);
+      const auto& labels = std::get<Mirrored<std::uint16_t>>(layer);
       int taken = 0;
       for (const std::size_t frame : frames) {
         for_each_inside(frame, [&](std::size_t voxel, int /*value*/) { taken |= labels[voxel]; });
@@ -126,7 +126,7 @@ class SegmentPainter {
     };
     const auto index = std::ranges::find_if(image_.layers, is_free) - image_.layers.begin();
     auto& layer = index < std::ssize(image_.layers)
-                      ? std::get<RawVector<std::uint16_t>>(image_.layers[index])
+                      ? std::get<Mirrored<std::uint16_t>>(image_.layers[index])
                       : add_layer<std::uint16_t>();
     for (const std::size_t frame : frames) {
       for_each_inside(frame, [&](std::size_t voxel, int /*value*/) {
@@ -150,10 +150,10 @@ class SegmentPainter {
 
  private:
   template <class Value>
-  RawVector<Value>& add_layer() {
+  Mirrored<Value>& add_layer() {
     const std::size_t count = image_.grid.voxel_count();
     require_memory_for_voxels(elements_.file, count * sizeof(Value));
-    return std::get<RawVector<Value>>(image_.layers.emplace_back(RawVector<Value>(count, 0)));
+    return std::get<Mirrored<Value>>(image_.layers.emplace_back(RawVector<Value>(count, 0)));
   }
 
   bool has_empty_frame() const {

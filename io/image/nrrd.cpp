@@ -57,7 +57,8 @@ std::vector<Voxels> split_layers(Voxels values, int layer_count, std::size_t str
   }
   const auto add_layers = [&](const auto& all) {
     for (int layer = 0; layer < layer_count; ++layer) {
-      std::remove_cvref_t<decltype(all)> own(all.size() / layer_count);
+      RawVector<typename std::remove_cvref_t<decltype(all)>::value_type> own(all.size() /
+                                                                             layer_count);
       parallel_for(own.size() / stride, [&](std::size_t turn) {
         for (std::size_t i = 0; i < stride; ++i) {
           own[turn * stride + i] = all[(turn * layer_count + layer) * stride + i];

@@ -40,7 +40,7 @@ RawVector<To> converted_to(const RawVector<From>& values) {
 
 template <class Value>
 Voxels exactly(const std::filesystem::path& file, RawVector<Value>&& values) {
-  if constexpr (std::is_constructible_v<Voxels, RawVector<Value>>) {
+  if constexpr (std::is_constructible_v<Voxels, Mirrored<Value>>) {
     return std::move(values);
   } else if constexpr (sizeof(Value) == 1) {
     return converted_to<std::int16_t>(values);
@@ -113,7 +113,8 @@ Voxels scaled(Voxels stored, const std::vector<Scaling>& scalings) {
   if (std::ranges::count(scalings, Scaling{}) == std::ssize(scalings)) {
     return stored;
   }
-  return std::visit([&](const auto& values) { return scaled_values(values, scalings); }, stored);
+  return std::visit([&](const auto& values) { return scaled_values(values.host(), scalings); },
+                    stored);
 }
 
 ScalarType type_of(const Voxels& voxels) {

@@ -8,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/meanwhile.hpp"
 #include "io/hdf5/growing_array.hpp"
 #include "io/hdf5/view_group.hpp"
 #include "io/hdf5/writing.hpp"
@@ -197,15 +198,22 @@ class HdfSeries::Frames {
   std::size_t count() const { return count_; }
 
   void add(double time, const std::vector<std::span<const double>>& fields) {
-    const std::int64_t sum = frame_checksum(time, fields);
-    add_bytes(bytes_in(std::span<const double>(&time, 1)), fields,
-              bytes_in(std::span<const std::int64_t>(&sum, 1)));
+    // Summing takes a quarter as long as writing.
+    std::future<std::int64_t> summing =
+        meanwhile([&] { return frame_checksum(time, fields); },
+                  !fields.empty() && fields.front().size() > 100'000);
+    std::int64_t sum = 0;
+    add_bytes(bytes_in(std::span<const double>(&time, 1)), fields, [&] {
+      sum = summing.get();
+      return bytes_in(std::span<const std::int64_t>(&sum, 1));
+    });
   }
 
   /// The values stay as the file has them.
   void replay_up_to(std::size_t frames) {
     while (count() < frames) {
-      add_bytes({}, std::vector<std::span<const double>>(fields_.size()), {});
+      add_bytes({}, std::vector<std::span<const double>>(fields_.size()),
+                [] { return std::string_view(); });
     }
   }
 
@@ -218,7 +226,7 @@ class HdfSeries::Frames {
   };
 
   void add_bytes(std::string_view time, const std::vector<std::span<const double>>& fields,
-                 std::string_view sum) {
+                 const std::function<std::string_view()>& sum) {
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       const std::string_view bytes = bytes_in(fields[i]);
       hdf5::Address values = fields_[i].append(field_rows_, bytes);
@@ -234,7 +242,7 @@ class HdfSeries::Frames {
       array.append(1, bytes_in(std::span(row)));
     }
     if (checksums_) {
-      checksums_->append(1, sum);
+      checksums_->append(1, sum());
     }
     // Readers go by the count, or else by the times, so these change last.
     times_->append(1, time);

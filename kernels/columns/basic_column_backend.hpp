@@ -29,71 +29,56 @@ struct ColumnTerms {
   bool has_begun = false;
 };
 
-/// `Processor` has an `Array`; `batch_groups`, the groups in a full batch's row; `run`, for one
-/// stage; `run_passes`, which takes several at once if it can, and says whether it did; and `wait`.
-template <class Processor, class Real>
+/// `Kernels` has an `Array` and a `processor`; `batch_groups`, the groups in a full batch's row;
+/// `run`, for one stage; `run_passes`, which takes several at once if it can, and says whether it
+/// did; and `wait`.
+template <class Kernels, class Real>
 class BasicColumnBackend final : public ColumnBackend {
  public:
   explicit BasicColumnBackend(const PackedOperator& packed)
       : BasicColumnBackend(packed, row_starts_of(packed)) {}
 
-  int batch_columns() const override { return processor_.batch_groups() * column_group<Real>; }
+  int batch_columns() const override { return kernels_.batch_groups() * column_group<Real>; }
 
-  void upload(const Columns& columns) override {
+  void upload(const ColumnTable& columns) override {
     const std::size_t groups = chunk_count(columns.size(), column_group<Real>);
     const std::size_t width =
         column_group<Real> *
         (groups <= 2 ? groups : chunk_count(groups, aligned_groups) * aligned_groups);
-    staged_.resize(rows_ * width);
-    if (!terms_ || terms_->size < staged_.size()) {
+    if (!terms_ || terms_->size < rows_ * width) {
       terms_.reset();
-      terms_ = std::make_unique<ColumnTerms<Array<Real>>>(staged_.size());
+      terms_ = std::make_unique<ColumnTerms<Array<Real>>>(rows_ * width);
     }
     terms_->width = static_cast<int>(width);
-    for_each_block([&](std::size_t begin, std::size_t end) {
-      for (std::size_t column = 0; column < width; ++column) {
-        const double* values = column < columns.size() ? columns[column].data() : nullptr;
-        for (std::size_t row = begin; row < end; ++row) {
-          staged_[row * width + column] = values != nullptr ? static_cast<Real>(values[row]) : 0;
-        }
-      }
-    });
-    terms_->start.write(staged_);
+    interleave<Real>(Kernels::processor(), columns, terms_->width, {terms_->start.data(), width});
     restart();
   }
 
   void run_stages(const std::vector<Stage>& stages) override {
     ColumnTerms<Array<Real>>& terms = *terms_;
-    if (processor_.run_passes(stages, terms)) {
+    if (kernels_.run_passes(stages, terms)) {
       return;
     }
     for (const Stage& stage : stages) {
-      Processor::run(InterleavedStage<Real>{
-          stage.as<Real>(), rows_, terms.width, row_starts_.data(), links_.data(),
-          terms.latest().data(), terms.start.data(), terms.previous.data()});
+      Kernels::run(InterleavedStage<Real>{stage.as<Real>(), rows_, terms.width, row_starts_.data(),
+                                          links_.data(), terms.latest().data(), terms.start.data(),
+                                          terms.previous.data()});
       std::swap(terms.current, terms.previous);
       terms.has_begun = true;
     }
   }
 
-  void download(Columns& columns) override {
-    const Real* values = terms_->latest().on_host(staged_.size(), staged_);
+  void download(ColumnTable& columns) override {
     const auto width = static_cast<std::size_t>(terms_->width);
-    for_each_block([&](std::size_t begin, std::size_t end) {
-      for (std::size_t column = 0; column < columns.size(); ++column) {
-        for (std::size_t row = begin; row < end; ++row) {
-          columns[column][row] = values[row * width + column];
-        }
-      }
-    });
+    separate<Real>(Kernels::processor(), {terms_->latest().data(), width}, columns);
   }
 
   void restart() override { terms_->has_begun = false; }
-  void wait() override { Processor::wait(); }
+  void wait() override { Kernels::wait(); }
 
  private:
   template <class T>
-  using Array = typename Processor::template Array<T>;
+  using Array = typename Kernels::template Array<T>;
 
   static std::vector<Index> row_starts_of(const PackedOperator& packed) {
     std::vector<Index> starts(packed.rows() + 1);
@@ -104,7 +89,7 @@ class BasicColumnBackend final : public ColumnBackend {
   }
 
   BasicColumnBackend(const PackedOperator& packed, const std::vector<Index>& row_starts)
-      : processor_(packed),
+      : kernels_(packed),
         rows_(packed.rows()),
         row_starts_(row_starts.size()),
         links_(row_starts.back() + 1) {
@@ -120,23 +105,10 @@ class BasicColumnBackend final : public ColumnBackend {
     links_.write(links);
   }
 
-  /// Calls `body(begin, end)` in parallel, on runs of rows that are short enough to transpose
-  /// within the first cache.
-  template <class Body>
-  void for_each_block(const Body& body) const {
-    constexpr std::size_t block_rows = 128;
-    parallel_chunks(rows_, default_chunk_size, [&](std::size_t begin, std::size_t end) {
-      for (; begin < end; begin += block_rows) {
-        body(begin, std::min(begin + block_rows, end));
-      }
-    });
-  }
-
-  Processor processor_;
+  Kernels kernels_;
   Index rows_;
   Array<Index> row_starts_;
   Array<Link<Real>> links_;
-  RawVector<Real> staged_;
   std::unique_ptr<ColumnTerms<Array<Real>>> terms_;
 };
 

@@ -2,12 +2,10 @@
 
 #include <vector>
 
+#include "kernels/columns/column_table.hpp"
 #include "kernels/stage.hpp"
 
 namespace surfheat {
-
-/// Fields in packed order, each with a value for every row.
-using Columns = std::vector<std::vector<double>>;
 
 /// A PackedOperator without fixed rows, loaded to step a batch of fields for each read of its
 /// weights. A NaN is a gap in its own column: it stays, and no heat crosses the edges to it.
@@ -19,13 +17,13 @@ class ColumnBackend {
   /// The most columns in a batch.
   virtual int batch_columns() const = 0;
 
-  /// Starts a recurrence. These columns are both its first term and its forcing.
-  virtual void upload(const Columns& columns) = 0;
+  /// Starts a recurrence. These columns, in packed order, are both its first term and its forcing.
+  virtual void upload(const ColumnTable& columns) = 0;
   /// Goes on with it, and may return before the work is done. The first two stages of a recurrence
   /// have no `previous` part, and none has a `summed` part.
   virtual void run_stages(const std::vector<Stage>& stages) = 0;
   /// The latest term, into as many columns as were uploaded.
-  virtual void download(Columns& columns) = 0;
+  virtual void download(ColumnTable& columns) = 0;
 
   /// Starts the recurrence again, from the same columns.
   virtual void restart() = 0;

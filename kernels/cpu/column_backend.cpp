@@ -85,6 +85,8 @@ struct Cores {
 
   explicit Cores(const PackedOperator& /*packed*/) {}
 
+  static Processor processor() { return CpuTag{}; }
+
   /// Wider rows save few reads of the weights, and push the fields out of the cache.
   static int batch_groups() { return aligned_groups; }
 

@@ -27,6 +27,7 @@ class CpuDevice final : public Device {
   }
 
   std::optional<std::size_t> free_memory() const override { return std::nullopt; }
+  Processor processor() const override { return CpuTag{}; }
 
   std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
                                 StepKernel kernel) const override {

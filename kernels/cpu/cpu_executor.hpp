@@ -24,6 +24,8 @@ struct CpuExecutor {
   template <class T>
   using Buffer = HostArray<T>;
 
+  static Processor processor() { return CpuTag{}; }
+
   template <class Functor>
   void for_each(Index count, const Functor& functor) const {
     parallel_for(count, functor);

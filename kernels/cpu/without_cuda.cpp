@@ -9,6 +9,10 @@ std::unique_ptr<Device> open_gpu() {
   throw GpuUnavailable("this surfheat was built without CUDA; install nvcc, and build it again");
 }
 
+bool has_started_gpu() {
+  return false;
+}
+
 bool built_with_cuda() {
   return false;
 }

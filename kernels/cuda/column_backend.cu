@@ -141,6 +141,7 @@ class GpuColumns {
   explicit GpuColumns(const PackedOperator& packed)
       : unpatched_(&packed), batch_groups_(groups_that_fit(packed.rows())) {}
 
+  static Processor processor() { return GpuTag{}; }
   int batch_groups() const { return batch_groups_; }
 
   bool run_passes(const std::vector<Stage>& stages, Terms<Real>& terms) {

@@ -1,3 +1,4 @@
+#include <atomic>
 #include <string>
 #include <utility>
 
@@ -17,6 +18,8 @@ namespace {
 /// Only looked up, to learn whether this build holds code that the GPU can run.
 __global__ void empty_kernel() {}
 
+std::atomic<bool> is_started = false;
+
 class CudaDevice final : public Device {
  public:
   explicit CudaDevice(std::string name) : name_(std::move(name)) {}
@@ -25,6 +28,7 @@ class CudaDevice final : public Device {
   std::string name() const override { return name_; }
 
   std::optional<std::size_t> free_memory() const override { return cuda::free_bytes(); }
+  Processor processor() const override { return GpuTag{}; }
 
   std::unique_ptr<Backend> load(const PackedOperator& packed, Precision precision,
                                 StepKernel kernel) const override {
@@ -98,7 +102,12 @@ std::unique_ptr<Device> open_gpu() {
                          std::to_string(properties.minor) + "): " + cudaGetErrorString(status));
   }
   cuda::prepare_transfers();
+  is_started = true;
   return std::make_unique<CudaDevice>(properties.name);
+}
+
+bool has_started_gpu() {
+  return is_started;
 }
 
 bool built_with_cuda() {

@@ -16,6 +16,8 @@ struct CudaExecutor {
   using Buffer = DeviceArray<T>;
   using Reducer = cuda::Reducer;
 
+  static Processor processor() { return GpuTag{}; }
+
   template <class Functor>
   void for_each(Index count, const Functor& functor) const {
     cuda::for_each(count, functor);

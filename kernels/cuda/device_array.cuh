@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/mirrored.hpp"
 #include "kernels/cuda/status.cuh"
 #include "kernels/cuda/transfer.hpp"
 
@@ -25,12 +26,23 @@ class DeviceArray {
     write(values);
   }
 
+  explicit DeviceArray(const Mirrored<T>& values) : DeviceArray(values.size()) { write(values); }
+
   T* data() { return values_.get(); }
   const T* data() const { return values_.get(); }
 
   template <class Allocator>
   void write(const std::vector<T, Allocator>& values) {
     copy_to_device(data(), values.data(), values.size() * sizeof(T));
+  }
+
+  void write(const Mirrored<T>& values) {
+    if (values.is_on_gpu()) {
+      check(cudaMemcpy(data(), values.on(GpuTag{}), values.size() * sizeof(T), cudaMemcpyDefault),
+            "copying");
+    } else {
+      write(values.host());
+    }
   }
 
   std::vector<T> read(std::size_t count) const {

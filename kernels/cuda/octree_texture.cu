@@ -11,7 +11,7 @@ constexpr std::size_t across = pool::texels_across;
 }  // namespace
 
 OctreeTexture::OctreeTexture(const Octree& tree)
-    : pool_(tree.texels.data(), across, across,
+    : pool_(tree.texels.on(GpuTag{}), across, across,
             {across, across, tree.texels.size() / (across * across)}),
       triangles_(tree.triangles),
       coordinates_(tree.coordinates),

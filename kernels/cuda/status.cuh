@@ -5,6 +5,8 @@
 #include <stdexcept>
 #include <string>
 
+#include "core/processor.hpp"
+
 namespace surfheat::cuda {
 
 /// Throws unless `status` is success. `action` completes "while ...". Destructors do not call it:
@@ -12,7 +14,7 @@ namespace surfheat::cuda {
 inline void check(cudaError_t status, const char* action) {
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();  // Clears it: the device is still usable.
-    throw std::runtime_error(
+    throw GpuOutOfMemory(
         "the GPU is out of memory; try solver.precision = \"float32\", or the cpu back end");
   }
   if (status != cudaSuccess) {

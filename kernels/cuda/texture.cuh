@@ -56,6 +56,8 @@ class Texture2D : public DeviceArray<T> {
     this->write(values);
   }
 
+  explicit Texture2D(const Mirrored<T>& values) : Texture2D(values.size()) { this->write(values); }
+
   cudaTextureObject_t handle() const { return texture_.handle(); }
 
  private:

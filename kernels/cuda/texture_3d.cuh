@@ -29,8 +29,8 @@ struct Texture3DReader {
 template <class T>
 class Texture3D {
  public:
-  /// Copies the block of `extent` values that starts at `first`, out of a host array whose layers
-  /// are `width` by `height`, with x fastest.
+  /// Copies the block of `extent` values that starts at `first`, out of an array, on either
+  /// processor, whose layers are `width` by `height`, with x fastest.
   Texture3D(const T* first, std::size_t width, std::size_t height, const cudaExtent& extent)
       : array_(allocate(extent)), texture_(describe(array_.get())) {
     cudaMemcpy3DParms copy{};
@@ -38,7 +38,7 @@ class Texture3D {
     copy.srcPtr = {const_cast<T*>(first), width * sizeof(T), width, height};
     copy.dstArray = array_.get();
     copy.extent = extent;
-    copy.kind = cudaMemcpyHostToDevice;
+    copy.kind = cudaMemcpyDefault;
     check(cudaMemcpy3D(&copy), "copying to a 3D texture");
   }
 

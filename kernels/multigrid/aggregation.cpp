@@ -1,140 +1,172 @@
 #include "kernels/multigrid/aggregation.hpp"
 
-#include <algorithm>
+#include <climits>
 #include <cmath>
 
-#include "core/parallel_scan.hpp"
+#include "core/parallel_sets.hpp"
+#include "kernels/bulk/loops.hpp"
 
 namespace surfheat::multigrid {
 namespace {
 
 /// One thread takes this many rows in turn, because aggregates that grow as one front pack tightly.
-constexpr std::size_t block_rows = 8192;
+constexpr Index block_rows = 256;
 
-/// The column of the row's largest positive entry among those that `admits` takes, or `no_index`.
-template <class Admits>
-Index best_link(const Graph::Row& links, const Admits& admits) {
-  Entry best;
-  for (const Entry link : links) {
-    if (link.value > best.value && admits(link)) {
-      best = link;
-    }
-  }
-  return best.column;
-}
+/// The aggregates so far.
+struct Seeds {
+  Links links;
+  const double* roots_of_sums;
+  /// For each row, the one from which its aggregate grew, or `no_index`.
+  Index* seed_of;
 
-double root_of_sum(const Graph::Row& links) {
-  double sum = 0;
-  for (const Entry link : links) {
-    sum += std::max(link.value, 0.0);
-  }
-  return std::sqrt(sum);
-}
-
-class Aggregator {
- public:
-  explicit Aggregator(const Graph& graph)
-      : graph_(graph),
-        roots_of_sums_(tabulate(graph.rows, [&](Index row) { return root_of_sum(graph[row]); })),
-        seed_of_(filled(graph.rows, no_index)) {}
-
-  Aggregates run() && {
-    take_whole_neighbourhoods();
-    join_along_strong_links();
-    join_the_rest();
-    const auto numbers =
-        prefix_sums<Index>(graph_.rows, [&](Index row) { return seed_of_[row] == row; });
-    parallel_for(graph_.rows, [&](Index row) {
-      seed_of_[row] = is_taken(row) ? numbers[seed_of_[row]] : no_index;
-    });
-    return {numbers.back(), std::move(seed_of_)};
+  SURFHEAT_HOST_DEVICE bool is_strong(Index row, const Entry& link) const {
+    return link.value > strong_share * roots_of_sums[row] * roots_of_sums[link.column];
   }
 
- private:
-  bool is_strong(Index row, const Entry& link) const {
-    return link.value > strong_share * roots_of_sums_[row] * roots_of_sums_[link.column];
-  }
+  SURFHEAT_HOST_DEVICE bool is_taken(Index row) const { return seed_of[row] != no_index; }
 
-  bool is_taken(Index row) const { return seed_of_[row] != no_index; }
-
-  /// Makes an aggregate of the row and its strong neighbours, if none of them is taken. It touches
-  /// only the rows from `begin` up to `end`, and returns false if those do not settle the matter.
-  bool try_as_seed(Index row, Index begin, Index end) {
+  /// Whether the row has strong neighbours, and they and it are all free, and from `begin` up to
+  /// `end`. It looks at no other row.
+  SURFHEAT_HOST_DEVICE bool may_be_seed(Index row, Index begin = 0, Index end = INT_MAX) const {
     if (is_taken(row)) {
-      return true;
-    }
-    bool is_inside = true;
-    for (const Entry link : graph_[row]) {
-      if (link.column < begin || link.column >= end) {
-        is_inside = is_inside && !is_strong(row, link);
-      } else if (is_taken(link.column) && is_strong(row, link)) {
-        return true;
-      }
-    }
-    if (!is_inside) {
       return false;
     }
-    for (const Entry link : graph_[row]) {
+    bool has_strong = false;
+    for (const Entry link : links[row]) {
       if (is_strong(row, link)) {
-        seed_of_[row] = seed_of_[link.column] = row;
-      }
-    }
-    return true;
-  }
-
-  /// First within blocks, which are compact as rows are in octree order, and then on their seams.
-  void take_whole_neighbourhoods() {
-    std::vector<std::vector<Index>> seams(chunk_count(graph_.rows, block_rows));
-    parallel_chunks(graph_.rows, block_rows, [&](std::size_t begin, std::size_t end) {
-      const auto first = static_cast<Index>(begin);
-      const auto last = static_cast<Index>(end);
-      for (Index row = first; row < last; ++row) {
-        if (!try_as_seed(row, first, last)) {
-          seams[begin / block_rows].push_back(row);
+        if (link.column < begin || link.column >= end || is_taken(link.column)) {
+          return false;
         }
+        has_strong = true;
       }
-    });
-    for (const std::vector<Index>& seam : seams) {
-      for (const Index row : seam) {
-        try_as_seed(row, 0, graph_.rows);
+    }
+    return has_strong;
+  }
+
+  /// The row and its strong neighbours.
+  template <class Visit>
+  SURFHEAT_FUNCTOR void around(Index row, const Visit& visit) const {
+    visit(row);
+    for (const Entry link : links[row]) {
+      if (is_strong(row, link)) {
+        visit(link.column);
       }
     }
   }
 
-  void join_along_strong_links() {
-    seed_of_ = tabulate(graph_.rows, [&](Index row) {
-      const Index partner = is_taken(row) ? row : best_link(graph_[row], [&](const Entry& link) {
-        return is_taken(link.column) && is_strong(row, link);
-      });
-      return partner == no_index ? no_index : seed_of_[partner];
-    });
+  SURFHEAT_FUNCTOR void take(Index row) const {
+    around(row, [&](Index member) { seed_of[member] = row; });
   }
 
-  /// Hubs, and poor conductors among good ones, have no strong link. They follow their best one.
-  void join_the_rest() {
-    using Pair = std::pair<Index, Index>;
-    const auto pairs = collect<Pair>(graph_.rows, [&](Index row, std::vector<Pair>& found) {
-      if (!is_taken(row) && roots_of_sums_[row] > 0) {
-        found.emplace_back(row, best_link(graph_[row], [](const Entry& /*link*/) { return true; }));
-      }
-    });
-    for (const auto& [row, partner] : pairs) {
-      if (!is_taken(row)) {
-        seed_of_[row] = seed_of_[partner] = is_taken(partner) ? seed_of_[partner] : partner;
+  /// The row whose aggregate this one joins: a taken one along its best strong link. Hubs, and poor
+  /// conductors among good ones, have none, and follow their best link of all.
+  SURFHEAT_HOST_DEVICE Index partner_of(Index row) const {
+    Entry best;
+    Entry best_taken;
+    for (const Entry link : links[row]) {
+      best = link.value > best.value ? link : best;
+      if (link.value > best_taken.value && is_taken(link.column) && is_strong(row, link)) {
+        best_taken = link;
       }
     }
+    return best_taken.column != no_index ? best_taken.column : best.column;
   }
-
-  const Graph& graph_;
-  RawVector<double> roots_of_sums_;
-  /// For each row, the one from which its aggregate grew.
-  RawVector<Index> seed_of_;
 };
+
+/// Blocks are compact, as rows are in octree order.
+void seed_within_blocks(const Seeds seeds, Index rows) {
+  bulk::for_each(
+      static_cast<Index>(chunk_count(rows, block_rows)),
+      SURFHEAT_LAMBDA(Index block) {
+        const Index begin = block * block_rows;
+        const Index end = std::min(rows, begin + block_rows);
+        for (Index row = begin; row < end; ++row) {
+          if (seeds.may_be_seed(row, begin, end)) {
+            seeds.take(row);
+          }
+        }
+      },
+      default_chunk_size / block_rows);
+}
+
+/// Below all bids of earlier rounds. An odd factor shuffles the rows without a tie.
+SURFHEAT_HOST_DEVICE unsigned long long bid_of(Index row, unsigned round) {
+  return static_cast<unsigned long long>(~round) << 32U | static_cast<unsigned>(row) * 0x9e3779b1U;
+}
+
+/// Each row that may still be a seed bids for its neighbourhood, and takes it if it wins all of it.
+void seed_on_seams(const Seeds seeds, Index rows) {
+  Mirrored<unsigned long long> lowest_bids = bulk::filled(rows, ULLONG_MAX);
+  unsigned long long* const bids = lowest_bids.edit_on(here);
+  const Mirrored<Index> candidates =
+      bulk::indices_where(rows, SURFHEAT_LAMBDA(Index row) { return seeds.may_be_seed(row); });
+  const Index* const candidate = candidates.on(here);
+  for (unsigned round = 1;; ++round) {
+    const Index bidders = bulk::count_where(
+        count_of(candidates), SURFHEAT_LAMBDA(Index i) {
+          const Index row = candidate[i];
+          const bool does_bid = seeds.may_be_seed(row);
+          if (does_bid) {
+            seeds.around(row, [&](Index other) { lower_shared(bids[other], bid_of(row, round)); });
+          }
+          return does_bid;
+        });
+    if (bidders == 0) {
+      return;
+    }
+    bulk::for_each(
+        count_of(candidates), SURFHEAT_LAMBDA(Index i) {
+          const Index row = candidate[i];
+          bool has_won = true;
+          seeds.around(row, [&](Index other) { has_won &= bids[other] == bid_of(row, round); });
+          if (has_won) {
+            seeds.take(row);
+          }
+        });
+  }
+}
+
+/// Each row is tied to one other, so no two seeds come together.
+Aggregates join_the_rest(const Seeds seeds, Index rows) {
+  Mirrored<Index> parents = bulk::tabulate<Index>(rows, bulk::Identity{});
+  Mirrored<Index> memberships = bulk::filled(rows, 0);
+  const SharedSets sets{parents.edit_on(here)};
+  Index* const is_member = memberships.edit_on(here);
+  bulk::for_each(
+      rows, SURFHEAT_LAMBDA(Index row) {
+        const Index other = seeds.is_taken(row) ? seeds.seed_of[row] : seeds.partner_of(row);
+        if (other != no_index) {
+          sets.merge(row, other);
+          store_shared(is_member[row], 1);
+          store_shared(is_member[other], 1);
+        }
+      });
+  const Mirrored<Index> numbers = bulk::prefix_sums<Index>(
+      rows, SURFHEAT_LAMBDA(Index row) { return is_member[row] != 0 && sets.find(row) == row; });
+  const Index* const number = numbers.on(here);
+  return {numbers.back(), bulk::tabulate<Index>(
+                              rows, SURFHEAT_LAMBDA(Index row) {
+                                return is_member[row] != 0 ? number[sets.find(row)] : no_index;
+                              })};
+}
 
 }  // namespace
 
-Aggregates aggregate(const Graph& graph) {
-  return Aggregator(graph).run();
+Aggregates aggregate(Here /*on*/, const Graph& graph) {
+  const Links links = graph.on(here);
+  const Mirrored<double> roots_of_sums = bulk::tabulate<double>(
+      graph.rows, SURFHEAT_LAMBDA(Index row) {
+        double sum = 0;
+        for (const Entry link : links[row]) {
+          sum += std::max(link.value, 0.0);
+        }
+        return std::sqrt(sum);
+      });
+  Mirrored<Index> seed_of = bulk::filled(graph.rows, no_index);
+  const Seeds seeds{links, roots_of_sums.on(here), seed_of.edit_on(here)};
+  seed_within_blocks(seeds, graph.rows);
+  seed_on_seams(seeds, graph.rows);
+  return join_the_rest(seeds, graph.rows);
 }
 
 }  // namespace surfheat::multigrid

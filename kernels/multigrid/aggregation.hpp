@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/raw_vector.hpp"
 #include "kernels/multigrid/graph.hpp"
 
 namespace surfheat::multigrid {
@@ -12,10 +11,9 @@ inline constexpr double strong_share = 0.06;
 struct Aggregates {
   Index count = 0;
   /// `no_index` for a row without a positive conductance.
-  RawVector<Index> of_row;
+  Mirrored<Index> of_row;
 };
 
-/// The result does not depend on the thread count.
-Aggregates aggregate(const Graph& graph);
+SURFHEAT_ON_BOTH(Aggregates, aggregate, const Graph& graph);
 
 }  // namespace surfheat::multigrid

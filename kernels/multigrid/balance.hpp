@@ -14,6 +14,16 @@ struct Imbalance {
   double sink = 0;  ///< of the matrix's entries
 };
 
+template <class Real>
+struct MarkFree {
+  const Real* inverse_capacity;
+  std::uint8_t* is_free;
+
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
+    is_free[row] = inverse_capacity[row] != 0 ? 1 : 0;
+  }
+};
+
 struct SumRows {
   const Index* starts;
   const Index* members;
@@ -67,15 +77,11 @@ struct AddConstants {
 template <class Executor, class Real>
 class Balance {
   using State = DeviceState<Executor, Real>;
-  using Indices = ArrayOn<Executor, Index>;
 
  public:
-  Balance(const State& state, const Parts& parts)
-      : state_(state),
-        part_of_row_(stored_as<Indices>(parts.of_row)),
-        members_(stored_as<Indices>(parts.members)) {
-    for (const std::vector<Index>& starts : parts.round_starts) {
-      rounds_.emplace_back(starts);
+  Balance(const State& state, Parts parts) : state_(state), parts_(std::move(parts)) {
+    for (const Mirrored<Index>& starts : parts_.plan) {
+      sums_.emplace_back(starts.size() - 1);
     }
   }
 
@@ -83,33 +89,24 @@ class Balance {
   void correct(const double* residuals, const double* row_sums, const double* x, double scale,
                Real* result) {
     const Executor& executor = state_.executor;
-    Round& first = rounds_.front();
-    executor.for_each(first.count, SumRows{first.starts.data(), members_.data(), residuals,
-                                           row_sums, first.sums.data()});
-    for (std::size_t i = 1; i < rounds_.size(); ++i) {
-      Round& round = rounds_[i];
-      executor.for_each(
-          round.count, SumSums{round.starts.data(), rounds_[i - 1].sums.data(), round.sums.data()});
+    const Processor where = Executor::processor();
+    const SumPlan& plan = parts_.plan;
+    executor.for_each(count_of(plan[0]) - 1,
+                      SumRows{plan[0].on(where), parts_.members.items().on(where), residuals,
+                              row_sums, sums_[0].data()});
+    for (std::size_t i = 1; i < plan.size(); ++i) {
+      executor.for_each(count_of(plan[i]) - 1,
+                        SumSums{plan[i].on(where), sums_[i - 1].data(), sums_[i].data()});
     }
-    executor.for_each(
-        state_.rows,
-        AddConstants<Real>{part_of_row_.data(), rounds_.back().sums.data(), x, scale, result});
+    executor.for_each(state_.rows, AddConstants<Real>{parts_.of_row.on(where), sums_.back().data(),
+                                                      x, scale, result});
   }
 
  private:
-  struct Round {
-    explicit Round(const std::vector<Index>& host_starts)
-        : count(count_of(host_starts) - 1), starts(stored_as<Indices>(host_starts)), sums(count) {}
-
-    Index count;
-    Indices starts;
-    ArrayOn<Executor, Imbalance> sums;
-  };
-
   const State& state_;
-  Indices part_of_row_;
-  Indices members_;
-  std::vector<Round> rounds_;
+  Parts parts_;
+  /// Of each round of the plan.
+  std::vector<ArrayOn<Executor, Imbalance>> sums_;
 };
 
 }  // namespace surfheat::multigrid

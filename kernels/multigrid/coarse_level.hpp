@@ -23,15 +23,17 @@ struct CoarseLevel {
   template <class T>
   using Array = ArrayOn<Executor, T>;
 
-  static CoarseLevel from(const CoarseOperator& host) {
-    return {stored_as<Array<ProlongatorRow>>(host.transfer.prolongator),
+  static CoarseLevel from(const Executor& executor, const CoarseOperator& made) {
+    const auto& [transfer, graph] = made;
+    return {stored_as<Array<ProlongatorRow>>(executor, transfer.prolongator),
             std::nullopt,
-            stored_as<Array<Index>>(host.transfer.restrictor.starts),
-            stored_as<Array<TransferEntry>>(host.transfer.restrictor.items),
-            stored_as<Array<Index>>(host.graph.slice_starts),
-            stored_as<Array<Index>>(host.graph.columns),
-            stored_as<Array<double>>(host.graph.values),
-            LevelVectors<Executor>(host.graph.rows)};
+            stored_as<Array<Index>>(executor, transfer.restrictor.starts()),
+            stored_as<Array<TransferEntry>>(executor, transfer.restrictor.items()),
+            stored_as<Array<Index>>(executor, graph.slice_starts),
+            stored_as<Array<Index>>(executor, graph.columns),
+            stored_as<Array<double>>(executor, graph.values),
+            LevelVectors<Executor>(graph.rows),
+            count_of(graph.columns)};
   }
 
   RestrictorView restrictor() const { return {child_starts.data(), children.data()}; }
@@ -48,16 +50,9 @@ struct CoarseLevel {
   Array<Index> columns;
   Array<double> values;
   LevelVectors<Executor> vectors;
+  Index entries = 0;
   /// The largest coupling / capacity, in 1/s.
   double stiffness = 0;
 };
-
-/// The host's copy of a matrix, without its values.
-template <class Array>
-Graph read_columns(Index rows, const Array& slice_starts, const Array& columns) {
-  Graph graph{rows, read_as<Index>(slice_starts, chunk_count(rows, slice_rows) + 1), {}, {}};
-  graph.columns = read_as<Index>(columns, std::size_t{slice_rows} * graph.slice_starts.back());
-  return graph;
-}
 
 }  // namespace surfheat::multigrid

@@ -1,119 +1,161 @@
 #include "kernels/multigrid/coarsening.hpp"
 
-#include <algorithm>
+#include <stdexcept>
 
-#include "core/parallel_scan.hpp"
-#include "kernels/multigrid/sparse_accumulator.hpp"
+#include "kernels/bulk/loops.hpp"
+#include "kernels/bulk/slices.hpp"
 
 namespace surfheat::multigrid {
 namespace {
 
-/// The rows of one slice, one after another.
-struct Slice {
-  std::vector<Entry> entries;
-  std::size_t starts[slice_rows + 1]{};
-  std::size_t width = 0;
-};
+/// Few, since the coarsest levels have few rows, and long ones.
+constexpr std::size_t rows_in_a_task = 64;
 
-/// Makes the rows of P' K P one by one, so that K P is never stored.
-class GalerkinProduct {
+/// Adds up the terms of one sparse row by column, in a hash table, so that a row of any length
+/// takes linear time.
+class RowSum {
  public:
-  GalerkinProduct(const Graph& fine, const Transfer& transfer) : fine_(fine), transfer_(transfer) {}
-
-  Slice slice(Index first, Index last) {
-    Slice slice;
-    entries_.clear();
-    for (Index i = 0; i < slice_rows; ++i) {
-      if (first + i < last) {
-        append_row(first + i);
-      }
-      slice.starts[i + 1] = entries_.size();
-      slice.width = std::max(slice.width, slice.starts[i + 1] - slice.starts[i]);
+  SURFHEAT_HOST_DEVICE explicit RowSum(std::span<Entry> table) : table_(table) {
+    for (Entry& entry : table) {
+      entry = {};
     }
-    slice.entries = entries_;
-    return slice;
+  }
+
+  SURFHEAT_HOST_DEVICE void add(Index column, double value) {
+    if (is_full()) {
+      return;
+    }
+    // Fibonacci hashing, since a row's columns come in runs.
+    std::size_t place = (static_cast<unsigned>(column) * 0x9e3779b1U) * table_.size() >> 32U;
+    while (table_[place].column != column && table_[place].column != no_index) {
+      place = place + 1 < table_.size() ? place + 1 : 0;
+    }
+    used_ += table_[place].column == no_index ? 1 : 0;
+    table_[place] = {column, table_[place].value + value};
+  }
+
+  /// Then it may have missed some terms.
+  SURFHEAT_HOST_DEVICE bool is_full() const { return 4 * used_ >= 3 * table_.size(); }
+
+  /// Moves the sums that are not zero to the table's start, and counts them.
+  SURFHEAT_HOST_DEVICE Index finish() {
+    Index count = 0;
+    for (const Entry entry : table_) {
+      if (entry.value != 0) {
+        table_[count++] = entry;
+      }
+    }
+    return count;
   }
 
  private:
-  /// The heat that flows into each fine row when coarse `row` alone is warm, gathered by parent.
-  void append_row(Index row) {
-    const auto& [starts, children] = transfer_.restrictor;
-    for (Index k = starts[row]; k < starts[row + 1]; ++k) {
-      const auto [child, warmth] = children[k];
-      double outflow = 0;
-      for (const auto [neighbour, conductance] : fine_[child]) {
-        inflow_.add(neighbour, conductance * warmth);
-        outflow += conductance * warmth;
-      }
-      inflow_.add(child, -outflow);
-    }
-    inflow_.drain([&](const Entry& inflow) {
-      for (const auto& [parent, weight] : transfer_.prolongator[inflow.column].shares) {
-        links_.add(parent, weight * inflow.value);
-      }
-    });
-    links_.drain([&](const Entry& link) {
-      if (link.column != row && link.value != 0) {
-        entries_.push_back(link);
-      }
-    });
-  }
-
-  const Graph& fine_;
-  const Transfer& transfer_;
-  SparseAccumulator inflow_;
-  SparseAccumulator links_;
-  std::vector<Entry> entries_;
+  std::span<Entry> table_;
+  std::size_t used_ = 0;
 };
 
-/// Few, since the coarsest levels have few rows, and long ones.
-constexpr std::size_t slices_per_task = 2;
+/// Makes the rows of P' K P one by one, so that K P is never stored.
+struct GalerkinProduct {
+  Links fine;
+  const ProlongatorRow* parents;
+  BucketsView<const TransferEntry> children;
 
-Graph lay_out(Index rows, const std::vector<Slice>& slices) {
-  Graph graph{rows, prefix_sums<Index>(slices.size(), [&](auto i) { return slices[i].width; })};
-  graph.columns.resize(std::size_t{slice_rows} * graph.slice_starts.back());
-  graph.values.resize(graph.columns.size());
-  const auto fill_row = [&](Index row) {
-    const Slice& slice = slices[row / slice_rows];
-    std::size_t next = slice.starts[row % slice_rows];
-    const std::size_t end = slice.starts[row % slice_rows + 1];
-    for (std::size_t place = graph.first(row); place < graph.last(row); place += slice_rows) {
-      const Entry entry = next < end ? slice.entries[next++] : Entry{row, 0};
-      graph.columns[place] = entry.column;
-      graph.values[place] = entry.value;
+  /// The heat that flows into each fine row when coarse `row` alone is warm, gathered by parent.
+  SURFHEAT_HOST_DEVICE void add_row(Index row, RowSum& sum) const {
+    const auto hand_up = [&](Index target, double inflow) {
+      const ProlongatorRow own = parents[target];
+      for (const TransferEntry& parent : own.shares) {
+        if (parent.weight != 0 && parent.row != row) {
+          sum.add(parent.row, parent.weight * inflow);
+        }
+      }
+    };
+    for (const TransferEntry child : children[row]) {
+      double outflow = 0;
+      for (const Entry link : fine[child.row]) {
+        if (link.value != 0) {
+          hand_up(link.column, link.value * child.weight);
+          outflow += link.value * child.weight;
+        }
+      }
+      hand_up(child.row, -outflow);
     }
-  };
+  }
+
+  /// The fine links that the row's sum goes over. Each brings at most `max_parents` columns.
+  SURFHEAT_HOST_DEVICE std::size_t terms_of(Index row) const {
+    std::size_t terms = 0;
+    for (const TransferEntry child : children[row]) {
+      terms += fine.width(child.row) + 1;
+    }
+    return terms;
+  }
+};
+
+Graph laid_out(const Buckets<Entry>& tables, const Mirrored<Index>& lengths) {
+  const Index rows = count_of(lengths);
+  Graph graph{rows, lay_out_slices(here, lengths)};
+  if (graph.slice_starts.empty()) {
+    throw std::length_error("a coarse level of the multigrid has too many links");
+  }
+  const std::size_t entries = std::size_t{slice_rows} * graph.slice_starts.back();
+  graph.columns = Mirrored<Index>(here, entries);
+  graph.values = Mirrored<double>(here, entries);
+  Index* const columns = graph.columns.edit_on(here);
+  double* const values = graph.values.edit_on(here);
+  const Links links = graph.on(here);
+  const BucketsView<const Entry> sums = tables.on(here);
+  const Index* const length = lengths.on(here);
   // Whole slices, since the CPU sweeps them whole.
-  parallel_for(count_of(slices) * slice_rows, fill_row, slices_per_task * slice_rows);
+  bulk::for_each((count_of(graph.slice_starts) - 1) * slice_rows, SURFHEAT_LAMBDA(Index row) {
+    for (Index k = 0, place = links.first(row); place < links.last(row); ++k, place += slice_rows) {
+      const Entry entry = row < rows && k < length[row] ? sums[row][k] : Entry{row, 0};
+      columns[place] = entry.column;
+      values[place] = entry.value;
+    }
+  });
   return graph;
 }
 
-Graph galerkin_graph(const Graph& fine, const Transfer& transfer, Index rows) {
-  std::vector<Slice> slices(chunk_count(rows, slice_rows));
-  const std::size_t together = std::max(slices_per_task, slices.size() / 1024);
-  parallel_chunks(slices.size(), together, [&](std::size_t begin, std::size_t end) {
-    GalerkinProduct product(fine, transfer);
-    for (std::size_t i = begin; i < end; ++i) {
-      slices[i] = product.slice(static_cast<Index>(i) * slice_rows, rows);
+Graph galerkin_graph(const Graph& fine, const Transfer& transfer) {
+  const GalerkinProduct product{fine.on(here), transfer.prolongator.on(here),
+                                transfer.restrictor.on(here)};
+  const Index rows = transfer.restrictor.key_count();
+  Mirrored<std::size_t> sizes = bulk::tabulate<std::size_t>(
+      rows, SURFHEAT_LAMBDA(Index row) { return 24 + product.terms_of(row) / 8; });
+  std::size_t* const size = sizes.edit_on(here);
+  // Tables of that size are nearly always enough. One that is not grows, and all start again.
+  while (true) {
+    Mirrored<std::size_t> starts =
+        bulk::prefix_sums<std::size_t>(rows, bulk::Lookup<std::size_t>{size});
+    Mirrored<Entry> room(here, starts.back());
+    Buckets<Entry> tables(std::move(starts), std::move(room));
+    const BucketsView<Entry> table = tables.edit_on(here);
+    const Mirrored<Index> lengths = bulk::tabulate<Index>(
+        rows,
+        SURFHEAT_LAMBDA(Index row) {
+          RowSum sum(table[row]);
+          product.add_row(row, sum);
+          size[row] *= sum.is_full() ? 8 : 1;
+          return sum.is_full() ? no_index : sum.finish();
+        },
+        rows_in_a_task);
+    const Index* const length = lengths.on(here);
+    if (bulk::count_where(rows, SURFHEAT_LAMBDA(Index row) { return length[row] < 0; }) == 0) {
+      return laid_out(tables, lengths);
     }
-  });
-  return lay_out(rows, slices);
+  }
 }
 
 }  // namespace
 
-std::vector<CoarseOperator> coarsen(const Graph& finest) {
-  std::vector<CoarseOperator> levels;
-  while (true) {
-    const Graph& fine = levels.empty() ? finest : levels.back().graph;
-    const Aggregates aggregates = aggregate(fine);
-    if (aggregates.count == 0) {
-      return levels;
-    }
-    Transfer transfer = make_transfer(fine, aggregates);
-    Graph graph = galerkin_graph(fine, transfer, aggregates.count);
-    levels.push_back({std::move(transfer), std::move(graph)});
+std::optional<CoarseOperator> coarsen(Here /*on*/, const Graph& fine) {
+  const Aggregates aggregates = aggregate(here, fine);
+  if (aggregates.count == 0) {
+    return std::nullopt;
   }
+  Transfer transfer = make_transfer(here, fine, aggregates);
+  Graph graph = galerkin_graph(fine, transfer);
+  return CoarseOperator{std::move(transfer), std::move(graph)};
 }
 
 }  // namespace surfheat::multigrid

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <vector>
+#include <optional>
 
 #include "kernels/multigrid/transfer.hpp"
 
 namespace surfheat::multigrid {
 
-/// A coarse level, as the host sets it up.
+/// A coarse level, as it is set up.
 struct CoarseOperator {
   /// To and from the finer level.
   Transfer transfer;
@@ -14,8 +14,8 @@ struct CoarseOperator {
   Graph graph;
 };
 
-/// Ever coarser levels. A connected part shrinks to one row, and is left out of the levels below.
-/// They do not depend on the thread count.
-std::vector<CoarseOperator> coarsen(const Graph& finest);
+/// The next level, or none if `fine` has no links. A connected part shrinks to one row in the end,
+/// and is left out of the levels below.
+SURFHEAT_ON_BOTH(std::optional<CoarseOperator>, coarsen, const Graph& fine);
 
 }  // namespace surfheat::multigrid

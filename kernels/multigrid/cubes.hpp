@@ -235,7 +235,8 @@ std::optional<CoarseLevel<Executor>> level_of_cubes(Executor& executor, Index ro
                               stored_as<Indices>(slice_starts),
                               Indices(entries),
                               ArrayOn<Executor, double>(entries),
-                              LevelVectors<Executor>(cubes)};
+                              LevelVectors<Executor>(cubes),
+                              static_cast<Index>(entries)};
   executor.for_each(slices * slice_rows,
                     WriteCubeLinks<Value>{links, cubes, level.conductances(), level.columns.data(),
                                           level.values.data()});

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <cstddef>
-
-#include "core/raw_vector.hpp"
-#include "kernels/packed_operator.hpp"
+#include "core/mirrored.hpp"
+#include "kernels/sliced_view.hpp"
 
 namespace surfheat::multigrid {
 
@@ -12,54 +10,84 @@ struct Entry {
   double value = 0;
 };
 
-/// The conductances between the rows of a level, on the host, in the sliced ELL form of
-/// PackedOperator. An entry in a row's own column is no link, and its value is zero.
-struct Graph {
-  class Iterator {
-   public:
-    Iterator(const Index* columns, const double* values, std::size_t place)
-        : columns_(columns), values_(values), place_(place) {}
-
-    Entry operator*() const { return {columns_[place_], values_[place_]}; }
-    void operator++() { place_ += slice_rows; }
-    bool operator!=(std::size_t end) const { return place_ < end; }
-
-   private:
-    const Index* columns_;
-    const double* values_;
-    std::size_t place_;
-  };
-
+/// A Graph in a processor's memory. `links[row]` is a range of entries.
+struct Links : SlicedView<double> {
   struct Row {
-    Iterator first;
-    std::size_t last;
+    const Index* columns;
+    const double* values;
+    Index place;
+    Index last;
 
-    Iterator begin() const { return first; }
-    std::size_t end() const { return last; }
+    SURFHEAT_HOST_DEVICE Row begin() const { return *this; }
+    SURFHEAT_HOST_DEVICE Index end() const { return last; }
+    SURFHEAT_HOST_DEVICE Entry operator*() const { return {columns[place], values[place]}; }
+    SURFHEAT_HOST_DEVICE void operator++() { place += slice_rows; }
+    SURFHEAT_HOST_DEVICE bool operator!=(Index end) const { return place < end; }
   };
 
-  /// A row's entries are at every `slice_rows`th place from `first` up to `last`.
-  std::size_t first(Index row) const {
-    return static_cast<std::size_t>(slice_starts[row / slice_rows]) * slice_rows + row % slice_rows;
+  SURFHEAT_HOST_DEVICE Row operator[](Index row) const {
+    return {columns, values, first(row), last(row)};
   }
-  std::size_t last(Index row) const {
-    return static_cast<std::size_t>(slice_starts[row / slice_rows + 1]) * slice_rows;
+  SURFHEAT_HOST_DEVICE Index width(Index row) const {
+    return slice_starts[row / slice_rows + 1] - slice_starts[row / slice_rows];
   }
+};
 
-  Row operator[](Index row) const {
-    return {{columns.data(), values.data(), first(row)}, last(row)};
+/// The conductances between the rows of a level, in the sliced ELL form of PackedOperator. An entry
+/// in a row's own column is no link, and its value is zero.
+struct Graph {
+  Links on(Processor processor) const {
+    return {{slice_starts.on(processor), columns.on(processor), values.on(processor)}};
   }
 
   Index rows = 0;
-  RawVector<Index> slice_starts;
-  RawVector<Index> columns;
-  RawVector<double> values;
+  Mirrored<Index> slice_starts;
+  Mirrored<Index> columns;
+  Mirrored<double> values;
 };
 
-/// Cuts all links of the rows whose `inverse_capacity` is zero. The graph has no values yet.
-void cut_fixed_rows(Graph& graph, const RawVector<double>& inverse_capacity);
+template <class Value>
+struct CopyFreeLinks {
+  SlicedView<Value> matrix;
+  const Value* inverse_capacity;
+  Index* slice_starts;
+  Index* columns;
+  double* values;
 
-/// Gives the graph an operator's conductances, but for those of the links that were cut.
-void set_conductances(Graph& graph, RawVector<double> conductances);
+  SURFHEAT_HOST_DEVICE bool is_fixed(Index row) const {
+    return inverse_capacity != nullptr && inverse_capacity[row] == 0;
+  }
+
+  SURFHEAT_HOST_DEVICE void operator()(Index row) const {
+    if (row % slice_rows == 0) {
+      slice_starts[row / slice_rows + 1] = matrix.slice_starts[row / slice_rows + 1];
+    }
+    if (row == 0) {
+      slice_starts[0] = 0;
+    }
+    for (Index place = matrix.first(row); place < matrix.last(row); place += slice_rows) {
+      const Index column = matrix.columns[place];
+      const bool is_cut = column == row || is_fixed(row) || is_fixed(column);
+      columns[place] = is_cut ? row : column;
+      values[place] = is_cut ? 0 : matrix.values[place];
+    }
+  }
+};
+
+/// A matrix on the executor's processor, less the links of the rows whose `inverse_capacity` is
+/// zero. That may be null.
+template <class Executor, class Value>
+Graph free_links(const Executor& executor, Index rows, Index entries,
+                 const SlicedView<Value>& matrix, const Value* inverse_capacity) {
+  const Processor where = Executor::processor();
+  const auto slices = static_cast<Index>(chunk_count(rows, slice_rows));
+  Graph graph{rows, Mirrored<Index>(where, slices + 1), Mirrored<Index>(where, entries),
+              Mirrored<double>(where, entries)};
+  executor.for_each(
+      slices * slice_rows,
+      CopyFreeLinks<Value>{matrix, inverse_capacity, graph.slice_starts.edit_on(where),
+                           graph.columns.edit_on(where), graph.values.edit_on(where)});
+  return graph;
+}
 
 }  // namespace surfheat::multigrid

@@ -13,6 +13,12 @@ namespace surfheat::multigrid {
 inline constexpr double first_weight = 1.15;
 inline constexpr double second_weight = 3.6;
 
+template <class Executor, class Real>
+Graph free_links(const DeviceState<Executor, Real>& state) {
+  return free_links(state.executor, state.rows, state.entries, state.conductances(),
+                    state.matrix.inverse_capacity.data());
+}
+
 /// The levels of the preconditioner on a processor. The finest is the back end's live operator.
 template <class Executor, class Real>
 class Hierarchy {
@@ -20,12 +26,8 @@ class Hierarchy {
   using Array = ArrayOn<Executor, T>;
 
  public:
-  /// `links` are those between the operator's free rows, unless it is of voxels.
-  Hierarchy(DeviceState<Executor, Real>& state, Graph links)
-      : state_(state),
-        links_(std::move(links)),
-        finest_(state.rows),
-        coupling_at_set_up_(state.rows) {}
+  explicit Hierarchy(DeviceState<Executor, Real>& state)
+      : state_(state), finest_(state.rows), coupling_at_set_up_(state.rows) {}
 
   LevelView finest() { return finest_.view(); }
   const float* coupling_at_set_up() const { return coupling_at_set_up_.data(); }
@@ -36,15 +38,15 @@ class Hierarchy {
     executor.for_each(state_.rows, NoteCoupling{finest().coupling, coupling_at_set_up_.data()});
     coarse_.clear();
     if (!state_.voxels) {
-      add_smoothed(links_, state_.matrix.conductances);
+      add_smoothed(free_links(state_));
       return;
     }
     auto colours = stored_as<Array<std::uint8_t>>(state_.voxels->colours);
     if (add_cubes(state_.conductances(), colours) &&
         add_cubes(coarse_.back().conductances(), colours)) {
       const Coarse& last = coarse_.back();
-      Graph links = read_columns(last.vectors.rows, last.slice_starts, last.columns);
-      add_smoothed(links, last.values);
+      add_smoothed(free_links<Executor, double>(executor, last.vectors.rows, last.entries,
+                                                last.conductances(), nullptr));
     }
   }
 
@@ -96,14 +98,11 @@ class Hierarchy {
     return level.has_value();
   }
 
-  /// `links` are the columns of the coarsest level so far.
-  template <class Values>
-  void add_smoothed(Graph& links, const Values& conductances) {
-    set_conductances(links, read_as<double>(conductances, links.columns.size()));
-    const std::vector<CoarseOperator> levels = coarsen(links);
-    links.values = RawVector<double>();
-    for (const CoarseOperator& host : levels) {
-      add(Coarse::from(host));
+  /// `links` are those of the coarsest level so far.
+  void add_smoothed(Graph links) {
+    while (std::optional<CoarseOperator> next = coarsen(Executor::processor(), links)) {
+      add(Coarse::from(state_.executor, *next));
+      links = std::move(next->graph);
     }
   }
 
@@ -141,8 +140,6 @@ class Hierarchy {
   }
 
   DeviceState<Executor, Real>& state_;
-  /// It has values only during a set-up.
-  Graph links_;
   Vectors finest_;
   Array<float> coupling_at_set_up_;
   std::vector<Coarse> coarse_;

@@ -42,7 +42,11 @@ class Solver final : public LinearSolver {
   using State = DeviceState<Executor, Real>;
 
  public:
-  explicit Solver(State& state) : Solver(state, read_structure(state)) {}
+  explicit Solver(State& state)
+      : state_(state),
+        balance_(state, parts_of(state)),
+        hierarchy_(state),
+        vectors_(4, state.rows) {}
 
   SolveReport solve(double shift, const Field& b, Field& x, const SolveTolerance& goal) override {
     const auto& matrix = state_.matrix;
@@ -77,29 +81,15 @@ class Solver final : public LinearSolver {
   static constexpr double max_jacobi_ratio = 32;
   static constexpr int max_iterations = 1000;
 
-  /// What the host needs of the operator, and no change of its conductances affects.
-  struct Structure {
-    Graph links;
-    Parts parts;
-  };
-
-  static Structure read_structure(const State& state) {
-    const auto& matrix = state.matrix;
-    const RawVector<double> inverse_capacity = read_as<double>(matrix.inverse_capacity, state.rows);
-    if (state.voxels) {
-      return {{}, plan_parts(state.voxels->lowest_rows, inverse_capacity)};
-    }
-    Graph links = read_columns(state.rows, matrix.slice_starts, matrix.neighbours);
-    cut_fixed_rows(links, inverse_capacity);
-    Parts parts = find_parts(links, inverse_capacity);
-    return {std::move(links), std::move(parts)};
+  static Parts parts_of(const State& state) {
+    const Processor where = Executor::processor();
+    Mirrored<std::uint8_t> is_free(where, state.rows);
+    state.executor.for_each(
+        state.rows, MarkFree<Real>{state.matrix.inverse_capacity.data(), is_free.edit_on(where)});
+    const Mirrored<Index> lowest_rows = state.voxels ? Mirrored<Index>(state.voxels->lowest_rows)
+                                                     : find_lowest_rows(where, free_links(state));
+    return plan_parts(where, lowest_rows, is_free);
   }
-
-  Solver(State& state, Structure structure)
-      : state_(state),
-        hierarchy_(state, std::move(structure.links)),
-        balance_(state, structure.parts),
-        vectors_(4, state.rows) {}
 
   /// The matrix's, over its free columns.
   double* row_sums() { return vectors_[0]; }
@@ -143,8 +133,8 @@ class Solver final : public LinearSolver {
   }
 
   State& state_;
-  Hierarchy<Executor, Real> hierarchy_;
   Balance<Executor, Real> balance_;
+  Hierarchy<Executor, Real> hierarchy_;
   SetUpPolicy policy_;
   /// The row sums, and the first three of an IterationView.
   VectorSet<Executor> vectors_;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/parallel_sort.hpp"
+#include "core/buckets.hpp"
 #include "kernels/multigrid/aggregation.hpp"
 
 namespace surfheat::multigrid {
@@ -23,13 +23,13 @@ struct alignas(16) ProlongatorRow {
 struct Transfer {
   /// P, by fine row. No weight is negative, and those of a row that has an aggregate sum to one, so
   /// constants are kept.
-  RawVector<ProlongatorRow> prolongator;
+  Mirrored<ProlongatorRow> prolongator;
   /// P', by coarse row.
-  Grouped<TransferEntry, Index> restrictor;
+  Buckets<TransferEntry> restrictor;
 };
 
 /// Smooths the aggregates' indicator functions by one Jacobi sweep.
 /// Vanek, Mandel and Brezina, "Algebraic Multigrid by Smoothed Aggregation", 1996.
-Transfer make_transfer(const Graph& graph, const Aggregates& aggregates);
+SURFHEAT_ON_BOTH(Transfer, make_transfer, const Graph& graph, const Aggregates& aggregates);
 
 }  // namespace surfheat::multigrid

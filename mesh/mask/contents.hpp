@@ -1,26 +1,14 @@
 #pragma once
 
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
-#include <type_traits>
 #include <vector>
 
 #include "mesh/mask/image.hpp"
-#include "mesh/mask/voxel_rows.hpp"
+#include "mesh/mask/voxel_sweeps.hpp"
 
 namespace surfheat {
-
-/// The label that a voxel's value stands for, where the image's values are whole. Not for NaN.
-template <class Value>
-std::int64_t label_of(Value value) {
-  if constexpr (std::is_integral_v<Value>) {
-    return value;
-  } else {
-    return std::llround(value);
-  }
-}
 
 /// An image's values, over all layers.
 struct ValueSummary {

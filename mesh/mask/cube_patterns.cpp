@@ -15,7 +15,7 @@ constexpr int pattern_count = std::tuple_size_v<CubePatterns>;
 Mask stack_of_all_patterns() {
   Mask stack{.grid = {.size = {2, 2, 2 * pattern_count}}};
   for (int voxel = 0; voxel < 8 * pattern_count; ++voxel) {
-    stack.inside.push_back(static_cast<std::uint8_t>((voxel / 8) >> (voxel % 8) & 1));
+    stack.inside.edit().push_back(static_cast<std::uint8_t>((voxel / 8) >> (voxel % 8) & 1));
   }
   return stack;
 }
@@ -40,7 +40,7 @@ CubePattern pattern_of(const std::vector<std::array<Vec3, 3>>& triangles) {
   };
   CubePattern pattern;
   for (const auto& [a, b, c] : triangles) {
-    pattern.triangles.push_back({corner_at(a), corner_at(b), corner_at(c)});
+    pattern.triangles.at(pattern.triangle_count++) = {corner_at(a), corner_at(b), corner_at(c)};
   }
   for (int line = 0; line < CubePattern::line_count; ++line) {
     pattern.passed[line] = vertices_before(line, {1, 0, 0});

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstdint>
-#include <vector>
 
 namespace surfheat {
 
@@ -19,7 +18,8 @@ struct CubePattern {
     std::uint8_t rank = 0;
   };
 
-  std::vector<std::array<Corner, 3>> triangles;
+  std::array<std::array<Corner, 3>, 16> triangles{};
+  std::uint8_t triangle_count = 0;
   /// How many vertices each line has, without the one that the next cube along x shares: 0 or 1.
   std::array<std::uint8_t, line_count> passed{};
 };

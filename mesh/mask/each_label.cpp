@@ -39,7 +39,8 @@ Mask select_label(const Image& image, const LabelContents& label) {
     crop.grid.size[axis] = end[axis] - begin[axis];
   }
   crop.grid.origin = image.grid.position(corner);
-  const auto copy_box = [&]<class Value>(const RawVector<Value>& values) {
+  const auto copy_box = [&]<class Value>(const Mirrored<Value>& layer) {
+    const RawVector<Value>& values = layer.host();
     RawVector<Value> part(crop.grid.voxel_count());
     const std::array<int, 3>& size = crop.grid.size;
     parallel_rows(size, [&](std::size_t first_row, std::size_t end_row) {

@@ -18,18 +18,14 @@ struct ExtractionOptions {
   Mesher mesher = Mesher::table;
 };
 
-/// For each vertex of a mask's surface, the voxel's face that it stands for. A hub has one of its
-/// neighbours'.
-struct VoxelFaces {
-  RawVector<Site> sites;
-  RawVector<std::uint8_t> is_hub;
-};
-
 /// The boundary of the mask in LPS, facing outward. Voxels connect through faces. Where the mask
 /// has labels, point array "label" gives each vertex's. The caller sets the unit. Smoothing changes
 /// only the points' positions. Throws BadInput, without the file's name, if `open` leaves
 /// nothing.
 Surface extract_surface(const Mask& mask, const ExtractionOptions& options,
-                        VoxelFaces* faces = nullptr);
+                        VoxelFaces* faces = nullptr, Processor processor = {});
+
+/// Roughly, from a sample of its rows, on the host.
+double expected_vertices(const Mask& mask);
 
 }  // namespace surfheat

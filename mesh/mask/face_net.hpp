@@ -3,7 +3,6 @@
 #include <array>
 #include <cstdint>
 
-#include "core/raw_vector.hpp"
 #include "mesh/mask/staircase.hpp"
 
 namespace surfheat {
@@ -20,26 +19,18 @@ struct FaceNet {
     std::array<bool, 2> pinned{};
   };
 
-  explicit FaceNet(const Staircase& staircase);
+  /// Counter-clockwise from outside, starting along `axis + 1`. Along an axis that pins it, a node
+  /// is its own neighbour on both sides, so that a rim is smoothed as a curve in its plane.
+  struct alignas(16) Around {
+    std::array<Index, 4> nodes;
+  };
 
   Index size() const { return count_of(nodes); }
 
-  /// Replaces each value by the mean of itself and its neighbours, `passes` times.
-  template <class Value>
-  void blur(int passes, RawVector<Value>& values, RawVector<Value>& scratch) const {
-    for (int pass = 0; pass < passes; ++pass) {
-      parallel_for(size(), [&](Index node) {
-        const auto [a, b, c, d] = neighbours[node];
-        scratch[node] = 0.2F * (values[node] + (values[a] + values[c]) + (values[b] + values[d]));
-      });
-      values.swap(scratch);
-    }
-  }
-
-  RawVector<Node> nodes;
-  /// Counter-clockwise from outside, starting along `axis + 1`. Along an axis that pins it, a node
-  /// is its own neighbour on both sides, so that a rim is smoothed as a curve in its plane.
-  RawVector<std::array<Index, 4>> neighbours;
+  Mirrored<Node> nodes;
+  Mirrored<Around> neighbours;
 };
+
+SURFHEAT_ON_BOTH(FaceNet, face_net_of, const Staircase& staircase);
 
 }  // namespace surfheat

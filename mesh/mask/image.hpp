@@ -7,7 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "core/raw_vector.hpp"
+#include "core/index.hpp"
+#include "core/mirrored.hpp"
 #include "core/vec3.hpp"
 #include "mesh/coordinates.hpp"
 
@@ -23,10 +24,12 @@ struct ImageGrid {
   std::array<Vec3, 3> axes{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
   std::size_t voxel_count() const { return static_cast<std::size_t>(size[0]) * size[1] * size[2]; }
-  std::size_t offset(int i, int j, int k) const {
+  /// `summarise_values` refuses an image that has too many.
+  Index row_count() const { return size[1] * size[2]; }
+  SURFHEAT_HOST_DEVICE std::size_t offset(int i, int j, int k) const {
     return (static_cast<std::size_t>(k) * size[1] + j) * size[0] + i;
   }
-  Vec3 position(const Vec3& index) const {
+  SURFHEAT_HOST_DEVICE Vec3 position(const Vec3& index) const {
     return origin + index.x * axes[0] + index.y * axes[1] + index.z * axes[2];
   }
   Vec3 spacing() const { return {norm(axes[0]), norm(axes[1]), norm(axes[2])}; }
@@ -41,9 +44,8 @@ struct ImageGrid {
 };
 
 /// One value a voxel, in a type that holds the file's values exactly, with any scaling applied.
-using Voxels =
-    std::variant<RawVector<std::uint8_t>, RawVector<std::int16_t>, RawVector<std::uint16_t>,
-                 RawVector<std::int32_t>, RawVector<float>, RawVector<double>>;
+using Voxels = std::variant<Mirrored<std::uint8_t>, Mirrored<std::int16_t>, Mirrored<std::uint16_t>,
+                            Mirrored<std::int32_t>, Mirrored<float>, Mirrored<double>>;
 
 /// A named structure of a segmentation: the voxels of one layer that hold one label.
 struct Segment {
@@ -63,6 +65,11 @@ struct Image {
   bool has_spacing = true;
   /// The file gives none, but its format has 1 for that. A surface can be drawn so, but not run on.
   bool is_spacing_assumed = false;
+
+  /// A GPU, if its voxels lie on one.
+  Processor processor() const {
+    return std::visit([](const auto& values) { return values.processor(); }, layers.front());
+  }
 };
 
 }  // namespace surfheat

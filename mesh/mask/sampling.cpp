@@ -95,14 +95,14 @@ std::vector<double> sample_linear(const ImageGrid& grid, const Voxels& voxels,
                                   std::span<const Vec3> points, const Device& device) {
   return std::visit(
       [&](const auto& numbers) {
-        return sample(grid, numbers, VoxelFilter::linear, points, device);
+        return sample(grid, numbers.host(), VoxelFilter::linear, points, device);
       },
       voxels);
 }
 
 std::vector<double> sample_nearest(const Mask& mask, std::span<const Vec3> points,
                                    const Device& device) {
-  return sample(mask.grid, mask.inside, VoxelFilter::nearest, points, device);
+  return sample(mask.grid, mask.inside.host(), VoxelFilter::nearest, points, device);
 }
 
 std::vector<double> sample_either_side(const Mask& mask, const Mask& object,

@@ -5,21 +5,20 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <mutex>
 #include <set>
-#include <type_traits>
 
 #include "core/errors.hpp"
 #include "core/memory.hpp"
 #include "mesh/mask/contents.hpp"
 #include "mesh/mask/label_choice.hpp"
-#include "mesh/mask/voxel_rows.hpp"
+#include "mesh/mask/voxel_sweeps.hpp"
 
 namespace surfheat {
 namespace {
 
-/// A mask over `box` with nothing inside yet.
-Mask blank_mask(const ImageGrid& grid, const VoxelBox& box) {
+/// A mask over `box` whose voxels are still to paint.
+Mask blank_mask(const Image& image, const VoxelBox& box) {
+  const ImageGrid& grid = image.grid;
   Mask mask{grid};
   Vec3 corner;
   for (int axis = 0; axis < 3; ++axis) {
@@ -30,88 +29,24 @@ Mask blank_mask(const ImageGrid& grid, const VoxelBox& box) {
   mask.grid.origin = grid.position(corner);
   require_memory(static_cast<double>(mask.grid.voxel_count()), "the selection's mask",
                  "select less, or shrink the image");
-  mask.inside.resize(mask.grid.voxel_count());
-  const std::size_t length = mask.grid.size[0];
-  parallel_rows(mask.grid.size, [&](std::size_t first_row, std::size_t end_row) {
-    std::fill_n(&mask.inside[first_row * length], (end_row - first_row) * length, 0);
-  });
+  mask.inside = Mirrored<std::uint8_t>(image.processor(), mask.grid.voxel_count());
   return mask;
-}
-
-/// Calls `body(row, offset)` in parallel with each row of the layer that lies in `box`, and that
-/// row's offset in the mask.
-template <class Body>
-void for_rows_in_box(const ImageGrid& grid, const Voxels& layer, const VoxelBox& box,
-                     const ImageGrid& cropped, const Body& body) {
-  parallel_rows(cropped.size, [&](std::size_t first_row, std::size_t end_row) {
-    for (std::size_t row = first_row; row < end_row; ++row) {
-      const auto [i, j, k] = box_in_row(cropped.size, row, 0, 0).begin;
-      const std::size_t source = grid.offset(box.begin[0] + i, box.begin[1] + j, box.begin[2] + k);
-      std::visit([&](const auto& values) { body(&values[source], row * cropped.size[0]); }, layer);
-    }
-  });
-}
-
-/// Single-precision voxels meet the threshold in their own precision, or a voxel that was set to
-/// 0.7 would fall short of 0.7.
-template <class Value>
-bool reaches(Value value, double threshold) {
-  if constexpr (std::is_same_v<Value, float>) {
-    return value >= static_cast<float>(threshold);
-  } else {
-    return value >= threshold;
-  }
-}
-
-template <class Value>
-VoxelBox box_at_or_above(const RawVector<Value>& values, const std::array<int, 3>& size,
-                         double threshold) {
-  VoxelBox total;
-  std::mutex mutex;
-  parallel_rows(size, [&](std::size_t first_row, std::size_t end_row) {
-    VoxelBox box;
-    for (std::size_t row = first_row; row < end_row; ++row) {
-      const Value* const voxels = &values[row * size[0]];
-      int begin = 0;
-      int end = size[0];
-      while (begin < end && !reaches(voxels[begin], threshold)) {
-        ++begin;
-      }
-      while (begin < end && !reaches(voxels[end - 1], threshold)) {
-        --end;
-      }
-      if (begin < end) {
-        box.include(box_in_row(size, row, begin, end));
-      }
-    }
-    const std::scoped_lock lock(mutex);
-    total.include(box);
-  });
-  return total;
 }
 
 Mask mask_at_or_above(const Image& image, double threshold, const ValueSummary& summary) {
   VoxelBox box;
   for (const Voxels& layer : image.layers) {
-    box.include(std::visit(
-        [&](const auto& values) { return box_at_or_above(values, image.grid.size, threshold); },
-        layer));
+    box.include(box_at_or_above(image.processor(), layer, image.grid, threshold));
   }
   if (box.empty()) {
     throw BadInput(fmt::format(
         "no voxel is at or above the threshold {}; the values run from {:.7g} to {:.7g}", threshold,
         summary.min, summary.max));
   }
-  Mask mask = blank_mask(image.grid, box);
-  const int length = mask.grid.size[0];
-  for (const Voxels& layer : image.layers) {
-    for_rows_in_box(image.grid, layer, box, mask.grid, [&](const auto* row, std::size_t offset) {
-      for_each_run(row, length, [&](auto value, int begin, int end) {
-        if (reaches(value, threshold)) {
-          std::fill_n(&mask.inside[offset + begin], end - begin, 1);
-        }
-      });
-    });
+  Mask mask = blank_mask(image, box);
+  for (LayerChoice choice{threshold}; const Voxels& layer : image.layers) {
+    paint_mask(image.processor(), layer, image.grid, box, choice, mask);
+    choice.is_first = false;
   }
   return mask;
 }
@@ -179,28 +114,20 @@ Mask mask_of_labels(const Image& image, const std::vector<LabelChoice>& choices,
   for (const LabelContents& entry : chosen) {
     box.include(entry.box);
   }
-  Mask mask = blank_mask(image.grid, box);
+  Mask mask = blank_mask(image, box);
   const LabelNumbers layers = number_labels(chosen, notices);
   // What was asked for counts too, so that a config also serves a scan that lacks some labels.
   const bool keeps_labels = chosen.size() > 1 || choices.size() > 1;
   if (keeps_labels) {
-    mask.labels = VoxelLabels(mask.inside.size(), highest_number(layers));
+    mask.labels = VoxelLabels(image.processor(), mask.inside.size(), highest_number(layers));
   }
-  for (const auto& layer : layers) {
-    const auto& numbers = layer.second;
-    const auto paint_row = [&](const auto* row, std::size_t offset) {
-      for_each_run(row, mask.grid.size[0], [&](auto value, int begin, int end) {
-        const auto found = std::isnan(value) ? numbers.end() : numbers.find(label_of(value));
-        if (found == numbers.end()) {
-          return;
-        }
-        std::fill_n(&mask.inside[offset + begin], end - begin, 1);
-        if (keeps_labels) {
-          mask.labels.set(offset + begin, end - begin, found->second);
-        }
-      });
-    };
-    for_rows_in_box(image.grid, image.layers[layer.first], box, mask.grid, paint_row);
+  for (const auto& [layer, numbers] : layers) {
+    LayerChoice choice{.is_first = layer == layers.begin()->first};
+    for (const auto& [label, number] : numbers) {
+      choice.labels.push_back(label);
+      choice.numbers.push_back(number);
+    }
+    paint_mask(image.processor(), image.layers[layer], image.grid, box, choice, mask);
   }
   return mask;
 }

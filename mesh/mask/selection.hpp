@@ -28,7 +28,7 @@ struct Mask {
   /// The cropped grid: its voxels lie where they lay in the image.
   ImageGrid grid;
   /// 1 inside the object, 0 outside.
-  RawVector<std::uint8_t> inside;
+  Mirrored<std::uint8_t> inside;
   /// Each inside voxel's label, where the selection holds several labels; else empty. Where
   /// segments overlap, the later layer's counts.
   VoxelLabels labels;
@@ -37,7 +37,7 @@ struct Mask {
 };
 
 /// Throws BadInput, without the file's name, for a selection that is empty or makes no sense for
-/// this image.
+/// this image. The work is done where its voxels lie, and the mask lies there too.
 Mask select_voxels(const Image& image, const Selection& selection, Notices& notices);
 
 }  // namespace surfheat

@@ -4,25 +4,11 @@
 #include <map>
 
 #include "mesh/bool_array.hpp"
+#include "mesh/mask/stiffness.hpp"
 #include "mesh/measures.hpp"
 
 namespace surfheat {
 namespace {
-
-// As multiples of the median. The promise is 8; the room below it is for rounding, and for the
-// median itself, which moves a little with the vertices.
-constexpr double tolerated_stiffness = 7;
-constexpr double wanted_stiffness = 6;
-
-/// Counting tells whether the median is high enough, and is quicker than finding it.
-bool is_tolerable(const RawVector<float>& stiffness) {
-  const auto at = [&](Index vertex) { return stiffness[vertex]; };
-  const Index count = count_of(stiffness);
-  const float most = parallel_reduce(count, 0.0F, at, std::ranges::max);
-  const Index too_low = parallel_sum(
-      count, [&](Index vertex) { return tolerated_stiffness * at(vertex) < most ? 1 : 0; });
-  return too_low <= (count - 1) / 2;
-}
 
 double lower_median(RawVector<float> values) {
   const auto middle = values.begin() + (count_of(values) - 1) / 2;
@@ -35,7 +21,7 @@ using Blocks = std::vector<std::vector<Index>>;
 
 /// Eight sets of blocks, in each of which no two blocks touch. Relieving a vertex reaches three
 /// edges, and so at most three voxels, from it. Threads can therefore share out a set.
-std::array<Blocks, 8> distant_blocks(const Staircase& staircase,
+std::array<Blocks, 8> distant_blocks(const StaircaseView& staircase,
                                      const std::vector<Index>& vertices) {
   constexpr int width = 32;  // In half voxels.
   std::map<std::array<int, 3>, std::vector<Index>> by_block;
@@ -54,19 +40,14 @@ std::array<Blocks, 8> distant_blocks(const Staircase& staircase,
 /// staircase would not do: with thick slices, its flat caps are too stiff beside its walls.
 class Relief {
  public:
-  Relief(const Staircase& staircase, std::vector<Vec3>& points)
+  Relief(const StaircaseView& staircase, RawVector<Vec3>& points)
       : staircase_(staircase),
-        grid_(staircase.mask.grid),
+        grid_(staircase.grid),
         points_(points),
         placed_(tabulate(points.size(), [&](std::size_t i) { return grid_.position(points[i]); })) {
   }
 
-  bool run() {
-    const RawVector<float> stiffness = tabulate(
-        count_of(points_), [&](Index vertex) { return static_cast<float>(stiffness_at(vertex)); });
-    if (is_tolerable(stiffness)) {
-      return false;
-    }
+  void run(const RawVector<float>& stiffness) {
     goal_ = wanted_stiffness * lower_median(stiffness);
     std::vector<Index> stiff =
         indices_where(count_of(points_), [&](Index vertex) { return stiffness[vertex] > goal_; });
@@ -74,21 +55,11 @@ class Relief {
     for (int sweep = 0; sweep < most_sweeps && !stiff.empty(); ++sweep) {
       stiff = relieve(stiff);
     }
-    return true;
   }
 
  private:
-  /// K_ii / M_ii. A triangle adds |far edge|^2 / (4 area) to the first, and area / 3 to the second.
   double stiffness_at(Index vertex) const {
-    double conductance = 0;
-    double twice_area = 0;
-    for (const auto& [a, b] : staircase_.fans[vertex]) {
-      const Vec3 far_edge = placed_[b] - placed_[a];
-      const double twice = norm(cross(placed_[a] - placed_[vertex], far_edge));
-      conductance += squared_norm(far_edge) / twice;
-      twice_area += twice;
-    }
-    return 3 * conductance / twice_area;
+    return stiffness_of(staircase_, placed_.data(), vertex);
   }
 
   /// The vertex and its neighbours: those whose stiffness changes when it moves.
@@ -187,9 +158,9 @@ class Relief {
                          [&](Index vertex) { return touched[vertex] && !is_relieved(vertex); });
   }
 
-  const Staircase& staircase_;
+  const StaircaseView& staircase_;
   const ImageGrid& grid_;
-  std::vector<Vec3>& points_;
+  RawVector<Vec3>& points_;
   /// The points in physical space.
   RawVector<Vec3> placed_;
   double goal_ = 0;
@@ -197,8 +168,9 @@ class Relief {
 
 }  // namespace
 
-bool relieve_stiff_vertices(const Staircase& staircase, std::vector<Vec3>& points) {
-  return Relief(staircase, points).run();
+void relieve_stiff_vertices(const StaircaseView& staircase, const RawVector<float>& stiffness,
+                            RawVector<Vec3>& points) {
+  Relief(staircase, points).run(stiffness);
 }
 
 }  // namespace surfheat

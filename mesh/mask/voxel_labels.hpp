@@ -1,13 +1,35 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <utility>
-#include <variant>
 
-#include "core/raw_vector.hpp"
+#include "core/mirrored.hpp"
 
 namespace surfheat {
+
+/// VoxelLabels in a processor's memory, each with its lowest byte first.
+template <class Byte>
+struct LabelBytes {
+  Byte* bytes;
+  int width;
+
+  SURFHEAT_HOST_DEVICE std::int64_t operator[](std::size_t voxel) const {
+    std::int64_t label = 0;
+    for (int k = 0; k < width; ++k) {
+      label |= std::int64_t{bytes[voxel * width + k]} << 8 * k;
+    }
+    return label;
+  }
+
+  /// Labels `count` voxels, from `first` on.
+  SURFHEAT_HOST_DEVICE void set(std::size_t first, std::size_t count, std::int64_t label) const {
+    for (int k = 0; k < width; ++k) {
+      for (std::size_t voxel = first; voxel < first + count; ++voxel) {
+        bytes[voxel * width + k] = static_cast<std::uint8_t>(label >> 8 * k);
+      }
+    }
+  }
+};
 
 /// A label for each voxel, in as few bytes as will do. A voxel must be set before it is read.
 class VoxelLabels {
@@ -15,34 +37,25 @@ class VoxelLabels {
   VoxelLabels() = default;
 
   /// For labels from 0 to `highest`.
-  VoxelLabels(std::size_t voxels, std::int64_t highest) {
-    if (std::in_range<std::uint8_t>(highest)) {
-      labels_ = RawVector<std::uint8_t>(voxels);
-    } else if (std::in_range<std::uint16_t>(highest)) {
-      labels_ = RawVector<std::uint16_t>(voxels);
-    } else {
-      labels_ = RawVector<std::int64_t>(voxels);
-    }
-  }
+  VoxelLabels(Processor processor, std::size_t voxels, std::int64_t highest)
+      : width_(highest <= UINT8_MAX ? 1 : (highest <= UINT16_MAX ? 2 : 8)),
+        bytes_(processor, voxels * width_) {}
 
-  bool empty() const {
-    return std::visit([](const auto& labels) { return labels.empty(); }, labels_);
-  }
+  bool empty() const { return bytes_.empty(); }
+  std::int64_t operator[](std::size_t voxel) const { return on({})[voxel]; }
 
-  std::int64_t operator[](std::size_t voxel) const {
-    return std::visit([&](const auto& labels) -> std::int64_t { return labels[voxel]; }, labels_);
+  /// Of no width if it is empty.
+  LabelBytes<const std::uint8_t> on(Processor processor) const {
+    return {bytes_.on(processor), width_};
   }
-
-  /// Labels `count` voxels, from `first` on.
-  void set(std::size_t first, std::size_t count, std::int64_t label) {
-    const auto fill = [&]<class Label>(RawVector<Label>& labels) {
-      std::fill_n(&labels[first], count, static_cast<Label>(label));
-    };
-    std::visit(fill, labels_);
+  LabelBytes<std::uint8_t> edit_on(Processor processor) {
+    return {bytes_.edit_on(processor), width_};
   }
+  void leave_gpu() { bytes_.leave_gpu(); }
 
  private:
-  std::variant<RawVector<std::uint8_t>, RawVector<std::uint16_t>, RawVector<std::int64_t>> labels_;
+  int width_ = 0;
+  Mirrored<std::uint8_t> bytes_;
 };
 
 }  // namespace surfheat

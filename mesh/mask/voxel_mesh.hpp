@@ -3,7 +3,7 @@
 #include <cstddef>
 
 #include "mesh/mask/selection.hpp"
-#include "mesh/triangle_mesh.hpp"
+#include "mesh/mesh_view.hpp"
 
 namespace surfheat {
 
@@ -13,7 +13,7 @@ namespace surfheat {
 /// eight voxel centres these "face vertices" form polygons. The larger polygons are fans around a
 /// "hub": a vertex at the cube's centre. Vertices are sorted by z, then y, then x, and triangles
 /// by their cubes likewise.
-TriangleMesh mesh_voxels(const Mask& mask);
+SURFHEAT_ON_BOTH(MirroredMesh, mesh_voxels, const Mask& mask);
 
 /// Throws BadInput if that many triangles pass the limit, or cannot fit in memory.
 void check_triangle_count(std::size_t triangles);

@@ -31,7 +31,7 @@ Wing wing_of(const std::array<double, 3>& in_space, const std::array<double, 3>&
   const auto apex_of = [&](const std::array<double, 3>& lengths) {
     const auto [base, left, right] = lengths;
     return Complex((base * base + left * left - right * right) / (2 * base),
-                   side * 2 * intrinsic_area({{}, lengths}) / base);
+                   side * 2 * intrinsic_area({.lengths = lengths}) / base);
   };
   // The map from the triangle in space to that in the metric is v -> a v + b conj(v).
   const Complex apex = apex_of(in_space);

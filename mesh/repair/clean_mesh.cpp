@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
+#include "core/atomics.hpp"
 #include "core/parallel_scan.hpp"
-#include "core/shared_minimum.hpp"
 #include "mesh/bool_array.hpp"
 #include "mesh/groups.hpp"
 #include "mesh/repair/flat_triangles.hpp"
@@ -163,18 +163,20 @@ CleanMesh clean_mesh(const Surface& surface, std::optional<double> join_toleranc
 }
 
 CleanMesh clean_already(const TriangleMesh& mesh) {
-  CleanMesh clean{{}, all_indices(mesh.vertex_count()), all_indices(mesh.triangle_count())};
+  CleanMesh clean;
   clean.join_tolerance = -1;
   clean.mesh.points.reserve(mesh.points.size());
   clean.mesh.triangles.reserve(mesh.triangles.size());
-  // One thread copies each.
-  parallel_chunks(2, 1, [&](std::size_t which, std::size_t /*next*/) {
-    if (which == 0) {
-      clean.mesh.points = mesh.points;
-    } else {
-      clean.mesh.triangles = mesh.triangles;
-    }
-  });
+  clean.vertex_of.reserve(mesh.points.size());
+  clean.source_triangle.reserve(mesh.triangles.size());
+  const auto count_up = [](std::vector<Index>& indices, Index count) {
+    indices.resize(count);
+    std::iota(indices.begin(), indices.end(), 0);
+  };
+  parallel_invoke({[&] { clean.mesh.points = mesh.points; },
+                   [&] { clean.mesh.triangles = mesh.triangles; },
+                   [&] { count_up(clean.vertex_of, mesh.vertex_count()); },
+                   [&] { count_up(clean.source_triangle, mesh.triangle_count()); }});
   return clean;
 }
 

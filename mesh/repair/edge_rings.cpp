@@ -1,30 +1,34 @@
 #include "mesh/repair/edge_rings.hpp"
 
-#include <utility>
-
-#include "core/buckets.hpp"
-#include "core/parallel.hpp"
-#include "mesh/repair/triangles.hpp"
+#include "kernels/bulk/loops.hpp"
+#include "kernels/bulk/short_lists.hpp"
 
 namespace surfheat {
 
-EdgeRings::EdgeRings(Index vertex_count, const std::vector<Triangle>& triangles) {
-  // A side's upper end, and the side.
-  Buckets<IndexPair> by_lower_end(vertex_count, count_of(triangles), [&](Index i, const auto& put) {
-    const auto [a, b, c] = triangles[i];
-    put(std::min(b, c), {std::max(b, c), 3 * i});
-    put(std::min(c, a), {std::max(c, a), 3 * i + 1});
-    put(std::min(a, b), {std::max(a, b), 3 * i + 2});
-  });
-  next_.resize(3 * triangles.size());
-  parallel_for(vertex_count, [&](Index vertex) {
-    const std::span<IndexPair> sides = by_lower_end[vertex];
-    std::sort(sides.begin(), sides.end());
-    for (std::size_t first = 0, i = 0; i < sides.size(); ++i) {
-      const bool is_last = i + 1 == sides.size() || sides[i + 1].first != sides[i].first;
-      next_[sides[i].second] = sides[is_last ? std::exchange(first, i + 1) : i + 1].second;
-    }
-  });
+Mirrored<Index> link_sides(Here /*on*/, Index vertex_count, std::span<const Triangle> triangles) {
+  // A side's upper end, and in the lower half, the side.
+  using Entry = std::uint64_t;
+  const Triangle* const triangle = triangles.data();
+  Buckets<Entry> by_lower_end = bulk::group<Entry>(
+      vertex_count, 3 * count_of(triangles),
+      SURFHEAT_LAMBDA(Index side) { return undirected(side_ends(triangle[side / 3], side))[0]; },
+      SURFHEAT_LAMBDA(Index side) {
+        return static_cast<Entry>(undirected(side_ends(triangle[side / 3], side))[1]) << 32U | side;
+      });
+  const BucketsView<Entry> entries = by_lower_end.edit_on(here);
+  Mirrored<Index> links(here, 3 * triangles.size());
+  Index* const next = links.edit_on(here);
+  bulk::for_each(
+      vertex_count, SURFHEAT_LAMBDA(Index vertex) {
+        const std::span<Entry> sides = entries[vertex];
+        sort_list(sides);
+        for (std::size_t first = 0, i = 0; i < sides.size(); ++i) {
+          const bool is_last = i + 1 == sides.size() || sides[i + 1] >> 32U != sides[i] >> 32U;
+          next[static_cast<Index>(sides[i])] = static_cast<Index>(sides[is_last ? first : i + 1]);
+          first = is_last ? i + 1 : first;
+        }
+      });
+  return links;
 }
 
 }  // namespace surfheat

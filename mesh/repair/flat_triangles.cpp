@@ -99,18 +99,6 @@ class Sealer {
 
 }  // namespace
 
-bool is_flat(const std::array<Vec3, 3>& corners) {
-  // Edge lengths in double precision cannot tell an angle this close to pi from pi itself.
-  constexpr double straight = 1e-7;
-  constexpr double noise = 4 * std::numeric_limits<double>::epsilon();
-  const auto& [a, b, c] = corners;
-  const auto [shortest, longest] =
-      std::minmax({squared_norm(b - c), squared_norm(c - a), squared_norm(a - b)});
-  const double magnitude = std::max({squared_norm(a), squared_norm(b), squared_norm(c)});
-  const double squared_height = std::max(straight * straight * shortest, noise * noise * magnitude);
-  return 4 * squared_norm(area_vector(corners)) <= squared_height * longest;
-}
-
 void seal_t_junctions(const std::vector<Triangle>& flat, TriangleMesh& mesh,
                       std::vector<Index>& source) {
   Sealer(flat, mesh, source).seal_all();

@@ -3,21 +3,25 @@
 #include <array>
 #include <unordered_map>
 
-#include "mesh/cotangent.hpp"
+#include "mesh/repair/edge_flip.hpp"
+#include "mesh/weights.hpp"
 
 namespace surfheat {
 
-/// Intrinsic triangles, and which side is glued to which. Sides are numbered as in `EdgeRings`.
-/// Vertices cannot tell what is glued, since flips make loops, and several edges between two ends.
+/// Intrinsic triangles, and which side is glued to which. The host changes them one by one.
 ///
 /// Any triangle can be doubled into two sheets of half its share, so a double cover takes memory
 /// only where it is needed.
 class GluedTriangles {
  public:
-  /// Takes at most 2^30 sides, all unglued.
-  explicit GluedTriangles(IntrinsicTriangles triangles);
+  GluedTriangles(IntrinsicTriangles triangles, Mirrored<SideLink> links)
+      : triangles_(std::move(triangles)), links_(std::move(links)) {}
+
+  /// As the function of that name.
+  Mirrored<Index> flip_in_rounds(Processor processor, double margin);
 
   const IntrinsicTriangles& triangles() const { return triangles_; }
+  const Mirrored<SideLink>& links() const { return links_; }
   IntrinsicTriangles take_triangles() { return std::move(triangles_); }
   Index side_count() const { return count_of(links_); }
 
@@ -27,7 +31,7 @@ class GluedTriangles {
   bool is_aligned(Index side) const { return links_[side].aligned; }
   bool is_doubled(Index triangle) const { return triangles_[triangle].share < 1; }
 
-  /// Joins two sides between the same two distinct vertices. Threads may glue different sides.
+  /// Joins two sides between the same two distinct vertices.
   void glue(Index a, Index b);
 
   /// Before anything is doubled. Sides that then disagree on their length are unglued.
@@ -37,38 +41,19 @@ class GluedTriangles {
   Index double_triangle(Index triangle);
 
   /// Whether the side is glued, and the two angles that face it exceed pi by about `margin`.
-  bool needs_flip(Index side, double margin) const;
+  bool needs_flip(Index side, double margin) const {
+    return surfheat::needs_flip(triangles_.data(), side, twin(side), margin);
+  }
 
   /// Turns the edge into the other diagonal of its two triangles, as side 0 of both. Once anything
-  /// is doubled, both must be. Before that, threads may flip pairs of triangles that do not touch.
+  /// is doubled, both must be.
   void flip(Index side);
 
  private:
-  struct Link {
-    Index side : 31 = no_index;
-    bool aligned : 1 = false;
-  };
-
-  static Link make_link(Index side, bool aligned);
-  /// The link that leads back to a glued side.
-  Link& link_to(Index side);
-
   IntrinsicTriangles triangles_;
-  RawVector<Link> links_;
+  Mirrored<SideLink> links_;
   /// A single triangle's side that meets two sheets has its second link here.
-  std::unordered_map<Index, Link> second_links_;
+  std::unordered_map<Index, SideLink> second_links_;
 };
-
-/// Whether two sides are of one length, but for rounding.
-inline bool are_alike(double a, double b) {
-  return std::abs(a - b) <= 1e-10 * std::max(a, b);
-}
-
-/// For each corner, the perimeter less twice the side that faces it: what the triangle inequality
-/// has to spare. Accurate for needles too, and never negative.
-std::array<double, 3> corner_slacks(const std::array<double, 3>& lengths);
-
-/// The cotangent of the angle at corner k.
-double corner_cotangent(const std::array<double, 3>& lengths, int k);
 
 }  // namespace surfheat

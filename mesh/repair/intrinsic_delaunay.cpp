@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 
+#include "core/limits.hpp"
 #include "core/parallel_scan.hpp"
 #include "core/parallel_sort.hpp"
 #include "mesh/repair/anisotropic_flips.hpp"
@@ -16,24 +17,12 @@ namespace {
 
 /// Gives each corner some slack, so that no triangle is flat by its lengths. Every edge at a vertex
 /// grows alike: that adds slack at the vertex and takes none elsewhere, so the rest is untouched.
-void mollify(Index vertex_count, IntrinsicTriangles& triangles) {
-  constexpr double least_slack = 1e-13;  // A thousand times the rounding of a length.
-  const auto shortfall = [&](const IntrinsicTriangle& triangle) {
-    std::array missing = corner_slacks(triangle.lengths);
-    for (double& each : missing) {
-      each = least_slack * std::ranges::max(triangle.lengths) - each;
-    }
-    return missing;
-  };
-  const auto is_short = [&](Index i) { return std::ranges::max(shortfall(triangles[i])) > 0; };
-  const std::vector<Index> flat = indices_where(count_of(triangles), is_short);
-  if (flat.empty()) {
-    return;
-  }
+void mollify(Index vertex_count, const Mirrored<Index>& flat,
+             RawVector<IntrinsicTriangle>& triangles) {
   RawVector<double> growth = filled(vertex_count, 0.0);
   for (const Index i : flat) {
     const IntrinsicTriangle& triangle = triangles[i];
-    const std::array missing = shortfall(triangle);
+    const std::array missing = missing_slack(triangle.lengths);
     for (int k = 0; k < 3; ++k) {
       growth[triangle.vertices[k]] = std::max(growth[triangle.vertices[k]], missing[k] / 2);
     }
@@ -46,27 +35,42 @@ void mollify(Index vertex_count, IntrinsicTriangles& triangles) {
   });
 }
 
-IntrinsicTriangles measure(const TriangleMesh& mesh) {
-  IntrinsicTriangles triangles;
-  // Room for second sheets, which would otherwise cost a copy of the whole list.
-  triangles.reserve(mesh.triangles.size() + mesh.triangles.size() / 16);
-  triangles.resize(mesh.triangles.size());
-  parallel_for(mesh.triangle_count(),
-               [&](Index i) { triangles[i] = {mesh.triangles[i], side_lengths(mesh.corners(i))}; });
-  mollify(mesh.vertex_count(), triangles);
-  return triangles;
+bool joins_fixed(const FlipRules& rules, const Edge& edge) {
+  return !rules.fixed.empty() && rules.fixed[edge[0]] && rules.fixed[edge[1]];
 }
 
+/// For each side, whether the rules keep it from being glued. Empty if they keep none.
+Mirrored<std::uint8_t> barred_sides(const TriangleMesh& mesh, const EdgeRings& rings,
+                                    const FlipRules& rules) {
+  if (rules.is_border) {
+    rings.links().host();
+  } else if (std::ranges::find(rules.fixed, true) == rules.fixed.end()) {
+    return {};
+  }
+  return tabulate(rings.side_count(), [&](Index side) -> std::uint8_t {
+    return joins_fixed(rules, side_ends(mesh.triangles, side)) ||
+           (rules.is_border && rules.is_border(side / 3, rings.next(side) / 3));
+  });
+}
+
+GluedTriangles glued_mesh(const TriangleMesh& mesh, const MeshView& placed, const EdgeRings& rings,
+                          const FlipRules& rules) {
+  static_assert(3 * limits::triangles <= largest_glued_side);
+  const Processor processor = placed.processor;
+  IntrinsicTriangles triangles = measure_triangles(processor, placed);
+  if (const Mirrored<Index> flat = find_slackless(processor, triangles); !flat.empty()) {
+    mollify(mesh.vertex_count(), flat, triangles.edit());
+  }
+  Mirrored<SideLink> links =
+      glue_twins(processor, triangles, rings, barred_sides(mesh, rings, rules));
+  return {std::move(triangles), std::move(links)};
+}
+
+/// What it does edge by edge is rare, and fetches the triangles to the host.
 class Flipper {
  public:
-  Flipper(const TriangleMesh& mesh, const EdgeRings& rings, const FlipRules& rules)
-      : rules_(rules), glued_(measure(mesh)) {
-    parallel_for(rings.side_count(), [&](Index side) {
-      const Index next = rings.next(side);
-      if (next > side && rings.next(next) == side && may_glue(side, next)) {
-        glued_.glue(side, next);
-      }
-    });
+  Flipper(GluedTriangles glued, const FlipRules& rules, Processor processor)
+      : rules_(rules), processor_(processor), glued_(std::move(glued)) {
     if (!rules.lengths.empty()) {
       std::vector<std::array<double, 3>> metric(rules.lengths.begin(), rules.lengths.end());
       flip_in_metric(glued_, metric);
@@ -76,13 +80,21 @@ class Flipper {
 
   /// Most meshes need nothing more.
   void flip_single_sheet() {
-    for (const Index side : flip_in_rounds(glued_, margin_)) {
+    for (const Index side : glued_.flip_in_rounds(processor_, margin_)) {
       due_.push_back(side);
       flip_due_sides();
     }
   }
 
   void flip_tufted_cover() {
+    const auto may_flip = [&](const Edge& edge) { return !joins_fixed(rules_, edge); };
+    if (std::ranges::none_of(
+            find_obtuse_rims(processor_, glued_.triangles(), glued_.links(), margin_ / 2),
+            may_flip)) {
+      return;
+    }
+    glued_.triangles().host();
+    glued_.links().host();
     find_tufts();
     std::vector<Index> seeds;
     for (const auto& [edge, sides] : tufts_) {
@@ -109,10 +121,7 @@ class Flipper {
     return undirected(side_ends(glued_.triangles()[side / 3].vertices, side));
   }
 
-  bool is_fixed(Index side) const {
-    return !rules_.fixed.empty() && rules_.fixed[edge_of(side)[0]] &&
-           rules_.fixed[edge_of(side)[1]];
-  }
+  bool is_fixed(Index side) const { return joins_fixed(rules_, edge_of(side)); }
 
   bool may_glue(Index a, Index b) const {
     const double length_a = glued_.triangles()[a / 3].lengths[a % 3];
@@ -206,6 +215,7 @@ class Flipper {
   }
 
   const FlipRules& rules_;
+  Processor processor_;
   GluedTriangles glued_;
   std::vector<Index> first_sheets_;
   /// The sides on each open or non-manifold edge that may be flipped, until `cover` glues them.
@@ -217,33 +227,25 @@ class Flipper {
 
 }  // namespace
 
-IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const FlipRules& rules) {
-  return intrinsic_delaunay(clean, EdgeRings(clean), rules);
+IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const FlipRules& rules,
+                                          Processor processor) {
+  const PlacedMesh placed(processor, clean);
+  return intrinsic_delaunay(clean, placed.view(), EdgeRings(placed.view()), rules);
 }
 
-IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const EdgeRings& rings,
-                                          const FlipRules& rules) {
-  Flipper flipper(clean, rings, rules);
+IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const MeshView& placed,
+                                          const EdgeRings& rings, const FlipRules& rules) {
+  Flipper flipper(glued_mesh(clean, placed, rings, rules), rules, placed.processor);
   flipper.flip_single_sheet();
   flipper.flip_tufted_cover();
-  // A flip leaves its triangles in their places in the list.
-  const std::vector<Index>& first_sheets = flipper.first_sheets();
-  const Index count = clean.triangle_count();
-  RawVector<Index> source = tabulate(count + count_of(first_sheets), [&](Index i) {
-    return i < count ? i : first_sheets[i - count];
-  });
-  return {flipper.take_triangles(), std::move(source)};
+  return {flipper.take_triangles(), flipper.first_sheets()};
 }
 
-CotangentOperator delaunay_operator(const TriangleMesh& clean) {
-  const IntrinsicTriangles triangles = intrinsic_delaunay(clean).triangles;
-  CotangentOperator result = cotangent_operator(clean.vertex_count(), triangles);
+CotangentOperator delaunay_operator(const TriangleMesh& clean, Processor processor) {
+  CotangentOperator result = cotangent_operator(
+      clean.vertex_count(), intrinsic_delaunay(clean, {}, processor).triangles, processor);
   // Every edge is Delaunay, so what is below zero is the rounding of a tie.
-  parallel_for(clean.vertex_count(), [&](Index vertex) {
-    for (Neighbour& neighbour : result.neighbours[vertex]) {
-      neighbour.weight = std::max(neighbour.weight, 0.0);
-    }
-  });
+  settle_signs(processor, result.neighbours, std::span<const bool>());
   return result;
 }
 

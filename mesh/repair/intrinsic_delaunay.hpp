@@ -26,8 +26,15 @@ struct FlipRules {
 
 struct IntrinsicTriangulation {
   IntrinsicTriangles triangles;
-  /// For each, a triangle of the mesh that lies near it, on the same side of every border.
-  RawVector<Index> source_triangle;
+  /// Of the last of those, which are second sheets.
+  std::vector<Index> first_sheets;
+
+  /// A triangle of the mesh that lies near it, on the same side of every border. A flip leaves its
+  /// triangles in their places in the list.
+  Index source_triangle(Index triangle) const {
+    const Index second = triangle - (count_of(triangles) - count_of(first_sheets));
+    return second < 0 ? triangle : first_sheets[second];
+  }
 };
 
 /// The intrinsic Delaunay triangulation of a mesh from `clean_mesh`: the same vertices and the same
@@ -39,12 +46,14 @@ struct IntrinsicTriangulation {
 /// Meshes", 2020. On a flat mesh, linear fields stay harmonic at inner vertices, with one
 /// exception: a vertex that takes over a stretch of insulated rim through such a flip acts as part
 /// of the rim.
-IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const FlipRules& rules = {});
-IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const EdgeRings& rings,
-                                          const FlipRules& rules);
+IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const FlipRules& rules = {},
+                                          Processor processor = {});
+/// The same on the processor of `placed`, which is that mesh.
+IntrinsicTriangulation intrinsic_delaunay(const TriangleMesh& clean, const MeshView& placed,
+                                          const EdgeRings& rings, const FlipRules& rules);
 
 /// The operator on that triangulation, for one material with an insulated rim. No weight is
-/// negative, every vertex has area, and neither the winding nor the thread count matters.
-CotangentOperator delaunay_operator(const TriangleMesh& clean);
+/// negative, every vertex has area, and neither the winding nor the processor matters.
+CotangentOperator delaunay_operator(const TriangleMesh& clean, Processor processor = {});
 
 }  // namespace surfheat

@@ -6,9 +6,9 @@
 #include <tuple>
 #include <utility>
 
+#include "core/atomics.hpp"
 #include "core/buckets.hpp"
 #include "core/raw_vector.hpp"
-#include "core/shared_minimum.hpp"
 #include "mesh/bool_array.hpp"
 #include "mesh/repair/edge_rings.hpp"
 #include "mesh/repair/point_tree.hpp"

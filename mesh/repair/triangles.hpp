@@ -8,7 +8,7 @@
 
 #include "core/index.hpp"
 #include "mesh/bool_array.hpp"
-#include "mesh/triangle_mesh.hpp"
+#include "mesh/intrinsic_triangle.hpp"
 
 namespace surfheat {
 
@@ -23,17 +23,11 @@ struct IndexPair {
   }
 };
 
-/// Length k faces corner k.
-inline std::array<double, 3> side_lengths(const std::array<Vec3, 3>& corners) {
-  const auto& [a, b, c] = corners;
-  return {norm(b - c), norm(c - a), norm(a - b)};
-}
-
 inline double longest_side(const std::array<Vec3, 3>& corners) {
   return std::ranges::max(side_lengths(corners));
 }
 
-inline bool repeats_a_vertex(const Triangle& triangle) {
+SURFHEAT_HOST_DEVICE inline bool repeats_a_vertex(const Triangle& triangle) {
   return triangle[0] == triangle[1] || triangle[1] == triangle[2] || triangle[2] == triangle[0];
 }
 

@@ -8,15 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import BadInput
+from ._gpu import is_on_gpu, on_host
 
 Floats: TypeAlias = NDArray[np.float64]
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
 def numbers(name: str, values: Any) -> NDArray[Any]:
-    """As an array of real numbers of its own type. What is masked becomes NaN."""
+    """As an array of real numbers of its own type. What is masked becomes NaN.
+
+    One on a GPU is copied to the host.
+    """
     try:
-        array = np.asanyarray(values)
+        array = np.asanyarray(on_host(values) if is_on_gpu(values) else values)
     except (TypeError, ValueError, RuntimeError) as cause:
         raise BadInput(f"{name}: expected an array of numbers: {cause}") from None
     if array.dtype.kind not in "biuf":

@@ -10,6 +10,7 @@ from . import _core
 from ._arrays import floats, numbers
 from ._calls import call
 from ._errors import BadInput
+from ._gpu import exported_voxels, is_on_gpu
 
 
 class Image:
@@ -20,7 +21,8 @@ class Image:
     Parameters
     ----------
     voxels
-        Indexed [x, y, z]. For a microscope's stack, which is [z, y, x], give `stack.T`.
+        Indexed [x, y, z]. For a microscope's stack, which is [z, y, x], give `stack.T`. One of CuPy
+        or PyTorch on a GPU stays there.
     spacing, origin
         A voxel's size along x, y and z, and the centre of voxel [0, 0, 0]. Without a spacing, a
         surface is in voxels, and has no unit.
@@ -62,16 +64,19 @@ class Image:
         return f"<Image of {' x '.join(map(str, self._voxels.shape))} voxels>"
 
     def _load(self, threads: int | None = None) -> _core.VoxelImage:
+        voxels = exported_voxels(self._voxels) if is_on_gpu(self._voxels) else self._voxels
         return call(
-            lambda context: _core.VoxelImage.make(self._voxels, self._placing, context),
-            threads=threads,
+            lambda context: _core.VoxelImage.make(voxels, self._placing, context), threads=threads
         )
 
 
-def _volume(voxels: Any) -> NDArray[Any]:
-    array = numbers("voxels", voxels)
-    if array.ndim < 3 or array.size != np.prod(array.shape[:3]):
-        raise BadInput(f"voxels: expected three dimensions, [x, y, z], not the shape {array.shape}")
+def _volume(voxels: Any) -> Any:
+    array = voxels if is_on_gpu(voxels) else numbers("voxels", voxels)
+    shape = tuple(array.shape)
+    if len(shape) < 3 or np.prod(shape) != np.prod(shape[:3]):
+        raise BadInput(f"voxels: expected three dimensions, [x, y, z], not the shape {shape}")
+    if is_on_gpu(array):
+        return array
     array = array.reshape(array.shape[:3])
     if array.dtype.kind == "b":
         return array.view(np.uint8)

@@ -24,6 +24,7 @@ from ._arrays import (
 )
 from ._calls import ProgressChoice, call
 from ._errors import BadInput
+from ._gpu import exported_floats, is_on_gpu, like
 from ._images import Image, as_image
 from ._pictures import THUMBNAIL, Picture, draw
 
@@ -290,9 +291,10 @@ class Surface:
         Returns
         -------
         Shape (times, vertices) or (times, vertices, columns). A single number for `times` gives
-        the shape of `values`.
+        the shape of `values`. For values of CuPy or PyTorch on a GPU, it is such an array too.
         """
-        start = floats("values", values)
+        on_gpu = is_on_gpu(values)
+        start = exported_floats("values", values) if on_gpu else floats("values", values)
         rates = np.atleast_1d(floats("diffusivity", diffusivity))
         when = floats("times", times)
         if when.ndim > 1:
@@ -303,6 +305,7 @@ class Surface:
             threads,
             progress,
         )
+        frames = like(values, frames) if on_gpu else frames
         return frames if when.ndim else frames[0]
 
     def smooth(
@@ -322,20 +325,25 @@ class Surface:
         ----------
         columns
             Shape (vertices,) or (vertices, columns). The result has the same, in float32 if they
-            are, and else in float64. A NaN stays, and has no part in its neighbours.
+            are, and else in float64. A NaN stays, and has no part in its neighbours. For an array
+            of CuPy or PyTorch on a GPU, the result is one too.
         fwhm, sigma
             One of the two, in the surface's unit.
         roi
             The vertices that take part: true or above 0 for each, their indices, or a file. The
             others keep their values.
         """
-        data = numbers("columns", columns)
-        is_single = data.dtype.kind == "f" and data.itemsize == 4
-        data = floats("columns", data, np.float32 if is_single else np.float64)
+        if on_gpu := is_on_gpu(columns):
+            data = exported_floats("columns", columns, keeps_single=True)
+        else:
+            data = numbers("columns", columns)
+            is_single = data.dtype.kind == "f" and data.itemsize == 4
+            data = floats("columns", data, np.float32 if is_single else np.float64)
         options = plain({"fwhm": fwhm, "sigma": sigma}) | {"roi": self._roi(roi)}
-        return call(
+        smoothed: NDArray[np.floating[Any]] = call(
             lambda context: self._mesh.smooth(data, options, context), backend, threads, progress
         )
+        return like(columns, smoothed) if on_gpu else smoothed
 
     def _roi(self, roi: Any) -> Any:
         if roi is None or is_path(roi):

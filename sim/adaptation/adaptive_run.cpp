@@ -8,6 +8,7 @@
 #include "core/errors.hpp"
 #include "sim/adaptation/outlines.hpp"
 #include "sim/model_checks.hpp"
+#include "sim/radiation/sheets.hpp"
 #include "sim/solid/cell_refinement.hpp"
 #include "sim/solid/solid_assembly.hpp"
 #include "sim/wall/wall_plan.hpp"
@@ -81,6 +82,14 @@ Problem pilot_of(Problem problem) {
   return problem;
 }
 
+WorkCost cost_of_rays(const WorkingMesh& mesh) {
+  constexpr Index surely_on_gpu = 500'000;
+  const TriangleMesh& faces = mesh.domain().mesh();
+  const bool casts = mesh.scene() != nullptr && faces.triangle_count() < surely_on_gpu &&
+                     !is_flat(faces) && !is_convex(faces);
+  return casts ? usual_rays_cost() : WorkCost{};
+}
+
 }  // namespace
 
 std::string percent_text(double share) {
@@ -109,11 +118,13 @@ void AdaptiveRun::HeldNotices::release() {
 }
 
 AdaptiveRun::AdaptiveRun(WorkingMesh& mesh, const Problem& problem, const SolverSettings& settings,
-                         const MeshRules& rules, const Device& device, Notices& notices,
+                         const MeshRules& rules, PendingDevice& devices, Notices& notices,
                          PhaseClock& clock)
     : problem_(problem),
       settings_(settings),
-      device_(device),
+      devices_(devices),
+      device_(&devices.wait()),
+      rays_cost_(cost_of_rays(mesh)),
       notices_(notices),
       held_(notices),
       clock_(clock),
@@ -169,11 +180,49 @@ double AdaptiveRun::vertex_budget() const {
   return problem_.time.steady ? 1'000'000 : 250'000;
 }
 
+WorkCost AdaptiveRun::likely_cost() const {
+  const double rows = mesh_.solid() != nullptr
+                          ? mesh_.solid()->cells().size()
+                          : 1.0 * mesh_.domain().mesh().vertex_count() * wall_layers_;
+  return run_cost(rows * problem_.field_count(), devices_.usual_effort) + rays_cost_;
+}
+
+bool AdaptiveRun::choose_device() {
+  devices_.expect(likely_cost());
+  const Device* const chosen = &devices_.wait();
+  return std::exchange(device_, chosen) != chosen;
+}
+
+// Only an assembled run can tell its effort. One that has proved light stays on its GPU, since the
+// start is paid for.
 void AdaptiveRun::make_simulation() {
+  clock_.enter("device");
+  choose_device();
+  assemble_simulation();
+  devices_.usual_effort = simulation_->effort();
+  if (device_->processor().is_gpu()) {
+    return;
+  }
+  clock_.enter("device");
+  if (choose_device()) {
+    assemble_simulation();
+  } else {
+    devices_.note_on_cpu(likely_cost());
+  }
+}
+
+void AdaptiveRun::assemble_simulation() {
+  clock_.enter("assemble");
   held_.hold_anew();
   simulation_.reset();
   try {
-    simulation_.emplace(mesh_.domain(), problem_, settings_, device_, held_, clock_, interior());
+    simulation_.emplace(mesh_.domain(), problem_, settings_, *device_, held_, clock_, interior());
+  } catch (const GpuOutOfMemory&) {
+    if (!devices_.give_up_gpu("the GPU has too little free memory")) {
+      throw;
+    }
+    choose_device();
+    assemble_simulation();
   } catch (const SettingError& error) {
     if (error.key() != "time.step" || !mesh_.is_refined()) {
       throw;
@@ -193,7 +242,7 @@ void AdaptiveRun::free_probes() {
 // How far a probe may be from the surface goes by the triangles that the user gave.
 bool AdaptiveRun::refine(const std::vector<double>& edges) {
   if (!mesh_.is_refined() && !problem_.is_solid) {
-    locate_probes(problem_.probes, mesh_.domain().mesh(), nullptr, device_);
+    locate_probes(problem_.probes, mesh_.domain().mesh(), nullptr, *device_);
     free_probes();
   }
   return mesh_.refine(edges);
@@ -282,13 +331,16 @@ bool AdaptiveRun::refine_after_pilot() {
               most_on_cpu
           ? open_cpu()
           : nullptr;
+  if (!cpu) {
+    choose_device();
+  }
   Notices unheard;
   PhaseClock untimed;
   std::optional<Simulation> pilot;
   try {
     PilotObserver observer;
     const auto make_pilot = [&] {
-      pilot.emplace(mesh_.domain(), problem, settings, cpu ? *cpu : device_, unheard, untimed,
+      pilot.emplace(mesh_.domain(), problem, settings, cpu ? *cpu : *device_, unheard, untimed,
                     interior());
     };
     make_pilot();

@@ -8,6 +8,7 @@
 
 #include "sim/adaptation/ray_budget.hpp"
 #include "sim/adaptation/working_mesh.hpp"
+#include "sim/device_choice.hpp"
 #include "sim/simulation.hpp"
 
 namespace surfheat {
@@ -34,9 +35,10 @@ class AdaptiveRun {
   /// Refines the surface where a region or a formula is too small for it, and makes the simulation.
   /// It takes no step. All must outlive it; Throws as Simulation does.
   AdaptiveRun(WorkingMesh& mesh, const Problem& problem, const SolverSettings& settings,
-              const MeshRules& rules, const Device& device, Notices& notices, PhaseClock& clock);
+              const MeshRules& rules, PendingDevice& devices, Notices& notices, PhaseClock& clock);
 
-  /// These two change with `settle`.
+  /// These three change with `settle`.
+  const Device& device() const { return *device_; }
   Surface& surface() { return mesh_.surface(); }
   Simulation& simulation() { return *simulation_; }
 
@@ -81,7 +83,13 @@ class AdaptiveRun {
     std::vector<std::string> told_;
   };
 
+  /// Of a run on the mesh as it is now, with the effort of the last.
+  WorkCost likely_cost() const;
+  /// Returns whether it is another than before.
+  bool choose_device();
+  /// On the device that will end it first.
   void make_simulation();
+  void assemble_simulation();
   /// Returns whether the mesh has changed.
   bool resolve(const std::vector<Unresolved>& unresolved);
   /// As for `WorkingMesh::refine`, or for its `split`. Empty if the budget would not even halve the
@@ -96,7 +104,7 @@ class AdaptiveRun {
   /// Whether what the simulation has found calls for a finer mesh, or more layers.
   bool is_mesh_too_coarse() const;
   Interior interior() const {
-    return {wall_layers_, mesh_.solid(), {mesh_.scene(), &device_, rays_.effort()}};
+    return {wall_layers_, mesh_.solid(), {mesh_.scene(), device_, rays_.effort()}};
   }
   void resolve_first();
   /// Why the run may not make its mesh finer, or nothing if it may.
@@ -107,7 +115,10 @@ class AdaptiveRun {
 
   Problem problem_;
   SolverSettings settings_;
-  const Device& device_;
+  PendingDevice& devices_;
+  const Device* device_;
+  /// What its rays will cost, if faces see each other.
+  WorkCost rays_cost_;
   Notices& notices_;
   HeldNotices held_;
   PhaseClock& clock_;

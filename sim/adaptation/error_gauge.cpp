@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/parallel_sort.hpp"
 #include "mesh/bool_array.hpp"
 
 namespace surfheat {
@@ -17,7 +18,7 @@ std::vector<float> choose_blocks(Index count, Scrutiny scrutiny,
   RawVector<double> spreads(count);
   parallel_for(count, [&](Index block) { spreads[block] = spread_of(block); }, 64);
   std::vector<Index> order = all_indices(count);
-  std::ranges::stable_sort(order, [&](Index a, Index b) { return spreads[a] > spreads[b]; });
+  parallel_sort(order, [&](Index a, Index b) { return spreads[a] > spreads[b]; });
   std::vector<float> counts(count);
   for (const Index block : std::span(order).first(steepest_blocks)) {
     counts[block] = 1;

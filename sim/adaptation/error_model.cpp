@@ -23,36 +23,27 @@ bool answers_to_temperature(const Condition& condition) {
 
 void ErrorModel::add_cells(const Domain& domain, const Problem& problem, const Cells& from,
                            const TriangleValues& conductivities, const TriangleValues& thickness) {
-  BoolArray is_held(domain.mesh().triangles.size());
+  BoolArray is_held;
   for (const Condition& condition : problem.conditions) {
     if (condition.type == ConditionType::fixed) {
-      is_held |= domain.find_region(condition.region)->whole_triangles(domain.mesh());
+      const BoolArray own = domain.find_region(condition.region)->whole_triangles(domain.mesh());
+      is_held = is_held.size() > 0 ? BoolArray(is_held || own) : own;
     }
   }
-  const RawVector<double>& areas = from.stars.areas;
-  const double total = parallel_sum(areas.size(), [&](std::size_t i) { return areas[i]; });
+  RawVector<std::uint8_t> held_cells;
+  RawVector<std::uint8_t> fixed_vertices;
+  if (is_held.size() > 0) {
+    held_cells = from.by_cell([&](Index source) -> std::uint8_t { return is_held[source]; });
+    fixed_vertices = tabulate(
+        roles.size(), [&](std::size_t i) -> std::uint8_t { return (roles[i] & fixed) != 0; });
+  }
   // Scaled, since a diffusivity may be too small for a float.
   scale = conductivities[0] * thickness[0];
-  cells = tabulate(count_of(areas), [&](Index i) {
-    const IntrinsicTriangle& triangle = from.triangles[i];
-    const Index source = from.source_triangle[i];
-    const bool is_inside =
-        is_held[source] && std::ranges::all_of(triangle.vertices, [&](Index vertex) {
-          return (roles[vertex] & fixed) != 0;
-        });
-    Cell cell{triangle.vertices, {}, 0};
-    if (!is_inside && areas[i] > 0 && !repeats_a_vertex(triangle.vertices)) {
-      const double factor = conductivities[source] * thickness[source] / scale * triangle.share *
-                            triangle.share / (8 * areas[i]);
-      const auto squared = [&](int k) { return triangle.lengths[k % 3] * triangle.lengths[k % 3]; };
-      for (int k = 0; k < 3; ++k) {
-        cell.weights[k] =
-            static_cast<float>(factor * (squared(k + 1) + squared(k + 2) - squared(k)));
-      }
-      cell.area = static_cast<float>(areas[i] / total);
-    }
-    return cell;
-  });
+  const RawVector<double> factors =
+      from.by_cell([&](Index source) { return conductivities[source] * thickness[source] / scale; },
+                   conductivities.is_uniform() && thickness.is_uniform());
+  cells = make_error_cells(from.processor, from.triangles, from.stars.areas, factors, held_cells,
+                           fixed_vertices);
 }
 
 void ErrorModel::add_conditions(const Domain& domain, const Problem& problem,
@@ -62,6 +53,9 @@ void ErrorModel::add_conditions(const Domain& domain, const Problem& problem,
   std::vector<std::uint8_t> jumps;
   for (const Condition& condition : problem.conditions) {
     jumps.push_back(has_jump(condition.value) ? 1 : 0);
+    if (condition.type == ConditionType::fixed) {
+      conductances.host();
+    }
     if (condition.type == ConditionType::fixed || acts_inside(condition)) {
       continue;
     }
@@ -146,22 +140,9 @@ void ErrorModel::add_unresolved(const TriangleMesh& mesh,
 }
 
 void ErrorModel::sort_into_blocks(const RowOrder& order) {
-  const auto blocks = static_cast<Index>(chunk_count(order.vertex_of_row.size(), block_rows));
-  cells_of_block = Buckets<Index>(blocks, count_of(cells), [&](Index cell, const auto& put) {
-    if (cells[cell].area > 0) {
-      const auto block = [&](int k) {
-        return order.row_of_vertex[cells[cell].vertices[k]] / block_rows;
-      };
-      const auto [a, b, c] = std::array{block(0), block(1), block(2)};
-      put(a, cell);
-      if (b != a) {
-        put(b, cell);
-      }
-      if (c != a && c != b) {
-        put(c, cell);
-      }
-    }
-  });
+  cells_of_block = cells_by_block(cells.processor(), cells, order.row_of_vertex, block_rows);
+  cells_of_block.leave_gpu();
+  cells.leave_gpu();
 }
 
 }  // namespace surfheat

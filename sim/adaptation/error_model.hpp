@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "mesh/packing.hpp"
+#include "sim/adaptation/error_cells.hpp"
 #include "sim/assembly/blends.hpp"
 #include "sim/assembly/cells.hpp"
 #include "sim/assembly/contacts.hpp"
@@ -15,14 +16,7 @@ namespace surfheat {
 
 /// What the estimate of the mesh's error needs of an assembly. Lists are by unknown.
 struct ErrorModel {
-  /// A triangle that conduction was made discrete on.
-  struct Cell {
-    Triangle vertices;
-    /// Of the sides that face the corners, in units of `scale`.
-    std::array<float, 3> weights;
-    /// As a share of the whole area.
-    float area;
-  };
+  using Cell = ErrorCell;
 
   /// An error that the cells do not show. With d for its difference, it is `kelvins` * |d|, and
   /// stores `energy` * d^2.
@@ -45,8 +39,8 @@ struct ErrorModel {
   /// Rows that lie close together.
   static constexpr Index block_rows = 256;
 
-  /// Those inside a fixed region have no area.
-  RawVector<Cell> cells;
+  /// Those inside a fixed region have no area. Their weights are in units of `scale`.
+  Mirrored<Cell> cells;
   /// W/K
   double scale = 1;
   /// For each block, the cells with a corner in it.
@@ -72,6 +66,7 @@ struct ErrorModel {
   void add_contacts(const std::vector<PlacedContact>& contacts);
   void add_blends(const TriangleMesh& mesh, const std::vector<Blend>& blends);
   void add_unresolved(const TriangleMesh& mesh, const std::vector<Unresolved>& unresolved);
+  /// The cells then leave any GPU, since the estimate is made on the host.
   void sort_into_blocks(const RowOrder& order);
 };
 

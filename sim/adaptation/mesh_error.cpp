@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/meanwhile.hpp"
 #include "mesh/bool_array.hpp"
 #include "mesh/repair/point_tree.hpp"
 #include "sim/extremes.hpp"
@@ -92,10 +93,25 @@ void MeshErrorEstimator::judge(const Temperatures& temperatures, double span) {
     // cell's.
     worst_.offer((1 + folds_) * energy / conducted, place_of(greatest));
     watts_ = std::max(watts_, energy / range);
-    note_throughput(conducted);
+    conducted_ = std::max(conducted_, conducted);
   }
   if (scrutiny_ == Scrutiny::pilot) {
     record_demands(errors, conducted, range);
+  }
+}
+
+void MeshErrorEstimator::judge_meanwhile(Temperatures temperatures, double span) {
+  finish();
+  copy_.resize(temperatures.rows);
+  parallel_for(temperatures.rows, [&](Index row) { copy_[row] = temperatures.stored_by_row[row]; });
+  temperatures.stored_by_row = copy_.data();
+  judging_ = meanwhile([this, temperatures, span] { judge(temperatures, span); },
+                       temperatures.rows > 5000);
+}
+
+void MeshErrorEstimator::finish() const {
+  if (judging_.valid()) {
+    judging_.get();
   }
 }
 
@@ -122,11 +138,12 @@ void MeshErrorEstimator::record_demands(const RawVector<Bubbles::CellError>& err
 }
 
 MeshError MeshErrorEstimator::error(double span) const {
+  finish();
   if (!(span > 0)) {
     return {is_blind_ ? 1.0 : 0.0, worst_.place};
   }
-  const double of_powers = model_.powers_matter && throughput_ > 0 && worst_.kelvins > 1e-9 * span
-                               ? watts_ / throughput_
+  const double of_powers = model_.powers_matter && throughput() > 0 && worst_.kelvins > 1e-9 * span
+                               ? watts_ / throughput()
                                : 0;
   const double share = std::max({worst_.kelvins / span, of_powers, is_blind_ ? 1.0 : 0.0});
   return {share, worst_.place, singular_.kelvins / span, singular_.place};
@@ -134,11 +151,12 @@ MeshError MeshErrorEstimator::error(double span) const {
 
 std::vector<double> MeshErrorEstimator::edges_for(double goal, double span,
                                                   double least_share) const {
+  finish();
   return gauge_->sizes_for(
       tabulate(kelvins_at_.size(),
                [&](std::size_t site) {
                  const double of_powers =
-                     model_.powers_matter && throughput_ > 0 ? watts_at_[site] / throughput_ : 0;
+                     model_.powers_matter && throughput() > 0 ? watts_at_[site] / throughput() : 0;
                  return std::max(kelvins_at_[site] > 0 ? kelvins_at_[site] / span : 0, of_powers) /
                         goal;
                }),
@@ -146,6 +164,7 @@ std::vector<double> MeshErrorEstimator::edges_for(double goal, double span,
 }
 
 void MeshErrorEstimator::serialize(StateArchive& archive) {
+  finish();
   for (const auto& [name, worst] :
        {std::pair{"mesh_error.", &worst_}, {"mesh_error.singular.", &singular_}}) {
     std::vector<double> place{worst->place.x, worst->place.y, worst->place.z};
@@ -155,7 +174,8 @@ void MeshErrorEstimator::serialize(StateArchive& archive) {
   }
   archive.number("mesh_error.is_blind", is_blind_);
   archive.number("mesh_error.watts", watts_);
-  archive.number("mesh_error.throughput", throughput_);
+  conducted_ = throughput();
+  archive.number("mesh_error.throughput", conducted_);
   archive.number("mesh_error.folds", folds_);
 }
 

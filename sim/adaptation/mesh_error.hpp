@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -44,11 +45,16 @@ class MeshErrorEstimator {
 
   /// `span` is in kelvin, so far.
   void judge(const Temperatures& temperatures, double span);
-  /// The watts that pass through the conditions at a frame.
-  void note_throughput(double watts) { throughput_ = std::max(throughput_, watts); }
+  /// The same from a copy of that one field, on another thread. Most other calls wait for it.
+  void judge_meanwhile(Temperatures temperatures, double span);
+  /// The watts that pass through the conditions at a frame. It does not wait.
+  void note_throughput(double watts) { noted_watts_ = std::max(noted_watts_, watts); }
   /// A reaction has magnified small changes by this many e-folds more. A front that runs a little
   /// too fast gains its own error about once in each. No more than `most` count in all.
-  void note_growth(double folds, double most) { folds_ = std::min(folds_ + folds, most); }
+  void note_growth(double folds, double most) {
+    finish();
+    folds_ = std::min(folds_ + folds, most);
+  }
 
   MeshError error(double span) const;
   /// In a pilot: as `ErrorGauge::sizes_for`, to bring the error to `goal`.
@@ -64,6 +70,8 @@ class MeshErrorEstimator {
     void offer(double found, const Vec3& at) { *this = found > kelvins ? Worst{found, at} : *this; }
   };
 
+  void finish() const;
+  double throughput() const { return std::max(conducted_, noted_watts_); }
   std::vector<Vec3> singular_points(const Temperatures& temperatures, double span) const;
   void set_singular_aside(const Temperatures& temperatures, double span,
                           RawVector<Bubbles::CellError>& errors);
@@ -82,11 +90,15 @@ class MeshErrorEstimator {
   /// Whether some cell could not be judged.
   bool is_blind_ = false;
   double watts_ = 0;
-  double throughput_ = 0;
+  double conducted_ = 0;
+  double noted_watts_ = 0;
   double folds_ = 0;
   /// By site, in a pilot: the whole error if all were as coarse for their field as this one.
   std::vector<double> kelvins_at_;
   std::vector<double> watts_at_;
+
+  RawVector<double> copy_;
+  mutable std::future<void> judging_;
 };
 
 }  // namespace surfheat

@@ -40,6 +40,7 @@ class RoughnessMeter {
     if (!is_map(domain_.surface(), value)) {
       return;
     }
+    conductances_.host();
     const Region& region = *domain_.find_region(region_name);
     const std::vector<double> found =
         ValueSampler::at_vertices(domain_, region.vertices, region.triangles).unchecked(value);
@@ -54,6 +55,7 @@ class RoughnessMeter {
   }
 
   void add_labels(const Region& region) {
+    conductances_.host();
     std::vector<double> values(conductances_.key_count());
     parallel_for(region.vertices.size(), [&](std::size_t i) { values[region.vertices[i]] = 1; });
     // An outline is rough where it steps. Along a straight one, all on a side lie alike.

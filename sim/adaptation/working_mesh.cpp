@@ -75,14 +75,14 @@ std::vector<Unresolved> unresolved_openings(const Surface& surface, const CleanM
 WorkingMesh::WorkingMesh(Surface& given, const Problem& problem,
                          std::optional<double> join_tolerance, double mesh_tolerance,
                          Notices& notices, SetupMemory* memory, SolidStart start,
-                         const Surface* original)
+                         const Surface* original, Processor processor)
     : given_(given),
       problem_(problem),
       join_tolerance_(join_tolerance),
       mesh_tolerance_(mesh_tolerance),
       voxels_(std::move(start.voxels)) {
   const bool has_voxels = voxels_ && keeps_voxels(*voxels_, problem);
-  domain_.emplace(given, problem, join_tolerance, notices, memory, has_voxels);
+  domain_.emplace(given, problem, join_tolerance, notices, memory, has_voxels, processor);
   if (std::ranges::any_of(problem.conditions, looks_around)) {
     Notices told_already;
     scene_ = original == nullptr ? shared_scene(*domain_, problem)

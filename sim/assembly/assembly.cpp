@@ -28,20 +28,23 @@
 namespace surfheat {
 namespace {
 
-void lump(const Cells& cells, const Domain& domain, Assembly& assembly) {
+/// J/K, at each unknown.
+std::vector<double> lumped_capacities(const Cells& cells, const Domain& domain,
+                                      const TriangleMaterials& materials) {
   const double metres = domain.metres();
-  const auto capacity = [&](Index triangle) { return assembly.materials.capacity(triangle); };
-  assembly.area.resize(domain.mesh().points.size());
-  assembly.capacity.resize(assembly.area.size());
-  parallel_for(count_of(assembly.area), [&](Index unknown) {
-    assembly.area[unknown] = cells.lumped(unknown, [](Index /*triangle*/) { return 1.0; });
-    assembly.capacity[unknown] = metres * metres * cells.lumped(unknown, capacity);
-  });
+  return cells
+      .lumped([&](Index triangle) { return metres * metres * materials.capacity(triangle); },
+              materials.density.is_uniform() && materials.specific_heat.is_uniform() &&
+                  materials.thickness.is_uniform())
+      .to_vector();
 }
 
 /// Where the rules may keep an edge from being flipped.
 BoolArray held_vertices(const TriangleMesh& mesh, const ConstrainedEdges& borders,
                         const FlipRules& rules) {
+  if (borders.empty() && rules.uninsulated.empty()) {
+    return {};
+  }
   BoolArray is_held = borders.vertices_on(mesh);
   parallel_for(rules.uninsulated.size(), [&](std::size_t vertex) {
     is_held[vertex] = is_held[vertex] || rules.uninsulated[vertex];
@@ -116,17 +119,18 @@ EdgeChanges connect(const Domain& domain, const Problem& problem,
     }
   }
   changes.apply(conductances);
-  assembly.parts = find_parts(domain.mesh(), ties);
+  assembly.parts = find_parts(domain.placed(cells.processor), ties);
+  assembly.parts.of_vertex.leave_gpu();
   return changes;
 }
 
-RowOrder octree_order_of(const Domain& domain) {
+RowOrder octree_order_of(const Domain& domain, Processor processor) {
   if (domain.memory() == nullptr) {
-    return octree_order(domain.mesh());
+    return octree_order(domain.placed(processor));
   }
   std::optional<RowOrder>& kept = domain.memory()->octree_order;
   if (!kept) {
-    kept = octree_order(domain.mesh());
+    kept = octree_order(domain.placed(processor));
   }
   return *kept;
 }
@@ -137,8 +141,11 @@ RowOrder choose_order(const Domain& domain, const FieldSetup& setup, const Netwo
     return *setup.common->order;
   }
   // Patches sort their own rows by valence, and read the fields fastest in the octree's order.
-  return network.expects_patches(setup) ? octree_order_of(domain)
-                                        : group_by_valence(octree_order_of(domain), conductances);
+  RowOrder order = octree_order_of(domain, setup.processor);
+  if (network.expects_patches(setup)) {
+    return order;
+  }
+  return group_by_valence(order, conductances, setup.processor);
 }
 
 std::vector<double> capacities_of(const Material& material, const Domain& domain,
@@ -146,8 +153,7 @@ std::vector<double> capacities_of(const Material& material, const Domain& domain
   Assembly own{.materials = assign_materials(domain, material)};
   apply_blends(find_blends(domain, material, temperature, own.unresolved),
                domain.mesh().triangle_count(), own.materials);
-  lump(cells, domain, own);
-  return std::move(own.capacity);
+  return lumped_capacities(cells, domain, own.materials);
 }
 
 /// Each field may flip other edges. What one species loses, another must gain on the same area.
@@ -186,6 +192,8 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
       find_blends(domain, problem.material, typical, assembly.unresolved);
   const TriangleMaterials& materials = assembly.materials;
   Network network(setup, laws_of(materials));
+  // The host is idle while a GPU assembles, and blends change the materials.
+  InitialField initial(domain, problem, materials, setup.processor.is_gpu() && blends.empty());
 
   ConstrainedEdges borders(domain, problem.material, materials);
   const std::vector<std::array<double, 3>> lengths = isotropic_lengths(mesh, materials);
@@ -196,18 +204,15 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
   conditions.protect_edges(rules);
   const std::vector<const Region*> partial_loads = conditions.partial_loads();
   const bool loads_differ = !partial_loads.empty() || !blends.empty() || !lengths.empty();
-  Triangulator triangulator(domain);
+  Triangulator triangulator(domain, setup.processor);
   auto cells = triangulator.cells(Triangulator::Use::conduction, rules, borders);
-  if (!loads_differ) {
-    triangulator.finish();
-  }
   const bool is_layered = wall_layers > 1;
   const TriangleValues conductivities = typical_conductivities(domain, problem, materials, typical);
   // A negative conductance is exact for a linear field, but its undershoot could seed a reaction.
   Buckets<Neighbour> conductances = assemble_conductances(
       *cells, is_layered ? with_conductivities(materials, conductivities) : materials,
       setup.common != nullptr || std::ranges::any_of(problem.conditions, is_reaction)
-          ? BoolArray(mesh.points.size())
+          ? BoolArray()
           : held_vertices(mesh, borders, rules));
   const EdgeChanges changes = connect(domain, problem, conditions, *cells, conductivities,
                                       !is_layered, conductances, assembly);
@@ -228,17 +233,18 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
     rules.is_border = std::cref(borders);
     cells.reset();
     cells = triangulator.cells(Triangulator::Use::loads, rules, borders);
-    triangulator.finish();
   }
   apply_blends(blends, mesh.triangle_count(), assembly.materials);
   assembly.error_model.add_blends(mesh, blends);
-  lump(*cells, domain, assembly);
+  assembly.area = cells->lumped([](Index /*triangle*/) { return 1.0; }, true).to_vector();
+  assembly.capacity = lumped_capacities(*cells, domain, materials);
   network.capacity_laws = capacity_laws(setup.material, typical, [&](const Material& part) {
     return capacities_of(part, domain, *cells, typical);
   });
 
   clock.enter("pack");
   assembly.order = choose_order(domain, setup, network, conductances);
+  domain.release();
   network.physics.conditions = conditions.pack(
       cells.get(), is_layered, materials, assembly.capacity, assembly.order,
       settings.mesh_tolerance, network.schedule, assembly.unresolved, network.dependences);
@@ -256,8 +262,7 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
   add_roughness(domain, problem, conductances, assembly.error_model);
   std::vector<bool> is_at_jumps = excuse_shadow_edges(domain, problem, conductivities,
                                                       materials.thickness, assembly.error_model);
-  network.temperatures = initial_temperatures(domain, problem, materials, network.physics,
-                                              network.schedule, assembly.unresolved);
+  network.temperatures = initial.take(network.physics, network.schedule, assembly.unresolved);
   if (!setup.is_mobile) {
     keep_sharp(domain, problem, assembly.capacity, settings.mesh_tolerance, network.temperatures,
                assembly.unresolved);
@@ -266,8 +271,9 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
   assembly.error_model.add_unresolved(mesh, unresolved_regions(domain, problem, 1));
 
   network.packed =
-      is_layered ? add_layers(domain, problem, wall, wall_layers, conductances, network, assembly)
-                 : pack(conductances, assembly.capacity, assembly.area, assembly.order);
+      is_layered
+          ? add_layers(domain, problem, wall, wall_layers, conductances, network, assembly)
+          : pack(conductances, assembly.capacity, assembly.area, assembly.order, setup.processor);
   // Large lists go as soon as they can, since this is when a run holds the most memory.
   conductances = {};
   if (!is_layered && !wall.conductances.empty()) {

@@ -23,11 +23,9 @@ RawVector<double> load_weights(const Footprint& footprint, const Cells* cells) {
   const auto density = [&](Index triangle) {
     return footprint.is_whole(triangle) ? footprint.face_density(triangle) : 0;
   };
-  RawVector<double> weights = tabulate(mesh.vertex_count(), [&](Index vertex) {
-    return cells == nullptr || footprint.region().triangles.empty()
-               ? 0
-               : cells->lumped(vertex, density);
-  });
+  RawVector<double> weights = cells == nullptr || footprint.region().triangles.empty()
+                                  ? filled(mesh.points.size(), 0.0)
+                                  : std::move(cells->lumped(density).edit());
   const auto add = [&](const Footprint::Element& element) {
     for (int k = 0; k < 3; ++k) {
       weights[element.targets[k]] += element.measure * element.shares[k];

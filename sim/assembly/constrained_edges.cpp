@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/shared_minimum.hpp"
+#include "core/atomics.hpp"
 #include "mesh/bool_array.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/ranges.hpp"

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "core/fallback.hpp"
 #include "mesh/bool_array.hpp"
 #include "sim/solid/solid_assembly.hpp"
 #include "sim/species/stacking.hpp"
+#include "sim/work_cost.hpp"
 
 namespace surfheat {
 namespace {
@@ -82,11 +84,9 @@ void load(Network network, const Problem& problem, const SolverSettings& setting
   equation.enter(0, loaded.state);
 }
 
-}  // namespace
-
-AssembledProblem assemble_problem(const Domain& domain, const Problem& problem,
-                                  const SolverSettings& settings, const Device& device,
-                                  PhaseClock& clock, const Interior& interior) {
+AssembledProblem assemble_on(Processor processor, const Domain& domain, const Problem& problem,
+                             const SolverSettings& settings, const Device& device,
+                             PhaseClock& clock, const Interior& interior) {
   AssembledProblem loaded;
   std::deque<AssembledField>& fields = loaded.fields;
   const std::vector<double> typical = typical_values(domain, problem);
@@ -113,7 +113,7 @@ AssembledProblem assemble_problem(const Domain& domain, const Problem& problem,
     assembled[i] = assemble_field(
         domain, interior.solid,
         {field.problem, material, typical[i], settings, device, clock, interior.wall_layers, sight,
-         std::move(schedule), is_coupled ? &common : nullptr, field.is_mobile},
+         std::move(schedule), is_coupled ? &common : nullptr, field.is_mobile, processor},
         field);
     schedule = std::move(assembled[i]->schedule);
   }
@@ -128,6 +128,21 @@ AssembledProblem assemble_problem(const Domain& domain, const Problem& problem,
   load(is_coupled ? stack(std::move(networks)) : std::move(networks.front()), problem, settings,
        device, loaded);
   return loaded;
+}
+
+}  // namespace
+
+AssembledProblem assemble_problem(const Domain& domain, const Problem& problem,
+                                  const SolverSettings& settings, const Device& device,
+                                  Notices& notices, PhaseClock& clock, const Interior& interior) {
+  const bool gains = assembly_cost(domain.mesh().vertex_count()).saving() > 0;
+  const Processor wanted = gains && interior.solid == nullptr ? device.processor() : Processor{};
+  return on_gpu_if_it_fits(wanted, notices, [&](Processor processor) {
+    if (processor != wanted || interior.solid != nullptr) {
+      domain.release();
+    }
+    return assemble_on(processor, domain, problem, settings, device, clock, interior);
+  });
 }
 
 }  // namespace surfheat

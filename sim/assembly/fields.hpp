@@ -40,6 +40,6 @@ struct AssembledProblem {
 /// Throws SettingError for whatever does not fit the geometry.
 AssembledProblem assemble_problem(const Domain& domain, const Problem& problem,
                                   const SolverSettings& settings, const Device& device,
-                                  PhaseClock& clock, const Interior& interior);
+                                  Notices& notices, PhaseClock& clock, const Interior& interior);
 
 }  // namespace surfheat

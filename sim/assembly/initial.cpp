@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/errors.hpp"
+#include "core/meanwhile.hpp"
 #include "core/parallel.hpp"
 #include "mesh/bool_array.hpp"
 #include "mesh/repair/triangles.hpp"
@@ -116,6 +117,18 @@ void take_vertex_values(const Domain& domain, const Problem& problem,
   }
 }
 
+/// `guess` is for the vertices that no layer covers.
+std::vector<double> field_from(double guess, const Domain& domain, const Problem& problem,
+                               const TriangleMaterials& materials,
+                               std::vector<Unresolved>& unresolved) {
+  std::vector<double> temperatures(domain.mesh().points.size(), guess);
+  take_vertex_values(domain, problem, temperatures);
+  if (!problem.time.steady) {
+    average_between_vertices(domain, problem, materials, temperatures, unresolved);
+  }
+  return temperatures;
+}
+
 }  // namespace
 
 double steady_guess(const PackedPhysics& physics, Schedule schedule) {
@@ -127,11 +140,25 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
                                          const TriangleMaterials& materials,
                                          const PackedPhysics& physics, const Schedule& schedule,
                                          std::vector<Unresolved>& unresolved) {
-  std::vector<double> temperatures(domain.mesh().points.size(), steady_guess(physics, schedule));
-  take_vertex_values(domain, problem, temperatures);
-  if (!problem.time.steady) {
-    average_between_vertices(domain, problem, materials, temperatures, unresolved);
+  return field_from(steady_guess(physics, schedule), domain, problem, materials, unresolved);
+}
+
+InitialField::InitialField(const Domain& domain, const Problem& problem,
+                           const TriangleMaterials& materials, bool begins_now)
+    : domain_(domain), problem_(problem), materials_(materials) {
+  if (begins_now && !problem.initial.empty() && problem.initial.front().region == region::all) {
+    begun_ =
+        meanwhile([this] { return field_from(0, domain_, problem_, materials_, unresolved_); });
   }
+}
+
+std::vector<double> InitialField::take(const PackedPhysics& physics, const Schedule& schedule,
+                                       std::vector<Unresolved>& unresolved) {
+  if (!begun_.valid()) {
+    return initial_temperatures(domain_, problem_, materials_, physics, schedule, unresolved);
+  }
+  std::vector<double> temperatures = begun_.get();
+  std::ranges::copy(unresolved_, std::back_inserter(unresolved));
   return temperatures;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <vector>
 
 #include "kernels/backend_options.hpp"
@@ -18,6 +19,25 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
                                          const TriangleMaterials& materials,
                                          const PackedPhysics& physics, const Schedule& schedule,
                                          std::vector<Unresolved>& unresolved);
+
+/// The same, begun on another thread if that is asked for, and the problem allows it.
+class InitialField {
+ public:
+  /// All must outlive it, and stay as they are if it `begins_now`.
+  InitialField(const Domain& domain, const Problem& problem, const TriangleMaterials& materials,
+               bool begins_now);
+
+  /// Call it once.
+  std::vector<double> take(const PackedPhysics& physics, const Schedule& schedule,
+                           std::vector<Unresolved>& unresolved);
+
+ private:
+  const Domain& domain_;
+  const Problem& problem_;
+  const TriangleMaterials& materials_;
+  std::vector<Unresolved> unresolved_;
+  std::future<std::vector<double>> begun_;
+};
 
 /// For a species that stays put, in which a mean at an outline would never fade: gives each vertex
 /// its own value back. Where that changes the amount by more than half the tolerance, `unresolved`

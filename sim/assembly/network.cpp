@@ -218,6 +218,8 @@ void finish_network(const Domain& domain, const FieldSetup& setup, Network& netw
     physics.scale = {};  // One field's rates read the others as they are stored.
   }
   if (!network.laws.empty()) {
+    packed.neighbours.host();
+    packed.conductances.leave_gpu();
     std::exchange(network.pack_laws, {})(packed, network.schedule, physics);
   }
 

@@ -37,6 +37,8 @@ struct FieldSetup {
   /// Null unless it is coupled to others, or stays put.
   CommonRows* common = nullptr;
   bool is_mobile = true;
+  /// For the set-up.
+  Processor processor;
 };
 
 /// What a shell, a wall's layers and a solid all come to on the host. Lists

@@ -17,7 +17,8 @@ struct CellCache {
 
 std::shared_ptr<const Cells> Triangulator::cells(Use use, const FlipRules& rules,
                                                  const ConstrainedEdges& borders) {
-  if (domain_.memory() == nullptr) {
+  // A GPU makes them anew in less time than it would be worth the memory to save.
+  if (domain_.memory() == nullptr || processor_.is_gpu()) {
     return make(rules);
   }
   // This stops compiling if there is ever another rule to compare.
@@ -32,11 +33,9 @@ std::shared_ptr<const Cells> Triangulator::cells(Use use, const FlipRules& rules
   return kept->cells;
 }
 
-std::shared_ptr<const Cells> Triangulator::make(const FlipRules& rules) {
-  if (!rings_) {
-    rings_.emplace(domain_.mesh());
-  }
-  return std::make_shared<const Cells>(domain_.mesh(), *rings_, rules);
+std::shared_ptr<const Cells> Triangulator::make(const FlipRules& rules) const {
+  const MeshView& placed = domain_.placed(processor_);
+  return std::make_shared<const Cells>(domain_.mesh(), placed, domain_.rings(processor_), rules);
 }
 
 }  // namespace surfheat

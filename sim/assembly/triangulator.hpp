@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "sim/assembly/cells.hpp"
 #include "sim/assembly/constrained_edges.hpp"
@@ -13,20 +12,18 @@ class Triangulator {
  public:
   enum class Use { conduction, loads };
 
-  explicit Triangulator(const Domain& domain) : domain_(domain) {}
+  Triangulator(const Domain& domain, Processor processor)
+      : domain_(domain), processor_(processor) {}
 
   /// `rules.is_border` asks `borders`, or is unset if there are none.
   std::shared_ptr<const Cells> cells(Use use, const FlipRules& rules,
                                      const ConstrainedEdges& borders);
 
-  /// Frees what only a further call would need.
-  void finish() { rings_.reset(); }
-
  private:
-  std::shared_ptr<const Cells> make(const FlipRules& rules);
+  std::shared_ptr<const Cells> make(const FlipRules& rules) const;
 
   const Domain& domain_;
-  std::optional<EdgeRings> rings_;
+  Processor processor_;
 };
 
 }  // namespace surfheat

@@ -89,10 +89,10 @@ class EdgeSplitter {
   }
 
  private:
-  Index conductor_of_cell(Index cell) const { return conductor_of_[cells_.source_triangle[cell]]; }
+  Index conductor_of_cell(Index cell) const { return conductor_of_[cells_.source_triangle(cell)]; }
 
   EdgeLink link_of(Index entry, Index cell, int corner) const {
-    const Index source = cells_.source_triangle[cell];
+    const Index source = cells_.source_triangle(cell);
     const Conductor& conductor = conductors_[conductor_of_[source]];
     const double factor = conductor.of_place.empty() ? materials_.conductivity[source]
                                                      : conductor.of_place[site_of_[source]];
@@ -146,6 +146,8 @@ void pack_varying_conductivities(const Domain& domain, const Cells& cells,
   }
   conductors.push_back(constant_conductor());
 
+  cells.triangles.host();
+  cells.stars.corners.host();
   const EdgeSplitter splitter(cells, materials, order, conductors, changes,
                               domain.mesh().triangle_count());
   pack_conductors(splitter, std::move(conductors), packed, physics);

@@ -16,8 +16,8 @@ class Diffusion {
   virtual ~Diffusion() = default;
 
   virtual int batch_columns(double time) = 0;
-  /// In place. `poll` is called a few times a second, and may throw.
-  virtual void apply(Columns& batch, double time, const std::function<void()>& poll) = 0;
+  /// In place, on at most that many. `poll` is called a few times a second, and may throw.
+  virtual void apply(ColumnTable& batch, double time, const std::function<void()>& poll) = 0;
   /// Of the last `apply`.
   virtual std::string text() const = 0;
 };

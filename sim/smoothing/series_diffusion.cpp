@@ -34,7 +34,7 @@ class SeriesDiffusion final : public Diffusion {
 
   int batch_columns(double time) override { return backend_for(time).batch_columns(); }
 
-  void apply(Columns& batch, double time, const std::function<void()>& poll) override {
+  void apply(ColumnTable& batch, double time, const std::function<void()>& poll) override {
     ColumnBackend& backend = backend_for(time);
     const std::vector<Stage> stages = exponential_stages(spatial_, time, diffusion_error(wanted_));
     stage_count_ = stages.size();
@@ -82,7 +82,7 @@ class FieldDiffusion final : public Diffusion {
 
   int batch_columns(double /*time*/) override { return 1; }
 
-  void apply(Columns& batch, double time, const std::function<void()>& poll) override {
+  void apply(ColumnTable& batch, double time, const std::function<void()>& poll) override {
     const std::vector<Stage> stages =
         exponential_stages(spatial_, time, diffusion_error(Precision::float64));
     stage_count_ = stages.size();
@@ -93,16 +93,14 @@ class FieldDiffusion final : public Diffusion {
     if (!has_patches && stages_so_far_ >= stages_worth_patches) {
       backend_->prepare_for_lists(nullptr);
     }
-    for (std::vector<double>& column : batch) {
-      backend_->upload(column, start_);
-      backend_->combine({{1, start_}}, current_);
-      in_shares(stages, spatial_.packed.rows(), [&](const std::vector<Stage>& share) {
-        backend_->run_stages(share, current_, previous_, start_, nullptr);
-        backend_->wait();
-        poll();
-      });
-      column = backend_->download(current_);
-    }
+    backend_->copy_in(batch.values, start_);
+    backend_->combine({{1, start_}}, current_);
+    in_shares(stages, spatial_.packed.rows(), [&](const std::vector<Stage>& share) {
+      backend_->run_stages(share, current_, previous_, start_, nullptr);
+      backend_->wait();
+      poll();
+    });
+    batch.values = backend_->copy_out(current_);
   }
 
   std::string text() const override { return stages_text(stage_count_, Precision::float64); }

@@ -1,77 +1,27 @@
 #include "sim/smoothing/smoother.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 #include <map>
 #include <numbers>
 
 #include "core/call_scope.hpp"
+#include "core/fallback.hpp"
+#include "sim/smoothing/column_rows.hpp"
 #include "sim/smoothing/diffusion.hpp"
+#include "sim/work_cost.hpp"
 
 namespace surfheat {
 namespace {
 
-/// Maps a column's finite values into [-1, 1], so that float32 keeps the digits in which they
-/// differ. Zero stays zero where the values span it, and a constant column becomes all zeros.
-class ColumnScale {
- public:
-  ColumnScale() = default;
-
-  explicit ColumnScale(const std::vector<double>& values) {
-    for (const double value : values) {
-      lowest_ = value < lowest_ ? value : lowest_;
-      highest_ = value > highest_ ? value : highest_;
-    }
-    if (lowest_ <= highest_) {
-      origin_ = std::clamp(0.0, lowest_, highest_);
-      const double reach = std::max(highest_ - origin_, origin_ - lowest_);
-      unit_ = reach > 0 ? reach : 1;
-    }
-  }
-
-  double stored(double value) const { return (value - origin_) / unit_; }
-  /// Diffusion never leaves the range that it starts in, so rounding may not either.
-  double restored(double stored) const {
-    return std::clamp(origin_ + unit_ * stored, lowest_, highest_);
-  }
-
- private:
-  double lowest_ = HUGE_VAL;
-  double highest_ = -HUGE_VAL;
-  double origin_ = 0;
-  double unit_ = 1;
-};
-
-/// Gives each row the mean of its vertices' finite values, or NaN if they have none.
-ColumnScale to_rows(const std::vector<double>& values, const Buckets<Index>& vertices,
-                    std::vector<double>& rows) {
-  rows.resize(vertices.key_count());
-  for (Index row = 0; row < vertices.key_count(); ++row) {
-    double mean = std::nan("");
-    int count = 0;
-    for (const Index vertex : vertices[row]) {
-      if (std::isfinite(values[vertex])) {
-        mean = ++count == 1 ? values[vertex] : std::lerp(mean, values[vertex], 1.0 / count);
-      }
-    }
-    rows[row] = mean;
-  }
-  const ColumnScale scale(rows);
-  for (double& value : rows) {
-    value = scale.stored(value);
-  }
-  return scale;
-}
-
-void from_rows(const std::vector<double>& rows, const Buckets<Index>& vertices,
-               const ColumnScale& scale, std::vector<double>& values) {
-  for (Index row = 0; row < vertices.key_count(); ++row) {
-    for (const Index vertex : vertices[row]) {
-      if (std::isfinite(values[vertex])) {
-        values[vertex] = scale.restored(rows[row]);
-      }
-    }
-  }
+SmoothingOperator operator_for(const TriangleMesh& mesh, const SmoothingSettings& settings,
+                               const Device& device) {
+  Notices unheard;
+  const bool gains = assembly_cost(mesh.vertex_count()).saving() > 0;
+  return on_gpu_if_it_fits(gains ? device.processor() : Processor{}, unheard, [&](Processor where) {
+    return smoothing_operator(mesh, settings.inside, settings.join_tolerance, where);
+  });
 }
 
 }  // namespace
@@ -88,53 +38,24 @@ double time_of_fwhm(double fwhm) {
 class Smoother::Region {
  public:
   Region(const TriangleMesh& mesh, const SmoothingSettings& settings, const Device& device)
-      : spatial_(smoothing_operator(mesh, settings.inside, settings.join_tolerance)),
+      : spatial_(operator_for(mesh, settings, device)),
         precision_(settings.precision),
         device_(device) {}
 
   const SmoothingOperator& spatial() const { return spatial_; }
 
-  /// The vertices without a finite value, if heat would pass under them: along an edge that crosses
-  /// one between two of them. Otherwise none, as cutting their own edges insulates them.
-  std::vector<Index> leaking_gaps(const std::vector<double>& values) const {
-    const auto has_value = [&](Index vertex) { return std::isfinite(values[vertex]); };
-    const auto is_gap = [&](Index row) {
-      return row == no_index || std::ranges::none_of(spatial_.vertices[row], has_value);
-    };
-    std::vector<Index> gaps;
-    if (spatial_.flipped_edges.empty()) {
-      return gaps;
-    }
-    for (Index vertex = 0; vertex < count_of(values); ++vertex) {
-      if (!has_value(vertex)) {
-        gaps.push_back(vertex);
-      }
-    }
-    const auto joins_gaps = [&](const auto& edge) { return is_gap(edge[0]) && is_gap(edge[1]); };
-    if (!gaps.empty() && std::ranges::none_of(spatial_.flipped_edges, joins_gaps)) {
-      return {};
-    }
-    return gaps;
-  }
-
-  void smooth(std::span<DataArray* const> columns, double time, bool is_one_field,
+  void smooth(ColumnTable& table, std::span<const Index> columns, double time, bool is_one_field,
               const std::function<void(std::size_t)>& progress) {
     diffusion_ = diffusion_for(time, is_one_field);
-    Columns batch;
-    std::vector<ColumnScale> scales;
-    for (std::size_t done = 0; diffusion_ != nullptr && done < columns.size();
-         done += batch.size()) {
-      batch.resize(std::min<std::size_t>(diffusion_->batch_columns(time), columns.size() - done));
-      scales.resize(batch.size());
-      const auto pack_column = [&](std::size_t i) {
-        scales[i] = to_rows(columns[done + i]->values, spatial_.vertices, batch[i]);
-      };
-      const auto unpack_column = [&](std::size_t i) {
-        from_rows(batch[i], spatial_.vertices, scales[i], columns[done + i]->values);
-      };
-      parallel_for(batch.size(), pack_column, 1);
-      diffusion_->apply(batch, time, [&] { progress(done); });
-      parallel_for(batch.size(), unpack_column, 1);
+    const Processor processor = device_.processor();
+    for (std::size_t done = 0; diffusion_ != nullptr && done < columns.size();) {
+      const int most = std::min(diffusion_->batch_columns(time), INT_MAX / spatial_.packed.rows());
+      const std::span batch =
+          columns.subspan(done, std::min<std::size_t>(most, columns.size() - done));
+      PackedColumns packed = to_rows(processor, table, batch, spatial_);
+      diffusion_->apply(packed.rows, time, [&] { progress(done); });
+      from_rows(processor, packed, batch, spatial_, table);
+      done += batch.size();
     }
   }
 
@@ -182,29 +103,40 @@ Smoother::~Smoother() = default;
 
 void Smoother::smooth(std::span<DataArray> columns, double time,
                       const std::function<void(std::size_t)>& progress) {
-  std::vector<std::vector<Index>> gaps(columns.size());
-  parallel_for(
-      columns.size(), [&](std::size_t i) { gaps[i] = whole_->leaking_gaps(columns[i].values); }, 1);
-  std::map<std::vector<Index>, std::vector<DataArray*>> groups;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    groups[std::move(gaps[i])].push_back(&columns[i]);
+  ColumnTable table({}, mesh_.vertex_count(), count_of(columns));
+  const auto copy_in = [&](Index i) { std::ranges::copy(columns[i].values, table[i].begin()); };
+  parallel_for(table.count, copy_in, 1);
+  smooth(table, time, progress);
+  table.values.leave_gpu();
+  const auto copy_out = [&](Index i) { std::ranges::copy(table[i], columns[i].values.begin()); };
+  parallel_for(table.count, copy_out, 1);
+}
+
+void Smoother::smooth(ColumnTable& table, double time,
+                      const std::function<void(std::size_t)>& progress) {
+  const Processor processor = device_.processor();
+  const bool may_leak = !spatial().flipped_edges.empty() && has_gaps(processor, table);
+  std::map<std::vector<Index>, std::vector<Index>> groups;
+  for (Index i = 0; i < table.count; ++i) {
+    groups[may_leak ? leaking_gaps(processor, table, i, spatial()) : std::vector<Index>()]
+        .push_back(i);
   }
   std::size_t done = 0;
   for (const auto& [shared_gaps, group] : groups) {
     Region& region = region_without(shared_gaps);
-    region.smooth(group, time, false, [&](std::size_t more) { progress(done + more); });
+    region.smooth(table, group, time, false, [&](std::size_t more) { progress(done + more); });
     method_text_ = region.method_text();
     done += group.size();
   }
   progress(done);
 }
 
-void Smoother::diffuse(DataArray& field, double time) {
-  const std::vector<double>& values = field.values;
-  if (parallel_any(values.size(), [&](std::size_t i) { return !std::isfinite(values[i]); })) {
-    smooth({&field, 1}, time, [](std::size_t) { stop_if_requested(); });
+void Smoother::diffuse(ColumnTable& table, double time) {
+  const auto poll = [](std::size_t /*done*/) { stop_if_requested(); };
+  if (table.count != 1 || has_gaps(device_.processor(), table)) {
+    smooth(table, time, poll);
   } else {
-    whole_->smooth(std::array{&field}, time, true, [](std::size_t) { stop_if_requested(); });
+    whole_->smooth(table, std::array{0}, time, true, poll);
   }
 }
 

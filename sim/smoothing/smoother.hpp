@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "kernels/columns/column_table.hpp"
 #include "kernels/device.hpp"
 #include "mesh/surface.hpp"
 #include "sim/smoothing/smoothing_operator.hpp"
@@ -44,8 +45,11 @@ class Smoother {
   /// throw. `time` is at unit diffusivity, in the surface's unit squared, and not negative.
   void smooth(std::span<DataArray> columns, double time,
               const std::function<void(std::size_t)>& progress);
-  /// The same for a single column, several times as fast, and equal to within the error.
-  void diffuse(DataArray& field, double time);
+  /// The same for a table. On a GPU, it stays there.
+  void smooth(ColumnTable& table, double time, const std::function<void(std::size_t)>& progress);
+  /// That without `progress`. A single column is several times as fast, and equal to within the
+  /// error.
+  void diffuse(ColumnTable& table, double time);
 
   const SmoothingSettings& settings() const { return settings_; }
   const SmoothingOperator& spatial() const;

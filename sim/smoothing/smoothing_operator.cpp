@@ -24,35 +24,39 @@ void for_each_inside(const CleanMesh& clean, const std::vector<bool>& inside, co
 
 /// The areas are those of the whole surface. The weights come from flips that spare every edge
 /// between two vertices outside, or heat would pass under a narrow gap in the region.
-CotangentOperator operator_within(const TriangleMesh& mesh, const std::vector<bool>& outside) {
-  CotangentOperator cotangent = delaunay_operator(mesh);
+CotangentOperator operator_within(const TriangleMesh& mesh, const std::vector<bool>& outside,
+                                  Processor processor) {
+  CotangentOperator cotangent = delaunay_operator(mesh, processor);
   if (std::ranges::count(outside, true) > 0) {
     cotangent.neighbours =
         cotangent_operator(count_of(mesh.points),
-                           intrinsic_delaunay(mesh, {.fixed = outside}).triangles)
+                           intrinsic_delaunay(mesh, {.fixed = outside}, processor).triangles,
+                           processor)
             .neighbours;
   }
+  cotangent.neighbours.leave_gpu();
   return cotangent;
 }
 
-std::vector<std::array<Index, 2>> flipped_edges(const TriangleMesh& mesh,
-                                                const Buckets<Neighbour>& neighbours,
-                                                const std::vector<Index>& row_of_vertex) {
-  return collect<Edge>(mesh.triangle_count(), [&](Index triangle, std::vector<Edge>& edges) {
-    const auto [a, b, c] = mesh.triangles[triangle];
-    for (const auto& [from, to] : {std::pair{a, b}, std::pair{b, c}, std::pair{c, a}}) {
-      const std::span<const Neighbour> around = neighbours[from];
-      if (std::ranges::find(around, to, &Neighbour::vertex) == around.end()) {
-        edges.push_back({row_of_vertex[from], row_of_vertex[to]});
-      }
-    }
-  });
+RawVector<Edge> flipped_edges(const TriangleMesh& mesh, const Buckets<Neighbour>& neighbours,
+                              const std::vector<Index>& row_of_vertex) {
+  const auto found =
+      collect<Edge>(mesh.triangle_count(), [&](Index triangle, std::vector<Edge>& edges) {
+        const auto [a, b, c] = mesh.triangles[triangle];
+        for (const auto& [from, to] : {std::pair{a, b}, std::pair{b, c}, std::pair{c, a}}) {
+          const std::span<const Neighbour> around = neighbours[from];
+          if (std::ranges::find(around, to, &Neighbour::vertex) == around.end()) {
+            edges.push_back({row_of_vertex[from], row_of_vertex[to]});
+          }
+        }
+      });
+  return {found.begin(), found.end()};
 }
 
 }  // namespace
 
 SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector<bool>& inside,
-                                     std::optional<double> join_tolerance) {
+                                     std::optional<double> join_tolerance, Processor processor) {
   CleanMesh clean = clean_mesh(mesh, join_tolerance);
   if (clean.mesh.triangles.empty()) {
     throw BadInput("no triangle of the surface has any area");
@@ -63,7 +67,7 @@ SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector
   }
   std::vector<bool> outside(clean.mesh.points.size(), true);
   for_each_inside(clean, inside, [&](Index, Index unknown) { outside[unknown] = false; });
-  const CotangentOperator cotangent = operator_within(clean.mesh, outside);
+  const CotangentOperator cotangent = operator_within(clean.mesh, outside, processor);
 
   std::vector<Index> unknown_of_row = needs_sorting ? all_indices(clean.mesh.vertex_count())
                                                     : octree_order(clean.mesh).vertex_of_row;

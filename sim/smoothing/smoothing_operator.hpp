@@ -21,13 +21,14 @@ struct SmoothingOperator {
   double fastest_rate = 0;
   /// The mesh's edges that flips took away, so that other edges cross them. Each end is a row, or
   /// `no_index` if it is outside. An edge may be listed twice.
-  std::vector<std::array<Index, 2>> flipped_edges;
+  Mirrored<std::array<Index, 2>> flipped_edges;
 };
 
 /// `inside` has a flag for each vertex, or is empty for the whole mesh. Throws BadInput if the
-/// mesh has no area.
+/// mesh has no area. The `processor` makes the weights.
 SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector<bool>& inside,
-                                     std::optional<double> join_tolerance = std::nullopt);
+                                     std::optional<double> join_tolerance = std::nullopt,
+                                     Processor processor = {});
 
 /// The operator at the user's vertices, as K in M du/dt = -K u, in compressed rows with rising
 /// columns. Joined vertices share their row's area and weights evenly, which is exact for a field

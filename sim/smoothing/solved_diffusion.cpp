@@ -6,6 +6,7 @@
 #include <numeric>
 #include <stdexcept>
 
+#include "sim/smoothing/column_rows.hpp"
 #include "sim/smoothing/diffusion.hpp"
 
 namespace surfheat {
@@ -60,21 +61,22 @@ class SolvedDiffusion final : public Diffusion {
 
   int batch_columns(double /*time*/) override { return 1; }
 
-  void apply(Columns& batch, double time, const std::function<void()>& poll) override {
+  void apply(ColumnTable& batch, double time, const std::function<void()>& poll) override {
     // Even a strip 1e12 times as long as it is wide is at rest by then, and no solve overflows.
     const double at_rest = 1e13 * std::reduce(packed_.capacity.begin(), packed_.capacity.end());
     shift_ = 1 / (step_share * std::min(time, at_rest));
-    for (std::vector<double>& column : batch) {
-      std::vector<bool> gaps(column.size());
-      for (std::size_t row = 0; row < column.size(); ++row) {
-        gaps[row] = std::isnan(column[row]);
-        column[row] = gaps[row] ? 0 : column[row];
-      }
-      load_for(gaps);
-      column = sum_series(column, poll);
-      for (std::size_t row = 0; row < column.size(); ++row) {
-        column[row] = gaps[row] ? std::nan("") : column[row];
-      }
+    Mirrored<double>& column = batch.values;
+    std::vector<bool> gaps(column.size());
+    // Only a column that has some comes to the host.
+    const std::size_t searched = has_gaps(column.processor(), batch) ? column.size() : 0;
+    for (std::size_t row = 0; row < searched; ++row) {
+      gaps[row] = std::isnan(column[row]);
+      column[row] = gaps[row] ? 0 : column[row];
+    }
+    load_for(gaps);
+    column = sum_series(column, poll);
+    for (std::size_t row = 0; row < searched; ++row) {
+      column[row] = gaps[row] ? std::nan("") : column[row];
     }
   }
 
@@ -94,13 +96,12 @@ class SolvedDiffusion final : public Diffusion {
   }
 
   /// Clenshaw's sum: b_k = c_k u + 2 X b_(k+1) - b_(k+2).
-  std::vector<double> sum_series(const std::vector<double>& column,
-                                 const std::function<void()>& poll) {
+  Mirrored<double> sum_series(const Mirrored<double>& column, const std::function<void()>& poll) {
     Field start = backend_->make_field();
     Field current = backend_->make_field();
     Field previous = backend_->make_field();
     Field stepped = backend_->make_field();
-    backend_->upload(column, start);
+    backend_->copy_in(column, start);
     backend_->combine({{series_.back(), start}}, current);
     for (std::size_t k = series_.size() - 1; k-- > 0;) {
       backend_->combine({{shift_, current}}, stepped);
@@ -116,7 +117,7 @@ class SolvedDiffusion final : public Diffusion {
       std::swap(current, previous);
       poll();
     }
-    return backend_->download(current);
+    return backend_->copy_out(current);
   }
 
   const PackedOperator& packed_;

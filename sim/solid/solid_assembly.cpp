@@ -99,7 +99,7 @@ RawVector<Index> lowest_rows_in(const PackedOperator& packed) {
 Parts parts_by_node(const RawVector<Index>& lowest_rows, const RowOrder& order) {
   const std::vector<Index> firsts =
       indices_where(count_of(lowest_rows), [&](Index row) { return lowest_rows[row] == row; });
-  Parts parts{count_of(firsts), std::vector<Index>(lowest_rows.size())};
+  Parts parts{count_of(firsts), filled<Index>(lowest_rows.size(), 0)};
   parallel_for(parts.count > 1 ? count_of(lowest_rows) : 0, [&](Index row) {
     parts.of_vertex[order.vertex_of_row[row]] =
         static_cast<Index>(std::ranges::lower_bound(firsts, lowest_rows[row]) - firsts.begin());

@@ -93,7 +93,7 @@ class VoxelLinker {
 
   /// A voxel's row has its neighbours, and then its vertices.
   void connect() {
-    RawVector<Index> lengths(network_.nodes);
+    Mirrored<Index> lengths({}, network_.nodes);
     parallel_for(cells_.size(), [&](Index cell) {
       Index length = 0;
       cells_.for_each_neighbour(cell, [&](Index /*other*/, int /*side*/) { ++length; });

@@ -36,8 +36,8 @@ void append_operator(const PackedOperator& own, const FieldPlace& place, PackedO
   append(all.slice_starts, std::span(own.slice_starts).subspan(1),
          [&](Index start) { return place.first_entry / slice_rows + start; });
   all.slice_starts.resize(place.end_row / slice_rows + 1, all.slice_starts.back());
-  append(all.neighbours, own.neighbours, place.moved());
-  append(all.conductances, own.conductances, place.weighed());
+  append(all.neighbours.edit(), own.neighbours.host(), place.moved());
+  append(all.conductances.edit(), own.conductances.host(), place.weighed());
   append(all.capacity, own.capacity, place.weighed());
   append(all.area, own.area, std::identity());
   append(all.fixed_rows, own.fixed_rows, place.moved());

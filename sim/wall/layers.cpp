@@ -214,7 +214,8 @@ PackedOperator add_layers(const Domain& domain, const Problem& problem, const Wa
 
   network.temperatures = by_layer(layers, network.temperatures, false);
   for (Index site = layers.unknowns(); site < count_of(assembly.capacity); ++site) {
-    assembly.parts.of_vertex.push_back(assembly.parts.of_vertex[site - layers.unknowns()]);
+    RawVector<Index>& parts = assembly.parts.of_vertex.edit();
+    parts.push_back(parts[site - layers.unknowns()]);
   }
   BoolArray is_taken(assembly.capacity.size());
   for (std::size_t i = plan.places.size(); i-- > 0;) {
@@ -226,7 +227,7 @@ PackedOperator add_layers(const Domain& domain, const Problem& problem, const Wa
   }
   std::vector<OwnedLink> contacts = layer_contacts(domain.mesh(), layers, assembly.contacts);
   PackedOperator packed =
-      pack(layered_conductances(layers, conductances, plan.conductances, contacts),
+      pack(layered_conductances(layers, conductances.host(), plan.conductances, contacts),
            assembly.capacity, by_layer(layers, assembly.area, true), assembly.order);
   if (!network.laws.empty()) {
     NodeConduction conduction = conduction_by_layer(domain, problem, assembly.materials, layers);

@@ -83,10 +83,9 @@ WallPlan plan_wall(const Domain& domain, const Problem& problem, const Cells& ce
     const double ratio = materials.stretch.empty() ? 0 : norm(materials.stretch[triangle]);
     return conductivities[triangle] / (ratio > 0 ? ratio : 1) / materials.thickness[triangle];
   };
-  plan.conductances.resize(domain.mesh().points.size());
-  parallel_for(count_of(plan.conductances), [&](Index unknown) {
-    plan.conductances[unknown] = domain.metres() * domain.metres() * cells.lumped(unknown, across);
-  });
+  const double metres = domain.metres();
+  plan.conductances =
+      cells.lumped([&](Index triangle) { return metres * metres * across(triangle); }).to_vector();
   return plan;
 }
 

@@ -207,7 +207,7 @@ class Messages(PlateTest):
         cuda = ["run", "case.toml", "--backend", "cuda"]
         self.refuse(cuda, "--backend", "CUDA", environment=WITHOUT_GPU)
         done = self.call("run", "case.toml", environment=WITHOUT_GPU)
-        self.assertRegex(done.stderr, "took cpu: .*CUDA")
+        self.assertIn("took cpu: a GPU would not end this job sooner", done.stderr)
         self.assertEqual(Result(self.folder / "case").summary["backend"], "cpu")
 
     def test_progress_is_a_bar_on_a_terminal_and_plain_lines_elsewhere(self):

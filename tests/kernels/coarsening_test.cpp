@@ -10,8 +10,10 @@
 #include <utility>
 
 #include "core/call_scope.hpp"
+#include "kernels/cpu/cpu_executor.hpp"
 #include "kernels/multigrid/parts.hpp"
 #include "mesh/packing.hpp"
+#include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
 
 namespace surfheat::multigrid {
@@ -61,9 +63,11 @@ class Coarsening : public ::testing::Test {
     std::iota(order.begin(), order.end(), 0);
     const std::vector<double> ones(rows, 1);
     const PackedOperator packed = pack(neighbours, ones, ones, RowOrder(order));
-    graph = {rows, {packed.slice_starts.begin(), packed.slice_starts.end()}, packed.neighbours};
-    cut_fixed_rows(graph, inverse_capacity);
-    set_conductances(graph, packed.conductances);
+    graph = multigrid::free_links(
+        CpuExecutor(), rows, count_of(packed.neighbours),
+        SlicedView<double>{packed.slice_starts.data(), packed.neighbours.data(),
+                           packed.conductances.data()},
+        inverse_capacity.data());
   }
 
   RawVector<double> inverse_capacity = RawVector<double>(rows);
@@ -74,7 +78,7 @@ class Coarsening : public ::testing::Test {
 Matrix links_of(const Graph& graph) {
   Matrix links;
   for (Index row = 0; row < graph.rows; ++row) {
-    for (const auto [column, value] : graph[row]) {
+    for (const auto [column, value] : graph.on({})[row]) {
       if (value != 0) {
         links[{row, column}] += value;
       }
@@ -93,6 +97,23 @@ Matrix prolongator_of(const Transfer& transfer) {
     }
   }
   return matrix;
+}
+
+std::vector<CoarseOperator> levels_of(const Graph& finest, Processor processor = {}) {
+  std::vector<CoarseOperator> levels;
+  while (auto next = coarsen(processor, levels.empty() ? finest : levels.back().graph)) {
+    levels.push_back(std::move(*next));
+  }
+  return levels;
+}
+
+std::vector<Matrix> matrices_of(const std::vector<CoarseOperator>& levels) {
+  std::vector<Matrix> matrices;
+  for (const auto& [transfer, coarse] : levels) {
+    matrices.push_back(prolongator_of(transfer));
+    matrices.push_back(links_of(coarse));
+  }
+  return matrices;
 }
 
 /// Off the diagonal, -P' K P is the sum of -conductance * d d' over the links, where d is the
@@ -125,8 +146,8 @@ TEST_F(Coarsening, EachRowThatConductsSharesAnAggregateAndFollowsItsParentsFully
   for (const auto& [place, conductance] : free_links) {
     conducts[place.first] = conducts[place.first] || conductance > 0;
   }
-  const Aggregates aggregates = aggregate(graph);
-  const Transfer transfer = make_transfer(graph, aggregates);
+  const Aggregates aggregates = aggregate(Processor{}, graph);
+  const Transfer transfer = make_transfer(Processor{}, graph, aggregates);
   std::vector<double> sums(rows);
   for (const auto& [place, weight] : prolongator_of(transfer)) {
     ASSERT_GT(weight, 0);
@@ -144,15 +165,14 @@ TEST_F(Coarsening, EachRowThatConductsSharesAnAggregateAndFollowsItsParentsFully
 }
 
 TEST_F(Coarsening, EachLevelIsTheGalerkinProductOfTheLast) {
-  const std::vector<CoarseOperator> levels = coarsen(graph);
+  const std::vector<CoarseOperator> levels = levels_of(graph);
   ASSERT_GE(levels.size(), 3U);
   Matrix fine = free_links;
   for (const auto& [transfer, coarse] : levels) {
     Matrix transposed;
-    const auto& [starts, children] = transfer.restrictor;
     for (Index row = 0; row < coarse.rows; ++row) {
-      for (Index k = starts[row]; k < starts[row + 1]; ++k) {
-        transposed[{children[k].row, row}] += children[k].weight;
+      for (const auto& [child, weight] : transfer.restrictor[row]) {
+        transposed[{child, row}] += weight;
       }
     }
     EXPECT_EQ(transposed, prolongator_of(transfer));
@@ -172,14 +192,20 @@ TEST_F(Coarsening, EachLevelIsTheGalerkinProductOfTheLast) {
 TEST_F(Coarsening, LevelsAreTheSameOnAnyThreadCount) {
   const auto matrices_on = [&](int threads) {
     const CallScope scope(threads);
-    std::vector<Matrix> matrices;
-    for (const auto& [transfer, coarse] : coarsen(graph)) {
-      matrices.push_back(prolongator_of(transfer));
-      matrices.push_back(links_of(coarse));
-    }
-    return matrices;
+    return matrices_of(levels_of(graph));
   };
   EXPECT_EQ(matrices_on(1), matrices_on(7));
+}
+
+class CoarseningOnGpu : public Coarsening {
+ protected:
+  void SetUp() override { test::open_gpu_or_skip(gpu); }
+
+  std::unique_ptr<Device> gpu;
+};
+
+TEST_F(CoarseningOnGpu, GivesTheLevelsOfTheCpu) {
+  EXPECT_TRUE(matrices_of(levels_of(graph, gpu->processor())) == matrices_of(levels_of(graph)));
 }
 
 TEST_F(Coarsening, PartsAreThoseThatAFloodFinds) {
@@ -193,7 +219,7 @@ TEST_F(Coarsening, PartsAreThoseThatAFloodFinds) {
     std::vector<Index> reached{seed};
     part_of[seed] = count++;
     for (std::size_t i = 0; i < reached.size(); ++i) {
-      for (const Entry link : graph[reached[i]]) {
+      for (const Entry link : graph.on({})[reached[i]]) {
         if (std::exchange(part_of[link.column], part_of[seed]) == no_index) {
           reached.push_back(link.column);
         }
@@ -206,10 +232,13 @@ TEST_F(Coarsening, PartsAreThoseThatAFloodFinds) {
 
   for (const int threads : {1, 7}) {
     const CallScope scope(threads);
-    const Parts parts = find_parts(graph, inverse_capacity);
-    EXPECT_EQ(parts.of_row, part_of);
-    EXPECT_EQ(parts.members, members);
-    EXPECT_EQ(count_of(parts.round_starts.back()), count + 1);
+    const Parts parts = plan_parts(Processor{}, find_lowest_rows(Processor{}, graph),
+                                   tabulate(rows, [&](Index row) {
+                                     return static_cast<std::uint8_t>(inverse_capacity[row]);
+                                   }));
+    EXPECT_EQ(parts.of_row.host(), part_of);
+    EXPECT_EQ(parts.members.items().host(), members);
+    EXPECT_EQ(count_of(parts.plan.back()), count + 1);
   }
 }
 

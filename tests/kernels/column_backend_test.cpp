@@ -54,11 +54,12 @@ Columns run_on(ColumnBackend& backend, const Network& network, Columns columns) 
   for (Values& column : columns) {
     column = network.order.to_rows(column);
   }
-  backend.upload(columns);
+  ColumnTable table(columns);
+  backend.upload(table);
   backend.run_stages({mixed_stages.begin(), mixed_stages.begin() + 3});
   backend.run_stages({mixed_stages.begin() + 3, mixed_stages.end()});
-  backend.download(columns);
-  return columns;
+  backend.download(table);
+  return table.lists();
 }
 
 /// Values count as equal if both are NaN.

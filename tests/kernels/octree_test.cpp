@@ -13,6 +13,11 @@
 namespace surfheat {
 namespace {
 
+struct MortonEntry {
+  std::uint64_t key = 0;
+  Index item = 0;
+};
+
 /// Walks a tree beside a plain serial construction, from fully sorted keys.
 class TreeCheck {
  public:

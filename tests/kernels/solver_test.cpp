@@ -394,7 +394,7 @@ struct Live {
 
   int recover(const System& system, double shift) const {
     auto& matrix = static_cast<BasicBackend<CpuExecutor, double>&>(*loaded.backend).state().matrix;
-    matrix.conductances.write(system.packed().conductances);
+    matrix.conductances.write(system.packed().conductances.host());
     matrix.loss.write(system.loss);
     matrix.has_loss = true;
     return loaded.recover(system, shift);

@@ -10,7 +10,6 @@
 #include "core/call_scope.hpp"
 #include "mesh/mask/itk_mesher.hpp"
 #include "mesh/mask/phantoms.hpp"
-#include "mesh/mask/voxel_mesh.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/parts.hpp"
 #include "tests/mask/masks.hpp"
@@ -50,7 +49,7 @@ int face_connected_pieces(int pattern) {
 TEST(VoxelMesh, EveryCubePatternIsClosedAndConnectsThroughFacesOnly) {
   for (int pattern = 1; pattern < 256; ++pattern) {
     SCOPED_TRACE(pattern);
-    const TriangleMesh mesh = mesh_voxels(cube_mask(pattern));
+    const TriangleMesh mesh = staircase_mesh(cube_mask(pattern));
     EXPECT_TRUE(is_closed_manifold(mesh));
     EXPECT_GT(enclosed_volume(mesh).volume, 0);
     EXPECT_EQ(find_parts(mesh).count, face_connected_pieces(pattern));
@@ -81,7 +80,7 @@ TEST(VoxelMesh, HasOneVertexOnEachExposedFace) {
       }
     }
   }
-  std::vector<Vec3> vertices = mesh_voxels(mask).points;
+  std::vector<Vec3> vertices = staircase_mesh(mask).points;
   const auto is_hub = [](const Vec3& point) {
     return point.x != std::floor(point.x) && point.y != std::floor(point.y);
   };
@@ -90,7 +89,7 @@ TEST(VoxelMesh, HasOneVertexOnEachExposedFace) {
 }
 
 void expect_itks_mesh(const Mask& mask) {
-  const TriangleMesh ours = mesh_voxels(mask);
+  const TriangleMesh ours = staircase_mesh(mask);
   const TriangleMesh itks = mesh_voxels_with_itk(mask);
   EXPECT_TRUE(ours.points == itks.points);
   EXPECT_TRUE(ours.triangles == itks.triangles);
@@ -192,9 +191,9 @@ TEST(Extraction, EachVertexOfAUnionHasItsVoxelsLabel) {
   const ImageGrid grid = plain_grid({8, 4, 4});
   Mask mask = noise_mask(grid, 1, 0);
   const std::int64_t huge = std::int64_t{1} << 40;
-  mask.labels = VoxelLabels(grid.voxel_count(), huge);
+  mask.labels = VoxelLabels({}, grid.voxel_count(), huge);
   for (std::size_t voxel = 0; voxel < grid.voxel_count(); ++voxel) {
-    mask.labels.set(voxel, 1, voxel % 8 < 4 ? 7 : 70000);
+    mask.labels.edit_on({}).set(voxel, 1, voxel % 8 < 4 ? 7 : 70000);
   }
   const Surface raw = extract_surface(mask, {.smooth = false});
   const DataArray* labels = find_array(raw.point_arrays, "label");
@@ -207,7 +206,7 @@ TEST(Extraction, EachVertexOfAUnionHasItsVoxelsLabel) {
   }
   EXPECT_EQ(extract_surface(mask, {}).point_arrays.at(0).values, labels->values);
 
-  mask.labels.set(0, 1, huge);
+  mask.labels.edit_on({}).set(0, 1, huge);
   EXPECT_EQ(extract_surface(mask, {}).point_arrays.at(0).type, ScalarType::int64);
   mask.labels = {};
   EXPECT_TRUE(extract_surface(mask, {}).point_arrays.empty());
@@ -301,7 +300,7 @@ TEST(Phantoms, OrganHasTwoSeparateStructuresClearOfTheBorder) {
   for (const auto& [low, high] : both.at_image_border) {
     EXPECT_FALSE(low || high);
   }
-  EXPECT_EQ(find_parts(mesh_voxels(both)).count, 2);
+  EXPECT_EQ(find_parts(staircase_mesh(both)).count, 2);
 
   const TriangleMesh kidney = extract_surface(select(image, {.labels = {1}}), {}).mesh;
   EXPECT_EQ(2 * kidney.vertex_count() - kidney.triangle_count(), 4) << "one part, with no handle";
@@ -312,7 +311,7 @@ TEST(Phantoms, GyroidFillsHalfItsCubeAndHasTheStatedVertexCount) {
   const Mask mask = select(make_gyroid_phantom(48, 24));
   const double voxels = 48 * 48 * 48;
   EXPECT_NEAR(static_cast<double>(std::ranges::count(mask.inside, 1)) / voxels, 0.5, 0.01);
-  EXPECT_NEAR(mesh_voxels(mask).vertex_count() / (6.5 * voxels / 24 + 6 * 48 * 48), 1, 0.05);
+  EXPECT_NEAR(staircase_mesh(mask).vertex_count() / (6.5 * voxels / 24 + 6 * 48 * 48), 1, 0.05);
 }
 
 }  // namespace

@@ -2,7 +2,6 @@
 
 #include <cstring>
 
-#include "io/image/image_file.hpp"
 #include "mesh/mask/contents.hpp"
 #include "tests/mask/masks.hpp"
 #include "tests/mask/surface_checks.hpp"
@@ -10,11 +9,6 @@
 
 namespace surfheat::test {
 namespace {
-
-Image read_real_mask(const std::string& name) {
-  Notices ignored;
-  return read_image(real_data("masks/" + name), ignored);
-}
 
 class RealLabels : public ::testing::TestWithParam<const char*> {};
 
@@ -33,14 +27,10 @@ TEST_P(RealLabels, SmoothingKeepsTheUnionAndEachLabel) {
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(
-    Files, RealLabels,
-    ::testing::Values("abdomen_ct_labels.nii.gz", "aparc.a2009s+aseg.mgz", "ball.nhdr",
-                      "bigbrain_nuclei.nii.gz", "brain1_label.nrrd", "chest.seg.nrrd",
-                      "chest_overlapping.seg.nrrd", "cord_gray_matter_oblique.nii.gz",
-                      "cord_levels_float64.nii.gz", "frogtissue.mhd", "lung_baseline_mask.mha",
-                      "mask_4d_one_volume.nii.gz", "nuclei_stack.tif"),
-    [](const auto& file) { return std::string(file.param, std::strcspn(file.param, ".")); });
+INSTANTIATE_TEST_SUITE_P(Files, RealLabels, ::testing::ValuesIn(real_label_files),
+                         [](const auto& file) {
+                           return std::string(file.param, std::strcspn(file.param, "."));
+                         });
 
 TEST(RealScans, SmoothingKeepsTheBrainAtHalfProbability) {
   SKIP_WITHOUT_REAL_DATA();

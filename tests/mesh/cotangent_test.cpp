@@ -27,7 +27,8 @@ double weight(const CotangentOperator& cotangent, Index from, Index to) {
 TEST(Cotangent, HalfAnEquilateralTriangleHasTheCotangentsOfItsAngles) {
   const TriangleMesh mesh{{{0, 0, 0}, {sqrt3, 0, 0}, {0, 1, 0}}, {{0, 1, 2}}};
   for (const CotangentOperator& cotangent :
-       {cotangent_operator(mesh), cotangent_operator(3, {{{0, 1, 2}, {2, 1, sqrt3}}})}) {
+       {cotangent_operator(mesh),
+        cotangent_operator(3, RawVector<IntrinsicTriangle>{{{0, 1, 2}, 1, {2, 1, sqrt3}}})}) {
     EXPECT_NEAR(weight(cotangent, 1, 2), 0, rounding);
     EXPECT_NEAR(weight(cotangent, 0, 2), sqrt3 / 2, rounding);
     EXPECT_NEAR(weight(cotangent, 1, 0), 1 / sqrt3 / 2, rounding);
@@ -60,7 +61,8 @@ TEST(Cotangent, FlatTrianglesAndUnusedVerticesGetNothing) {
 }
 
 TEST(Cotangent, VertexMayStandAtTwoCornersOfAHalfShareTriangle) {
-  const CotangentOperator cotangent = cotangent_operator(2, {{{0, 1, 1}, {1, 1, 1}, 0.5}});
+  const CotangentOperator cotangent =
+      cotangent_operator(2, RawVector<IntrinsicTriangle>{{{0, 1, 1}, 0.5, {1, 1, 1}}});
   ASSERT_EQ(cotangent.neighbours.item_count(), 2);
   EXPECT_NEAR(weight(cotangent, 0, 1), 1 / sqrt3 / 2, rounding);
   EXPECT_EQ(weight(cotangent, 0, 1), weight(cotangent, 1, 0));

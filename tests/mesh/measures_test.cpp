@@ -50,7 +50,7 @@ Surface two_triangles_and_a_stray_point() {
 TEST(Parts, AreFoundThroughSharedVertices) {
   const TriangleMesh mesh = two_triangles_and_a_stray_point().mesh;
   const Parts parts = find_parts(mesh);
-  EXPECT_EQ(parts.of_vertex, (std::vector<Index>{0, 0, 0, no_index, 1, 1, 1}));
+  EXPECT_EQ(parts.of_vertex.to_vector(), (std::vector<Index>{0, 0, 0, no_index, 1, 1, 1}));
   EXPECT_EQ(part_areas(mesh, parts), (std::vector<double>{0.5, 2}));
 }
 

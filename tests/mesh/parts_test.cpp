@@ -36,7 +36,7 @@ Parts flood_fill(const TriangleMesh& mesh) {
       neighbours[vertex].insert(neighbours[vertex].end(), triangle.begin(), triangle.end());
     }
   }
-  Parts parts{0, std::vector<Index>(mesh.points.size(), no_index)};
+  Parts parts{0, filled(mesh.points.size(), no_index)};
   for (Index first = 0; first < mesh.vertex_count(); ++first) {
     if (parts.of_vertex[first] != no_index || neighbours[first].empty()) {
       continue;

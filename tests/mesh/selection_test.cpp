@@ -66,7 +66,7 @@ TEST_F(Selecting, CropsAndKeepsEachVoxelInPlace) {
     EXPECT_EQ(mask.grid.size, (std::array{41, 110, 81}));
     EXPECT_EQ(mask.grid.position({40, 109, 80}), image.grid.position({40, 129, 110}));
     EXPECT_EQ(std::count(mask.inside.begin(), mask.inside.end(), 1), 2);
-    EXPECT_EQ(mask.inside.front() + mask.inside.back(), 2);
+    EXPECT_EQ(mask.inside.host().front() + mask.inside.back(), 2);
     EXPECT_TRUE(mask.labels.empty());
     EXPECT_EQ(mask.at_image_border[0], (std::array{true, false}));
     EXPECT_EQ(mask.at_image_border[1], (std::array{false, true}));
@@ -77,7 +77,7 @@ TEST_F(Selecting, CropsAndKeepsEachVoxelInPlace) {
 
 TEST_F(Selecting, SeveralLabelsGiveTheirUnion) {
   const Mask mask = select(row_of<double>({0, 5e9, 3, 7, 7, 3}), {{7, 5000000000, "7"}});
-  EXPECT_EQ(mask.inside, (Bytes{1, 0, 1, 1}));
+  EXPECT_EQ(mask.inside.host(), (Bytes{1, 0, 1, 1}));
   EXPECT_EQ(labels_of(mask), (Labels{5000000000, 0, 7, 7}));
   EXPECT_EQ(notices.warnings, "");
 }
@@ -89,15 +89,15 @@ TEST_F(Selecting, LabelsOfAnySizeStayExact) {
 }
 
 TEST_F(Selecting, NonZeroWarnsOnlyIfItMergesLabels) {
-  EXPECT_EQ(select(row_of(Bytes{0, 255, 0, 255})).inside, (Bytes{1, 0, 1}));
+  EXPECT_EQ(select(row_of(Bytes{0, 255, 0, 255})).inside.host(), (Bytes{1, 0, 1}));
   EXPECT_EQ(notices.warnings, "");
   EXPECT_EQ(labels_of(select(row_of(Bytes{0, 2, 0, 9}))), (Labels{2, 0, 9}));
   EXPECT_TRUE(mentions(notices.warnings, {"merges 2 labels", "2, 9", "--label"}));
 }
 
 TEST_F(Selecting, ThresholdIsAtOrAbove) {
-  EXPECT_EQ(select(row_of<float>({0.7F, 0.69F, 1}), {{}, 0.7}).inside, (Bytes{1, 0, 1}));
-  EXPECT_EQ(select(row_of<std::int16_t>({-3, -4, 0}), {{}, -3.5}).inside, (Bytes{1, 0, 1}));
+  EXPECT_EQ(select(row_of<float>({0.7F, 0.69F, 1}), {{}, 0.7}).inside.host(), (Bytes{1, 0, 1}));
+  EXPECT_EQ(select(row_of<std::int16_t>({-3, -4, 0}), {{}, -3.5}).inside.host(), (Bytes{1, 0, 1}));
   EXPECT_EQ(notices.warnings, "");
   select(row_of(Bytes{0, 1}), {{}, 0});
   EXPECT_TRUE(mentions(notices.warnings, {"whole box"}));
@@ -113,8 +113,8 @@ TEST_F(Selecting, FractionalOrNegativeValuesNeedAThreshold) {
 
 TEST_F(Selecting, NanIsOutside) {
   const Image image = row_of<float>({NAN, 1, NAN, 1});
-  EXPECT_EQ(select(image).inside, (Bytes{1, 0, 1}));
-  EXPECT_EQ(select(image, {{}, -1}).inside, (Bytes{1, 0, 1}));
+  EXPECT_EQ(select(image).inside.host(), (Bytes{1, 0, 1}));
+  EXPECT_EQ(select(image, {{}, -1}).inside.host(), (Bytes{1, 0, 1}));
   EXPECT_TRUE(mentions(notices.notes, {"NaN voxels (2)"}));
   EXPECT_TRUE(refused(row_of<float>({NAN}), {}, {"every voxel is NaN"}));
 }
@@ -128,14 +128,14 @@ TEST_F(Selecting, AnEmptySelectionSaysWhatExists) {
 }
 
 TEST_F(Selecting, AnAbsentLabelAmongOthersDrawsAWarning) {
-  EXPECT_EQ(select(row_of(Bytes{0, 3, 12}), {{3, 4}}).inside, Bytes{1});
+  EXPECT_EQ(select(row_of(Bytes{0, 3, 12}), {{3, 4}}).inside.host(), Bytes{1});
   EXPECT_TRUE(mentions(notices.warnings, {"no voxel has label 4"}));
 }
 
 TEST_F(Selecting, NamesFindTheirLayer) {
   const Image image = overlapping_segments();
-  EXPECT_EQ(select(image, {{"sphere"}}).inside, (Bytes{1, 0, 1}));
-  EXPECT_EQ(select(image, {{"Ribs"}}).inside, (Bytes{1, 1}));
+  EXPECT_EQ(select(image, {{"sphere"}}).inside.host(), (Bytes{1, 0, 1}));
+  EXPECT_EQ(select(image, {{"Ribs"}}).inside.host(), (Bytes{1, 1}));
   EXPECT_EQ(notices.warnings, "");
   EXPECT_TRUE(refused(image, {{"ribs", "left lnug"}}, {"did you mean \"left lung\""}));
   EXPECT_TRUE(refused(image, {{"unused"}}, {"no voxel", "unused", "sphere"}));

@@ -89,7 +89,7 @@ TEST(LargestBody, IsTheLargestThatAFloodThroughFacesFinds) {
   std::mt19937 random(3);
   Mask mask{{{17, 13, 11}}};
   while (mask.inside.size() < mask.grid.voxel_count()) {
-    mask.inside.push_back(random() % 100 < 33 ? 1 : 0);
+    mask.inside.edit().push_back(random() % 100 < 33 ? 1 : 0);
   }
   std::vector<std::size_t> largest;
   for (std::size_t seed = 0; seed < mask.inside.size(); ++seed) {
@@ -101,9 +101,9 @@ TEST(LargestBody, IsTheLargestThatAFloodThroughFacesFinds) {
   for (const std::size_t voxel : largest) {
     wanted[voxel] = 1;
   }
-  ASSERT_NE(mask.inside, wanted);
+  ASSERT_NE(mask.inside.host(), wanted);
   keep_largest_body(mask);
-  EXPECT_EQ(mask.inside, wanted);
+  EXPECT_EQ(mask.inside.host(), wanted);
 }
 
 TEST(CornerSweep, GivesEachVertexItsTrianglesInOrder) {

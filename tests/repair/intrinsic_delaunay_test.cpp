@@ -185,9 +185,9 @@ TEST(Delaunay, RegionsKeepTheirBorders) {
   }
   const IntrinsicTriangulation flipped = intrinsic_delaunay(
       mesh, {.is_border = [&](Index a, Index b) { return region[a] != region[b]; }});
-  IntrinsicTriangles lower;
-  for (std::size_t i = 0; i < flipped.triangles.size(); ++i) {
-    if (region[flipped.source_triangle[i]] == 0) {
+  RawVector<IntrinsicTriangle> lower;
+  for (Index i = 0; i < count_of(flipped.triangles); ++i) {
+    if (region[flipped.source_triangle(i)] == 0) {
       lower.push_back(flipped.triangles[i]);
     }
   }

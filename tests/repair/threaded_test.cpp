@@ -5,7 +5,7 @@
 #include "core/call_scope.hpp"
 #include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
-#include "mesh/repair/flip_rounds.hpp"
+#include "mesh/repair/glued_triangles.hpp"
 #include "mesh/repair/intrinsic_delaunay.hpp"
 #include "mesh/repair/join.hpp"
 #include "mesh/repair/shells.hpp"
@@ -29,9 +29,12 @@ class Threaded : public testing::TestWithParam<int> {
 INSTANTIATE_TEST_SUITE_P(, Threaded, testing::Values(1, 7));
 
 GluedTriangles glued_from(const TriangleMesh& mesh) {
-  GluedTriangles glued(tabulate(mesh.triangle_count(), [&](Index i) {
-    return IntrinsicTriangle{mesh.triangles[i], side_lengths(mesh.corners(i))};
-  }));
+  GluedTriangles glued(tabulate(mesh.triangle_count(),
+                                [&](Index i) {
+                                  return IntrinsicTriangle{mesh.triangles[i], 1,
+                                                           side_lengths(mesh.corners(i))};
+                                }),
+                       filled(3 * mesh.triangles.size(), SideLink{}));
   const EdgeRings rings(mesh);
   for (Index side = 0; side < rings.side_count(); ++side) {
     if (rings.twin(side) > side) {
@@ -69,7 +72,7 @@ TEST_P(Threaded, RoundsOfFlipsGiveTheWeightsOfPlainFlips) {
   }
 
   GluedTriangles glued = glued_from(mesh);
-  const std::vector<Index> due = flip_in_rounds(glued, margin);
+  const Mirrored<Index> due = glued.flip_in_rounds({}, margin);
   for (Index side = 0; side < glued.side_count(); ++side) {
     ASSERT_TRUE(!glued.needs_flip(side, margin) || std::ranges::count(due, side) > 0 ||
                 std::ranges::count(due, glued.twin(side)) > 0);

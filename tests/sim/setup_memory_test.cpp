@@ -17,7 +17,7 @@ TEST(SetupMemory, ServesTheNextRunUnlessItsFlipRulesDiffer) {
     Notices unheard;
     PhaseClock clock;
     const Domain domain(surface, problem, std::nullopt, unheard, &memory);
-    return assemble_problem(domain, problem, {}, *open_cpu(), clock, {})
+    return assemble_problem(domain, problem, {}, *open_cpu(), unheard, clock, {})
         .fields.front()
         .assembly.order.vertex_of_row;
   };

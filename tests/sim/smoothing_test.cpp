@@ -134,7 +134,9 @@ TEST_P(Smoothing, OfOneFieldIsTheSameExponentialAtOneTimeAfterAnother) {
   // The third brings the stages past those for which patches are cut.
   for (const double time : {0.01, 1.0, 1.5, 1e-4}) {
     DataArray field{"", start};
-    smoother.diffuse(field, time);
+    ColumnTable table(Columns{field.values});
+    smoother.diffuse(table, time);
+    field.values = table.lists().front();
     EXPECT_LT(
         max_difference(field.values, by_taylor_series(operator_for(mesh, start), time, start)),
         1e-10)
@@ -150,13 +152,16 @@ TEST_P(Smoothing, ByLinearSolvesIsTheSameExponential) {
     start[1][row] = nan;
   }
   for (const double time : {1e-4, 0.3}) {
-    Columns by_series = start;
-    Columns by_solves = start;
+    ColumnTable by_series = start;
     series_diffusion(spatial, Precision::float64, device())->apply(by_series, time, [] {});
-    solved_diffusion(spatial, Precision::float64, device())->apply(by_solves, time, [] {});
+    const auto solves = solved_diffusion(spatial, Precision::float64, device());
     for (std::size_t i = 0; i < start.size(); ++i) {
+      ColumnTable by_solves(Columns{start[i]});
+      solves->apply(by_solves, time, [] {});
       // Each may be off by 1e-10.
-      EXPECT_LT(max_difference(with_nan_as(9, by_solves[i]), with_nan_as(9, by_series[i])), 2e-10)
+      EXPECT_LT(max_difference(with_nan_as(9, by_solves.lists()[0]),
+                               with_nan_as(9, by_series.lists()[i])),
+                2e-10)
           << time << ", column " << i;
     }
   }

@@ -49,6 +49,10 @@ struct NdArray {
   const Number* data = nullptr;
   std::vector<std::size_t> shape;
   std::shared_ptr<const void> owner;
+  /// Whether `data` is in the memory of CUDA's first GPU. Only the values of `SurfaceMesh::diffuse`
+  /// and the columns of `SurfaceMesh::smooth` may be, and then the result is too. Work on them must
+  /// have ended, or be in the default stream.
+  bool is_on_gpu = false;
 };
 
 using Array = NdArray<double>;
@@ -69,6 +73,8 @@ struct VoxelLayout {
   /// Those of `affine`.
   std::string space = "lps";
   std::string unit = "mm";
+  /// As in an NdArray. The image's copy then lies there too.
+  bool is_on_gpu = false;
 };
 
 /// A mask or a scan. It has its own copy of the voxels.

@@ -1,0 +1,60 @@
+#include "mesh/mask/trimming.hpp"
+
+#include "kernels/bulk/loops.hpp"
+#include "mesh/measures.hpp"
+
+namespace surfheat {
+
+MirroredMesh without_caps(Here /*on*/, const Mask& mask, const MeshView& mesh) {
+  Bounds box{-Bounds{}.min, Bounds{}.min};
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [low, high] = mask.at_image_border[axis];
+    box.min[axis] = low ? 0 : box.min[axis];
+    box.max[axis] = high ? mask.grid.size[axis] - 1 : box.max[axis];
+  }
+  const Mirrored<std::uint8_t> flags = bulk::tabulate<std::uint8_t>(
+      mesh.triangle_count, SURFHEAT_LAMBDA(Index triangle) {
+        const Bounds both = Enclose::merge(box, bounds_of(mesh.corners(triangle)));
+        return both.min == box.min && both.max == box.max;
+      });
+  return kept_part(here, mesh, flags).mesh;
+}
+
+std::vector<double> physical_areas(Here /*on*/, const ImageGrid& grid, const MeshView& mesh,
+                                   const Parts& parts) {
+  const Index* const part_of = parts.of_vertex.on(here);
+  const Buckets<Index> members = bulk::group<Index>(
+      parts.count, mesh.triangle_count,
+      SURFHEAT_LAMBDA(Index triangle) { return part_of[mesh.triangles[triangle][0]]; },
+      bulk::Identity{});
+  const Index* const member = members.items().on(here);
+  const auto [u, v, w] = grid.axes;
+  const std::array faces{cross(v, w), cross(w, u), cross(u, v)};
+  const auto area_of = SURFHEAT_LAMBDA(Index place) {
+    const auto [x, y, z] = area_vector(mesh.corners(member[place]));
+    return norm(x * faces[0] + y * faces[1] + z * faces[2]);
+  };
+  return bulk::sum_lists<double>(plan_sums(here, members.starts()), area_of).to_vector();
+}
+
+MirroredMesh one_part(Here /*on*/, const MeshView& mesh, const Parts& parts, Index part) {
+  const Index* const part_of = parts.of_vertex.on(here);
+  const Mirrored<std::uint8_t> flags = bulk::tabulate<std::uint8_t>(
+      mesh.triangle_count,
+      SURFHEAT_LAMBDA(Index triangle) { return part_of[mesh.triangles[triangle][0]] == part; });
+  return kept_part(here, mesh, flags).mesh;
+}
+
+void place_in_space(Here /*on*/, const ImageGrid& grid, const MeshView& mesh,
+                    TriangleMesh& placed) {
+  bulk::fill<Vec3>(
+      placed.points, SURFHEAT_LAMBDA(Index vertex) { return grid.position(mesh.points[vertex]); });
+  const bool is_mirrored = grid.signed_voxel_volume() < 0;  // That turns the triangles inward.
+  bulk::fill<Triangle>(
+      placed.triangles, SURFHEAT_LAMBDA(Index triangle) {
+        const auto [a, b, c] = mesh.triangles[triangle];
+        return is_mirrored ? Triangle{a, c, b} : Triangle{a, b, c};
+      });
+}
+
+}  // namespace surfheat

@@ -1,0 +1,102 @@
+#include "sim/device_choice.hpp"
+
+#include <gtest/gtest.h>
+
+#include "core/call_scope.hpp"
+#include "tests/sim/runs.hpp"
+#include "tests/support/devices.hpp"
+#include "tests/support/fields.hpp"
+
+namespace surfheat::test {
+namespace {
+
+struct Notes final : Notices {
+  void note(const std::string& message) override { text += message + "\n"; }
+
+  std::string text;
+};
+
+/// Whether "auto" has tried a GPU, be there one or not.
+bool wants_gpu(PendingDevice& device) {
+  Notes notes;
+  device.tell_choice(notes);
+  return notes.text.find("would not end this job sooner") == std::string::npos;
+}
+
+TEST(DeviceChoice, AutoTriesAGpuOnlyForWorkThatItWouldEndSooner) {
+  const CallScope scope(16);
+  PendingDevice small(BackendChoice::automatic);
+  small.expect(run_cost(2000, {20'000, true}));
+  EXPECT_FALSE(wants_gpu(small));
+  PendingDevice large(BackendChoice::automatic);
+  large.expect(run_cost(4e6, {}));
+  EXPECT_TRUE(wants_gpu(large));
+  PendingDevice told(BackendChoice::cpu);
+  told.expect(run_cost(4e6, {}));
+  EXPECT_EQ(told.wait().kind(), "cpu");
+  EXPECT_FALSE(told.give_up_gpu("it is full"));
+}
+
+TEST(DeviceChoice, ManyMiddlingRunsAddUpToAGpu) {
+  if (has_started_gpu()) {
+    GTEST_SKIP() << "an earlier test has paid for the start";
+  }
+  const WorkCost each{.on_cpu = 0.06, .on_gpu = 0.01};
+  PendingDevice device(BackendChoice::automatic);
+  device.expect(each);
+  EXPECT_FALSE(wants_gpu(device));
+  for (int run = 0; run < 10; ++run) {
+    device.note_on_cpu(each);
+  }
+  device.expect(each);
+  EXPECT_TRUE(wants_gpu(device));
+}
+
+/// Two materials, a fixed cap and a load on part of a sphere of 41,000 vertices.
+Problem mixed_problem() {
+  Problem problem = diffusion_of(formula("x + (y > 0.2)"), {0, 0.002});
+  problem.regions = {{"cap", region::Where{formula("z > 0.8")}},
+                     {"side", region::Where{formula("x > 0.5")}}};
+  problem.material.layers.push_back({.region = "side", .conduction = Value(0.1)});
+  problem.conditions = {{"cap", ConditionType::fixed, "cap", 2},
+                        {"load", ConditionType::rate, "side", 30}};
+  return problem;
+}
+
+using AssemblyOnGpu = OnGpu;
+
+TEST_F(AssemblyOnGpu, GivesTheCpusWeightsAndEstimates) {
+  const Surface sphere = rough_sphere(6, 1);
+  Problem steady = mixed_problem();
+  steady.time = {.frame_times = {0}, .steady = true};
+  for (const Problem& problem : {mixed_problem(), steady}) {
+    const Outcome on_cpu = simulate(sphere, problem);
+    const Outcome on_gpu = simulate(sphere, problem, {}, gpu());
+    EXPECT_TRUE(on_gpu.vertex_area == on_cpu.vertex_area);
+    EXPECT_TRUE(on_gpu.heat_capacity == on_cpu.heat_capacity);
+    EXPECT_LT(max_difference(on_gpu.frames.back(), on_cpu.frames.back()), 1e-8);
+    EXPECT_NEAR(on_gpu.totals.mesh_error.share / on_cpu.totals.mesh_error.share, 1, 1e-4);
+  }
+}
+
+TEST_F(AssemblyOnGpu, IsLeftToTheHostWhereOnlyTheRunFits) {
+  const Surface sphere = rough_sphere(8, 1);
+  const Problem problem = diffusion_of(formula("z"), {0, 1e-5});
+  const SolverSettings settings{.precision = Precision::float32};
+  const Outcome roomy = simulate(sphere, problem, settings, gpu());
+
+  constexpr std::size_t bytes_a_vertex = 230;
+  const GpuBlock taken(*gpu().processor().gpu,
+                       gpu().free_memory().value() - bytes_a_vertex * sphere.mesh.points.size());
+  Notes notes;
+  PhaseClock clock;
+  const Domain domain(sphere, problem, std::nullopt, notes);
+  Simulation simulation(domain, problem, settings, gpu(), notes, clock);
+  Outcome cramped;
+  simulation.run(cramped);
+  EXPECT_NE(notes.text.find("so the host does it"), std::string::npos) << notes.text;
+  EXPECT_TRUE(cramped.frames.back() == roomy.frames.back());
+}
+
+}  // namespace
+}  // namespace surfheat::test
