@@ -15,8 +15,8 @@ struct PatchLaunch {
 
 /// One block's share of the passes. It takes its patches in turn, with the weights in registers and
 /// the fields in shared memory. As slices go stale, the next patch's weights are loaded in their
-/// place, so memory is read while the stages run. A block with only one patch keeps it all on chip,
-/// and between passes reads only its halo.
+/// place, so memory is read while the stages run. Each pass goes the other way, so the patch that
+/// ends one stays on chip to begin the next, and reads only its halo.
 ///
 /// With `has_hubs` the wide columns do not fit in shared memory, and are read where they lie.
 template <class Real, StageTerms terms, bool has_hubs>
@@ -33,17 +33,14 @@ class PatchBlock {
         other_(shared + launch.memory.second_term) {}
 
   __device__ void run() {
-    const bool stays = blockIdx.x + gridDim.x >= view_.count;
     Index next = blockIdx.x;
+    bool is_new = true;
     fetch_first_patch();
     for (int pass = 0;;) {
-      const bool is_new = !stays || pass == 0;
       list_ ^= is_new ? memory_.list_size : 0;
-      next += gridDim.x;
-      const bool ends_pass = next >= view_.count;
-      const bool ends_run = ends_pass && pass + 1 == passes_.count;
-      const bool moves_on = !stays && !ends_run;
-      next = ends_pass ? blockIdx.x : next;
+      const Index stride = pass % 2 == 0 ? Index(gridDim.x) : -Index(gridDim.x);
+      const bool moves_on = next + stride >= 0 && next + stride < view_.count;
+      next += moves_on ? stride : 0;
 
       start_block_copy<patch_threads>(next_list(), view_.patches + next, moves_on ? 1 : 0);
       gather(pass, is_new);
@@ -62,13 +59,13 @@ class PatchBlock {
       __syncthreads();
       scatter(pass);
 
-      if (ends_run) {
-        return;
-      }
-      if (ends_pass) {
-        barrier_.meet(++pass, warp_);
-      } else {
+      is_new = moves_on;
+      if (moves_on) {
         __syncthreads();
+      } else if (++pass < passes_.count) {
+        barrier_.meet(pass, warp_);
+      } else {
+        return;
       }
     }
   }
