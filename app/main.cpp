@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <exception>
 #include <new>
 #include <tuple>
@@ -66,6 +67,8 @@ ExitStatus run_and_report(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  // All work is in one stream, and seven more queues would add 0.1 s to CUDA's start and end.
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
   console = new surfheat::Console;
   handle_signals();
   const ExitStatus status = run_and_report(argc, argv);

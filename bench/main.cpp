@@ -84,7 +84,8 @@ void add_options(CLI::App& app, Options& options) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::IsMember(jobs));
-  app.add_flag("--alone", options.alone, "In the row of jobs, time surfheat only, unchecked");
+  app.add_flag("--alone", options.alone,
+               "In jobs, solve and steady, time surfheat only, unchecked");
   app.add_option("--columns", options.columns, "Fields to smooth, in place of each row's own count")
       ->check(CLI::Range(1, 100000));
   app.add_option("--ordering", options.orderings, "Those that CHOLMOD tries")

@@ -7,6 +7,9 @@
 
 namespace surfheat {
 
+/// Of a list that is merely cleared or copied.
+inline constexpr std::size_t items_worth_a_thread = 100'000;
+
 /// Runs `work` on another thread, whose loops share the caller's threads. It is never stopped, so
 /// it should be short, and the future waits for it when destroyed. Work that is not
 /// `worth_a_thread` runs when its result is asked for.

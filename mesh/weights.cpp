@@ -150,4 +150,22 @@ void settle_signs(Here /*on*/, Buckets<Neighbour>& weights, std::span<const bool
       });
 }
 
+Buckets<Neighbour> neighbours_of(Here /*on*/, const Buckets<Neighbour>& all,
+                                 std::span<const Index> vertices) {
+  const BucketsView<const Neighbour> from = all.on(here);
+  const Placed<Index> placed(here, vertices);
+  const Index* const vertex = placed.data();
+  Mirrored<std::size_t> starts = bulk::prefix_sums<std::size_t>(
+      count_of(vertices), SURFHEAT_LAMBDA(Index i) { return from[vertex[i]].size(); });
+  Mirrored<Neighbour> items(here, starts.back());
+  const BucketsView<Neighbour> to{starts.on(here), items.edit_on(here)};
+  bulk::for_each(
+      count_of(vertices), SURFHEAT_LAMBDA(Index i) {
+        for (std::size_t k = 0; k < to[i].size(); ++k) {
+          to[i][k] = from[vertex[i]][k];
+        }
+      });
+  return {std::move(starts), std::move(items)};
+}
+
 }  // namespace surfheat

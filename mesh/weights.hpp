@@ -50,4 +50,8 @@ SURFHEAT_ON_BOTH(Buckets<Neighbour>, cotangent_weights, const IntrinsicTriangles
 /// rounding. `is_held` may be empty.
 SURFHEAT_ON_BOTH(void, settle_signs, Buckets<Neighbour>& weights, std::span<const bool> is_held);
 
+/// The lists of those vertices alone, in their order.
+SURFHEAT_ON_BOTH(Buckets<Neighbour>, neighbours_of, const Buckets<Neighbour>& all,
+                 std::span<const Index> vertices);
+
 }  // namespace surfheat

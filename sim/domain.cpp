@@ -6,6 +6,7 @@
 
 #include "core/errors.hpp"
 #include "core/fallback.hpp"
+#include "core/meanwhile.hpp"
 #include "core/parallel.hpp"
 #include "core/words.hpp"
 #include "mesh/locality.hpp"
@@ -115,16 +116,18 @@ std::shared_ptr<const CleanMesh> Domain::unknowns(std::optional<double> join_tol
     return memory_->clean;
   }
   const TriangleMesh& mesh = surface_.mesh;
-  if (!is_clean && join_tolerance.value_or(0) < 0 && !mesh.triangles.empty() &&
-      !is_scattered(mesh)) {
-    is_clean = on_gpu_if_it_fits(processor, notices,
-                                 [&](Processor where) { return needs_no_cleaning(where); });
+  if (is_clean) {
+    return std::make_shared<const CleanMesh>(clean_already(mesh));
   }
-  if (!is_clean) {
+  if (join_tolerance.value_or(0) < 0 && !mesh.triangles.empty() && !is_scattered(mesh)) {
+    auto as_it_is = meanwhile([&] { return clean_already(mesh); }, processor.is_gpu());
+    if (on_gpu_if_it_fits(processor, notices,
+                          [&](Processor where) { return needs_no_cleaning(where); })) {
+      return std::make_shared<const CleanMesh>(as_it_is.get());
+    }
     release();
   }
-  return std::make_shared<const CleanMesh>(is_clean ? clean_already(mesh)
-                                                    : unknowns_of(surface_, join_tolerance));
+  return std::make_shared<const CleanMesh>(unknowns_of(surface_, join_tolerance));
 }
 
 // What it places and links serves the assembly too.

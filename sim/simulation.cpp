@@ -85,6 +85,9 @@ void Simulation::watch_sensors(const Problem& problem) {
 }
 
 std::vector<double> Simulation::heat_capacity() const {
+  if (assembly_.capacity.size() == assembly_.area.size()) {
+    return domain_.share_among_vertices(assembly_.capacity);
+  }
   std::vector<double> capacity(assembly_.area.size());
   for (std::size_t first = 0; first < assembly_.capacity.size(); first += capacity.size()) {
     parallel_for(capacity.size(),

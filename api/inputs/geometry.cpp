@@ -14,6 +14,7 @@
 #include "io/result/result_reader.hpp"
 #include "io/text/checksum.hpp"
 #include "io/text/files.hpp"
+#include "kernels/device.hpp"
 #include "mesh/bool_array.hpp"
 #include "mesh/groups.hpp"
 #include "mesh/mask/cube_patterns.hpp"
@@ -105,6 +106,33 @@ MaskImage read_mask_image(const GeometrySource& source, Notices& notices) {
     rename(own.unit, source.unit, source.file, notices);
   }
   return image;
+}
+
+Image sent_to(Processor gpu, const Image& image) {
+  Image sent{.grid = image.grid, .segments = image.segments};
+  const auto send = [&]<class Value>(const Mirrored<Value>& values) {
+    Mirrored<Value> copy(gpu, values.size());
+    gpu.gpu->upload(copy.edit_on(gpu), values.data(), values.size() * sizeof(Value));
+    sent.layers.emplace_back(std::move(copy));
+  };
+  for (const Voxels& layer : image.layers) {
+    std::visit(send, layer);
+  }
+  return sent;
+}
+
+/// While a GPU is still to start, the host has time for this.
+Mask select_where_quickest(const Image& image, const Selection& selection,
+                           const ProcessorChoice& choose, Notices& notices) {
+  constexpr double voxels_worth_a_vertex = 500;
+  const bool may_move = choose && has_started_gpu() && !image.processor().is_gpu();
+  const Processor processor =
+      may_move ? choose(static_cast<double>(image.grid.voxel_count()) / voxels_worth_a_vertex)
+               : Processor{};
+  return on_gpu_if_it_fits(processor, notices, [&](Processor where) {
+    return where.is_gpu() ? select_voxels(sent_to(where, image), selection, notices)
+                          : select_voxels(image, selection, notices);
+  });
 }
 
 /// The voxels, in the surface's space.
@@ -241,7 +269,7 @@ Geometry read_geometry(const GeometrySource& source, Notices& notices, std::opti
   if (geometry.kind == GeometryKind::mask) {
     MaskImage image = read_mask_image(source, notices);
     return blame_selection(source, [&] {
-      Mask mask = select_voxels(image.voxels(), source.selection, notices);
+      Mask mask = select_where_quickest(image.voxels(), source.selection, choose, notices);
       if (image.read) {
         image.read->layers.clear();
       }

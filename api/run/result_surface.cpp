@@ -6,6 +6,7 @@
 
 #include "api/result/quantity.hpp"
 #include "core/errors.hpp"
+#include "core/meanwhile.hpp"
 #include "io/result/result_notes.hpp"
 #include "sim/regions/names.hpp"
 
@@ -42,9 +43,12 @@ void take_values(std::vector<DataArray>& arrays, const std::vector<DataArray>& n
 void add_solver_weights(Surface& surface, const Simulation& simulation,
                         const std::vector<std::string>& names) {
   make_way_for_fields(surface.point_arrays, names);
+  auto capacity =
+      meanwhile([&] { return simulation.heat_capacity(); },
+                simulation.solid() == nullptr && surface.mesh.points.size() > items_worth_a_thread);
   surface.point_arrays.push_back({"vertex_area", simulation.vertex_area()});
   if (simulation.solid() == nullptr) {
-    surface.point_arrays.push_back({"heat_capacity", simulation.heat_capacity()});
+    surface.point_arrays.push_back({"heat_capacity", capacity.get()});
   }
 }
 

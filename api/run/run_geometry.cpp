@@ -18,9 +18,23 @@
 namespace surfheat {
 namespace {
 
+/// A low guess, from before the file is unpacked. A mask packs to under two bytes for each vertex
+/// of its surface, but a choice of labels or a threshold may leave any share of those.
+double vertices_by_packed_size(const GeometrySource& source) {
+  const bool is_whole_mask = !source.held && source.file.extension() == ".gz" &&
+                             source.selection.labels.empty() && !source.selection.threshold;
+  std::error_code failure;
+  const std::uintmax_t bytes = is_whole_mask ? std::filesystem::file_size(source.file, failure) : 0;
+  return failure ? 0 : static_cast<double>(bytes) / 2;
+}
+
 Geometry read_with_unit(const GeometrySource& source, PendingDevice& device, Notices& notices) {
-  Geometry geometry = read_geometry(source, notices, std::nullopt, [&](double vertices) {
+  const auto expect = [&](double vertices) {
     device.expect(extraction_cost(vertices) + run_cost(vertices, device.usual_effort));
+  };
+  expect(vertices_by_packed_size(source));
+  Geometry geometry = read_geometry(source, notices, std::nullopt, [&](double vertices) {
+    expect(vertices);
     return device.processor_for(extraction_cost(vertices));
   });
   device.throw_if_refused();

@@ -96,8 +96,10 @@ SymmetricMatrix system_matrix(const CotangentOperator& cotangent, double of_mass
   return matrix;
 }
 
-std::vector<Solution> time_direct_route(const DirectRoute& route,
-                                        const std::vector<std::string>& orderings) {
+std::vector<Solution> time_direct_route(const DirectRoute& route, const Options& options) {
+  if (options.alone) {
+    return {};
+  }
   require_openblas();
   SymmetricMatrix matrix;
   double assembly = HUGE_VAL;
@@ -109,7 +111,7 @@ std::vector<Solution> time_direct_route(const DirectRoute& route,
   }
 
   std::vector<Solution> solutions;
-  for (const std::string& ordering : orderings) {
+  for (const std::string& ordering : options.orderings) {
     Solution& solution = solutions.emplace_back();
     Timing& timing = solution.timing;
     timing.implementation = "CHOLMOD, " + ordering;

@@ -23,9 +23,8 @@ struct DirectRoute {
   std::function<void(Cholesky&, const std::vector<double>&)> inspect;
 };
 
-/// A solution for each of CHOLMOD's `orderings`. Each phase is timed with several ways to use the
-/// cores, and counts with its best.
-std::vector<Solution> time_direct_route(const DirectRoute& route,
-                                        const std::vector<std::string>& orderings);
+/// A solution for each of the options' orderings, or none if surfheat is timed `alone`. Each phase
+/// is timed with several ways to use the cores, and counts with its best.
+std::vector<Solution> time_direct_route(const DirectRoute& route, const Options& options);
 
 }  // namespace surfheat::bench

@@ -76,6 +76,10 @@ void compare_with_surfheat(Workbench& bench, const std::string& work, const Spec
   }
   const auto add = [&](Solution& solution) {
     Timing& timing = solution.timing;
+    if (baselines.empty()) {
+      result.timings.push_back(timing);
+      return;
+    }
     timing.figures.emplace(timing.figures.begin(), "speed-up", to_beat / timing.seconds);
     result.timings.push_back(timing);
     result.checks.push_back(Bound::at_most("error of " + timing.implementation,
@@ -86,7 +90,7 @@ void compare_with_surfheat(Workbench& bench, const std::string& work, const Spec
     Solution ours = median_run(specimen.surface, problem, *device);
     add(ours);
     const double target = device->kind() == "cuda" ? targets.cuda : targets.cpu;
-    if (target > 0 && result.vertices >= 1'000'000) {
+    if (!baselines.empty() && target > 0 && result.vertices >= 1'000'000) {
       result.targets.push_back(Bound::at_least("speed-up of " + device->kind() + " over CHOLMOD",
                                                to_beat / ours.timing.seconds, target));
     }

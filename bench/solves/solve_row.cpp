@@ -36,7 +36,7 @@ void compare_on(const Specimen& specimen, Workbench& bench) {
       .assemble =
           [&] { return system_matrix(delaunay_operator(mesh), 1, bdf2.stiffness_factor(), {}); },
       .solve = [&](Cholesky& factored) { return bdf2.run(factored, cotangent.area, start); }};
-  std::vector<Solution> baselines = time_direct_route(route, bench.options.orderings);
+  std::vector<Solution> baselines = time_direct_route(route, bench.options);
   for (Solution& baseline : baselines) {
     baseline.timing.figures.emplace_back("BDF2 steps", bdf2.steps);
   }

@@ -64,7 +64,7 @@ void compare_steady_on(const Specimen& specimen, Workbench& bench) {
             std::ranges::transform(field, refined.field, refined.field.begin(), std::plus{});
             refined.span = std::ranges::max(refined.field);
           }};
-  std::vector<Solution> baselines = time_direct_route(route, bench.options.orderings);
+  std::vector<Solution> baselines = time_direct_route(route, bench.options);
 
   // As a label, the base holds those very vertices, and has no outline between them.
   const auto in_base = [&](const std::vector<Vec3>& points) {

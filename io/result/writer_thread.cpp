@@ -8,6 +8,16 @@
 #include "io/result/result_files.hpp"
 
 namespace surfheat {
+namespace {
+
+/// One is being written, one is being filled, and the others even out their pace. The mesh takes as
+/// long to write as a dozen fields, and the run should go on meanwhile.
+std::size_t record_count(const ResultLayout& layout) {
+  return std::max<std::size_t>(
+      3, layout.cells != nullptr ? 0 : 8 / std::max<std::size_t>(layout.field_names.size(), 1));
+}
+
+}  // namespace
 
 template <class Change>
 void WriterThread::announce(const Change& change) {
@@ -17,7 +27,7 @@ void WriterThread::announce(const Change& change) {
 }
 
 WriterThread::WriterThread(const Surface& surface, ResultLayout layout)
-    : spare_(record_count),
+    : spare_(record_count(layout)),
       thread_([this, &surface, layout = std::move(layout), threads = current_threads()] {
         const CallScope scope(threads);
         try {

@@ -68,9 +68,6 @@ class WriterThread {
   using Clock = std::chrono::steady_clock;
   using Job = std::variant<FrameRecord, Checkpoint>;
 
-  /// One being written, one being filled, and one to even out their pace.
-  static constexpr std::size_t record_count = 3;
-
   void write_all(const Surface& surface, const ResultLayout& layout);
   /// Waits for one. Empty after the last.
   std::optional<Job> next_submitted();

@@ -83,8 +83,7 @@ DataArray label_array(std::vector<double> labels) {
 /// Clearing a large vector takes one thread as long as a GPU takes to smooth it.
 template <class Item>
 std::future<std::vector<Item>> vector_meanwhile(std::size_t size) {
-  constexpr std::size_t worth_a_thread = 100'000;
-  return meanwhile([size] { return std::vector<Item>(size); }, size >= worth_a_thread);
+  return meanwhile([size] { return std::vector<Item>(size); }, size > items_worth_a_thread);
 }
 
 }  // namespace

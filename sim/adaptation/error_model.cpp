@@ -53,9 +53,6 @@ void ErrorModel::add_conditions(const Domain& domain, const Problem& problem,
   std::vector<std::uint8_t> jumps;
   for (const Condition& condition : problem.conditions) {
     jumps.push_back(has_jump(condition.value) ? 1 : 0);
-    if (condition.type == ConditionType::fixed) {
-      conductances.host();
-    }
     if (condition.type == ConditionType::fixed || acts_inside(condition)) {
       continue;
     }
@@ -63,14 +60,16 @@ void ErrorModel::add_conditions(const Domain& domain, const Problem& problem,
       roles[edge.vertices[0]] = roles[edge.vertices[1]] = on_line;
     }
   }
-  parallel_for(count_of(roles), [&](Index vertex) {
+  const std::vector<Index> held =
+      indices_where(count_of(roles), [&](Index i) { return fixed_by[i] != no_index; });
+  Buckets<Neighbour> around = neighbours_of(conductances.items().processor(), conductances, held);
+  around.leave_gpu();
+  parallel_for(count_of(held), [&](Index i) {
+    const Index vertex = held[i];
     const Index own = fixed_by[vertex];
-    if (own == no_index) {
-      return;
-    }
     const Region& region = *domain.find_region(problem.conditions[own].region);
     const auto any_neighbour = [&](const auto& test) {
-      return std::ranges::any_of(conductances[vertex], [&](const Neighbour& each) {
+      return std::ranges::any_of(around[i], [&](const Neighbour& each) {
         return fixed_by[each.vertex] != no_index && test(fixed_by[each.vertex]);
       });
     };

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "mesh/bool_array.hpp"
+#include "sim/adaptation/offsets.hpp"
 #include "sim/adaptation/scan_bumps.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/extremes.hpp"
@@ -30,8 +31,8 @@ bool is_map(const Surface& surface, const Value& value) {
 
 class RoughnessMeter {
  public:
-  RoughnessMeter(const Domain& domain, const Buckets<Neighbour>& conductances, ErrorModel& model)
-      : domain_(domain), conductances_(conductances), model_(model) {}
+  RoughnessMeter(const Domain& domain, const MeshView& mesh, const Buckets<Neighbour>& conductances)
+      : domain_(domain), mesh_(mesh), conductances_(conductances) {}
 
   void add(const Value& value, const std::string& region_name, bool is_temperature) {
     for (const Value& map : varies(value) ? value.maps : std::vector<Value>()) {
@@ -40,105 +41,46 @@ class RoughnessMeter {
     if (!is_map(domain_.surface(), value)) {
       return;
     }
-    conductances_.host();
     const Region& region = *domain_.find_region(region_name);
     const std::vector<double> found =
         ValueSampler::at_vertices(domain_, region.vertices, region.triangles).unchecked(value);
-    std::vector<double> values(conductances_.key_count(), std::nan(""));
+    RawVector<double> values = filled(mesh_.vertex_count, std::nan(""));
     parallel_for(found.size(), [&](std::size_t i) { values[region.vertices[i]] = found[i]; });
     if (is_temperature) {
-      include(values, value.scale, model_.rough_kelvins);
+      include_offsets(mesh_.processor, mesh_, conductances_, values, value.scale, kelvins_);
     } else {
       const auto [low, high] = extremes_over(found.size(), [&](std::size_t i) { return found[i]; });
-      include(values, 1 / std::max(-low, high), model_.rough_shares);
+      include_offsets(mesh_.processor, mesh_, conductances_, values, 1 / std::max(-low, high),
+                      shares_);
     }
   }
 
   void add_labels(const Region& region) {
-    conductances_.host();
-    std::vector<double> values(conductances_.key_count());
+    RawVector<double> values = filled(mesh_.vertex_count, 0.0);
     parallel_for(region.vertices.size(), [&](std::size_t i) { values[region.vertices[i]] = 1; });
-    // An outline is rough where it steps. Along a straight one, all on a side lie alike.
-    const RawVector<double> offsets =
-        tabulate(count_of(values), [&](Index vertex) { return offset_at(vertex, values).found; });
-    model_.rough_shares.resize(values.size());
-    parallel_for(count_of(values), [&](Index vertex) {
-      double step = -1;
-      for (const auto& [other, weight] : conductances_[vertex]) {
-        if (offsets[vertex] > 0 && offsets[other] > 0 && values[other] == values[vertex]) {
-          step = std::max(step, std::abs(offsets[other] - offsets[vertex]));
-        }
-      }
-      float& share = model_.rough_shares[vertex];
-      share = std::max(share, static_cast<float>(step < 0 ? offsets[vertex]
-                                                          : std::min(2 * step, offsets[vertex])));
-    });
+    include_steps(mesh_.processor, mesh_, conductances_, values, shares_);
   }
 
-  /// Heat carries it to the vertices nearby.
-  void spread(std::vector<float>& roughness) const {
-    for (int ring = 0; ring < 3 && !roughness.empty(); ++ring) {
-      std::vector<float> wider(roughness.size());
-      parallel_for(count_of(wider), [&](Index vertex) {
-        float most = roughness[vertex];
-        for (const Neighbour& neighbour : conductances_[vertex]) {
-          most = std::max(most, 0.7F * roughness[neighbour.vertex]);
-        }
-        wider[vertex] = most;
-      });
-      roughness = std::move(wider);
-    }
+  void finish(ErrorModel& model) {
+    spread_roughness(mesh_.processor, conductances_, kelvins_);
+    spread_roughness(mesh_.processor, conductances_, shares_);
+    model.rough_kelvins = kelvins_.to_vector();
+    model.rough_shares = shares_.to_vector();
   }
 
  private:
-  struct Offset {
-    double found = 0;
-    /// The most that a linear map would have, where the neighbours lie to one side, as on a rim.
-    double linear = 0;
-  };
-
-  /// How far a value is from the mean of its neighbours.
-  Offset offset_at(Index vertex, const std::vector<double>& values) const {
-    const std::vector<Vec3>& points = domain_.mesh().points;
-    double flow = 0;
-    double sum = 0;
-    double steepest = 0;
-    Vec3 lean;
-    for (const auto& [other, weight] : conductances_[vertex]) {
-      if (std::isfinite(values[other])) {
-        const double rise = values[other] - values[vertex];
-        const Vec3 edge = points[other] - points[vertex];
-        flow += weight * rise;
-        sum += std::abs(weight);
-        lean = lean + weight * edge;
-        steepest = std::fmax(steepest, rise * rise / squared_norm(edge));
-      }
-    }
-    const Offset offset{std::abs(flow) / sum, std::sqrt(steepest) * norm(lean) / sum};
-    return std::isfinite(offset.found) ? offset : Offset{};
-  }
-
-  void include(const std::vector<double>& values, double scale,
-               std::vector<float>& roughness) const {
-    roughness.resize(values.size());
-    parallel_for(count_of(values), [&](Index vertex) {
-      const Offset offset = offset_at(vertex, values);
-      if (const double found = scale * (offset.found - offset.linear); std::isfinite(found)) {
-        roughness[vertex] = std::max(roughness[vertex], static_cast<float>(found));
-      }
-    });
-  }
-
   const Domain& domain_;
+  const MeshView& mesh_;
   const Buckets<Neighbour>& conductances_;
-  ErrorModel& model_;
+  Mirrored<float> kelvins_;
+  Mirrored<float> shares_;
 };
 
 }  // namespace
 
-void add_roughness(const Domain& domain, const Problem& problem,
+void add_roughness(const Domain& domain, const MeshView& placed, const Problem& problem,
                    const Buckets<Neighbour>& conductances, ErrorModel& model) {
-  RoughnessMeter meter(domain, conductances, model);
+  RoughnessMeter meter(domain, placed, conductances);
   for (const MaterialProperties& layer : problem.material.layers) {
     const Conduction* conduction = layer.conduction ? &*layer.conduction : nullptr;
     if (const auto* tensor = std::get_if<Anisotropic>(conduction)) {
@@ -169,8 +111,7 @@ void add_roughness(const Domain& domain, const Problem& problem,
       meter.add_labels(region);
     }
   }
-  meter.spread(model.rough_kelvins);
-  meter.spread(model.rough_shares);
+  meter.finish(model);
 }
 
 }  // namespace surfheat

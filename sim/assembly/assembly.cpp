@@ -4,6 +4,7 @@
 #include <limits>
 #include <optional>
 
+#include "core/meanwhile.hpp"
 #include "core/parallel.hpp"
 #include "sim/adaptation/outlines.hpp"
 #include "sim/adaptation/roughness.hpp"
@@ -192,8 +193,8 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
       find_blends(domain, problem.material, typical, assembly.unresolved);
   const TriangleMaterials& materials = assembly.materials;
   Network network(setup, laws_of(materials));
-  // The host is idle while a GPU assembles, and blends change the materials.
-  InitialField initial(domain, problem, materials, setup.processor.is_gpu() && blends.empty());
+  // Blends change the materials.
+  InitialField initial(domain, problem, materials, blends.empty() ? setup.processor : Processor{});
 
   ConstrainedEdges borders(domain, problem.material, materials);
   const std::vector<std::array<double, 3>> lengths = isotropic_lengths(mesh, materials);
@@ -236,14 +237,22 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
   }
   apply_blends(blends, mesh.triangle_count(), assembly.materials);
   assembly.error_model.add_blends(mesh, blends);
+  const MeshView& placed = domain.placed(setup.processor);
+  // One thread takes longer to clear a list for a GPU's result than the GPU takes to compute it.
+  const bool overlaps = setup.processor.is_gpu() && mesh.points.size() > items_worth_a_thread;
+  auto order =
+      meanwhile([&] { return choose_order(domain, setup, network, conductances); }, overlaps);
+  auto capacity = meanwhile([&] { return lumped_capacities(*cells, domain, materials); }, overlaps);
   assembly.area = cells->lumped([](Index /*triangle*/) { return 1.0; }, true).to_vector();
-  assembly.capacity = lumped_capacities(*cells, domain, materials);
+  assembly.capacity = capacity.get();
   network.capacity_laws = capacity_laws(setup.material, typical, [&](const Material& part) {
     return capacities_of(part, domain, *cells, typical);
   });
 
+  add_roughness(domain, placed, problem, conductances, assembly.error_model);
+
   clock.enter("pack");
-  assembly.order = choose_order(domain, setup, network, conductances);
+  assembly.order = order.get();
   domain.release();
   network.physics.conditions = conditions.pack(
       cells.get(), is_layered, materials, assembly.capacity, assembly.order,
@@ -258,8 +267,8 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
   const WallPlan wall = plan_wall(domain, problem, *cells, materials, conductivities, wall_layers,
                                   assembly.radiation.front_shares);
   cells.reset();
-  assembly.error_model.sort_into_blocks(assembly.order);
-  add_roughness(domain, problem, conductances, assembly.error_model);
+  auto sorting =
+      meanwhile([&] { assembly.error_model.sort_into_blocks(assembly.order); }, overlaps);
   std::vector<bool> is_at_jumps = excuse_shadow_edges(domain, problem, conductivities,
                                                       materials.thickness, assembly.error_model);
   network.temperatures = initial.take(network.physics, network.schedule, assembly.unresolved);
@@ -270,6 +279,9 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
   assembly.error_model.add_unresolved(mesh, assembly.unresolved);
   assembly.error_model.add_unresolved(mesh, unresolved_regions(domain, problem, 1));
 
+  if (is_layered) {
+    sorting.wait();  // Layers add to the order.
+  }
   network.packed =
       is_layered
           ? add_layers(domain, problem, wall, wall_layers, conductances, network, assembly)
@@ -281,6 +293,7 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
                                                          std::move(is_at_jumps));
   }
   finish_network(domain, setup, network, assembly);
+  sorting.get();
   return network;
 }
 

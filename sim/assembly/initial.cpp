@@ -11,6 +11,7 @@
 #include "mesh/bool_array.hpp"
 #include "mesh/repair/triangles.hpp"
 #include "sim/assembly/conditions.hpp"
+#include "sim/assembly/formula_samples.hpp"
 #include "sim/assembly/layers.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/extremes.hpp"
@@ -44,8 +45,27 @@ bool has_outline(const Region& region) {
   return region.has_area() && !region.is_sampled;
 }
 
+bool is_one_value(const Problem& problem) {
+  return problem.initial.size() == 1 && problem.initial.front().region == region::all;
+}
+
+/// Empty unless one formula of the place is all of the field.
+FormulaSamples samples_on(const MeshView& mesh, const Problem& problem) {
+  const Expression* const formula =
+      is_one_value(problem) ? problem.initial.front().temperature.formula() : nullptr;
+  const auto is_of_place = [](const Instruction& step) {
+    return step.opcode != Opcode::variable || step.variable <= Variable::z ||
+           step.variable == Variable::random;
+  };
+  return formula != nullptr && !formula->is_constant() &&
+                 std::ranges::all_of(formula->code(), is_of_place)
+             ? sample_formula(mesh.processor, mesh, formula->code())
+             : FormulaSamples{};
+}
+
 void average_between_vertices(const Domain& domain, const Problem& problem,
-                              const TriangleMaterials& materials, std::vector<double>& temperatures,
+                              const TriangleMaterials& materials, const FormulaSamples& samples,
+                              std::vector<double>& temperatures,
                               std::vector<Unresolved>& unresolved) {
   const TriangleMesh& mesh = domain.mesh();
   std::vector<ValueLayer> layers;
@@ -71,7 +91,9 @@ void average_between_vertices(const Domain& domain, const Problem& problem,
                         std::back_inserter(mixed));
     }
   }
-  const LayeredValue layered(domain, std::move(layers));
+  const LayeredValue layered(
+      domain, std::move(layers), {},
+      is_one_value(problem) ? KnownValues{temperatures, &samples.at_centroids} : KnownValues{});
   std::ranges::copy(layered.unresolved(), std::back_inserter(unresolved));
   std::ranges::copy(layered.mixed(), std::back_inserter(mixed));
   if (mixed.empty()) {
@@ -118,13 +140,20 @@ void take_vertex_values(const Domain& domain, const Problem& problem,
 }
 
 /// `guess` is for the vertices that no layer covers.
-std::vector<double> field_from(double guess, const Domain& domain, const Problem& problem,
-                               const TriangleMaterials& materials,
+std::vector<double> field_from(double guess, const FormulaSamples& samples, const Domain& domain,
+                               const Problem& problem, const TriangleMaterials& materials,
                                std::vector<Unresolved>& unresolved) {
-  std::vector<double> temperatures(domain.mesh().points.size(), guess);
-  take_vertex_values(domain, problem, temperatures);
+  std::vector<double> temperatures;
+  if (samples.at_vertices.empty()) {
+    temperatures.assign(domain.mesh().points.size(), guess);
+    take_vertex_values(domain, problem, temperatures);
+  } else {
+    temperatures = ValueSampler::at_vertices(domain, domain.find_region(region::all)->vertices)
+                       .checked(problem.initial.front().temperature, temperature_range(problem),
+                                samples.at_vertices.to_vector());
+  }
   if (!problem.time.steady) {
-    average_between_vertices(domain, problem, materials, temperatures, unresolved);
+    average_between_vertices(domain, problem, materials, samples, temperatures, unresolved);
   }
   return temperatures;
 }
@@ -140,15 +169,18 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
                                          const TriangleMaterials& materials,
                                          const PackedPhysics& physics, const Schedule& schedule,
                                          std::vector<Unresolved>& unresolved) {
-  return field_from(steady_guess(physics, schedule), domain, problem, materials, unresolved);
+  return field_from(steady_guess(physics, schedule), {}, domain, problem, materials, unresolved);
 }
 
 InitialField::InitialField(const Domain& domain, const Problem& problem,
-                           const TriangleMaterials& materials, bool begins_now)
+                           const TriangleMaterials& materials, Processor processor)
     : domain_(domain), problem_(problem), materials_(materials) {
-  if (begins_now && !problem.initial.empty() && problem.initial.front().region == region::all) {
-    begun_ =
-        meanwhile([this] { return field_from(0, domain_, problem_, materials_, unresolved_); });
+  if (processor.is_gpu() && !problem.initial.empty() &&
+      problem.initial.front().region == region::all) {
+    samples_ = samples_on(domain.placed(processor), problem);
+    begun_ = meanwhile([this] {
+      return field_from(0, std::exchange(samples_, {}), domain_, problem_, materials_, unresolved_);
+    });
   }
 }
 

@@ -5,6 +5,7 @@
 
 #include "kernels/backend_options.hpp"
 #include "kernels/physics/packed_physics.hpp"
+#include "sim/assembly/formula_samples.hpp"
 #include "sim/assembly/materials.hpp"
 #include "sim/regions/features.hpp"
 #include "sim/schedule.hpp"
@@ -20,12 +21,13 @@ std::vector<double> initial_temperatures(const Domain& domain, const Problem& pr
                                          const PackedPhysics& physics, const Schedule& schedule,
                                          std::vector<Unresolved>& unresolved);
 
-/// The same, begun on another thread if that is asked for, and the problem allows it.
+/// The same. With a GPU, the host is free to begin it at once, on another thread, and the GPU
+/// evaluates a formula.
 class InitialField {
  public:
-  /// All must outlive it, and stay as they are if it `begins_now`.
+  /// All must outlive it, and stay as they are if the processor is a GPU.
   InitialField(const Domain& domain, const Problem& problem, const TriangleMaterials& materials,
-               bool begins_now);
+               Processor processor);
 
   /// Call it once.
   std::vector<double> take(const PackedPhysics& physics, const Schedule& schedule,
@@ -36,6 +38,7 @@ class InitialField {
   const Problem& problem_;
   const TriangleMaterials& materials_;
   std::vector<Unresolved> unresolved_;
+  FormulaSamples samples_;
   std::future<std::vector<double>> begun_;
 };
 

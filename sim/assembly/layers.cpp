@@ -9,7 +9,7 @@
 namespace surfheat {
 
 LayeredValue::LayeredValue(const Domain& domain, std::vector<ValueLayer> layers,
-                           const Variables& at)
+                           const Variables& at, const KnownValues& known)
     : domain_(domain), layers_(std::move(layers)) {
   for (const auto& [region, value] : layers_) {
     std::ranges::transform(region->parts, std::back_inserter(mixed_), &RegionPart::triangle);
@@ -19,11 +19,13 @@ LayeredValue::LayeredValue(const Domain& domain, std::vector<ValueLayer> layers,
     }
     const Footprint footprint(domain, *region, [](Index /*triangle*/) { return 1.0; });
     const Quadrature quadrature(formula->code());
-    std::vector<Survey::Rough> rough = rough_elements(footprint, quadrature, at);
+    const bool is_whole_value = layers_.size() == 1 && region->parts.empty() && value->scale == 1;
+    std::vector<Survey::Rough> rough =
+        rough_elements(footprint, quadrature, at, is_whole_value ? known : KnownValues{});
     keep_needed(footprint, quadrature, rough);
     std::ranges::transform(rough, std::back_inserter(mixed_), &Survey::Rough::element);
     std::ranges::copy(unresolved_among(footprint, rough), std::back_inserter(unresolved_));
-    if (layers_.size() == 1 && region->parts.empty() && value->scale == 1) {
+    if (is_whole_value) {
       integrals_ = std::move(rough);
     }
   }

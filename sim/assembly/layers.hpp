@@ -16,8 +16,9 @@ struct ValueLayer {
 /// Layers of values, on the triangles where more than one value, or a rough formula, holds.
 class LayeredValue {
  public:
-  /// The first layer covers all. `at` is for formulas of t or T.
-  LayeredValue(const Domain& domain, std::vector<ValueLayer> layers, const Variables& at = {});
+  /// The first layer covers all. `at` is for formulas of t or T. `known` is of the whole value.
+  LayeredValue(const Domain& domain, std::vector<ValueLayer> layers, const Variables& at = {},
+               const KnownValues& known = {});
 
   /// The triangles that an outline crosses, or on which a formula is rough. Some may stand twice.
   const std::vector<Index>& mixed() const { return mixed_; }

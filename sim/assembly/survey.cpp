@@ -30,9 +30,10 @@ class Surveyor {
         at_(at),
         normals_(formula.uses(normal_variables) ? &domain_.normals() : nullptr) {}
 
-  Survey run() {
+  Survey run(const KnownValues& known = {}) {
     found_.values = tabulate(mesh_.vertex_count(), [&](Index vertex) {
-      return value_at_vertex(domain_, formula_, vertex, at_);
+      return known.at_vertices.empty() ? value_at_vertex(domain_, formula_, vertex, at_)
+                                       : known.at_vertices[vertex];
     });
     const auto [lowest, highest] =
         extremes_over(mesh_.vertex_count(), [&](Index i) { return found_.values[i]; });
@@ -42,6 +43,9 @@ class Surveyor {
       return std::move(found_);
     }
 
+    if (known.at_centroids != nullptr && !known.at_centroids->empty()) {
+      at_centroids_ = known.at_centroids->data();
+    }
     std::vector<std::uint8_t> is_suspect(footprint_.size());
     const Vec3 sums = parallel_sum(footprint_.size(), [&](Index i) {
       if (!wants_integrals_ && is_surely_plain(i)) {
@@ -162,7 +166,9 @@ class Surveyor {
       return run == Run::constant && std::isfinite(corners) ? std::optional(corners) : std::nullopt;
     }
     const double excess =
-        formula_({triangle_centroid(mesh_.corners(index)), normal, at_.time, at_.temperature}) -
+        (at_centroids_ != nullptr ? at_centroids_[index]
+                                  : formula_({triangle_centroid(mesh_.corners(index)), normal,
+                                              at_.time, at_.temperature})) -
         corners;
     // A face's own normal is not the one that its corners blend.
     const double weight = normals_ != nullptr ? 1 : 0.75;
@@ -220,6 +226,7 @@ class Surveyor {
   const Variables& at_;
 
   const region::Normals* normals_;
+  const double* at_centroids_ = nullptr;
   Survey found_;
   /// Between the values that have been seen, and between those that may be.
   double spread_ = 0;
@@ -234,8 +241,8 @@ Survey survey(const Footprint& footprint, const Quadrature& formula, const Varia
 }
 
 std::vector<Survey::Rough> rough_elements(const Footprint& footprint, const Quadrature& formula,
-                                          const Variables& at) {
-  return Surveyor(footprint, formula, at, false).run().rough;
+                                          const Variables& at, const KnownValues& known) {
+  return Surveyor(footprint, formula, at, false).run(known).rough;
 }
 
 void keep_needed(const Footprint& footprint, const Quadrature& formula,

@@ -26,9 +26,16 @@ struct Survey {
 
 /// Smooth stretches cost one evaluation a triangle, and constant ones none.
 Survey survey(const Footprint& footprint, const Quadrature& formula, const Variables& at = {});
+/// What a caller has of a formula's values already. Either may be empty.
+struct KnownValues {
+  std::span<const double> at_vertices;
+  /// They are fetched only if they are needed.
+  const Mirrored<double>* at_centroids = nullptr;
+};
+
 /// Its rough elements alone, which cost less.
 std::vector<Survey::Rough> rough_elements(const Footprint& footprint, const Quadrature& formula,
-                                          const Variables& at);
+                                          const Variables& at, const KnownValues& known);
 
 /// Leaves only the rough elements whose corners must take means. A continuous formula keeps its
 /// values at the vertices, unless it has something too small for them.

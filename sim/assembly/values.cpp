@@ -96,7 +96,11 @@ void ValueSampler::check(const Value& value, const ValueRange& range,
 }
 
 std::vector<double> ValueSampler::evaluate(const Value& value, const ValueRange& range) const {
-  std::vector<double> values = unchecked(value);
+  return checked(value, range, unchecked(value));
+}
+
+std::vector<double> ValueSampler::checked(const Value& value, const ValueRange& range,
+                                          std::vector<double> values) const {
   check(value, range, values);
   parallel_for(values.size(), [&](std::size_t i) { values[i] *= value.scale; });
   return values;

@@ -35,6 +35,9 @@ class ValueSampler {
 
   /// In SI, at each place. The value depends on neither t nor T.
   std::vector<double> evaluate(const Value& value, const ValueRange& range) const;
+  /// The same, from what `unchecked` gives.
+  std::vector<double> checked(const Value& value, const ValueRange& range,
+                              std::vector<double> values) const;
   /// The same, unchecked and unscaled.
   std::vector<double> unchecked(const Value& value) const;
   /// Likewise. On a fold, a vertex has the mean over the faces that meet there.

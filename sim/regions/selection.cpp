@@ -1,5 +1,6 @@
 #include "sim/regions/selection.hpp"
 
+#include "core/parallel.hpp"
 #include "mesh/bool_array.hpp"
 #include "sim/regions/errors.hpp"
 #include "sim/regions/selector.hpp"
@@ -39,8 +40,9 @@ region::Names names_wanted(const Problem& problem) {
 std::map<std::string, Region> select_regions(const Problem& problem, const Surface& surface,
                                              const CleanMesh& clean) {
   std::map<std::string, Region> regions;
-  regions[region::all] = {all_indices(clean.mesh.vertex_count()),
-                          all_indices(clean.mesh.triangle_count())};
+  Region& all = regions[region::all];
+  parallel_invoke({[&] { all.vertices = all_indices(clean.mesh.vertex_count()); },
+                   [&] { all.triangles = all_indices(clean.mesh.triangle_count()); }});
   const region::Names wanted = names_wanted(problem);
   if (wanted.empty()) {
     return regions;

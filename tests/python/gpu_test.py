@@ -52,9 +52,10 @@ class GpuArraysTest(PackageTest):
         x, y, z = np.mgrid[-20:21, -15:16, -12:13]
         labels = (x**2 + y**2 + 2 * z**2 < 180) * (1 + (x > 3))
         for given in (labels, labels > 0, labels.astype("u1"), labels.astype("f2")):
-            expected = sh.Surface.from_mask(given, spacing=(1, 1.5, 2))
+            options = {"spacing": (1, 1.5, 2), "labels": [1] if given.dtype == bool else [1, 2]}
+            expected = sh.Surface.from_mask(given, **options)
             for on_gpu in (self.send(given), self.send(given.T).swapaxes(0, 2)):
-                found = sh.Surface.from_mask(on_gpu, spacing=(1, 1.5, 2))
+                found = sh.Surface.from_mask(on_gpu, **options)
                 np.testing.assert_array_equal(found.points, expected.points)
                 np.testing.assert_array_equal(found.triangles, expected.triangles)
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstring>
 #include <fstream>
 #include <system_error>
 
@@ -16,12 +15,6 @@ bool fits_its_type(const DataArray& array) {
   return !is_integer(array.type) || holds_exactly(array.type, array.values);
 }
 
-auto fill_from(std::span<const double> all, std::size_t components) {
-  return [=](std::size_t first_row, std::span<double> values) {
-    std::ranges::copy(all.subspan(first_row * components, values.size()), values.begin());
-  };
-}
-
 }  // namespace
 
 void ArraySource::for_each_block(
@@ -30,20 +23,26 @@ void ArraySource::for_each_block(
   const std::size_t block_rows = std::max(1, (1 << 17) / components);
   std::vector<double> block;
   for (std::size_t first = 0; first < rows; first += block_rows) {
-    block.resize(std::min(block_rows, rows - first) * components);
-    fill(first, block);
-    use(first, block);
+    const std::size_t size = std::min(block_rows, rows - first) * components;
+    if (fill) {
+      block.resize(size);
+      fill(first, block);
+    }
+    use(first, fill ? block : whole.subspan(first * components, size));
   }
 }
 
 ArraySource source_of(const std::string& name, std::span<const double> values, int components) {
-  return {name, ScalarType::float64, components, values.size() / components,
-          fill_from(values, components)};
+  return {name, ScalarType::float64, components, values.size() / components, {}, values};
 }
 
 ArraySource source_of(const DataArray& array) {
-  return {array.name, fits_its_type(array) ? array.type : ScalarType::float64, array.components,
-          array.values.size() / array.components, fill_from(array.values, array.components)};
+  return {array.name,
+          fits_its_type(array) ? array.type : ScalarType::float64,
+          array.components,
+          array.values.size() / array.components,
+          {},
+          array.values};
 }
 
 std::vector<ArraySource> sources_of(const std::vector<DataArray>& arrays) {
@@ -56,10 +55,8 @@ std::vector<ArraySource> sources_of(const std::vector<DataArray>& arrays) {
 }
 
 ArraySource points_of(const TriangleMesh& mesh) {
-  return {"Points", ScalarType::float64, 3, mesh.points.size(),
-          [&mesh](std::size_t first_row, std::span<double> values) {
-            std::memcpy(values.data(), &mesh.points[first_row], values.size_bytes());
-          }};
+  return source_of(
+      "Points", {reinterpret_cast<const double*>(mesh.points.data()), 3 * mesh.points.size()}, 3);
 }
 
 ArraySource corners_of(const TriangleMesh& mesh) {

@@ -24,6 +24,8 @@ struct ArraySource {
   std::size_t rows = 0;
   /// Fills whole rows, from `first_row` on.
   std::function<void(std::size_t first_row, std::span<double> values)> fill;
+  /// Stands in for `fill`, where the values lie in memory as they are.
+  std::span<const double> whole;
 
   void for_each_block(
       const std::function<void(std::size_t first_row, std::span<const double>)>& use) const;

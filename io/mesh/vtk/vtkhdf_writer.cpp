@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/parallel.hpp"
 #include "io/hdf5/writing.hpp"
 #include "io/mesh/vtk/vtk_formats.hpp"
 #include "io/mesh/vtk/vtkhdf.hpp"
@@ -15,15 +16,12 @@ namespace {
 template <class Value>
 void write_indices(const H5::Group& group, const std::string& name, std::int64_t count,
                    const Value& value) {
-  // Stays in the cache between filling and writing.
-  constexpr std::int64_t block_size = 1 << 16;
+  constexpr std::int64_t block_size = 3 << 18;
   const H5::DataSet dataset = hdf5::add_dataset(group, name, H5::PredType::NATIVE_INT64, count);
-  std::vector<std::int64_t> block;
+  RawVector<std::int64_t> block;
   for (std::int64_t first = 0; first < count; first += block_size) {
     block.resize(std::min(block_size, count - first));
-    for (std::int64_t i = 0; i < std::ssize(block); ++i) {
-      block[i] = value(first + i);
-    }
+    parallel_for(count_of(block), [&](Index i) { block[i] = value(first + i); }, 1U << 16U);
     const hdf5::RowSpaces spaces(dataset, first, std::ssize(block));
     dataset.write(block.data(), H5::PredType::NATIVE_INT64, spaces.memory, spaces.file);
   }
