@@ -108,7 +108,7 @@ void add_common(CLI::App& command, Arguments& options) {
   command.add_flag_callback(
       "-q,--quiet", [&] { options.quiet = true; }, "Print only warnings and errors");
   add_parsed(command, "--backend", "auto|cuda|cpu", options.backend, parse_backend,
-             "auto, cuda or cpu", "Where to compute; auto takes the GPU if there is one");
+             "auto, cuda or cpu", "Where to compute; auto takes the one that will finish first");
   add_parsed(command, "--threads", "N", options.threads, parse_threads, "a count from 1 to 1024",
              "CPU threads; by default, the cores that the process may use");
 }

@@ -91,7 +91,9 @@ void PendingDevice::tell_choice(Notices& notices) {
 }
 
 std::unique_ptr<Device> PendingDevice::take(Notices& notices) {
-  tell_choice(notices);
+  if (has_tried_gpu()) {
+    tell_choice(notices);
+  }
   return std::move(chosen());
 }
 

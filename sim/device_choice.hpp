@@ -40,7 +40,8 @@ class PendingDevice {
   /// Says which one "auto" took, unless that was said last.
   void tell_choice(Notices& notices);
 
-  /// Both of those two, but hands the device over. Call nothing afterwards.
+  /// As `wait`, but hands the device over, and tells the choice if a GPU was sought. Call nothing
+  /// afterwards.
   std::unique_ptr<Device> take(Notices& notices);
 
   /// That of the last run, as a guess for the next.

@@ -37,9 +37,10 @@ class Domain {
   /// In one unit of the coordinates.
   double metres() const { return metres_per(surface_.unit.value()); }
 
-  /// The mesh on a processor, and its rings. Each is kept from its first call until `release`.
+  /// The mesh on a processor, and its rings. Each is kept from its first call until it is released.
   const MeshView& placed(Processor processor) const;
   const EdgeRings& rings(Processor processor) const;
+  void release_rings() const { rings_.reset(); }
   void release() const;
 
   /// Only if a formula of the problem reads them.

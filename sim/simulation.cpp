@@ -31,7 +31,7 @@ auto as_input(const Action& action) {
 /// alone, so that no digit of a result depends on the threads.
 double stages_worth_patches(const EquationTraits& traits) {
   constexpr Index cut_at_once = 50'000;
-  return traits.is_on_gpu ? 1200 + 1e8 / traits.rows : (traits.rows < cut_at_once ? 0 : 300);
+  return traits.is_on_gpu ? 1200 + 1e8 / traits.rows : (traits.rows < cut_at_once ? 0 : 120);
 }
 
 }  // namespace

@@ -69,8 +69,8 @@ void compare_steady_on(const Specimen& specimen, Workbench& bench) {
   // As a label, the base holds those very vertices, and has no outline between them.
   const auto in_base = [&](const std::vector<Vec3>& points) {
     std::vector<double> inside(points.size());
-    std::ranges::transform(points, inside.begin(),
-                           [&](const Vec3& point) { return point.z <= base.max.z ? 1.0 : 0.0; });
+    parallel_for(points.size(),
+                 [&](std::size_t i) { inside[i] = points[i].z <= base.max.z ? 1 : 0; });
     return inside;
   };
   const Problem problem{.material = unit_diffusivity(specimen),

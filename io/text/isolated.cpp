@@ -15,6 +15,7 @@
 #include <csignal>
 #include <exception>
 #include <fstream>
+#include <mutex>
 #include <system_error>
 #include <vector>
 
@@ -113,7 +114,12 @@ class ChildProcess {
     pipe_ = ends[0];
     fcntl(pipe_, F_SETFL, O_NONBLOCK);
     fcntl(pipe_, F_SETPIPE_SZ, 1 << 20);  // Only for speed, so a refusal does no harm.
-    id_ = fork();
+    {
+      // Once ITK has a pool of threads, each fork joins them, which two at once would both try.
+      static std::mutex forking;
+      const std::scoped_lock lock(forking);
+      id_ = fork();
+    }
     if (id_ == 0) {
       close(pipe_);
       work(ends[1]);

@@ -100,7 +100,10 @@ class Hierarchy {
 
   /// `links` are those of the coarsest level so far.
   void add_smoothed(Graph links) {
-    while (std::optional<CoarseOperator> next = coarsen(Executor::processor(), links)) {
+    // The rows of small levels are too few to fill a GPU, and too long for one of its threads.
+    constexpr Index most_rows_for_host = 20'000;
+    while (std::optional<CoarseOperator> next = coarsen(
+               links.rows > most_rows_for_host ? Executor::processor() : Processor{}, links)) {
       add(Coarse::from(state_.executor, *next));
       links = std::move(next->graph);
     }

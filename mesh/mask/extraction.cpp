@@ -82,8 +82,9 @@ DataArray label_array(std::vector<double> labels) {
 
 /// Clearing a large vector takes one thread as long as a GPU takes to smooth it.
 template <class Item>
-std::future<std::vector<Item>> vector_meanwhile(std::size_t size) {
-  return meanwhile([size] { return std::vector<Item>(size); }, size > items_worth_a_thread);
+std::future<std::vector<Item>> vector_meanwhile(Processor processor, std::size_t size) {
+  return meanwhile([size] { return std::vector<Item>(size); },
+                   processor.is_gpu() && size > items_worth_a_thread);
 }
 
 }  // namespace
@@ -94,7 +95,7 @@ void check_triangle_count(std::size_t triangles) {
     throw BadInput(fmt::format("the surface would have {} triangles, and the limit is {}; {}",
                                triangles, limits::triangles, advice));
   }
-  constexpr double bytes_a_triangle = sizeof(Triangle) + sizeof(Vec3) / 2.0;
+  constexpr double bytes_a_triangle = 2 * sizeof(Triangle) + sizeof(Vec3) / 2.0;
   require_memory(bytes_a_triangle * static_cast<double>(triangles),
                  fmt::format("a surface of {} triangles", triangles), advice);
 }
@@ -112,8 +113,8 @@ Surface extract_surface(const Mask& mask, const ExtractionOptions& options, Voxe
                    fmt::format("smoothing {} triangles", mesh.triangles.size()),
                    "select less, shrink the image, or use --no-smooth (geometry.smooth)");
   }
-  auto points = vector_meanwhile<Vec3>(mesh.points.size());
-  auto triangles = vector_meanwhile<Triangle>(mesh.triangles.size());
+  auto points = vector_meanwhile<Vec3>(processor, mesh.points.size());
+  auto triangles = vector_meanwhile<Triangle>(processor, mesh.triangles.size());
 
   Surface surface;
   surface.space = Space::lps;
@@ -129,8 +130,11 @@ Surface extract_surface(const Mask& mask, const ExtractionOptions& options, Voxe
       smooth_staircase(processor, staircase, parts, mesh.points);
     }
   }
-  surface.mesh = {points.get(), triangles.get()};
-  place_in_space(processor, mask.grid, mesh.on(processor), surface.mesh);
+  // One list at a time, so that the host never holds the whole mesh twice.
+  surface.mesh.points = points.get();
+  place_points(processor, mask.grid, std::exchange(mesh.points, {}), surface.mesh.points);
+  surface.mesh.triangles = triangles.get();
+  wind_triangles(processor, mask.grid, mesh.triangles, surface.mesh.triangles);
   return surface;
 }
 

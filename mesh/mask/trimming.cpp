@@ -45,14 +45,19 @@ MirroredMesh one_part(Here /*on*/, const MeshView& mesh, const Parts& parts, Ind
   return kept_part(here, mesh, flags).mesh;
 }
 
-void place_in_space(Here /*on*/, const ImageGrid& grid, const MeshView& mesh,
-                    TriangleMesh& placed) {
-  bulk::fill<Vec3>(
-      placed.points, SURFHEAT_LAMBDA(Index vertex) { return grid.position(mesh.points[vertex]); });
+void place_points(Here /*on*/, const ImageGrid& grid, const Mirrored<Vec3>& points,
+                  std::span<Vec3> placed) {
+  const Vec3* const point = points.on(here);
+  bulk::fill(placed, SURFHEAT_LAMBDA(Index i) { return grid.position(point[i]); });
+}
+
+void wind_triangles(Here /*on*/, const ImageGrid& grid, const Mirrored<Triangle>& triangles,
+                    std::span<Triangle> wound) {
+  const Triangle* const triangle = triangles.on(here);
   const bool is_mirrored = grid.signed_voxel_volume() < 0;  // That turns the triangles inward.
-  bulk::fill<Triangle>(
-      placed.triangles, SURFHEAT_LAMBDA(Index triangle) {
-        const auto [a, b, c] = mesh.triangles[triangle];
+  bulk::fill(
+      wound, SURFHEAT_LAMBDA(Index i) {
+        const auto [a, b, c] = triangle[i];
         return is_mirrored ? Triangle{a, c, b} : Triangle{a, b, c};
       });
 }

@@ -1,6 +1,7 @@
 #include "mesh/mask/voxel_sweeps.hpp"
 
 #include <climits>
+#include <cstring>
 
 #include "core/atomics.hpp"
 #include "kernels/bulk/loops.hpp"
@@ -260,18 +261,25 @@ Mirrored<Stored> gathered(const Given* first, const std::array<std::int64_t, 3> 
   constexpr int tile = 64;
   Mirrored<Stored> result(here, grid.voxel_count());
   Stored* const voxels = result.edit_on(here);
-  const auto across = static_cast<Index>(chunk_count(grid.size[0], tile));
+  // A CPU copies rows that lie in one piece fastest as they are.
+  const bool is_in_rows = std::is_same_v<Stored, Given> && strides[0] == 1;
+  const int width = is_in_rows && !Processor(here).is_gpu() ? grid.size[0] : tile;
+  const auto across = static_cast<Index>(chunk_count(grid.size[0], width));
   const auto deep = static_cast<Index>(chunk_count(grid.size[2], tile));
   bulk::for_each(
       across * grid.size[1] * deep,
       SURFHEAT_LAMBDA(Index item) {
-        const int start = item % across * tile;
+        const int start = item % across * width;
         const int j = item / across % grid.size[1];
         const int low = item / across / grid.size[1] * tile;
-        const int length = std::min(+tile, grid.size[0] - start);
+        const int length = std::min(width, grid.size[0] - start);
         for (int k = low; k - low < std::min(+tile, grid.size[2] - low); ++k) {
           const Given* from = first + start * strides[0] + j * strides[1] + k * strides[2];
           Stored* to = voxels + grid.offset(start, j, k);
+          if (is_in_rows) {
+            std::memcpy(to, from, length * sizeof(Stored));
+            continue;
+          }
           for (int i = 0; i < length; ++i) {
             to[i] = static_cast<Stored>(+from[i * strides[0]]);
           }

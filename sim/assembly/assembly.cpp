@@ -207,6 +207,9 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
   const bool loads_differ = !partial_loads.empty() || !blends.empty() || !lengths.empty();
   Triangulator triangulator(domain, setup.processor);
   auto cells = triangulator.cells(Triangulator::Use::conduction, rules, borders);
+  if (!loads_differ) {
+    domain.release_rings();
+  }
   const bool is_layered = wall_layers > 1;
   const TriangleValues conductivities = typical_conductivities(domain, problem, materials, typical);
   // A negative conductance is exact for a linear field, but its undershoot could seed a reaction.

@@ -26,14 +26,19 @@ FormulaSamples sample_formula(Here /*on*/, const MeshView& mesh,
   const Placed<Instruction> placed(here, code);
   const Instruction* const steps = placed.data();
   const int length = count_of(code);
-  const auto at_vertex = SURFHEAT_LAMBDA(Index i) {
-    return interpret_with(steps, length, LoadAtPlace{mesh.points[i]});
-  };
-  const auto at_centroid = SURFHEAT_LAMBDA(Index i) {
-    return interpret_with(steps, length, LoadAtPlace{triangle_centroid(mesh.corners(i))});
-  };
-  return {bulk::tabulate<double>(mesh.vertex_count, at_vertex),
-          bulk::tabulate<double>(mesh.triangle_count, at_centroid)};
+  Mirrored<double> at_vertices = bulk::tabulate<double>(
+      mesh.vertex_count, SURFHEAT_LAMBDA(Index i) {
+        return interpret_with(steps, length, LoadAtPlace{mesh.points[i]});
+      });
+  const double* const value = at_vertices.on(here);
+  Mirrored<float> bulges = bulk::tabulate<float>(
+      mesh.triangle_count, SURFHEAT_LAMBDA(Index i) {
+        const auto [a, b, c] = mesh.triangles[i];
+        const double middle =
+            interpret_with(steps, length, LoadAtPlace{triangle_centroid(mesh.corners(i))});
+        return static_cast<float>(middle - (value[a] + value[b] + value[c]) / 3);
+      });
+  return {std::move(at_vertices), std::move(bulges)};
 }
 
 }  // namespace surfheat

@@ -10,7 +10,8 @@ namespace surfheat {
 /// A formula's values on a whole mesh.
 struct FormulaSamples {
   Mirrored<double> at_vertices;
-  Mirrored<double> at_centroids;
+  /// By how much it exceeds, at each triangle's centroid, the mean of the corners.
+  Mirrored<float> bulges;
 };
 
 /// The code reads only x, y, z and `random`.

@@ -93,7 +93,7 @@ void average_between_vertices(const Domain& domain, const Problem& problem,
   }
   const LayeredValue layered(
       domain, std::move(layers), {},
-      is_one_value(problem) ? KnownValues{temperatures, &samples.at_centroids} : KnownValues{});
+      is_one_value(problem) ? KnownValues{temperatures, &samples.bulges} : KnownValues{});
   std::ranges::copy(layered.unresolved(), std::back_inserter(unresolved));
   std::ranges::copy(layered.mixed(), std::back_inserter(mixed));
   if (mixed.empty()) {
@@ -140,7 +140,7 @@ void take_vertex_values(const Domain& domain, const Problem& problem,
 }
 
 /// `guess` is for the vertices that no layer covers.
-std::vector<double> field_from(double guess, const FormulaSamples& samples, const Domain& domain,
+std::vector<double> field_from(double guess, FormulaSamples samples, const Domain& domain,
                                const Problem& problem, const TriangleMaterials& materials,
                                std::vector<Unresolved>& unresolved) {
   std::vector<double> temperatures;
@@ -150,7 +150,7 @@ std::vector<double> field_from(double guess, const FormulaSamples& samples, cons
   } else {
     temperatures = ValueSampler::at_vertices(domain, domain.find_region(region::all)->vertices)
                        .checked(problem.initial.front().temperature, temperature_range(problem),
-                                samples.at_vertices.to_vector());
+                                std::exchange(samples.at_vertices, {}).to_vector());
   }
   if (!problem.time.steady) {
     average_between_vertices(domain, problem, materials, samples, temperatures, unresolved);

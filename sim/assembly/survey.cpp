@@ -43,8 +43,8 @@ class Surveyor {
       return std::move(found_);
     }
 
-    if (known.at_centroids != nullptr && !known.at_centroids->empty()) {
-      at_centroids_ = known.at_centroids->data();
+    if (known.bulges != nullptr && !known.bulges->empty()) {
+      bulges_ = known.bulges->data();
     }
     std::vector<std::uint8_t> is_suspect(footprint_.size());
     const Vec3 sums = parallel_sum(footprint_.size(), [&](Index i) {
@@ -165,11 +165,10 @@ class Surveyor {
     if (run != Run::smooth) {
       return run == Run::constant && std::isfinite(corners) ? std::optional(corners) : std::nullopt;
     }
-    const double excess =
-        (at_centroids_ != nullptr ? at_centroids_[index]
-                                  : formula_({triangle_centroid(mesh_.corners(index)), normal,
-                                              at_.time, at_.temperature})) -
-        corners;
+    const double excess = bulges_ != nullptr ? bulges_[index]
+                                             : formula_({triangle_centroid(mesh_.corners(index)),
+                                                         normal, at_.time, at_.temperature}) -
+                                                   corners;
     // A face's own normal is not the one that its corners blend.
     const double weight = normals_ != nullptr ? 1 : 0.75;
     return std::abs(excess) <= negligible * spread_ / 4 ? std::optional(corners + weight * excess)
@@ -226,7 +225,7 @@ class Surveyor {
   const Variables& at_;
 
   const region::Normals* normals_;
-  const double* at_centroids_ = nullptr;
+  const float* bulges_ = nullptr;
   Survey found_;
   /// Between the values that have been seen, and between those that may be.
   double spread_ = 0;

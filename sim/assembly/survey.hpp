@@ -29,8 +29,8 @@ Survey survey(const Footprint& footprint, const Quadrature& formula, const Varia
 /// What a caller has of a formula's values already. Either may be empty.
 struct KnownValues {
   std::span<const double> at_vertices;
-  /// They are fetched only if they are needed.
-  const Mirrored<double>* at_centroids = nullptr;
+  /// As in FormulaSamples. They are fetched only if they are needed.
+  const Mirrored<float>* bulges = nullptr;
 };
 
 /// Its rough elements alone, which cost less.

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "core/errors.hpp"
+#include "core/meanwhile.hpp"
 #include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/triangles.hpp"
@@ -213,28 +214,29 @@ Members Selector::select(const ArrayIs& form, const std::string& key) const {
 }
 
 Members Selector::select(const InImage& form, const std::string& key) const {
-  const Index first_centroid = mesh_.vertex_count();
-  const Index first_middle = first_centroid + mesh_.triangle_count();
-  std::vector<Vec3> points = mesh_.points;
-  points.resize(first_middle + edges_.size());
-  parallel_for(mesh_.triangle_count(),
-               [&](Index i) { points[first_centroid + i] = triangle_centroid(mesh_.corners(i)); });
-  parallel_for(edges_.size(), [&](Index i) { points[first_middle + i] = middle_of(i); });
-
-  std::vector<double> samples;
-  try {
-    samples = form.inside.sample(points);
-  } catch (const SettingError&) {
-    throw;
-  } catch (const BadInput& error) {
-    throw SettingError(key, error.what());
-  }
-  const auto inside = [&](Index first, Index count) {
-    return bools_where(count, [&](Index i) { return bytecode::is_true(samples[first + i]); });
+  const auto inside_at = [&](const std::vector<Vec3>& points) {
+    std::vector<double> samples;
+    try {
+      samples = form.inside.sample(points);
+    } catch (const SettingError&) {
+      throw;
+    } catch (const BadInput& error) {
+      throw SettingError(key, error.what());
+    }
+    return bools_where(count_of(points), [&](Index i) { return bytecode::is_true(samples[i]); });
   };
-  Members result =
-      of_points(inside(0, mesh_.vertex_count()), inside(first_centroid, mesh_.triangle_count()),
-                inside(first_middle, edges_.size()));
+  std::vector<Vec3> middles(edges_.size());
+  parallel_for(edges_.size(), [&](Index i) { middles[i] = middle_of(i); });
+  const auto find_centroids = [&] {
+    std::vector<Vec3> points(mesh_.triangles.size());
+    parallel_for(mesh_.triangle_count(),
+                 [&](Index i) { points[i] = triangle_centroid(mesh_.corners(i)); });
+    return points;
+  };
+  auto centroids = meanwhile(find_centroids, mesh_.triangles.size() > items_worth_a_thread);
+  BoolArray vertices = inside_at(mesh_.points);
+  Members result = of_points(std::move(vertices), inside_at(centroids.get()),
+                             middles.empty() ? BoolArray() : inside_at(middles));
   result.is_sampled = true;
   return result;
 }

@@ -142,7 +142,10 @@ struct Loaded {
 
   /// Expects a known solution back, to the goal, and returns the iterations.
   int recover(const System& system, double shift) const {
-    const Values exact = system.rough_field();
+    return recover(system, shift, system.rough_field());
+  }
+
+  int recover(const System& system, double shift, const Values& exact) const {
     const auto [x, report] = solve(shift, system.apply(shift, exact));
     EXPECT_TRUE(report.converged) << "shift " << shift;
     EXPECT_LE(max_difference(x, exact), tight.relative * largest(exact)) << "shift " << shift;
@@ -296,7 +299,13 @@ TEST_P(Solver, SolvesIslandsThatConductAMillionTimesBetter) {
     link.conductance *= on_island(link.a) && on_island(link.b) ? 1e6 : 1;
   }
   system.fixed = {0};
-  EXPECT_LE(load(system).recover(system, 0), few_iterations);
+  // Were the islands as rough as the rest, the rounding of their flows would alone use up the goal.
+  Values exact = system.rough_field();
+  for (Index row = 0; row < system.rows(); ++row) {
+    const Index island = row % (cells + 1) / 17 + 6 * (row / (cells + 1) / 13);
+    exact[row] = on_island(row) ? 2 + std::sin(island) + 1e-3 * exact[row] : exact[row];
+  }
+  EXPECT_LE(load(system).recover(system, 0, exact), few_iterations);
 }
 
 TEST_P(Solver, SolvesAnisotropyWithNegativeConductances) {

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "core/call_scope.hpp"
+#include "sim/assembly/formula_samples.hpp"
 #include "tests/sim/runs.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
@@ -63,13 +64,43 @@ Problem mixed_problem() {
   return problem;
 }
 
+void expect_samples_of_a_parabola(Processor processor) {
+  const TriangleMesh mesh = rough_sphere(3, 1).mesh;
+  const FormulaSamples samples = sample_formula(processor, PlacedMesh(processor, mesh).view(),
+                                                formula("x * x - 2 * z").code());
+  for (Index i = 0; i < mesh.vertex_count(); ++i) {
+    ASSERT_NEAR(samples.at_vertices[i], std::pow(mesh.points[i].x, 2) - 2 * mesh.points[i].z,
+                1e-15);
+  }
+  // The square of the mean, less the mean of the squares.
+  for (Index i = 0; i < mesh.triangle_count(); ++i) {
+    const auto [a, b, c] = mesh.corners(i);
+    ASSERT_NEAR(samples.bulges[i],
+                -(std::pow(a.x - b.x, 2) + std::pow(b.x - c.x, 2) + std::pow(c.x - a.x, 2)) / 9,
+                1e-8);
+  }
+}
+
+TEST(FormulaSamples, OfAParabolaSagByItsVariance) {
+  expect_samples_of_a_parabola({});
+}
+
 using AssemblyOnGpu = OnGpu;
+
+TEST_F(AssemblyOnGpu, SamplesAFormula) {
+  expect_samples_of_a_parabola(gpu().processor());
+}
 
 TEST_F(AssemblyOnGpu, GivesTheCpusWeightsAndEstimates) {
   const Surface sphere = rough_sphere(6, 1);
   Problem steady = mixed_problem();
   steady.time = {.frame_times = {0}, .steady = true};
-  for (const Problem& problem : {mixed_problem(), steady}) {
+  // A spot between the vertices, and noise that is a map.
+  const Problem spot =
+      diffusion_of(formula("exp(-((x - 0.6)^2 + (y - 0.8)^2 + z^2) / 1e-4)"), {0, 0.002});
+  Problem noise = spot;
+  noise.initial = {{VertexValues{random_values(sphere.mesh.vertex_count(), 1)}}};
+  for (const Problem& problem : {mixed_problem(), steady, spot, noise}) {
     const Outcome on_cpu = simulate(sphere, problem);
     const Outcome on_gpu = simulate(sphere, problem, {}, gpu());
     EXPECT_TRUE(on_gpu.vertex_area == on_cpu.vertex_area);

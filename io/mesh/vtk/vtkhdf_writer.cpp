@@ -16,12 +16,12 @@ namespace {
 template <class Value>
 void write_indices(const H5::Group& group, const std::string& name, std::int64_t count,
                    const Value& value) {
-  constexpr std::int64_t block_size = 3 << 18;
+  constexpr std::int64_t block_size = 3 << 16;
   const H5::DataSet dataset = hdf5::add_dataset(group, name, H5::PredType::NATIVE_INT64, count);
   RawVector<std::int64_t> block;
   for (std::int64_t first = 0; first < count; first += block_size) {
     block.resize(std::min(block_size, count - first));
-    parallel_for(count_of(block), [&](Index i) { block[i] = value(first + i); }, 1U << 16U);
+    parallel_for(count_of(block), [&](Index i) { block[i] = value(first + i); }, 1U << 14U);
     const hdf5::RowSpaces spaces(dataset, first, std::ssize(block));
     dataset.write(block.data(), H5::PredType::NATIVE_INT64, spaces.memory, spaces.file);
   }

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <map>
 
 #include "io/text/isolated.hpp"
+#include "mesh/mask/cube_patterns.hpp"
 #include "tests/io/image/reading.hpp"
 
 namespace surfheat::test {
@@ -177,6 +179,17 @@ TEST(Isolated, ACrashIsTheRefusalOfItsFileAndNoMore) {
   const auto use = [&](std::size_t /*file*/, IsolatedParts parts) { answers += parts[0]; };
   EXPECT_TRUE(refuses([&] { read_isolated(files, "XYZ", read, use); }, {"damaged", "XYZ"}));
   EXPECT_EQ(answers, "words");
+}
+
+TEST(Isolated, ManyChildrenStartAtOnceAfterItkHasMeshedAMask) {
+  cube_patterns();
+  const std::vector<std::filesystem::path> files(1000, "slice");
+  std::atomic<std::size_t> answers = 0;
+  read_isolated(
+      files, "XYZ",
+      [](std::size_t /*file*/, const IsolatedChild& child) { child.send(std::string_view("ok")); },
+      [&](std::size_t /*file*/, IsolatedParts parts) { answers += parts[0] == "ok" ? 1 : 0; });
+  EXPECT_EQ(answers, files.size());
 }
 
 TEST_F(Dicom, NeedsNoPreamble) {
