@@ -106,7 +106,8 @@ TEST_F(AssemblyOnGpu, GivesTheCpusWeightsAndEstimates) {
     EXPECT_TRUE(on_gpu.vertex_area == on_cpu.vertex_area);
     EXPECT_TRUE(on_gpu.heat_capacity == on_cpu.heat_capacity);
     EXPECT_LT(max_difference(on_gpu.frames.back(), on_cpu.frames.back()), 1e-8);
-    EXPECT_NEAR(on_gpu.totals.mesh_error.share / on_cpu.totals.mesh_error.share, 1, 1e-4);
+    const double share = on_cpu.totals.mesh_error.share;
+    EXPECT_NEAR(on_gpu.totals.mesh_error.share, share, 1e-4 * share);
   }
 }
 
