@@ -25,7 +25,7 @@ SURFHEAT_HOST_DEVICE inline SideLengths side_lengths(const std::array<Vec3, 3>& 
 }
 
 SURFHEAT_HOST_DEVICE inline double longest_of(const SideLengths& lengths) {
-  return std::max(lengths[0], std::max(lengths[1], lengths[2]));
+  return std::max({lengths[0], lengths[1], lengths[2]});
 }
 
 /// Heron's formula in Kahan's arrangement, which stays accurate for needles.

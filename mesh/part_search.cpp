@@ -19,7 +19,7 @@ Parts find_parts(Here /*on*/, const MeshView& mesh, std::span<const Edge> ties) 
         sets.merge(a, b);
         sets.merge(a, c);
         // A part's lowest vertex is the lowest of some triangle, and the others are not asked for.
-        store_shared(is_used[std::min(a, std::min(b, c))], 1);
+        store_shared(is_used[std::min({a, b, c})], 1);
       });
   const Mirrored<Index> numbers = bulk::prefix_sums<Index>(
       mesh.vertex_count,

@@ -9,6 +9,7 @@
 #include "api/run/fingerprint.hpp"
 #include "core/errors.hpp"
 #include "io/mesh/volume_geometry.hpp"
+#include "mesh/measures.hpp"
 #include "sim/adaptation/working_mesh.hpp"
 #include "sim/regions/contact_sides.hpp"
 #include "sim/regions/label_arrays.hpp"
@@ -37,6 +38,12 @@ Geometry read_with_unit(const GeometrySource& source, PendingDevice& device, Not
     expect(vertices);
     return device.processor_for(extraction_cost(vertices));
   });
+  // A GPU can start while the host cuts the edges, which leaves about this area to a vertex.
+  if (const TriangleMesh& mesh = geometry.surface.mesh; source.max_edge) {
+    const double area = 0.4 * *source.max_edge * *source.max_edge;
+    device.expect(run_cost(std::max<double>(mesh.vertex_count(), surface_area(mesh) / area),
+                           device.usual_effort));
+  }
   device.throw_if_refused();
   if (geometry.is_in_voxels) {
     throw SettingError("geometry.spacing",

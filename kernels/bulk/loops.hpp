@@ -22,9 +22,7 @@
 #include "kernels/cpu/bulk.hpp"
 #endif
 
-namespace surfheat {
-inline namespace SURFHEAT_HERE {
-namespace bulk {
+namespace surfheat::inline SURFHEAT_HERE::bulk {
 
 template <class Number>
 struct Sum {
@@ -122,6 +120,4 @@ Mirrored<Total> sum_lists(const SumPlan& plan, const Term& term) {
   return sums;
 }
 
-}  // namespace bulk
-}  // namespace SURFHEAT_HERE
-}  // namespace surfheat
+}  // namespace surfheat::inline SURFHEAT_HERE::bulk

@@ -11,8 +11,7 @@
 #define SURFHEAT_LAMBDA [=]
 #define SURFHEAT_FUNCTOR
 
-namespace surfheat {
-inline namespace on_cpu {
+namespace surfheat::inline on_cpu {
 
 using Here = CpuTag;
 inline constexpr Here here;
@@ -25,7 +24,8 @@ void for_each(Index count, const Body& body, std::size_t chunk = default_chunk_s
   parallel_chunks(count, chunk, [&](std::size_t begin, std::size_t end) {
     // No store can reach a copy, so what it holds may stay in registers.
     const Body own = body;
-    for (auto i = static_cast<Index>(begin); i < static_cast<Index>(end); ++i) {
+    const auto last = static_cast<Index>(end);
+    for (auto i = static_cast<Index>(begin); i < last; ++i) {
       own(i);
     }
   });
@@ -85,5 +85,4 @@ inline Mirrored<Index> sort_keys(Mirrored<std::uint64_t>& keys) {
 }
 
 }  // namespace bulk
-}  // namespace on_cpu
-}  // namespace surfheat
+}  // namespace surfheat::inline on_cpu

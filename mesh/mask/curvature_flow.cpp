@@ -147,7 +147,7 @@ void place_anchors(const Flow& flow) {
 void hold_thin_places(const Flow& flow) {
   bulk::for_each(
       flow.size, SURFHEAT_LAMBDA(Index node) { flow.normals[node] = outward(flow.nodes[node]); });
-  const FlowPoint* const means =
+  const auto* const means =
       blur<FlowPoint>(flow, blur_passes, flow.normals, flow.next, flow.normals);
   bulk::for_each(
       flow.size, SURFHEAT_LAMBDA(Index node) {

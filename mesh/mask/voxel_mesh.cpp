@@ -98,7 +98,7 @@ struct CubeRows {
     const int j = row % rows_across();
     const int k = row / rows_across();
     for_each_cut_cube(row, [&](int i, const CubePattern& pattern) {
-      for (int triangle = 0; triangle < pattern.triangle_count; ++triangle) {
+      for (int triangle = 0, count = pattern.triangle_count; triangle < count; ++triangle) {
         const auto& [a, b, c] = pattern.triangles[triangle];
         *triangles++ = {next[a.line] + a.rank, next[b.line] + b.rank, next[c.line] + c.rank};
       }

@@ -13,9 +13,9 @@ SURFHEAT_HOST_DEVICE inline bool is_flat(const std::array<Vec3, 3>& corners) {
   constexpr double noise = 4 * std::numeric_limits<double>::epsilon();
   const auto& [a, b, c] = corners;
   const Vec3 sides{squared_norm(b - c), squared_norm(c - a), squared_norm(a - b)};
-  const double shortest = std::min(sides.x, std::min(sides.y, sides.z));
-  const double longest = std::max(sides.x, std::max(sides.y, sides.z));
-  const double magnitude = std::max(squared_norm(a), std::max(squared_norm(b), squared_norm(c)));
+  const double shortest = std::min({sides.x, sides.y, sides.z});
+  const double longest = std::max({sides.x, sides.y, sides.z});
+  const double magnitude = std::max({squared_norm(a), squared_norm(b), squared_norm(c)});
   const double squared_height = std::max(straight * straight * shortest, noise * noise * magnitude);
   return 4 * squared_norm(area_vector(corners)) <= squared_height * longest;
 }
