@@ -59,7 +59,7 @@ double fwhm_of_time(double time) {
 WorkCost smoothing_cost(const TriangleMesh& mesh, double time, std::size_t columns) {
   // The stages grow as the width in edges.
   const double stages = 8 + 5 * fwhm_of_time(time) / mean_edge_length(mesh);
-  const double values = static_cast<double>(mesh.points.size() * columns);
+  const auto values = static_cast<double>(mesh.points.size() * columns);
   return WorkCost::of(core_seconds::stage_of_value * stages * values, 5e-6 * stages) +
          assembly_cost(mesh.vertex_count() / 2.0);
 }

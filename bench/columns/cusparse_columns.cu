@@ -75,7 +75,7 @@ class CusparseColumns final : public ColumnBackend {
     width_ = (count_of(columns) + 3) / 4 * 4;
     RawVector<float> values(size());
     parallel_for(rows_, [&](std::size_t row) {
-      for (std::size_t column = 0; column < static_cast<std::size_t>(width_); ++column) {
+      for (std::size_t column = 0, width = width_; column < width; ++column) {
         values[row * width_ + column] =
             column < columns.size() ? static_cast<float>(columns[column][row]) : 0;
       }

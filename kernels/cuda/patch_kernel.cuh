@@ -38,7 +38,7 @@ class PatchBlock {
     fetch_first_patch();
     for (int pass = 0;;) {
       list_ ^= is_new ? memory_.list_size : 0;
-      const Index stride = pass % 2 == 0 ? Index(gridDim.x) : -Index(gridDim.x);
+      const Index stride = (pass % 2 == 0 ? 1 : -1) * static_cast<Index>(gridDim.x);
       const bool moves_on = next + stride >= 0 && next + stride < view_.count;
       next += moves_on ? stride : 0;
 

@@ -25,7 +25,7 @@ bool fits_a_texture(const cudaExtent& extent, std::size_t voxel_size) {
   const auto within = [&](std::size_t size, cudaDeviceAttr attribute) {
     int limit = 0;
     check(cudaDeviceGetAttribute(&limit, attribute, device), "describing the GPU");
-    return size <= static_cast<std::size_t>(limit);
+    return std::cmp_less_equal(size, limit);
   };
   std::size_t free = 0;
   std::size_t total = 0;

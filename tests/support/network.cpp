@@ -54,14 +54,14 @@ Network::Network(const TriangleMesh& mesh, unsigned seed)
   pack_in(octree_order(mesh));
 }
 
-void Network::pack_in(RowOrder rows) {
+void Network::pack_in(const RowOrder& rows) {
   const Buckets<Neighbour> neighbours(count_of(capacity), [&](const auto& put) {
     for (const Link& link : links) {
       put(link.a, Neighbour{link.b, link.conductance});
       put(link.b, Neighbour{link.a, link.conductance});
     }
   });
-  order = group_by_valence(std::move(rows), neighbours);
+  order = group_by_valence(rows, neighbours);
   packed = pack(neighbours, capacity, area, order);
 }
 

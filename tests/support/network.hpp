@@ -42,7 +42,7 @@ struct Network {
   PackedOperator packed;
 
  private:
-  void pack_in(RowOrder rows);
+  void pack_in(const RowOrder& rows);
   void set_loss(Backend& backend) const;
 };
 
