@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "kernels/cpu/cpu_device.hpp"
 #include "kernels/cuda/cuda_backend.hpp"
 #include "kernels/cuda/launch.cuh"
