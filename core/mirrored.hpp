@@ -4,6 +4,7 @@
 #include <mutex>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "core/host_device.hpp"
 #include "core/processor.hpp"
@@ -11,8 +12,16 @@
 
 namespace surfheat {
 
-/// Held while any Mirrored moves between processors.
-inline std::recursive_mutex mirroring;
+/// A copy on the host of items in a processor's memory.
+template <class Item>
+RawVector<Item> fetched(Processor processor, const Item* items, std::size_t count) {
+  if (!processor.is_gpu()) {
+    return tabulate(count, [&](std::size_t i) { return items[i]; });
+  }
+  RawVector<Item> copy(count);
+  processor.gpu->download(copy.data(), items, count * sizeof(Item));
+  return copy;
+}
 
 /// An array of plain items that lies on the host, on a GPU, or on both, and is copied to the other
 /// only when that asks for it. To the host's code it is a vector. Threads may read it at once, or
@@ -37,7 +46,19 @@ class Mirrored {
     }
   }
 
-  Mirrored(const Mirrored& other) : host_(other.host()) {}
+  /// A copy of items of the host's, which lies only on that processor.
+  static Mirrored copied_to(Processor processor, std::span<const Item> items) {
+    if (!processor.is_gpu()) {
+      return fetched(processor, items.data(), items.size());
+    }
+    Mirrored copy(processor, items.size());
+    processor.gpu->upload(copy.gpu_.get(), items.data(), items.size_bytes());
+    return copy;
+  }
+  Mirrored(const std::vector<Item>& items) : Mirrored(copied_to({}, items)) {}
+
+  Mirrored(const Mirrored& other)
+      : host_(fetched(other.processor(), other.on(other.processor()), other.size())) {}
   Mirrored(Mirrored&& other) noexcept { swap(other); }
   Mirrored& operator=(Mirrored other) noexcept {
     swap(other);
@@ -89,7 +110,7 @@ class Mirrored {
   }
 
   SURFHEAT_OUT_OF_LINE void leave_gpu() {
-    const std::scoped_lock lock(mirroring);
+    const std::scoped_lock lock(moving_);
     fetch();
     gpu_ = {};
     home_ = Home::host;
@@ -142,16 +163,15 @@ class Mirrored {
   }
 
   SURFHEAT_OUT_OF_LINE void fetch() const {
-    const std::scoped_lock lock(mirroring);
+    const std::scoped_lock lock(moving_);
     if (home() == Home::gpu) {
-      host_.resize(gpu_size_);
-      gpu_.memory().download(host_.data(), gpu_.get(), gpu_size_ * sizeof(Item));
+      host_ = fetched(processor(), static_cast<const Item*>(gpu_.get()), gpu_size_);
       home_ = Home::both;
     }
   }
 
   void send(const GpuMemory& memory) const {
-    const std::scoped_lock lock(mirroring);
+    const std::scoped_lock lock(moving_);
     if (home() == Home::host) {
       gpu_ = GpuBlock(memory, host_.size() * sizeof(Item));
       memory.upload(gpu_.get(), host_.data(), host_.size() * sizeof(Item));
@@ -160,6 +180,8 @@ class Mirrored {
     }
   }
 
+  /// Recursive, since a thread that waits in a copy's loop may take on another task that reads it.
+  mutable std::recursive_mutex moving_;
   mutable RawVector<Item> host_;
   mutable GpuBlock gpu_;
   mutable std::size_t gpu_size_ = 0;
@@ -172,16 +194,17 @@ class Placed {
  public:
   Placed(Processor processor, std::span<const Item> items) : data_(items.data()) {
     if (processor.is_gpu() && !items.empty()) {
-      copy_ = GpuBlock(*processor.gpu, items.size_bytes());
-      processor.gpu->upload(copy_.get(), items.data(), items.size_bytes());
-      data_ = static_cast<const Item*>(copy_.get());
+      copy_ = Mirrored<Item>::copied_to(processor, items);
+      data_ = copy_.on(processor);
     }
   }
+  Placed(const Placed&) = delete;
+  Placed(Placed&&) noexcept = default;
 
   const Item* data() const { return data_; }
 
  private:
-  GpuBlock copy_;
+  Mirrored<Item> copy_;
   const Item* data_;
 };
 

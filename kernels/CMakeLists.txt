@@ -16,6 +16,7 @@ set_source_files_properties(cpu/radiation.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUS
                                                          COMPILE_OPTIONS "-fno-math-errno;$<$<CONFIG:Release>:-O3>")
 
 surfheat_add_library(surfheat_kernels ${patterns})
-surfheat_add_for_gpu(surfheat_kernels set_up bulk/slices.cpp bulk/sum_plan.cpp columns/column_table.cpp multigrid/aggregation.cpp
-                     multigrid/coarsening.cpp multigrid/parts.cpp multigrid/transfer.cpp)
+surfheat_add_for_gpu(surfheat_kernels set_up bulk/lists.cpp bulk/slices.cpp bulk/sum_plan.cpp columns/column_table.cpp
+                     multigrid/aggregation.cpp multigrid/coarsening.cpp multigrid/parts.cpp multigrid/transfer.cpp)
+surfheat_add_for_gpu(surfheat_kernels patches patches/cutter.cpp patches/layout.cpp)
 target_link_libraries(surfheat_kernels PUBLIC surfheat_core PRIVATE hwy::hwy ${CMAKE_DL_LIBS})

@@ -136,8 +136,8 @@ void settle_signs(Here /*on*/, Buckets<Neighbour>& weights, std::span<const bool
           sum[negative[i]] += std::abs(each.weight);
         }
       });
-  const Placed<bool> placed(here, is_held);
-  const bool* const held = is_held.empty() ? nullptr : placed.data();
+  const Placed<std::byte> placed(here, std::as_bytes(is_held));
+  const auto* const held = is_held.empty() ? nullptr : reinterpret_cast<const bool*>(placed.data());
   bulk::for_each(
       count_of(negatives), SURFHEAT_LAMBDA(Index i) {
         const Index vertex = negative[i];

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/parallel_scan.hpp"
+#include "kernels/patches/partition.hpp"
 #include "kernels/patches/rings.hpp"
 
 namespace surfheat {
@@ -17,7 +18,7 @@ struct LonePatch {
   std::vector<Link<double>> links;
 };
 
-LonePatch lay_out(const PackedOperator& packed, const std::vector<Index>& owned, Rings& rings) {
+LonePatch lay_out(const PackedOperator& packed, std::span<const Index> owned, Rings& rings) {
   LonePatch patch;
   rings.start(owned);
   patch.rings.within[0] = rings.within(0);
@@ -30,9 +31,10 @@ LonePatch lay_out(const PackedOperator& packed, const std::vector<Index>& owned,
     patch.link_starts.push_back(count_of(patch.links));
     if (place < rings.within(column_depth - 1)) {
       const Index row = patch.rows[place];
-      auto neighbour = rings.neighbours(place).begin();
+      std::size_t link = patch.links.size();
+      rings.for_each_neighbour(place, [&](Index other) { patch.links.push_back({other}); });
       packed.for_each_entry(row, [&](Index entry) {
-        patch.links.push_back({*neighbour++, packed.conductances[entry] / packed.capacity[row]});
+        patch.links[link++].rate = packed.conductances[entry] / packed.capacity[row];
       });
     }
   }
@@ -78,16 +80,20 @@ std::optional<ColumnPatches> build_column_patches(const PackedOperator& packed, 
     return std::nullopt;
   }
   // In the octree's order, patches that run together find each other's rows in the cache.
-  for (std::vector<Index>& owned : *partition) {
-    std::ranges::sort(owned);
-  }
-  std::ranges::sort(*partition);
+  std::vector<Partition::Piece>& pieces = partition->pieces;
+  Index* const rows = partition->rows.edit().data();
+  const auto sort = [&](std::size_t i) {
+    std::ranges::sort(std::span(rows + pieces[i].first, pieces[i].count));
+  };
+  parallel_for(pieces.size(), sort, 32);
+  std::ranges::sort(pieces, {}, [&](const Partition::Piece& piece) { return rows[piece.first]; });
 
-  std::vector<LonePatch> lone(partition->size());
+  std::vector<LonePatch> lone(pieces.size());
   parallel_chunks(lone.size(), 32, [&](std::size_t begin, std::size_t end) {
-    Rings rings(graph);
+    bulk::Team team;
+    Rings rings(team, graph, members);
     for (std::size_t i = begin; i < end; ++i) {
-      lone[i] = lay_out(packed, (*partition)[i], rings);
+      lone[i] = lay_out(packed, partition->rows_of(pieces[i]), rings);
     }
   });
   // A pass then reads as much as the single stages that it replaces.

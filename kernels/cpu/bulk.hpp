@@ -39,6 +39,12 @@ Merger::Result reduce(Index count, const Term& term) {
                          [](const Result& a, const Result& b) { return Merger::merge(a, b); });
 }
 
+/// Of `term(i)`, in the order of `parallel_sum`, so that it rounds alike on both processors.
+template <class Term>
+double sum(Index count, const Term& term) {
+  return parallel_sum(count, term);
+}
+
 /// Where each of `count` runs of `size(i)` items starts, and last, where they all end.
 template <class Offset, class Size>
 Mirrored<Offset> prefix_sums(Index count, const Size& size) {

@@ -43,7 +43,7 @@ HWY_INLINE hn::Vec<Tag> from_lanes(Tag tag, const ValueIn& value_in) {
 template <class Tag, class Integer>
 HWY_INLINE auto load_widened(Tag tag, const Integer* integers) {
   const hn::Rebind<std::uint32_t, Tag> words;
-  const auto loaded = hn::Load(hn::Rebind<Integer, Tag>(), integers);
+  const auto loaded = hn::LoadU(hn::Rebind<Integer, Tag>(), integers);
   if constexpr (sizeof(Integer) == sizeof(hn::TFromD<Tag>)) {
     return loaded;
   } else if constexpr (sizeof(Integer) == 4 || sizeof(hn::TFromD<Tag>) == 4) {
@@ -53,7 +53,7 @@ HWY_INLINE auto load_widened(Tag tag, const Integer* integers) {
   }
 }
 
-/// `values[places[lane]]`. The places are aligned, and have 16 or 32 bits.
+/// `values[places[lane]]`. The places have 16 or 32 bits.
 template <Gather method, class Tag, class Real, class Place>
 HWY_INLINE hn::Vec<Tag> gather(Tag tag, const Real* values, const Place* places) {
   if constexpr (method == Gather::instruction) {

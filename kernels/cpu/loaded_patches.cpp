@@ -75,22 +75,22 @@ template <class Real>
 std::unique_ptr<LoadedPatches<Real>> LoadedPatches<Real>::make(
     State& state, const HostArray<Real>& conductances, const std::vector<SlottedTerm>& terms,
     const RawVector<double>& stiffness, const TilesView& frame, PatchCache* cache) {
-  const std::shared_ptr<const Patches> patches =
+  std::optional<Patches> patches =
       patches_of(state, loaded_patch_budget(sizeof(Real), state.rows), cache);
-  return patches ? std::make_unique<LoadedPatches>(state, *patches, conductances, terms, stiffness,
-                                                   frame)
+  return patches ? std::make_unique<LoadedPatches>(state, std::move(*patches), conductances, terms,
+                                                   stiffness, frame)
                  : nullptr;
 }
 
 // Fixed rows keep their weights, which give the watts through them.
 template <class Real>
-LoadedPatches<Real>::LoadedPatches(State& state, const Patches& patches,
+LoadedPatches<Real>::LoadedPatches(State& state, Patches patches,
                                    const HostArray<Real>& conductances,
                                    const std::vector<SlottedTerm>& terms,
                                    const RawVector<double>& stiffness, const TilesView& frame)
     : state_(state),
       depth_(patches.depth),
-      placed_(state, patches, conductances.data(),
+      placed_(state, std::move(patches), conductances.data(),
               tabulate(state.rows,
                        [&](Index row) { return static_cast<Real>(1 / state.capacity.data()[row]); })
                   .data()),

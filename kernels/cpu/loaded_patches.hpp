@@ -25,7 +25,7 @@ class LoadedPatches {
                                              const RawVector<double>& stiffness,
                                              const TilesView& frame, PatchCache* cache);
 
-  LoadedPatches(State& state, const Patches& patches, const HostArray<Real>& conductances,
+  LoadedPatches(State& state, Patches patches, const HostArray<Real>& conductances,
                 const std::vector<SlottedTerm>& terms, const RawVector<double>& stiffness,
                 const TilesView& frame);
 

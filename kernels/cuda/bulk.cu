@@ -81,10 +81,5 @@ Mirrored<Index> sort(Mirrored<std::uint64_t>& keys, int bits) {
   return sort_with_places(keys, bits);
 }
 
-Reducer& thread_reducer() {
-  thread_local Reducer reducer;
-  return reducer;
-}
-
 }  // namespace cuda
 }  // namespace surfheat

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <numeric>
 
 #include "core/buckets.hpp"
 #include "core/mirrored.hpp"
@@ -25,9 +26,6 @@ void scan(Mirrored<std::size_t>& numbers);
 /// As `sort_keys`, by the lowest `bits`.
 Mirrored<Index> sort(Mirrored<std::uint32_t>& keys, int bits);
 Mirrored<Index> sort(Mirrored<std::uint64_t>& keys, int bits);
-
-/// The caller's thread's own.
-Reducer& thread_reducer();
 
 }  // namespace cuda
 
@@ -52,7 +50,38 @@ struct MergeTerms : Merger {
 
 template <class Merger, class Term>
 Merger::Result reduce(Index count, const Term& term) {
-  return cuda::thread_reducer()(count, MergeTerms<Merger, Term>{{}, term});
+  return cuda::Reducer()(count, MergeTerms<Merger, Term>{{}, term});
+}
+
+/// A warp takes a chunk. Its threads find 32 terms at once, and then each adds them all in turn.
+template <class Term>
+struct SumChunk {
+  Index count;
+  double* sums;
+  Term term;
+
+  __device__ void operator()(Index thread) const {
+    const Index begin = thread / warpSize * Index{default_chunk_size};
+    const Index size = min(count - begin, Index{default_chunk_size});
+    double total = 0;
+    for (Index i = thread % warpSize; i - thread % warpSize < size; i += warpSize) {
+      const double own = i < size ? term(begin + i) : 0;
+#pragma unroll
+      for (int lane = 0; lane < 32; ++lane) {
+        total += __shfl_sync(~0U, own, lane);
+      }
+    }
+    if (thread % warpSize == 0) {
+      sums[thread / warpSize] = total;
+    }
+  }
+};
+
+template <class Term>
+double sum(Index count, const Term& term) {
+  Mirrored<double> sums(here, chunk_count(count));
+  for_each(32 * count_of(sums), SumChunk<Term>{count, sums.edit_on(here), term});
+  return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
 template <class Offset, class Size>

@@ -13,7 +13,8 @@ void choose_path(BasicBackend<CudaExecutor, Real>& backend) {
   Field current = backend.make_field();
   Field previous = backend.make_field();
   const Field forcing = backend.make_field();
-  const std::vector<Stage> stages(4, Stage{1, 1, 1, 1});
+  // Enough to outlast the wait for them.
+  const std::vector<Stage> stages(backend.state().rows < 500'000 ? 4 : 1, Stage{1, 1, 1, 1});
   const auto time_path = [&](bool through_textures) {
     backend.state().executor.through_textures = through_textures;
     auto fastest = std::chrono::steady_clock::duration::max();

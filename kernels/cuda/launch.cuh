@@ -28,7 +28,9 @@ __global__ void for_each_kernel(Index count, const Functor functor) {
 template <class Functor>
 void for_each(Index count, const Functor& functor) {
   if (count > 0) {
-    for_each_kernel<<<blocks_for(count), block_threads>>>(count, functor);
+    // Few threads may each have a long task, so they spread over all multiprocessors.
+    const unsigned threads = count < 64 * block_threads ? 32 : block_threads;
+    for_each_kernel<<<(count + threads - 1) / threads, threads>>>(count, functor);
     check(cudaGetLastError(), "starting a kernel");
   }
 }
@@ -60,12 +62,6 @@ __global__ void reduce_kernel(Index count, const Functor functor,
 /// Merges `functor(i)` over [0, count) without atomics, so that every run rounds the same way.
 class Reducer {
  public:
-  Reducer() {
-    void* memory = nullptr;
-    check(cudaMallocHost(&memory, max_blocks * max_result_size), "allocating");
-    block_results_.reset(memory);
-  }
-
   template <class Functor>
   auto operator()(Index count, const Functor& functor) {
     start(count, functor);
@@ -100,12 +96,10 @@ class Reducer {
   static constexpr unsigned max_blocks = 1024;
   static constexpr std::size_t max_result_size = 128;
 
-  struct Release {
-    void operator()(void* memory) const { cudaFreeHost(memory); }
-  };
+  static_assert(max_blocks * max_result_size <= pinned_block_size);
 
   /// Pinned host memory, which the kernel writes directly: small problems would wait on a copy.
-  std::unique_ptr<void, Release> block_results_;
+  std::shared_ptr<void> block_results_ = lend_pinned_block();
   unsigned blocks_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 #include <mutex>
+#include <vector>
 
 #include "core/call_scope.hpp"
 #include "core/parallel.hpp"
@@ -46,6 +47,26 @@ void copy_on_threads(char* to, const char* from, std::size_t bytes) {
 
 void prepare_transfers() {
   staging();
+}
+
+std::shared_ptr<void> lend_pinned_block() {
+  struct Spare {
+    std::mutex in_use;
+    std::vector<void*> blocks;
+  };
+  // Never destroyed: a borrower may outlive all static objects, as one of Python's does.
+  static auto* const spare = new Spare;
+  void* block = nullptr;
+  if (const std::scoped_lock lock(spare->in_use); spare->blocks.empty()) {
+    check(cudaMallocHost(&block, pinned_block_size), "allocating");
+  } else {
+    block = spare->blocks.back();
+    spare->blocks.pop_back();
+  }
+  return {block, [](void* given_back) {
+            const std::scoped_lock lock(spare->in_use);
+            spare->blocks.push_back(given_back);
+          }};
 }
 
 void copy_to_device(void* to, const void* from, std::size_t bytes) {

@@ -3,6 +3,7 @@
 #include <climits>
 #include <cmath>
 
+#include "core/hashing.hpp"
 #include "core/parallel_sets.hpp"
 #include "kernels/bulk/loops.hpp"
 
@@ -89,15 +90,10 @@ void seed_within_blocks(const Seeds seeds, Index rows) {
       default_chunk_size / block_rows);
 }
 
-/// Below all bids of earlier rounds. An odd factor shuffles the rows without a tie.
-SURFHEAT_HOST_DEVICE unsigned long long bid_of(Index row, unsigned round) {
-  return static_cast<unsigned long long>(~round) << 32U | static_cast<unsigned>(row) * 0x9e3779b1U;
-}
-
 /// Each row that may still be a seed bids for its neighbourhood, and takes it if it wins all of it.
 void seed_on_seams(const Seeds seeds, Index rows) {
-  Mirrored<unsigned long long> lowest_bids = bulk::filled(rows, ULLONG_MAX);
-  unsigned long long* const bids = lowest_bids.edit_on(here);
+  Mirrored<Bid> lowest_bids = bulk::filled(rows, ULLONG_MAX);
+  Bid* const bids = lowest_bids.edit_on(here);
   const Mirrored<Index> candidates =
       bulk::indices_where(rows, SURFHEAT_LAMBDA(Index row) { return seeds.may_be_seed(row); });
   const Index* const candidate = candidates.on(here);

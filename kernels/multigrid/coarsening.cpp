@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "core/hashing.hpp"
 #include "kernels/bulk/loops.hpp"
 #include "kernels/bulk/slices.hpp"
 
@@ -25,8 +26,7 @@ class RowSum {
     if (is_full()) {
       return;
     }
-    // Fibonacci hashing, since a row's columns come in runs.
-    std::size_t place = (static_cast<unsigned>(column) * 0x9e3779b1U) * table_.size() >> 32U;
+    std::size_t place = shuffled(column) * table_.size() >> 32U;
     while (table_[place].column != column && table_[place].column != no_index) {
       place = place + 1 < table_.size() ? place + 1 : 0;
     }

@@ -7,7 +7,8 @@
 #include <numeric>
 
 #include "core/parallel.hpp"
-#include "kernels/patches/rings.hpp"
+#include "kernels/patches/cutter.hpp"
+#include "kernels/patches/layout.hpp"
 
 namespace surfheat {
 namespace {
@@ -15,14 +16,7 @@ namespace {
 /// How many rows lie within each distance of one row.
 class Ball {
  public:
-  Ball() = default;
-  Ball(const RowGraph& graph, Index centre, Index most_rows) {
-    Rings rings(graph);
-    rings.start(std::span(&centre, 1));
-    do {
-      sizes_.push_back(count_of(rings.rows()));
-    } while (sizes_.back() < most_rows && rings.expand());
-  }
+  explicit Ball(const BallSizes& sizes) : sizes_(sizes.begin(), std::ranges::find(sizes, 0)) {}
 
   /// The share of a patch of `rows` that is left, less `rings` on its outside.
   double inner_share(double rows, double rings) const {
@@ -47,12 +41,11 @@ class Ball {
 class Forecast {
  public:
   Forecast(const RowGraph& graph, const PatchBudget& budget) : rows_(graph.rows), budget_(budget) {
-    std::vector<Ball> balls(32);
-    const auto sample = [&](std::size_t i) {
-      const std::size_t centre = (2 * i + 1) * graph.rows / (2 * balls.size());
-      balls[i] = Ball(graph, static_cast<Index>(centre), budget.stepped_rows + 1);
-    };
-    parallel_for(balls.size(), sample, 1);
+    // More would cover the graph many times over.
+    const Index count = std::clamp(graph.rows / budget.stepped_rows, 8, 32);
+    const Mirrored<BallSizes> sizes =
+        sample_balls(graph.processor, graph, count, budget.stepped_rows + 1);
+    const std::vector<Ball> balls(sizes.begin(), sizes.end());
 
     const auto shares_of = [&](std::size_t slices) {
       // Patches fill the gaps between others, and so have this much more outline than balls.
@@ -145,16 +138,16 @@ class Forecast {
 
 /// The last turn leaves some workers idle, so it should be short. The others keep their order, in
 /// which neighbours find each other's rows in the cache.
-void put_small_ones_last(Partition& partition, Index workers) {
-  if (count_of(partition) <= workers) {
+void put_small_ones_last(std::vector<Partition::Piece>& patches, Index workers) {
+  if (count_of(patches) <= workers) {
     return;
   }
-  std::vector<std::size_t> sizes(partition.size());
-  std::ranges::transform(partition, sizes.begin(), &std::vector<Index>::size);
+  std::vector<Index> sizes(patches.size());
+  std::ranges::transform(patches, sizes.begin(), &Partition::Piece::count);
   const auto limit = sizes.begin() + count_of(sizes) % workers;
   std::ranges::nth_element(sizes, limit);
   std::ranges::stable_partition(
-      partition, [&](const std::vector<Index>& rows) { return rows.size() >= *limit; });
+      patches, [&](const Partition::Piece& patch) { return patch.count >= *limit; });
 }
 
 }  // namespace
@@ -166,7 +159,6 @@ std::optional<Patches> build_patches(const RowGraph& graph, const PatchBudget& b
     return std::nullopt;
   }
   std::optional<Partition> best;
-  PatchSize best_size;
   double least = HUGE_VAL;
   int most_depth = max_patch_depth;
   for (int tries = 0; tries < most_tries && most_depth > 1;) {
@@ -181,20 +173,19 @@ std::optional<Patches> build_patches(const RowGraph& graph, const PatchBudget& b
       continue;
     }
     ++tries;
-    const auto count = static_cast<double>(partition->size());
+    const auto count = static_cast<double>(partition->pieces.size());
     forecast.learn(size, count);
     if (const double time = forecast.stage_time(size, count); time < least) {
       least = time;
       best = std::move(partition);
-      best_size = size;
     }
   }
 
-  if (!best || best->size() * budget.slots > std::numeric_limits<Index>::max()) {
+  if (!best || best->pieces.size() * budget.slots > std::numeric_limits<Index>::max()) {
     return std::nullopt;
   }
-  put_small_ones_last(*best, budget.workers);
-  return lay_out_patches(graph, *best, best_size.depth);
+  put_small_ones_last(best->pieces, budget.workers);
+  return lay_out_patches(graph.processor, graph, *best);
 }
 
 }  // namespace surfheat

@@ -1,204 +1,276 @@
-#include <algorithm>
-#include <numeric>
+#include "kernels/patches/layout.hpp"
 
-#include "core/parallel.hpp"
+#include <algorithm>
+
+#include "kernels/bulk/short_lists.hpp"
 #include "kernels/patches/rings.hpp"
 
 namespace surfheat {
 namespace {
 
-Index rounded_up(Index count, Index multiple) {
+SURFHEAT_HOST_DEVICE Index rounded_up(Index count, Index multiple) {
   return (count + multiple - 1) / multiple * multiple;
 }
 
-PatchExtent larger(const PatchExtent& a, const PatchExtent& b) {
-  return {std::max(a.stepped_rows, b.stepped_rows), std::max(a.slots, b.slots),
-          std::max(a.wide_columns, b.wide_columns)};
-}
+struct LargestPatch {
+  using Result = PatchExtent;
+  SURFHEAT_HOST_DEVICE static Result merge(const Result& a, const Result& b) {
+    return {std::max(a.stepped_rows, b.stepped_rows), std::max(a.slots, b.slots),
+            std::max(a.wide_columns, b.wide_columns)};
+  }
+};
 
-/// Lays out one patch at a time.
+/// A patch's piece, and its room in the lists. Pieces that share a patch may share rings too, and
+/// then leave some of that unused.
+struct PatchRoom {
+  Partition::Piece piece;
+  Index first_member;
+  Index members;
+  Index first_slice;
+  Index slices;
+};
+
+struct PatchLists {
+  Patch* patches;
+  PatchExtent* extents;
+  Index* member_rows;
+  Slot* member_slots;
+  Slot* held_neighbours;
+  /// Of each slice.
+  Index* wide_columns;
+};
+
+/// Lays out one patch at a time, but for its wide columns.
 class PatchLayout {
  public:
-  PatchLayout(const RowGraph& graph, int depth) : depth_(depth), rings_(graph) {}
+  SURFHEAT_FUNCTOR PatchLayout(bulk::Team& team, const RowGraph& graph, int depth,
+                               Index most_members, const PatchLists& lists)
+      : team_(team),
+        depth_(depth),
+        lists_(lists),
+        rings_(team, graph, most_members),
+        widths_(team.take<Index>(most_members)),
+        places_(team.take<Slot>(most_members)),
+        slots_(team.take<Slot>(most_members)),
+        spare_(team.take<Slot>(most_members)) {}
 
-  void append(std::span<const Index> owned, Patches& patches) {
-    rings_.start(owned);
+  static std::size_t scratch_bytes(Index most_members) {
+    return Rings::scratch_bytes(most_members) + most_members * (sizeof(Index) + 3 * sizeof(Slot));
+  }
+
+  SURFHEAT_FUNCTOR void lay_out(Index index, const PatchRoom& room, const Index* rows) {
+    rings_.start({rows + room.piece.first, static_cast<std::size_t>(room.piece.count)});
     for (int ring = 0; ring < depth_; ++ring) {
       rings_.expand();
     }
-    Patch patch{.first_member = count_of(patches.member_rows),
-                .members = count_of(rings_.rows()),
-                .first_slice = count_of(patches.wide_starts) - 1,
-                .first_wide_column = patches.wide_starts.back()};
-    assign_slots(patch);
-    append_members(patch, patches);
-    patches.held_neighbours.resize(std::size_t{held_entries} * (patch.first_slice + patch.slices));
-    for (Index slice = 0; slice < patch.slices; ++slice) {
-      append_slice(slice, patches);
-    }
-    patch.wide_columns = patches.wide_starts.back() - patch.first_wide_column;
-    patches.patches.push_back(patch);
-
-    const Index stepped = patch.slices * slice_rows;
-    const Index unstepped = rounded_up(patch.members - rings_.within(depth_ - 1), slice_rows);
-    patches.largest = larger(patches.largest, {stepped, stepped + unstepped, patch.wide_columns});
+    stepped_ = rings_.within(depth_ - 1);
+    slices_ = rounded_up(stepped_, slice_rows) / slice_rows;
+    const Index members = rings_.within(depth_);
+    team_.for_each(1, [&](Index /*only*/) {
+      lists_.patches[index] = {room.first_member, members, room.first_slice, slices_};
+      lists_.extents[index] = {slices_ * slice_rows,
+                               slices_ * slice_rows + rounded_up(members - stepped_, slice_rows)};
+    });
+    sort_by_width();
+    assign_slots(members, lists_.patches[index]);
+    write_members(members, room);
+    write_slices(room);
   }
 
  private:
-  Index width_of(Index place) const {
-    return place == no_index ? 0 : std::max(count_of(rings_.neighbours(place)), held_columns);
-  }
-
-  /// The stepped rows' places, by width, and else in the order found.
-  std::vector<Index> places_by_width() const {
-    std::vector<Index> places(rings_.within(depth_ - 1));
-    std::iota(places.begin(), places.end(), 0);
-    auto rest = places.begin();
-    for (const Index width : {held_columns, held_columns + 1}) {
-      rest = std::stable_partition(rest, places.end(),
-                                   [&](Index place) { return width_of(place) == width; });
+  /// Sets `places_` to those of the stepped rows: by width, and else in the order found.
+  SURFHEAT_FUNCTOR void sort_by_width() {
+    Slot* rest = slots_;
+    Slot* next_rest = spare_;
+    team_.for_each(stepped_, [&](Index place) {
+      widths_[place] = std::max(rings_.valence(place), +held_columns);
+      rest[place] = static_cast<Slot>(place);
+    });
+    for (Index width = held_columns, sorted = 0; sorted < stepped_; ++width) {
+      sorted += team_.select(
+          stepped_ - sorted, [&](Index i) { return widths_[rest[i]] == width; },
+          [&](Index i, bool is_next, Index before) {
+            *(is_next ? places_ + sorted + before : next_rest + i - before) = rest[i];
+          });
+      std::swap(rest, next_rest);
     }
-    std::ranges::stable_sort(rest, places.end(), {}, [&](Index place) { return width_of(place); });
-    return places;
   }
 
   /// A slice is a run of rows of one width, so that little is padding, and of nearly one ring.
   /// Slices are ordered by their innermost row, so that stale ones drop off the end.
-  void assign_slots(Patch& patch) {
-    const std::vector<Index> places = places_by_width();
-    patch.slices = rounded_up(count_of(places), slice_rows) / slice_rows;
-    const auto run_of = [&](Index run) {
-      const std::span rest = std::span(places).subspan(std::size_t{slice_rows} * run);
-      return rest.first(std::min<std::size_t>(rest.size(), slice_rows));
-    };
-    std::vector<std::pair<Index, Index>> innermost(patch.slices);
-    for (Index run = 0; run < patch.slices; ++run) {
-      innermost[run] = {std::ranges::min(run_of(run)), run};
-    }
-    std::ranges::sort(innermost);
-
-    place_of_slot_.assign(std::size_t{slice_rows} * patch.slices, no_index);
-    slot_of_place_.resize(patch.members);
-    for (Index slice = 0; slice < patch.slices; ++slice) {
-      Index slot = slice * slice_rows;
-      for (const Index place : run_of(innermost[slice].second)) {
-        place_of_slot_[slot] = place;
-        slot_of_place_[place] = static_cast<Slot>(slot++);
+  SURFHEAT_FUNCTOR void assign_slots(Index members, Patch& patch) {
+    Slot* const innermost = spare_;
+    team_.for_each(slices_, [&](Index run) {
+      Slot least = owned_flag;
+      for (Index i = run * slice_rows; i < std::min(stepped_, (run + 1) * slice_rows); ++i) {
+        least = std::min(least, places_[i]);
       }
-    }
-    std::iota(slot_of_place_.begin() + count_of(places), slot_of_place_.end(),
-              static_cast<Slot>(place_of_slot_.size()));
-    for (int ring = 0; ring < depth_; ++ring) {
-      const auto beyond = std::ranges::lower_bound(innermost, std::pair{rings_.within(ring), 0});
-      patch.slices_within[ring] = static_cast<Index>(beyond - innermost.begin());
-    }
+      innermost[run] = least;
+    });
+    const auto slices_before = [&](Index place) {
+      Index count = 0;
+      for (Index run = 0; run < slices_; ++run) {
+        count += innermost[run] < place ? 1 : 0;
+      }
+      return count;
+    };
+    team_.for_each(slices_, [&](Index run) {
+      Index slot = slices_before(innermost[run]) * slice_rows;
+      for (Index i = run * slice_rows; i < std::min(stepped_, (run + 1) * slice_rows); ++i) {
+        slots_[places_[i]] = static_cast<Slot>(slot++);
+      }
+    });
+    team_.for_each(members - stepped_, [&](Index i) {
+      slots_[stepped_ + i] = static_cast<Slot>(slices_ * slice_rows + i);
+    });
+    team_.for_each(
+        depth_, [&](int ring) { patch.slices_within[ring] = slices_before(rings_.within(ring)); });
   }
 
-  void append_members(const Patch& patch, Patches& patches) const {
-    const Index end = rounded_up(patch.first_member + patch.members, member_alignment);
-    patches.member_rows.resize(end, 0);
-    patches.member_slots.resize(end, 0);
-    const Index owned = rings_.within(0);
-    Index member = patch.first_member;
-    rings_.for_each_by_row([&](Index row, Index place) {
-      patches.member_rows[member] = row;
-      patches.member_slots[member++] = slot_of_place_[place] | (place < owned ? owned_flag : 0);
+  SURFHEAT_FUNCTOR void write_members(Index members, const PatchRoom& room) const {
+    Index* const rows = lists_.member_rows + room.first_member;
+    Slot* const slots = lists_.member_slots + room.first_member;
+    const Index owned = room.piece.count;
+    rings_.for_each_by_row([&](Index member, Index row, Index place) {
+      rows[member] = row;
+      slots[member] = slots_[place] | (place < owned ? +owned_flag : 0);
+    });
+    team_.for_each(room.members - members,
+                   [&](Index i) { rows[members + i] = slots[members + i] = 0; });
+  }
+
+  SURFHEAT_FUNCTOR void write_slices(const PatchRoom& room) const {
+    team_.for_each(room.slices * slice_rows, [&](Index i) {
+      const Index first = i / slice_rows * slice_rows;
+      const Index slot = first < stepped_ ? slots_[places_[first]] + i - first : i;
+      const Index slice = room.first_slice + slot / slice_rows;
+      Slot* const held = lists_.held_neighbours + std::size_t{held_entries} * slice;
+      Index column = 0;
+      if (i < stepped_) {
+        rings_.for_each_neighbour(places_[i], [&](Index other) {
+          if (column < held_columns) {
+            held[paired_place(column++, i - first)] = slots_[other];
+          }
+        });
+      }
+      for (; column < held_columns; ++column) {
+        held[paired_place(column, i - first)] = static_cast<Slot>(slot);
+      }
+      if (i == first) {
+        const Index widest = std::min(first + slice_rows, stepped_) - 1;
+        lists_.wide_columns[slice] = i < stepped_ ? widths_[places_[widest]] - held_columns : 0;
+      }
     });
   }
 
-  void append_slice(Index slice, Patches& patches) const {
-    const Index* places = place_of_slot_.data() + std::size_t{slice_rows} * slice;
-    Index width = held_columns;
-    for (Index lane = 0; lane < slice_rows; ++lane) {
-      width = std::max(width, width_of(places[lane]));
-    }
-    const std::size_t first_wide = patches.wide_neighbours.size();
-    patches.wide_neighbours.resize(first_wide + std::size_t{slice_rows} * (width - held_columns));
-    Slot* wide = patches.wide_neighbours.data() + first_wide;
-    Slot* held = patches.held_neighbours.data() + held_entries * (patches.wide_starts.size() - 1);
-    patches.wide_starts.push_back(patches.wide_starts.back() + width - held_columns);
-
-    for (Index lane = 0; lane < slice_rows; ++lane) {
-      const auto neighbours =
-          places[lane] == no_index ? std::span<const Index>() : rings_.neighbours(places[lane]);
-      const auto slot_in = [&](Index column) {
-        return column < count_of(neighbours) ? slot_of_place_[neighbours[column]]
-                                             : static_cast<Slot>(slice * slice_rows + lane);
-      };
-      for (Index column = 0; column < held_columns; ++column) {
-        held[paired_place(column, lane)] = slot_in(column);
-      }
-      for (Index column = held_columns; column < width; ++column) {
-        wide[(column - held_columns) * slice_rows + lane] = slot_in(column);
-      }
-    }
-  }
-
+  const bulk::Team& team_;
   int depth_;
+  PatchLists lists_;
   Rings rings_;
-  std::vector<Slot> slot_of_place_;
-  std::vector<Index> place_of_slot_;
+  /// By place.
+  Index* widths_;
+  Slot* places_;
+  /// By place.
+  Slot* slots_;
+  Slot* spare_;
+  Index stepped_ = 0;
+  Index slices_ = 0;
 };
 
-/// One after the other. It empties the parts.
-Patches joined(std::vector<Patches>& parts, int depth) {
-  struct Start {
-    Index member = 0;
-    Index slice = 0;
-    Index column = 0;
-  };
-  Patches all{.depth = depth};
-  std::vector<Start> starts(1);
-  for (const Patches& part : parts) {
-    const Start start = starts.back();
-    for (Patch patch : part.patches) {
-      patch.first_member += start.member;
-      patch.first_slice += start.slice;
-      patch.first_wide_column += start.column;
-      all.patches.push_back(patch);
-    }
-    all.largest = larger(all.largest, part.largest);
-    starts.push_back({start.member + count_of(part.member_rows),
-                      start.slice + count_of(part.wide_starts) - 1,
-                      start.column + part.wide_starts.back()});
-  }
-  const Start end = starts.back();
-  all.member_rows.resize(end.member);
-  all.member_slots.resize(end.member);
-  all.held_neighbours.resize(std::size_t{held_entries} * end.slice);
-  all.wide_neighbours.resize(std::size_t{slice_rows} * end.column);
-  all.wide_starts.resize(end.slice + 1);
-  all.wide_starts.back() = end.column;
+/// Once all slices have their widths. Few rows have any, so their neighbours are looked up anew.
+struct WriteWideColumns {
+  RowGraph graph;
+  PatchLists lists;
+  const Index* wide_starts;
+  Slot* wide_neighbours;
 
-  const auto move_part = [&](std::size_t i) {
-    const Patches part = std::move(parts[i]);
-    const Start& start = starts[i];
-    std::ranges::copy(part.member_rows, all.member_rows.data() + start.member);
-    std::ranges::copy(part.member_slots, all.member_slots.data() + start.member);
-    std::ranges::copy(part.held_neighbours,
-                      all.held_neighbours.data() + std::size_t{held_entries} * start.slice);
-    std::ranges::copy(part.wide_neighbours,
-                      all.wide_neighbours.data() + std::size_t{slice_rows} * start.column);
-    std::transform(part.wide_starts.begin(), part.wide_starts.end() - 1,
-                   all.wide_starts.data() + start.slice,
-                   [&](Index column) { return start.column + column; });
-  };
-  parallel_for(parts.size(), move_part, 1);
-  return all;
-}
+  SURFHEAT_FUNCTOR void operator()(bulk::Team& team, Index index) const {
+    Patch& patch = lists.patches[index];
+    const Index* const starts = wide_starts + patch.first_slice;
+    const Index* const rows = lists.member_rows + patch.first_member;
+    const Slot* const slots = lists.member_slots + patch.first_member;
+    const auto entry = [&](Index slot, Index column) -> Slot& {
+      return wide_neighbours[std::size_t{slice_rows} * (starts[slot / slice_rows] + column) +
+                             slot % slice_rows];
+    };
+    const auto width_at = [&](Index slot) {
+      const Index slice = slot / slice_rows;
+      return slice < patch.slices ? starts[slice + 1] - starts[slice] : 0;
+    };
+    team.for_each(1, [&](Index /*only*/) {
+      patch.first_wide_column = starts[0];
+      patch.wide_columns = lists.extents[index].wide_columns = starts[patch.slices] - starts[0];
+    });
+    team.for_each(patch.slices * slice_rows, [&](Index slot) {
+      for (Index column = 0; column < width_at(slot); ++column) {
+        entry(slot, column) = static_cast<Slot>(slot);
+      }
+    });
+    team.for_each(patch.members, [&](Index member) {
+      const Index slot = slots[member] % owned_flag;
+      if (width_at(slot) == 0) {
+        return;
+      }
+      const RowGraph::Entries entries = graph[rows[member]];
+      for (Index k = 0, column = 0; k < entries.width; ++k) {
+        if (entries[k] != rows[member] && ++column > held_columns) {
+          entry(slot, column - 1 - held_columns) =
+              slots[count_below(rows, patch.members, entries[k])] % owned_flag;
+        }
+      }
+    });
+  }
+};
 
 }  // namespace
 
-Patches lay_out_patches(const RowGraph& graph, const Partition& partition, int depth) {
-  constexpr std::size_t patches_per_task = 4;
-  std::vector<Patches> parts(chunk_count(partition.size(), patches_per_task));
-  parallel_chunks(partition.size(), patches_per_task, [&](std::size_t begin, std::size_t end) {
-    PatchLayout layout(graph, depth);
-    for (std::size_t patch = begin; patch < end; ++patch) {
-      layout.append(partition[patch], parts[begin / patches_per_task]);
-    }
-  });
-  return joined(parts, depth);
+Patches lay_out_patches(Here /*on*/, const RowGraph& graph, const Partition& partition) {
+  const int depth = partition.depth;
+  std::vector<PatchRoom> all_rooms;
+  Index members = 0;
+  Index slices = 0;
+  Index most_members = 0;
+  for (const Partition::Piece& piece : partition.pieces) {
+    const PatchRoom& room = all_rooms.emplace_back(
+        PatchRoom{piece, members, rounded_up(piece.members, member_alignment), slices,
+                  rounded_up(piece.stepped, slice_rows) / slice_rows});
+    members += room.members;
+    slices += room.slices;
+    most_members = std::max(most_members, piece.members);
+  }
+  const Index count = count_of(all_rooms);
+  Patches all{.depth = depth,
+              .patches = Mirrored<Patch>(here, count),
+              .member_rows = Mirrored<Index>(here, members),
+              .member_slots = Mirrored<Slot>(here, members),
+              .held_neighbours = Mirrored<Slot>(here, std::size_t{held_entries} * slices)};
+  Mirrored<PatchExtent> extents(here, count);
+  Mirrored<Index> wide_columns(here, slices);
+  const PatchLists lists{all.patches.edit_on(here),         extents.edit_on(here),
+                         all.member_rows.edit_on(here),     all.member_slots.edit_on(here),
+                         all.held_neighbours.edit_on(here), wide_columns.edit_on(here)};
+
+  constexpr Index patches_in_a_task = 4;
+  const Placed<PatchRoom> placed(here, all_rooms);
+  const PatchRoom* const rooms = placed.data();
+  const Index* const rows = partition.rows.on(here);
+  const auto tasks = static_cast<Index>(chunk_count(count, patches_in_a_task));
+  bulk::for_each_team(
+      tasks, PatchLayout::scratch_bytes(most_members),
+      SURFHEAT_LAMBDA(bulk::Team & team, Index task) {
+        PatchLayout layout(team, graph, depth, most_members, lists);
+        for (Index index = task; index < count; index += tasks) {
+          layout.lay_out(index, rooms[index], rows);
+        }
+      });
+
+  all.wide_starts = bulk::prefix_sums<Index>(slices, bulk::Lookup<Index>{lists.wide_columns});
+  all.wide_neighbours = Mirrored<Slot>(here, std::size_t{slice_rows} * all.wide_starts.back());
+  bulk::for_each_team(
+      count, 0,
+      WriteWideColumns{graph, lists, all.wide_starts.on(here), all.wide_neighbours.edit_on(here)});
+  all.largest = bulk::reduce<LargestPatch>(count, bulk::Lookup<PatchExtent>{lists.extents});
+  return all;
 }
 
 }  // namespace surfheat

@@ -20,22 +20,22 @@ class PatchedStages {
  public:
   /// Null if patches cannot gain on this operator, or do not fit in the processor's memory.
   static std::unique_ptr<PatchedStages> make(State& state, PatchCache* cache) {
-    const std::shared_ptr<const Patches> patches =
-        patches_of(state, state.executor.template patch_budget<Real>(), cache);
-    // Two fields of its own, and a few that the run may still need.
-    const std::size_t field_bytes = 6 * sizeof(Real) * state.rows;
-    if (!patches || !state.executor.has_room_for(bytes_of(*patches) + field_bytes)) {
+    try {
+      std::optional<Patches> patches =
+          patches_of(state, state.executor.template patch_budget<Real>(), cache);
+      auto stages = patches ? std::make_unique<PatchedStages>(state, std::move(*patches)) : nullptr;
+      // For a few fields that the run may still need.
+      const bool leaves_room = state.executor.has_room_for(4 * sizeof(Real) * state.rows);
+      return leaves_room ? std::move(stages) : nullptr;
+    } catch (const GpuOutOfMemory&) {
       return nullptr;
     }
-    return std::make_unique<PatchedStages>(state, *patches);
   }
 
-  PatchedStages(State& state, const Patches& patches)
+  PatchedStages(State& state, Patches patches)
       : state_(state),
-        facts_{count_of(patches.patches), patches.depth,
-               static_cast<double>(patches.wide_starts.size() - 1) * slice_rows / state.rows,
-               bytes_of(patches)},
-        placed_(state, patches, state.matrix.conductances.data(),
+        facts_(facts_of(patches, state.rows)),
+        placed_(state, std::move(patches), state.matrix.conductances.data(),
                 state.matrix.inverse_capacity.data()),
         spare_current_(state.make_field()),
         spare_previous_(state.make_field()) {}
@@ -66,10 +66,15 @@ class PatchedStages {
  private:
   static Real* data(const Field& field) { return State::array(field).data(); }
 
-  static std::size_t bytes_of(const Patches& patches) {
-    return (patches.held_neighbours.size() + patches.wide_neighbours.size()) *
-               (sizeof(Slot) + sizeof(Real)) +
-           patches.member_rows.size() * (sizeof(Index) + sizeof(Slot));
+  static PatchStatistics facts_of(const Patches& patches, Index rows) {
+    PatchStatistics facts{count_of(patches.patches), patches.depth};
+    for (const Patch& patch : patches.patches) {
+      const std::size_t columns = std::size_t{held_columns} * patch.slices + patch.wide_columns;
+      facts.overlap += 1.0 * slice_rows * patch.slices / rows;
+      facts.bytes += slice_rows * columns * (sizeof(Slot) + sizeof(Real)) +
+                     patch.members * (sizeof(Index) + sizeof(Slot));
+    }
+    return facts;
   }
 
   /// Into the fewest passes, about equally long.

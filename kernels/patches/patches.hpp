@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "core/host_device.hpp"
 #include "kernels/packed_operator.hpp"
@@ -42,6 +41,8 @@ struct alignas(16) Patch {
   Index wide_columns = 0;
   /// For each ring, how many of the first slices hold that ring and those within it.
   Index slices_within[max_patch_depth] = {};
+
+  bool operator==(const Patch&) const = default;
 };
 
 /// The most of each that any patch has. Rows and slots are in whole slices.
@@ -49,23 +50,25 @@ struct PatchExtent {
   Index stepped_rows = 0;
   Index slots = 0;
   Index wide_columns = 0;
+
+  bool operator==(const PatchExtent&) const = default;
 };
 
 /// Patches that own each row of an operator once. They hold its pattern, but not its weights. A
 /// row's entries are those of the operator in turn, less those that are the row itself; then the
-/// row itself, up to the width of its slice.
+/// row itself, up to the width of its slice. The lists may have unused room after a patch.
 struct Patches {
   int depth = 0;
   PatchExtent largest;
-  std::vector<Patch> patches;
+  Mirrored<Patch> patches;
   /// Each patch's members by rising row, so that it reads and writes the fields in runs.
-  RawVector<Index> member_rows;
-  RawVector<Slot> member_slots;
+  Mirrored<Index> member_rows;
+  Mirrored<Slot> member_slots;
   /// `held_entries` for each slice of each patch in turn, at `paired_place`.
-  RawVector<Slot> held_neighbours;
+  Mirrored<Slot> held_neighbours;
   /// The other columns: slice s has those from `wide_starts[s]` up to `wide_starts[s + 1]`.
-  RawVector<Slot> wide_neighbours;
-  RawVector<Index> wide_starts{0};
+  Mirrored<Slot> wide_neighbours;
+  Mirrored<Index> wide_starts;
 };
 
 /// Where a held neighbour lies in its slice: in pairs, so that one 32-bit load brings two.

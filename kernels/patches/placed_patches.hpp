@@ -1,6 +1,6 @@
 #pragma once
 
-#include <memory>
+#include <optional>
 
 #include "kernels/device_state.hpp"
 #include "kernels/patches/banks.hpp"
@@ -44,17 +44,16 @@ struct CopyPatchWeights {
 
 }  // namespace functors
 
-/// The patches of a back end's operator. Null if they cannot gain on it.
+/// The patches of a back end's operator, unless they cannot gain on it. `cache` may be null.
 template <class Executor, class Real>
-std::shared_ptr<const Patches> patches_of(const DeviceState<Executor, Real>& state,
-                                          const PatchBudget& budget, PatchCache* cache) {
-  RawVector<Index> starts;
-  RawVector<Index> neighbours;
-  return patches_for(
-      {state.rows,
-       state.matrix.slice_starts.on_host(state.matrix.padded_rows / slice_rows + 1, starts),
-       state.matrix.neighbours.on_host(state.entries, neighbours)},
-      budget, cache);
+std::optional<Patches> patches_of(const DeviceState<Executor, Real>& state,
+                                  const PatchBudget& budget, PatchCache* cache) {
+  const RowGraph graph{state.rows, state.matrix.slice_starts.data(), state.matrix.neighbours.data(),
+                       Executor::processor()};
+  if (cache != nullptr) {
+    return cache->get(graph, budget);
+  }
+  return build_patches(graph, budget);
 }
 
 /// Patches in a processor's memory, with a copy of the weights as they were when it was made.
@@ -65,19 +64,20 @@ class PlacedPatches {
 
  public:
   /// Both lists are on the processor, and as for CopyPatchWeights.
-  PlacedPatches(DeviceState<Executor, Real>& state, const Patches& patches,
-                const Real* conductances, const Real* inverse_capacity)
-      : patches_(stored_as<Buffer<Patch>>(patches.patches)),
-        member_rows_(stored_as<Buffer<Index>>(patches.member_rows)),
-        member_slots_(stored_as<Buffer<Slot>>(patches.member_slots)),
-        wide_starts_(stored_as<Buffer<Index>>(patches.wide_starts)),
-        held_neighbours_(stored_as<Buffer<Slot>>(patches.held_neighbours)),
-        wide_neighbours_(stored_as<Buffer<Slot>>(patches.wide_neighbours)),
-        held_weights_(patches.held_neighbours.size()),
-        wide_weights_(patches.wide_neighbours.size()),
-        view_{count_of(patches.patches), patches.largest,         patches_.data(),
-              member_rows_.data(),       member_slots_.data(),    wide_starts_.data(),
-              held_neighbours_.data(),   wide_neighbours_.data(), held_weights_.data(),
+  PlacedPatches(DeviceState<Executor, Real>& state, Patches patches, const Real* conductances,
+                const Real* inverse_capacity)
+      : patches_(std::move(patches)),
+        held_weights_(patches_.held_neighbours.size()),
+        wide_weights_(patches_.wide_neighbours.size()),
+        view_{count_of(patches_.patches),
+              patches_.largest,
+              patches_.patches.edit_on(Executor::processor()),
+              patches_.member_rows.edit_on(Executor::processor()),
+              patches_.member_slots.edit_on(Executor::processor()),
+              patches_.wide_starts.edit_on(Executor::processor()),
+              patches_.held_neighbours.edit_on(Executor::processor()),
+              patches_.wide_neighbours.edit_on(Executor::processor()),
+              held_weights_.data(),
               wide_weights_.data()} {
     state.executor.for_each(view_.count * view_.largest.slots,
                             functors::CopyPatchWeights<Real>{
@@ -85,7 +85,7 @@ class PlacedPatches {
                                 state.matrix.neighbours.data(), conductances, inverse_capacity});
     if constexpr (Executor::has_banks) {
       using Avoid = functors::AvoidBankConflicts<Real>;
-      state.executor.for_each((count_of(patches.wide_starts) - 1) * Avoid::groups_per_slice,
+      state.executor.for_each((count_of(patches_.wide_starts) - 1) * Avoid::groups_per_slice,
                               Avoid{view_});
     }
   }
@@ -93,12 +93,7 @@ class PlacedPatches {
   const PatchView<Real>& view() const { return view_; }
 
  private:
-  Buffer<Patch> patches_;
-  Buffer<Index> member_rows_;
-  Buffer<Slot> member_slots_;
-  Buffer<Index> wide_starts_;
-  Buffer<Slot> held_neighbours_;
-  Buffer<Slot> wide_neighbours_;
+  Patches patches_;
   Buffer<Real> held_weights_;
   Buffer<Real> wide_weights_;
   PatchView<Real> view_;

@@ -87,6 +87,17 @@ TEST(Mirrored, CopiesOnlyWhenAskedAndNeverShowsStaleItems) {
   EXPECT_EQ(memory.blocks, 0);
 }
 
+TEST(Mirrored, IsCopiedToTheHostAndLeavesItsOriginalWhereItLies) {
+  const CountingMemory memory;
+  const Processor gpu{&memory};
+  const auto original = Mirrored<int>::copied_to(gpu, std::array{4, 5, 6});
+  const std::vector<Mirrored<int>> copies(1, original);
+  EXPECT_FALSE(copies[0].is_on_gpu());
+  EXPECT_EQ(copies[0].to_vector(), (std::vector{4, 5, 6}));
+  EXPECT_EQ(original.processor(), gpu);
+  EXPECT_EQ(memory.blocks, 1);
+}
+
 /// Open and sheared, so that it needs rounds of flips, chains of them, and second sheets; with a
 /// fan of high valence as a second part.
 TriangleMesh awkward_sheet() {

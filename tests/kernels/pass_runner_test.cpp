@@ -4,6 +4,7 @@
 
 #include "core/call_scope.hpp"
 #include "kernels/cpu/cpu_executor.hpp"
+#include "kernels/patches/layout.hpp"
 #include "kernels/patches/patched_stages.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/support/devices.hpp"
@@ -47,7 +48,7 @@ std::vector<Real> result_with(const PackedOperator& packed, const PatchSize& siz
 
   const RowGraph graph{packed.rows(), packed.slice_starts.data(), packed.neighbours.data()};
   const Partition partition = partition_rows(graph, size).value_or(Partition());
-  PatchedStages<Executor, Real> patched(state, lay_out_patches(graph, partition, size.depth));
+  PatchedStages<Executor, Real> patched(state, lay_out_patches(Processor{}, graph, partition));
   auto& [forcing, current, previous, sum] = fields;
   for (const std::size_t count : {1, 4, 29}) {
     patched.run(std::vector(count, Stage{1.3, -0.3, 0.4, 0.02, 0.01}), current, previous, forcing,

@@ -8,6 +8,7 @@
 #include "core/call_scope.hpp"
 #include "kernels/patches/banks.hpp"
 #include "kernels/patches/builder.hpp"
+#include "kernels/patches/layout.hpp"
 #include "kernels/patches/patch_cache.hpp"
 #include "mesh/shapes.hpp"
 #include "tests/support/devices.hpp"
@@ -85,8 +86,8 @@ struct ViewedPatches {
 
   PatchView<double> view() {
     return {.wide_starts = patches.wide_starts.data(),
-            .held_neighbours = patches.held_neighbours.data(),
-            .wide_neighbours = patches.wide_neighbours.data(),
+            .held_neighbours = patches.held_neighbours.edit().data(),
+            .wide_neighbours = patches.wide_neighbours.edit().data(),
             .held_weights = held.data(),
             .wide_weights = wide.data()};
   }
@@ -97,10 +98,10 @@ struct ViewedPatches {
 };
 
 /// The ring of each row within `depth` of the owned ones.
-std::map<Index, int> rings_around(const std::vector<Index>& owned, int depth,
+std::map<Index, int> rings_around(std::span<const Index> owned, int depth,
                                   const std::vector<std::multiset<Index>>& neighbours) {
   std::map<Index, int> rings;
-  std::vector<Index> found = owned;
+  std::vector<Index> found(owned.begin(), owned.end());
   for (const Index row : owned) {
     rings[row] = 0;
   }
@@ -154,14 +155,15 @@ TEST(Patches, OwnEachRowOnceAndHoldItsRingsWithinTheirSize) {
                                {max_patch_depth, 4096, 4096, 5120}}) {
     const Partition partition = partition_rows(graph_of(network), size).value_or(Partition());
     std::vector<int> owners(neighbours.size());
-    ViewedPatches viewed(lay_out_patches(graph_of(network), partition, size.depth));
-    ASSERT_EQ(viewed.patches.patches.size(), partition.size());
-    for (std::size_t i = 0; i < partition.size(); ++i) {
-      for (const Index row : partition[i]) {
+    ViewedPatches viewed(lay_out_patches(Processor{}, graph_of(network), partition));
+    ASSERT_EQ(viewed.patches.patches.size(), partition.pieces.size());
+    for (std::size_t i = 0; i < partition.pieces.size(); ++i) {
+      for (const Index row : partition.rows_of(partition.pieces[i])) {
         ++owners[row];
       }
       check_patch(viewed, viewed.patches.patches[i],
-                  rings_around(partition[i], size.depth, neighbours), neighbours);
+                  rings_around(partition.rows_of(partition.pieces[i]), size.depth, neighbours),
+                  neighbours);
     }
     EXPECT_EQ(std::ranges::count(owners, 1), std::ssize(owners)) << size.depth;
     EXPECT_LE(viewed.patches.largest.stepped_rows, size.most_stepped_rows);
@@ -179,8 +181,60 @@ TEST(Patches, AreRoundAndFullAndTheSameOnAnyNumberOfThreads) {
   EXPECT_EQ(partition_with(7), partition);
   // A hexagon of 3,072 rows has 31.5 rings, and the 26.5 inside its halo hold 71% of them.
   const double least = network.packed.rows() / (0.71 * 3072);
-  EXPECT_GT(partition.size(), least);
-  EXPECT_LT(partition.size(), 1.2 * least);
+  EXPECT_GT(partition.pieces.size(), least);
+  EXPECT_LT(partition.pieces.size(), 1.2 * least);
+}
+
+class PatchesOnGpu : public test::OnGpu {
+ protected:
+  /// It lasts until the next call.
+  RowGraph placed(const Network& network) {
+    const Processor processor = gpu().processor();
+    starts_ = network.packed.slice_starts;
+    return {network.packed.rows(), starts_.on(processor), network.packed.neighbours.on(processor),
+            processor};
+  }
+
+  static void expect_same(const Patches& found, const Patches& expected) {
+    EXPECT_EQ(found.depth, expected.depth);
+    EXPECT_EQ(found.largest, expected.largest);
+    EXPECT_TRUE(found.patches == expected.patches);
+    EXPECT_TRUE(found.member_rows == expected.member_rows);
+    EXPECT_TRUE(found.member_slots == expected.member_slots);
+    EXPECT_TRUE(found.held_neighbours == expected.held_neighbours);
+    EXPECT_TRUE(found.wide_neighbours == expected.wide_neighbours);
+    EXPECT_TRUE(found.wide_starts == expected.wide_starts);
+  }
+
+ private:
+  Mirrored<Index> starts_;
+};
+
+TEST_F(PatchesOnGpu, AreCutAndLaidOutAsOnTheCpu) {
+  const Network network(mixed_parts(40, 50), 3);
+  const RowGraph graph = placed(network);
+  for (const PatchSize size : {PatchSize{2, 32, 64, 128},
+                               {3, 512, 512, 576},
+                               {max_patch_depth, 2048, 2048, 2560},
+                               {4, 1024, 26'624, owned_flag}}) {
+    const Partition expected = partition_rows(graph_of(network), size).value_or(Partition());
+    const Partition found = partition_rows(graph, size).value_or(Partition());
+    ASSERT_TRUE(found.rows.is_on_gpu());
+    ASSERT_TRUE(found == expected) << size.depth;
+    expect_same(lay_out_patches(graph.processor, graph, found),
+                lay_out_patches(Processor{}, graph_of(network), expected));
+  }
+}
+
+TEST_F(PatchesOnGpu, AreChosenAsOnTheCpuInSeveralRunsAndAroundHubs) {
+  const PatchBudget budget{1024, 2048, 4, 5, 1.5, 100, 10, 100};
+  for (const auto& [cells, valence] : {std::pair{400, 50}, {20, 900}, {20, 1100}, {20, 70'000}}) {
+    const Network network(mixed_parts(cells, valence), 3);
+    const std::optional<Patches> found = build_patches(placed(network), budget);
+    ASSERT_EQ(found.has_value(), valence < 1024);
+    expect_same(found.value_or(Patches()),
+                build_patches(graph_of(network), budget).value_or(Patches()));
+  }
 }
 
 TEST(Patches, GiveEachWorkerOneWhereTheMeshIsSmall) {
@@ -204,7 +258,7 @@ TEST(Patches, KeepTheirEntriesWhileBankConflictsAreReduced) {
   const Network network(mixed_parts(100, 50), 3);
   const Partition partition =
       partition_rows(graph_of(network), {5, 3072, 3072, 4096}).value_or(Partition());
-  ViewedPatches viewed(lay_out_patches(graph_of(network), partition, 5));
+  ViewedPatches viewed(lay_out_patches(Processor{}, graph_of(network), partition));
   using Avoid = functors::AvoidBankConflicts<double>;
   const Avoid avoid{viewed.view()};
   std::array<Index, 2> cycles{};
@@ -354,16 +408,18 @@ TEST(PatchCache, ServeOtherWeightsButNoOtherPatternOrBudget) {
   PackedOperator second = test::Network(make_sphere(4), 2).packed;
   PatchBudget budget{.stepped_rows = 1024, .slots = 1280, .row_load = 4};
   PatchCache kept;
-  const auto built = kept.get(graph_of(first), budget);
-  ASSERT_TRUE(built);
-  EXPECT_EQ(kept.get(graph_of(second), budget), built);
+  const Patches built = kept.get(graph_of(first), budget).value_or(Patches());
+  ASSERT_FALSE(built.patches.empty());
+  const Slot* const kept_slots = kept.get(graph_of(first), budget)->member_slots.data();
+  EXPECT_EQ(kept.get(graph_of(second), budget)->member_slots.data(), kept_slots);
 
   std::swap(second.neighbours[0], second.neighbours[slice_rows]);
-  const auto rebuilt = kept.get(graph_of(second), budget);
-  ASSERT_TRUE(rebuilt);
-  EXPECT_NE(rebuilt->held_neighbours, built->held_neighbours);
+  const Patches rebuilt = kept.get(graph_of(second), budget).value_or(Patches());
+  ASSERT_FALSE(rebuilt.patches.empty());
+  EXPECT_NE(rebuilt.held_neighbours, built.held_neighbours);
   budget.stepped_rows /= 2;
-  EXPECT_NE(kept.get(graph_of(second), budget), rebuilt);
+  EXPECT_GT(kept.get(graph_of(second), budget).value_or(Patches()).patches.size(),
+            rebuilt.patches.size());
 }
 
 }  // namespace

@@ -1,25 +1,9 @@
-#include "kernels/patches/rings.hpp"
+#include "kernels/cpu/rings.hpp"
 
-namespace surfheat {
-namespace {
+namespace surfheat::inline on_cpu {
 
-/// A row's entries in the sliced ELL form.
-struct RowEntries {
-  RowEntries(const RowGraph& graph, unsigned row)
-      : first(graph.neighbours + std::size_t{slice_rows} * graph.slice_starts[row / slice_rows] +
-              row % slice_rows),
-        width(graph.slice_starts[row / slice_rows + 1] - graph.slice_starts[row / slice_rows]) {}
-
-  Index operator[](std::size_t column) const { return first[column * slice_rows]; }
-
-  const Index* first;
-  std::size_t width;
-};
-
-}  // namespace
-
-Rings::Rings(const RowGraph& graph)
-    : graph_(graph), page_starts_(graph.rows / page_rows + 1, no_index) {}
+Rings::Rings(bulk::Team& /*team*/, const RowGraph& graph, Index most_rows)
+    : graph_(graph), most_rows_(most_rows), page_starts_(graph.rows / page_rows + 1, no_index) {}
 
 inline Index Rings::add(Index row, Index& count) {
   const unsigned page = static_cast<unsigned>(row) / page_rows;
@@ -51,6 +35,8 @@ void Rings::start(std::span<const Index> rows) {
   places_.clear();
   ends_.clear();
   link_starts_.assign(1, 0);
+  count_ = 0;
+  is_overfull_ = false;
   Index count = 0;
   for (const Index row : rows) {
     add(row, count);
@@ -59,9 +45,10 @@ void Rings::start(std::span<const Index> rows) {
 }
 
 bool Rings::close_ring(Index count) {
-  const bool has_grown = count > count_;
-  count_ = count;
-  ends_.push_back(count);
+  is_overfull_ = is_overfull_ || count > most_rows_;
+  const bool has_grown = !is_overfull_ && count > count_;
+  count_ = has_grown ? count : count_;
+  ends_.push_back(count_);
   return has_grown;
 }
 
@@ -71,11 +58,11 @@ bool Rings::expand() {
   std::size_t link = link_starts_.back();
   link_starts_.resize(end + 1);
   for (Index place = outer_ring_start(); place < end; ++place) {
-    const RowEntries entries(graph_, rows_[place]);
+    const RowGraph::Entries entries = graph_[rows_[place]];
     if (links_.size() < link + entries.width) {
       links_.resize(2 * (link + entries.width));
     }
-    for (std::size_t column = 0; column < entries.width; ++column) {
+    for (Index column = 0; column < entries.width; ++column) {
       const Index other = add(entries[column], count);
       links_[link] = other;
       link += other != place ? 1 : 0;
@@ -89,8 +76,8 @@ bool Rings::expand_within(Index first, std::span<const char> is_free) {
   const Index end = count_;
   Index count = count_;
   for (Index place = outer_ring_start(); place < end; ++place) {
-    const RowEntries entries(graph_, rows_[place]);
-    for (std::size_t column = 0; column < entries.width; ++column) {
+    const RowGraph::Entries entries = graph_[rows_[place]];
+    for (Index column = 0; column < entries.width; ++column) {
       const Index row = entries[column];
       if (row >= first && row - first < count_of(is_free) && is_free[row - first] != 0) {
         add(row, count);
@@ -100,4 +87,4 @@ bool Rings::expand_within(Index first, std::span<const char> is_free) {
   return close_ring(count);
 }
 
-}  // namespace surfheat
+}  // namespace surfheat::inline on_cpu
