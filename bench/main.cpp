@@ -75,6 +75,9 @@ void add_options(CLI::App& app, Options& options) {
   app.add_option("--period", options.period, "The gyroid's, in voxels")
       ->check(CLI::Range(8.0, 1e3))
       ->excludes(mask);
+  app.add_option("--mesh", options.mesh,
+                 "In step, a mesh or a run's result, in place of any other surface")
+      ->check(CLI::ExistingPath);
 
   std::vector<std::string> jobs;
   for (const Job& job : all_jobs()) {

@@ -18,6 +18,7 @@ struct Options {
   double period = 24;
   std::filesystem::path mask;
   std::optional<double> threshold;
+  std::filesystem::path mesh;
 
   std::vector<std::string> jobs;
   bool alone = false;

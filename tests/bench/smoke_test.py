@@ -53,6 +53,13 @@ class Smoke(unittest.TestCase):
         self.assertTrue(self.report["complete"])
         return self.report["results"]
 
+    def test_stages_are_timed_on_a_given_mesh(self):
+        mesh = self.folder / "square.off"
+        mesh.write_text("OFF\n4 2 0\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n3 0 1 2\n3 0 2 3\n")
+        results = self.bench("step", "--mesh", mesh)
+        found = {(each["status"], each["surface"], each["vertices"]) for each in results if "surface" in each}
+        self.assertEqual(found, {("passed", "square.off", 4)})
+
     def test_every_row_passes_or_is_visibly_skipped(self):
         results = self.bench("--columns=3", "--python", self.folder / "absent")
         setting = self.report["setting"]
