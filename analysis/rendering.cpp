@@ -12,7 +12,7 @@ std::unique_ptr<Renderer> load_renderer(const Device& device, const TriangleMesh
 
 std::unique_ptr<Renderer> load_fixed_view(const Device& device, const TriangleMesh& mesh,
                                           const Camera& camera, Shading shading,
-                                          const std::vector<Index>& place_of_vertex) {
+                                          std::span<const Index> place_of_vertex) {
   std::unique_ptr<Renderer> renderer = load_renderer(*open_cpu(), mesh, shading);
   renderer->aim(camera);
   CastView view = renderer->view();

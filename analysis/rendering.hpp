@@ -20,6 +20,6 @@ std::unique_ptr<Renderer> load_renderer(const Device& device, const TriangleMesh
 /// at `place_of_vertex[v]`.
 std::unique_ptr<Renderer> load_fixed_view(const Device& device, const TriangleMesh& mesh,
                                           const Camera& camera, Shading shading,
-                                          const std::vector<Index>& place_of_vertex);
+                                          std::span<const Index> place_of_vertex);
 
 }  // namespace surfheat

@@ -227,7 +227,7 @@ StarterFacts mask_facts(const std::filesystem::path& file, Notices& notices) {
 
 StarterFacts mesh_facts(const std::filesystem::path& file, Notices& notices) {
   const Surface surface = read_geometry({.file = file}, notices).surface;
-  const TriangleMesh clean = clean_mesh(surface.mesh, std::nullopt).mesh;
+  const TriangleMesh clean = clean_mesh(surface.mesh, std::nullopt).own_mesh;
   if (clean.triangles.empty()) {
     throw BadInput(file, "the mesh has no area");
   }

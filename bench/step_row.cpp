@@ -3,8 +3,10 @@
 #include <cmath>
 #include <span>
 
+#include "api/inputs/geometry.hpp"
 #include "bench/rows.hpp"
 #include "bench/step_benchmark.hpp"
+#include "mesh/repair/clean_mesh.hpp"
 #include "sim/model/solver_settings.hpp"
 
 namespace surfheat::bench {
@@ -53,20 +55,33 @@ Result compare(std::span<const StepTiming> timings, const Specimen& specimen,
   return result;
 }
 
+void compare_stages_on(const Specimen& specimen, const Device& device, Report& report) {
+  const std::vector<StepTiming> timings = time_steps(specimen.surface.mesh, device);
+  for (auto first = timings.begin(); first != timings.end();) {
+    const auto end = std::find_if(first, timings.end(), [&](const StepTiming& timing) {
+      return timing.stage != first->stage || timing.precision != first->precision;
+    });
+    report.add(compare({first, end}, specimen, device));
+    first = end;
+  }
+}
+
+Specimen specimen_in(const std::filesystem::path& file) {
+  Notices unheard;
+  const Surface surface = read_geometry({.file = file}, unheard).surface;
+  return {file.filename(), {.mesh = clean_mesh(surface, std::nullopt).own_mesh}};
+}
+
 }  // namespace
 
 void run_step_row(Workbench& bench) {
   for (const auto& device : bench.devices) {
+    if (!bench.options.mesh.empty()) {
+      compare_stages_on(specimen_in(bench.options.mesh), *device, bench.report);
+      continue;
+    }
     for (const double vertices : bench.surfaces.sizes({3e4, 2.5e5, 4e6})) {
-      const Specimen& specimen = bench.surfaces.with_at_least(vertices);
-      const std::vector<StepTiming> timings = time_steps(specimen.surface.mesh, *device);
-      for (auto first = timings.begin(); first != timings.end();) {
-        const auto end = std::find_if(first, timings.end(), [&](const StepTiming& timing) {
-          return timing.stage != first->stage || timing.precision != first->precision;
-        });
-        bench.report.add(compare({first, end}, specimen, *device));
-        first = end;
-      }
+      compare_stages_on(bench.surfaces.with_at_least(vertices), *device, bench.report);
     }
   }
 }

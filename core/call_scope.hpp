@@ -6,6 +6,7 @@
 namespace surfheat {
 
 class Context;
+class Notices;
 class Stop;
 struct ThreadPool;
 
@@ -20,7 +21,7 @@ Threads current_threads();
 class CallScope {
  public:
   /// Throws BadInput for a count of threads that is out of range.
-  explicit CallScope(const Context& context);
+  explicit CallScope(Context& context);
   explicit CallScope(int threads);
   explicit CallScope(Threads threads);
   /// The same call, but a stop takes effect only once it is that old.
@@ -32,12 +33,17 @@ class CallScope {
  private:
   friend Threads current_threads();
   friend void stop_if_requested();
+  friend Notices& notices_of_call();
 
   Threads threads_;
   const Stop* stop_ = nullptr;
+  Notices* notices_ = nullptr;
   std::chrono::steady_clock::duration grace_{};
   const CallScope* outer_;
 };
+
+/// For code that is handed none. They are unheard outside a call's own thread.
+Notices& notices_of_call();
 
 /// For long work without parallel loops, such as a GPU's. Throws Interrupted.
 void stop_if_requested();

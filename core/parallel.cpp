@@ -50,7 +50,8 @@ CallScope::CallScope(Threads threads)
 
 CallScope::CallScope(int threads) : CallScope(pool_of(threads)) {}
 
-CallScope::CallScope(const Context& context) : CallScope(context.threads) {
+CallScope::CallScope(Context& context) : CallScope(context.threads) {
+  notices_ = &context;
   stop_ = &context.stop();
 }
 
@@ -65,6 +66,16 @@ CallScope::~CallScope() {
 
 Threads current_threads() {
   return innermost_scope == nullptr ? pool_of(0) : innermost_scope->threads_;
+}
+
+Notices& notices_of_call() {
+  for (const CallScope* scope = innermost_scope; scope != nullptr; scope = scope->outer_) {
+    if (scope->notices_ != nullptr) {
+      return *scope->notices_;
+    }
+  }
+  thread_local Notices unheard;
+  return unheard;
 }
 
 void stop_if_requested() {

@@ -101,7 +101,7 @@ struct DeviceState {
                stored_as<Array<Real>>(executor, packed.conductances),
                Array<Real>(packed.padded_rows()),
                Array<Real>(whole_tiles(rows))},
-        area(stored_as<Array<double>>(packed.area)),
+        area(stored_as<Array<double>>(executor, packed.area)),
         capacity(whole_tiles(rows)) {
     capacity.write(packed.capacity);
     Real* const inverse = matrix.inverse_capacity.data();

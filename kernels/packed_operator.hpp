@@ -46,9 +46,9 @@ struct PackedOperator {
   /// W/K, and symmetric.
   Mirrored<double> conductances;
   /// J/K for each row, and positive.
-  RawVector<double> capacity;
+  Mirrored<double> capacity;
   /// For each row, its weight in means by area.
-  RawVector<double> area;
+  Mirrored<double> area;
   /// The rows whose values are prescribed.
   std::vector<Index> fixed_rows;
   /// Several stages over a patch overlap so far in a volume that they cost more than they save.

@@ -106,7 +106,7 @@ void keep_group(Surface& surface, const std::string& name) {
                  all_indices(mesh.vertex_count()),
                  indices_of(bools_at(mesh.triangles.size(), group->triangles))};
   for (const Index triangle : kept.source_triangle) {
-    kept.mesh.triangles.push_back(mesh.triangles[triangle]);
+    kept.own_mesh.triangles.push_back(mesh.triangles[triangle]);
   }
   // No vertex changes, so its values need no mean.
   std::vector<DataArray> point_arrays = std::exchange(surface.point_arrays, {});

@@ -1,6 +1,7 @@
 #include "mesh/locality.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <tuple>
 
 #include "core/parallel_sort.hpp"
@@ -18,8 +19,8 @@ bool is_scattered(const TriangleMesh& mesh) {
   constexpr Index samples = 16;
   constexpr Index run = 512;
   constexpr Index group_size = 8;
-  Index groups_touched = 0;
-  for (Index sample = 0; sample < samples; ++sample) {
+  std::atomic<Index> groups_touched = 0;
+  const auto count_groups = [&](Index sample) {
     const Index first = mesh.triangle_count() / samples * sample;
     std::vector<Index> groups;
     for (const Triangle& triangle : std::span(mesh.triangles).subspan(first, run)) {
@@ -29,12 +30,13 @@ bool is_scattered(const TriangleMesh& mesh) {
     }
     std::ranges::sort(groups);
     groups_touched += count_of(groups) - count_of(std::ranges::unique(groups));
-  }
+  };
+  parallel_for(samples, count_groups, 1);
   return groups_touched > samples * run / 2;
 }
 
 void sort_by_place(CleanMesh& clean) {
-  TriangleMesh& mesh = clean.mesh;
+  TriangleMesh& mesh = clean.own_mesh;
   const RowOrder order = octree_order(mesh);
   const RawVector<Vec3> points =
       tabulate(mesh.vertex_count(), [&](Index i) { return mesh.points[order.vertex_of_row[i]]; });

@@ -35,15 +35,6 @@ struct Bounds {
 };
 
 /// For a reduction on either processor.
-struct Enclose {
-  using Result = Bounds;
-
-  SURFHEAT_HOST_DEVICE static Bounds merge(Bounds a, const Bounds& b) {
-    a.include(b);
-    return a;
-  }
-};
-
 /// The box around `part(i)`, a point or a box, for each i in [0, count).
 template <class Part>
 Bounds bounds_over(Index count, const Part& part) {

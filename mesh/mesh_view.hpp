@@ -31,23 +31,6 @@ struct MeshView {
   Index triangle_count;
 };
 
-/// A mesh of the host's, where a processor can read it. That mesh must outlive it.
-class PlacedMesh {
- public:
-  PlacedMesh(Processor processor, const TriangleMesh& mesh)
-      : points_(processor, mesh.points),
-        triangles_(processor, mesh.triangles),
-        view_(processor, {points_.data(), mesh.points.size()},
-              {triangles_.data(), mesh.triangles.size()}) {}
-
-  const MeshView& view() const { return view_; }
-
- private:
-  Placed<Vec3> points_;
-  Placed<Triangle> triangles_;
-  MeshView view_;
-};
-
 /// A mesh that either processor has made.
 struct MirroredMesh {
   MeshView on(Processor processor) const {
@@ -59,6 +42,28 @@ struct MirroredMesh {
 
   Mirrored<Vec3> points;
   Mirrored<Triangle> triangles;
+};
+
+/// A mesh of the host's, where a processor can read it. That mesh must outlive it.
+class PlacedMesh {
+ public:
+  /// `copy` is empty, or the very same mesh, which serves if it lies on that processor.
+  PlacedMesh(Processor processor, const TriangleMesh& mesh, MirroredMesh copy = {}) : view_(mesh) {
+    if (processor.is_gpu()) {
+      copy_ = copy.points.processor() == processor
+                  ? std::move(copy)
+                  : MirroredMesh{Mirrored<Vec3>::copied_to(processor, mesh.points),
+                                 Mirrored<Triangle>::copied_to(processor, mesh.triangles)};
+      view_ = copy_.on(processor);
+    }
+  }
+  PlacedMesh(const PlacedMesh&) = delete;
+
+  const MeshView& view() const { return view_; }
+
+ private:
+  MirroredMesh copy_;
+  MeshView view_;
 };
 
 }  // namespace surfheat

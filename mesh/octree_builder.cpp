@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/call_scope.hpp"
 #include "core/fallback.hpp"
 #include "kernels/octree.hpp"
 #include "mesh/bool_array.hpp"
@@ -53,8 +54,7 @@ std::vector<Index> triangles_near(const TriangleMesh& mesh, const std::vector<Ve
 }  // namespace
 
 Octree build_octree(const TriangleMesh& mesh, Processor processor) {
-  Notices unheard;
-  return on_gpu_if_it_fits(processor, unheard, [&](Processor where) {
+  return on_gpu_if_it_fits(processor, notices_of_call(), [&](Processor where) {
     return grow_octree(where, PlacedMesh(where, mesh).view());
   });
 }

@@ -180,7 +180,7 @@ void add_nodes(Octree& tree, const std::vector<OctreeLevel>& levels,
 }  // namespace
 
 Octree grow_octree(Here /*on*/, const MeshView& mesh) {
-  const Bounds bounds = bulk::reduce<Enclose>(
+  const Bounds bounds = bulk::reduce<bulk::Enclose<Bounds>>(
       mesh.triangle_count, SURFHEAT_LAMBDA(Index i) { return bounds_of(mesh.corners(i)); });
   const MortonKeys key_of(bounds);
   Mirrored<std::uint64_t> keys = bulk::tabulate<std::uint64_t>(

@@ -4,6 +4,7 @@
 
 #include "core/errors.hpp"
 #include "core/parallel.hpp"
+#include "kernels/bulk/lists.hpp"
 #include "kernels/bulk/slices.hpp"
 #include "mesh/row_layout.hpp"
 
@@ -20,32 +21,31 @@ PackedOperator room_for_rows(Processor processor, const Mirrored<Index>& lengths
   const std::size_t entries = std::size_t{slice_rows} * packed.slice_starts.back();
   packed.neighbours = Mirrored<Index>(processor, entries);
   packed.conductances = Mirrored<double>(processor, entries);
-  packed.capacity.resize(lengths.size());
-  packed.area.resize(lengths.size());
+  packed.capacity = Mirrored<double>(processor, lengths.size());
+  packed.area = Mirrored<double>(processor, lengths.size());
   return packed;
 }
 
 }  // namespace
 
-RowOrder::RowOrder(std::vector<Index> vertices)
-    : vertex_of_row(std::move(vertices)), row_of_vertex(vertex_of_row.size()) {
-  parallel_for(count_of(vertex_of_row),
-               [&](Index row) { row_of_vertex[vertex_of_row[row]] = row; });
-}
+RowOrder::RowOrder(Mirrored<Index> vertices)
+    : vertex_of_row(std::move(vertices)),
+      row_of_vertex(inverse_of(vertex_of_row.processor(), vertex_of_row)) {}
 
-std::vector<double> RowOrder::to_rows(const std::vector<double>& by_vertex) const {
+std::vector<double> RowOrder::to_rows(std::span<const double> by_vertex) const {
+  const Index* const vertices = vertex_of_row.data();
   std::vector<double> by_row(by_vertex.size());
-  parallel_for(count_of(by_row), [&](Index row) { by_row[row] = by_vertex[vertex_of_row[row]]; });
+  parallel_for(count_of(by_row), [&](Index row) { by_row[row] = by_vertex[vertices[row]]; });
   return by_row;
 }
 
 RowOrder octree_order(const MeshView& mesh) {
-  return RowOrder(morton_order(mesh.processor, mesh).to_vector());
+  return RowOrder(morton_order(mesh.processor, mesh));
 }
 
 RowOrder group_by_valence(const RowOrder& order, const Buckets<Neighbour>& neighbours,
                           Processor processor) {
-  return RowOrder(sorted_by_valence(processor, order.vertex_of_row, neighbours).to_vector());
+  return RowOrder(sorted_by_valence(processor, order.vertex_of_row, neighbours));
 }
 
 PackedOperator operator_with_room(const Mirrored<Index>& lengths) {
@@ -63,26 +63,16 @@ PackedOperator operator_with_room(const Mirrored<Index>& lengths) {
 
 PackedOperator pack_links(const Buckets<Neighbour>& conductances, const RowOrder& order,
                           Processor processor) {
-  const Placed<Index> vertex_of_row(processor, order.vertex_of_row);
   PackedOperator packed =
-      room_for_rows(processor, row_lengths(processor, conductances, vertex_of_row));
-  write_entries(processor, conductances, vertex_of_row,
-                Placed<Index>(processor, order.row_of_vertex), packed);
+      room_for_rows(processor, row_lengths(processor, conductances, order.vertex_of_row));
+  write_entries(processor, conductances, order.vertex_of_row, order.row_of_vertex, packed);
   return packed;
 }
 
-void weigh_rows(std::span<const double> capacity, std::span<const double> area,
-                const RowOrder& order, PackedOperator& packed) {
-  parallel_for(packed.rows(), [&](Index row) {
-    packed.capacity[row] = capacity[order.vertex_of_row[row]];
-    packed.area[row] = area[order.vertex_of_row[row]];
-  });
-}
-
-PackedOperator pack(const Buckets<Neighbour>& conductances, const std::vector<double>& capacity,
-                    const std::vector<double>& area, const RowOrder& order, Processor processor) {
+PackedOperator pack(const Buckets<Neighbour>& conductances, const Mirrored<double>& capacity,
+                    const Mirrored<double>& area, const RowOrder& order, Processor processor) {
   PackedOperator packed = pack_links(conductances, order, processor);
-  weigh_rows(capacity, area, order, packed);
+  weigh_rows(processor, capacity, area, order, packed);
   return packed;
 }
 

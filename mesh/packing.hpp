@@ -9,16 +9,16 @@
 
 namespace surfheat {
 
-/// Which row of a PackedOperator each vertex has, and back.
+/// Which row of a PackedOperator each vertex has, and back. It lies where it was made.
 struct RowOrder {
   RowOrder() = default;
-  explicit RowOrder(std::vector<Index> vertices);
+  explicit RowOrder(Mirrored<Index> vertices);
 
   /// Values by vertex, as values by row.
-  std::vector<double> to_rows(const std::vector<double>& by_vertex) const;
+  std::vector<double> to_rows(std::span<const double> by_vertex) const;
 
-  std::vector<Index> vertex_of_row;
-  std::vector<Index> row_of_vertex;
+  Mirrored<Index> vertex_of_row;
+  Mirrored<Index> row_of_vertex;
 };
 
 /// The vertices in the octree's depth-first order, so that near in space is near in memory.
@@ -38,12 +38,11 @@ PackedOperator pack_links(const Buckets<Neighbour>& conductances, const RowOrder
                           Processor processor = {});
 
 /// Sets what those two leave unset. `capacity` (J/K) and `area` are by vertex.
-void weigh_rows(std::span<const double> capacity, std::span<const double> area,
-                const RowOrder& order, PackedOperator& packed);
+SURFHEAT_ON_BOTH(void, weigh_rows, const Mirrored<double>& capacity, const Mirrored<double>& area,
+                 const RowOrder& order, PackedOperator& packed);
 
 /// Both of the last two.
-PackedOperator pack(const Buckets<Neighbour>& conductances, const std::vector<double>& capacity,
-                    const std::vector<double>& area, const RowOrder& order,
-                    Processor processor = {});
+PackedOperator pack(const Buckets<Neighbour>& conductances, const Mirrored<double>& capacity,
+                    const Mirrored<double>& area, const RowOrder& order, Processor processor = {});
 
 }  // namespace surfheat

@@ -4,11 +4,12 @@
 #include "kernels/bulk/short_lists.hpp"
 #include "kernels/sliced_view.hpp"
 #include "mesh/morton.hpp"
+#include "mesh/packing.hpp"
 
 namespace surfheat {
 
 Mirrored<Index> morton_order(Here /*on*/, const MeshView& mesh) {
-  const MortonKeys key_of(bulk::reduce<Enclose>(
+  const MortonKeys key_of(bulk::reduce<bulk::Enclose<Bounds>>(
       mesh.vertex_count,
       SURFHEAT_LAMBDA(Index i) { return Bounds{mesh.points[i], mesh.points[i]}; }));
   Mirrored<std::uint64_t> keys = bulk::tabulate<std::uint64_t>(
@@ -16,14 +17,13 @@ Mirrored<Index> morton_order(Here /*on*/, const MeshView& mesh) {
   return bulk::sort_keys(keys);
 }
 
-Mirrored<Index> sorted_by_valence(Here /*on*/, std::span<const Index> vertices,
+Mirrored<Index> sorted_by_valence(Here /*on*/, const Mirrored<Index>& vertices,
                                   const Buckets<Neighbour>& neighbours) {
   constexpr Index run = 256;
   // A counting sort, in which the rare rows of high valence count as equal.
   constexpr Index high = 31;
   const Index rows = count_of(vertices);
-  const Placed<Index> placed(here, vertices);
-  const Index* const given = placed.data();
+  const Index* const given = vertices.on(here);
   const std::size_t* const starts = neighbours.starts().on(here);
   Mirrored<Index> result(here, rows);
   Index* const sorted = result.edit_on(here);
@@ -50,9 +50,9 @@ Mirrored<Index> sorted_by_valence(Here /*on*/, std::span<const Index> vertices,
 }
 
 Mirrored<Index> row_lengths(Here /*on*/, const Buckets<Neighbour>& conductances,
-                            const Placed<Index>& vertex_of_row) {
+                            const Mirrored<Index>& vertex_of_row) {
   const std::size_t* const starts = conductances.starts().on(here);
-  const Index* const vertex = vertex_of_row.data();
+  const Index* const vertex = vertex_of_row.on(here);
   return bulk::tabulate<Index>(
       conductances.key_count(), SURFHEAT_LAMBDA(Index row) {
         return static_cast<Index>(starts[vertex[row] + 1] - starts[vertex[row]]);
@@ -60,12 +60,12 @@ Mirrored<Index> row_lengths(Here /*on*/, const Buckets<Neighbour>& conductances,
 }
 
 void write_entries(Here /*on*/, const Buckets<Neighbour>& conductances,
-                   const Placed<Index>& vertex_of_row, const Placed<Index>& row_of_vertex,
+                   const Mirrored<Index>& vertex_of_row, const Mirrored<Index>& row_of_vertex,
                    PackedOperator& packed) {
   const Index rows = packed.rows();
   const BucketsView<const Neighbour> links = conductances.on(here);
-  const Index* const vertex = vertex_of_row.data();
-  const Index* const row_of = row_of_vertex.data();
+  const Index* const vertex = vertex_of_row.on(here);
+  const Index* const row_of = row_of_vertex.on(here);
   const Placed<Index> slice_starts(here, packed.slice_starts);
   const SlicedView<double> slices{slice_starts.data(), nullptr, nullptr};
   Index* const columns = packed.neighbours.edit_on(here);
@@ -83,6 +83,20 @@ void write_entries(Here /*on*/, const Buckets<Neighbour>& conductances,
           columns[entry] = row;
           values[entry] = 0;
         }
+      });
+}
+
+void weigh_rows(Here /*on*/, const Mirrored<double>& capacity, const Mirrored<double>& area,
+                const RowOrder& order, PackedOperator& packed) {
+  const Index* const vertex = order.vertex_of_row.on(here);
+  const double* const capacity_at = capacity.on(here);
+  const double* const area_at = area.on(here);
+  double* const capacities = packed.capacity.edit_on(here);
+  double* const areas = packed.area.edit_on(here);
+  bulk::for_each(
+      packed.rows(), SURFHEAT_LAMBDA(Index row) {
+        capacities[row] = capacity_at[vertex[row]];
+        areas[row] = area_at[vertex[row]];
       });
 }
 

@@ -8,8 +8,8 @@ namespace {
 
 std::vector<double> point_values(const DataArray& array, const CleanMesh& clean) {
   const std::size_t width = array.components;
-  std::vector<double> values(width * clean.mesh.points.size());
-  std::vector<Index> seen(clean.mesh.points.size());
+  std::vector<double> values(width * clean.mesh().points.size());
+  std::vector<Index> seen(clean.mesh().points.size());
   for (Index vertex = 0; vertex < count_of(clean.vertex_of); ++vertex) {
     const Index joined = clean.vertex_of[vertex];
     if (joined == no_index || (++seen[joined] > 1 && is_integer(array.type))) {
@@ -35,7 +35,7 @@ std::vector<double> cell_values(const DataArray& array, const CleanMesh& clean) 
 
 void weld_groups(Surface& surface, const CleanMesh& clean) {
   const Buckets<Index> pieces(surface.mesh.triangle_count(), [&](const auto& put) {
-    for (Index triangle = 0; triangle < clean.mesh.triangle_count(); ++triangle) {
+    for (Index triangle = 0; triangle < clean.mesh().triangle_count(); ++triangle) {
       put(clean.source_triangle[triangle], triangle);
     }
   });
@@ -59,7 +59,7 @@ void weld(Surface& surface, CleanMesh clean) {
     array.values = cell_values(array, clean);
   }
   weld_groups(surface, clean);
-  surface.mesh = std::move(clean.mesh);
+  surface.mesh = std::move(clean.own_mesh);
 }
 
 std::vector<Edge> clean_edges(const Group& group, const CleanMesh& clean) {

@@ -66,12 +66,12 @@ bool reads_normals(const Problem& problem) {
 CleanMesh unknowns_of(const Surface& surface, std::optional<double> join_tolerance) {
   const TriangleMesh& mesh = surface.mesh;
   CleanMesh clean = clean_mesh(surface, join_tolerance);
-  if (clean.mesh.triangles.empty()) {
-    throw join_tolerance > 0.0 && !clean_mesh(mesh, 0.0).mesh.triangles.empty()
+  if (clean.mesh().triangles.empty()) {
+    throw join_tolerance > 0.0 && !clean_mesh(mesh, 0.0).own_mesh.triangles.empty()
         ? SettingError("geometry.join_tolerance", "it is so large that no triangle keeps any area")
         : SettingError("geometry.file", "no triangle of the surface has any area");
   }
-  if (is_scattered(clean.mesh)) {
+  if (is_scattered(clean.mesh())) {
     sort_by_place(clean);
   }
   return clean;
@@ -80,15 +80,23 @@ CleanMesh unknowns_of(const Surface& surface, std::optional<double> join_toleran
 }  // namespace
 
 Domain::Domain(const Surface& surface, const Problem& problem, std::optional<double> join_tolerance,
-               Notices& notices, SetupMemory* memory, bool is_clean, Processor processor)
-    : surface_(surface),
-      memory_(memory),
-      clean_(unknowns(join_tolerance, is_clean, processor, notices)) {
-  if (memory != nullptr && !is_clean) {
-    memory->clean = clean_;
+               Notices& notices, SetupMemory* memory, bool is_clean, DomainStart start)
+    : surface_(surface), memory_(memory) {
+  // While a GPU tests the mesh, the host has time for this.
+  auto whole = meanwhile([&] { return whole_region(surface.mesh); }, start.processor.is_gpu());
+  if (is_clean) {
+    clean_ = std::make_shared<const CleanMesh>(clean_already(surface.mesh));
+  } else if (memory == nullptr) {
+    clean_ = std::make_shared<const CleanMesh>(unknowns(join_tolerance, std::move(start), notices));
+  } else {
+    if (!memory->clean) {
+      memory->clean = std::make_shared<const CleanMesh>(
+          with_own_mesh(unknowns(join_tolerance, std::move(start), notices)));
+    }
+    clean_ = memory->clean;
   }
   if (clean_->joined_vertices > 0) {
-    multiplicity_.resize(clean_->mesh.points.size());
+    multiplicity_.resize(clean_->mesh().points.size());
     parallel_for(clean_->vertex_of.size(), [&](std::size_t vertex) {
       if (const Index unknown = clean_->vertex_of[vertex]; unknown != no_index) {
         std::atomic_ref(multiplicity_[unknown]).fetch_add(1, std::memory_order_relaxed);
@@ -107,34 +115,35 @@ Domain::Domain(const Surface& surface, const Problem& problem, std::optional<dou
     normals_.emplace(*clean_);
   }
   regions_ = select_regions(problem, surface, *clean_);
+  regions_[region::all] = clean_->borrowed != nullptr ? whole.get() : whole_region(mesh());
 }
 
-std::shared_ptr<const CleanMesh> Domain::unknowns(std::optional<double> join_tolerance,
-                                                  bool is_clean, Processor processor,
-                                                  Notices& notices) {
-  if (!is_clean && memory_ != nullptr && memory_->clean) {
-    return memory_->clean;
-  }
+CleanMesh Domain::unknowns(std::optional<double> join_tolerance, DomainStart start,
+                           Notices& notices) {
   const TriangleMesh& mesh = surface_.mesh;
-  if (is_clean) {
-    return std::make_shared<const CleanMesh>(clean_already(mesh));
-  }
   if (join_tolerance.value_or(0) < 0 && !mesh.triangles.empty() && !is_scattered(mesh)) {
-    auto as_it_is = meanwhile([&] { return clean_already(mesh); }, processor.is_gpu());
-    if (on_gpu_if_it_fits(processor, notices,
-                          [&](Processor where) { return needs_no_cleaning(where); })) {
-      return std::make_shared<const CleanMesh>(as_it_is.get());
+    auto as_it_is = meanwhile([&] { return clean_already(mesh); }, start.processor.is_gpu());
+    const auto is_fit = [&](Processor where) {
+      return needs_no_cleaning(where, std::exchange(start.mesh, {}));
+    };
+    if (on_gpu_if_it_fits(start.processor, notices, is_fit)) {
+      return as_it_is.get();
     }
     release();
   }
-  return std::make_shared<const CleanMesh>(unknowns_of(surface_, join_tolerance));
+  return unknowns_of(surface_, join_tolerance);
 }
 
 // What it places and links serves the assembly too.
-bool Domain::needs_no_cleaning(Processor processor) {
-  const MeshView& mesh = placed_.emplace(processor, surface_.mesh).view();
+bool Domain::needs_no_cleaning(Processor processor, MirroredMesh copy) {
+  const MeshView& mesh = placed_.emplace(processor, surface_.mesh, std::move(copy)).view();
   return has_area_everywhere(processor, mesh) &&
          is_one_sheet(processor, mesh, rings_.emplace(mesh));
+}
+
+std::shared_ptr<const CleanMesh> Domain::shared_clean() const {
+  return clean_->borrowed == nullptr ? clean_
+                                     : std::make_shared<const CleanMesh>(with_own_mesh(*clean_));
 }
 
 const MeshView& Domain::placed(Processor processor) const {
@@ -201,7 +210,11 @@ std::string Domain::bounds_text() const {
                      point_text(bounds.max), name_of(surface_.unit.value()));
 }
 
-std::vector<double> Domain::share_among_vertices(const std::vector<double>& amounts) const {
+std::vector<double> Domain::share_among_vertices(const Mirrored<double>& amounts) const {
+  if (clean_->borrowed != nullptr) {
+    return amounts.to_vector();
+  }
+  amounts.host();
   std::vector<double> shares(clean_->vertex_of.size());
   parallel_for(count_of(shares), [&](Index vertex) {
     const Index unknown = clean_->vertex_of[vertex];
@@ -212,7 +225,7 @@ std::vector<double> Domain::share_among_vertices(const std::vector<double>& amou
 
 std::vector<double> Domain::mean_at_unknowns(const std::vector<double>& by_vertex, int components,
                                              int component) const {
-  std::vector<double> means(clean_->mesh.points.size());
+  std::vector<double> means(clean_->mesh().points.size());
   const auto add = [&](std::size_t vertex) {
     if (const Index unknown = clean_->vertex_of[vertex]; unknown != no_index) {
       means[unknown] += by_vertex[vertex * components + component] / multiplicity(unknown);

@@ -16,22 +16,30 @@ namespace surfheat {
 
 struct SetupMemory;
 
+/// Where a domain tests whether its surface is clean.
+struct DomainStart {
+  Processor processor;
+  /// Empty, or a GPU's copy of the surface's mesh.
+  MirroredMesh mesh;
+};
+
 /// The surface as the solver sees it, with one unknown at each vertex of `mesh()`, its regions, and
 /// the way back to the user's vertices. Several of those may share an unknown, and an unused one
 /// has none. The unknowns need not be in the order of the vertices.
 class Domain {
  public:
-  /// `surface` has a unit, and must outlive the domain. Throws SettingError if it has no area, or
-  /// if a region selects nothing. A `memory` is empty, or from the same mesh and tolerance.
-  /// A surface that `is_clean` is taken as it is. The `processor` tests whether another is.
+  /// `surface` has a unit, and must outlive the domain, with its mesh unchanged. Throws
+  /// SettingError if it has no area, or if a region selects nothing. A `memory` is empty, or from
+  /// the same mesh and tolerance. A surface that `is_clean` is taken as it is.
   Domain(const Surface& surface, const Problem& problem, std::optional<double> join_tolerance,
          Notices& notices, SetupMemory* memory = nullptr, bool is_clean = false,
-         Processor processor = {});
+         DomainStart start = {});
 
   const Surface& surface() const { return surface_; }
   const CleanMesh& clean() const { return *clean_; }
-  const std::shared_ptr<const CleanMesh>& shared_clean() const { return clean_; }
-  const TriangleMesh& mesh() const { return clean_->mesh; }
+  /// It may outlive the surface. Domains with one memory give the very same.
+  std::shared_ptr<const CleanMesh> shared_clean() const;
+  const TriangleMesh& mesh() const { return clean_->mesh(); }
   /// Null unless runs share their set-up.
   SetupMemory* memory() const { return memory_; }
   /// In one unit of the coordinates.
@@ -62,16 +70,15 @@ class Domain {
   [[noreturn]] void refuse_without_triangles(const std::string& name, const std::string& key) const;
 
   /// An amount at each unknown, such as its area, shared evenly among the user's vertices there.
-  std::vector<double> share_among_vertices(const std::vector<double>& amounts) const;
+  std::vector<double> share_among_vertices(const Mirrored<double>& amounts) const;
   /// At each unknown, the mean of its vertices' `component` in an array of `components` a vertex.
   std::vector<double> mean_at_unknowns(const std::vector<double>& by_vertex, int components = 1,
                                        int component = 0) const;
 
  private:
   std::string bounds_text() const;
-  std::shared_ptr<const CleanMesh> unknowns(std::optional<double> join_tolerance, bool is_clean,
-                                            Processor processor, Notices& notices);
-  bool needs_no_cleaning(Processor processor);
+  CleanMesh unknowns(std::optional<double> join_tolerance, DomainStart start, Notices& notices);
+  bool needs_no_cleaning(Processor processor, MirroredMesh copy);
 
   const Surface& surface_;
   SetupMemory* memory_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/host_device.hpp"
 #include "core/parallel.hpp"
 
 namespace surfheat {
@@ -12,6 +13,10 @@ struct Extremes {
   double lowest = HUGE_VAL;
   double highest = -HUGE_VAL;
 
+  SURFHEAT_HOST_DEVICE void include(const Extremes& other) {
+    lowest = std::min(lowest, other.lowest);
+    highest = std::max(highest, other.highest);
+  }
   void include(double value) {
     if (std::isfinite(value)) {
       lowest = std::min(lowest, value);
@@ -28,8 +33,9 @@ Extremes extremes_over(Integer count, const Value& value) {
     one.include(value(i));
     return one;
   };
-  return parallel_reduce(count, Extremes{}, of_one, [](const Extremes& a, const Extremes& b) {
-    return Extremes{std::min(a.lowest, b.lowest), std::max(a.highest, b.highest)};
+  return parallel_reduce(count, Extremes{}, of_one, [](Extremes all, const Extremes& more) {
+    all.include(more);
+    return all;
   });
 }
 

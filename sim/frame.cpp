@@ -12,10 +12,9 @@ namespace {
 
 /// `value_at(unknown, component)` for each of the user's vertices.
 template <class ValueAt>
-std::vector<double> by_vertex(const Domain& domain, int components, const ValueAt& value_at,
-                              std::vector<double> values) {
+void by_vertex(const Domain& domain, int components, const ValueAt& value_at,
+               std::span<double> values) {
   const auto& unknown_of = domain.clean().vertex_of;
-  values.resize(unknown_of.size() * components);
   parallel_for(unknown_of.size(), [&](std::size_t vertex) {
     for (int component = 0; component < components; ++component) {
       values[vertex * components + component] = unknown_of[vertex] == no_index
@@ -23,7 +22,6 @@ std::vector<double> by_vertex(const Domain& domain, int components, const ValueA
                                                     : value_at(unknown_of[vertex], component);
     }
   });
-  return values;
 }
 
 /// The mean through a wall of `at_site`.
@@ -43,14 +41,20 @@ std::function<double(Index)> through_layers(const Assembly& assembly,
 
 }  // namespace
 
-std::vector<double> Frame::temperature(std::vector<double> storage) const {
-  const Temperatures& surface = fields_.front().surface;
-  return by_vertex(
-      domain_, 1, [&](Index unknown, int /*only*/) { return surface[unknown]; },
-      std::move(storage));
+std::vector<double> Frame::field(std::string_view name) const {
+  std::vector<double> values((name == "heat_flux" ? 3 : 1) * domain_.clean().vertex_of.size());
+  write_field(name, values);
+  return values;
 }
 
-std::vector<double> Frame::heat_flux(std::vector<double> storage) const {
+std::vector<double> Frame::volume_field(std::string_view name) const {
+  const SolidCells& cells = fields_.front().field->assembly.solid->solid.cells();
+  std::vector<double> values((name == "heat_flux" ? 3 : 1) * cells.keys.size());
+  write_volume_field(name, values);
+  return values;
+}
+
+void Frame::write_heat_flux(std::span<double> values) const {
   const FieldView& view = fields_.front();
   const SolidModel* const solid = view.field->assembly.solid.get();
   const auto in_solid = [&](Index vertex) {
@@ -58,8 +62,7 @@ std::vector<double> Frame::heat_flux(std::vector<double> storage) const {
   };
   const RawVector<Vec3> flux = solid != nullptr ? tabulate(domain_.mesh().vertex_count(), in_solid)
                                                 : flux_.at(time_, view.surface.listed());
-  return by_vertex(
-      domain_, 3, [&](Index unknown, int axis) { return flux[unknown][axis]; }, std::move(storage));
+  by_vertex(domain_, 3, [&](Index unknown, int axis) { return flux[unknown][axis]; }, values);
 }
 
 std::function<double(Index)> Frame::reader_of(std::string_view name) const {
@@ -94,12 +97,15 @@ std::function<double(Index)> Frame::reader_of(std::string_view name) const {
   return [&view, column](Index site) { return view.peaks->at(column, site); };
 }
 
-std::vector<double> Frame::field(std::string_view name, std::vector<double> storage) const {
+void Frame::write_field(std::string_view name, std::span<double> values) const {
   if (name == "temperature") {
-    return temperature(std::move(storage));
+    const Temperatures& surface = fields_.front().surface;
+    by_vertex(domain_, 1, [&](Index unknown, int /*only*/) { return surface[unknown]; }, values);
+    return;
   }
   if (name == "heat_flux") {
-    return heat_flux(std::move(storage));
+    write_heat_flux(values);
+    return;
   }
   std::function<double(Index)> read;
   if (name == "absorbed_flux" || name == "absorbed_sunlight") {
@@ -109,32 +115,29 @@ std::vector<double> Frame::field(std::string_view name, std::vector<double> stor
   } else {
     read = reader_of(name);
   }
-  return by_vertex(
-      domain_, 1, [&](Index unknown, int /*only*/) { return read(unknown); }, std::move(storage));
+  by_vertex(domain_, 1, [&](Index unknown, int /*only*/) { return read(unknown); }, values);
 }
 
-std::vector<double> Frame::volume_field(std::string_view name, std::vector<double> storage) const {
+void Frame::write_volume_field(std::string_view name, std::span<double> values) const {
   const Temperatures& sites = fields_.front().sites;
   const SolidModel& model = *fields_.front().field->assembly.solid;
   const SolidDomain& solid = model.solid;
   const Index cells = solid.cells().size();
-  storage.resize(std::size_t{name == "heat_flux" ? 3U : 1U} * cells);
   if (name == "temperature") {
-    parallel_for(cells, [&](Index cell) { storage[cell] = sites[solid.site_of(cell)]; });
+    parallel_for(cells, [&](Index cell) { values[cell] = sites[solid.site_of(cell)]; });
   } else if (name == "heat_flux") {
     parallel_for(cells, [&](Index cell) {
       const Vec3 flux = model.heat_flux(cell, sites, time_);
       for (int axis = 0; axis < 3; ++axis) {
-        storage[3 * std::size_t{1} * cell + axis] = flux[axis];
+        values[3 * std::size_t{1} * cell + axis] = flux[axis];
       }
     });
   } else if (name == "absorbed_flux" || name == "absorbed_sunlight") {
-    std::ranges::fill(storage, 0);  // A solid is opaque.
+    std::ranges::fill(values, 0);  // A solid is opaque.
   } else {
     const std::function<double(Index)> read = reader_of(name);
-    parallel_for(cells, [&](Index cell) { storage[cell] = read(solid.site_of(cell)); });
+    parallel_for(cells, [&](Index cell) { values[cell] = read(solid.site_of(cell)); });
   }
-  return storage;
 }
 
 }  // namespace surfheat

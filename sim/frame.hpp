@@ -33,19 +33,21 @@ class Frame {
   /// One number for each of Simulation::history_columns().
   std::span<const double> history() const { return history_; }
 
-  /// These are in the user's vertex order, and NaN at unused vertices. Each reuses the memory of
-  /// `storage`, such as its result for an earlier frame. Without a temperature, the first gives the
-  /// first species.
-  std::vector<double> temperature(std::vector<double> storage = {}) const;
-  /// Three components a vertex, in W/m^2.
-  std::vector<double> heat_flux(std::vector<double> storage = {}) const;
-  /// By its name in the result. Throws std::invalid_argument for a peak's field that the run does
-  /// not follow.
-  std::vector<double> field(std::string_view name, std::vector<double> storage = {}) const;
+  /// By its name in the result: in the user's vertex order, and NaN at unused vertices. "heat_flux"
+  /// has three components a vertex, in W/m^2. Without a temperature, "temperature" gives the first
+  /// species. Throws std::invalid_argument for a peak's field that the run does not follow.
+  void write_field(std::string_view name, std::span<double> values) const;
   /// The same in a solid's cells.
-  std::vector<double> volume_field(std::string_view name, std::vector<double> storage = {}) const;
+  void write_volume_field(std::string_view name, std::span<double> values) const;
+
+  /// The same as new lists.
+  std::vector<double> field(std::string_view name) const;
+  std::vector<double> volume_field(std::string_view name) const;
+  std::vector<double> temperature() const { return field("temperature"); }
+  std::vector<double> heat_flux() const { return field("heat_flux"); }
 
  private:
+  void write_heat_flux(std::span<double> values) const;
   /// Gives the field of that name at each site, or for a wall at each unknown.
   std::function<double(Index)> reader_of(std::string_view name) const;
 

@@ -1,6 +1,7 @@
 #include "sim/plan.hpp"
 
 #include "core/parallel.hpp"
+#include "kernels/bulk/lists.hpp"
 #include "mesh/measures.hpp"
 #include "sim/assembly/footprint.hpp"
 #include "sim/heat_flux.hpp"
@@ -18,17 +19,19 @@ void describe_shell(const Domain& domain, const Problem& problem,
       materials.varying.empty()
           ? materials.conductivity
           : TriangleValues(conductivities_now(domain, materials, 0, temperature));
-  plan.diffusivity = extremes_over(mesh.triangle_count(), [&](Index triangle) {
+  const bool is_even = conductivity.is_uniform() && materials.has_one_capacity();
+  plan.diffusivity = extremes_over(is_even ? 1 : mesh.triangle_count(), [&](Index triangle) {
     return conductivity[triangle] /
            (materials.density[triangle] * materials.specific_heat[triangle]);
   });
   if (problem.material.is_thermal) {
     plan.thickness = extremes_over(count_of(materials.thickness.values()),
                                    [&](Index i) { return materials.thickness[i] / metres; });
-    plan.mass = metres * metres * parallel_sum(mesh.triangle_count(), [&](Index triangle) {
-                  return triangle_area(mesh.corners(triangle)) * materials.thickness[triangle] *
-                         materials.density[triangle];
-                });
+    plan.mass =
+        metres * metres * parallel_sum(is_even ? 1 : mesh.triangle_count(), [&](Index triangle) {
+          return (is_even ? plan.area : triangle_area(mesh.corners(triangle))) *
+                 materials.thickness[triangle] * materials.density[triangle];
+        });
   }
 }
 
@@ -50,10 +53,9 @@ void describe_solid(const SolidModel& model, const Problem& problem, Plan& plan)
 Plan make_plan(const Domain& domain, const Problem& problem, const Assembly& assembly,
                std::span<const double> temperature) {
   const double metres = domain.metres();
-  Plan plan{
-      .unknowns = count_of(assembly.capacity),
-      .area = parallel_sum(count_of(assembly.area), [&](Index i) { return assembly.area[i]; }),
-      .wall_layers = assembly.layers ? assembly.layers->count() : 1};
+  Plan plan{.unknowns = count_of(assembly.capacity),
+            .area = sum_of(assembly.area.processor(), assembly.area),
+            .wall_layers = assembly.layers ? assembly.layers->count() : 1};
   const SolidDomain* const solid = assembly.solid ? &assembly.solid->solid : nullptr;
   if (solid != nullptr) {
     describe_solid(*assembly.solid, problem, plan);

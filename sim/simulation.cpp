@@ -11,6 +11,7 @@
 #include "core/errors.hpp"
 #include "core/parallel.hpp"
 #include "sim/assembly/conditions.hpp"
+#include "sim/assembly/node_sums.hpp"
 #include "sim/setup_memory.hpp"
 #include "sim/stepping/method_choice.hpp"
 
@@ -88,12 +89,12 @@ std::vector<double> Simulation::heat_capacity() const {
   if (assembly_.capacity.size() == assembly_.area.size()) {
     return domain_.share_among_vertices(assembly_.capacity);
   }
-  std::vector<double> capacity(assembly_.area.size());
+  const RawVector<double>& by_node = assembly_.capacity.host();
+  RawVector<double> capacity = filled(assembly_.area.size(), 0.0);
   for (std::size_t first = 0; first < assembly_.capacity.size(); first += capacity.size()) {
-    parallel_for(capacity.size(),
-                 [&](std::size_t i) { capacity[i] += assembly_.capacity[first + i]; });
+    parallel_for(capacity.size(), [&](std::size_t i) { capacity[i] += by_node[first + i]; });
   }
-  return domain_.share_among_vertices(capacity);
+  return domain_.share_among_vertices(std::move(capacity));
 }
 
 void Simulation::advise() const {
@@ -108,11 +109,11 @@ void Simulation::advise() const {
     notices_.note(
         fmt::format("the solid is in {} separate parts, and {} between them", parts.count, passes));
   } else if (parts.count > 1) {
-    const std::vector<double> areas = part_areas(mesh(), parts);
     notices_.note(
         fmt::format("the surface is in {} separate parts, and {} between them; the largest has "
                     "{:.3g}% of the area. [[contacts]] joins parts across a gap",
-                    parts.count, passes, 100 * std::ranges::max(areas) / plan_.area));
+                    parts.count, passes,
+                    100 * largest_share(assembly_.area.processor(), assembly_.area, parts)));
   }
   if (settings_.precision == Precision::float32 && settings_.tolerance < 1e-6) {
     notices_.warn("float32 rounding exceeds a solver.tolerance below 1e-6; use float64 to meet it");
@@ -133,9 +134,8 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
   }
   equation().rate(0, state(), equation().scratch(), Linearise::all);
   const FieldStatistics field = equation().statistics(state());
-  for (int i = 0; const FieldView& own : view(state())) {
-    check_values(own, i == 0 ? field : equation().statistics(state(), i));
-    ++i;
+  for (int i = 0; i < count_of(monitors_); ++i) {
+    check_values(i, i == 0 ? field : equation().statistics(state(), i));
   }
   if (problem.time.steady) {
     steady_state_ =
@@ -156,11 +156,9 @@ void Simulation::prepare(const Problem& problem, const SolverSettings& settings)
   initial_heat_ =
       scale.unit * field.capacity_sum -
       std::reduce(booked.begin(), booked.begin() + std::ssize(first.problem.conditions));
-  const double* stored = equation().backend().view_on_host(state());
-  movable_heat_ = scale.unit * parallel_sum(count_of(assembly_.capacity), [&](Index node) {
-                    return assembly_.capacity[node] *
-                           std::abs(stored[assembly_.order.row_of_vertex[node]] - mean);
-                  });
+  movable_heat_ =
+      scale.unit * heat_beside(assembly_.capacity.processor(), assembly_.capacity, assembly_.order,
+                               equation().backend().copy_out(state()), mean);
 }
 
 void Simulation::choose_integrator(Method first) {
@@ -309,7 +307,7 @@ std::string Simulation::worst_place() {
     const auto distance = [&](Index row) {
       return std::isnan(stored[row]) ? HUGE_VAL : std::abs(stored[row]);
     };
-    const std::vector<Index>& rows = assembly_.order.row_of_vertex;
+    const RawVector<Index>& rows = assembly_.order.row_of_vertex.host();
     const auto worst = std::ranges::max_element(rows, {}, distance);
     text += fmt::format(
         ". {} is then most extreme at {}, where it is {:g}",

@@ -82,7 +82,7 @@ class Simulation {
   /// `row_of_site()`.
   void copy_field(Field& copy) const;
   const StoredScale& stored_scale() const { return equation().scale(); }
-  const std::vector<Index>& row_of_site() const { return assembly_.row_of_site(); }
+  std::span<const Index> row_of_site() const { return assembly_.row_of_site(); }
 
   /// Before `run`: takes up a state that a run of this problem handed to its observer, on any
   /// device and with this end or an earlier one. Throws BadInput, with the cause, if it does not
@@ -162,7 +162,7 @@ class Simulation {
   /// Without their peaks.
   std::vector<FieldView> view(const Field& state);
   /// Throws std::runtime_error if a value is not finite.
-  void check_values(const FieldView& view, const FieldStatistics& statistics);
+  void check_values(int field, const FieldStatistics& statistics);
   /// For the History.
   FieldStatistics overall(const FieldView& view, FieldStatistics statistics) const;
   std::vector<double> read_sensors(double time, const Field& state);

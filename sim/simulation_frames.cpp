@@ -79,9 +79,9 @@ std::vector<FieldView> Simulation::view(const Field& state) {
   return views;
 }
 
-void Simulation::check_values(const FieldView& view, const FieldStatistics& statistics) {
+void Simulation::check_values(int field, const FieldStatistics& statistics) {
   const StoredScale& scale = equation().scale();
-  const std::string& name = view.field->name;
+  const std::string& name = assembled_.fields[field].name;
   const double coldest =
       name.empty() ? absolute_zero_ - 1e-3 * scale.unit * equation().span() : -HUGE_VAL;
   const auto is_bad = [&](double value) { return !std::isfinite(value) || value < coldest; };
@@ -90,8 +90,9 @@ void Simulation::check_values(const FieldView& view, const FieldStatistics& stat
     return;
   }
 
-  const RawVector<double> values = tabulate(view.sites.rows, [&](Index node) {
-    return scale.temperature(view.sites.stored_by_row[assembly_.order.row_of_vertex[node]]);
+  const Temperatures sites = view(state())[field].sites;
+  const RawVector<double> values = tabulate(sites.rows, [&](Index node) {
+    return scale.temperature(sites.stored_by_row[assembly_.order.row_of_vertex[node]]);
   });
   if (const auto bad = std::ranges::find_if(values, is_bad); bad != values.end()) {
     const std::string message = fmt::format(
@@ -175,10 +176,10 @@ std::vector<double> Simulation::observe(Observer* observer) {
     check_balance(statistics.front());
   }
   clock_.enter("write");
-  std::vector<FieldView> views = view(state());
-  for (std::size_t i = 0; i < views.size(); ++i) {
-    check_values(views[i], statistics[i]);
+  for (int i = 0; i < count_of(statistics); ++i) {
+    check_values(i, statistics[i]);
   }
+  std::vector<FieldView> views = view(state());
   const std::vector<double> power = equation().power_now(state());
   std::vector<double> row{now_};
   for (int i = 0; i < count_of(views); ++i) {

@@ -63,7 +63,7 @@ StateArchive Simulation::archive_of(StateArchive::Direction direction, SavedStat
     all_rows_ = all_indices(equation().traits().rows);
   }
   return {direction, state, equation().backend(),
-          is_coupled ? all_rows_ : assembly_.order.row_of_vertex};
+          is_coupled ? std::span<const Index>(all_rows_) : assembly_.order.row_of_vertex.host()};
 }
 
 void Simulation::serialize(StateArchive& archive) {

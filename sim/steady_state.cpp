@@ -24,7 +24,7 @@ constexpr int most_passes = 300;
 template <class Test>
 std::vector<Index> parts_without(const Parts& parts, const Test& test) {
   std::vector<std::atomic<bool>> passes(parts.count);
-  parallel_for(count_of(parts.of_vertex), [&](Index vertex) {
+  parallel_for(count_of(parts.of_vertex.host()), [&](Index vertex) {
     std::atomic<bool>& part_passes = passes[parts.of_vertex[vertex]];
     if (!part_passes && test(vertex)) {
       part_passes = true;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
+#include "core/processor.hpp"
 
 namespace surfheat {
 
@@ -48,6 +49,11 @@ inline constexpr double shaded_pixel = 0.02e-6;
 
 inline WorkCost assembly_cost(double vertices) {
   return WorkCost::of(core_seconds::assembled_vertex * vertices);
+}
+
+/// `available` has started.
+inline Processor where_to_assemble(double vertices, Processor available) {
+  return assembly_cost(vertices).saving() > 0 ? available : Processor{};
 }
 
 inline WorkCost extraction_cost(double vertices) {

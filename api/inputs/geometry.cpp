@@ -111,9 +111,7 @@ MaskImage read_mask_image(const GeometrySource& source, Notices& notices) {
 Image sent_to(Processor gpu, const Image& image) {
   Image sent{.grid = image.grid, .segments = image.segments};
   const auto send = [&]<class Value>(const Mirrored<Value>& values) {
-    Mirrored<Value> copy(gpu, values.size());
-    gpu.gpu->upload(copy.edit_on(gpu), values.data(), values.size() * sizeof(Value));
-    sent.layers.emplace_back(std::move(copy));
+    sent.layers.emplace_back(Mirrored<Value>::copied_to(gpu, values));
   };
   for (const Voxels& layer : image.layers) {
     std::visit(send, layer);
@@ -146,7 +144,8 @@ std::shared_ptr<const VoxelSolid> solid_of(Mask mask, VoxelFaces faces,
 }
 
 Geometry geometry_of_mask(Mask mask, const Image& image, const GeometrySource& source,
-                          const ProcessorChoice& choose, Notices& notices) {
+                          const ProcessorChoice& choose, Notices& notices,
+                          MirroredMesh* on_gpu = nullptr) {
   // A solid's largest part keeps its cavities.
   if (source.is_solid && source.largest_part) {
     mask.inside.leave_gpu();
@@ -161,7 +160,8 @@ Geometry geometry_of_mask(Mask mask, const Image& image, const GeometrySource& s
   const Processor processor = choose && !mask.inside.is_on_gpu() ? choose(expected_vertices(mask))
                                                                  : mask.inside.processor();
   Surface surface = on_gpu_if_it_fits(processor, notices, [&](Processor where) {
-    return extract_surface(mask, options, source.is_solid ? &faces : nullptr, where);
+    return extract_surface(mask, options, source.is_solid ? &faces : nullptr, where,
+                           source.space == Space::ras ? nullptr : on_gpu);
   });
   surface.unit = image.unit;
   surface.space = source.space.value_or(Space::lps);
@@ -214,11 +214,11 @@ void close_bodies(Geometry& geometry, const GeometrySource& source) {
 /// Parts hang together across seams, as they do for heat.
 void keep_largest_part(Geometry& geometry) {
   const CleanMesh clean = clean_mesh(geometry.surface, geometry.join_tolerance);
-  const Parts parts = find_parts(clean.mesh);
+  const Parts parts = find_parts(clean.mesh());
   if (parts.count < 2) {
     return;
   }
-  const Index largest = largest_part(part_areas(clean.mesh, parts));
+  const Index largest = largest_part(part_areas(clean.mesh(), parts));
   const auto in_largest = [&](Index vertex) {
     const Index joined = clean.vertex_of[vertex];
     return joined != no_index && parts.of_vertex[joined] == largest;
@@ -261,7 +261,7 @@ std::uint32_t checksum_of(const Mask& mask) {
 }
 
 Geometry read_geometry(const GeometrySource& source, Notices& notices, std::optional<double> time,
-                       const ProcessorChoice& choose) {
+                       const ProcessorChoice& choose, MirroredMesh* on_gpu) {
   Geometry geometry{.kind = kind_of_geometry(source)};
   if (time && geometry.kind != GeometryKind::result) {
     throw BadInput(source.file, "a time picks a frame of a result, and this is no result");
@@ -273,7 +273,7 @@ Geometry read_geometry(const GeometrySource& source, Notices& notices, std::opti
       if (image.read) {
         image.read->layers.clear();
       }
-      return geometry_of_mask(std::move(mask), image.voxels(), source, choose, notices);
+      return geometry_of_mask(std::move(mask), image.voxels(), source, choose, notices, on_gpu);
     });
   }
   refuse_mask_settings(source);

@@ -7,6 +7,7 @@
 #include "core/context.hpp"
 #include "io/config/geometry_source.hpp"
 #include "mesh/geometry.hpp"
+#include "mesh/mesh_view.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -24,10 +25,10 @@ using ProcessorChoice = std::function<Processor(double vertices)>;
 /// The surface of a mask, a mesh as it is, or a result's frame: the one nearest to `time`, or else
 /// the last. A group keeps all of the file's vertices, so that per-vertex data still fits. Throws
 /// BadInput, or SettingError with a key of [geometry]. A mask is extracted where its voxels lie,
-/// unless `choose` finds a GPU for it.
+/// unless `choose` finds a GPU for it, which may then leave its copy of the mesh in `on_gpu`.
 Geometry read_geometry(const GeometrySource& source, Notices& notices,
                        std::optional<double> time = std::nullopt,
-                       const ProcessorChoice& choose = {});
+                       const ProcessorChoice& choose = {}, MirroredMesh* on_gpu = nullptr);
 
 struct LabelGeometry {
   /// The segment's name, or else the label's number.

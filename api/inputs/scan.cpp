@@ -86,7 +86,7 @@ CoordinateKind coordinates_shown_by(const Scan& scan, const Surface& surface, No
   return kind;
 }
 
-std::vector<double> values_at(const Scan& scan, const std::vector<Vec3>& points,
+std::vector<double> values_at(const Scan& scan, std::span<const Vec3> points,
                               const std::string& key, const DeviceSource& device) {
   const ImageGrid& grid = scan.image.grid;
   if (const std::size_t outside = count_outside(grid, points); outside > 0) {
@@ -178,7 +178,7 @@ SampledField value_field(std::shared_ptr<const Scan> scan, const std::string& ke
                                         scan->file.string(), scan->image.layers.size()));
   }
   const double spacing = std::cbrt(std::abs(scan->image.grid.signed_voxel_volume()));
-  return {[scan = std::move(scan), key, device](const std::vector<Vec3>& points) {
+  return {[scan = std::move(scan), key, device](std::span<const Vec3> points) {
             return values_at(*scan, points, key, device);
           },
           spacing};
@@ -193,12 +193,12 @@ region::InImage region_in(const Scan& scan, const std::vector<LabelChoice>& labe
       scan.object =
           std::make_shared<const Mask>(select_voxels(scan.image, geometry.selection, told_already));
     }
-    return {{[mask, object = scan.object, device](const std::vector<Vec3>& points) {
+    return {{[mask, object = scan.object, device](std::span<const Vec3> points) {
               return sample_either_side(*mask, *object, points, device());
             }},
             mask};
   }
-  return {{[mask, device](const std::vector<Vec3>& points) {
+  return {{[mask, device](std::span<const Vec3> points) {
             return sample_nearest(*mask, points, device());
           }},
           mask};

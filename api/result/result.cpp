@@ -7,6 +7,7 @@
 #include "api/result/result_data.hpp"
 #include "core/call_scope.hpp"
 #include "core/memory.hpp"
+#include "core/mirrored.hpp"
 #include "core/parallel.hpp"
 #include "core/raw_vector.hpp"
 #include "io/mesh/validation.hpp"
@@ -60,6 +61,15 @@ std::vector<std::string> Result::field_names() const {
 }
 
 Array Result::field(std::string_view name, std::size_t frame) const {
+  const std::vector<std::string>& names = state_->frames().field_names();
+  const auto found = std::ranges::find(names, name);
+  // A copy, so that one frame does not keep all the others alive.
+  if (const auto* kept = dynamic_cast<const MemoryFrames*>(&state_->frames());
+      kept != nullptr && found != names.end() && frame < kept->times().size()) {
+    const Array& all = kept->fields()[found - names.begin()];
+    const std::size_t size = all.size() / all.shape[0];
+    return {fetched({}, all.data + frame * size, size), {all.shape.begin() + 1, all.shape.end()}};
+  }
   DataArray array = state_->frames().field(frame, std::string(name));
   const int components = std::max(array.components, 1);
   const std::size_t vertices = array.values.size() / components;

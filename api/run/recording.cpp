@@ -69,11 +69,23 @@ std::size_t count_fields(const RunFacts& run) {
   return (run.config.problem.is_solid ? 2 : 1) * run.config.output.fields.size();
 }
 
-std::vector<double> take_field(const RunFacts& run, const Frame& frame, std::size_t field,
-                               std::vector<double> storage) {
+/// For one frame, as in `shape_with`.
+std::vector<std::size_t> shape_of_field(const RunFacts& run, std::size_t field) {
   const std::vector<std::string>& names = run.config.output.fields;
-  return field < names.size() ? frame.field(names[field], std::move(storage))
-                              : frame.volume_field(names[field - names.size()], std::move(storage));
+  return shape_with(
+      {field < names.size() ? run.surface.mesh.points.size() : cells_of(run)->keys.size()},
+      components_of(names[field % names.size()]));
+}
+
+std::size_t size_of_field(const RunFacts& run, std::size_t field) {
+  return Array(nullptr, shape_of_field(run, field)).size();
+}
+
+void write_field(const RunFacts& run, const Frame& frame, std::size_t field,
+                 std::span<double> values) {
+  const std::vector<std::string>& names = run.config.output.fields;
+  field < names.size() ? frame.write_field(names[field], values)
+                       : frame.write_volume_field(names[field - names.size()], values);
 }
 
 ResultLayout layout_of(const RunFacts& run, const OutputFolder& folder) {
@@ -134,18 +146,14 @@ class MemoryRecorder final : public Recorder {
                     cells > 0 ? fmt::format(" and {} cells", cells) : ""),
         "save fewer time.frames or output.fields, or write them to a folder with --output");
     for (std::size_t i = 0; i < count_fields(run); ++i) {
-      const std::size_t rows = i < names.size() ? vertices : cells;
-      const int components = components_of(names[i % names.size()]);
-      shapes_.push_back(shape_with({frames, rows}, components));
-      fields_.emplace_back(frames * rows * components);
+      fields_.emplace_back(frames * size_of_field(run, i));
     }
   }
 
   void on_frame(const Frame& frame) override {
     for (std::size_t i = 0; i < fields_.size(); ++i) {
-      one_ = take_field(run_, frame, i, std::move(one_));
-      double* const place = fields_[i].data() + times_.size() * one_.size();
-      parallel_for(one_.size(), [&](std::size_t k) { place[k] = one_[k]; }, 1U << 16U);
+      const std::size_t size = size_of_field(run_, i);
+      write_field(run_, frame, i, std::span(fields_[i]).subspan(times_.size() * size, size));
     }
     times_.push_back(frame.time());
     Recorder::on_frame(frame);
@@ -156,7 +164,9 @@ class MemoryRecorder final : public Recorder {
     std::vector<Array> fields;
     fields.reserve(fields_.size());
     for (std::size_t i = 0; i < fields_.size(); ++i) {
-      fields.emplace_back(std::move(fields_[i]), shapes_[i]);
+      std::vector<std::size_t> shape = shape_of_field(run_, i);
+      shape.insert(shape.begin(), run_.config.problem.time.frame_times.size());
+      fields.emplace_back(std::move(fields_[i]), shape);
     }
     return result_in_memory({std::make_shared<const Surface>(std::move(surface)), times_, names,
                              std::move(fields), std::move(summary), cells_of(run_)},
@@ -166,8 +176,6 @@ class MemoryRecorder final : public Recorder {
  private:
   std::vector<double> times_;
   std::vector<RawVector<double>> fields_;
-  std::vector<std::vector<std::size_t>> shapes_;
-  std::vector<double> one_;
 };
 
 /// Hands each frame to the writer and the preview, and takes checkpoints.
@@ -199,7 +207,8 @@ class FolderRecorder final : public Recorder {
     record.history.assign(frame.history().begin(), frame.history().end());
     record.fields.resize(count_fields(run_));
     for (std::size_t i = 0; i < record.fields.size(); ++i) {
-      record.fields[i] = take_field(run_, frame, i, std::move(record.fields[i]));
+      record.fields[i].resize(size_of_field(run_, i));
+      write_field(run_, frame, i, record.fields[i]);
     }
     writer_.submit(std::move(record));
     if (preview_) {

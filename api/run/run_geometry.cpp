@@ -29,15 +29,17 @@ double vertices_by_packed_size(const GeometrySource& source) {
   return failure ? 0 : static_cast<double>(bytes) / 2;
 }
 
-Geometry read_with_unit(const GeometrySource& source, PendingDevice& device, Notices& notices) {
+Geometry read_with_unit(const GeometrySource& source, PendingDevice& device, Notices& notices,
+                        MirroredMesh* on_gpu = nullptr) {
   const auto expect = [&](double vertices) {
     device.expect(extraction_cost(vertices) + run_cost(vertices, device.usual_effort));
   };
   expect(vertices_by_packed_size(source));
-  Geometry geometry = read_geometry(source, notices, std::nullopt, [&](double vertices) {
+  const auto choose = [&](double vertices) {
     expect(vertices);
     return device.processor_for(extraction_cost(vertices));
-  });
+  };
+  Geometry geometry = read_geometry(source, notices, std::nullopt, choose, on_gpu);
   // A GPU can start while the host cuts the edges, which leaves about this area to a vertex.
   if (const TriangleMesh& mesh = geometry.surface.mesh; source.max_edge) {
     const double area = 0.4 * *source.max_edge * *source.max_edge;
@@ -63,6 +65,13 @@ void add_inputs(Config& config, Geometry& geometry, PendingDevice& device, Notic
   load_inputs(config, geometry, [&]() -> const Device& { return device.wait(); }, notices);
 }
 
+/// Whether `shape` leaves a mask's points and triangles as they are.
+bool keeps_mask_mesh(const Config& config) {
+  const GeometrySource& source = config.geometry;
+  return !source.max_edge && source.join_tolerance.value_or(-1) < 0 && !source.is_solid &&
+         config.problem.removed_regions.empty();
+}
+
 void shape(Geometry& geometry, const Config& config, Notices& notices) {
   region::note_fixed_vertices(geometry.surface, config.problem);
   if (!config.problem.is_solid) {
@@ -85,8 +94,10 @@ void shape(Geometry& geometry, const Config& config, Notices& notices) {
 
 }  // namespace
 
-Geometry load_geometry(Config& config, PendingDevice& device, Notices& notices) {
-  Geometry geometry = read_with_unit(config.geometry, device, notices);
+Geometry load_geometry(Config& config, PendingDevice& device, Notices& notices,
+                       MirroredMesh* on_gpu) {
+  Geometry geometry =
+      read_with_unit(config.geometry, device, notices, keeps_mask_mesh(config) ? on_gpu : nullptr);
   add_inputs(config, geometry, device, notices);
   shape(geometry, config, notices);
   return geometry;

@@ -11,8 +11,9 @@
 namespace surfheat {
 
 /// Reads the config's surface, refines and cuts it, and loads the values and regions that come from
-/// other files into `config`.
-Geometry load_geometry(Config& config, PendingDevice& device, Notices& notices);
+/// other files into `config`. If a GPU has made that very mesh, it leaves its copy in `on_gpu`.
+Geometry load_geometry(Config& config, PendingDevice& device, Notices& notices,
+                       MirroredMesh* on_gpu = nullptr);
 
 /// The settings that each step of `load_geometry` depends on, as text. Its inputs are still to
 /// load.

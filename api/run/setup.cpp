@@ -38,10 +38,12 @@ Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
              const OutputFolder* folder, Notices& notices, PhaseClock& clock)
     : config_(config), device_(device), folder_(folder), notices_(notices) {
   clock.enter("geometry");
-  geometry_ = cache != nullptr ? cache->load(config, device, notices)
-                               : load_geometry(config, device, notices);
-  Surface& surface = geometry_.surface;
   const bool is_resumed = folder != nullptr && folder->earlier() != nullptr;
+  MirroredMesh on_gpu;
+  geometry_ = cache != nullptr
+                  ? cache->load(config, device, notices)
+                  : load_geometry(config, device, notices, is_resumed ? nullptr : &on_gpu);
+  Surface& surface = geometry_.surface;
   // A resumed run must cast the very same rays, on the surface as it was before any refinement.
   const std::optional<Surface> original =
       is_resumed && std::ranges::any_of(config.problem.conditions, looks_around)
@@ -72,7 +74,8 @@ Setup::Setup(Config& config, PendingDevice& device, GeometryCache* cache,
   clock.enter("assemble");
   mesh_.emplace(surface, config.problem, geometry_.join_tolerance, config.solver.mesh_tolerance,
                 notices, cache != nullptr && !is_resumed ? &cache->memory() : nullptr,
-                std::move(start), original ? &*original : nullptr, processor);
+                std::move(start), original ? &*original : nullptr,
+                DomainStart{processor, std::move(on_gpu)});
   clock.enter("device");
   try {
     check_device_memory(config, surface, cell_count(), device.wait());

@@ -30,7 +30,7 @@ Solution simulate(const Surface& surface, const Problem& problem, const Device& 
   const Stopwatch watch;
   clock.enter("domain");
   const Domain domain(surface, problem, join_tolerance, unheard, nullptr, false,
-                      device.processor());
+                      {device.processor()});
   Simulation simulation(domain, problem, {.tolerance = solve_tolerance}, device, unheard, clock);
   simulation.run(observer);
 

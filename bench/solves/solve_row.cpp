@@ -41,11 +41,14 @@ void compare_on(const Specimen& specimen, Workbench& bench) {
     baseline.timing.figures.emplace_back("BDF2 steps", bdf2.steps);
   }
 
+  // As a file's or an array's values come to a run.
+  Specimen with_start = specimen;
+  with_start.surface.point_arrays.push_back({"start", start});
   const Problem problem{.material = unit_diffusivity(specimen),
-                        .initial = {{VertexValues{start}}},
+                        .initial = {{ArrayName{"start"}}},
                         .time = {.frame_times = {0, duration}}};
-  compare_with_surfheat(bench, "100 squared voxel widths", specimen, problem, std::move(baselines),
-                        exact, {.cuda = 100, .cpu = 5});
+  compare_with_surfheat(bench, "100 squared voxel widths", with_start, problem,
+                        std::move(baselines), exact, {.cuda = 100, .cpu = 5});
 }
 
 }  // namespace

@@ -67,7 +67,7 @@ void compare_steady_on(const Specimen& specimen, Workbench& bench) {
   std::vector<Solution> baselines = time_direct_route(route, bench.options);
 
   // As a label, the base holds those very vertices, and has no outline between them.
-  const auto in_base = [&](const std::vector<Vec3>& points) {
+  const auto in_base = [&](std::span<const Vec3> points) {
     std::vector<double> inside(points.size());
     parallel_for(points.size(),
                  [&](std::size_t i) { inside[i] = points[i].z <= base.max.z ? 1 : 0; });

@@ -201,7 +201,7 @@ class HdfSeries::Frames {
     // Summing takes a quarter as long as writing.
     std::future<std::int64_t> summing =
         meanwhile([&] { return frame_checksum(time, fields); },
-                  !fields.empty() && fields.front().size() > 100'000);
+                  !fields.empty() && fields.front().size() > items_worth_a_thread);
     std::int64_t sum = 0;
     add_bytes(bytes_in(std::span<const double>(&time, 1)), fields, [&] {
       sum = summing.get();

@@ -37,6 +37,15 @@ struct Greatest {
   SURFHEAT_HOST_DEVICE static Result merge(Result a, Result b) { return b > a ? b : a; }
 };
 
+template <class Box>
+struct Enclose {
+  using Result = Box;
+  SURFHEAT_HOST_DEVICE static Result merge(Result a, const Result& b) {
+    a.include(b);
+    return a;
+  }
+};
+
 /// How many i in [0, count) pass the test.
 template <class Test>
 Index count_where(Index count, const Test& test) {
@@ -73,16 +82,6 @@ Mirrored<Item> tabulate(Index count, const Make& make, std::size_t chunk = defau
 template <class Item>
 Mirrored<Item> filled(Index count, const Item& item) {
   return bulk::tabulate<Item>(count, Constant<Item>{item});
-}
-
-/// The same as `tabulate`, into memory of the host's.
-template <class Item, class Make>
-void fill(std::span<Item> items, const Make& make) {
-  if (Processor(here).is_gpu()) {
-    bulk::tabulate<Item>(count_of(items), make).copy_to(items.data());
-  } else {
-    for_each(count_of(items), Assign<Item, Make>{items.data(), make});
-  }
 }
 
 template <class Total, class Term>

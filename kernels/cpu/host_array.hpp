@@ -6,6 +6,7 @@
 #include <new>
 #include <vector>
 
+#include "core/mirrored.hpp"
 #include "core/parallel.hpp"
 
 namespace surfheat {
@@ -31,6 +32,8 @@ class HostArray {
       std::copy(values.data() + begin, values.data() + end, data() + begin);
     });
   }
+
+  void write(const Mirrored<T>& values) { values.copy_to(data()); }
 
   std::vector<T> read(std::size_t count) const { return {data(), data() + count}; }
 

@@ -101,7 +101,7 @@ void check_triangle_count(std::size_t triangles) {
 }
 
 Surface extract_surface(const Mask& mask, const ExtractionOptions& options, VoxelFaces* faces,
-                        Processor processor) {
+                        Processor processor, MirroredMesh* on_gpu) {
   MirroredMesh mesh = unsmoothed_mesh(processor, mask, options);
   Parts parts = options.largest_part || options.smooth ? find_parts(mesh.on(processor)) : Parts{};
   if (options.largest_part) {
@@ -130,11 +130,18 @@ Surface extract_surface(const Mask& mask, const ExtractionOptions& options, Voxe
       smooth_staircase(processor, staircase, parts, mesh.points);
     }
   }
-  // One list at a time, so that the host never holds the whole mesh twice.
+  place_mesh(processor, mask.grid, mesh);
+  const bool is_kept = on_gpu != nullptr && processor.is_gpu();
   surface.mesh.points = points.get();
-  place_points(processor, mask.grid, std::exchange(mesh.points, {}), surface.mesh.points);
+  mesh.points.copy_to(surface.mesh.points.data());
+  if (!is_kept) {
+    mesh.points = {};  // So that the host never holds the whole mesh twice.
+  }
   surface.mesh.triangles = triangles.get();
-  wind_triangles(processor, mask.grid, mesh.triangles, surface.mesh.triangles);
+  mesh.triangles.copy_to(surface.mesh.triangles.data());
+  if (is_kept) {
+    *on_gpu = std::move(mesh);
+  }
   return surface;
 }
 

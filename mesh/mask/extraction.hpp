@@ -3,6 +3,7 @@
 #include "mesh/mask/mesher.hpp"
 #include "mesh/mask/selection.hpp"
 #include "mesh/mask/staircase.hpp"
+#include "mesh/mesh_view.hpp"
 #include "mesh/surface.hpp"
 
 namespace surfheat {
@@ -21,9 +22,10 @@ struct ExtractionOptions {
 /// The boundary of the mask in LPS, facing outward. Voxels connect through faces. Where the mask
 /// has labels, point array "label" gives each vertex's. The caller sets the unit. Smoothing changes
 /// only the points' positions. Throws BadInput, without the file's name, if `open` leaves
-/// nothing.
+/// nothing. A GPU leaves its own copy of the mesh in `on_gpu`.
 Surface extract_surface(const Mask& mask, const ExtractionOptions& options,
-                        VoxelFaces* faces = nullptr, Processor processor = {});
+                        VoxelFaces* faces = nullptr, Processor processor = {},
+                        MirroredMesh* on_gpu = nullptr);
 
 /// Roughly, from a sample of its rows, on the host.
 double expected_vertices(const Mask& mask);

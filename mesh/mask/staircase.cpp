@@ -43,23 +43,22 @@ Staircase staircase_of(Here /*on*/, const Mask& mask, const MeshView& mesh) {
 
 VoxelFaces faces_of(Here /*on*/, const Staircase& staircase) {
   const StaircaseView view = staircase.on(here);
-  VoxelFaces faces{RawVector<Site>(staircase.size()), RawVector<std::uint8_t>(staircase.size())};
-  bulk::fill<Site>(faces.sites, SURFHEAT_LAMBDA(Index vertex) { return face_of(view, vertex); });
-  bulk::fill<std::uint8_t>(
-      faces.is_hub, SURFHEAT_LAMBDA(Index vertex) { return view.sites[vertex].is_hub(); });
-  return faces;
+  Mirrored<Site> sites = bulk::tabulate<Site>(
+      staircase.size(), SURFHEAT_LAMBDA(Index vertex) { return face_of(view, vertex); });
+  Mirrored<std::uint8_t> is_hub = bulk::tabulate<std::uint8_t>(
+      staircase.size(), SURFHEAT_LAMBDA(Index vertex) { return view.sites[vertex].is_hub(); });
+  return {std::move(sites.edit()), std::move(is_hub.edit())};
 }
 
 std::vector<double> labels_of(Here /*on*/, const Staircase& staircase) {
   const StaircaseView view = staircase.on(here);
   const LabelBytes<const std::uint8_t> labels = staircase.mask.labels.on(here);
-  std::vector<double> values(staircase.size());
-  bulk::fill<double>(
-      values, SURFHEAT_LAMBDA(Index vertex) {
+  const Mirrored<double> values = bulk::tabulate<double>(
+      staircase.size(), SURFHEAT_LAMBDA(Index vertex) {
         const auto [i, j, k] = face_of(view, vertex).voxel_inside();
         return static_cast<double>(labels[view.grid.offset(i, j, k)]);
       });
-  return values;
+  return values.to_vector();
 }
 
 }  // namespace surfheat

@@ -14,7 +14,7 @@ MirroredMesh without_caps(Here /*on*/, const Mask& mask, const MeshView& mesh) {
   }
   const Mirrored<std::uint8_t> flags = bulk::tabulate<std::uint8_t>(
       mesh.triangle_count, SURFHEAT_LAMBDA(Index triangle) {
-        const Bounds both = Enclose::merge(box, bounds_of(mesh.corners(triangle)));
+        const Bounds both = bulk::Enclose<Bounds>::merge(box, bounds_of(mesh.corners(triangle)));
         return both.min == box.min && both.max == box.max;
       });
   return kept_part(here, mesh, flags).mesh;
@@ -45,21 +45,15 @@ MirroredMesh one_part(Here /*on*/, const MeshView& mesh, const Parts& parts, Ind
   return kept_part(here, mesh, flags).mesh;
 }
 
-void place_points(Here /*on*/, const ImageGrid& grid, const Mirrored<Vec3>& points,
-                  std::span<Vec3> placed) {
-  const Vec3* const point = points.on(here);
-  bulk::fill(placed, SURFHEAT_LAMBDA(Index i) { return grid.position(point[i]); });
-}
-
-void wind_triangles(Here /*on*/, const ImageGrid& grid, const Mirrored<Triangle>& triangles,
-                    std::span<Triangle> wound) {
-  const Triangle* const triangle = triangles.on(here);
-  const bool is_mirrored = grid.signed_voxel_volume() < 0;  // That turns the triangles inward.
-  bulk::fill(
-      wound, SURFHEAT_LAMBDA(Index i) {
-        const auto [a, b, c] = triangle[i];
-        return is_mirrored ? Triangle{a, c, b} : Triangle{a, b, c};
-      });
+void place_mesh(Here /*on*/, const ImageGrid& grid, MirroredMesh& mesh) {
+  Vec3* const points = mesh.points.edit_on(here);
+  bulk::for_each(
+      count_of(mesh.points), SURFHEAT_LAMBDA(Index i) { points[i] = grid.position(points[i]); });
+  // A mirror turns the triangles inward.
+  Triangle* const triangles = mesh.triangles.edit_on(here);
+  bulk::for_each(
+      grid.signed_voxel_volume() < 0 ? count_of(mesh.triangles) : 0,
+      SURFHEAT_LAMBDA(Index i) { std::swap(triangles[i][1], triangles[i][2]); });
 }
 
 }  // namespace surfheat

@@ -16,10 +16,7 @@ SURFHEAT_ON_BOTH(std::vector<double>, physical_areas, const ImageGrid& grid, con
 
 SURFHEAT_ON_BOTH(MirroredMesh, one_part, const MeshView& mesh, const Parts& parts, Index part);
 
-/// These two write a mesh in physical space, to as many items of the host's.
-SURFHEAT_ON_BOTH(void, place_points, const ImageGrid& grid, const Mirrored<Vec3>& points,
-                 std::span<Vec3> placed);
-SURFHEAT_ON_BOTH(void, wind_triangles, const ImageGrid& grid, const Mirrored<Triangle>& triangles,
-                 std::span<Triangle> wound);
+/// From the grid's index space to physical space.
+SURFHEAT_ON_BOTH(void, place_mesh, const ImageGrid& grid, MirroredMesh& mesh);
 
 }  // namespace surfheat

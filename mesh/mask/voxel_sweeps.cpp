@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/atomics.hpp"
+#include "core/hashing.hpp"
 #include "kernels/bulk/loops.hpp"
 #include "kernels/bulk/short_lists.hpp"
 
@@ -173,19 +174,10 @@ SURFHEAT_HOST_DEVICE bool reaches_threshold(Value value, double threshold) {
   }
 }
 
-struct EncloseVoxels {
-  using Result = VoxelBox;
-
-  SURFHEAT_HOST_DEVICE static VoxelBox merge(VoxelBox a, const VoxelBox& b) {
-    a.include(b);
-    return a;
-  }
-};
-
 template <class Value>
 VoxelBox box_reaching(const Mirrored<Value>& layer, const ImageGrid grid, double threshold) {
   const Value* const values = layer.on(here);
-  return bulk::reduce<EncloseVoxels>(
+  return bulk::reduce<bulk::Enclose<VoxelBox>>(
       grid.row_count(), SURFHEAT_LAMBDA(Index row) {
         const Value* const voxels = values + std::size_t{1} * row * grid.size[0];
         int begin = 0;
@@ -307,13 +299,6 @@ std::optional<Voxels> gathered_exactly(const Given* first,
     wide = {};
     return gathered<std::int32_t>(first, strides, grid);
   }
-}
-
-/// SplitMix64's last step, by which every bit of the result depends on every bit given.
-SURFHEAT_HOST_DEVICE std::uint64_t stirred(std::uint64_t bits) {
-  bits = (bits ^ bits >> 30U) * 0xbf58476d1ce4e5b9U;
-  bits = (bits ^ bits >> 27U) * 0x94d049bb133111ebU;
-  return bits ^ bits >> 31U;
 }
 
 }  // namespace

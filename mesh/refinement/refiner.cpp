@@ -26,7 +26,7 @@ std::vector<Index> find_stand_ins(const Surface& surface, const CleanMesh& clean
                                   std::vector<Index>& first_at) {
   std::vector<Index> stand_ins = all_indices(surface.mesh.vertex_count());
   std::vector<Index> next_at_point(stand_ins.size(), no_index);
-  first_at.assign(clean.mesh.points.size(), no_index);
+  first_at.assign(clean.mesh().points.size(), no_index);
   for (Index vertex = 0; vertex < count_of(stand_ins); ++vertex) {
     if (const Index joined = clean.vertex_of[vertex]; joined != no_index) {
       Index* match = &first_at[joined];
@@ -51,11 +51,11 @@ Buckets<Index> merge_sheets(CleanMesh& clean) {
   });
   for (Index i = 0; i < count_of(first); ++i) {
     if (first[i] == i) {
-      clean.mesh.triangles[place[i]] = clean.mesh.triangles[i];
+      clean.own_mesh.triangles[place[i]] = clean.own_mesh.triangles[i];
       clean.source_triangle[place[i]] = clean.source_triangle[i];
     }
   }
-  clean.mesh.triangles.resize(place.back());
+  clean.own_mesh.triangles.resize(place.back());
   clean.source_triangle.resize(place.back());
   return sheets;
 }
@@ -63,10 +63,10 @@ Buckets<Index> merge_sheets(CleanMesh& clean) {
 /// The clean mesh, on the input's vertices.
 TriangleMesh facets_of(const TriangleMesh& input, const CleanMesh& clean,
                        const std::vector<Index>& stand_ins, const std::vector<Index>& first_at) {
-  TriangleMesh mesh{input.points, clean.mesh.triangles};
+  TriangleMesh mesh{input.points, clean.mesh().triangles};
   parallel_for(mesh.vertex_count(), [&](Index vertex) {
     if (const Index joined = clean.vertex_of[vertex]; joined != no_index) {
-      mesh.points[vertex] = clean.mesh.points[joined];
+      mesh.points[vertex] = clean.mesh().points[joined];
     }
   });
   parallel_for(mesh.triangle_count(), [&](Index triangle) {
@@ -105,7 +105,7 @@ void attach_group_edges(std::vector<Group>& groups, const CleanMesh& clean,
     }
   }
   for (Index side = 0; side < 3 * facets.triangle_count(); ++side) {
-    const Edge joined = side_ends(clean.mesh.triangles, side);
+    const Edge joined = side_ends(clean.mesh().triangles, side);
     const Edge own = side_ends(facets.triangles, side);
     for (const int from : {0, 1}) {
       const auto found = by_clean_ends.find({joined[from], joined[1 - from]});
@@ -125,14 +125,14 @@ Refiner::Refiner(const Surface& surface, std::optional<double> join_tolerance, d
                  double sag)
     : surface_(surface), groups_(surface.groups) {
   CleanMesh clean = clean_mesh(surface, join_tolerance);
-  if (clean.mesh.triangles.empty()) {
+  if (clean.mesh().triangles.empty()) {
     throw BadInput("a mesh in which no triangle has area cannot be refined");
   }
   sheets_ = merge_sheets(clean);
   std::vector<Index> first_at;
   stand_ins_ = find_stand_ins(surface, clean, first_at);
   TriangleMesh facets = facets_of(surface.mesh, clean, stand_ins_, first_at);
-  EdgeRings rings(clean.mesh);
+  EdgeRings rings(clean.mesh());
   BoolArray is_border = data_borders(surface, sheets_, rings);
   attach_group_edges(groups_, clean, stand_ins_, facets, is_border);
   // A vertex is off by much less than the most that two copies of it can differ.

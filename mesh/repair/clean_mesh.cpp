@@ -24,11 +24,11 @@ std::vector<Item> items_at(const std::vector<Item>& items, const std::vector<Ind
 
 /// Returns the triangles that it takes out.
 std::vector<Triangle> drop_triangles(CleanMesh& clean, const BoolArray& flags) {
-  std::vector<Triangle> dropped = items_at(clean.mesh.triangles, indices_of(flags));
+  std::vector<Triangle> dropped = items_at(clean.own_mesh.triangles, indices_of(flags));
   if (!dropped.empty()) {
     const std::vector<Index> kept =
         indices_where(count_of(flags), [&](Index i) { return !flags[i]; });
-    clean.mesh.triangles = items_at(clean.mesh.triangles, kept);
+    clean.own_mesh.triangles = items_at(clean.own_mesh.triangles, kept);
     clean.source_triangle = items_at(clean.source_triangle, kept);
   }
   return dropped;
@@ -37,7 +37,7 @@ std::vector<Triangle> drop_triangles(CleanMesh& clean, const BoolArray& flags) {
 /// Each set of joined vertices takes its place in the order from its first member.
 void drop_unused_vertices(CleanMesh& clean, const RawVector<Index>& leader) {
   const Index count = count_of(leader);
-  const BoolArray used = used_vertices(clean.mesh);
+  const BoolArray used = used_vertices(clean.own_mesh);
   if (!parallel_any(count, [&](Index vertex) { return !used[vertex]; })) {
     clean.vertex_of = all_indices(count);
     return;
@@ -54,14 +54,14 @@ void drop_unused_vertices(CleanMesh& clean, const RawVector<Index>& leader) {
   parallel_for(count, [&](Index vertex) {
     clean.vertex_of[vertex] = used[leader[vertex]] ? place[first[leader[vertex]]] : no_index;
     if (is_first(vertex)) {
-      points[place[vertex]] = clean.mesh.points[leader[vertex]];
+      points[place[vertex]] = clean.own_mesh.points[leader[vertex]];
     }
   });
   clean.unused_vertices =
       parallel_sum(count, [&](Index vertex) { return used[leader[vertex]] ? 0 : 1; });
   clean.joined_vertices = count - clean.unused_vertices - place.back();
-  clean.mesh.points = std::move(points);
-  renumber_corners(clean.mesh.triangles, clean.vertex_of);
+  clean.own_mesh.points = std::move(points);
+  renumber_corners(clean.own_mesh.triangles, clean.vertex_of);
 }
 
 /// Where a set of joined vertices has some of `first`, those of `second` form a set of their own.
@@ -84,9 +84,9 @@ void adopt_unused_vertices(const TriangleMesh& input, CleanMesh& clean) {
   const PointTree unused(input.points, indices_where(input.vertex_count(), [&](Index vertex) {
                            return clean.vertex_of[vertex] == no_index;
                          }));
-  for (Index joined = 0; joined < clean.mesh.vertex_count() && clean.unused_vertices > 0;
+  for (Index joined = 0; joined < clean.own_mesh.vertex_count() && clean.unused_vertices > 0;
        ++joined) {
-    unused.within(clean.mesh.points[joined], 0, [&](Index vertex) {
+    unused.within(clean.own_mesh.points[joined], 0, [&](Index vertex) {
       if (clean.vertex_of[vertex] == no_index) {
         clean.vertex_of[vertex] = joined;
         --clean.unused_vertices;
@@ -103,12 +103,12 @@ Triangle sorted(Triangle triangle) {
 
 /// Returns how many it drops. `surface` may be null.
 Index drop_repeats(CleanMesh& clean, const Surface* surface) {
-  const std::vector<Triangle>& triangles = clean.mesh.triangles;
-  BoolArray repeats = find_repeats(clean.mesh.vertex_count(), triangles);
+  const std::vector<Triangle>& triangles = clean.own_mesh.triangles;
+  BoolArray repeats = find_repeats(clean.own_mesh.vertex_count(), triangles);
   clean.doubled_triangles = 0;
   if (surface != nullptr && !surface->groups.empty() && any_true(repeats)) {
     const std::vector<Index> combination = group_combinations(*surface);
-    const BoolArray is_near = corners_of(clean.mesh, repeats);
+    const BoolArray is_near = corners_of(clean.own_mesh, repeats);
     std::set<std::pair<Triangle, Index>> seen;
     for (Index i = 0; i < count_of(triangles); ++i) {
       if (is_near[triangles[i][0]] &&
@@ -124,7 +124,7 @@ CleanMesh clean_joined(const TriangleMesh& input, const JoinedVertices& joined,
                        const Surface* surface) {
   CleanMesh clean{input, {}, all_indices(input.triangle_count())};
   clean.join_tolerance = joined.tolerance;
-  TriangleMesh& mesh = clean.mesh;
+  TriangleMesh& mesh = clean.own_mesh;
   if (parallel_any(input.vertex_count(), [&](Index i) { return joined.leader[i] != i; })) {
     renumber_corners(mesh.triangles, joined.leader);
   }
@@ -163,28 +163,24 @@ CleanMesh clean_mesh(const Surface& surface, std::optional<double> join_toleranc
 }
 
 CleanMesh clean_already(const TriangleMesh& mesh) {
-  CleanMesh clean;
-  clean.join_tolerance = -1;
-  clean.mesh.points.reserve(mesh.points.size());
-  clean.mesh.triangles.reserve(mesh.triangles.size());
-  clean.vertex_of.reserve(mesh.points.size());
-  clean.source_triangle.reserve(mesh.triangles.size());
-  const auto count_up = [](std::vector<Index>& indices, Index count) {
-    indices.resize(count);
-    std::iota(indices.begin(), indices.end(), 0);
-  };
-  parallel_invoke({[&] { clean.mesh.points = mesh.points; },
-                   [&] { clean.mesh.triangles = mesh.triangles; },
-                   [&] { count_up(clean.vertex_of, mesh.vertex_count()); },
-                   [&] { count_up(clean.source_triangle, mesh.triangle_count()); }});
+  CleanMesh clean{.join_tolerance = -1, .borrowed = &mesh};
+  parallel_invoke({[&] { clean.vertex_of = all_indices(mesh.vertex_count()); },
+                   [&] { clean.source_triangle = all_indices(mesh.triangle_count()); }});
+  return clean;
+}
+
+CleanMesh with_own_mesh(CleanMesh clean) {
+  if (clean.borrowed != nullptr) {
+    clean.own_mesh = *std::exchange(clean.borrowed, nullptr);
+  }
   return clean;
 }
 
 std::vector<Index> first_sheets(const CleanMesh& clean) {
-  std::vector<Index> first = all_indices(clean.mesh.triangle_count());
+  std::vector<Index> first = all_indices(clean.mesh().triangle_count());
   std::map<Triangle, Index> seen;
   for (Index i = 0; clean.doubled_triangles > 0 && i < count_of(first); ++i) {
-    first[i] = seen.try_emplace(sorted(clean.mesh.triangles[i]), i).first->second;
+    first[i] = seen.try_emplace(sorted(clean.mesh().triangles[i]), i).first->second;
   }
   return first;
 }

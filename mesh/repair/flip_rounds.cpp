@@ -3,12 +3,11 @@
 #include <climits>
 
 #include "core/atomics.hpp"
+#include "core/hashing.hpp"
 #include "kernels/bulk/loops.hpp"
 
 namespace surfheat {
 namespace {
-
-using Bid = unsigned long long;
 
 /// A flip rewrites its two triangles, and links in the four beside them. So each due flip bids for
 /// its two, and goes ahead if no lower bid lies on any of the six.
@@ -19,11 +18,7 @@ struct Round {
   double margin;
   unsigned number;
 
-  /// Below all bids of earlier rounds. An odd factor shuffles the places without a tie, so that a
-  /// chain of neighbours does not wait on its first.
-  SURFHEAT_HOST_DEVICE Bid bid(Index place) const {
-    return Bid{~number} << 32U | static_cast<unsigned>(place) * 0x9e3779b1U;
-  }
+  SURFHEAT_HOST_DEVICE Bid bid(Index place) const { return bid_of(place, number); }
 
   /// Among the triangles beside that of `side`.
   SURFHEAT_HOST_DEVICE bool is_lowest_near(Index side, Bid own) const {
@@ -105,6 +100,16 @@ Mirrored<Index> find_slackless(Here /*on*/, const IntrinsicTriangles& triangles)
   return bulk::indices_where(
       count_of(triangles),
       SURFHEAT_LAMBDA(Index i) { return longest_of(missing_slack(triangle[i].lengths)) > 0; });
+}
+
+Mirrored<std::uint8_t> flag_sides_between(Here /*on*/, const MeshView& mesh,
+                                          const Mirrored<std::uint8_t>& flags) {
+  const std::uint8_t* const flag = flags.on(here);
+  return bulk::tabulate<std::uint8_t>(
+      3 * mesh.triangle_count, SURFHEAT_LAMBDA(Index side) {
+        const auto [from, to] = side_ends(mesh.triangles[side / 3], side);
+        return static_cast<std::uint8_t>(flag[from] & flag[to]);
+      });
 }
 
 Mirrored<SideLink> glue_twins(Here /*on*/, const IntrinsicTriangles& triangles,

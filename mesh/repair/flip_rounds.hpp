@@ -19,6 +19,10 @@ SURFHEAT_HOST_DEVICE inline SideLengths missing_slack(const SideLengths& lengths
 /// The triangles that lack any.
 SURFHEAT_ON_BOTH(Mirrored<Index>, find_slackless, const IntrinsicTriangles& triangles);
 
+/// For each side, whether both its ends are flagged.
+SURFHEAT_ON_BOTH(Mirrored<std::uint8_t>, flag_sides_between, const MeshView& mesh,
+                 const Mirrored<std::uint8_t>& flags);
+
 /// Glues the two sides of each edge that has two, if they are of one length. `is_barred` is empty,
 /// or not zero on the sides that must stay loose.
 SURFHEAT_ON_BOTH(Mirrored<SideLink>, glue_twins, const IntrinsicTriangles& triangles,

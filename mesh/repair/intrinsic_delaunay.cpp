@@ -40,16 +40,22 @@ bool joins_fixed(const FlipRules& rules, const Edge& edge) {
 }
 
 /// For each side, whether the rules keep it from being glued. Empty if they keep none.
-Mirrored<std::uint8_t> barred_sides(const TriangleMesh& mesh, const EdgeRings& rings,
+Mirrored<std::uint8_t> barred_sides(const MeshView& mesh, const EdgeRings& rings,
                                     const FlipRules& rules) {
-  if (rules.is_border) {
-    rings.links().host();
-  } else if (std::ranges::find(rules.fixed, true) == rules.fixed.end()) {
-    return {};
+  Mirrored<std::uint8_t> barred;
+  if (std::ranges::find(rules.fixed, true) != rules.fixed.end()) {
+    barred = flag_sides_between(
+        mesh.processor, mesh,
+        tabulate(mesh.vertex_count, [&](Index i) -> std::uint8_t { return rules.fixed[i]; }));
   }
+  if (!rules.is_border) {
+    return barred;
+  }
+  rings.links().host();
+  const RawVector<std::uint8_t>& is_barred = barred.host();
   return tabulate(rings.side_count(), [&](Index side) -> std::uint8_t {
-    return joins_fixed(rules, side_ends(mesh.triangles, side)) ||
-           (rules.is_border && rules.is_border(side / 3, rings.next(side) / 3));
+    return (!is_barred.empty() && is_barred[side] != 0) ||
+           rules.is_border(side / 3, rings.next(side) / 3);
   });
 }
 
@@ -62,7 +68,7 @@ GluedTriangles glued_mesh(const TriangleMesh& mesh, const MeshView& placed, cons
     mollify(mesh.vertex_count(), flat, triangles.edit());
   }
   Mirrored<SideLink> links =
-      glue_twins(processor, triangles, rings, barred_sides(mesh, rings, rules));
+      glue_twins(processor, triangles, rings, barred_sides(placed, rings, rules));
   return {std::move(triangles), std::move(links)};
 }
 

@@ -116,22 +116,22 @@ MeshReport report_mesh(const TriangleMesh& mesh, std::optional<double> join_tole
                     .degenerate_triangles = clean.degenerate_triangles,
                     .repeated_triangles = clean.repeated_triangles,
                     .join_tolerance = clean.join_tolerance};
-  if (clean.mesh.triangles.empty()) {
+  if (clean.mesh().triangles.empty()) {
     report.bounds = bounds_of(mesh);
     return report;
   }
-  report.area = surface_area(clean.mesh);
-  report.bounds = bounds_of(clean.mesh);
-  report.parts = find_parts(clean.mesh).count;
-  report.typical_edge = typical_edge_length(clean.mesh);
-  report.delaunay_stiffness = spread_of(vertex_stiffness(delaunay_operator(clean.mesh)));
-  measure_angles(clean.mesh, report);
-  measure_shells(clean.mesh, report);
-  const CotangentOperator cotangent = cotangent_operator(clean.mesh);
+  report.area = surface_area(clean.mesh());
+  report.bounds = bounds_of(clean.mesh());
+  report.parts = find_parts(clean.mesh()).count;
+  report.typical_edge = typical_edge_length(clean.mesh());
+  report.delaunay_stiffness = spread_of(vertex_stiffness(delaunay_operator(clean.mesh())));
+  measure_angles(clean.mesh(), report);
+  measure_shells(clean.mesh(), report);
+  const CotangentOperator cotangent = cotangent_operator(clean.mesh());
   report.stiffness = spread_of(vertex_stiffness(cotangent));
-  measure_edges(clean.mesh, cotangent, report);
+  measure_edges(clean.mesh(), cotangent, report);
   report.euler_characteristic =
-      clean.mesh.vertex_count() - report.edges + clean.mesh.triangle_count();
+      clean.mesh().vertex_count() - report.edges + clean.mesh().triangle_count();
   return report;
 }
 

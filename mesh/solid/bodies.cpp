@@ -55,24 +55,24 @@ void require_closed(const TriangleMesh& mesh) {
 /// edges, though their facets cut into each other.
 TriangleMesh with_closed_groups_apart(const Surface& surface, const CleanMesh& clean) {
   if (surface.groups.size() < 2) {
-    return clean.mesh;
+    return clean.mesh();
   }
   const std::vector<Index> combinations = group_combinations(surface);
-  TriangleMesh apart{{}, clean.mesh.triangles};
+  TriangleMesh apart{{}, clean.mesh().triangles};
   std::map<std::pair<Index, Index>, Index> copies;
   for (Index triangle = 0; triangle < apart.triangle_count(); ++triangle) {
     for (Index& corner : apart.triangles[triangle]) {
       const auto [copy, is_new] = copies.try_emplace(
           {corner, combinations[clean.source_triangle[triangle]]}, apart.vertex_count());
       if (is_new) {
-        apart.points.push_back(clean.mesh.points[corner]);
+        apart.points.push_back(clean.mesh().points[corner]);
       }
       corner = copy->second;
     }
   }
   const EdgeRings rings(apart);
   return parallel_any(rings.side_count(), [&](Index side) { return rings.is_open(side); })
-             ? clean.mesh
+             ? clean.mesh()
              : apart;
 }
 
@@ -119,7 +119,7 @@ class BodyNumberer {
           "the closed surface through {} lies inside another and faces outward too, so it may be a "
           "cavity or a body. Reverse it if it is a cavity, or give it a group of its own if it is "
           "a body",
-          point_text(clean_.mesh.corners(skins_[skin].face / 2)[0])));
+          point_text(clean_.mesh().corners(skins_[skin].face / 2)[0])));
     }
   }
 
@@ -184,12 +184,12 @@ class VertexDealer {
   VertexDealer(const CleanMesh& clean, TriangleMesh& mesh)
       : mesh_(mesh),
         sources_(all_indices(mesh.vertex_count())),
-        first_at_(clean.mesh.points.size(), no_index),
+        first_at_(clean.mesh().points.size(), no_index),
         owner_(first_at_.size(), no_index) {
     for (Index vertex = mesh.vertex_count() - 1; vertex >= 0; --vertex) {
       if (const Index joined = clean.vertex_of[vertex]; joined != no_index) {
         first_at_[joined] = vertex;
-        mesh.points[vertex] = clean.mesh.points[joined];
+        mesh.points[vertex] = clean.mesh().points[joined];
       }
     }
     is_taken_.resize(sources_.size());
@@ -233,9 +233,10 @@ class VertexDealer {
 Surface separate_bodies(const Surface& surface, std::optional<double> join_tolerance,
                         bool keeps_only_largest) {
   const CleanMesh clean = clean_with_both_windings(surface, join_tolerance);
-  require_closed(clean.mesh);
-  const Skins skins =
-      clean.mesh.triangles.empty() ? Skins{} : find_skins(with_closed_groups_apart(surface, clean));
+  require_closed(clean.mesh());
+  const Skins skins = clean.mesh().triangles.empty()
+                          ? Skins{}
+                          : find_skins(with_closed_groups_apart(surface, clean));
   std::vector<Index> body_of_skin = BodyNumberer(surface, clean, skins).run();
   renumber_bodies(skins, keeps_only_largest, body_of_skin);
 
@@ -251,7 +252,7 @@ Surface separate_bodies(const Surface& surface, std::optional<double> join_toler
       continue;
     }
     const Index source = sources.emplace_back(clean.source_triangle[face / 2]);
-    Triangle& corners = solid.mesh.triangles.emplace_back(clean.mesh.triangles[face / 2]);
+    Triangle& corners = solid.mesh.triangles.emplace_back(clean.mesh().triangles[face / 2]);
     for (int k = 0; k < 3; ++k) {
       const Index named = surface.mesh.triangles[source][k];
       corners[k] = dealer.vertex_for(corners[k], body,

@@ -1,6 +1,7 @@
 #include "sim/adaptation/bubbles.hpp"
 
 #include <algorithm>
+#include <memory_resource>
 #include <unordered_map>
 
 #include "core/parallel_scan.hpp"
@@ -33,7 +34,7 @@ Vec3 solution_of(const Vec3& diagonal, const Vec3& off, const Vec3& right) {
 
 }  // namespace
 
-Bubbles::Bubbles(const ErrorModel& model, const std::vector<Index>& row_of_unknown,
+Bubbles::Bubbles(const ErrorModel& model, std::span<const Index> row_of_unknown,
                  const std::vector<float>& counts)
     : model_(model) {
   const auto block_of = [&](Index unknown) {
@@ -48,7 +49,8 @@ Bubbles::Bubbles(const ErrorModel& model, const std::vector<Index>& row_of_unkno
   }
   unknowns_.assign(inner, 0);
   counts_.assign(inner, 0);
-  std::unordered_map<Index, Index> outer;
+  std::pmr::monotonic_buffer_resource nodes;
+  std::pmr::unordered_map<Index, Index> outer(inner / 8, &nodes);
   const auto number = [&](Index unknown) {
     const Index block = block_of(unknown);
     const Index own = counts[block] > 0
@@ -62,10 +64,16 @@ Bubbles::Bubbles(const ErrorModel& model, const std::vector<Index>& row_of_unkno
     counts_[own] = counts[block];
     return own;
   };
-  for (Index block = 0; block < count_of(counts); ++block) {
-    const std::span<const Index> all = model.cells_of_block[block];
-    for (const Index cell : all.first(counts[block] > 0 ? all.size() : 0)) {
-      const Triangle& vertices = model.cells[cell].vertices;
+  const std::vector<Index> blocks =
+      indices_where(count_of(counts), [&](Index block) { return counts[block] > 0; });
+  const Buckets<PickedCell> picked =
+      pick_cells(model.cells.processor(), model.cells, model.cells_of_block, blocks);
+  cells_.reserve(picked.item_count());
+  triangles_.reserve(picked.item_count());
+  for (Index i = 0; i < count_of(blocks); ++i) {
+    const Index block = blocks[i];
+    for (const PickedCell& cell : picked[i]) {
+      const Triangle& vertices = cell.vertices;
       if (std::ranges::none_of(vertices, [&](Index each) {
             return block_of(each) < block && counts[block_of(each)] > 0;
           })) {
@@ -85,14 +93,13 @@ Bubbles::Bubbles(const ErrorModel& model, const std::vector<Index>& row_of_unkno
   areas_.resize(unknowns_.size());
   for (Index i = 0; i < size(); ++i) {
     for (const Index vertex : triangles_[i]) {
-      areas_[vertex] += model.cells[cells_[i]].area / 3;
+      areas_[vertex] += cells_[i].area / 3;
     }
   }
   // By area, so that uneven slivers side by side get what their own loads cancel.
   const EdgeRings& rings = rings_.emplace(count_of(unknowns_), triangles_);
-  const RawVector<double> claims = tabulate(size(), [&](Index i) {
-    return conductance_of(model.cells[cells_[i]]) * model.cells[cells_[i]].area;
-  });
+  const RawVector<double> claims =
+      tabulate(size(), [&](Index i) { return conductance_of(cells_[i]) * cells_[i].area; });
   shares_ = tabulate(rings.side_count(), [&](Index side) {
     double sum = 0;
     rings.around(side, [&](Index each) { sum += claims[each / 3]; });
@@ -107,7 +114,7 @@ Bubbles::Bubbles(const ErrorModel& model, const std::vector<Index>& row_of_unkno
 void Bubbles::find_bumps() {
   if (!model_.bumps) {
     const RawVector<double> angles = tabulate(rings_->side_count(), [&](Index side) {
-      const ErrorModel::Cell& cell = model_.cells[cells_[side / 3]];
+      const ErrorModel::Cell& cell = cells_[side / 3];
       return std::atan2(conductance_of(cell) / 2, cell.weights[side % 3]);
     });
     bumps_ = scan_bumps(triangles_, *rings_, angles, areas_);
@@ -146,7 +153,7 @@ void Bubbles::find_flows(const Temperatures& temperatures) {
   });
   outflows_.assign(unknowns_.size(), 0);
   for (Index i = 0; i < size(); ++i) {
-    const std::array<float, 3>& weights = model_.cells[cells_[i]].weights;
+    const std::array<float, 3>& weights = cells_[i].weights;
     const auto [a, b, c] = triangles_[i];
     const double bc = weights[0] * (values_[b] - values_[c]);
     const double ca = weights[1] * (values_[c] - values_[a]);
@@ -191,7 +198,7 @@ void Bubbles::find_sources() {
 // The bubble of a side has a third of the area as its integral, and two thirds of the side's length
 // along it. The flow out across that side is -2 times what the cell takes from the facing corner.
 double Bubbles::solve(Index i) {
-  const ErrorModel::Cell& cell = model_.cells[cells_[i]];
+  const ErrorModel::Cell& cell = cells_[i];
   const Triangle& vertices = triangles_[i];
   std::array<double, 3> sources{sources_[vertices[0]], sources_[vertices[1]],
                                 sources_[vertices[2]]};

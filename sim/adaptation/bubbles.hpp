@@ -26,15 +26,14 @@ class Bubbles {
   };
 
   /// `counts` says for how many blocks each stands: 0 leaves it out.
-  Bubbles(const ErrorModel& model, const std::vector<Index>& row_of_unknown,
+  Bubbles(const ErrorModel& model, std::span<const Index> row_of_unknown,
           const std::vector<float>& counts);
 
   /// Returns the watts that conduction moves.
   double estimate(const Temperatures& temperatures);
 
   Index size() const { return count_of(cells_); }
-  /// Among the model's.
-  Index cell(Index i) const { return cells_[i]; }
+  const PickedCell& cell(Index i) const { return cells_[i]; }
   /// For how many it stands. Zero at the rim of the blocks, where it cannot be judged.
   double count(Index i) const { return cell_counts_[i]; }
   const CellError& error(Index i) const { return errors_[i]; }
@@ -50,7 +49,7 @@ class Bubbles {
   double solve(Index i);
 
   const ErrorModel& model_;
-  std::vector<Index> cells_;
+  std::vector<PickedCell> cells_;
   RawVector<float> cell_counts_;
   /// On vertices of their own, which the next lists are by.
   std::vector<Triangle> triangles_;

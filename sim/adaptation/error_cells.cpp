@@ -1,6 +1,9 @@
 #include "sim/adaptation/error_cells.hpp"
 
+#include "kernels/bulk/lists.hpp"
 #include "kernels/bulk/loops.hpp"
+#include "kernels/bulk/short_lists.hpp"
+#include "mesh/repair/triangles.hpp"
 
 namespace surfheat {
 
@@ -10,8 +13,7 @@ Mirrored<ErrorCell> make_error_cells(Here /*on*/, const IntrinsicTriangles& tria
                                      std::span<const std::uint8_t> are_fixed) {
   const IntrinsicTriangle* const triangle = triangles.on(here);
   const double* const area = areas.on(here);
-  const SumPlan one_list = plan_sums(here, RawVector<std::size_t>{0, areas.size()});
-  const double total = bulk::sum_lists<double>(one_list, bulk::Lookup<double>{area}).back();
+  const double total = sum_of(here, areas);
   const Placed<double> placed_factors(here, factors);
   const Placed<std::uint8_t> placed_held(here, is_held);
   const Placed<std::uint8_t> placed_fixed(here, are_fixed);
@@ -23,7 +25,7 @@ Mirrored<ErrorCell> make_error_cells(Here /*on*/, const IntrinsicTriangles& tria
         const auto [a, b, c] = triangle[i].vertices;
         ErrorCell cell{{a, b, c}, {}, 0};
         const bool is_inside = held != nullptr && (held[i] & fixed[a] & fixed[b] & fixed[c]) != 0;
-        if (!is_inside && area[i] > 0 && a != b && b != c && c != a) {
+        if (!is_inside && area[i] > 0 && !repeats_a_vertex(cell.vertices)) {
           const EdgeWeights facing(triangle[i], area[i], factor[i]);
           for (int k = 0; k < 3; ++k) {
             cell.weights[k] = static_cast<float>(facing[k]);
@@ -35,10 +37,9 @@ Mirrored<ErrorCell> make_error_cells(Here /*on*/, const IntrinsicTriangles& tria
 }
 
 Buckets<Index> cells_by_block(Here /*on*/, const Mirrored<ErrorCell>& cells,
-                              std::span<const Index> row_of_vertex, Index block_rows) {
+                              const Mirrored<Index>& row_of_vertex, Index block_rows) {
   const ErrorCell* const cell = cells.on(here);
-  const Placed<Index> placed(here, row_of_vertex);
-  const Index* const row = placed.data();
+  const Index* const row = row_of_vertex.on(here);
   const Mirrored<Triangle> corner_blocks = bulk::tabulate<Triangle>(
       count_of(cells), SURFHEAT_LAMBDA(Index i) {
         const Index a = row[cell[i].vertices[0]] / block_rows;
@@ -53,6 +54,26 @@ Buckets<Index> cells_by_block(Here /*on*/, const Mirrored<ErrorCell>& cells,
       static_cast<Index>(chunk_count(row_of_vertex.size(), block_rows)), 3 * count_of(cells),
       SURFHEAT_LAMBDA(Index corner) { return blocks[corner / 3][corner % 3]; },
       SURFHEAT_LAMBDA(Index corner) { return corner / 3; });
+}
+
+Buckets<PickedCell> pick_cells(Here /*on*/, const Mirrored<ErrorCell>& cells,
+                               const Buckets<Index>& cells_of_block,
+                               std::span<const Index> blocks) {
+  const ErrorCell* const cell = cells.on(here);
+  const BucketsView<const Index> lists = cells_of_block.on(here);
+  const Placed<Index> placed(here, blocks);
+  const Index* const block = placed.data();
+  const Index count = count_of(blocks);
+  Mirrored<std::size_t> starts = bulk::prefix_sums<std::size_t>(
+      count, SURFHEAT_LAMBDA(Index i) { return lists[block[i]].size(); });
+  const std::size_t* const start = starts.on(here);
+  Mirrored<PickedCell> picked = bulk::tabulate<PickedCell>(
+      static_cast<Index>(starts.back()), SURFHEAT_LAMBDA(Index place) {
+        const Index i = count_below(start, count, place + std::size_t{1}) - 1;
+        const Index index = lists[block[i]][place - start[i]];
+        return PickedCell{cell[index], index};
+      });
+  return {std::move(starts), std::move(picked)};
 }
 
 }  // namespace surfheat

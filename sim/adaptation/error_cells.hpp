@@ -25,6 +25,15 @@ SURFHEAT_ON_BOTH(Mirrored<ErrorCell>, make_error_cells, const IntrinsicTriangles
 
 /// For each run of `block_rows` rows, the cells with area that have a corner in it.
 SURFHEAT_ON_BOTH(Buckets<Index>, cells_by_block, const Mirrored<ErrorCell>& cells,
-                 std::span<const Index> row_of_vertex, Index block_rows);
+                 const Mirrored<Index>& row_of_vertex, Index block_rows);
+
+/// A cell, and its index among all.
+struct PickedCell : ErrorCell {
+  Index index;
+};
+
+/// Those of each of the `blocks` in turn.
+SURFHEAT_ON_BOTH(Buckets<PickedCell>, pick_cells, const Mirrored<ErrorCell>& cells,
+                 const Buckets<Index>& cells_of_block, std::span<const Index> blocks);
 
 }  // namespace surfheat

@@ -60,8 +60,8 @@ void ErrorModel::add_conditions(const Domain& domain, const Problem& problem,
       roles[edge.vertices[0]] = roles[edge.vertices[1]] = on_line;
     }
   }
-  const std::vector<Index> held =
-      indices_where(count_of(roles), [&](Index i) { return fixed_by[i] != no_index; });
+  const std::vector<Index> held = indices_where(problem.conditions.empty() ? 0 : count_of(roles),
+                                                [&](Index i) { return fixed_by[i] != no_index; });
   Buckets<Neighbour> around = neighbours_of(conductances.items().processor(), conductances, held);
   around.leave_gpu();
   parallel_for(count_of(held), [&](Index i) {
@@ -140,8 +140,6 @@ void ErrorModel::add_unresolved(const TriangleMesh& mesh,
 
 void ErrorModel::sort_into_blocks(const RowOrder& order) {
   cells_of_block = cells_by_block(cells.processor(), cells, order.row_of_vertex, block_rows);
-  cells_of_block.leave_gpu();
-  cells.leave_gpu();
 }
 
 }  // namespace surfheat

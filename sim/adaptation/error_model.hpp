@@ -39,7 +39,8 @@ struct ErrorModel {
   /// Rows that lie close together.
   static constexpr Index block_rows = 256;
 
-  /// Those inside a fixed region have no area. Their weights are in units of `scale`.
+  /// Those inside a fixed region have no area. Their weights are in units of `scale`. They stay
+  /// on the processor that made them, since an estimate reads only a few.
   Mirrored<Cell> cells;
   /// W/K
   double scale = 1;
@@ -51,8 +52,8 @@ struct ErrorModel {
   std::map<Index, float> shortfalls;
   /// The error that the roughness of per-vertex data or of a scan accounts for: in kelvin, and as a
   /// share of the span. Each may be empty.
-  std::vector<float> rough_kelvins;
-  std::vector<float> rough_shares;
+  RawVector<float> rough_kelvins;
+  RawVector<float> rough_shares;
   /// As from `scan_bumps`, where anisotropy gives the cells other angles than the surface has.
   std::optional<std::vector<double>> bumps;
   /// Whether the watts through the conditions depend on the mesh.
@@ -66,7 +67,6 @@ struct ErrorModel {
   void add_contacts(const std::vector<PlacedContact>& contacts);
   void add_blends(const TriangleMesh& mesh, const std::vector<Blend>& blends);
   void add_unresolved(const TriangleMesh& mesh, const std::vector<Unresolved>& unresolved);
-  /// The cells then leave any GPU, since the estimate is made on the host.
   void sort_into_blocks(const RowOrder& order);
 };
 

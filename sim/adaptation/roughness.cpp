@@ -44,8 +44,12 @@ class RoughnessMeter {
     const Region& region = *domain_.find_region(region_name);
     const std::vector<double> found =
         ValueSampler::at_vertices(domain_, region.vertices, region.triangles).unchecked(value);
-    RawVector<double> values = filled(mesh_.vertex_count, std::nan(""));
-    parallel_for(found.size(), [&](std::size_t i) { values[region.vertices[i]] = found[i]; });
+    RawVector<double> spread;
+    if (count_of(found) < mesh_.vertex_count) {
+      spread = filled(mesh_.vertex_count, std::nan(""));
+      parallel_for(found.size(), [&](std::size_t i) { spread[region.vertices[i]] = found[i]; });
+    }
+    const std::span values = spread.empty() ? std::span<const double>(found) : spread;
     if (is_temperature) {
       include_offsets(mesh_.processor, mesh_, conductances_, values, value.scale, kelvins_);
     } else {
@@ -64,8 +68,8 @@ class RoughnessMeter {
   void finish(ErrorModel& model) {
     spread_roughness(mesh_.processor, conductances_, kelvins_);
     spread_roughness(mesh_.processor, conductances_, shares_);
-    model.rough_kelvins = kelvins_.to_vector();
-    model.rough_shares = shares_.to_vector();
+    model.rough_kelvins = std::move(kelvins_.edit());
+    model.rough_shares = std::move(shares_.edit());
   }
 
  private:

@@ -13,7 +13,7 @@ namespace {
 class TriangleGauge final : public ErrorGauge {
  public:
   TriangleGauge(const TriangleMesh& mesh, const ErrorModel& model,
-                const std::vector<Index>& row_of_unknown, Scrutiny scrutiny)
+                const Mirrored<Index>& row_of_unknown, Scrutiny scrutiny)
       : mesh_(mesh), model_(model), row_of_unknown_(row_of_unknown), scrutiny_(scrutiny) {}
 
   Reading read(const Temperatures& temperatures, double span) override {
@@ -80,7 +80,7 @@ class TriangleGauge final : public ErrorGauge {
       const Triangle vertices = vertices_of(site);
       const double share = std::isinf(excess) ? 0.5 : 1 / std::sqrt(excess);
       shorten(vertices, share);
-      const Index cell = bubbles_->cell(site);
+      const Index cell = bubbles_->cell(site).index;
       for (int k = 0;
            k < 3 && (cell >= mesh_.triangle_count() || mesh_.triangles[cell] != vertices); ++k) {
         middles.push_back(0.5 * (mesh_.points[vertices[k]] + mesh_.points[vertices[(k + 1) % 3]]));
@@ -100,7 +100,7 @@ class TriangleGauge final : public ErrorGauge {
  private:
   Triangle vertices_of(Index site) const {
     if (site < bubbles_->size()) {
-      return model_.cells[bubbles_->cell(site)].vertices;
+      return bubbles_->cell(site).vertices;
     }
     const std::array<Index, 6>& unknowns =
         model_.terms[site - bubbles_->size()].difference.unknowns;
@@ -126,7 +126,7 @@ class TriangleGauge final : public ErrorGauge {
 
   const TriangleMesh& mesh_;
   const ErrorModel& model_;
-  const std::vector<Index>& row_of_unknown_;
+  const Mirrored<Index>& row_of_unknown_;
   Scrutiny scrutiny_;
   std::vector<float> blocks_;
   std::optional<Bubbles> bubbles_;
@@ -135,7 +135,7 @@ class TriangleGauge final : public ErrorGauge {
 }  // namespace
 
 std::unique_ptr<ErrorGauge> make_triangle_gauge(const TriangleMesh& mesh, const ErrorModel& model,
-                                                const std::vector<Index>& row_of_unknown,
+                                                const Mirrored<Index>& row_of_unknown,
                                                 Scrutiny scrutiny) {
   return std::make_unique<TriangleGauge>(mesh, model, row_of_unknown, scrutiny);
 }

@@ -9,7 +9,7 @@ namespace surfheat {
 /// A shell's. Its pieces are the bubbles' cells, and then the model's terms. The first three must
 /// outlive it.
 std::unique_ptr<ErrorGauge> make_triangle_gauge(const TriangleMesh& mesh, const ErrorModel& model,
-                                                const std::vector<Index>& row_of_unknown,
+                                                const Mirrored<Index>& row_of_unknown,
                                                 Scrutiny scrutiny);
 
 }  // namespace surfheat

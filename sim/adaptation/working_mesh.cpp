@@ -58,11 +58,11 @@ std::vector<Unresolved> unresolved_openings(const Surface& surface, const CleanM
   std::vector<Unresolved> unresolved;
   for (const std::string& name : removed) {
     const Region region = selector.region(name);
-    std::ranges::copy(unresolved_parts(clean.mesh, region, true), std::back_inserter(unresolved));
+    std::ranges::copy(unresolved_parts(clean.mesh(), region, true), std::back_inserter(unresolved));
     for (const RegionPart& part : region.parts) {
       // Chords that turn by a cut a^2 / 6 off a disc, and most are well short of the longest side.
       const double edge = part.cover.bend_radius * std::sqrt(6 * mesh_tolerance);
-      if (longest_side(clean.mesh.corners(part.triangle)) > edge) {
+      if (longest_side(clean.mesh().corners(part.triangle)) > edge) {
         unresolved.push_back({part.triangle, edge});
       }
     }
@@ -75,14 +75,14 @@ std::vector<Unresolved> unresolved_openings(const Surface& surface, const CleanM
 WorkingMesh::WorkingMesh(Surface& given, const Problem& problem,
                          std::optional<double> join_tolerance, double mesh_tolerance,
                          Notices& notices, SetupMemory* memory, SolidStart start,
-                         const Surface* original, Processor processor)
+                         const Surface* original, DomainStart placing)
     : given_(given),
       problem_(problem),
       join_tolerance_(join_tolerance),
       mesh_tolerance_(mesh_tolerance),
       voxels_(std::move(start.voxels)) {
   const bool has_voxels = voxels_ && keeps_voxels(*voxels_, problem);
-  domain_.emplace(given, problem, join_tolerance, notices, memory, has_voxels, processor);
+  domain_.emplace(given, problem, join_tolerance, notices, memory, has_voxels, std::move(placing));
   if (std::ranges::any_of(problem.conditions, looks_around)) {
     Notices told_already;
     scene_ = original == nullptr ? shared_scene(*domain_, problem)
@@ -235,12 +235,12 @@ void resolve_openings(Surface& surface, const Problem& problem,
   for (int round = 0; round < most_rounds; ++round) {
     Surface& current = refined ? *refined : surface;
     const CleanMesh clean = clean_mesh(current, join_tolerance);
-    if (clean.mesh.triangles.empty() ||
+    if (clean.mesh().triangles.empty() ||
         current.mesh.vertex_count() > surface.mesh.vertex_count() + most_vertices) {
       break;
     }
-    const std::vector<double> edges =
-        edges_to_resolve(clean.mesh, unresolved_openings(current, clean, problem, mesh_tolerance));
+    const std::vector<double> edges = edges_to_resolve(
+        clean.mesh(), unresolved_openings(current, clean, problem, mesh_tolerance));
     if (edges.empty()) {
       break;
     }

@@ -30,7 +30,7 @@ class WorkingMesh {
   /// If that surface is an earlier run's, `original` is the one that it was given.
   WorkingMesh(Surface& given, const Problem& problem, std::optional<double> join_tolerance,
               double mesh_tolerance, Notices& notices, SetupMemory* memory, SolidStart start = {},
-              const Surface* original = nullptr, Processor processor = {});
+              const Surface* original = nullptr, DomainStart placing = {});
 
   Surface& surface() { return refined_ ? *refined_ : given_; }
   const Domain& domain() const { return *domain_; }

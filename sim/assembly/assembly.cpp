@@ -4,7 +4,6 @@
 #include <limits>
 #include <optional>
 
-#include "core/meanwhile.hpp"
 #include "core/parallel.hpp"
 #include "sim/adaptation/outlines.hpp"
 #include "sim/adaptation/roughness.hpp"
@@ -30,14 +29,12 @@ namespace surfheat {
 namespace {
 
 /// J/K, at each unknown.
-std::vector<double> lumped_capacities(const Cells& cells, const Domain& domain,
-                                      const TriangleMaterials& materials) {
+Mirrored<double> lumped_capacities(const Cells& cells, const Domain& domain,
+                                   const TriangleMaterials& materials) {
   const double metres = domain.metres();
-  return cells
-      .lumped([&](Index triangle) { return metres * metres * materials.capacity(triangle); },
-              materials.density.is_uniform() && materials.specific_heat.is_uniform() &&
-                  materials.thickness.is_uniform())
-      .to_vector();
+  return cells.lumped(
+      [&](Index triangle) { return metres * metres * materials.capacity(triangle); },
+      materials.has_one_capacity());
 }
 
 /// Where the rules may keep an edge from being flipped.
@@ -121,7 +118,6 @@ EdgeChanges connect(const Domain& domain, const Problem& problem,
   }
   changes.apply(conductances);
   assembly.parts = find_parts(domain.placed(cells.processor), ties);
-  assembly.parts.of_vertex.leave_gpu();
   return changes;
 }
 
@@ -154,7 +150,7 @@ std::vector<double> capacities_of(const Material& material, const Domain& domain
   Assembly own{.materials = assign_materials(domain, material)};
   apply_blends(find_blends(domain, material, temperature, own.unresolved),
                domain.mesh().triangle_count(), own.materials);
-  return lumped_capacities(cells, domain, own.materials);
+  return lumped_capacities(cells, domain, own.materials).to_vector();
 }
 
 /// Each field may flip other edges. What one species loses, another must gain on the same area.
@@ -165,19 +161,31 @@ void share_areas(const Domain& domain, CommonRows& common, std::vector<PackedTer
     common.area = assembly.area;
     return;
   }
+  const RawVector<Index>& unknown_of_row = assembly.order.vertex_of_row.host();
+  const RawVector<double>& own = assembly.area.host();
+  const RawVector<double>& area = common.area.host();
   for (PackedTerm& term : terms) {
     parallel_for(term.rows.size(), [&](std::size_t site) {
-      const Index unknown = assembly.order.vertex_of_row[term.rows[site]];
-      term.weights[site] *= common.area[unknown] / assembly.area[unknown];
+      const Index unknown = unknown_of_row[term.rows[site]];
+      term.weights[site] *= area[unknown] / own[unknown];
     });
   }
   assembly.area = common.area;
-  parallel_for(assembly.area.size(), [&](std::size_t unknown) {
-    assembly.capacity[unknown] = domain.metres() * domain.metres() * common.area[unknown];
-  });
+  assembly.capacity = tabulate(
+      area.size(), [&](std::size_t i) { return domain.metres() * domain.metres() * area[i]; });
 }
 
 }  // namespace
+
+void Assembly::leave_gpu() {
+  area.leave_gpu();
+  capacity.leave_gpu();
+  parts.of_vertex.leave_gpu();
+  order.vertex_of_row.leave_gpu();
+  order.row_of_vertex.leave_gpu();
+  error_model.cells.leave_gpu();
+  error_model.cells_of_block.leave_gpu();
+}
 
 Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assembly) {
   const Problem& problem = setup.problem;
@@ -240,22 +248,17 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
   }
   apply_blends(blends, mesh.triangle_count(), assembly.materials);
   assembly.error_model.add_blends(mesh, blends);
-  const MeshView& placed = domain.placed(setup.processor);
-  // One thread takes longer to clear a list for a GPU's result than the GPU takes to compute it.
-  const bool overlaps = setup.processor.is_gpu() && mesh.points.size() > items_worth_a_thread;
-  auto order =
-      meanwhile([&] { return choose_order(domain, setup, network, conductances); }, overlaps);
-  auto capacity = meanwhile([&] { return lumped_capacities(*cells, domain, materials); }, overlaps);
-  assembly.area = cells->lumped([](Index /*triangle*/) { return 1.0; }, true).to_vector();
-  assembly.capacity = capacity.get();
+  assembly.area = cells->lumped([](Index /*triangle*/) { return 1.0; }, true);
+  assembly.capacity = lumped_capacities(*cells, domain, materials);
   network.capacity_laws = capacity_laws(setup.material, typical, [&](const Material& part) {
     return capacities_of(part, domain, *cells, typical);
   });
 
-  add_roughness(domain, placed, problem, conductances, assembly.error_model);
+  add_roughness(domain, domain.placed(setup.processor), problem, conductances,
+                assembly.error_model);
 
   clock.enter("pack");
-  assembly.order = order.get();
+  assembly.order = choose_order(domain, setup, network, conductances);
   domain.release();
   network.physics.conditions = conditions.pack(
       cells.get(), is_layered, materials, assembly.capacity, assembly.order,
@@ -270,10 +273,13 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
   const WallPlan wall = plan_wall(domain, problem, *cells, materials, conductivities, wall_layers,
                                   assembly.radiation.front_shares);
   cells.reset();
-  auto sorting =
-      meanwhile([&] { assembly.error_model.sort_into_blocks(assembly.order); }, overlaps);
+  assembly.error_model.sort_into_blocks(assembly.order);
   std::vector<bool> is_at_jumps = excuse_shadow_edges(domain, problem, conductivities,
                                                       materials.thickness, assembly.error_model);
+  if (!is_layered) {
+    network.packed =
+        pack(conductances, assembly.capacity, assembly.area, assembly.order, setup.processor);
+  }
   network.temperatures = initial.take(network.physics, network.schedule, assembly.unresolved);
   if (!setup.is_mobile) {
     keep_sharp(domain, problem, assembly.capacity, settings.mesh_tolerance, network.temperatures,
@@ -281,14 +287,10 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
   }
   assembly.error_model.add_unresolved(mesh, assembly.unresolved);
   assembly.error_model.add_unresolved(mesh, unresolved_regions(domain, problem, 1));
-
   if (is_layered) {
-    sorting.wait();  // Layers add to the order.
+    network.packed =
+        add_layers(domain, problem, wall, wall_layers, conductances, network, assembly);
   }
-  network.packed =
-      is_layered
-          ? add_layers(domain, problem, wall, wall_layers, conductances, network, assembly)
-          : pack(conductances, assembly.capacity, assembly.area, assembly.order, setup.processor);
   // Large lists go as soon as they can, since this is when a run holds the most memory.
   conductances = {};
   if (!is_layered && !wall.conductances.empty()) {
@@ -296,7 +298,6 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
                                                          std::move(is_at_jumps));
   }
   finish_network(domain, setup, network, assembly);
-  sorting.get();
   return network;
 }
 

@@ -21,14 +21,14 @@ namespace surfheat {
 
 /// One field of a problem, made discrete as a network of nodes. A thin shell's nodes are
 /// the unknowns of its mesh. Results are read at sites: those unknowns, and then a wall's further
-/// layers, or a solid's cells.
+/// layers, or a solid's cells. What a GPU has made stays there until the host reads it.
 struct Assembly {
   /// A shell's.
   TriangleMaterials materials;
   /// Of the mesh's unknowns, in the geometry's unit, squared.
-  std::vector<double> area;
+  Mirrored<double> area;
   /// These lists are by node. J/K, or m^2 or m^3 with diffusivity alone.
-  std::vector<double> capacity;
+  Mirrored<double> capacity;
   std::vector<bool> is_fixed;
   /// For each condition, that of the unknowns that it fixes.
   std::vector<double> fixed_capacity;
@@ -51,9 +51,11 @@ struct Assembly {
   std::optional<WallLayers> layers;
   std::unique_ptr<SolidModel> solid;
 
-  const std::vector<Index>& row_of_site() const {
-    return solid ? solid->row_of_site : order.row_of_vertex;
+  std::span<const Index> row_of_site() const {
+    return solid ? std::span<const Index>(solid->row_of_site) : order.row_of_vertex.host();
   }
+  /// Gives back all that it holds of a GPU's memory.
+  void leave_gpu();
   /// Near a node, for messages.
   Vec3 place_of(const Domain& domain, Index node) const {
     return solid ? solid->place_of_row(order.row_of_vertex[node])

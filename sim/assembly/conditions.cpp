@@ -18,14 +18,17 @@ namespace surfheat {
 namespace {
 
 /// At each unknown.
-RawVector<double> load_weights(const Footprint& footprint, const Cells* cells) {
+RawVector<double> load_weights(const Footprint& footprint, const Cells* cells,
+                               bool has_one_density) {
   const TriangleMesh& mesh = footprint.domain().mesh();
   const auto density = [&](Index triangle) {
     return footprint.is_whole(triangle) ? footprint.face_density(triangle) : 0;
   };
+  const bool is_even = has_one_density && footprint.region().parts.empty() &&
+                       footprint.region().triangles.size() == mesh.triangles.size();
   RawVector<double> weights = cells == nullptr || footprint.region().triangles.empty()
                                   ? filled(mesh.points.size(), 0.0)
-                                  : std::move(cells->lumped(density).edit());
+                                  : std::move(cells->lumped(density, is_even).edit());
   const auto add = [&](const Footprint::Element& element) {
     for (int k = 0; k < 3; ++k) {
       weights[element.targets[k]] += element.measure * element.shares[k];
@@ -263,7 +266,7 @@ double weight_factor(const Condition& condition, const RawVector<double>& weight
 
 std::vector<PackedTerm> PlacedConditions::pack(const Cells* cells, bool keeps_overlaps,
                                                const TriangleMaterials& materials,
-                                               const std::vector<double>& capacity,
+                                               const Mirrored<double>& capacity,
                                                const RowOrder& order, double mesh_tolerance,
                                                Schedule& schedule,
                                                std::vector<Unresolved>& unresolved,
@@ -278,21 +281,24 @@ std::vector<PackedTerm> PlacedConditions::pack(const Cells* cells, bool keeps_ov
     const bool is_fixed = packed.law == Law::fixed;
     const Footprint footprint = footprint_of(index, materials);
     const RawVector<double> weights =
-        is_fixed ? RawVector<double>() : load_weights(footprint, cells);
+        is_fixed ? RawVector<double>()
+                 : load_weights(footprint, cells, exposed_.empty() && materials.has_one_capacity());
     const double factor = weight_factor(condition, weights);
     const auto is_held = [&](Index vertex) {
       return keeps_overlaps ? std::ranges::binary_search(regions_[index]->vertices, vertex)
                             : fixed_by_[vertex] == index;
     };
-    packed.rows = indices_where(count_of(order.vertex_of_row), [&](Index row) {
-      const Index vertex = order.vertex_of_row[row];
+    const RawVector<Index>& vertex_of_row = order.vertex_of_row.host();
+    const double* const capacities = is_fixed ? capacity.data() : nullptr;
+    packed.rows = indices_where(count_of(vertex_of_row), [&](Index row) {
+      const Index vertex = vertex_of_row[row];
       return is_fixed ? is_held(vertex) : weights[vertex] > 0;
     });
     RawVector<Index> vertices(packed.rows.size());
     packed.weights.resize(vertices.size());
     parallel_for(vertices.size(), [&](std::size_t i) {
-      vertices[i] = order.vertex_of_row[packed.rows[i]];
-      packed.weights[i] = is_fixed ? capacity[vertices[i]] : factor * weights[vertices[i]];
+      vertices[i] = vertex_of_row[packed.rows[i]];
+      packed.weights[i] = is_fixed ? capacities[vertices[i]] : factor * weights[vertices[i]];
     });
 
     const auto sampler = ValueSampler::at_vertices(domain_, vertices, regions_[index]->triangles);

@@ -49,9 +49,8 @@ class PlacedConditions {
   /// `unresolved` gains the triangles that are too large for a formula, and `dependences` has each
   /// condition's value's, which packing may simplify.
   std::vector<PackedTerm> pack(const Cells* cells, bool keeps_overlaps,
-                               const TriangleMaterials& materials,
-                               const std::vector<double>& capacity, const RowOrder& order,
-                               double mesh_tolerance, Schedule& schedule,
+                               const TriangleMaterials& materials, const Mirrored<double>& capacity,
+                               const RowOrder& order, double mesh_tolerance, Schedule& schedule,
                                std::vector<Unresolved>& unresolved,
                                std::vector<TimeDependence>& dependences) const;
 

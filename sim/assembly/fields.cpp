@@ -16,13 +16,11 @@ namespace {
 std::vector<double> typical_values(const Domain& domain, const Problem& problem) {
   std::vector<double> values;
   if (problem.has_temperature) {
-    Problem own{.initial = problem.initial};
-    std::ranges::copy_if(problem.conditions, std::back_inserter(own.conditions),
-                         [](const Condition& each) { return !each.species; });
-    values.push_back(typical_temperature(domain, own));
+    values.push_back(typical_temperature(domain, problem));
   }
   for (const Species& species : problem.species) {
-    values.push_back(typical_temperature(domain, {.initial = species.initial}));
+    values.push_back(typical_value(
+        domain, species.initial.empty() ? nullptr : &species.initial.front().temperature));
   }
   return values;
 }
@@ -80,7 +78,7 @@ void load(Network network, const Problem& problem, const SolverSettings& setting
     equation.set_free_rows(first.order.to_rows(is_free));
   }
   loaded.state = equation.backend().make_field();
-  equation.backend().upload(network.start, loaded.state);
+  equation.backend().copy_in(network.start, loaded.state);
   equation.enter(0, loaded.state);
 }
 
@@ -127,6 +125,13 @@ AssembledProblem assemble_on(Processor processor, const Domain& domain, const Pr
   networks.front().schedule = std::move(schedule);
   load(is_coupled ? stack(std::move(networks)) : std::move(networks.front()), problem, settings,
        device, loaded);
+  // The steps and solves come first. With the multigrid's levels, they may take this much more.
+  constexpr std::size_t bytes_a_row = 500;
+  if (processor.is_gpu() && device.free_memory() < bytes_a_row * loaded.equation->traits().rows) {
+    for (AssembledField& field : fields) {
+      field.assembly.leave_gpu();
+    }
+  }
   return loaded;
 }
 
@@ -135,8 +140,8 @@ AssembledProblem assemble_on(Processor processor, const Domain& domain, const Pr
 AssembledProblem assemble_problem(const Domain& domain, const Problem& problem,
                                   const SolverSettings& settings, const Device& device,
                                   Notices& notices, PhaseClock& clock, const Interior& interior) {
-  const bool gains = assembly_cost(domain.mesh().vertex_count()).saving() > 0;
-  const Processor wanted = gains && interior.solid == nullptr ? device.processor() : Processor{};
+  const Processor wanted = where_to_assemble(
+      domain.mesh().vertex_count(), interior.solid == nullptr ? device.processor() : Processor{});
   return on_gpu_if_it_fits(wanted, notices, [&](Processor processor) {
     if (processor != wanted || interior.solid != nullptr) {
       domain.release();

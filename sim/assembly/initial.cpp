@@ -8,11 +8,13 @@
 #include "core/errors.hpp"
 #include "core/meanwhile.hpp"
 #include "core/parallel.hpp"
+#include "kernels/bulk/lists.hpp"
 #include "mesh/bool_array.hpp"
 #include "mesh/repair/triangles.hpp"
 #include "sim/assembly/conditions.hpp"
 #include "sim/assembly/formula_samples.hpp"
 #include "sim/assembly/layers.hpp"
+#include "sim/assembly/node_sums.hpp"
 #include "sim/assembly/values.hpp"
 #include "sim/extremes.hpp"
 
@@ -194,7 +196,7 @@ std::vector<double> InitialField::take(const PackedPhysics& physics, const Sched
   return temperatures;
 }
 
-void keep_sharp(const Domain& domain, const Problem& problem, const std::vector<double>& capacity,
+void keep_sharp(const Domain& domain, const Problem& problem, std::span<const double> capacity,
                 double mesh_tolerance, std::vector<double>& values,
                 std::vector<Unresolved>& unresolved) {
   const std::vector<double> means = values;
@@ -219,13 +221,12 @@ void keep_sharp(const Domain& domain, const Problem& problem, const std::vector<
   }
 }
 
-void choose_scale(const std::vector<double>& temperatures, const std::vector<double>& capacity,
+void choose_scale(const Mirrored<double>& temperatures, const Mirrored<double>& capacity,
                   Schedule schedule, Precision precision, PackedPhysics& physics) {
-  const auto [lowest, highest] =
-      extremes_over(temperatures.size(), [&](std::size_t i) { return temperatures[i]; });
-  const double heat =
-      parallel_sum(capacity.size(), [&](std::size_t i) { return capacity[i] * temperatures[i]; });
-  const double total = parallel_sum(capacity.size(), [&](std::size_t i) { return capacity[i]; });
+  const Processor processor = temperatures.processor();
+  const auto [lowest, highest] = extremes_of(processor, temperatures);
+  const double heat = heat_of(processor, capacity, temperatures);
+  const double total = sum_of(processor, capacity);
   Extremes all = prescribed_temperatures(physics, schedule);
   all.include(lowest);
   all.include(highest);

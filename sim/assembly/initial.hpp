@@ -45,7 +45,7 @@ class InitialField {
 /// For a species that stays put, in which a mean at an outline would never fade: gives each vertex
 /// its own value back. Where that changes the amount by more than half the tolerance, `unresolved`
 /// gains the triangles there.
-void keep_sharp(const Domain& domain, const Problem& problem, const std::vector<double>& capacity,
+void keep_sharp(const Domain& domain, const Problem& problem, std::span<const double> capacity,
                 double mesh_tolerance, std::vector<double>& values,
                 std::vector<Unresolved>& unresolved);
 
@@ -54,7 +54,7 @@ double steady_guess(const PackedPhysics& physics, Schedule schedule);
 
 /// Sets the range of the initial, fixed and ambient temperatures, and a scale as wide as that. It
 /// is centred on the mean temperature, or on zero if a source depends on T.
-void choose_scale(const std::vector<double>& temperatures, const std::vector<double>& capacity,
+void choose_scale(const Mirrored<double>& temperatures, const Mirrored<double>& capacity,
                   Schedule schedule, Precision precision, PackedPhysics& physics);
 
 }  // namespace surfheat

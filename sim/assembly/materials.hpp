@@ -40,6 +40,9 @@ struct TriangleMaterials {
   std::vector<Vec3> stretch;
   std::vector<VaryingConductivity> varying;
 
+  bool has_one_capacity() const {
+    return density.is_uniform() && specific_heat.is_uniform() && thickness.is_uniform();
+  }
   /// J/(m^2 K)
   double capacity(Index triangle) const {
     return density[triangle] * specific_heat[triangle] * thickness[triangle];

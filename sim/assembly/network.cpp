@@ -6,10 +6,11 @@
 #include <numeric>
 
 #include "core/errors.hpp"
+#include "kernels/bulk/lists.hpp"
 #include "kernels/radiation/packed_radiation.hpp"
 #include "sim/assembly/conditions.hpp"
 #include "sim/assembly/initial.hpp"
-#include "sim/extremes.hpp"
+#include "sim/assembly/node_sums.hpp"
 #include "sim/radiation/enclosures.hpp"
 #include "sim/ranges.hpp"
 
@@ -27,8 +28,9 @@ void mark_rows(const PackedPhysics& physics, PackedOperator& packed, Assembly& a
     if (condition.law != Law::fixed && !condition.value.uses_temperature) {
       continue;
     }
+    const RawVector<Index>& vertex_of_row = assembly.order.vertex_of_row.host();
     for (const Index row : condition.rows) {
-      const Index vertex = assembly.order.vertex_of_row[row];
+      const Index vertex = vertex_of_row[row];
       if (condition.law == Law::fixed) {
         packed.fixed_rows.push_back(row);
         assembly.is_fixed[vertex] = true;
@@ -157,7 +159,8 @@ void warm_first_guess(const PackedPhysics& physics, std::vector<double>& tempera
   }
 }
 
-void set_start(const FieldSetup& setup, Network& network, Assembly& assembly) {
+void set_start(const FieldSetup& setup, const Mirrored<double>& temperatures, Network& network,
+               Assembly& assembly) {
   PackedPhysics& physics = network.physics;
   if (!network.capacity_laws.empty()) {
     assembly.enthalpy = std::make_shared<const Enthalpy>(
@@ -170,12 +173,13 @@ void set_start(const FieldSetup& setup, Network& network, Assembly& assembly) {
     network.traits.has_enthalpy = true;
     network.traits.is_linear = network.traits.is_plain_diffusion = false;
   }
-  const EnthalpyView enthalpy = physics.enthalpy ? physics.enthalpy->on_host() : EnthalpyView{};
-  std::vector<double>& start = network.start =
-      assembly.order.to_rows(std::exchange(network.temperatures, {}));
-  parallel_for(count_of(start), [&](Index row) {
-    start[row] = enthalpy.state(physics.scale.stored(start[row]), row);
-  });
+  network.start =
+      stored_by_row(temperatures.processor(), temperatures, assembly.order, physics.scale);
+  if (physics.enthalpy) {
+    const EnthalpyView enthalpy = physics.enthalpy->on_host();
+    RawVector<double>& start = network.start.edit();
+    parallel_for(count_of(start), [&](Index row) { start[row] = enthalpy.state(start[row], row); });
+  }
 }
 
 }  // namespace
@@ -205,7 +209,7 @@ void finish_network(const Domain& domain, const FieldSetup& setup, Network& netw
   const Problem& problem = setup.problem;
   const SolverSettings& settings = setup.settings;
   PackedOperator& packed = network.packed;
-  const std::vector<double>& capacity = assembly.capacity;
+  const Mirrored<double>& capacity = assembly.capacity;
   PackedPhysics& physics = network.physics;
   EquationTraits& traits = network.traits =
       describe(problem, network.dependences, network.laws, settings, setup.device);
@@ -213,12 +217,17 @@ void finish_network(const Domain& domain, const FieldSetup& setup, Network& netw
   if (problem.time.steady) {
     warm_first_guess(physics, network.temperatures);
   }
-  choose_scale(network.temperatures, capacity, network.schedule, settings.precision, physics);
+  const Processor processor = capacity.processor();
+  const auto temperatures =
+      Mirrored<double>::copied_to(processor, std::exchange(network.temperatures, {}));
+  choose_scale(temperatures, capacity, network.schedule, settings.precision, physics);
   if (setup.common != nullptr) {
     physics.scale = {};  // One field's rates read the others as they are stored.
   }
   if (!network.laws.empty()) {
+    assembly.order.vertex_of_row.host();
     packed.neighbours.host();
+    packed.capacity.leave_gpu();
     packed.conductances.leave_gpu();
     std::exchange(network.pack_laws, {})(packed, network.schedule, physics);
   }
@@ -228,8 +237,8 @@ void finish_network(const Domain& domain, const FieldSetup& setup, Network& netw
     traits.most_neighbours = std::max(traits.most_neighbours,
                                       packed.slice_starts[slice] - packed.slice_starts[slice - 1]);
   }
-  traits.least_capacity = extremes_over(traits.rows, [&](Index i) { return capacity[i]; }).lowest;
-  traits.total_capacity = parallel_sum(traits.rows, [&](Index i) { return capacity[i]; });
+  traits.least_capacity = extremes_of(processor, capacity).lowest;
+  traits.total_capacity = sum_of(processor, capacity);
 
   assembly.radiant_loads = std::make_unique<RadiantLoads>(problem, physics);
   if (physics.radiation) {
@@ -238,16 +247,20 @@ void finish_network(const Domain& domain, const FieldSetup& setup, Network& netw
       refuse_adrift_enclosure(domain, physics, assembly);
     }
   }
-  set_start(setup, network, assembly);
+  set_start(setup, temperatures, network, assembly);
 }
 
 double typical_temperature(const Domain& domain, const Problem& problem) {
-  const auto is_fixed = [](const Condition& each) { return each.type == ConditionType::fixed; };
-  const auto fixed = std::ranges::find_if(problem.conditions, is_fixed);
-  const Value* value = !problem.initial.empty()            ? &problem.initial.front().temperature
-                       : fixed != problem.conditions.end() ? &fixed->value
-                                                           : nullptr;
-  const auto* formula = value != nullptr ? value->formula() : nullptr;
+  const auto fixed = std::ranges::find_if(problem.conditions, [](const Condition& each) {
+    return each.type == ConditionType::fixed && !each.species;
+  });
+  return typical_value(domain, !problem.initial.empty() ? &problem.initial.front().temperature
+                               : fixed != problem.conditions.end() ? &fixed->value
+                                                                   : nullptr);
+}
+
+double typical_value(const Domain& domain, const Value* start) {
+  const auto* formula = start != nullptr ? start->formula() : nullptr;
   const double found =
       formula != nullptr ? (*formula)({domain.mesh().points.front()}) : std::nan("");
   constexpr double room_in_kelvin = 293;

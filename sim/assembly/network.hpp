@@ -15,7 +15,7 @@ struct SharedNodes;
 struct CommonRows {
   std::optional<RowOrder> order;
   /// A shell's, as in an Assembly.
-  std::vector<double> area;
+  Mirrored<double> area;
   /// A solid's.
   std::shared_ptr<SharedNodes> nodes;
 };
@@ -41,7 +41,7 @@ struct FieldSetup {
   Processor processor;
 };
 
-/// What a shell, a wall's layers and a solid all come to on the host. Lists
+/// What a shell, a wall's layers and a solid all come to. Lists
 /// are by node, and the Assembly has the capacities and the order of the rows.
 struct Network {
   Network(const FieldSetup& setup, std::vector<Value> varying);
@@ -62,7 +62,7 @@ struct Network {
   PackedOperator packed;
   /// These two are set by `finish_network`. The second has each row's state at the start.
   EquationTraits traits;
-  std::vector<double> start;
+  Mirrored<double> start;
 
   /// A guess, from before the method is chosen. Only speed depends on it.
   bool expects_patches(const FieldSetup& setup) const;
@@ -74,5 +74,7 @@ void finish_network(const Domain& domain, const FieldSetup& setup, Network& netw
 
 /// One that the run starts near, for a conductivity that depends on it.
 double typical_temperature(const Domain& domain, const Problem& problem);
+/// The same for a field that starts from `start`, which may be null.
+double typical_value(const Domain& domain, const Value* start);
 
 }  // namespace surfheat

@@ -38,10 +38,11 @@ class Surveyor {
     const auto [lowest, highest] =
         extremes_over(mesh_.vertex_count(), [&](Index i) { return found_.values[i]; });
     spread_ = std::max(highest - lowest, 0.0);
-    judge_runs();
+    scale_ = std::max(spread_, 1e-300);
     if (!wants_integrals_ && is_noise()) {
       return std::move(found_);
     }
+    judge_runs();
 
     if (known.bulges != nullptr && !known.bulges->empty()) {
       bulges_ = known.bulges->data();
@@ -89,7 +90,7 @@ class Surveyor {
     const Extremes possible = extremes_over(2 * count, [&](Index i) {
       return i % 2 == 0 ? outlooks[i / 2].range.low : outlooks[i / 2].range.high;
     });
-    scale_ = std::max({possible.highest - possible.lowest, spread_, 1e-300});
+    scale_ = std::max(possible.highest - possible.lowest, scale_);
     if (std::all_of(outlooks.begin(), outlooks.end(), [](const auto& each) {
           return std::isfinite(each.range.high - each.range.low);
         })) {
@@ -125,19 +126,17 @@ class Surveyor {
     if (stride < 20 || jumps(formula_)) {
       return false;
     }
-    return samples <
-           2 * parallel_sum(
-                   samples,
-                   [&](Index sample) {
-                     const Index i = sample * stride;
-                     const Footprint::Element element = footprint_[i];
-                     const bool counts =
-                         element.measure > 0 && element.condition == nullptr &&
-                         !plain_mean(i, element) &&
-                         is_rough({i, footprint_.integrate(element, formula_, at_, scale_, 1)},
-                                  negligible);
-                     return counts ? 1 : 0;
-                   });
+    std::vector<Index> counts(samples);
+    const auto judge = [&](Index sample) {
+      const Index i = sample * stride;
+      const Footprint::Element element = footprint_[i];
+      const bool is_noisy =
+          element.measure > 0 && element.condition == nullptr && !plain_mean(i, element) &&
+          is_rough({i, footprint_.integrate(element, formula_, at_, scale_, 1)}, negligible);
+      counts[sample] = is_noisy ? 1 : 0;
+    };
+    parallel_for(samples, judge, 16);
+    return 2 * std::ranges::count(counts, 1) > samples;
   }
 
   bool is_surely_plain(Index index) const {
@@ -156,7 +155,7 @@ class Surveyor {
     const auto [a, b, c] = element.corners;
     const double corners = (found_.values[a] + found_.values[b] + found_.values[c]) / 3;
     const Vec3 normal = normals_ != nullptr ? normals_->of_triangle(index) : Vec3{};
-    Run run = runs_[index / run_of_triangles];
+    Run run = runs_.empty() ? Run::suspect : runs_[index / run_of_triangles];
     if (run == Run::suspect) {
       run = kind_of(formula_.within(
                         box_around(mesh_.corners(index), {{}, normal, at_.time, at_.temperature})),

@@ -75,7 +75,7 @@ std::vector<double> ValueSampler::unchecked(const Value& value) const {
                        fmt::format("there are {} values, but the geometry has {} vertices",
                                    listed.size(), domain_.surface().mesh.points.size()));
   }
-  return from_unknowns(domain_.mean_at_unknowns(listed));
+  return from_vertices(listed, 1, 0);
 }
 
 void ValueSampler::check(const Value& value, const ValueRange& range,
@@ -301,9 +301,15 @@ std::vector<double> ValueSampler::from_array(const std::string& name, const std:
         key, fmt::format("expected an array of {} component{}, but \"{}\" has {}", components,
                          components > 1 ? "s" : "", name, array->components));
   }
-  return array == on_cells
-             ? from_cells(*array, component)
-             : from_unknowns(domain_.mean_at_unknowns(array->values, components, component));
+  return array == on_cells ? from_cells(*array, component)
+                           : from_vertices(array->values, components, component);
+}
+
+std::vector<double> ValueSampler::from_vertices(const std::vector<double>& values, int components,
+                                                int component) const {
+  return domain_.clean().borrowed != nullptr && components == 1
+             ? from_unknowns(values)
+             : from_unknowns(domain_.mean_at_unknowns(values, components, component));
 }
 
 std::vector<double> ValueSampler::from_unknowns(const std::vector<double>& values) const {

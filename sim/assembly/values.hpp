@@ -74,6 +74,8 @@ class ValueSampler {
 
   std::vector<double> from_array(const std::string& name, const std::string& key, int components,
                                  int component) const;
+  std::vector<double> from_vertices(const std::vector<double>& values, int components,
+                                    int component) const;
   std::vector<double> from_unknowns(const std::vector<double>& values) const;
   std::vector<double> from_cells(const DataArray& array, int component) const;
 

@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 
+#include "core/hashing.hpp"
 #include "sim/model/instruction.hpp"
 
 namespace surfheat {
@@ -13,10 +14,8 @@ namespace surfheat {
 SURFHEAT_HOST_DEVICE inline double random_at(const Vec3& place, double seed) {
   std::uint64_t bits = 0;
   for (const double number : std::array{seed, place.x, place.y, place.z}) {
-    bits += 0x9e3779b97f4a7c15U + std::bit_cast<std::uint64_t>(number + 0.0);  // -0 becomes 0.
-    bits = (bits ^ (bits >> 30U)) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ (bits >> 27U)) * 0x94d049bb133111ebU;
-    bits ^= bits >> 31U;
+    // -0 becomes 0.
+    bits = stirred(bits + 0x9e3779b97f4a7c15U + std::bit_cast<std::uint64_t>(number + 0.0));
   }
   return 0x1p-53 * static_cast<double>(bits >> 11U);
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -29,7 +30,7 @@ struct VertexValues {
 /// A function of position that comes from outside, such as a scan. It is asked for all the points
 /// at once, in the geometry's coordinates, and throws BadInput if it does not cover them.
 struct SampledField {
-  std::function<std::vector<double>(const std::vector<Vec3>& points)> sample;
+  std::function<std::vector<double>(std::span<const Vec3> points)> sample;
   /// The finest that it varies over, in the geometry's unit.
   double spacing = HUGE_VAL;
 };

@@ -63,7 +63,7 @@ void require_same_faces(const Problem& problem, const BandPorts& first, const Ba
 }  // namespace
 
 PlacedRadiation place_radiation(const Domain& domain, const Problem& problem, const Sight& sight,
-                                double mesh_tolerance, std::span<const Index> row_of_vertex,
+                                double mesh_tolerance, const Mirrored<Index>& row_of_vertex,
                                 const std::function<Footprint(Index)>& footprint_of,
                                 Network& network, std::vector<Unresolved>& unresolved,
                                 PhaseClock& clock) {

@@ -45,7 +45,7 @@ struct PlacedRadiation {
 /// physics their radiation. Its terms must be packed, at `row_of_vertex`. `unresolved` gains the
 /// triangles that are too large. Throws SettingError.
 PlacedRadiation place_radiation(const Domain& domain, const Problem& problem, const Sight& sight,
-                                double mesh_tolerance, std::span<const Index> row_of_vertex,
+                                double mesh_tolerance, const Mirrored<Index>& row_of_vertex,
                                 const std::function<Footprint(Index)>& footprint_of,
                                 Network& network, std::vector<Unresolved>& unresolved,
                                 PhaseClock& clock);

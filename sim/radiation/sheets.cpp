@@ -41,12 +41,13 @@ void find_charts(Sheets& sheets) {
 
 }  // namespace
 
-Sheets::Sheets(const CleanMesh& clean) : mesh{clean.mesh.points}, triangle_of(first_sheets(clean)) {
+Sheets::Sheets(const CleanMesh& clean)
+    : mesh{clean.mesh().points}, triangle_of(first_sheets(clean)) {
   for (Index i = 0; i < count_of(triangle_of); ++i) {
     const bool is_first = triangle_of[i] == i;
     triangle_of[i] = is_first ? mesh.triangle_count() : triangle_of[triangle_of[i]];
     if (is_first) {
-      mesh.triangles.push_back(clean.mesh.triangles[i]);
+      mesh.triangles.push_back(clean.mesh().triangles[i]);
     }
   }
   shells = oriented_shells(mesh);

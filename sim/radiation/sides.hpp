@@ -27,8 +27,8 @@ struct SceneCover {
   SceneCover(const Domain& working, Scene& given)
       : domain(working),
         scene(given),
-        is_given(working.mesh().triangles == given.clean().mesh.triangles &&
-                 working.mesh().points == given.clean().mesh.points),
+        is_given(working.mesh().triangles == given.clean().mesh().triangles &&
+                 working.mesh().points == given.clean().mesh().points),
         faces(given.traced().sheets().faces_under(working.mesh(), is_given)),
         chart_of_triangle(given.traced().sheets().chart_of_triangle) {}
 

@@ -93,7 +93,7 @@ std::vector<bool> excuse_shadow_edges(const Domain& domain, const Problem& probl
                           edge * domain.metres() >
                               2 * std::sqrt(conductivities[i] * thickness[i] / usual_loss);
                  }));
-  model.rough_shares.resize(mesh.points.size());
+  model.rough_shares.resize(mesh.points.size(), 0);
   parallel_for(mesh.vertex_count(),
                [&](Index i) { model.rough_shares[i] = is_excused[i] ? 1 : model.rough_shares[i]; });
   return std::vector<bool>(std::begin(is_excused), std::end(is_excused));

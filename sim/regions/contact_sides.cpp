@@ -9,10 +9,10 @@ void keep_contacts_apart(Surface& surface, const Problem& problem) {
     return;
   }
   const CleanMesh clean = clean_mesh(surface, -1);
-  if (clean.mesh.triangles.empty()) {
+  if (clean.mesh().triangles.empty()) {
     return;
   }
-  std::vector<Index> vertex_at(clean.mesh.points.size());
+  std::vector<Index> vertex_at(clean.mesh().points.size());
   for (Index vertex = 0; vertex < surface.mesh.vertex_count(); ++vertex) {
     if (clean.vertex_of[vertex] != no_index) {
       vertex_at[clean.vertex_of[vertex]] = vertex;

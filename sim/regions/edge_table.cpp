@@ -37,14 +37,14 @@ Names groups_of(const Problem& problem, const std::string& name) {
 /// Coincident sheets end together, so only the first of them counts.
 void add_open_sides(const CleanMesh& clean, const std::vector<Index>& first,
                     std::vector<Side>& sides) {
-  const EdgeRings rings(clean.mesh);
+  const EdgeRings rings(clean.mesh());
   const auto is_open = [&](Index side) {
     bool is_alone = first[side / 3] == side / 3;
     rings.around(side, [&](Index other) { is_alone = is_alone && first[other / 3] == side / 3; });
     return is_alone;
   };
   for (const Index side : indices_where(rings.side_count(), is_open)) {
-    sides.push_back({undirected(side_ends(clean.mesh.triangles, side)), side / 3});
+    sides.push_back({undirected(side_ends(clean.mesh().triangles, side)), side / 3});
   }
 }
 
@@ -74,7 +74,7 @@ EdgeTable list_edges(const Problem& problem, const Names& names, const Surface& 
     return {};
   }
   const std::vector<Index> first = first_sheets(clean);
-  std::vector<Side> sides = sides_on(clean.mesh, std::move(named));
+  std::vector<Side> sides = sides_on(clean.mesh(), std::move(named));
   if (needs_open) {
     add_open_sides(clean, first, sides);
     parallel_sort(sides);

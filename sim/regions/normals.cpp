@@ -13,12 +13,12 @@ namespace {
 /// Coincident sheets face the way that the first does.
 RawVector<Vec3> triangle_normals(const CleanMesh& clean) {
   const std::vector<Index> first = first_sheets(clean);
-  TriangleMesh single{clean.mesh.points};
+  TriangleMesh single{clean.mesh().points};
   std::vector<Index> place(first.size());
   for (Index i = 0; i < count_of(first); ++i) {
     place[i] = first[i] == i ? single.triangle_count() : place[first[i]];
     if (first[i] == i) {
-      single.triangles.push_back(clean.mesh.triangles[i]);
+      single.triangles.push_back(clean.mesh().triangles[i]);
     }
   }
   const BoolArray reversed = oriented_shells(single).reversed;
@@ -37,7 +37,7 @@ bool uses_normal(std::span<const Instruction> code) {
 }
 
 Normals::Normals(const CleanMesh& clean) : of_triangle_(triangle_normals(clean)) {
-  const Buckets<Index> around = triangles_around(clean.mesh);
+  const Buckets<Index> around = triangles_around(clean.mesh());
   const auto put_sheets = [&](Index vertex, const auto& put) {
     constexpr double cosine_of_fold = 0.75;  // 41 degrees
     std::array<Sheet, most_sheets> sums{};
@@ -50,7 +50,7 @@ Normals::Normals(const CleanMesh& clean) : of_triangle_(triangle_normals(clean))
       if (count == 0 || (agreement(*sheet) < cosine_of_fold && count < sums.size())) {
         sheet = &sums.at(count++);
       }
-      const double area = triangle_area(clean.mesh.corners(triangle));
+      const double area = triangle_area(clean.mesh().corners(triangle));
       *sheet = {sheet->normal + area * normal, sheet->share + area};
       total += area;
     }
@@ -59,7 +59,7 @@ Normals::Normals(const CleanMesh& clean) : of_triangle_(triangle_normals(clean))
       put(vertex, Sheet{normalized(sum.normal), sum.share / total});
     }
   };
-  sheets_ = Buckets<Sheet>(clean.mesh.vertex_count(), clean.mesh.vertex_count(), put_sheets);
+  sheets_ = Buckets<Sheet>(clean.mesh().vertex_count(), clean.mesh().vertex_count(), put_sheets);
 }
 
 }  // namespace surfheat::region

@@ -27,7 +27,9 @@ const RegionPart* Region::part_of(Index triangle) const {
 }
 
 BoolArray Region::whole_triangles(const TriangleMesh& mesh) const {
-  BoolArray whole = bools_at(mesh.triangles.size(), triangles);
+  BoolArray whole = triangles.size() == mesh.triangles.size()
+                        ? BoolArray(true, triangles.size())
+                        : bools_at(mesh.triangles.size(), triangles);
   for (const RegionPart& part : parts) {
     whole[part.triangle] = false;
   }

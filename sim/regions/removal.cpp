@@ -67,7 +67,7 @@ std::vector<region::Formula> prepare(OutlinedSurface& outlined, CleanMesh clean,
     names.insert(definition.name);
   }
   region::Selector selector(problem, region::with_ingredients(problem, names), surface, clean);
-  region::FormulaWriter writer(problem, selector, clean.mesh, outlined);
+  region::FormulaWriter writer(problem, selector, clean.mesh(), outlined);
   std::vector<region::Formula> formulas;
   for (const std::string& name : removed) {
     if (is_of_edges(problem, selector, name)) {
@@ -76,7 +76,7 @@ std::vector<region::Formula> prepare(OutlinedSurface& outlined, CleanMesh clean,
     }
     formulas.push_back(writer.write(name));
   }
-  refuse_unseen_spheres(problem, selector, surface, clean.mesh);
+  refuse_unseen_spheres(problem, selector, surface, clean.mesh());
   std::ranges::move(note_uncut_regions(problem, selector), std::back_inserter(surface.groups));
 
   labels.emplace(surface, problem);
@@ -95,7 +95,7 @@ void remove_regions(Surface& surface, const Problem& problem,
     return;
   }
   CleanMesh clean = clean_mesh(surface, join_tolerance);
-  if (clean.mesh.triangles.empty()) {
+  if (clean.mesh().triangles.empty()) {
     throw SettingError(remove_key, "no triangle of the surface has any area");
   }
   const std::size_t array_count = surface.point_arrays.size();

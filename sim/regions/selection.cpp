@@ -37,12 +37,16 @@ region::Names names_wanted(const Problem& problem) {
 
 }  // namespace
 
+Region whole_region(const TriangleMesh& mesh) {
+  Region all;
+  parallel_invoke({[&] { all.vertices = all_indices(mesh.vertex_count()); },
+                   [&] { all.triangles = all_indices(mesh.triangle_count()); }});
+  return all;
+}
+
 std::map<std::string, Region> select_regions(const Problem& problem, const Surface& surface,
                                              const CleanMesh& clean) {
   std::map<std::string, Region> regions;
-  Region& all = regions[region::all];
-  parallel_invoke({[&] { all.vertices = all_indices(clean.mesh.vertex_count()); },
-                   [&] { all.triangles = all_indices(clean.mesh.triangle_count()); }});
   const region::Names wanted = names_wanted(problem);
   if (wanted.empty()) {
     return regions;
@@ -66,11 +70,11 @@ std::map<std::string, Region> select_regions(const Problem& problem, const Surfa
     const auto is_empty = [&](const std::string& name) { return empty.contains(name); };
     if (is_empty(definition.name) &&
         std::ranges::none_of(region::operands_of(definition), is_empty)) {
-      throw region::empty_region(definition, "it selects nothing", surface, clean.mesh);
+      throw region::empty_region(definition, "it selects nothing", surface, clean.mesh());
     }
   }
   for (const std::string& name : region::names_in_use(problem)) {
-    if (!problem.is_solid && !regions.contains(name)) {
+    if (!problem.is_solid && name != region::all && !regions.contains(name)) {
       throw SettingError(region::key_of(name),
                          "it is in use, but geometry.remove leaves nothing of it; to act on the "
                          "edge of an opening, define a region with `rim`");

@@ -3,7 +3,6 @@
 #include <atomic>
 
 #include "core/errors.hpp"
-#include "core/meanwhile.hpp"
 #include "mesh/bool_array.hpp"
 #include "mesh/measures.hpp"
 #include "mesh/repair/triangles.hpp"
@@ -62,10 +61,10 @@ Selector::Selector(const Problem& problem, const Names& names, const Surface& su
     : problem_(problem),
       surface_(surface),
       clean_(clean),
-      mesh_(clean.mesh),
+      mesh_(clean.mesh()),
       edges_(list_edges(problem, names, surface, clean)),
-      slack_(border_slack(clean.mesh)),
-      runs_(bounds_of_runs(clean.mesh)) {
+      slack_(border_slack(clean.mesh())),
+      runs_(bounds_of_runs(clean.mesh())) {
   std::map<std::string, int> heights;
   for (const RegionDefinition& definition : problem.regions) {
     nesting_of(problem, definition.name, 0, heights);
@@ -214,7 +213,7 @@ Members Selector::select(const ArrayIs& form, const std::string& key) const {
 }
 
 Members Selector::select(const InImage& form, const std::string& key) const {
-  const auto inside_at = [&](const std::vector<Vec3>& points) {
+  const auto inside_at = [&](std::span<const Vec3> points) {
     std::vector<double> samples;
     try {
       samples = form.inside.sample(points);
@@ -225,17 +224,11 @@ Members Selector::select(const InImage& form, const std::string& key) const {
     }
     return bools_where(count_of(points), [&](Index i) { return bytecode::is_true(samples[i]); });
   };
-  std::vector<Vec3> middles(edges_.size());
-  parallel_for(edges_.size(), [&](Index i) { middles[i] = middle_of(i); });
-  const auto find_centroids = [&] {
-    std::vector<Vec3> points(mesh_.triangles.size());
-    parallel_for(mesh_.triangle_count(),
-                 [&](Index i) { points[i] = triangle_centroid(mesh_.corners(i)); });
-    return points;
-  };
-  auto centroids = meanwhile(find_centroids, mesh_.triangles.size() > items_worth_a_thread);
   BoolArray vertices = inside_at(mesh_.points);
-  Members result = of_points(std::move(vertices), inside_at(centroids.get()),
+  BoolArray triangles = inside_at(tabulate(
+      mesh_.triangle_count(), [&](Index i) { return triangle_centroid(mesh_.corners(i)); }));
+  const RawVector<Vec3> middles = tabulate(edges_.size(), [&](Index i) { return middle_of(i); });
+  Members result = of_points(std::move(vertices), std::move(triangles),
                              middles.empty() ? BoolArray() : inside_at(middles));
   result.is_sampled = true;
   return result;

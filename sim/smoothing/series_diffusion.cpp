@@ -120,7 +120,7 @@ class FieldDiffusion final : public Diffusion {
 // Clenshaw's sum, with X = I + 2 A / L, whose spectrum lies in [-1, 1]:
 //   b_k = c_k u + 2 X b_(k+1) - b_(k+2),   and p(X) u = c_0 u / 2 + X b_1 - b_2.
 std::vector<Stage> exponential_stages(const SmoothingOperator& spatial, double time, double error) {
-  const RawVector<double>& area = spatial.packed.capacity;
+  const RawVector<double>& area = spatial.packed.capacity.host();
   // The series' error is bounded in the norm that area weighs, and could all fall on one vertex.
   const double reach = std::sqrt(std::reduce(area.begin(), area.end()) / std::ranges::min(area));
   const std::vector<double> series =

@@ -17,11 +17,11 @@ namespace {
 
 SmoothingOperator operator_for(const TriangleMesh& mesh, const SmoothingSettings& settings,
                                const Device& device) {
-  Notices unheard;
-  const bool gains = assembly_cost(mesh.vertex_count()).saving() > 0;
-  return on_gpu_if_it_fits(gains ? device.processor() : Processor{}, unheard, [&](Processor where) {
-    return smoothing_operator(mesh, settings.inside, settings.join_tolerance, where);
-  });
+  return on_gpu_if_it_fits(where_to_assemble(mesh.vertex_count(), device.processor()),
+                           notices_of_call(), [&](Processor where) {
+                             return smoothing_operator(mesh, settings.inside,
+                                                       settings.join_tolerance, where);
+                           });
 }
 
 }  // namespace

@@ -58,19 +58,20 @@ RawVector<Edge> flipped_edges(const TriangleMesh& mesh, const Buckets<Neighbour>
 SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector<bool>& inside,
                                      std::optional<double> join_tolerance, Processor processor) {
   CleanMesh clean = clean_mesh(mesh, join_tolerance);
-  if (clean.mesh.triangles.empty()) {
+  if (clean.mesh().triangles.empty()) {
     throw BadInput("no triangle of the surface has any area");
   }
-  const bool needs_sorting = is_scattered(clean.mesh);
+  const bool needs_sorting = is_scattered(clean.mesh());
   if (needs_sorting) {
     sort_by_place(clean);
   }
-  std::vector<bool> outside(clean.mesh.points.size(), true);
+  std::vector<bool> outside(clean.mesh().points.size(), true);
   for_each_inside(clean, inside, [&](Index, Index unknown) { outside[unknown] = false; });
-  const CotangentOperator cotangent = operator_within(clean.mesh, outside, processor);
+  const CotangentOperator cotangent = operator_within(clean.mesh(), outside, processor);
 
-  std::vector<Index> unknown_of_row = needs_sorting ? all_indices(clean.mesh.vertex_count())
-                                                    : octree_order(clean.mesh).vertex_of_row;
+  std::vector<Index> unknown_of_row = needs_sorting
+                                          ? all_indices(clean.mesh().vertex_count())
+                                          : octree_order(clean.mesh()).vertex_of_row.to_vector();
   std::erase_if(unknown_of_row, [&](Index unknown) { return outside[unknown]; });
   const Index rows = count_of(unknown_of_row);
   if (rows == 0) {
@@ -97,7 +98,7 @@ SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector
   PackedOperator packed = pack(weights, area, area, RowOrder(all_indices(rows)));
   const double fastest_rate = spectral_radius_bound(packed);
   return {std::move(packed), Buckets<Index>(rows, put_vertices), fastest_rate,
-          flipped_edges(clean.mesh, cotangent.neighbours, row_of_unknown)};
+          flipped_edges(clean.mesh(), cotangent.neighbours, row_of_unknown)};
 }
 
 VertexMatrices matrices_at_vertices(const SmoothingOperator& spatial, Index vertex_count) {

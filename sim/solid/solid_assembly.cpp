@@ -57,7 +57,7 @@ void pack_conditions(const SolidModel& model, const SolidNetwork& links,
   const Index vertices = model.solid.site_of(0);
   const std::vector<Index>& rows = model.row_of_site;
   RawVector<Index> vertex_of_row = filled(links.nodes, no_index);
-  std::vector<double> capacity(vertices);
+  Mirrored<double> capacity = filled(vertices, 0.0);
   parallel_for(vertices, [&](Index vertex) {
     if (rows[vertex] != rows[vertices + model.home_cells[vertex]]) {
       vertex_of_row[rows[vertex]] = vertex;
@@ -125,14 +125,13 @@ Buckets<Neighbour> fixed_neighbours(const TriangleMesh& mesh, const std::vector<
           }};
 }
 
-std::vector<double> node_capacities(const SolidDomain& solid, const CellMaterials& materials,
-                                    const VolumeSpreader& spreader) {
+Mirrored<double> node_capacities(const SolidDomain& solid, const CellMaterials& materials,
+                                 const VolumeSpreader& spreader) {
   const RawVector<Index>& all = solid.region(region::all).cells;
   const double cubic_metres = std::pow(solid.domain().metres(), 3);
-  const RawVector<double> capacity = spreader.spread(all, [&](std::size_t i) {
+  return spreader.spread(all, [&](std::size_t i) {
     return cubic_metres * solid.cells().volume(all[i]) * materials.capacities[all[i]];
   });
-  return {capacity.data(), capacity.data() + capacity.size()};
 }
 
 void weigh_nodes(const SolidModel& model, const VolumeSpreader& spreader, PackedOperator& packed,
@@ -140,7 +139,7 @@ void weigh_nodes(const SolidModel& model, const VolumeSpreader& spreader, Packed
   const SolidCells& cells = model.solid.cells();
   const RawVector<Index>& all = model.solid.region(region::all).cells;
   assembly.capacity = node_capacities(model.solid, model.materials, spreader);
-  weigh_rows(assembly.capacity,
+  weigh_rows(Processor{}, assembly.capacity,
              spreader.spread(all, [&](std::size_t i) { return cells.volume(all[i]); }),
              assembly.order, packed);
 }
@@ -218,7 +217,8 @@ Network assemble_solid(const SolidDomain& solid, const FieldSetup& setup, Assemb
   const VolumeSpreader spreader(model, links);
   weigh_nodes(model, spreader, packed, assembly);
   network.capacity_laws = capacity_laws(setup.material, setup.typical, [&](const Material& part) {
-    return node_capacities(solid, assign_cell_materials(solid, part, setup.typical), spreader);
+    return node_capacities(solid, assign_cell_materials(solid, part, setup.typical), spreader)
+        .to_vector();
   });
 
   clock.enter("pack");

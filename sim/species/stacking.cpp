@@ -38,13 +38,13 @@ void append_operator(const PackedOperator& own, const FieldPlace& place, PackedO
   all.slice_starts.resize(place.end_row / slice_rows + 1, all.slice_starts.back());
   append(all.neighbours.edit(), own.neighbours.host(), place.moved());
   append(all.conductances.edit(), own.conductances.host(), place.weighed());
-  append(all.capacity, own.capacity, place.weighed());
-  append(all.area, own.area, std::identity());
+  append(all.capacity.edit(), own.capacity.host(), place.weighed());
+  append(all.area.edit(), own.area.host(), std::identity());
   append(all.fixed_rows, own.fixed_rows, place.moved());
   for (Index row = all.rows(); row < place.end_row; ++row) {
     all.fixed_rows.push_back(row);
-    all.capacity.push_back(0);
-    all.area.push_back(0);
+    all.capacity.edit().push_back(0);
+    all.area.edit().push_back(0);
   }
 }
 
@@ -115,7 +115,7 @@ Network stack(std::vector<Network> fields) {
   EquationTraits traits = fields.front().traits;
   std::ranges::transform(fields, std::back_inserter(traits.is_switched), is_switched);
   traits.switches = hold_switches(fields);
-  std::vector<double> start;
+  RawVector<double> start;
   for (Network& own : fields) {
     const FieldPlace place{packed.rows(), packed.rows() + stride, count_of(packed.neighbours),
                            weight_beside(fields.front(), own)};
@@ -133,8 +133,8 @@ Network stack(std::vector<Network> fields) {
     append_terms(own.physics.conditions, place, physics.conditions);
     append_terms(own.physics.conductivities, place, physics.conductivities);
     append_links(own.physics.links, place, physics.links);
-    append(start, own.start, std::identity());
-    start.resize(place.end_row);
+    append(start, own.start.host(), std::identity());
+    start.resize(place.end_row, 0);
   }
   traits.rows = packed.rows();
   traits.is_linear = traits.is_plain_diffusion = false;

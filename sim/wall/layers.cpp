@@ -28,15 +28,15 @@ void refuse_doubts(const Problem& problem, const WallPlan& plan) {
 
 /// A row's layers lie side by side.
 RowOrder layered_order(const WallLayers& layers) {
-  std::vector<Index> nodes(static_cast<std::size_t>(layers.count()) * layers.unknowns());
+  const RawVector<Index>& unknowns = layers.order().vertex_of_row.host();
+  RawVector<Index> nodes(static_cast<std::size_t>(layers.count()) * layers.unknowns());
   parallel_for(count_of(nodes), [&](Index row) {
-    nodes[row] =
-        layers.site(row % layers.count(), layers.order().vertex_of_row[row / layers.count()]);
+    nodes[row] = layers.site(row % layers.count(), unknowns[row / layers.count()]);
   });
   return RowOrder(std::move(nodes));
 }
 
-std::vector<double> by_layer(const WallLayers& layers, const std::vector<double>& amounts,
+std::vector<double> by_layer(const WallLayers& layers, std::span<const double> amounts,
                              bool is_shared_out) {
   std::vector<double> layered(amounts.size() * layers.count());
   parallel_for(count_of(layered), [&](Index site) {

@@ -29,7 +29,7 @@ ThinWallGauge::ThinWallGauge(const Problem& problem, const WallPlan& plan,
                              const PackedPhysics& physics, const Assembly& assembly,
                              std::vector<bool> is_at_jumps)
     : kelvin_offset_(physics.kelvin_offset),
-      unknown_of_row_(assembly.order.vertex_of_row),
+      unknown_of_row_(assembly.order.vertex_of_row.to_vector()),
       conductances_(assembly.order.to_rows(plan.conductances)),
       crossings_(assembly.order.to_rows(assembly.capacity)),
       is_at_jumps_(problem.time.steady ? std::move(is_at_jumps) : std::vector<bool>()) {

@@ -161,7 +161,7 @@ TEST_F(Inputs, RegionsTakeSegmentsByName) {
                "\1\2\1\2\1\2\1\2");
   const Problem problem = load({"regions.a={image='parts.seg.nrrd', label='lesion'}"});
   EXPECT_EQ(std::get<region::InImage>(problem.regions.at(0).form)
-                .inside.sample({{40, -25, 10}, {41, -25, 10}}),
+                .inside.sample(std::vector<Vec3>{{40, -25, 10}, {41, -25, 10}}),
             (Numbers{0, 1}));
 }
 

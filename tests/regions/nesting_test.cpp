@@ -17,7 +17,7 @@ std::string level(int number) {
 /// With the parts of triangles that an outline crosses.
 double covered_area(const Scene& scene, const std::string& name) {
   const Region& found = scene[name];
-  const auto area_of = [&](Index i) { return triangle_area(scene.clean.mesh.corners(i)); };
+  const auto area_of = [&](Index i) { return triangle_area(scene.clean.mesh().corners(i)); };
   double area = scene.area(name);
   for (const RegionPart& part : found.parts) {
     area +=

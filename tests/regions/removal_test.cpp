@@ -90,7 +90,7 @@ TEST(Removal, ARoundHoleConvergesAtSecondOrder) {
   for (const int cells : {10, 20, 40, 80}) {
     const Scene scene = with_hole(plate(cells), ball);
     for (const Index vertex : scene["rim"].vertices) {
-      EXPECT_NEAR(norm(scene.clean.mesh.points[vertex] - ball.centre), 0.3, 1e-15);
+      EXPECT_NEAR(norm(scene.clean.mesh().points[vertex] - ball.centre), 0.3, 1e-15);
     }
     // Chords of length c miss pi c^2 / 6 of a disc's area, and pi c^2 / (12 r) of its border. On
     // average they are shorter than a square's diagonal.
@@ -112,7 +112,7 @@ double heat_through_ring(int cells) {
                      {"inner", Rim{"core"}},
                      {"outer", Rim{"outside"}}},
                     {"core", "outside"});
-  const TriangleMesh& mesh = scene.clean.mesh;
+  const TriangleMesh& mesh = scene.clean.mesh();
   std::vector<std::vector<std::pair<Index, double>>> links(mesh.points.size());
   for (Index side = 0; side < 3 * mesh.triangle_count(); ++side) {
     const auto [a, b] = side_ends(mesh.triangles, side);
@@ -207,7 +207,7 @@ TEST(Removal, KeepsFoldsAndCutsAcrossSeams) {
   }
   const Scene holed = with_hole(soup, Sphere{{0.52, 0.47, 0}, 0.3});
   EXPECT_NEAR(holed.length("open") - holed.length("rim"), 4, rounding);
-  EXPECT_EQ(euler_characteristic(holed.clean.mesh), 0);
+  EXPECT_EQ(euler_characteristic(holed.clean.mesh()), 0);
 }
 
 TEST(Removal, ANormalConditionCutsSmoothlyOrAtTheFold) {
@@ -309,7 +309,7 @@ TEST(Removal, RandomHolesLeaveAWellShapedManifold) {
       EXPECT_EQ(euler_characteristic(scene->surface.mesh), characteristic) << trial;
       // Without snapping, a crossing within 1% of an edge's end comes in most trials.
       EXPECT_GT(worst_shape(scene->surface.mesh), 0.02) << trial;
-      EXPECT_EQ(scene->clean.mesh.triangles, scene->surface.mesh.triangles) << trial;
+      EXPECT_EQ(scene->clean.mesh().triangles, scene->surface.mesh.triangles) << trial;
     }
     EXPECT_EQ(round["rim"].vertices, round["open"].vertices);
     EXPECT_NEAR(square.area(), 1 - (high.x - low.x) * (high.y - low.y), rounding) << trial;

@@ -63,6 +63,7 @@ struct Scene {
     remove_regions(surface, problem, std::nullopt);
     clean = clean_mesh(surface.mesh, std::nullopt);
     regions = select_regions(problem, surface, clean);
+    regions[region::all] = whole_region(clean.mesh());
   }
   Scene(Surface input, std::initializer_list<RegionDefinition> definitions,
         std::vector<std::string> removed = {})
@@ -73,7 +74,7 @@ struct Scene {
   double area(const std::string& name = "all") const {
     double sum = 0;
     for (const Index triangle : regions.at(name).triangles) {
-      sum += triangle_area(clean.mesh.corners(triangle));
+      sum += triangle_area(clean.mesh().corners(triangle));
     }
     return sum;
   }
@@ -81,7 +82,7 @@ struct Scene {
   double length(const std::string& name) const {
     double sum = 0;
     for (const RegionEdge& edge : regions.at(name).edges) {
-      sum += norm(clean.mesh.points[edge.vertices[1]] - clean.mesh.points[edge.vertices[0]]);
+      sum += norm(clean.mesh().points[edge.vertices[1]] - clean.mesh().points[edge.vertices[0]]);
     }
     return sum;
   }

@@ -109,12 +109,12 @@ TEST(Selection, ArraysAndGroupsAreInTheFilesNumbering) {
   EXPECT_NEAR(scene.length("line"), std::numbers::sqrt2 / 4, rounding);
   const RegionEdge& edge = scene["line"].edges.at(0);
   for (const Index end : edge.vertices) {
-    EXPECT_EQ(std::ranges::count(scene.clean.mesh.triangles[edge.triangle], end), 1);
+    EXPECT_EQ(std::ranges::count(scene.clean.mesh().triangles[edge.triangle], end), 1);
   }
 }
 
 TEST(Selection, SamplesImagesAtVerticesAndCentroids) {
-  const SampledField left{[](const std::vector<Vec3>& points) {
+  const SampledField left{[](std::span<const Vec3> points) {
     std::vector<double> values(points.size());
     std::ranges::transform(points, values.begin(), [](const Vec3& at) { return at.x < 0.29; });
     return values;

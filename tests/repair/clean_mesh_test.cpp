@@ -20,7 +20,7 @@ constexpr std::optional<double> by_default;
 constexpr double join_nothing = -1;
 
 Index part_count(const TriangleMesh& mesh, std::optional<double> tolerance = by_default) {
-  return find_parts(clean_mesh(mesh, tolerance).mesh).count;
+  return find_parts(clean_mesh(mesh, tolerance).own_mesh).count;
 }
 
 double open_length(const TriangleMesh& mesh) {
@@ -41,13 +41,13 @@ TEST(Join, SoupBecomesItsMeshUnlessJoiningIsOff) {
   const TriangleMesh soup = soup_of(make_sphere(2));
   for (const auto tolerance : {by_default, std::optional(0.0), std::optional(1e-3)}) {
     const CleanMesh clean = clean_mesh(soup, tolerance);
-    EXPECT_EQ(clean.mesh.vertex_count(), 162);
+    EXPECT_EQ(clean.mesh().vertex_count(), 162);
     EXPECT_EQ(clean.joined_vertices, 3 * 320 - 162);
     for (Index vertex = 0; vertex < soup.vertex_count(); ++vertex) {
-      EXPECT_EQ(clean.mesh.points[clean.vertex_of[vertex]], soup.points[vertex]);
+      EXPECT_EQ(clean.mesh().points[clean.vertex_of[vertex]], soup.points[vertex]);
     }
   }
-  EXPECT_EQ(clean_mesh(soup, join_nothing).mesh.triangles, soup.triangles);
+  EXPECT_EQ(clean_mesh(soup, join_nothing).own_mesh.triangles, soup.triangles);
 }
 
 struct Storage {
@@ -87,8 +87,8 @@ TEST(Join, SeamsThatDifferByRoundingClose) {
       return point;
     });
     SCOPED_TRACE(fmt::format("'{}' about {}", storage.format, storage.centre));
-    EXPECT_GT(clean_mesh(soup, 0).mesh.vertex_count(), 162);
-    EXPECT_EQ(clean_mesh(soup, by_default).mesh.vertex_count(), 162);
+    EXPECT_GT(clean_mesh(soup, 0).own_mesh.vertex_count(), 162);
+    EXPECT_EQ(clean_mesh(soup, by_default).own_mesh.vertex_count(), 162);
   }
 }
 
@@ -100,8 +100,8 @@ TEST(Join, PolesAndDateLineOfAFloat32GlobeClose) {
                 std::cos(down)};
   });
   const CleanMesh clean = clean_mesh(globe, by_default);
-  EXPECT_EQ(clean.mesh.vertex_count(), 16 * 7 + 2);
-  EXPECT_EQ(open_length(clean.mesh), 0);
+  EXPECT_EQ(clean.mesh().vertex_count(), 16 * 7 + 2);
+  EXPECT_EQ(open_length(clean.mesh()), 0);
 }
 
 TEST(Join, RibJoinsTheInsideOfAPlate) {
@@ -118,7 +118,7 @@ TEST(Join, RealGapsAndSmallFeaturesStay) {
   EXPECT_EQ(clean_mesh(combined(make_rectangle(1, 1, 2, 2), speck), by_default).joined_vertices, 0);
   // Its edges are one float32 step long.
   const TriangleMesh far = shifted(make_rectangle(500, 0.5, 2000, 2), {4e6, 4e6, 0});
-  EXPECT_EQ(clean_mesh(far, by_default).mesh.triangles, far.triangles);
+  EXPECT_EQ(clean_mesh(far, by_default).own_mesh.triangles, far.triangles);
 }
 
 TEST(Join, GivenToleranceIsADistanceAndNeverChains) {
@@ -126,9 +126,9 @@ TEST(Join, GivenToleranceIsADistanceAndNeverChains) {
   EXPECT_EQ(part_count(squares_with_gap(0.01), 0.0099), 2);
   const TriangleMesh comb = make_rectangle(1, 1, 100, 1);
   const CleanMesh clean = clean_mesh(comb, 0.025);
-  EXPECT_EQ(clean.mesh.vertex_count(), 2 * 34);
+  EXPECT_EQ(clean.mesh().vertex_count(), 2 * 34);
   for (Index vertex = 0; vertex < comb.vertex_count(); ++vertex) {
-    EXPECT_LE(norm(clean.mesh.points[clean.vertex_of[vertex]] - comb.points[vertex]), 0.025);
+    EXPECT_LE(norm(clean.mesh().points[clean.vertex_of[vertex]] - comb.points[vertex]), 0.025);
   }
 }
 
@@ -138,14 +138,15 @@ TEST(Clean, DropsWhatHasNoAreaOrComesTwice) {
       {{1, 1, 2}, {1, 2, 3}, {2, 3, 1}, {5, 6, 7}, {3, 2, 1}, {2, 3, 4}}};
   for (const auto tolerance : {by_default, std::optional(join_nothing)}) {
     const CleanMesh clean = clean_mesh(mesh, tolerance);
-    EXPECT_EQ(clean.mesh.triangles, (std::vector<Triangle>{{0, 1, 2}, {1, 2, 3}}));
+    EXPECT_EQ(clean.mesh().triangles, (std::vector<Triangle>{{0, 1, 2}, {1, 2, 3}}));
     EXPECT_EQ(clean.source_triangle, (std::vector<Index>{1, 5}));
     EXPECT_EQ(clean.vertex_of, (std::vector<Index>{-1, 0, 1, 2, 3, -1, -1, -1}));
     EXPECT_EQ(clean.unused_vertices, 4);
     EXPECT_EQ(clean.degenerate_triangles, 2);
     EXPECT_EQ(clean.repeated_triangles, 2);
   }
-  EXPECT_TRUE(clean_mesh(TriangleMesh{mesh.points, {{5, 6, 7}}}, by_default).mesh.points.empty());
+  EXPECT_TRUE(
+      clean_mesh(TriangleMesh{mesh.points, {{5, 6, 7}}}, by_default).own_mesh.points.empty());
 }
 
 TEST(Clean, FlatTrianglesLeaveTheirTJunctionsSealed) {
@@ -159,8 +160,8 @@ TEST(Clean, FlatTrianglesLeaveTheirTJunctionsSealed) {
     mesh.triangles.insert(mesh.triangles.end(), seal.begin(), seal.end());
     const auto turned = [](const Vec3& p) { return Vec3{0.6 * p.x + 7, p.y, 0.8 * p.x}; };
     const CleanMesh clean = clean_mesh(moved(mesh, turned), by_default);
-    EXPECT_NEAR(open_length(clean.mesh), 4 * std::sqrt(5), 1e-12);
-    EXPECT_NEAR(surface_area(clean.mesh), 4, 1e-12);
+    EXPECT_NEAR(open_length(clean.mesh()), 4 * std::sqrt(5), 1e-12);
+    EXPECT_NEAR(surface_area(clean.mesh()), 4, 1e-12);
     std::vector<Index> sources = clean.source_triangle;
     std::ranges::sort(sources);
     EXPECT_EQ(sources, (std::vector<Index>{0, 1, 2, 2, 3, 3, 3, 4}));

@@ -129,7 +129,7 @@ TEST(Delaunay, RibConductsIntoAllThreeSheets) {
     return moved(sheet, [&](const Vec3& p) { return Vec3{x * p.x, 3 * p.y, z * p.x}; });
   };
   const TriangleMesh tee =
-      clean_mesh(combined(combined(turned(1, 0), turned(-1, 0)), turned(0, 1)), 0).mesh;
+      clean_mesh(combined(combined(turned(1, 0), turned(-1, 0)), turned(0, 1)), 0).own_mesh;
   EXPECT_TRUE(conducts_soundly(tee, rounding));
   const auto mode = [](const Vec3& p) {
     return std::sin(pi / 2 * std::abs(p.x)) - 2 * std::sin(pi / 2 * p.z);
@@ -156,7 +156,7 @@ TEST(Delaunay, RandomJunkConductsSoundly) {
     const TriangleMesh junk = random_junk(random);
     for (const auto tolerance : {std::optional<double>(), std::optional(-1.0)}) {
       // Mollifying a flat triangle gives it a height of the root of 1e-13, times its length.
-      ASSERT_TRUE(conducts_soundly(clean_mesh(junk, tolerance).mesh, 1e-5)) << "seed " << seed;
+      ASSERT_TRUE(conducts_soundly(clean_mesh(junk, tolerance).own_mesh, 1e-5)) << "seed " << seed;
     }
   }
 }
@@ -166,7 +166,7 @@ TEST(Delaunay, CapThatRoundingLeftNearlyFlatConductsLikeASeam) {
   for (const double offset : {1e-4, 2e-7, -2e-7, 1e-9, -1e-15}) {
     const TriangleMesh mesh{{{0, 0, 0}, {2, 0, 0}, {1, 0, offset}, {1, 1, 0}, {1, -1, 0}},
                             {{0, 2, 3}, {2, 1, 3}, {0, 1, 2}, {1, 0, 4}}};
-    const CotangentOperator cotangent = delaunay_operator(clean_mesh(mesh, std::nullopt).mesh);
+    const CotangentOperator cotangent = delaunay_operator(clean_mesh(mesh, std::nullopt).own_mesh);
     ASSERT_EQ(cotangent.neighbours[2].size(), 4);
     for (const Neighbour& neighbour : cotangent.neighbours[2]) {
       // The cap's height changes the angles by as much, and mollifying lifts it to 4.5e-7.

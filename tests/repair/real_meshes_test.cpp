@@ -64,7 +64,7 @@ TEST(RealMeshes, ReportAgreesWithIndependentReaders) {
 TEST(RealMeshes, ConductSoundly) {
   SKIP_WITHOUT_REAL_DATA();
   for_each_real_mesh([](const Surface& surface, const json& /*facts*/) {
-    EXPECT_TRUE(conducts_soundly(clean_mesh(surface.mesh, std::nullopt).mesh, 1e-12));
+    EXPECT_TRUE(conducts_soundly(clean_mesh(surface.mesh, std::nullopt).own_mesh, 1e-12));
   });
 }
 

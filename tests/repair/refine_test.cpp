@@ -209,7 +209,7 @@ TEST(Refine, RandomJunkKeepsItsAreaRimsAndRibs) {
   for (int seed = 0; seed < 300; ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random = seeded(seed);
-    const TriangleMesh junk = clean_mesh(random_junk(random), std::nullopt).mesh;
+    const TriangleMesh junk = clean_mesh(random_junk(random), std::nullopt).own_mesh;
     const Surface surface{junk};
     Refiner without_sag(surface, -1, 0.3, 0);
     subdivide(without_sag.mesh(), {0.3});

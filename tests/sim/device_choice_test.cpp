@@ -3,7 +3,9 @@
 #include <gtest/gtest.h>
 
 #include "core/call_scope.hpp"
+#include "kernels/bulk/lists.hpp"
 #include "sim/assembly/formula_samples.hpp"
+#include "sim/assembly/node_sums.hpp"
 #include "tests/sim/runs.hpp"
 #include "tests/support/devices.hpp"
 #include "tests/support/fields.hpp"
@@ -85,7 +87,37 @@ TEST(FormulaSamples, OfAParabolaSagByItsVariance) {
   expect_samples_of_a_parabola({});
 }
 
+/// Node i has i + 1 of area, and its row counts from the other end.
+void expect_sums_of_a_series(Processor processor) {
+  constexpr Index nodes = 10'000;
+  const Mirrored<double> series = tabulate(nodes, [](Index i) { return i + 1.0; });
+  const RowOrder order(tabulate(nodes, [](Index row) { return nodes - 1 - row; }));
+  const auto up_to = [](double last) { return last * (last + 1) / 2; };
+  EXPECT_EQ(sum_of(processor, series), up_to(nodes));
+  EXPECT_EQ(extremes_of(processor, series).highest, nodes);
+  EXPECT_EQ(heat_of(processor, series, series), up_to(nodes) * (2 * nodes + 1) / 3);
+  const Mirrored<double> stored = stored_by_row(processor, series, order, StoredScale{1, 2});
+  EXPECT_EQ(stored[0], (nodes - 1) / 2.0);
+  // That leaves node i at i / 2, and so (i + 1) / 2 from this mean.
+  EXPECT_EQ(heat_beside(processor, series, order, stored, -0.5),
+            up_to(nodes) * (2 * nodes + 1) / 6);
+  const Parts parts{3, tabulate(nodes, [](Index i) { return i < 9001 ? 2 : i % 2; })};
+  EXPECT_NEAR(largest_share(processor, series, parts), up_to(9001) / up_to(nodes), 1e-14);
+}
+
+TEST(NodeSums, AreThoseOfASeries) {
+  expect_sums_of_a_series({});
+}
+
 using AssemblyOnGpu = OnGpu;
+
+TEST_F(AssemblyOnGpu, SumsASeriesAndRoundsAsTheCpuDoes) {
+  expect_sums_of_a_series(gpu().processor());
+  for (const Index count : {1, 33, 4096, 4097, 100'001}) {
+    const Mirrored<double> values = random_values(count, 4);
+    EXPECT_EQ(sum_of(gpu().processor(), values), sum_of(Processor{}, values)) << count;
+  }
+}
 
 TEST_F(AssemblyOnGpu, SamplesAFormula) {
   expect_samples_of_a_parabola(gpu().processor());
@@ -128,6 +160,24 @@ TEST_F(AssemblyOnGpu, IsLeftToTheHostWhereOnlyTheRunFits) {
   simulation.run(cramped);
   EXPECT_NE(notes.text.find("so the host does it"), std::string::npos) << notes.text;
   EXPECT_TRUE(cramped.frames.back() == roomy.frames.back());
+}
+
+TEST_F(AssemblyOnGpu, IsLeftThereOnlyWhileTheRunHasRoom) {
+  const Surface sphere = rough_sphere(8, 1);
+  const Problem problem = diffusion_of(formula("z"), {0, 1e-5});
+  const auto stays = [&] {
+    Notes notes;
+    PhaseClock clock;
+    const Domain domain(sphere, problem, std::nullopt, notes);
+    const AssembledProblem made = assemble_problem(domain, problem, {}, gpu(), notes, clock, {});
+    EXPECT_EQ(notes.text, "");
+    return made.fields.front().assembly.error_model.cells.is_on_gpu();
+  };
+  EXPECT_TRUE(stays());
+  constexpr std::size_t bytes_a_vertex = 650;
+  const GpuBlock taken(*gpu().processor().gpu,
+                       gpu().free_memory().value() - bytes_a_vertex * sphere.mesh.points.size());
+  EXPECT_FALSE(stays());
 }
 
 }  // namespace

@@ -22,12 +22,12 @@ TEST(SetupMemory, ServesTheNextRunUnlessItsFlipRulesDiffer) {
         .assembly.order.vertex_of_row;
   };
   Problem problem = diffusion_of(1.0, {0, 1});
-  std::vector<Index> order = set_up(problem);
+  Mirrored<Index> order = set_up(problem);
   const SetupMemory first = memory;
   ASSERT_TRUE(first.clean && first.cells[0]);
 
   // An order that no run would compute shows that the kept one is taken.
-  std::ranges::reverse(order);
+  std::ranges::reverse(order.edit());
   memory.octree_order = RowOrder(order);
   problem.material = Material::diffusive(2.0);
   EXPECT_EQ(set_up(problem), order);
