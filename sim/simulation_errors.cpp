@@ -98,9 +98,12 @@ void Simulation::judge_pulse(double stop) {
 }
 
 void Simulation::judge_mesh(bool is_frame, double time) {
-  // Frames are judged ever more sparsely, since that costs as much as writing a small one.
+  // Frames are judged ever more sparsely, since that costs as much as writing a small one. A field
+  // that only settles changes ever more slowly, and needs far fewer.
+  const EquationTraits& traits = equation().traits();
+  const bool settles = traits.is_linear && !traits.depends_on_time && !traits.has_controls;
   bool is_due = settings_.scrutiny == Scrutiny::pilot ||
-                (is_frame && (frame_ > judged_frame_ + judged_frame_ / 16 ||
+                (is_frame && (frame_ > judged_frame_ + judged_frame_ / (settles ? 2 : 16) ||
                               frame_ + 1 == time_.frame_times.size()));
   std::vector<std::pair<FieldStatistics, double>> found;
   for (int i = 0; const Monitor& monitor : monitors_) {
