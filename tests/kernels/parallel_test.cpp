@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include <cstdint>
@@ -124,6 +125,7 @@ TEST(Allocator, AnUnusedReserveTakesLittleMemory) {
     getrusage(RUSAGE_SELF, &usage);
     return 1024 * usage.ru_maxrss;
   };
+  mallopt(M_PERTURB, 0);  // The tests' presets have malloc fill each block.
   const std::int64_t before = peak_bytes();
   const RawVector<char> unused(2 * before + (512 << 20));
   const char* volatile kept = unused.data();  // So that the compiler cannot drop the block.
