@@ -110,8 +110,8 @@ class Mirrored {
   }
 
   SURFHEAT_OUT_OF_LINE void leave_gpu() {
-    const std::scoped_lock lock(moving_);
     fetch();
+    const std::scoped_lock lock(moving_);
     gpu_ = {};
     home_ = Home::host;
   }
@@ -180,8 +180,7 @@ class Mirrored {
     }
   }
 
-  /// Recursive, since a thread that waits in a copy's loop may take on another task that reads it.
-  mutable std::recursive_mutex moving_;
+  mutable std::mutex moving_;
   mutable RawVector<Item> host_;
   mutable GpuBlock gpu_;
   mutable std::size_t gpu_size_ = 0;

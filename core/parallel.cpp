@@ -109,7 +109,8 @@ void parallel_chunks(std::size_t count, std::size_t chunk_size,
     run_chunks();
   } else if (chunks > 1) {
     stop_if_requested();
-    current_threads()->arena.execute(run_chunks);
+    // The caller may hold a lock, so while it waits it takes on no task of another thread's loop.
+    current_threads()->arena.execute([&] { tbb::this_task_arena::isolate(run_chunks); });
   }
 }
 

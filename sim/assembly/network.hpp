@@ -41,8 +41,8 @@ struct FieldSetup {
   Processor processor;
 };
 
-/// What a shell, a wall's layers and a solid all come to. Lists
-/// are by node, and the Assembly has the capacities and the order of the rows.
+/// What a shell, a wall's layers and a solid all come to. Lists are by node,
+/// and the Assembly has the capacities and the order of the rows.
 struct Network {
   Network(const FieldSetup& setup, std::vector<Value> varying);
 

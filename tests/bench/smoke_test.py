@@ -57,7 +57,11 @@ class Smoke(unittest.TestCase):
         mesh = self.folder / "square.off"
         mesh.write_text("OFF\n4 2 0\n0 0 0\n1 0 0\n1 1 0\n0 1 0\n3 0 1 2\n3 0 2 3\n")
         results = self.bench("step", "--mesh", mesh)
-        found = {(each["status"], each["surface"], each["vertices"]) for each in results if "surface" in each}
+        found = {
+            (each["status"], each["surface"], each["vertices"])
+            for each in results
+            if "surface" in each
+        }
         self.assertEqual(found, {("passed", "square.off", 4)})
 
     def test_every_row_passes_or_is_visibly_skipped(self):
