@@ -36,7 +36,7 @@ JobRun::JobRun(const Job& job, const Surface& surface)
   std::vector<Index> unknowns(order.vertex_of_row.size());
   std::ranges::transform(order.vertex_of_row, unknowns.begin(),
                          [&](Index vertex) { return domain.clean().vertex_of[vertex]; });
-  unknown_order = RowOrder(std::move(unknowns));
+  unknown_order = RowOrder(unknowns);
 
   const auto take_at_vertices = [&](std::vector<InitialTemperature>& initial) {
     const auto formula = std::get<Expression>(initial.front().temperature.source);

@@ -15,8 +15,7 @@ class Team {
   /// Unset items, until the task ends. A GPU has its fastest memory for those taken first.
   template <class Item>
   Item* take(std::size_t count) {
-    return static_cast<Item*>(
-        static_cast<void*>(scratch_.emplace_back(count * sizeof(Item)).data()));
+    return reinterpret_cast<Item*>(scratch_.emplace_back(count * sizeof(Item)).data());
   }
 
   /// Calls `body(i)` for each i in [0, count).

@@ -133,7 +133,8 @@ class Cutter {
     const Index members = halo_.within(size_.depth);
     // To the outer ring, plus one. Zero until that is known.
     team_.for_each(members, [&](Index place) { steps_[place] = place < stepped ? 0 : 1; });
-    for (int steps = 1; steps < size_.depth; ++steps) {
+    const auto depth = static_cast<std::uint8_t>(size_.depth);
+    for (std::uint8_t steps = 1; steps < depth; ++steps) {
       const Index first = halo_.within(size_.depth - 1 - steps);
       team_.for_each(stepped - first, [&](Index i) {
         if (load_shared(steps_[first + i]) != 0) {

@@ -107,7 +107,7 @@ class PatchLayout {
       }
       innermost[run] = least;
     });
-    const auto slices_before = [&](Index place) {
+    const auto slices_before = [&](Slot place) {
       Index count = 0;
       for (Index run = 0; run < slices_; ++run) {
         count += innermost[run] < place ? 1 : 0;
@@ -123,8 +123,9 @@ class PatchLayout {
     team_.for_each(members - stepped_, [&](Index i) {
       slots_[stepped_ + i] = static_cast<Slot>(slices_ * slice_rows + i);
     });
-    team_.for_each(
-        depth_, [&](int ring) { patch.slices_within[ring] = slices_before(rings_.within(ring)); });
+    team_.for_each(depth_, [&](int ring) {
+      patch.slices_within[ring] = slices_before(static_cast<Slot>(rings_.within(ring)));
+    });
   }
 
   SURFHEAT_FUNCTOR void write_members(Index members, const PatchRoom& room) const {

@@ -271,6 +271,7 @@ std::vector<PackedTerm> PlacedConditions::pack(const Cells* cells, bool keeps_ov
                                                Schedule& schedule,
                                                std::vector<Unresolved>& unresolved,
                                                std::vector<TimeDependence>& dependences) const {
+  const bool has_one_density = exposed_.empty() && materials.has_one_capacity();
   std::vector<PackedTerm> all;
   for (const Condition& condition : problem_.conditions) {
     const Index index = count_of(all);
@@ -281,15 +282,13 @@ std::vector<PackedTerm> PlacedConditions::pack(const Cells* cells, bool keeps_ov
     const bool is_fixed = packed.law == Law::fixed;
     const Footprint footprint = footprint_of(index, materials);
     const RawVector<double> weights =
-        is_fixed ? RawVector<double>()
-                 : load_weights(footprint, cells, exposed_.empty() && materials.has_one_capacity());
+        is_fixed ? RawVector<double>() : load_weights(footprint, cells, has_one_density);
     const double factor = weight_factor(condition, weights);
     const auto is_held = [&](Index vertex) {
       return keeps_overlaps ? std::ranges::binary_search(regions_[index]->vertices, vertex)
                             : fixed_by_[vertex] == index;
     };
     const RawVector<Index>& vertex_of_row = order.vertex_of_row.host();
-    const double* const capacities = is_fixed ? capacity.data() : nullptr;
     packed.rows = indices_where(count_of(vertex_of_row), [&](Index row) {
       const Index vertex = vertex_of_row[row];
       return is_fixed ? is_held(vertex) : weights[vertex] > 0;
@@ -298,7 +297,7 @@ std::vector<PackedTerm> PlacedConditions::pack(const Cells* cells, bool keeps_ov
     packed.weights.resize(vertices.size());
     parallel_for(vertices.size(), [&](std::size_t i) {
       vertices[i] = vertex_of_row[packed.rows[i]];
-      packed.weights[i] = is_fixed ? capacities[vertices[i]] : factor * weights[vertices[i]];
+      packed.weights[i] = is_fixed ? capacity[vertices[i]] : factor * weights[vertices[i]];
     });
 
     const auto sampler = ValueSampler::at_vertices(domain_, vertices, regions_[index]->triangles);

@@ -95,7 +95,7 @@ SmoothingOperator smoothing_operator(const TriangleMesh& mesh, const std::vector
     for_each_inside(clean, inside,
                     [&](Index vertex, Index unknown) { put(row_of_unknown[unknown], vertex); });
   };
-  PackedOperator packed = pack(weights, area, area, RowOrder(all_indices(rows)));
+  PackedOperator packed = pack(weights, area, area, RowOrder(tabulate(rows, std::identity())));
   const double fastest_rate = spectral_radius_bound(packed);
   return {std::move(packed), Buckets<Index>(rows, put_vertices), fastest_rate,
           flipped_edges(clean.mesh(), cotangent.neighbours, row_of_unknown)};

@@ -47,9 +47,9 @@ class CutLinker {
     list_cell_links();
     list_contacts();
     lend_volumes();
-    network_.order = follows
-                         ? use_.shared->order
-                         : group_by_valence(RowOrder(all_indices(network_.nodes)), conductances_);
+    network_.order = follows ? use_.shared->order
+                             : group_by_valence(RowOrder(tabulate(network_.nodes, std::identity())),
+                                                conductances_);
     network_.packed = pack_links(conductances_, network_.order);
     return std::move(network_);
   }

@@ -40,7 +40,7 @@ class VoxelLinker {
     colour();
     lend_volumes();
     // Voxels' rows are alike already, and read their neighbours fastest as they lie.
-    network_.order = RowOrder(all_indices(network_.nodes));
+    network_.order = RowOrder(tabulate(network_.nodes, std::identity()));
     return std::move(network_);
   }
 
