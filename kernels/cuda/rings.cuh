@@ -2,7 +2,6 @@
 
 // The GPU's side of kernels/patches/rings.hpp. kernels/cpu/rings.hpp says what each function does.
 
-#include "core/atomics.hpp"
 #include "core/hashing.hpp"
 #include "kernels/cuda/team.cuh"
 #include "kernels/patches/patches.hpp"
@@ -129,21 +128,22 @@ class Rings {
     }
   }
 
-  __device__ void bid_for(Index row, Index place, Index column) const {
-    if (load_shared(*found_) > most_rows_) {
-      return;
-    }
+  /// Returns false once there are too many rows.
+  __device__ bool bid_for(Index row, Index place, Index column) const {
     const auto [cell, is_new] = claim(row);
     atomicMin(&table_[cell].place, (place + 1U) << 16U | min(column, 0xFFFF));
-    if (const Index found = is_new ? atomicAdd(found_, 1) : most_rows_; found < most_rows_) {
+    const Index found = is_new ? atomicAdd(found_, 1) : 0;
+    if (is_new && found < most_rows_) {
       new_cells_[found] = static_cast<std::uint16_t>(cell);
     }
+    return found < most_rows_;
   }
 
   template <class Test>
   __device__ bool expand_to(const Test& is_allowed) {
     // A row has two threads, and each waits for the memory once for this many entries.
     constexpr Index batch = 4;
+    bool has_room = true;
     team_.for_each(2 * (count_ - outer_), [&](Index i) {
       const Index place = outer_ + i / 2;
       const Index own = rows_[place];
@@ -160,8 +160,8 @@ class Rings {
         }
 #pragma unroll
         for (Index k = 0; k < batch; ++k) {
-          if (others[k] != own) {
-            bid_for(others[k], place, first + k);
+          if (others[k] != own && has_room) {
+            has_room = bid_for(others[k], place, first + k);
           }
         }
       }

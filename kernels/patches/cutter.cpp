@@ -26,13 +26,13 @@ class Cutter {
         begin_(begin),
         halo_(team, graph, most_found(size)),
         growth_(team, graph, size.slots),
-        steps_(team.take<std::uint8_t>(size.slots)),
+        reached_(team.take<bool>(std::size_t{2} * size.slots)),
         is_free_(team.take<char>(count), count),
         typical_rows_(size.stepped_rows / 2) {}
 
   static std::size_t scratch_bytes(const PatchSize& size, Index count) {
-    return Rings::scratch_bytes(most_found(size)) + Rings::scratch_bytes(size.slots) + size.slots +
-           count;
+    return Rings::scratch_bytes(most_found(size)) + Rings::scratch_bytes(size.slots) +
+           std::size_t{2} * size.slots + count;
   }
 
   /// Writes the run's part of both lists. Returns false if one row alone overfills a patch.
@@ -131,21 +131,20 @@ class Cutter {
     const Index owned = halo_.within(0);
     const Index stepped = halo_.within(size_.depth - 1);
     const Index members = halo_.within(size_.depth);
-    // To the outer ring, plus one. Zero until that is known.
-    team_.for_each(members, [&](Index place) { steps_[place] = place < stepped ? 0 : 1; });
-    const auto depth = static_cast<std::uint8_t>(size_.depth);
-    for (std::uint8_t steps = 1; steps < depth; ++steps) {
-      const Index first = halo_.within(size_.depth - 1 - steps);
+    // Before and after one more step from the outer ring.
+    bool* was_reached = reached_;
+    bool* is_reached = reached_ + members;
+    team_.for_each(members,
+                   [&](Index place) { was_reached[place] = is_reached[place] = place >= stepped; });
+    for (int ring = size_.depth - 1; ring > 0; --ring) {
+      const Index first = halo_.within(ring - 1);
+      std::swap(was_reached, is_reached);
       team_.for_each(stepped - first, [&](Index i) {
-        if (load_shared(steps_[first + i]) != 0) {
-          return;
+        bool is_near = was_reached[first + i];
+        if (!is_near) {
+          halo_.for_each_neighbour(first + i, [&](Index other) { is_near |= was_reached[other]; });
         }
-        bool is_reached = false;
-        halo_.for_each_neighbour(
-            first + i, [&](Index other) { is_reached |= load_shared(steps_[other]) == steps; });
-        if (is_reached) {
-          store_shared(steps_[first + i], static_cast<std::uint8_t>(steps + 1));
-        }
+        is_reached[first + i] = is_near;
       });
     }
     const Index* const around = halo_.rows().data() + owned;
@@ -153,7 +152,7 @@ class Cutter {
         stepped - owned,
         [&](Index i) {
           const auto offset = static_cast<unsigned>(around[i] - begin_);
-          return steps_[owned + i] == 0 && offset < is_free_.size() && is_free_[offset] != 0;
+          return !is_reached[owned + i] && offset < is_free_.size() && is_free_[offset] != 0;
         },
         [&](Index i, bool is_enclosed, Index before) {
           if (is_enclosed) {
@@ -167,7 +166,7 @@ class Cutter {
   Index begin_;
   Rings halo_;
   Rings growth_;
-  std::uint8_t* steps_;
+  bool* reached_;
   std::span<char> is_free_;
   Index typical_rows_;
 };

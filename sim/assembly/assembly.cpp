@@ -248,18 +248,17 @@ Network assemble(const Domain& domain, const FieldSetup& setup, Assembly& assemb
   }
   apply_blends(blends, mesh.triangle_count(), assembly.materials);
   assembly.error_model.add_blends(mesh, blends);
-  assembly.area = cells->lumped([](Index /*triangle*/) { return 1.0; }, true);
-  assembly.capacity = lumped_capacities(*cells, domain, materials);
-  network.capacity_laws = capacity_laws(setup.material, typical, [&](const Material& part) {
-    return capacities_of(part, domain, *cells, typical);
-  });
-
   add_roughness(domain, domain.placed(setup.processor), problem, conductances,
                 assembly.error_model);
 
   clock.enter("pack");
   assembly.order = choose_order(domain, setup, network, conductances);
-  domain.release();
+  domain.release();  // Before the next lists, since a GPU holds the most here.
+  assembly.area = cells->lumped([](Index /*triangle*/) { return 1.0; }, true);
+  assembly.capacity = lumped_capacities(*cells, domain, materials);
+  network.capacity_laws = capacity_laws(setup.material, typical, [&](const Material& part) {
+    return capacities_of(part, domain, *cells, typical);
+  });
   network.physics.conditions = conditions.pack(
       cells.get(), is_layered, materials, assembly.capacity, assembly.order,
       settings.mesh_tolerance, network.schedule, assembly.unresolved, network.dependences);
