@@ -178,9 +178,13 @@ class Surveyor {
     const std::size_t most_pieces = pieces_for_each(suspects.size());
     std::vector<Survey::Rough>& all = found_.rough;
     all.resize(suspects.size());
+    // Roughness is judged beside the spread, so where the formula passes zero, its own digits need
+    // not be right. They would take thousands of pieces.
+    const double least_size = wants_integrals_ ? 0 : spread_ / 10;
     const auto integrate_one = [&](std::size_t i) {
-      all[i] = {suspects[i],
-                footprint_.integrate(footprint_[suspects[i]], formula_, at_, scale_, most_pieces)};
+      const Footprint::Element element = footprint_[suspects[i]];
+      all[i] = {suspects[i], footprint_.integrate(element, formula_, at_, scale_, most_pieces,
+                                                  least_size * element.measure)};
     };
     parallel_for(all.size(), integrate_one, 8);
     for (const auto& [index, integral] : all) {
