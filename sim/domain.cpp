@@ -115,7 +115,9 @@ Domain::Domain(const Surface& surface, const Problem& problem, std::optional<dou
     normals_.emplace(*clean_);
   }
   regions_ = select_regions(problem, surface, *clean_);
-  regions_[region::all] = clean_->borrowed != nullptr ? whole.get() : whole_region(mesh());
+  const bool has_same_counts = mesh().points.size() == surface.mesh.points.size() &&
+                               mesh().triangles.size() == surface.mesh.triangles.size();
+  regions_[region::all] = has_same_counts ? whole.get() : whole_region(mesh());
 }
 
 CleanMesh Domain::unknowns(std::optional<double> join_tolerance, DomainStart start,
