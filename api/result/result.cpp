@@ -23,6 +23,14 @@
 namespace surfheat {
 namespace {
 
+/// All frames of a field that a run has kept in memory, or else null.
+const Array* kept_field(const FrameSeries& result, std::string_view name) {
+  const std::vector<std::string>& names = result.field_names();
+  const auto found = std::ranges::find(names, name);
+  const auto* kept = dynamic_cast<const MemoryFrames*>(&result);
+  return kept != nullptr && found != names.end() ? &kept->fields()[found - names.begin()] : nullptr;
+}
+
 /// A file may hold anything, and whoever gets the surface will trust it.
 SurfaceMesh checked_surface(const FrameSeries& result, Surface surface) {
   require_valid(result.file(), surface);
@@ -61,14 +69,12 @@ std::vector<std::string> Result::field_names() const {
 }
 
 Array Result::field(std::string_view name, std::size_t frame) const {
-  const std::vector<std::string>& names = state_->frames().field_names();
-  const auto found = std::ranges::find(names, name);
   // A copy, so that one frame does not keep all the others alive.
-  if (const auto* kept = dynamic_cast<const MemoryFrames*>(&state_->frames());
-      kept != nullptr && found != names.end() && frame < kept->times().size()) {
-    const Array& all = kept->fields()[found - names.begin()];
-    const std::size_t size = all.size() / all.shape[0];
-    return {fetched({}, all.data + frame * size, size), {all.shape.begin() + 1, all.shape.end()}};
+  if (const Array* all = kept_field(state_->frames(), name);
+      all != nullptr && frame < state_->frames().times().size()) {
+    const std::size_t size = all->size() / all->shape[0];
+    return {fetched({}, all->data + frame * size, size),
+            {all->shape.begin() + 1, all->shape.end()}};
   }
   DataArray array = state_->frames().field(frame, std::string(name));
   const int components = std::max(array.components, 1);
@@ -79,12 +85,11 @@ Array Result::field(std::string_view name, std::size_t frame) const {
 Array Result::field(std::string_view name, Context& context) const {
   const CallScope scope(context);
   const FrameSeries& result = state_->frames();
+  if (const Array* all = kept_field(result, name)) {
+    return *all;
+  }
   const std::vector<std::string>& names = result.field_names();
   const auto found = std::ranges::find(names, name);
-  if (const auto* kept = dynamic_cast<const MemoryFrames*>(&result);
-      kept != nullptr && found != names.end()) {
-    return kept->fields()[found - names.begin()];
-  }
   Array first = field(name, 0);
   if (found == names.end()) {
     return first;

@@ -135,10 +135,9 @@ class MemoryRecorder final : public Recorder {
     const std::size_t frames = run.config.problem.time.frame_times.size();
     const std::size_t vertices = run.surface.mesh.points.size();
     const std::size_t cells = cells_of(run) ? cells_of(run)->keys.size() : 0;
-    const std::vector<std::string>& names = run.config.output.fields;
     std::size_t numbers = 0;
-    for (const std::string& name : names) {
-      numbers += frames * (vertices + cells) * components_of(name);
+    for (std::size_t i = 0; i < count_fields(run); ++i) {
+      numbers += frames * size_of_field(run, i);
     }
     require_memory(
         static_cast<double>(numbers * sizeof(double)),
