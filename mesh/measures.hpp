@@ -34,7 +34,6 @@ struct Bounds {
   Vec3 centre() const { return 0.5 * (min + max); }
 };
 
-/// For a reduction on either processor.
 /// The box around `part(i)`, a point or a box, for each i in [0, count).
 template <class Part>
 Bounds bounds_over(Index count, const Part& part) {

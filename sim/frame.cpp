@@ -47,13 +47,6 @@ std::vector<double> Frame::field(std::string_view name) const {
   return values;
 }
 
-std::vector<double> Frame::volume_field(std::string_view name) const {
-  const SolidCells& cells = fields_.front().field->assembly.solid->solid.cells();
-  std::vector<double> values((name == "heat_flux" ? 3 : 1) * cells.keys.size());
-  write_volume_field(name, values);
-  return values;
-}
-
 void Frame::write_heat_flux(std::span<double> values) const {
   const FieldView& view = fields_.front();
   const SolidModel* const solid = view.field->assembly.solid.get();

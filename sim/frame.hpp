@@ -40,9 +40,8 @@ class Frame {
   /// The same in a solid's cells.
   void write_volume_field(std::string_view name, std::span<double> values) const;
 
-  /// The same as new lists.
+  /// Those of the surface, as new lists.
   std::vector<double> field(std::string_view name) const;
-  std::vector<double> volume_field(std::string_view name) const;
   std::vector<double> temperature() const { return field("temperature"); }
   std::vector<double> heat_flux() const { return field("heat_flux"); }
 
